@@ -1,0 +1,81 @@
+cmake_minimum_required(VERSION 3.16)
+project(stampede VERSION 0.1.0 LANGUAGES C)
+
+option(STAMPEDE_TESTS "Build the tests" OFF)
+option(STAMPEDE_WERROR "Treat warnings as errors" OFF)
+option(STAMPEDE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+# Contraction must be off wherever the shared arithmetic is compiled: it changes the bits.
+add_library(stampede_options INTERFACE)
+target_include_directories(stampede_options INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(stampede_options INTERFACE _DEFAULT_SOURCE STAMPEDE_CONTRACTION_IS_OFF)
+target_compile_options(stampede_options INTERFACE -ffp-contract=off -fno-math-errno
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes
+  -Wno-missing-field-initializers $<$<BOOL:${STAMPEDE_WERROR}>:-Werror>)
+target_link_libraries(stampede_options INTERFACE m)
+if(STAMPEDE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  target_compile_options(stampede_options INTERFACE ${sanitizers} -fno-omit-frame-pointer)
+  target_link_options(stampede_options INTERFACE ${sanitizers})
+endif()
+
+# One library for each folder of host/. What a layer may use is what it links to here.
+function(stampede_layer name)
+  file(GLOB sources CONFIGURE_DEPENDS host/${name}/*.c)
+  add_library(stampede_${name} STATIC ${sources})
+  target_link_libraries(stampede_${name} PUBLIC stampede_options ${ARGN})
+endfunction()
+
+stampede_layer(runtime)
+stampede_layer(base stampede_runtime OpenMP::OpenMP_C PkgConfig::XXHASH PRIVATE PkgConfig::YAML)
+stampede_layer(device stampede_base PRIVATE OpenCL::OpenCL)
+stampede_layer(store stampede_base PRIVATE ${HDF5_C_LIBRARIES})
+stampede_layer(formats stampede_base)
+stampede_layer(controllers stampede_formats stampede_store)
+stampede_layer(engine stampede_controllers stampede_device PRIVATE ${CMAKE_DL_LIBS})
+stampede_layer(learners stampede_engine)
+stampede_layer(train stampede_learners)
+target_compile_definitions(stampede_device PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(stampede_store SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
+
+file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+  kernels/*.c kernels/*.h kernels/*.cl)
+list(APPEND embedded include/stampede/task.h configs/pacesetter.fll)
+list(JOIN embedded "," embedded_list)
+add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list}
+          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded.c -P ${PROJECT_SOURCE_DIR}/host/base/embed.cmake
+  DEPENDS ${embedded} host/base/embed.cmake
+  COMMENT "Embedding the kernels" VERBATIM)
+target_sources(stampede_base PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS host/cli/*.c bench/*.c)
+add_executable(stampede ${cli_sources})
+target_compile_definitions(stampede PRIVATE STAMPEDE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(stampede PRIVATE stampede_train PkgConfig::JANSSON)
+
+include(GNUInstallDirs)
+install(TARGETS stampede)
+# task.h finds the shared arithmetic beside itself.
+install(FILES include/stampede/task.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede)
+install(DIRECTORY kernels/base DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede/kernels)
+
+if(STAMPEDE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,13 @@
+// Time, for rates and for the length of launches. No result depends on it.
+#ifndef HOST_BASE_CLOCK_H
+#define HOST_BASE_CLOCK_H
+
+#include <time.h>
+
+static inline double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif

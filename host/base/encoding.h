@@ -1,0 +1,11 @@
+// Turns text as editors save it into UTF-8 with "\n" line ends.
+#ifndef HOST_BASE_ENCODING_H
+#define HOST_BASE_ENCODING_H
+
+#include "host/base/text.h"
+
+// Reads UTF-16 (by its byte order mark, or a first character in ASCII), then UTF-8, then Latin-1.
+// Gives false for what is not text.
+bool decode_text(const char *bytes, size_t size, text *out);
+
+#endif

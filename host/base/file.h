@@ -1,0 +1,48 @@
+// Paths, reading files as people save them, and writing files so that none is ever half-written.
+#ifndef HOST_BASE_FILE_H
+#define HOST_BASE_FILE_H
+
+#include "host/base/arena.h"
+#include "host/base/text.h"
+
+#define MEBIBYTES(count) ((size_t)(count) << 20)
+
+// Adds a file's bytes to `out`, unless there are more than `limit`.
+stampede_status file_read(const char *path, size_t limit, text *out, stampede_error *error);
+
+// Adds a text file to `out` as UTF-8 with "\n" line ends. It may be UTF-8 (with or without a byte
+// order mark), UTF-16 or Latin-1, with any line ends.
+stampede_status file_read_text(const char *path, size_t limit, text *out, stampede_error *error);
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} byte_span;
+
+// Writes the parts to a temporary file, flushes it to disk and renames it to `path`. A reader, or a
+// crash at any moment, finds either the old file or the new one.
+stampede_status file_replace(const char *path, const byte_span *parts, int part_count,
+                             stampede_error *error);
+stampede_status file_replace_text(const char *path, const text *content, stampede_error *error);
+stampede_status file_append_text(const char *path, const text *content, stampede_error *error);
+
+// Makes a folder and any missing parents.
+stampede_status folder_make(const char *path, stampede_error *error);
+
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+// Whether both exist and are one file.
+bool path_same_file(const char *a, const char *b);
+// Letter case is ignored.
+bool path_ends_with(const char *path, const char *ending);
+// The part after the last '/'.
+const char *path_name(const char *path);
+
+// Each of these gives null when memory runs out.
+// The folder that holds `path`; "" for the current one.
+char *path_folder(arena *pool, const char *path);
+// `path` as seen from `folder`. Backslashes count as '/' if no file has the name as written.
+char *path_join(arena *pool, const char *folder, const char *path);
+char *path_absolute(arena *pool, const char *path);
+
+#endif

@@ -1,0 +1,226 @@
+#include "host/base/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+// A program that embeds the trainer may have set a decimal-comma locale. These switch this thread
+// to the C locale and back.
+static locale_t enter_c_locale(void) {
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    return plain ? uselocale(plain) : (locale_t)0;
+}
+
+static void leave_c_locale(locale_t previous) {
+    if (previous)
+        freelocale(uselocale(previous));
+}
+
+int format_list(char *out, size_t size, const char *format, va_list arguments) {
+    const locale_t previous = enter_c_locale();
+    const int length = vsnprintf(out, size, format, arguments);
+    leave_c_locale(previous);
+    return length;
+}
+
+int format_into(char *out, size_t size, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = format_list(out, size, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
+double scan_real(const char *string, const char **end) {
+    const locale_t previous = enter_c_locale();
+    char *stop;
+    const double value = strtod(string, &stop);
+    leave_c_locale(previous);
+    *end = stop;
+    return value;
+}
+
+static bool make_room(text *out, size_t extra) {
+    if (out->failed)
+        return false;
+    if (out->chars && out->length + extra < out->capacity)
+        return true;
+    const size_t capacity = 2 * out->length + extra + 64;
+    char *chars = realloc(out->chars, capacity);
+    if (!chars) {
+        out->failed = true;
+        return false;
+    }
+    out->chars = chars;
+    out->capacity = capacity;
+    return true;
+}
+
+void text_add(text *out, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = format_list(NULL, 0, format, arguments);
+    va_end(arguments);
+    if (length < 0 || !make_room(out, (size_t)length))
+        return;
+    va_start(arguments, format);
+    format_list(out->chars + out->length, (size_t)length + 1, format, arguments);
+    va_end(arguments);
+    out->length += (size_t)length;
+}
+
+void text_add_bytes(text *out, const void *bytes, size_t length) {
+    if (!make_room(out, length))
+        return;
+    if (length > 0)
+        memcpy(out->chars + out->length, bytes, length);
+    out->length += length;
+    out->chars[out->length] = '\0';
+}
+
+void text_add_quoted(text *out, const char *string) {
+    text_add(out, "\"");
+    for (const char *at = string; *at; at++) {
+        if (*at == '"' || *at == '\\')
+            text_add(out, "\\%c", *at);
+        else if ((unsigned char)*at < ' ')
+            text_add(out, "\\x%02x", (unsigned)*at);
+        else
+            text_add_bytes(out, at, 1);
+    }
+    text_add(out, "\"");
+}
+
+const char *text_string(const text *in) {
+    return in->chars ? in->chars : "";
+}
+
+stampede_status text_status(const text *in, stampede_error *error) {
+    return in->failed ? NO_MEMORY(error) : STAMPEDE_OK;
+}
+
+void text_destroy(text *out) {
+    free(out->chars);
+    *out = (text){0};
+}
+
+static number_text show_shortest(double value, bool single) {
+    number_text shown;
+    for (int digits = single ? 6 : 15; digits <= 17; digits++) {
+        const bool whole = value == floor(value) && fabs(value) < 1e15;
+        format_into(shown.chars, sizeof shown.chars, "%.*g", whole ? 17 : digits, value);
+        const char *end;
+        const double back = scan_real(shown.chars, &end);
+        if (single ? (float)back == (float)value : back == value)
+            break;
+    }
+    return shown;
+}
+
+number_text show_double(double value) {
+    return show_shortest(value, false);
+}
+
+number_text show_float(float value) {
+    return show_shortest(value, true);
+}
+
+number_text show_literal(float value) {
+    number_text shown;
+    if (isfinite(value))
+        format_into(shown.chars, sizeof shown.chars, "%af", (double)value);
+    else
+        format_into(shown.chars, sizeof shown.chars, "%s%s", value < 0 ? "-" : "",
+                    isnan(value) ? "STAMPEDE_NAN" : "STAMPEDE_INFINITY");
+    return shown;
+}
+
+number_text show_count(uint64_t count) {
+    char digits[24];
+    const int length = format_into(digits, sizeof digits, "%" PRIu64, count);
+    number_text shown = {{0}};
+    for (int from = 0, to = 0; from < length; from++) {
+        if (from > 0 && (length - from) % 3 == 0)
+            shown.chars[to++] = ',';
+        shown.chars[to++] = digits[from];
+    }
+    return shown;
+}
+
+static bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+// Copies a decimal number without the underscores between its digits.
+static bool plain_number(const char *string, char *out, size_t size) {
+    size_t length = 0;
+    for (const char *at = string; *at; at++) {
+        if (*at == '_' && at > string && is_digit(at[-1]) && is_digit(at[1]))
+            continue;
+        if (length + 1 == size || !(is_digit(*at) || strchr("+-.eE", *at)))
+            return false;
+        out[length++] = *at;
+    }
+    out[length] = '\0';
+    return length > 0;
+}
+
+bool parse_real(const char *string, double *value) {
+    char plain[128];
+    const char *end;
+    if (!plain_number(string, plain, sizeof plain))
+        return false;
+    *value = scan_real(plain, &end);
+    return *end == '\0' && isfinite(*value);
+}
+
+bool parse_integer(const char *string, int64_t *value) {
+    char plain[128];
+    char *end;
+    if (!plain_number(string, plain, sizeof plain))
+        return false;
+    errno = 0;
+    *value = strtoll(plain, &end, 10);
+    if (*end == '\0')
+        return errno == 0;
+    double real;
+    if (!parse_real(plain, &real) || real != floor(real) || fabs(real) > 0x1p53)
+        return false;
+    *value = (int64_t)real;
+    return true;
+}
+
+static int lower_case(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool same_name(const char *a, const char *b) {
+    while (*a && lower_case(*a) == lower_case(*b)) {
+        a++;
+        b++;
+    }
+    return *a == *b;
+}
+
+char *trim(char *string) {
+    string += strspn(string, " \t");
+    size_t length = strlen(string);
+    while (length > 0 && (string[length - 1] == ' ' || string[length - 1] == '\t'))
+        string[--length] = '\0';
+    return string;
+}
+
+char *next_line(char **rest) {
+    char *line = *rest;
+    if (!line || *line == '\0')
+        return NULL;
+    char *end = strchr(line, '\n');
+    *rest = end ? end + 1 : NULL;
+    if (end)
+        *end = '\0';
+    return line;
+}

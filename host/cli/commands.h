@@ -1,0 +1,27 @@
+// The commands, and what they share. Results go to stdout, and all else to stderr.
+#ifndef HOST_CLI_COMMANDS_H
+#define HOST_CLI_COMMANDS_H
+
+#include <jansson.h>
+
+#include "host/cli/options.h"
+
+stampede_status command_train(cli_options *options, stampede_error *error);
+stampede_status command_eval(cli_options *options, stampede_error *error);
+stampede_status command_export(cli_options *options, stampede_error *error);
+stampede_status command_inspect(cli_options *options, stampede_error *error);
+stampede_status command_devices(cli_options *options, stampede_error *error);
+stampede_status command_bench(cli_options *options, stampede_error *error);
+
+// For stampede_listener.
+void print_notice(const char *message, void *context);
+// Prints the object and frees it.
+stampede_status print_json(json_t *object, stampede_error *error);
+// JSON has no NaN or infinity, so those become null.
+json_t *json_number(double value);
+// For a path or a name that may not be UTF-8.
+json_t *json_text(const char *string);
+// 1.5e8 as "150.0 M".
+number_text show_rate(double rate);
+
+#endif

@@ -1,0 +1,95 @@
+// The `stampede` program: finds the command, runs it, and turns its status into an exit status.
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "host/base/suggest.h"
+#include "host/cli/commands.h"
+#include "host/train/experiment.h"
+
+static const cli_command commands[] = {
+    {"train", "CONFIG", "Train a controller, and leave it in a run folder.", FOR_TRAIN,
+     command_train},
+    {"eval", "CONTROLLER", "Judge a controller on episodes that training never saw.", FOR_EVAL,
+     command_eval},
+    {"export", "CONTROLLER", "Write a controller as a file of its own.", FOR_EXPORT,
+     command_export},
+    {"inspect", "FILE", "Describe a controller, a checkpoint or a run folder.", FOR_INSPECT,
+     command_inspect},
+    {"devices", NULL, "List the OpenCL devices, and run the self-test on each.", FOR_DEVICES,
+     command_devices},
+    {"bench", NULL, "Time the kernels against the same source as plain C.", FOR_BENCH,
+     command_bench},
+};
+
+static void print_usage(FILE *to) {
+    fprintf(to, "usage: stampede COMMAND [OPTIONS]\n\n");
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        fprintf(to, "  %-8s%-12s%s\n", commands[i].name,
+                commands[i].operand ? commands[i].operand : "", commands[i].summary);
+    fprintf(to, "\nA CONTROLLER is an .h5 file, an .fll rule base or a run folder.\n"
+                "'stampede COMMAND --help' lists a command's options, and 'stampede help config' "
+                "the config keys.\n");
+}
+
+static stampede_status print_config_keys(stampede_error *error) {
+    text page = {0};
+    experiment_describe_keys(&page);
+    const stampede_status status = text_status(&page, error);
+    printf("%s", text_string(&page));
+    text_destroy(&page);
+    return status;
+}
+
+static stampede_status find_command(const char *name, const cli_command **found,
+                                    stampede_error *error) {
+    suggestion hint = {.wanted = name};
+    for (*found = commands; *found < commands + COUNT_OF(commands); ++*found) {
+        if (strcmp((*found)->name, name) == 0)
+            return STAMPEDE_OK;
+        suggestion_offer(&hint, (*found)->name);
+    }
+    return BAD_INPUT(error, "there is no command '%s'. %s", name, suggestion_remedy(&hint));
+}
+
+static stampede_status run(char **arguments, cli_options *options, stampede_error *error) {
+    const char *name = arguments[0];
+    if (strcmp(name, "--version") == 0) {
+        printf("stampede %s\n", STAMPEDE_VERSION);
+        return STAMPEDE_OK;
+    }
+    const bool help =
+        strcmp(name, "help") == 0 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0;
+    if (help && !arguments[1]) {
+        print_usage(stdout);
+        return STAMPEDE_OK;
+    }
+    if (help && strcmp(arguments[1], "config") == 0)
+        return print_config_keys(error);
+    const cli_command *command;
+    TRY(find_command(arguments[help ? 1 : 0], &command, error));
+    if (!help)
+        TRY(options_parse(options, command, arguments + 1, error));
+    if (!help && !options->help)
+        return command->run(options, error);
+    options_print_help(command);
+    return STAMPEDE_OK;
+}
+
+int main(int count, char **arguments) {
+    if (count < 2) {
+        print_usage(stderr);
+        return STAMPEDE_BAD_INPUT;
+    }
+    signal(SIGXFSZ, SIG_IGN); // a file-size limit is then an ordinary write error
+    cli_options options = {0};
+    stampede_error error;
+    stampede_status status = run(arguments + 1, &options, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == STAMPEDE_OK)
+        status =
+            FAILED(&error, "cannot write the result to stdout. Make room, or send it elsewhere.");
+    if (status != STAMPEDE_OK)
+        fprintf(stderr, "stampede: %s\n", error.message);
+    arena_destroy(&options.pool);
+    return (int)status;
+}

@@ -1,0 +1,184 @@
+#include "host/cli/options.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "host/base/suggest.h"
+
+typedef enum {
+    FLAG_SWITCH,
+    FLAG_TEXT,
+    FLAG_NUMBER,
+    FLAG_SETTING,
+} flag_type;
+
+typedef struct {
+    const char *name, *value_name;
+    unsigned commands;
+    flag_type type;
+    size_t offset;
+    int64_t low, high;
+    const char *help;
+} cli_flag;
+
+#define FIELD(name) offsetof(cli_options, name)
+#define FOR_COMPUTING (FOR_TRAIN | FOR_EVAL | FOR_BENCH)
+
+static const cli_flag flags[] = {
+    {"--out", "DIR", FOR_TRAIN, FLAG_TEXT, FIELD(out),
+     .help = "the run folder (default: runs/ and the config's name)"},
+    {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output), .help = "the file to write: .h5"},
+    {"--config", "CONFIG", FOR_EVAL | FOR_EXPORT, FLAG_TEXT, FIELD(config),
+     .help = "use this config's world, not the one it was trained in"},
+    {"--episodes", "N", FOR_EVAL, FLAG_NUMBER, FIELD(episodes), 1, 4000000000,
+     "how many to play (default: 10000)"},
+    {"--seed", "N", FOR_TRAIN | FOR_EVAL, FLAG_NUMBER, FIELD(seed), 0, 999999999999999,
+     "the seed of all random numbers"},
+    {"--iterations", "N", FOR_TRAIN, FLAG_NUMBER, FIELD(iterations), 1, 100000000,
+     "the run's total, also when it resumes"},
+    {"--checkpoint-every", "N", FOR_TRAIN, FLAG_NUMBER, FIELD(checkpoint_every), 0, 100000000,
+     "iterations between checkpoints (0: about every 10 seconds)"},
+    {"--resume", NULL, FOR_TRAIN, FLAG_SWITCH, FIELD(resume), .help = "continue the folder's run"},
+    {"--overwrite", NULL, FOR_TRAIN, FLAG_SWITCH, FIELD(overwrite),
+     .help = "replace the folder's run"},
+    {"--reseal", NULL, FOR_EXPORT, FLAG_SWITCH, FIELD(reseal),
+     .help = "check a file that h5py or h5repack changed, and seal it again"},
+    {"--case", "NAME", FOR_BENCH, FLAG_TEXT, FIELD(bench_case), .help = "run only this case"},
+    {"--set", "KEY=VALUE", FOR_TRAIN | FOR_EVAL | FOR_EXPORT, FLAG_SETTING,
+     .help = "override a config key, such as learner.population=512"},
+    {"--backend", "opencl|c", FOR_TRAIN | FOR_EVAL, FLAG_TEXT, FIELD(backend),
+     .help = "c runs the same source as plain C, compiled by $CC or cc"},
+    {"--device", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(device), 0, 1000000,
+     "as 'stampede devices' numbers them (default: the best GPU, else a CPU)"},
+    {"--threads", "N", FOR_COMPUTING | FOR_DEVICES, FLAG_NUMBER, FIELD(threads), 1, 1024,
+     "CPU threads (default: one for each core)"},
+    {"--lanes", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(lanes), 1, 16,
+     "episodes side by side in a work-item: 1, 2, 4, 8 or 16 (default: timed)"},
+    {"--launch-ticks", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(launch_ticks), 1, 1000000000,
+     "the most ticks in one launch (default: about 50 ms of them)"},
+    {"--batch-mib", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(batch_mib), 1, 1 << 20,
+     "device memory for one batch (default: 1024 on a graphics card, else 64)"},
+    {"--json", NULL, FOR_ALL, FLAG_SWITCH, FIELD(json),
+     .help = "print the result as one JSON object"},
+    {"--help", NULL, FOR_ALL, FLAG_SWITCH, FIELD(help), .help = "print this"},
+};
+
+static void *field_of(cli_options *options, const cli_flag *flag) {
+    return (char *)options + flag->offset;
+}
+
+stampede_status options_add_setting(cli_options *options, const char *setting,
+                                    stampede_error *error) {
+    // Room is made for the null that ends the list.
+    const char **grown =
+        arena_take(&options->pool, (size_t)options->setting_count + 2, sizeof *grown);
+    if (!grown || !setting)
+        return NO_MEMORY(error);
+    for (int i = 0; i < options->setting_count; i++)
+        grown[i] = options->settings[i];
+    grown[options->setting_count++] = setting;
+    options->settings = grown;
+    return STAMPEDE_OK;
+}
+
+static stampede_status take_value(cli_options *options, const cli_flag *flag, const char *value,
+                                  stampede_error *error) {
+    if (!value || !value[0])
+        return BAD_INPUT(error, "%s needs a value. Write %s %s.", flag->name, flag->name,
+                         flag->value_name);
+    if (flag->type == FLAG_SETTING)
+        return options_add_setting(options, value, error);
+    if (flag->type == FLAG_TEXT) {
+        *(const char **)field_of(options, flag) = value;
+        return STAMPEDE_OK;
+    }
+    int64_t *number = field_of(options, flag);
+    if (!parse_integer(value, number) || *number < flag->low || *number > flag->high)
+        return BAD_INPUT(error,
+                         "%s %s: this is out of range. Give one whole number from %" PRId64
+                         " to %" PRId64 ".",
+                         flag->name, value, flag->low, flag->high);
+    return STAMPEDE_OK;
+}
+
+// Takes the flag at *arguments, and moves on to its value if that is a separate argument.
+static stampede_status take_flag(cli_options *options, const cli_command *command,
+                                 char ***arguments, stampede_error *error) {
+    const char *argument = strcmp(**arguments, "-h") == 0 ? "--help" : **arguments;
+    const char *equals = strchr(argument, '=');
+    char name[64];
+    format_into(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
+    suggestion hint = {.wanted = name};
+    for (const cli_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        if (!(flag->commands & command->flags))
+            continue;
+        suggestion_offer(&hint, flag->name);
+        if (strcmp(flag->name, name) != 0)
+            continue;
+        if (flag->type == FLAG_SWITCH) {
+            *(bool *)field_of(options, flag) = true;
+            return equals ? BAD_INPUT(error, "%s takes no value. Write it alone.", name)
+                          : STAMPEDE_OK;
+        }
+        const char *next = (*arguments)[1];
+        const bool separate = !equals && next && strncmp(next, "--", 2) != 0;
+        *arguments += separate ? 1 : 0;
+        return take_value(options, flag, separate ? next : equals ? equals + 1 : NULL, error);
+    }
+    return BAD_INPUT(error, "%s has no option '%s'. %s", command->name, name,
+                     suggestion_remedy(&hint));
+}
+
+static int or_zero(int64_t number) {
+    return number == NOT_GIVEN ? 0 : (int)number;
+}
+
+static stampede_status fill_compute(cli_options *options, stampede_error *error) {
+    const bool twin = options->backend && same_name(options->backend, "c");
+    if (options->backend && !twin && !same_name(options->backend, "opencl"))
+        return BAD_INPUT(error, "--backend %s: there is no such backend. Give opencl or c.",
+                         options->backend);
+    options->compute = (stampede_compute){
+        .backend = twin ? STAMPEDE_BACKEND_C : STAMPEDE_BACKEND_OPENCL,
+        .device = options->device == NOT_GIVEN ? STAMPEDE_BEST_DEVICE : (int)options->device,
+        .threads = or_zero(options->threads),
+        .lanes = or_zero(options->lanes),
+        .launch_ticks = or_zero(options->launch_ticks),
+        .batch_bytes = (size_t)or_zero(options->batch_mib) << 20,
+    };
+    return STAMPEDE_OK;
+}
+
+stampede_status options_parse(cli_options *options, const cli_command *command, char **arguments,
+                              stampede_error *error) {
+    for (const cli_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        if (flag->type == FLAG_NUMBER)
+            *(int64_t *)field_of(options, flag) = NOT_GIVEN;
+    }
+    for (; *arguments; arguments++) {
+        if ((*arguments)[0] == '-')
+            TRY(take_flag(options, command, &arguments, error));
+        else if (command->operand && !options->operand)
+            options->operand = *arguments;
+        else
+            return BAD_INPUT(error, "%s: '%s' is one argument too many. See 'stampede %s --help'.",
+                             command->name, *arguments, command->name);
+    }
+    if (command->operand && !options->operand && !options->help)
+        return BAD_INPUT(error, "%s needs a %s. See 'stampede %s --help'.", command->name,
+                         command->operand, command->name);
+    return fill_compute(options, error);
+}
+
+void options_print_help(const cli_command *command) {
+    printf("usage: stampede %s %s%s[OPTIONS]\n\n%s\n\n", command->name,
+           command->operand ? command->operand : "", command->operand ? " " : "", command->summary);
+    for (const cli_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+        char usage[64];
+        format_into(usage, sizeof usage, "%s %s", flag->name,
+                    flag->value_name ? flag->value_name : "");
+        if (flag->commands & command->flags)
+            printf("  %-22s%s\n", usage, flag->help);
+    }
+}

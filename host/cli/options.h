@@ -1,0 +1,51 @@
+// The command line, parsed. One table of flags drives parsing and help.
+#ifndef HOST_CLI_OPTIONS_H
+#define HOST_CLI_OPTIONS_H
+
+#include <stampede/train.h>
+
+#include "host/base/arena.h"
+#include "host/base/text.h"
+
+// Which flags a command takes.
+enum {
+    FOR_TRAIN = 1,
+    FOR_EVAL = 2,
+    FOR_EXPORT = 4,
+    FOR_INSPECT = 8,
+    FOR_DEVICES = 16,
+    FOR_BENCH = 32,
+    FOR_ALL = 63,
+};
+
+#define NOT_GIVEN (-1)
+
+// Starts as {0}. A number that is not given is NOT_GIVEN.
+typedef struct {
+    arena pool;
+    const char *operand;
+    const char *out, *output, *config, *bench_case, *backend;
+    int64_t seed, iterations, checkpoint_every, episodes;
+    int64_t device, threads, lanes, launch_ticks, batch_mib;
+    bool resume, overwrite, reseal, json, help;
+    const char **settings; // null-ended
+    int setting_count;
+    stampede_compute compute;
+} cli_options;
+
+typedef struct {
+    const char *name;
+    const char *operand; // its name in help, or null if it takes none
+    const char *summary;
+    unsigned flags;
+    stampede_status (*run)(cli_options *options, stampede_error *error);
+} cli_command;
+
+// `arguments` are those after the command's name, and end with null.
+stampede_status options_parse(cli_options *options, const cli_command *command, char **arguments,
+                              stampede_error *error);
+stampede_status options_add_setting(cli_options *options, const char *setting,
+                                    stampede_error *error);
+void options_print_help(const cli_command *command);
+
+#endif

@@ -1,0 +1,43 @@
+// Printing that several commands share.
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "host/base/encoding.h"
+#include "host/cli/commands.h"
+
+void print_notice(const char *message, void *context) {
+    (void)context;
+    fprintf(stderr, "%s\n", message);
+}
+
+stampede_status print_json(json_t *object, stampede_error *error) {
+    if (!object)
+        return NO_MEMORY(error);
+    json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    json_decref(object);
+    printf("\n");
+    return STAMPEDE_OK;
+}
+
+json_t *json_number(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_text(const char *string) {
+    text utf8 = {0};
+    decode_text(string, strlen(string), &utf8);
+    json_t *value = json_string(text_string(&utf8));
+    text_destroy(&utf8);
+    return value;
+}
+
+number_text show_rate(double rate) {
+    static const char *const prefixes[] = {"", " k", " M", " G", " T"};
+    int prefix = 0;
+    for (; rate >= 1000.0 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        rate /= 1000.0;
+    number_text shown;
+    format_into(shown.chars, sizeof shown.chars, "%.1f%s", rate, prefixes[prefix]);
+    return shown;
+}

@@ -1,0 +1,161 @@
+// `stampede train`: progress on stderr, and Ctrl-C as a request to save.
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "host/base/clock.h"
+#include "host/base/digest.h"
+#include "host/base/file.h"
+#include "host/cli/commands.h"
+
+static volatile sig_atomic_t stop_requested;
+static volatile double first_signal_at;
+
+// A kernel that never ends cannot be stopped politely, so a second Ctrl-C exits at once. Files are
+// replaced atomically, so that loses only what came after the last checkpoint.
+static void on_signal(int number) {
+    (void)number;
+    // Tools such as timeout(1) signal a process and then its group; that is one request.
+    if (stop_requested && clock_seconds() - first_signal_at > 0.05)
+        _exit(STAMPEDE_INTERRUPTED);
+    first_signal_at = clock_seconds();
+    stop_requested = 1;
+}
+
+typedef struct {
+    bool on_terminal, bar_is_open;
+    double shown_at;
+    stampede_progress first; // this process's first report; rates start from it
+} progress_view;
+
+static void close_bar(progress_view *view) {
+    if (view->bar_is_open)
+        fprintf(stderr, "\n");
+    view->bar_is_open = false;
+}
+
+static void show_notice(const char *message, void *context) {
+    close_bar(context);
+    print_notice(message, NULL);
+}
+
+static void show_bar(progress_view *view, const stampede_progress *now, const char *figures) {
+    enum {
+        WIDTH = 16
+    };
+    char bar[WIDTH + 1] = "";
+    memset(bar, ' ', WIDTH);
+    memset(bar, '#', (size_t)(WIDTH * now->iterations / now->total_iterations));
+    // A line that wraps cannot be drawn over.
+    struct winsize size = {0};
+    const int columns =
+        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 24 ? size.ws_col : 80;
+    fprintf(stderr, "\r[%s] %.*s\033[K", bar, columns - WIDTH - 4, figures);
+    view->bar_is_open = true;
+}
+
+static void show_progress(const stampede_progress *now, void *context) {
+    progress_view *view = context;
+    if (view->first.iterations == 0)
+        view->first = *now;
+    const bool last = now->iterations == now->total_iterations;
+    if (!last && clock_seconds() - view->shown_at < (view->on_terminal ? 0.1 : 2.0))
+        return;
+    view->shown_at = clock_seconds();
+
+    char figures[256];
+    const int length =
+        format_into(figures, sizeof figures, "%" PRId64 "/%" PRId64 "  success %.3f",
+                    now->iterations, now->total_iterations, now->champion_success_rate);
+    const double seconds = now->seconds - view->first.seconds;
+    if (seconds > 0.0) {
+        const double left = seconds * (double)(now->total_iterations - now->iterations) /
+                            (double)(now->iterations - view->first.iterations);
+        format_into(figures + length, sizeof figures - (size_t)length, "  %s steps/s  %.0f s left",
+                    show_rate((double)(now->steps - view->first.steps) / seconds).chars, left);
+    }
+    if (view->on_terminal)
+        show_bar(view, now, figures);
+    else
+        fprintf(stderr, "iteration %s\n", figures);
+}
+
+static stampede_status add_number(cli_options *options, const char *key, int64_t value,
+                                  stampede_error *error) {
+    if (value == NOT_GIVEN)
+        return STAMPEDE_OK;
+    return options_add_setting(options, arena_format(&options->pool, "%s=%" PRId64, key, value),
+                               error);
+}
+
+// runs/NAME for NAME.yaml. A run's own config.yaml resumes in its folder, and any other config.yaml
+// is named after its folder.
+static const char *default_folder(cli_options *options) {
+    const char *name = path_name(options->operand);
+    char *folder = path_folder(&options->pool, options->operand);
+    const char *checkpoint = folder ? path_join(&options->pool, folder, "checkpoint.h5") : NULL;
+    if (!checkpoint)
+        return NULL;
+    if (strcmp(name, "config.yaml") == 0 && options->resume && path_exists(checkpoint))
+        return folder[0] ? folder : ".";
+    if (strcmp(name, "config.yaml") == 0 && folder[0]) {
+        const char *absolute = path_absolute(&options->pool, folder);
+        return absolute ? arena_format(&options->pool, "runs/%s", path_name(absolute)) : NULL;
+    }
+    const char *dot = strrchr(name, '.');
+    return arena_format(&options->pool, "runs/%.*s",
+                        (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+}
+
+static stampede_status print_result(const cli_options *options, const char *folder,
+                                    const stampede_train_result *result, stampede_error *error) {
+    const stampede_progress *end = &result->progress;
+    if (options->json)
+        return print_json(
+            json_pack("{sI sI so ss so so so}", "iterations", (json_int_t)end->iterations, "steps",
+                      (json_int_t)end->steps, "seconds", json_number(end->seconds), "digest",
+                      show_digest(result->digest).chars, "validation_return",
+                      json_number(end->champion_return), "validation_success_rate",
+                      json_number(end->champion_success_rate), "out", json_text(folder)),
+            error);
+    printf("%s iterations, %s steps, %.1f s, digest %s\n",
+           show_count((uint64_t)end->iterations).chars, show_count(end->steps).chars, end->seconds,
+           show_digest(result->digest).chars);
+    printf("champion: success %.4f and return %.6g on the validation episodes\n",
+           end->champion_success_rate, end->champion_return);
+    printf("saved as %s%sbest.h5\n", folder, path_ends_with(folder, "/") ? "" : "/");
+    return STAMPEDE_OK;
+}
+
+stampede_status command_train(cli_options *options, stampede_error *error) {
+    if (options->resume && options->overwrite)
+        return BAD_INPUT(error, "--resume and --overwrite contradict each other. Pass one.");
+    TRY(add_number(options, "seed", options->seed, error));
+    TRY(add_number(options, "iterations", options->iterations, error));
+    TRY(add_number(options, "checkpoint_every", options->checkpoint_every, error));
+
+    progress_view view = {.on_terminal = isatty(STDERR_FILENO) == 1};
+    stampede_train_options train = stampede_default_train_options();
+    train.config = options->operand;
+    train.settings = options->settings;
+    train.out = options->out ? options->out : default_folder(options);
+    if (!train.out)
+        return NO_MEMORY(error);
+    train.start = options->resume      ? STAMPEDE_START_RESUME
+                  : options->overwrite ? STAMPEDE_START_OVERWRITE
+                                       : STAMPEDE_START_NEW;
+    train.compute = options->compute;
+    train.listener = (stampede_listener){show_notice, show_progress, &view};
+    train.stop = &stop_requested;
+    const struct sigaction handler = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &handler, NULL);
+    sigaction(SIGTERM, &handler, NULL);
+
+    stampede_train_result result;
+    const stampede_status status = stampede_train(&train, &result, error);
+    close_bar(&view);
+    if (status == STAMPEDE_OK || (status == STAMPEDE_INTERRUPTED && result.progress.iterations > 0))
+        TRY(print_result(options, train.out, &result, error));
+    return status;
+}

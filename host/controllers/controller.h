@@ -1,0 +1,98 @@
+// A controller on the host: its ports, its genes, and how to put it into a kernel or a file. A new
+// kind is one file that defines a controller_kind, and one row in controller.c.
+#ifndef HOST_CONTROLLERS_CONTROLLER_H
+#define HOST_CONTROLLERS_CONTROLLER_H
+
+#include "host/base/config_keys.h"
+#include "host/controllers/ports.h"
+
+enum {
+    MAX_GENES = 1 << 24,
+    MAX_DECISION_TICKS = 1000000,
+};
+
+// What a learner may do with one gene. Integer genes are floats that hold whole numbers.
+typedef struct {
+    bool is_integer;
+    float low, high;
+    float spread; // of a real gene's random start around 0; an integer gene's start is uniform
+} gene_spec;
+
+// What a controller is told about the task.
+typedef struct {
+    port_list senses, actions;
+    float tick_seconds; // 0 if the task does not say
+} task_ports;
+
+typedef struct controller_kind controller_kind;
+
+// Starts as {0}.
+typedef struct {
+    arena pool;
+    const controller_kind *kind;
+    const char *name; // its file, for messages
+    port_list senses, actions;
+    int64_t decision_ticks; // an action is held for this many ticks
+    float tick_seconds;
+    gene_spec *gene_specs;
+    float *genes;
+    int gene_count;
+    bool genes_are_set; // else a learner starts from random ones
+    void *detail;       // the kind's own
+} controller;
+
+struct controller_kind {
+    const char *name, *summary;
+    const config_key *keys; // these fill `detail`
+    size_t detail_size;
+    const char *header; // its arithmetic, under kernels/
+
+    // Sets the ports and the genes, after the keys are read.
+    stampede_status (*create)(controller *self, const config_file *config, const task_ports *task,
+                              stampede_error *error);
+    void (*save)(const controller *self, const float *genes, archive *store, const char *group);
+    // Sets the genes, after the ports are loaded.
+    stampede_status (*load)(controller *self, const archive *store, const char *group,
+                            stampede_error *error);
+    // Turns each gene into the value that the kernel reads. Null if it reads the genes themselves.
+    void (*express)(const controller *self, const float *genes, float *values);
+    // Writes statements that fill `lane_float out[]` with legal actions, from `in[]` and
+    // `lane_value(values, per_lane, index)`. `known`, unless null, is what those values will be.
+    void (*emit)(const controller *self, const float *known, text *out);
+    void (*describe)(const controller *self, text *out);
+};
+
+extern const controller_kind mlp_kind, fuzzy_kind;
+// Null-ended; the first is the default.
+extern const controller_kind *const controller_kinds[];
+// The keys of every kind.
+extern const config_key controller_keys[];
+
+// From the config's `controller` section.
+stampede_status controller_create(controller *self, config_file *config, const task_ports *task,
+                                  stampede_error *error);
+// From an FLL rule base. With a task, its actions are that task's.
+stampede_status controller_from_fll(controller *self, const char *name, const char *fll,
+                                    const task_ports *task, stampede_error *error);
+stampede_status controller_load(controller *self, const archive *store, const char *group,
+                                stampede_error *error);
+// From a rule base, an .h5 file or a run folder. `store` is left holding the .h5 file, if any.
+stampede_status controller_open(controller *self, const char *path, const task_ports *task,
+                                archive *store, stampede_error *error);
+void controller_destroy(controller *self);
+
+// The archive borrows from `self` and `genes`.
+void controller_save(const controller *self, const float *genes, archive *store, const char *group);
+// Refuses a controller that wants a sense that the task lacks, or has other actions.
+stampede_status controller_check_fit(const controller *self, const task_ports *task,
+                                     stampede_error *error);
+// Whether every gene is within its spec.
+bool controller_genes_are_legal(const controller *self, const float *genes);
+void controller_express(const controller *self, const float *genes, float *values);
+
+// For kinds.
+stampede_status controller_start(controller *self, const controller_kind *kind, const char *name,
+                                 stampede_error *error);
+stampede_status controller_make_genes(controller *self, int64_t count, stampede_error *error);
+
+#endif

@@ -1,0 +1,214 @@
+// The `mlp` controller: a multilayer perceptron whose genes are its weights. It has an output for
+// each continuous action, and one for each choice of the others.
+#include <math.h>
+#include <string.h>
+
+#include "host/base/suggest.h"
+#include "host/controllers/controller.h"
+
+enum {
+    MAX_HIDDEN_LAYERS = 32,
+    MAX_LAYER_WIDTH = 4096,
+};
+
+#define LARGEST_WEIGHT 1.0e9f
+
+// In the order of kernels/controllers/mlp.h.
+static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
+
+typedef struct {
+    integer_list hidden;
+    int activation;
+    name_list senses;
+    int widths[MAX_HIDDEN_LAYERS + 2]; // the inputs, then each layer
+    int layer_count;
+} mlp;
+
+static const config_key keys[] = {
+    {"hidden", KEY_INTEGERS, .offset = offsetof(mlp, hidden), "16", 1, MAX_LAYER_WIDTH,
+     .help = "The size of each hidden layer, for up to 32 layers. `[]` gives a perceptron."},
+    {"activation", KEY_CHOICE, .offset = offsetof(mlp, activation), "relu", .choices = activations,
+     .help = "Of the hidden layers."},
+    {"senses", KEY_NAMES, .offset = offsetof(mlp, senses),
+     .help = "The senses that it reads; all of the task's if none are listed."},
+    {0},
+};
+
+static int output_count(const controller *self) {
+    int count = 0;
+    for (int i = 0; i < self->actions.count; i++)
+        count += self->actions.items[i].point_count > 0 ? self->actions.items[i].point_count : 1;
+    return count;
+}
+
+static int layer_size(const mlp *net, int layer) {
+    return (net->widths[layer] + 1) * net->widths[layer + 1];
+}
+
+// Lays the genes out, once the ports and net->hidden are known.
+static stampede_status make_layers(controller *self, stampede_error *error) {
+    mlp *net = self->detail;
+    if (net->hidden.count > MAX_HIDDEN_LAYERS || output_count(self) > MAX_LAYER_WIDTH)
+        return BAD_INPUT(error, "a network has at most %d hidden layers and %d outputs. Use fewer.",
+                         MAX_HIDDEN_LAYERS, MAX_LAYER_WIDTH);
+    net->layer_count = net->hidden.count + 1;
+    net->widths[0] = self->senses.count;
+    int64_t count = 0;
+    for (int layer = 0; layer < net->layer_count; layer++) {
+        net->widths[layer + 1] =
+            layer < net->hidden.count ? (int)net->hidden.values[layer] : output_count(self);
+        count += layer_size(net, layer);
+    }
+    TRY(controller_make_genes(self, count, error));
+    gene_spec *spec = self->gene_specs;
+    for (int layer = 0; layer < net->layer_count; layer++) {
+        // A unit's sum then starts with about the spread of one input.
+        const float spread = 1.0f / sqrtf((float)net->widths[layer]);
+        for (int i = 0; i < layer_size(net, layer); i++)
+            *spec++ = (gene_spec){false, -LARGEST_WEIGHT, LARGEST_WEIGHT, spread};
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status choose_senses(controller *self, const port_list *offered,
+                                     stampede_error *error) {
+    const name_list *wanted = &((mlp *)self->detail)->senses;
+    for (int i = 0; i < (wanted->count > 0 ? wanted->count : offered->count); i++) {
+        const int sense = wanted->count > 0 ? port_find(offered, wanted->values[i]) : i;
+        if (sense < 0)
+            return port_refuse(offered, "sense", wanted->values[i], error);
+        if (port_find(&self->senses, offered->items[sense].name) >= 0)
+            return BAD_INPUT(error, "the sense '%s' is listed twice. Keep one.",
+                             offered->items[sense].name);
+        TRY(port_add(&self->pool, &self->senses, &offered->items[sense], error));
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status create(controller *self, const config_file *config, const task_ports *task,
+                              stampede_error *error) {
+    TRY(error_at(choose_senses(self, &task->senses, error), error,
+                 config_where(config, "controller", "senses")));
+    for (int i = 0; i < task->actions.count; i++)
+        TRY(port_add(&self->pool, &self->actions, &task->actions.items[i], error));
+    return error_at(make_layers(self, error), error, config_where(config, "controller", "hidden"));
+}
+
+static void save(const controller *self, const float *genes, archive *store, const char *group) {
+    const mlp *net = self->detail;
+    archive_add_text(store, group, "activation", activations[net->activation]);
+    for (int layer = 0; layer < net->layer_count; genes += layer_size(net, layer++)) {
+        const char *inner = archive_group(store, "%s/layer_%d", group, layer);
+        const size_t inputs = (size_t)net->widths[layer];
+        const size_t outputs = (size_t)net->widths[layer + 1];
+        archive_add_matrix(store, inner, "weights", ARRAY_FLOAT32, genes, inputs, outputs);
+        archive_add_vector(store, inner, "bias", ARRAY_FLOAT32, genes + inputs * outputs, outputs);
+    }
+}
+
+// The hidden layers are those that another layer follows.
+static stampede_status load_hidden(controller *self, const archive *store, const char *group,
+                                   stampede_error *error) {
+    integer_list *hidden = &((mlp *)self->detail)->hidden;
+    for (;;) {
+        char name[32];
+        format_into(name, sizeof name, "layer_%d/bias", hidden->count + 1);
+        if (!archive_find(store, group, name) || hidden->count > MAX_HIDDEN_LAYERS)
+            return STAMPEDE_OK;
+        format_into(name, sizeof name, "layer_%d/bias", hidden->count);
+        named_array bias = {name, ARRAY_FLOAT32, 1, {ANY_LENGTH}, NULL};
+        TRY(archive_get(store, group, &bias, error));
+        if (bias.shape[0] < 1 || bias.shape[0] > MAX_LAYER_WIDTH)
+            return archive_refuse(store, group, name, "needs 1 to 4096 values", error);
+        int64_t *width;
+        ARENA_APPEND(&self->pool, hidden->values, hidden->count, width, error);
+        *width = (int64_t)bias.shape[0];
+    }
+}
+
+static stampede_status load(controller *self, const archive *store, const char *group,
+                            stampede_error *error) {
+    mlp *net = self->detail;
+    char *activation;
+    TRY(archive_get_text(store, group, "activation", &self->pool, &activation, error));
+    while (activations[net->activation] && !same_name(activations[net->activation], activation))
+        net->activation++;
+    if (!activations[net->activation])
+        return archive_refuse(store, group, "activation", "is not relu, tanh or sigmoid", error);
+    TRY(load_hidden(self, store, group, error));
+    TRY(error_at(make_layers(self, error), error, store->name));
+
+    float *genes = self->genes;
+    for (int layer = 0; layer < net->layer_count; genes += layer_size(net, layer++)) {
+        char inner[SEAL_NAME_SIZE];
+        format_into(inner, sizeof inner, "%s/layer_%d", group, layer);
+        const size_t inputs = (size_t)net->widths[layer];
+        const size_t outputs = (size_t)net->widths[layer + 1];
+        named_array weights = {"weights", ARRAY_FLOAT32, 2, {inputs, outputs}, NULL};
+        named_array bias = {"bias", ARRAY_FLOAT32, 1, {outputs}, NULL};
+        TRY(archive_get(store, inner, &weights, error));
+        TRY(archive_get(store, inner, &bias, error));
+        memcpy(genes, weights.data, array_bytes(&weights));
+        memcpy(genes + inputs * outputs, bias.data, array_bytes(&bias));
+    }
+    if (!controller_genes_are_legal(self, self->genes))
+        return archive_refuse(store, group, "layer_*", "holds NaN, or a number beyond 1e9", error);
+    return STAMPEDE_OK;
+}
+
+static void emit_actions(const controller *self, text *out) {
+    const int last = ((const mlp *)self->detail)->layer_count;
+    for (int i = 0, unit = 0; i < self->actions.count; i++) {
+        const port *action = &self->actions.items[i];
+        if (action->point_count == 0) {
+            text_add(out, "    out[%d] = action_scaled(units_%d[%d], %s, %s);\n", i, last, unit++,
+                     show_literal(action->low).chars, show_literal(action->high).chars);
+            continue;
+        }
+        text_add(out, "    out[%d] = lane_all(%s);\n    lane_float best_%d = units_%d[%d];\n", i,
+                 show_literal(action->points[0]).chars, i, last, unit++);
+        for (int choice = 1; choice < action->point_count; choice++)
+            text_add(out, "    action_offer(&out[%d], &best_%d, %s, units_%d[%d]);\n", i, i,
+                     show_literal(action->points[choice]).chars, last, unit++);
+    }
+}
+
+static void emit(const controller *self, const float *known, text *out) {
+    (void)known; // as constants they would only crowd the registers
+    const mlp *net = self->detail;
+    for (int layer = 0; layer <= net->layer_count; layer++)
+        text_add(out, "    lane_float units_%d[%d];\n", layer, net->widths[layer]);
+    for (int i = 0; i < self->senses.count; i++)
+        text_add(out, "    units_0[%d] = sense_scaled(in[%d], %s, %s);\n", i, i,
+                 show_literal(self->senses.items[i].low).chars,
+                 show_literal(self->senses.items[i].high).chars);
+    for (int layer = 0, start = 0; layer < net->layer_count; start += layer_size(net, layer++)) {
+        text_add(out, "    mlp_layer(values, per_lane, %d, units_%d, %d, units_%d, %d);\n", start,
+                 layer, net->widths[layer], layer + 1, net->widths[layer + 1]);
+        if (layer + 1 < net->layer_count)
+            text_add(out, "    mlp_activate(%d, units_%d, %d);\n", net->activation, layer + 1,
+                     net->widths[layer + 1]);
+    }
+    emit_actions(self, out);
+}
+
+static void describe(const controller *self, text *out) {
+    const mlp *net = self->detail;
+    text_add(out, "layers ");
+    for (int layer = 0; layer <= net->layer_count; layer++)
+        text_add(out, "%s%d", layer > 0 ? "-" : "", net->widths[layer]);
+    text_add(out, ", %s\n", activations[net->activation]);
+}
+
+const controller_kind mlp_kind = {
+    .name = "mlp",
+    .summary = "A neural network. Its weights are real genes.",
+    .keys = keys,
+    .detail_size = sizeof(mlp),
+    .header = "kernels/controllers/mlp.h",
+    .create = create,
+    .save = save,
+    .load = load,
+    .emit = emit,
+    .describe = describe,
+};

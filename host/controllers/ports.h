@@ -1,0 +1,46 @@
+// Senses and actions: where a task and a controller meet, matched by name.
+#ifndef HOST_CONTROLLERS_PORTS_H
+#define HOST_CONTROLLERS_PORTS_H
+
+#include "host/base/archive.h"
+
+enum {
+    MAX_PORTS = 1024,  // senses, and actions
+    MAX_POINTS = 1024, // of one port
+};
+
+typedef struct {
+    const char *name;
+    float low, high;
+    const float *points; // rising: a sense's bin edges, or an action's choices
+    int point_count;
+    const char *field; // in a task: the struct member, such as "ray[3]"
+} port;
+
+typedef struct {
+    port *items;
+    int count;
+} port_list;
+
+// Gives the port's place, or -1. Letter case is ignored.
+int port_find(const port_list *ports, const char *name);
+// The message for a name that port_find does not find. `kind` is "sense" or "action".
+stampede_status port_refuse(const port_list *ports, const char *kind, const char *name,
+                            stampede_error *error);
+// Adds a deep copy.
+stampede_status port_add(arena *pool, port_list *ports, const port *original,
+                         stampede_error *error);
+// Says what is wrong with the range or the points, or gives null.
+const char *port_fault(const port *checked);
+bool ports_allow_the_same(const port *a, const port *b);
+
+// Writes kernel source that makes the lane_float `variable` one of the action's legal values.
+void port_emit_nearest(const port *action, const char *variable, text *out);
+void port_describe(const port *described, const char *points_name, text *out);
+
+// `points_name` is "edges" or "choices".
+void ports_save(const port_list *ports, const char *points_name, archive *store, const char *group);
+stampede_status ports_load(arena *pool, port_list *ports, const char *points_name,
+                           const archive *store, const char *group, stampede_error *error);
+
+#endif

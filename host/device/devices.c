@@ -1,0 +1,163 @@
+// Lists the OpenCL devices, after working around what their drivers do to a process.
+#include <CL/cl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/base/file.h"
+#include "host/device/opencl.h"
+
+static bool usable_folder(const char *path) {
+    char probe[PATH_MAX];
+    stampede_error ignored;
+    format_into(probe, sizeof probe, "%s/probe-XXXXXX", path);
+    const int file = folder_make(path, &ignored) == STAMPEDE_OK ? mkstemp(probe) : -1;
+    if (file < 0)
+        return false;
+    close(file);
+    unlink(probe);
+    return true;
+}
+
+static bool home_cache_folder(char *path, size_t size) {
+    const char *cache = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    if (cache && cache[0])
+        format_into(path, size, "%s/stampede", cache);
+    else if (home && home[0])
+        format_into(path, size, "%s/.cache/stampede", home);
+    else
+        return false;
+    return usable_folder(path);
+}
+
+bool cache_folder(char *path, size_t size) {
+    if (home_cache_folder(path, size))
+        return true;
+    // PoCL loads code from its cache, so a folder in a shared place must be ours alone.
+    const char *temporary = getenv("TMPDIR");
+    format_into(path, size, "%s/stampede-cache-%u", temporary && temporary[0] ? temporary : "/tmp",
+                (unsigned)getuid());
+    mkdir(path, 0700);
+    struct stat facts;
+    return lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == getuid() &&
+           (facts.st_mode & 077) == 0 && usable_folder(path);
+}
+
+static void prepare_drivers(int threads) {
+    // Otherwise PoCL hides integer division by zero in the whole process.
+    setenv("POCL_SIGFPE_HANDLER", "0", 0);
+    // PoCL offers no device when it cannot write its cache.
+    char folder[PATH_MAX];
+    if (!getenv("POCL_CACHE_DIR") && !home_cache_folder(folder, sizeof folder) &&
+        cache_folder(folder, sizeof folder))
+        setenv("POCL_CACHE_DIR", folder, 0);
+    if (threads > 0) {
+        const number_text count = show_double(threads);
+        setenv("POCL_MAX_PTHREAD_COUNT", count.chars, 1);
+        setenv("POCL_CPU_MAX_CU_COUNT", count.chars, 1); // its name from PoCL 4 on
+    }
+}
+
+// Names come padded, and may be longer than their field.
+static void read_name(cl_device_id device, cl_platform_id platform, cl_uint fact, char *out,
+                      size_t size) {
+    char name[1024] = "";
+    if (device)
+        clGetDeviceInfo(device, fact, sizeof name - 1, name, NULL);
+    else
+        clGetPlatformInfo(platform, fact, sizeof name - 1, name, NULL);
+    format_into(out, size, "%s", trim(name));
+}
+
+// Facts are unsigned, of 4 or 8 bytes, on a little-endian host.
+static uint64_t read_number(cl_device_id device, cl_device_info fact) {
+    uint64_t number = 0;
+    clGetDeviceInfo(device, fact, sizeof number, &number, NULL);
+    return number;
+}
+
+static device_facts read_facts(cl_platform_id platform, cl_device_id device) {
+    const uint64_t type = read_number(device, CL_DEVICE_TYPE);
+    device_facts facts = {
+        // A simulator claims every type.
+        .type = (type & CL_DEVICE_TYPE_CPU)   ? DEVICE_CPU
+                : (type & CL_DEVICE_TYPE_GPU) ? DEVICE_GPU
+                                              : DEVICE_OTHER,
+        .compute_units = (int)read_number(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .clock_mhz = (int)read_number(device, CL_DEVICE_MAX_CLOCK_FREQUENCY),
+        .vector_width = (int)read_number(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+        .shares_memory = read_number(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0,
+        .exact_division = (read_number(device, CL_DEVICE_SINGLE_FP_CONFIG) &
+                           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+        .memory_bytes = read_number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
+        .buffer_bytes = read_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+    };
+    read_name(device, NULL, CL_DEVICE_NAME, facts.name, sizeof facts.name);
+    read_name(device, NULL, CL_DRIVER_VERSION, facts.driver, sizeof facts.driver);
+    read_name(NULL, platform, CL_PLATFORM_NAME, facts.platform, sizeof facts.platform);
+    return facts;
+}
+
+static void list_devices(device_list *list) {
+    cl_platform_id platforms[MAX_DEVICES];
+    cl_uint platform_count = 0;
+    if (clGetPlatformIDs(MAX_DEVICES, platforms, &platform_count) != CL_SUCCESS)
+        return;
+    for (cl_uint platform = 0; platform < platform_count && platform < MAX_DEVICES; platform++) {
+        cl_device_id devices[MAX_DEVICES];
+        cl_uint count = 0;
+        if (clGetDeviceIDs(platforms[platform], CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count) !=
+            CL_SUCCESS)
+            continue;
+        for (cl_uint i = 0; i < count && list->count < MAX_DEVICES; i++) {
+            if (!read_number(devices[i], CL_DEVICE_AVAILABLE) ||
+                !read_number(devices[i], CL_DEVICE_COMPILER_AVAILABLE))
+                continue;
+            list->facts[list->count] = read_facts(platforms[platform], devices[i]);
+            list->handles[list->count++] = devices[i];
+        }
+    }
+}
+
+stampede_status devices_find(device_list *list, int threads, stampede_error *error) {
+    prepare_drivers(threads);
+    // Drivers built on LLVM replace the program's signal handlers as they start.
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
+    struct sigaction handlers[COUNT_OF(signals)];
+    for (int i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], NULL, &handlers[i]);
+    list->count = 0;
+    list_devices(list);
+    for (int i = 0; i < COUNT_OF(signals); i++)
+        sigaction(signals[i], &handlers[i], NULL);
+
+    if (list->count == 0)
+        return FAILED(error, "no OpenCL device was found. Install your GPU's OpenCL driver, or "
+                             "PoCL to use the CPU (apt install pocl-opencl-icd), or pass "
+                             "--backend c.");
+    return STAMPEDE_OK;
+}
+
+// Compute units cannot be compared between kinds of device, so the kind comes first.
+static int rank_of(const device_facts *facts) {
+    if (facts->type == DEVICE_GPU)
+        return facts->shares_memory ? 2 : 3;
+    return facts->type == DEVICE_CPU ? 1 : 0;
+}
+
+int devices_best(const device_list *list) {
+    int best = 0;
+    for (int device = 1; device < list->count; device++) {
+        const device_facts *a = &list->facts[device];
+        const device_facts *b = &list->facts[best];
+        const bool faster =
+            (int64_t)a->compute_units * a->clock_mhz > (int64_t)b->compute_units * b->clock_mhz;
+        if (rank_of(a) > rank_of(b) || (rank_of(a) == rank_of(b) && faster))
+            best = device;
+    }
+    return best;
+}

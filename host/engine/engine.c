@@ -1,0 +1,74 @@
+#include "host/engine/engine.h"
+
+#include <stdlib.h>
+
+#include "host/base/text.h"
+#include "host/device/opencl.h"
+#include "host/engine/self_test.h"
+#include "host/engine/twin.h"
+
+static stampede_status check_compute(const stampede_compute *compute, stampede_error *error) {
+    const int lanes = compute->lanes;
+    if (lanes < 0 || lanes > 16 || (lanes & (lanes - 1)) != 0)
+        return BAD_INPUT(error, "--lanes %d: no vector has that width. Give 1, 2, 4, 8 or 16.",
+                         lanes);
+    if (compute->threads < 0 || compute->launch_ticks < 0)
+        return BAD_INPUT(error, "threads and launch_ticks cannot be negative. Give 0 to let "
+                                "Stampede choose.");
+    return STAMPEDE_OK;
+}
+
+static stampede_status open_device(engine *self, stampede_error *error) {
+    device_list *list = malloc(sizeof *list);
+    if (!list)
+        return NO_MEMORY(error);
+    stampede_status status = devices_find(list, self->compute.threads, error);
+    if (status == STAMPEDE_OK) {
+        if (self->compute.device == STAMPEDE_BEST_DEVICE)
+            self->compute.device = devices_best(list);
+        status = opencl_open(list, self->compute.device, &self->on, error);
+    }
+    free(list);
+    return status;
+}
+
+stampede_status engine_open(engine *self, const stampede_compute *compute, stampede_error *error) {
+    TRY(check_compute(compute, error));
+    self->compute = *compute;
+    self->lanes = 1;
+    if (compute->backend == STAMPEDE_BACKEND_C)
+        return twin_open(compute->threads, &self->on, error);
+    TRY(open_device(self, error));
+    self_test_result result;
+    TRY(self_test_cached(self->on, compute->lanes == 0, &result, error));
+    self->wrong_answers = result.wrong_answers;
+    self->lanes = compute->lanes > 0 ? compute->lanes : result.best_lanes;
+    self->wide = self->lanes == 1;
+    return STAMPEDE_OK;
+}
+
+void engine_close(engine *self) {
+    if (self->on)
+        self->on->call->destroy(self->on);
+    *self = (engine){0};
+}
+
+void engine_describe(const engine *self, char *out, size_t size) {
+    const device_facts *facts = &self->on->facts;
+    if (self->compute.backend == STAMPEDE_BACKEND_C)
+        format_into(out, size, "%s, %d thread%s", facts->name, facts->compute_units,
+                    facts->compute_units == 1 ? "" : "s");
+    else
+        format_into(out, size, "device %d: %s (%s), %d lane%s", self->compute.device, facts->name,
+                    facts->platform, self->lanes, self->lanes == 1 ? "" : "s");
+}
+
+bool engine_warning(const engine *self, char *out, size_t size) {
+    char kinds[256];
+    self_test_name_wrong(self->wrong_answers, kinds, sizeof kinds);
+    format_into(out, size,
+                "%s differs from the known answers in %s. It still works, but its results will "
+                "not match other devices' or a game's bit for bit.",
+                self->on->facts.name, kinds);
+    return self->wrong_answers != 0;
+}

@@ -1,0 +1,31 @@
+// A backend that is open, tested and tuned.
+#ifndef HOST_ENGINE_ENGINE_H
+#define HOST_ENGINE_ENGINE_H
+
+#include <stampede/compute.h>
+
+#include "host/device/backend.h"
+
+enum {
+    GROUP_ITEMS = 64 // in a work-group, where a work-item has one lane
+};
+
+// Starts as {0}.
+typedef struct {
+    backend *on;
+    stampede_compute compute;
+    int lanes;
+    // As on a GPU: very many short work-items, in groups. Otherwise a few long ones, each alone.
+    bool wide;
+    unsigned wrong_answers; // from self_test_run
+} engine;
+
+stampede_status engine_open(engine *self, const stampede_compute *compute, stampede_error *error);
+void engine_close(engine *self);
+
+// One line that says where episodes run.
+void engine_describe(const engine *self, char *out, size_t size);
+// Gives false if the self-test passed; else says what differs.
+bool engine_warning(const engine *self, char *out, size_t size);
+
+#endif

@@ -1,0 +1,99 @@
+#include "host/engine/infer.h"
+
+#include <stdlib.h>
+
+#include "host/engine/player_source.h"
+
+static stampede_status build(inference *self, source_text *source, stampede_error *error) {
+    const controller *brain = self->brain;
+    backend *on = self->device->on;
+    float *values = arena_take(&source->pool, (size_t)brain->gene_count, sizeof *values);
+    if (!values)
+        return NO_MEMORY(error);
+    controller_express(brain, brain->genes, values);
+    TRY(buffer_fill(on, &self->values, values, (size_t)brain->gene_count * sizeof *values, error));
+
+    text_add(&source->joined, "#define LANES %d\n#define SENSES %d\n#define ACTIONS %d\n",
+             self->device->lanes, brain->senses.count, brain->actions.count);
+    TRY(source_add_built_in(source, "kernels/engine/launch.h", error));
+    const task_ports own = {brain->senses, brain->actions, brain->tick_seconds};
+    TRY(player_source(source, &(kernel_player){.brain = brain}, &own, error));
+    TRY(source_add_built_in(source, "kernels/engine/infer.cl", error));
+    return on->call->build(on, text_string(&source->joined), &self->program, error);
+}
+
+stampede_status inference_create(inference *self, engine *device, const controller *brain,
+                                 stampede_error *error) {
+    *self = (inference){.device = device, .brain = brain};
+    source_text source = {0};
+    const stampede_status status = build(self, &source, error);
+    source_destroy(&source);
+    return status;
+}
+
+static size_t block_count(const inference *self, size_t rows) {
+    return (rows + (size_t)self->device->lanes - 1) / (size_t)self->device->lanes;
+}
+
+// The bytes of whole blocks that hold `rows` rows of `columns`.
+static size_t block_bytes(const inference *self, size_t rows, size_t columns) {
+    return block_count(self, rows) * (size_t)self->device->lanes * columns * sizeof(float);
+}
+
+static size_t block_index(const inference *self, size_t row, size_t column, size_t columns) {
+    const size_t lanes = (size_t)self->device->lanes;
+    return (row / lanes * columns + column) * lanes + row % lanes;
+}
+
+stampede_status inference_send(inference *self, const float *senses, size_t rows,
+                               stampede_error *error) {
+    const size_t columns = (size_t)self->brain->senses.count;
+    const size_t size = block_bytes(self, rows, columns);
+    float *blocks = calloc(1, size);
+    if (!blocks)
+        return NO_MEMORY(error);
+    for (size_t i = 0; i < rows * columns; i++)
+        blocks[block_index(self, i / columns, i % columns, columns)] = senses[i];
+    const stampede_status status =
+        buffer_fill(self->device->on, &self->senses, blocks, size, error);
+    free(blocks);
+    self->rows = rows;
+    return status;
+}
+
+stampede_status inference_run(inference *self, float *actions, size_t rows, stampede_error *error) {
+    backend *on = self->device->on;
+    const size_t columns = (size_t)self->brain->actions.count;
+    TRY(buffer_reserve(on, &self->actions, block_bytes(self, self->rows, columns), error));
+    const uint32_t blocks = (uint32_t)block_count(self, self->rows);
+    const uint32_t item_blocks = self->device->wide ? 1 : 256;
+    const backend_launch launch = {"stampede_infer",
+                                   {.items = (blocks + item_blocks - 1) / item_blocks,
+                                    .jobs = blocks,
+                                    .item_jobs = item_blocks},
+                                   {self->values.buffer, self->senses.buffer, self->actions.buffer},
+                                   self->device->wide ? GROUP_ITEMS : 1};
+    TRY(on->call->launch(on, self->program, &launch, error));
+
+    const size_t size = block_bytes(self, rows, columns);
+    float *read = malloc(size);
+    if (!read)
+        return NO_MEMORY(error);
+    const stampede_status status = on->call->read(on, self->actions.buffer, 0, size, read, error);
+    for (size_t i = 0; status == STAMPEDE_OK && i < rows * columns; i++)
+        actions[i] = read[block_index(self, i / columns, i % columns, columns)];
+    free(read);
+    return status;
+}
+
+void inference_destroy(inference *self) {
+    if (!self->device)
+        return;
+    backend *on = self->device->on;
+    buffer_release(on, &self->values);
+    buffer_release(on, &self->senses);
+    buffer_release(on, &self->actions);
+    if (self->program)
+        on->call->release_program(self->program);
+    *self = (inference){0};
+}

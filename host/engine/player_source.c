@@ -1,0 +1,30 @@
+#include "host/engine/player_source.h"
+
+stampede_status player_source(source_text *source, const kernel_player *player,
+                              const task_ports *task, stampede_error *error) {
+    const controller *brain = player->brain;
+    text *out = &source->joined;
+    TRY(source_add_built_in(source, brain->kind->header, error));
+    source_mark_generated(source);
+    text_add(out,
+             "STAMPEDE_FUNCTION void player_%d(STAMPEDE_GLOBAL const float *values,\n"
+             "                                const lane_row *senses, lane_row *actions) {\n"
+             "    const bool per_lane = %d;\n"
+             "    lane_float in[%d], out[%d];\n",
+             player->number, player->per_lane, brain->senses.count, brain->actions.count);
+    for (int i = 0; i < brain->senses.count; i++)
+        text_add(out, "    in[%d] = senses[%d].all;\n", i,
+                 port_find(&task->senses, brain->senses.items[i].name));
+    brain->kind->emit(brain, player->known, out);
+    for (int i = 0; i < brain->actions.count; i++) {
+        const int action = port_find(&task->actions, brain->actions.items[i].name);
+        char variable[32];
+        format_into(variable, sizeof variable, "out[%d]", i);
+        // It may have been made for other limits, and a task only ever sees legal actions.
+        if (!ports_allow_the_same(&brain->actions.items[i], &task->actions.items[action]))
+            port_emit_nearest(&task->actions.items[action], variable, out);
+        text_add(out, "    actions[%d].all = %s;\n", action, variable);
+    }
+    text_add(out, "}\n");
+    return text_status(out, error);
+}

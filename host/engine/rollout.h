@@ -1,0 +1,58 @@
+// Plays episodes for a population, in batches that fit the device and launches that stay short.
+#ifndef HOST_ENGINE_ROLLOUT_H
+#define HOST_ENGINE_ROLLOUT_H
+
+#include <signal.h>
+
+#include "host/engine/engine.h"
+#include "host/engine/scenario.h"
+
+enum {
+    MAX_EPISODES = 1 << 20 // for one individual in one request
+};
+
+typedef struct rollout rollout;
+
+// Every individual plays the same episodes, which the four fields from `seed` on choose.
+typedef struct {
+    const float *genes; // [individual][gene]
+    size_t individuals;
+    uint32_t episodes;
+    uint64_t seed;
+    uint32_t stream, iteration, first_episode;
+    const volatile sig_atomic_t *stop; // may be null; once set, gives STAMPEDE_INTERRUPTED
+} rollout_request;
+
+typedef struct {
+    float mean_return; // minus infinity if any return is not finite
+    float success_rate;
+    uint32_t faulty_episode; // the first such, or NO_EPISODE
+    float faulty_return;
+} rollout_score;
+
+// What has been done since the rollout was created.
+typedef struct {
+    uint64_t steps; // ticks of live episodes
+    uint64_t batches, launches;
+} rollout_totals;
+
+// Compiles the fused kernel. `device`, `world` and `learner` must outlive the rollout.
+stampede_status rollout_create(engine *device, const scenario *world, const controller *learner,
+                               rollout **created, stampede_error *error);
+void rollout_destroy(rollout *self);
+
+// Gives a score for each individual.
+stampede_status rollout_score_all(rollout *self, const rollout_request *request,
+                                  rollout_score *scores, stampede_error *error);
+
+// For one individual, gives records[word][episode], with rollout_record_words words
+// (kernels/engine/launch.h).
+stampede_status rollout_record(rollout *self, const rollout_request *request, uint32_t *records,
+                               stampede_error *error);
+size_t rollout_record_words(const rollout *self);
+// How many of one individual's episodes fit a batch.
+uint32_t rollout_batch_episodes(const rollout *self);
+
+rollout_totals rollout_get_totals(const rollout *self);
+
+#endif

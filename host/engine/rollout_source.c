@@ -1,0 +1,181 @@
+#include "host/engine/rollout_source.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "host/engine/player_source.h"
+
+typedef struct {
+    rollout_program *program;
+    const scenario *world;
+    const task_spec *task;
+    text *out;
+    const controller *players[MAX_SEATS + 1];
+    size_t starts[MAX_SEATS + 1]; // of each opponent's values in `fixed`
+    int player_count;
+} glue_writer;
+
+static size_t cell_count(const task_parameter *parameter) {
+    return (size_t)parameter->grid.width * (size_t)parameter->grid.height;
+}
+
+// The grids in their order, then the opponents' values.
+static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
+    rollout_program *program = glue->program;
+    for (int i = 0; i < glue->task->parameter_count; i++)
+        program->fixed_count += cell_count(&glue->task->parameters[i]);
+    for (int player = 1; player < glue->player_count; player++) {
+        glue->starts[player] = program->fixed_count;
+        program->fixed_count += (size_t)glue->players[player]->gene_count;
+    }
+    float *next = program->fixed =
+        arena_take(&program->source.pool, program->fixed_count, sizeof(float));
+    if (!next)
+        return NO_MEMORY(error);
+    for (int i = 0; i < glue->task->parameter_count; i++) {
+        const task_parameter *parameter = &glue->task->parameters[i];
+        if (parameter->grid.cells)
+            memcpy(next, parameter->grid.cells, cell_count(parameter) * sizeof(float));
+        next += cell_count(parameter);
+    }
+    for (int player = 1; player < glue->player_count; player++)
+        controller_express(glue->players[player], glue->players[player]->genes,
+                           program->fixed + glue->starts[player]);
+    return STAMPEDE_OK;
+}
+
+static void write_sizes(const glue_writer *glue) {
+    bool holds = false;
+    for (int player = 0; player < glue->player_count; player++)
+        holds |= glue->players[player]->decision_ticks > 1;
+    const struct {
+        const char *name;
+        int64_t value;
+    } sizes[] = {
+        {"LANES", glue->program->lanes},
+        {"SEATS", glue->world->seats},
+        {"LEARNER", LEARNER},
+        {"LEARNER_SEATS", glue->world->learner_seat_count},
+        {"MAX_TICKS", glue->world->max_ticks},
+        {"PROPS", glue->task->props},
+        {"PROPS_MOVE", glue->task->props_move},
+        {"SENSES", glue->task->ports.senses.count},
+        {"ACTIONS", glue->task->ports.actions.count},
+        {"METRICS", glue->task->metrics.count},
+        {"VALUES", glue->players[LEARNER]->gene_count},
+        {"VALUES_PER_LANE", glue->program->values_per_lane},
+        {"HOLDS_ACTIONS", holds},
+    };
+    for (int i = 0; i < COUNT_OF(sizes); i++)
+        text_add(glue->out, "#define %s %" PRId64 "\n", sizes[i].name, sizes[i].value);
+}
+
+static void write_parameters(const glue_writer *glue) {
+    text_add(glue->out, "STAMPEDE_FUNCTION void parameters_get(STAMPEDE_GLOBAL const float *fixed, "
+                        "stampede_parameters *out) {\n");
+    size_t start = 0;
+    for (int i = 0; i < glue->task->parameter_count; i++) {
+        const task_parameter *parameter = &glue->task->parameters[i];
+        text_add(glue->out, "    out->%s = ", parameter->key.name);
+        if (parameter->key.type == KEY_REAL)
+            text_add(glue->out, "%s;\n", show_literal(parameter->value.real).chars);
+        else if (parameter->key.type == KEY_INTEGER)
+            text_add(glue->out, "%" PRId64 ";\n", parameter->value.integer);
+        else if (parameter->key.type == KEY_SWITCH)
+            text_add(glue->out, "%d;\n", parameter->value.on);
+        else
+            text_add(glue->out, "(stampede_grid){fixed + %zu, %d, %d};\n", start,
+                     parameter->grid.width, parameter->grid.height);
+        start += cell_count(parameter);
+    }
+    text_add(glue->out, "}\n");
+}
+
+// Copies between the task's structs and the engine's arrays.
+static void write_ports(const glue_writer *glue) {
+    const task_ports *ports = &glue->task->ports;
+    const name_list *metrics = &glue->task->metrics;
+    text *out = glue->out;
+    // A sense that is not stored is not computed, which spares a simple opponent the costly ones.
+    text_add(out, "STAMPEDE_FUNCTION void senses_put(const stampede_senses *seen, int player, "
+                  "lane_row *senses, int lane) {\n");
+    for (int player = 0; player < glue->player_count; player++) {
+        const port_list *used = &glue->players[player]->senses;
+        text_add(out, "    if (player == %d) {\n", player);
+        for (int i = 0; i < used->count; i++) {
+            const int sense = port_find(&ports->senses, used->items[i].name);
+            text_add(out, "        senses[%d].of[lane] = seen->%s;\n", sense,
+                     ports->senses.items[sense].field);
+        }
+        text_add(out, "    }\n");
+    }
+    text_add(
+        out,
+        "}\nSTAMPEDE_FUNCTION void actions_get(const float *chosen, stampede_actions *out) {\n");
+    for (int i = 0; i < ports->actions.count; i++)
+        text_add(out, "    out->%s = chosen[%d];\n", ports->actions.items[i].field, i);
+    text_add(out, "}\nSTAMPEDE_FUNCTION void metrics_unset(stampede_metrics *metrics) {\n");
+    for (int i = 0; i < metrics->count; i++)
+        text_add(out, "    metrics->%s = STAMPEDE_NAN;\n", metrics->values[i]);
+    text_add(
+        out,
+        "}\nSTAMPEDE_FUNCTION void metrics_get(const stampede_metrics *metrics, float *out) {\n");
+    for (int i = 0; i < metrics->count; i++)
+        text_add(out, "    out[%d] = metrics->%s;\n", i, metrics->values[i]);
+    text_add(out, "}\n");
+}
+
+static void write_seating(const glue_writer *glue) {
+    text *out = glue->out;
+    text_add(out, "STAMPEDE_FUNCTION int seat_player(int seat) {\n");
+    for (int seat = 1; seat < glue->world->seats; seat++) {
+        if (glue->world->players[seat] != glue->world->players[seat - 1])
+            text_add(out, "    if (seat < %d) return %d;\n", seat, glue->world->players[seat - 1]);
+    }
+    text_add(out, "    return %d;\n}\n", glue->world->players[glue->world->seats - 1]);
+
+    text_add(out, "STAMPEDE_FUNCTION int player_decision_ticks(int player) {\n");
+    for (int player = 1; player < glue->player_count; player++)
+        text_add(out, "    if (player == %d) return %" PRId64 ";\n", player,
+                 glue->players[player]->decision_ticks);
+    text_add(out, "    return %" PRId64 ";\n}\n", glue->players[LEARNER]->decision_ticks);
+
+    text_add(out, "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_GLOBAL const float "
+                  "*learner_values, STAMPEDE_GLOBAL const float *fixed, const lane_row *senses, "
+                  "lane_row *actions) {\n");
+    for (int player = 1; player < glue->player_count; player++)
+        text_add(out, "    if (player == %d) player_%d(fixed + %zu, senses, actions); else\n",
+                 player, player, glue->starts[player]);
+    text_add(out, "    player_0(learner_values, senses, actions);\n}\n");
+}
+
+stampede_status rollout_source(rollout_program *program, const scenario *world,
+                               const controller *learner, stampede_error *error) {
+    source_text *source = &program->source;
+    glue_writer glue = {program,         world,     &world->task,
+                        &source->joined, {learner}, .player_count = 1 + world->opponent_count};
+    for (int i = 0; i < world->opponent_count; i++)
+        glue.players[1 + i] = &world->opponents[i];
+    TRY(make_fixed(&glue, error));
+
+    // The task comes first, so that it meets none of the engine's names.
+    text_add(glue.out, "#define STAMPEDE_ENGINE\n");
+    TRY(source_add_built_in(source, TASK_HEADER, error));
+    text_add(glue.out, "%s", text_string(&world->task.source));
+    source_mark_generated(source);
+    write_sizes(&glue);
+    TRY(source_add_built_in(source, "kernels/engine/launch.h", error));
+    for (int number = 0; number < glue.player_count; number++) {
+        const kernel_player player = {number, glue.players[number],
+                                      number == LEARNER ? NULL
+                                                        : program->fixed + glue.starts[number],
+                                      number == LEARNER && program->values_per_lane};
+        TRY(player_source(source, &player, &world->task.ports, error));
+    }
+    write_parameters(&glue);
+    write_ports(&glue);
+    write_seating(&glue);
+    TRY(source_add_built_in(source, "kernels/engine/team.cl", error));
+    TRY(source_add_built_in(source, "kernels/engine/tick.cl", error));
+    return source_add_built_in(source, "kernels/engine/rollout.cl", error);
+}

@@ -1,0 +1,21 @@
+// Joins a task, its players and the engine into the source of one fused kernel, with every size a
+// constant.
+#ifndef HOST_ENGINE_ROLLOUT_SOURCE_H
+#define HOST_ENGINE_ROLLOUT_SOURCE_H
+
+#include "host/engine/scenario.h"
+#include "host/engine/source.h"
+
+// Starts as {0}, but for the first two fields.
+typedef struct {
+    int lanes;
+    bool values_per_lane;
+    source_text source;
+    float *fixed; // the kernel's `fixed` buffer; it lives in source.pool
+    size_t fixed_count;
+} rollout_program;
+
+stampede_status rollout_source(rollout_program *program, const scenario *world,
+                               const controller *learner, stampede_error *error);
+
+#endif

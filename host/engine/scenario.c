@@ -1,0 +1,215 @@
+#include "host/engine/scenario.h"
+
+#include <string.h>
+
+#include "host/base/digest.h"
+
+enum {
+    TASK_KEY,
+    PARAMETERS_KEY,
+    SEATS_KEY,
+    MAX_TICKS_KEY,
+    OPPONENTS_KEY,
+    LEARNER_SEATS_KEY,
+};
+
+const config_key scenario_keys[] = {
+    [TASK_KEY] = {"task", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(scenario, task_name),
+                  .choices = built_in_tasks,
+                  .help = "A built-in task, or your own C file. Required."},
+    [PARAMETERS_KEY] = {"parameters", KEY_SECTION,
+                        .help = "The parameters that the task declares."},
+    [SEATS_KEY] = {"seats", KEY_INTEGER, .offset = offsetof(scenario, seats), .low = 1, MAX_SEATS,
+                   .help = "Characters in an episode. The task gives the default and the range."},
+    [MAX_TICKS_KEY] = {"max_ticks", KEY_INTEGER, .offset = offsetof(scenario, max_ticks), .low = 1,
+                       MAX_TICKS, .help = "An episode's time limit. The task gives the default."},
+    [OPPONENTS_KEY] = {"opponents", KEY_PATHS, KEY_FREE_ON_RESUME,
+                       offsetof(scenario, opponent_paths),
+                       .help = "Fixed controllers (.fll, .h5 or a run folder), dealt in turn to "
+                               "the seats that the learner does not take."},
+    [LEARNER_SEATS_KEY] = {"learner_seats", KEY_INTEGERS,
+                           .offset = offsetof(scenario, learner_seats), .low = 0, MAX_SEATS - 1,
+                           .help = "The learner's seats, counted from 0. If none are listed it "
+                                   "takes seat 0, or every seat when there are no opponents."},
+    {0},
+};
+
+static const char *stored_name(const char *path) {
+    return path + strlen(STORED_PREFIX);
+}
+
+static bool is_stored(const char *path, const archive *stored) {
+    return stored && strncmp(path, STORED_PREFIX, strlen(STORED_PREFIX)) == 0;
+}
+
+static stampede_status load_grid(task_spec *task, task_parameter *parameter, const archive *stored,
+                                 stampede_error *error) {
+    const char *path = parameter->value.path;
+    if (!is_stored(path, stored))
+        return grid_read(&task->pool, path, &parameter->grid, error);
+    named_array cells = {stored_name(path), ARRAY_FLOAT32, 2, {ANY_LENGTH, ANY_LENGTH}, NULL};
+    TRY(archive_get(stored, "scenario", &cells, error));
+    if (array_bytes(&cells) == 0 || array_bytes(&cells) > MAX_GRID_CELLS * sizeof(float))
+        return archive_refuse(stored, "", cells.name, "is empty or too large", error);
+    parameter->grid = (number_grid){cells.data, (int)cells.shape[1], (int)cells.shape[0]};
+    return STAMPEDE_OK;
+}
+
+static stampede_status load_opponent(scenario *self, int index, const archive *stored,
+                                     stampede_error *error) {
+    controller *opponent = &self->opponents[index];
+    const char *path = self->opponent_paths.values[index];
+    if (is_stored(path, stored)) {
+        char group[SEAL_NAME_SIZE];
+        format_into(group, sizeof group, "scenario/%s", stored_name(path));
+        TRY(controller_load(opponent, stored, group, error));
+    } else {
+        archive file = {0};
+        const stampede_status status =
+            controller_open(opponent, path, &self->task.ports, &file, error);
+        archive_destroy(&file);
+        TRY(status);
+    }
+    return controller_check_fit(opponent, &self->task.ports, error);
+}
+
+static stampede_status deal_seats(scenario *self, const config_file *config,
+                                  stampede_error *error) {
+    const int offered = self->opponent_paths.count;
+    bool taken[MAX_SEATS] = {self->learner_seats.count == 0};
+    for (int i = 0; i < self->learner_seats.count; i++)
+        taken[self->learner_seats.values[i]] = true;
+    int dealt = 0;
+    for (int seat = 0; seat < self->seats; seat++) {
+        if (taken[seat] || (offered == 0 && self->learner_seats.count == 0))
+            self->learner_seat_count++;
+        else if (offered > 0)
+            self->players[seat] = 1 + dealt++ % offered;
+        else
+            return BAD_INPUT(error, "%s: nobody sits in seat %d. List it here, or set 'opponents'.",
+                             config_where(config, "", "learner_seats"), seat);
+    }
+    self->opponent_count = dealt < offered ? dealt : offered;
+    return STAMPEDE_OK;
+}
+
+// Reads a key whose default and range come from the task.
+static stampede_status take_within(scenario *self, config_file *config, int key, int fallback,
+                                   int low, int high, stampede_error *error) {
+    const number_text shown = show_double(fallback);
+    config_key narrowed = scenario_keys[key];
+    narrowed.fallback = fallback >= 0 ? shown.chars : NULL;
+    narrowed.low = low;
+    narrowed.high = high;
+    return config_take(config, "", &narrowed, self, error);
+}
+
+stampede_status scenario_read(scenario *self, config_file *config, const archive *stored,
+                              stampede_error *error) {
+    task_spec *task = &self->task;
+    TRY(config_take(config, "", &scenario_keys[TASK_KEY], self, error));
+    if (!self->task_name)
+        return BAD_INPUT(error,
+                         "%s:1: no task is named. Add 'task: runner', or the path of your "
+                         "own C file.",
+                         config->name);
+    if (is_stored(self->task_name, stored))
+        return BAD_INPUT(
+            error,
+            "%s: it was trained on the task file '%.80s', and holds none of its source. "
+            "Pass that task's config with --config, or name the run folder.",
+            stored->name, stored_name(self->task_name));
+    TRY(task_read(task, self->task_name, config, error));
+    TRY(take_within(self, config, SEATS_KEY, task->seats, task->fewest_seats, task->most_seats,
+                    error));
+    TRY(take_within(self, config, MAX_TICKS_KEY, task->max_ticks, 1, MAX_TICKS, error));
+    TRY(config_take(config, "", &scenario_keys[OPPONENTS_KEY], self, error));
+    TRY(take_within(self, config, LEARNER_SEATS_KEY, -1, 0, (int)self->seats - 1, error));
+    TRY(deal_seats(self, config, error));
+    for (int i = 0; i < self->opponent_count; i++)
+        TRY(load_opponent(self, i, stored, error));
+    for (int i = 0; i < task->parameter_count; i++) {
+        if (task->parameters[i].key.type == KEY_PATH && task->parameters[i].value.path)
+            TRY(load_grid(task, &task->parameters[i], stored, error));
+    }
+    return STAMPEDE_OK;
+}
+
+static void save_parameter(const task_parameter *parameter, int index, archive *store, text *yaml) {
+    text_add(yaml, "  %s: ", parameter->key.name);
+    const number_grid *grid = &parameter->grid;
+    if (parameter->key.type == KEY_REAL) {
+        text_add(yaml, "%s\n", show_float(parameter->value.real).chars);
+    } else if (parameter->key.type == KEY_INTEGER) {
+        text_add(yaml, "%" PRId64 "\n", parameter->value.integer);
+    } else if (parameter->key.type == KEY_SWITCH) {
+        text_add(yaml, "%s\n", parameter->value.on ? "true" : "false");
+    } else if (grid->cells) {
+        const char *name = archive_group(store, "grid_%d", index);
+        text_add(yaml, "\"" STORED_PREFIX "%s\"\n", name);
+        archive_add_matrix(store, "scenario", name, ARRAY_FLOAT32, grid->cells,
+                           (size_t)grid->height, (size_t)grid->width);
+    } else {
+        text_add(yaml, "null\n");
+    }
+}
+
+void scenario_save(const scenario *self, archive *store) {
+    const task_spec *task = &self->task;
+    archive_add_text(store, "scenario", "task", task->name);
+    if (!task->built_in)
+        archive_add_text(store, "scenario", "task_digest", show_digest(task->digest).chars);
+
+    text yaml = {0};
+    text_add(&yaml, "task: ");
+    text_add_quoted(&yaml,
+                    archive_group(store, "%s%s", task->built_in ? "" : STORED_PREFIX, task->name));
+    text_add(&yaml, "\nseats: %d\nmax_ticks: %d\nlearner_seats: [", (int)self->seats,
+             (int)self->max_ticks);
+    for (int i = 0; i < self->learner_seats.count; i++)
+        text_add(&yaml, "%s%d", i > 0 ? ", " : "", (int)self->learner_seats.values[i]);
+    text_add(&yaml, "]\nopponents: [");
+    for (int i = 0; i < self->opponent_count; i++) {
+        text_add(&yaml, "%s\"" STORED_PREFIX "opponent_%d\"", i > 0 ? ", " : "", i);
+        controller_save(&self->opponents[i], self->opponents[i].genes, store,
+                        archive_group(store, "scenario/opponent_%d", i));
+    }
+    text_add(&yaml, "]\nparameters:\n");
+    for (int i = 0; i < task->parameter_count; i++)
+        save_parameter(&task->parameters[i], i, store, &yaml);
+    archive_add_built_text(store, "scenario", "config", &yaml);
+}
+
+stampede_status scenario_stored_config(const archive *store, config_file *config,
+                                       stampede_error *error) {
+    char *yaml;
+    TRY(archive_get_text(store, "scenario", "config", &config->pool, &yaml, error));
+    char name[1024];
+    format_into(name, sizeof name, "%s/scenario/config", store->name);
+    return config_parse(config, name, yaml, error);
+}
+
+bool scenario_stored_is_built_in(const archive *store) {
+    return archive_find(store, "scenario", "task") &&
+           !archive_find(store, "scenario", "task_digest");
+}
+
+stampede_status scenario_is_stored_task(const scenario *self, const archive *store, bool *same,
+                                        stampede_error *error) {
+    const bool built_in = scenario_stored_is_built_in(store);
+    const number_text digest = show_digest(self->task.digest);
+    arena pool = {0};
+    char *stored;
+    const stampede_status status = archive_get_text(
+        store, "scenario", built_in ? "task" : "task_digest", &pool, &stored, error);
+    *same = status == STAMPEDE_OK && built_in == self->task.built_in &&
+            strcmp(stored, built_in ? self->task.name : digest.chars) == 0;
+    arena_destroy(&pool);
+    return status;
+}
+
+void scenario_destroy(scenario *self) {
+    task_destroy(&self->task);
+    for (int i = 0; i < MAX_SEATS; i++)
+        controller_destroy(&self->opponents[i]);
+}

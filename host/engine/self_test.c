@@ -1,0 +1,164 @@
+#include "host/engine/self_test.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+#include "host/base/clock.h"
+#include "host/base/digest.h"
+#include "host/base/file.h"
+#include "host/device/opencl.h"
+#include "host/engine/engine.h"
+#include "host/engine/source.h"
+
+// What IEEE 754 arithmetic gives for each kind in probe.cl.
+static const struct {
+    const char *kind;
+    uint32_t answer;
+} known[] = {
+    {"random numbers", 0x500e0404U},
+    {"multiplying and adding", 0xf4fd8a4eU},
+    {"division and square roots", 0xa230478cU},
+    {"exp, log and tanh", 0x44efaee3U},
+    {"sin, cos and atan2", 0xdca69bd0U},
+};
+
+static stampede_status probe_source(source_text *source, stampede_error *error) {
+    TRY(source_add_built_in(source, "kernels/base/random.h", error));
+    TRY(source_add_built_in(source, "kernels/engine/launch.h", error));
+    return source_add_built_in(source, "kernels/engine/probe.cl", error);
+}
+
+static stampede_status check_answers(backend *on, backend_program *program, growing_buffer *results,
+                                     unsigned *wrong, stampede_error *error) {
+    uint32_t answers[COUNT_OF(known)];
+    TRY(buffer_reserve(on, results, sizeof answers, error));
+    const backend_launch launch = {"stampede_self_test",
+                                   {.items = COUNT_OF(known), .seed_low = 2008, .jobs = 512},
+                                   {results->buffer},
+                                   1};
+    TRY(on->call->launch(on, program, &launch, error));
+    TRY(on->call->read(on, results->buffer, 0, sizeof answers, answers, error));
+    for (int kind = 0; kind < COUNT_OF(known); kind++)
+        *wrong |= answers[kind] != known[kind].answer ? 1U << kind : 0U;
+    return STAMPEDE_OK;
+}
+
+// Gives the least of a few timings, of the same work for each width.
+static stampede_status time_width(backend *on, backend_program *program, growing_buffer *results,
+                                  int lanes, double *seconds, stampede_error *error) {
+    const uint32_t episodes = (uint32_t)on->facts.compute_units * GROUP_ITEMS * 4;
+    char kernel[32];
+    format_into(kernel, sizeof kernel, "stampede_pace_%d", lanes);
+    TRY(buffer_reserve(on, results, episodes * sizeof(float), error));
+    const backend_launch launch = {kernel,
+                                   {.items = episodes / (uint32_t)lanes, .ticks = 8000},
+                                   {results->buffer},
+                                   lanes == 1 ? GROUP_ITEMS : 1};
+    *seconds = INFINITY;
+    for (int trial = 0; trial < 5; trial++) {
+        float first;
+        const double start = clock_seconds();
+        TRY(on->call->launch(on, program, &launch, error));
+        TRY(on->call->read(on, results->buffer, 0, sizeof first, &first, error));
+        *seconds = fmin(*seconds, clock_seconds() - start);
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status choose_lanes(backend *on, backend_program *program, growing_buffer *results,
+                                    int *lanes, stampede_error *error) {
+    *lanes = 1;
+    if (on->facts.type != DEVICE_CPU || on->facts.vector_width < 4)
+        return STAMPEDE_OK;
+    static const int widths[] = {16, 8, 1};
+    double best = INFINITY;
+    for (int i = 0; i < COUNT_OF(widths); i++) {
+        double seconds;
+        TRY(time_width(on, program, results, widths[i], &seconds, error));
+        // A narrower width must win by more than noise.
+        if (seconds < 0.8 * best) {
+            best = seconds;
+            *lanes = widths[i];
+        }
+    }
+    return STAMPEDE_OK;
+}
+
+stampede_status self_test_run(backend *on, const char *prologue, bool time_lanes,
+                              self_test_result *result, stampede_error *error) {
+    source_text source = {0};
+    backend_program *program = NULL;
+    growing_buffer results = {0};
+    *result = (self_test_result){0};
+    text_add(&source.joined, "%s\n", prologue);
+    stampede_status status = probe_source(&source, error);
+    if (status == STAMPEDE_OK)
+        status = on->call->build(on, text_string(&source.joined), &program, error);
+    if (status == STAMPEDE_BAD_INPUT) {
+        const stampede_error cause = *error;
+        status = FAILED(error,
+                        "%s cannot compile the self-test (%.*s). Mend its driver, or try "
+                        "another device.",
+                        on->facts.name, (int)strcspn(cause.message, "\n"), cause.message);
+    }
+    if (status == STAMPEDE_OK)
+        status = check_answers(on, program, &results, &result->wrong_answers, error);
+    if (status == STAMPEDE_OK && time_lanes)
+        status = choose_lanes(on, program, &results, &result->best_lanes, error);
+    buffer_release(on, &results);
+    if (program)
+        on->call->release_program(program);
+    source_destroy(&source);
+    return status;
+}
+
+static bool cache_path(const device_facts *facts, char *path, size_t size) {
+    source_text source = {0};
+    stampede_error ignored;
+    char folder[PATH_MAX];
+    const bool found =
+        probe_source(&source, &ignored) == STAMPEDE_OK && cache_folder(folder, sizeof folder);
+    uint64_t digest = digest_add(source.digest, facts->name, strlen(facts->name));
+    digest = digest_add(digest, facts->platform, strlen(facts->platform));
+    digest = digest_add(digest, facts->driver, strlen(facts->driver));
+    if (found)
+        format_into(path, size, "%s/passed-%s", folder, show_digest(digest).chars);
+    source_destroy(&source);
+    return found;
+}
+
+// Only a pass is remembered, as a file that holds the best lane width. The cache only saves time,
+// so its faults are not reported.
+stampede_status self_test_cached(backend *on, bool time_lanes, self_test_result *result,
+                                 stampede_error *error) {
+    char path[PATH_MAX];
+    const bool cached = cache_path(&on->facts, path, sizeof path);
+    stampede_error ignored;
+    text note = {0};
+    int64_t lanes = -1;
+    if (!cached || file_read(path, 16, &note, &ignored) != STAMPEDE_OK ||
+        !parse_integer(text_string(&note), &lanes))
+        lanes = -1;
+    text_destroy(&note);
+    if (lanes == 1 || lanes == 8 || lanes == 16 || (lanes == 0 && !time_lanes)) {
+        *result = (self_test_result){0, (int)lanes};
+        return STAMPEDE_OK;
+    }
+    TRY(self_test_run(on, "", time_lanes, result, error));
+    if (cached && result->wrong_answers == 0) {
+        text_add(&note, "%d", result->best_lanes);
+        file_replace_text(path, &note, &ignored);
+        text_destroy(&note);
+    }
+    return STAMPEDE_OK;
+}
+
+void self_test_name_wrong(unsigned wrong_answers, char *out, size_t size) {
+    out[0] = '\0';
+    for (int kind = 0; kind < COUNT_OF(known); kind++) {
+        const size_t used = strlen(out);
+        if (wrong_answers & (1U << kind))
+            format_into(out + used, size - used, "%s%s", used ? "; " : "", known[kind].kind);
+    }
+}

@@ -1,0 +1,430 @@
+#include "host/engine/task.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "host/base/file.h"
+#include "host/engine/source.h"
+#include "host/engine/task_tokens.h"
+
+const char *const built_in_tasks[] = {"runner", NULL};
+
+// Where a declaration may stand.
+typedef enum {
+    AT_FILE_SCOPE,
+    IN_PARAMETERS,
+    IN_SENSES,
+    IN_ACTIONS,
+    IN_METRICS,
+    SCOPE_COUNT,
+} scope;
+
+static const char *const scope_structs[SCOPE_COUNT] = {"", "stampede_parameters", "stampede_senses",
+                                                       "stampede_actions", "stampede_metrics"};
+
+// One declaration, with its arguments worked out.
+typedef struct {
+    const token *start;
+    const char *name;
+    double numbers[MAX_POINTS + 2];
+    int count;
+} declaration;
+
+typedef struct {
+    task_spec *task;
+    config_file *config;
+    token_list list;
+    const char *copied; // how far the joined source has been copied to task->source
+    stampede_error *error;
+} task_reader;
+
+static stampede_status whole_number(task_reader *in, const declaration *found, int index, int low,
+                                    int high, int *value) {
+    const double number = found->numbers[index];
+    if (number != floor(number) || number < low || number > high)
+        return token_refuse(found->start, in->error,
+                            "%s is out of place. Give a whole number from %d to %d.",
+                            show_double(number).chars, low, high);
+    *value = (int)number;
+    return STAMPEDE_OK;
+}
+
+// Reads the parameter's value at once, since later declarations may use it.
+static stampede_status add_parameter(task_reader *in, const declaration *found, key_type type) {
+    task_spec *task = in->task;
+    for (int i = 0; i < task->parameter_count; i++) {
+        if (i + 1 == MAX_PARAMETERS || same_name(task->parameters[i].key.name, found->name))
+            return token_refuse(found->start, in->error,
+                                "a task has at most %d parameters, with different names. Rename or "
+                                "remove '%s'.",
+                                MAX_PARAMETERS, found->name);
+    }
+    task_parameter *added;
+    ARENA_APPEND(&task->pool, task->parameters, task->parameter_count, added, in->error);
+    added->key = (config_key){found->name,
+                              type,
+                              type == KEY_PATH ? KEY_FREE_ON_RESUME : 0,
+                              offsetof(task_parameter, value),
+                              .low = found->numbers[1],
+                              .high = found->numbers[2]};
+    if (type != KEY_PATH) {
+        const double initial = found->numbers[0];
+        added->key.fallback = arena_format(&task->pool, "%s",
+                                           type == KEY_REAL ? show_float((float)initial).chars
+                                                            : show_double(initial).chars);
+        if (!added->key.fallback)
+            return NO_MEMORY(in->error);
+    }
+    const stampede_status status =
+        config_take(in->config, "parameters", &added->key, added, in->error);
+    if (status != STAMPEDE_OK && !config_find(in->config, "parameters", found->name))
+        return token_refuse(found->start, in->error,
+                            "the default of '%s', %s, is not within its range, %s to %s. Set "
+                            "parameters.%s in the config, or mend the declaration.",
+                            found->name, added->key.fallback, show_double(added->key.low).chars,
+                            show_double(added->key.high).chars, found->name);
+    if (status != STAMPEDE_OK || type == KEY_PATH)
+        return status;
+    const double value = type == KEY_REAL      ? (double)added->value.real
+                         : type == KEY_INTEGER ? (double)added->value.integer
+                                               : (double)added->value.on;
+    return tokens_define(
+        &in->list, (task_constant){found->name, .value = value, .is_integer = type != KEY_REAL},
+        in->error);
+}
+
+static stampede_status declare_real(task_reader *in, const declaration *found) {
+    return add_parameter(in, found, KEY_REAL);
+}
+
+static stampede_status declare_integer(task_reader *in, const declaration *found) {
+    for (int i = 0, checked; i < found->count; i++)
+        TRY(whole_number(in, found, i, -INT32_MAX, INT32_MAX, &checked));
+    return add_parameter(in, found, KEY_INTEGER);
+}
+
+static stampede_status declare_switch(task_reader *in, const declaration *found) {
+    int checked;
+    TRY(whole_number(in, found, 0, 0, 1, &checked));
+    return add_parameter(in, found, KEY_SWITCH);
+}
+
+static stampede_status declare_grid(task_reader *in, const declaration *found) {
+    return add_parameter(in, found, KEY_PATH);
+}
+
+static stampede_status add_port(task_reader *in, const declaration *found, port_list *ports,
+                                const port *added) {
+    if (port_fault(added))
+        return token_refuse(found->start, in->error, "'%s' %s. Mend the declaration.", added->name,
+                            port_fault(added));
+    if (ports->count == MAX_PORTS || port_find(ports, added->name) >= 0)
+        return token_refuse(found->start, in->error,
+                            "a task has at most %d senses and as many actions, with different "
+                            "names. Rename or remove '%s'.",
+                            MAX_PORTS, added->name);
+    return port_add(&in->task->pool, ports, added, in->error);
+}
+
+// The numbers are a range and then points, or only points if `ranged` is false.
+static stampede_status add_single(task_reader *in, const declaration *found, port_list *ports,
+                                  bool ranged) {
+    float points[COUNT_OF(found->numbers)] = {0};
+    for (int i = 0; i < found->count; i++)
+        points[i] = (float)found->numbers[i];
+    const int skipped = ranged ? 2 : 0;
+    const port added = {found->name,
+                        points[0],
+                        points[ranged ? 1 : found->count - 1],
+                        points + skipped,
+                        found->count - skipped,
+                        found->name};
+    return add_port(in, found, ports, &added);
+}
+
+static stampede_status add_array(task_reader *in, const declaration *found, port_list *ports) {
+    int count = 0;
+    TRY(whole_number(in, found, 0, 1, MAX_PORTS, &count));
+    for (int i = 0; i < count; i++) {
+        char name[96];
+        char field[96];
+        format_into(name, sizeof name, "%s_%d", found->name, i);
+        format_into(field, sizeof field, "%s[%d]", found->name, i);
+        const port added = {name, (float)found->numbers[1], (float)found->numbers[2],
+                            .field = field};
+        TRY(add_port(in, found, ports, &added));
+    }
+    text_add(&in->task->source, "[%d]", count);
+    return STAMPEDE_OK;
+}
+
+static stampede_status declare_sense(task_reader *in, const declaration *found) {
+    return add_single(in, found, &in->task->ports.senses, true);
+}
+
+static stampede_status declare_senses(task_reader *in, const declaration *found) {
+    return add_array(in, found, &in->task->ports.senses);
+}
+
+static stampede_status declare_action(task_reader *in, const declaration *found) {
+    return add_single(in, found, &in->task->ports.actions, true);
+}
+
+static stampede_status declare_actions(task_reader *in, const declaration *found) {
+    return add_array(in, found, &in->task->ports.actions);
+}
+
+static stampede_status declare_choice(task_reader *in, const declaration *found) {
+    return add_single(in, found, &in->task->ports.actions, false);
+}
+
+static stampede_status declare_metric(task_reader *in, const declaration *found) {
+    name_list *metrics = &in->task->metrics;
+    if (metrics->count == MAX_METRICS)
+        return token_refuse(found->start, in->error, "there are more than %d metrics. Remove some.",
+                            MAX_METRICS);
+    const char **added;
+    ARENA_APPEND(&in->task->pool, metrics->values, metrics->count, added, in->error);
+    *added = found->name;
+    return STAMPEDE_OK;
+}
+
+static stampede_status declare_seats(task_reader *in, const declaration *found) {
+    task_spec *task = in->task;
+    TRY(whole_number(in, found, 1, 1, MAX_SEATS, &task->fewest_seats));
+    TRY(whole_number(in, found, 2, task->fewest_seats, MAX_SEATS, &task->most_seats));
+    return whole_number(in, found, 0, task->fewest_seats, task->most_seats, &task->seats);
+}
+
+static stampede_status declare_max_ticks(task_reader *in, const declaration *found) {
+    return whole_number(in, found, 0, 1, MAX_TICKS, &in->task->max_ticks);
+}
+
+static stampede_status declare_props(task_reader *in, const declaration *found) {
+    return whole_number(in, found, 0, 0, MAX_PROPS, &in->task->props);
+}
+
+static stampede_status declare_tick_seconds(task_reader *in, const declaration *found) {
+    in->task->ports.tick_seconds = (float)found->numbers[0];
+    if (in->task->ports.tick_seconds <= 0.0f)
+        return token_refuse(found->start, in->error, "a tick takes time. Give a number above 0.");
+    return STAMPEDE_OK;
+}
+
+typedef struct {
+    const char *macro, *arguments;
+    scope where;
+    const char *type; // of the member that it declares
+    int fewest, most; // numbers after the name
+    stampede_status (*declare)(task_reader *in, const declaration *found);
+} declaration_form;
+
+static const declaration_form forms[] = {
+    {"STAMPEDE_PARAMETER", "name, initial, low, high", IN_PARAMETERS, "float", 3, 3, declare_real},
+    {"STAMPEDE_INTEGER", "name, initial, low, high", IN_PARAMETERS, "int", 3, 3, declare_integer},
+    {"STAMPEDE_SWITCH", "name, initial", IN_PARAMETERS, "bool", 1, 1, declare_switch},
+    {"STAMPEDE_GRID", "name", IN_PARAMETERS, "stampede_grid", 0, 0, declare_grid},
+    {"STAMPEDE_SENSE", "name, low, high", IN_SENSES, "float", 2, 2, declare_sense},
+    {"STAMPEDE_BINNED_SENSE", "name, low, high, edge, ...", IN_SENSES, "float", 3, MAX_POINTS + 2,
+     declare_sense},
+    {"STAMPEDE_SENSE_ARRAY", "name, count, low, high", IN_SENSES, "float", 3, 3, declare_senses},
+    {"STAMPEDE_ACTION", "name, low, high", IN_ACTIONS, "float", 2, 2, declare_action},
+    {"STAMPEDE_ACTION_ARRAY", "name, count, low, high", IN_ACTIONS, "float", 3, 3, declare_actions},
+    {"STAMPEDE_CHOICE", "name, value, value, ...", IN_ACTIONS, "float", 2, MAX_POINTS,
+     declare_choice},
+    {"STAMPEDE_METRIC", "name", IN_METRICS, "float", 0, 0, declare_metric},
+    {"STAMPEDE_SEATS", "initial, fewest, most", AT_FILE_SCOPE, NULL, 3, 3, declare_seats},
+    {"STAMPEDE_MAX_TICKS", "initial", AT_FILE_SCOPE, NULL, 1, 1, declare_max_ticks},
+    {"STAMPEDE_TICK_SECONDS", "seconds", AT_FILE_SCOPE, NULL, 1, 1, declare_tick_seconds},
+    {"STAMPEDE_PROPS", "count", AT_FILE_SCOPE, NULL, 1, 1, declare_props},
+};
+
+static const declaration_form *find_form(const token *at) {
+    for (int i = 0; i < COUNT_OF(forms); i++) {
+        if (token_is(at, forms[i].macro))
+            return &forms[i];
+    }
+    return NULL;
+}
+
+static stampede_status misformed(task_reader *in, const declaration_form *form, const token *at) {
+    return token_refuse(at, in->error, "this declaration is not well formed. Write %s(%s);",
+                        form->macro, form->arguments);
+}
+
+// Reads from the macro's name to its ';', and leaves *at there.
+static stampede_status read_arguments(task_reader *in, const declaration_form *form,
+                                      const token **at, declaration *found) {
+    const token *start = found->start = (*at)++;
+    if (!token_is(*at, "("))
+        return misformed(in, form, start);
+    if (form->type) {
+        const token *name = ++*at;
+        if (!token_is_name(name) || name->length > 63)
+            return misformed(in, form, start);
+        found->name = arena_copy(&in->task->pool, name->start, (size_t)name->length);
+        if (!found->name)
+            return NO_MEMORY(in->error);
+        ++*at;
+    }
+    while (found->count < form->most && token_is(*at, form->type || found->count > 0 ? "," : "(")) {
+        ++*at;
+        TRY(tokens_evaluate(&in->list, at, &found->numbers[found->count++], in->error));
+    }
+    if (found->count < form->fewest || !token_is(*at, ")") || !token_is(*at + 1, ";"))
+        return misformed(in, form, start);
+    ++*at;
+    return STAMPEDE_OK;
+}
+
+// Takes the declaration in, and expands it in the source on the same number of lines.
+static stampede_status read_declaration(task_reader *in, const declaration_form *form, scope where,
+                                        const token **at) {
+    const token *start = *at;
+    if (form->where != where)
+        return token_refuse(start, in->error, "%s does not belong here. Move it %s%s.", form->macro,
+                            form->type ? "into struct " : "to file scope",
+                            scope_structs[form->where]);
+    if (start->conditional)
+        return token_refuse(
+            start, in->error,
+            "a declaration cannot stand inside #if. Move it out, or make it a comment.");
+    declaration found = {0};
+    TRY(read_arguments(in, form, at, &found));
+    text *source = &in->task->source;
+    text_add_bytes(source, in->copied, (size_t)(start->start - in->copied));
+    text_add(source, "%s %s", form->type ? form->type : "struct",
+             form->type ? found.name : "stampede_episode");
+    TRY(form->declare(in, &found));
+    for (int line = start->line; line < (*at)->line; line++)
+        text_add(source, "\n");
+    in->copied = (*at)->start;
+    return STAMPEDE_OK;
+}
+
+static scope opened_scope(const token *at) {
+    for (int where = IN_PARAMETERS; where < SCOPE_COUNT; where++) {
+        if (token_is(at, "struct") && token_is(at + 1, scope_structs[where]) &&
+            token_is(at + 2, "{"))
+            return (scope)where;
+    }
+    return AT_FILE_SCOPE;
+}
+
+static stampede_status read_declarations(task_reader *in) {
+    scope where = AT_FILE_SCOPE;
+    for (const token *at = in->list.tokens; at->length > 0; at++) {
+        const declaration_form *form = find_form(at);
+        if (form) {
+            TRY(read_declaration(in, form, where, &at));
+        } else if (where == AT_FILE_SCOPE) {
+            where = opened_scope(at);
+            at += where == AT_FILE_SCOPE ? 0 : 2;
+        } else if (token_is(at, "}")) {
+            where = AT_FILE_SCOPE;
+        } else {
+            form = forms;
+            while (form->where != where)
+                form++;
+            return token_refuse(
+                at, in->error,
+                "struct %s holds only declarations, not '%.*s'. Write them like %s(%s);",
+                scope_structs[where], at->length, at->start, form->macro, form->arguments);
+        }
+    }
+    text_add(&in->task->source, "%s", in->copied);
+    return STAMPEDE_OK;
+}
+
+// Whether `name` stands before `next`: a function's name before "(", or a struct's before "{".
+static bool defines(const task_reader *in, const char *name, const char *next) {
+    for (const token *at = in->list.tokens; at->length > 0; at++) {
+        if (token_is(at, name) && token_is(at + 1, next))
+            return true;
+    }
+    return false;
+}
+
+static stampede_status check_complete(task_reader *in, const char *path) {
+    task_spec *task = in->task;
+    const struct {
+        bool present;
+        const char *part;
+    } parts[] = {
+        {task->ports.senses.count > 0, "struct stampede_senses with a sense in it"},
+        {task->ports.actions.count > 0, "struct stampede_actions with an action in it"},
+        {defines(in, "stampede_state", "{"), "struct stampede_state"},
+        {defines(in, "stampede_reset", "("), "function stampede_reset"},
+        {defines(in, "stampede_observe", "("), "function stampede_observe"},
+        {defines(in, "stampede_step", "("), "function stampede_step"},
+        {defines(in, "stampede_judge", "("), "function stampede_judge"},
+        {task->props == 0 || defines(in, "stampede_prop", "{"), "struct stampede_prop"},
+        {task->props == 0 || defines(in, "stampede_reset_prop", "("),
+         "function stampede_reset_prop"},
+    };
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        if (!parts[i].present)
+            return BAD_INPUT(in->error,
+                             "%s:1: this task has no %s. Add it; docs/tasks.md shows how.", path,
+                             parts[i].part);
+    }
+    task->props_move = task->props > 0 && defines(in, "stampede_step_prop", "(");
+
+    // The engine's code comes next: it needs every struct, and none of the task's macros.
+    const char *const optional[] = {"stampede_parameters", "stampede_metrics", "stampede_prop"};
+    for (int i = 0; i < COUNT_OF(optional); i++) {
+        if (!defines(in, optional[i], "{"))
+            text_add(&task->source, "struct %s { float unused; };\n", optional[i]);
+    }
+    for (int i = 0; i < in->list.constant_count; i++) {
+        if (in->list.constants[i].is_macro)
+            text_add(&task->source, "#undef %s\n", in->list.constants[i].name);
+    }
+    return text_status(&task->source, in->error);
+}
+
+static stampede_status check_parameter_keys(task_reader *in) {
+    const task_spec *task = in->task;
+    config_key *keys = arena_take(in->list.pool, (size_t)task->parameter_count + 1, sizeof *keys);
+    if (!keys)
+        return NO_MEMORY(in->error);
+    for (int i = 0; i < task->parameter_count; i++)
+        keys[i] = task->parameters[i].key;
+    return config_check_keys(in->config, "parameters", (const config_key *const[]){keys, NULL},
+                             in->error);
+}
+
+static stampede_status read_task(task_reader *in, source_text *source, const char *name) {
+    task_spec *task = in->task;
+    for (int i = 0; built_in_tasks[i]; i++)
+        task->built_in |= strcmp(built_in_tasks[i], name) == 0;
+    const char *path =
+        arena_format(&task->pool, task->built_in ? "kernels/tasks/%s.c" : "%s", name);
+    if (!path)
+        return NO_MEMORY(in->error);
+    task->name = task->built_in ? name : path_name(path);
+    task->seats = task->fewest_seats = task->most_seats = 1;
+    task->max_ticks = 1000;
+    TRY(source_add_task(source, path, task->built_in, in->error));
+    task->digest = source->digest;
+    in->copied = text_string(&source->joined);
+    TRY(tokens_read(&source->pool, in->copied, &in->list, in->error));
+    TRY(read_declarations(in));
+    TRY(check_complete(in, path));
+    return check_parameter_keys(in);
+}
+
+stampede_status task_read(task_spec *task, const char *name, config_file *config,
+                          stampede_error *error) {
+    source_text source = {0};
+    task_reader in = {.task = task, .config = config, .error = error};
+    const stampede_status status = read_task(&in, &source, name);
+    source_destroy(&source);
+    return status;
+}
+
+void task_destroy(task_spec *task) {
+    text_destroy(&task->source);
+    arena_destroy(&task->pool);
+    *task = (task_spec){0};
+}

@@ -1,0 +1,53 @@
+// A task on the host: its source, and what it declares (include/stampede/task.h) once a config has
+// set its parameters.
+#ifndef HOST_ENGINE_TASK_H
+#define HOST_ENGINE_TASK_H
+
+#include "host/controllers/controller.h"
+#include "host/formats/grid.h"
+
+enum {
+    MAX_SEATS = 64,
+    MAX_PROPS = 1024,
+    MAX_METRICS = 64,
+    MAX_PARAMETERS = 1024,
+    MAX_TICKS = 1000000000,
+};
+
+typedef struct {
+    config_key key; // KEY_REAL, KEY_INTEGER, KEY_SWITCH, or KEY_PATH for a grid
+    union {
+        float real;
+        int64_t integer;
+        bool on;
+        const char *path;
+    } value;
+    number_grid grid; // the scenario loads it
+} task_parameter;
+
+// Starts as {0}.
+typedef struct {
+    arena pool;
+    const char *name; // a built-in task's, or a file's without its folder
+    bool built_in;
+    uint64_t digest; // of its source
+    text source;     // joined, with the declarations expanded
+    task_ports ports;
+    task_parameter *parameters;
+    int parameter_count;
+    name_list metrics;
+    int seats, fewest_seats, most_seats;
+    int max_ticks;
+    int props;
+    bool props_move;
+} task_spec;
+
+// Null-ended. Each is kernels/tasks/NAME.c.
+extern const char *const built_in_tasks[];
+
+// `name` is one of built_in_tasks or a path. Takes the config's `parameters` section.
+stampede_status task_read(task_spec *task, const char *name, config_file *config,
+                          stampede_error *error);
+void task_destroy(task_spec *task);
+
+#endif

@@ -1,0 +1,50 @@
+// Just enough of a C front end to read a task's declarations: tokens, simple macros and constant
+// arithmetic. It spares training a host compiler, and a round trip to the device.
+#ifndef HOST_ENGINE_TASK_TOKENS_H
+#define HOST_ENGINE_TASK_TOKENS_H
+
+#include "host/base/arena.h"
+#include "host/base/text.h"
+
+typedef struct {
+    const char *start; // in the joined source
+    int length;        // 0 for the token that ends a list
+    const char *file;
+    int line;
+    bool conditional; // inside an #if that is not an include guard
+} token;
+
+// A name that stands for a number: a macro, an enum's member or a parameter.
+typedef struct {
+    const char *name;
+    const token *body; // its tokens; null if `value` is known
+    double value;
+    bool is_integer; // so that division rounds as in C
+    bool is_macro;
+    bool ambiguous; // defined more than once
+} task_constant;
+
+typedef struct {
+    arena *pool;
+    token *tokens; // those outside preprocessor lines
+    int count;
+    task_constant *constants;
+    int constant_count;
+} token_list;
+
+stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
+                            stampede_error *error);
+
+bool token_is(const token *at, const char *word);
+bool token_is_name(const token *at);
+// Fills the error with "file:line: " and the message.
+stampede_status token_refuse(const token *at, stampede_error *error, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+stampede_status tokens_define(token_list *list, task_constant constant, stampede_error *error);
+
+// Works out the expression at *at, and moves past it.
+stampede_status tokens_evaluate(const token_list *list, const token **at, double *value,
+                                stampede_error *error);
+
+#endif

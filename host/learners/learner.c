@@ -1,0 +1,74 @@
+#include "host/learners/learner.h"
+
+#include <math.h>
+#include <string.h>
+
+const learner_kind *const learner_kinds[] = {&ga_kind, NULL};
+
+stampede_status learner_create(learner *self, config_file *config, const controller *brain,
+                               stampede_error *error) {
+    const char *names[COUNT_OF(learner_kinds)] = {0};
+    for (int i = 0; learner_kinds[i]; i++)
+        names[i] = learner_kinds[i]->name;
+    int chosen;
+    TRY(config_take_kind(config, "learner", names, &chosen, error));
+    self->kind = learner_kinds[chosen];
+    self->brain = brain;
+    TRY(config_check_keys(config, "learner",
+                          (const config_key *const[]){config_kind_keys, self->kind->keys, NULL},
+                          error));
+    self->detail = arena_take(&self->pool, 1, self->kind->detail_size);
+    if (!self->detail)
+        return NO_MEMORY(error);
+    TRY(config_take_all(config, "learner", self->kind->keys, self->detail, error));
+    return self->kind->create(self, config, error);
+}
+
+void learner_save(const learner *self, archive *store) {
+    self->kind->expose(self, store, "learner");
+}
+
+static stampede_status fill_arrays(const archive *own, const archive *store,
+                                   stampede_error *error) {
+    if (own->failed)
+        return NO_MEMORY(error);
+    for (int i = 0; i < own->count; i++) {
+        named_array stored = own->arrays[i];
+        TRY(archive_get(store, "", &stored, error));
+        memcpy((void *)own->arrays[i].data, stored.data, array_bytes(&stored));
+    }
+    return STAMPEDE_OK;
+}
+
+stampede_status learner_load(learner *self, const archive *store, stampede_error *error) {
+    archive own = {0};
+    learner_save(self, &own);
+    const stampede_status status = fill_arrays(&own, store, error);
+    archive_destroy(&own);
+    if (status == STAMPEDE_OK && !self->kind->accept(self))
+        return archive_refuse(store, "learner", "*", "holds values out of range", error);
+    return status;
+}
+
+void learner_destroy(learner *self) {
+    arena_destroy(&self->pool);
+    *self = (learner){0};
+}
+
+learner_report learner_summarise(const rollout_score *scores, size_t individuals) {
+    learner_report report = {.best_return = -INFINITY, .individuals = individuals};
+    for (size_t i = 0; i < individuals; i++) {
+        if (scores[i].faulty_episode == NO_EPISODE) {
+            report.best_return = fmax(report.best_return, scores[i].mean_return);
+            report.mean_return += scores[i].mean_return;
+            report.success_rate += scores[i].success_rate;
+        } else if (report.faulty_individuals++ == 0) {
+            report.first_faulty = i;
+            report.fault = scores[i];
+        }
+    }
+    const double sound = fmax((double)(individuals - report.faulty_individuals), 1.0);
+    report.mean_return /= sound;
+    report.success_rate /= sound;
+    return report;
+}

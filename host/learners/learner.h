@@ -1,0 +1,68 @@
+// A learner improves a controller's genes, and knows no task. A new kind is one file that defines a
+// learner_kind, and one row in learner.c.
+#ifndef HOST_LEARNERS_LEARNER_H
+#define HOST_LEARNERS_LEARNER_H
+
+#include "host/engine/rollout.h"
+
+// What a learner is given for one iteration.
+typedef struct {
+    rollout *episodes;
+    uint64_t seed;
+    uint32_t iteration; // from 0
+    int threads;
+    const volatile sig_atomic_t *stop;
+} learner_step;
+
+// How an iteration's individuals did on its training episodes.
+typedef struct {
+    double best_return, mean_return, success_rate; // of those whose returns were finite
+    size_t individuals, faulty_individuals;
+    size_t first_faulty; // which one, and its score
+    rollout_score fault;
+} learner_report;
+
+typedef struct learner_kind learner_kind;
+
+// Starts as {0}.
+typedef struct {
+    arena pool;
+    const learner_kind *kind;
+    const controller *brain;
+    void *detail; // the kind's own
+} learner;
+
+struct learner_kind {
+    const char *name, *summary;
+    const config_key *keys; // these fill `detail`
+    size_t detail_size;
+
+    // Checks the keys together, and makes room for the state.
+    stampede_status (*create)(learner *self, const config_file *config, stampede_error *error);
+    // Leaves the state as it was unless it succeeds with at least one individual that is not
+    // faulty.
+    stampede_status (*iterate)(learner *self, const learner_step *step, learner_report *report,
+                               stampede_error *error);
+    // Copies the genes of the most promising individuals, best first, and says how many.
+    size_t (*nominate)(learner *self, size_t most, float *genes);
+    // Adds its whole state, without copying it. Checkpoints are written from these arrays, and read
+    // back into them.
+    void (*expose)(const learner *self, archive *store, const char *group);
+    // Whether state that came from a file is safe to go on from.
+    bool (*accept)(learner *self);
+};
+
+extern const learner_kind ga_kind;
+// Null-ended; the first is the default.
+extern const learner_kind *const learner_kinds[];
+
+// From the config's `learner` section. `brain` must outlive the learner.
+stampede_status learner_create(learner *self, config_file *config, const controller *brain,
+                               stampede_error *error);
+void learner_save(const learner *self, archive *store);
+stampede_status learner_load(learner *self, const archive *store, stampede_error *error);
+void learner_destroy(learner *self);
+
+learner_report learner_summarise(const rollout_score *scores, size_t individuals);
+
+#endif

@@ -1,0 +1,60 @@
+// The seal at the front of every .h5 file, in HDF5's user block: a checksum of the whole file and a
+// flat index of its datasets. It lets a file be checked and read with nothing but libc.
+// docs/files.md gives the layout. All numbers are little-endian.
+#ifndef HOST_RUNTIME_SEAL_H
+#define HOST_RUNTIME_SEAL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define SEAL_MAGIC "STAMPEDE"
+
+enum {
+    FORMAT_VERSION = 1,
+    SEAL_NAME_SIZE = 96,
+    SEAL_CHECKED_FROM = 12, // the checksum covers every byte after itself
+    SEAL_ALIGNMENT = 8,     // of each dataset's offset
+};
+
+typedef enum {
+    ARRAY_TEXT,
+    ARRAY_FLOAT32,
+    ARRAY_FLOAT64,
+    ARRAY_INT64,
+    ARRAY_TYPE_COUNT,
+} array_type;
+
+typedef struct {
+    char magic[8];
+    uint32_t checksum; // CRC-32, as zlib computes it
+    uint32_t format_version;
+    uint64_t file_size;
+    uint64_t entry_count;
+} seal_header;
+
+// entry_count of these follow the header.
+typedef struct {
+    char name[SEAL_NAME_SIZE]; // padded with NULs
+    uint32_t type, rank;
+    uint64_t shape[2];
+    uint64_t offset; // from the start of the file
+} seal_entry;
+
+typedef enum {
+    SEAL_WHOLE,
+    SEAL_ABSENT,
+    SEAL_NEWER,
+    SEAL_CUT_SHORT,
+    SEAL_BROKEN, // the checksum differs, or the index points outside the file
+} seal_verdict;
+
+size_t array_type_size(array_type type);
+
+// Continues a checksum, which starts at 0.
+uint32_t seal_checksum(uint32_t checksum, const void *bytes, size_t size);
+
+// Checks a file's bytes, and gives its header. After SEAL_WHOLE every entry is safe to follow.
+seal_verdict seal_check(const void *file, size_t size, seal_header *header);
+seal_entry seal_entry_at(const void *file, size_t index);
+
+#endif

@@ -1,0 +1,30 @@
+// A run's state to and from its two files. best.h5 holds the champion and its world; checkpoint.h5
+// holds that and all else that an exact resume needs.
+#ifndef HOST_TRAIN_CHECKPOINT_H
+#define HOST_TRAIN_CHECKPOINT_H
+
+#include "host/train/experiment.h"
+#include "host/train/history.h"
+
+// What a run has besides its learner. Starts as {0}.
+typedef struct {
+    int64_t iterations, steps;
+    history past;
+    float *champion; // room for the controller's genes, which the caller makes
+    int64_t champion_iteration;
+    double champion_return, champion_success_rate;
+} run_state;
+
+stampede_status checkpoint_write(const experiment *plan, const run_state *state, const char *path,
+                                 stampede_error *error);
+stampede_status checkpoint_write_champion(const experiment *plan, const run_state *state,
+                                          const char *path, stampede_error *error);
+// Refuses a checkpoint that was made with other settings or files, and says what differs.
+stampede_status checkpoint_read(experiment *plan, run_state *state, const char *path,
+                                stampede_error *error);
+
+// Of the learner's state, the champion and the counters.
+stampede_status checkpoint_digest(const experiment *plan, const run_state *state, uint64_t *digest,
+                                  stampede_error *error);
+
+#endif

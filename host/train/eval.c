@@ -1,0 +1,126 @@
+// Judges a controller on episodes that no run has seen.
+#include <math.h>
+#include <stdlib.h>
+
+#include "host/base/digest.h"
+#include "host/train/notice.h"
+#include "host/train/subject.h"
+#include "kernels/base/random.h"
+
+_Static_assert(MAX_METRICS == STAMPEDE_MAX_METRICS, "a result has room for every metric");
+
+typedef struct {
+    subject judged;
+    engine device;
+    rollout *episodes;
+    uint32_t *records;
+    uint64_t successes;
+    double total_return;
+    double metric_sums[MAX_METRICS];
+    uint64_t metric_counts[MAX_METRICS];
+} evaluation;
+
+stampede_eval_options stampede_default_eval_options(void) {
+    return (stampede_eval_options){
+        .episodes = 10000, .seed = 1, .compute.device = STAMPEDE_BEST_DEVICE};
+}
+
+// Episode by episode, so that the size of a batch cannot show in the sums or the digest.
+static stampede_status add_records(evaluation *self, const rollout_request *request,
+                                   stampede_eval_result *result, stampede_error *error) {
+    const size_t stride = request->episodes;
+    for (uint32_t episode = 0; episode < request->episodes; episode++) {
+        const uint32_t *record = self->records + episode;
+        const float value = stampede_bits_float(record[RECORD_RETURN * stride]);
+        if (!isfinite(value))
+            return BAD_INPUT(error,
+                             "%s: the return was %s in episode %u. Look for a division by "
+                             "zero or a negative square root in the task's reward.",
+                             self->judged.plan.world.task_name, name_of_fault(value),
+                             request->first_episode + episode);
+        self->total_return += value;
+        self->successes += record[RECORD_SUCCESSES * stride];
+        result->digest =
+            digest_add(result->digest, &record[RECORD_DIGEST * stride], sizeof *record);
+        for (size_t metric = 0; metric < (size_t)result->metric_count; metric++) {
+            self->metric_sums[metric] +=
+                stampede_bits_float(record[(RECORD_METRICS + 2 * metric) * stride]);
+            self->metric_counts[metric] += record[(RECORD_METRICS + 2 * metric + 1) * stride];
+        }
+    }
+    return STAMPEDE_OK;
+}
+
+static void conclude(const evaluation *self, stampede_eval_result *result) {
+    const scenario *world = &self->judged.plan.world;
+    const double episodes = (double)result->episodes;
+    const double rate = (double)self->successes / (episodes * world->learner_seat_count);
+    result->steps = rollout_get_totals(self->episodes).steps;
+    result->mean_return = self->total_return / episodes;
+    result->success_rate = rate;
+    // Seats in one episode are not independent, so the interval counts episodes.
+    const double z = 1.959963984540054;
+    const double prior = z * z / episodes;
+    const double reach = z * sqrt(rate * (1.0 - rate) / episodes + prior / (4.0 * episodes));
+    result->success_ci95[0] = fmax((rate + prior / 2.0 - reach) / (1.0 + prior), 0.0);
+    result->success_ci95[1] = fmin((rate + prior / 2.0 + reach) / (1.0 + prior), 1.0);
+    for (int i = 0; i < result->metric_count; i++) {
+        stampede_metric_mean *metric = &result->metrics[i];
+        format_into(metric->name, sizeof metric->name, "%s", world->task.metrics.values[i]);
+        metric->mean =
+            self->metric_counts[i] ? self->metric_sums[i] / (double)self->metric_counts[i] : NAN;
+    }
+}
+
+static stampede_status evaluate(evaluation *self, const stampede_eval_options *options,
+                                stampede_eval_result *result, stampede_error *error) {
+    subject *judged = &self->judged;
+    const scenario *world = &judged->plan.world;
+    if (!options->controller || options->episodes == 0)
+        return BAD_INPUT(error,
+                         "evaluation needs a controller and at least one episode. Give both.");
+    TRY(subject_open(judged, options->controller, options->config, options->settings, error));
+    bool same_task = true;
+    if (archive_find(&judged->file, "scenario", "task"))
+        TRY(scenario_is_stored_task(world, &judged->file, &same_task, error));
+    TRY(engine_open(&self->device, &options->compute, error));
+    TRY(rollout_create(&self->device, world, &judged->brain, &self->episodes, error));
+    notice_engine(&options->listener, &self->device);
+    if (!same_task)
+        notice(&options->listener,
+               "note: %s is not the task that %s was trained on, or has changed", world->task_name,
+               options->controller);
+
+    uint32_t batch = rollout_batch_episodes(self->episodes);
+    batch = batch < options->episodes ? batch : options->episodes;
+    self->records = malloc(batch * rollout_record_words(self->episodes) * sizeof *self->records);
+    if (!self->records)
+        return NO_MEMORY(error);
+    *result = (stampede_eval_result){.metric_count = world->task.metrics.count};
+    while (result->episodes < options->episodes) {
+        const uint32_t left = options->episodes - (uint32_t)result->episodes;
+        const rollout_request request = {
+            judged->brain.genes,         1,
+            left < batch ? left : batch, options->seed,
+            STAMPEDE_STREAM_EVALUATION,  .first_episode = (uint32_t)result->episodes};
+        TRY(rollout_record(self->episodes, &request, self->records, error));
+        TRY(add_records(self, &request, result, error));
+        result->episodes += request.episodes;
+    }
+    conclude(self, result);
+    return STAMPEDE_OK;
+}
+
+stampede_status stampede_eval(const stampede_eval_options *options, stampede_eval_result *result,
+                              stampede_error *error) {
+    evaluation *self = calloc(1, sizeof *self);
+    if (!self)
+        return NO_MEMORY(error);
+    const stampede_status status = evaluate(self, options, result, error);
+    free(self->records);
+    rollout_destroy(self->episodes);
+    engine_close(&self->device);
+    subject_close(&self->judged);
+    free(self);
+    return status;
+}

@@ -1,0 +1,74 @@
+#include "host/train/experiment.h"
+
+static const config_key run_keys[] = {
+    {"controller", KEY_SECTION, .fallback = "mlp",
+     .help = "A kind, or `kind` and that kind's keys."},
+    {"learner", KEY_SECTION, .fallback = "ga", .help = "A kind, or `kind` and that kind's keys."},
+    {"seed", KEY_INTEGER, .offset = offsetof(experiment, seed), "1", 0, 999999999999999,
+     .help = "One seed gives one result, on any device."},
+    {"iterations", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(experiment, iterations), "100", 1,
+     MAX_ITERATIONS, .help = "The run's total, also when it resumes."},
+    {"checkpoint_every", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(experiment, checkpoint_every),
+     "0", 0, MAX_ITERATIONS,
+     .help = "Iterations between checkpoints; 0 for about every 10 seconds. The first and last "
+             "iterations are always saved."},
+    {"validation", KEY_SECTION, .help = "How the champion is chosen."},
+    {0},
+};
+
+static const config_key validation_keys[] = {
+    {"episodes", KEY_INTEGER, .offset = offsetof(experiment, validation_episodes), "1024", 1,
+     MAX_EPISODES, .help = "Episodes that training never sees, the same in every iteration."},
+    {"candidates", KEY_INTEGER, .offset = offsetof(experiment, validation_candidates), "1", 1, 1024,
+     .help = "How many of each iteration's best individuals play them. The highest mean return so "
+             "far makes the champion."},
+    {0},
+};
+
+static const config_key *const top_tables[] = {scenario_keys, run_keys, NULL};
+static const config_key *const validation_tables[] = {validation_keys, NULL};
+
+stampede_status experiment_take(experiment *self, const archive *stored, stampede_error *error) {
+    config_file *config = &self->config;
+    TRY(config_check_keys(config, "", top_tables, error));
+    TRY(scenario_read(&self->world, config, stored, error));
+    TRY(config_take_all(config, "", run_keys, self, error));
+    TRY(controller_create(&self->brain, config, &self->world.task.ports, error));
+    TRY(learner_create(&self->method, config, &self->brain, error));
+    TRY(config_check_keys(config, "validation", validation_tables, error));
+    return config_take_all(config, "validation", validation_keys, self, error);
+}
+
+stampede_status experiment_read(experiment *self, const char *path, const char *const *settings,
+                                stampede_error *error) {
+    TRY(config_read(&self->config, path, error));
+    TRY(config_override(&self->config, settings, error));
+    return experiment_take(self, NULL, error);
+}
+
+void experiment_destroy(experiment *self) {
+    learner_destroy(&self->method);
+    controller_destroy(&self->brain);
+    scenario_destroy(&self->world);
+    config_destroy(&self->config);
+}
+
+void experiment_describe_keys(text *out) {
+    text_add(out,
+             "# Config keys\n\n"
+             "A config is a YAML file. Paths start from its folder, and a list also takes one bare "
+             "value.\n`--set learner.population=512` overrides any key; its paths start from the "
+             "current folder.\n`stampede help config` prints this page.\n\n## Top level\n\n");
+    config_describe_keys(top_tables, out);
+    text_add(out, "\n## `validation`\n\n");
+    config_describe_keys(validation_tables, out);
+    for (const controller_kind *const *kind = controller_kinds; *kind; kind++) {
+        text_add(out, "\n## `controller`, kind `%s`\n\n%s\n\n", (*kind)->name, (*kind)->summary);
+        config_describe_keys((const config_key *const[]){(*kind)->keys, controller_keys, NULL},
+                             out);
+    }
+    for (const learner_kind *const *kind = learner_kinds; *kind; kind++) {
+        text_add(out, "\n## `learner`, kind `%s`\n\n%s\n\n", (*kind)->name, (*kind)->summary);
+        config_describe_keys((const config_key *const[]){(*kind)->keys, NULL}, out);
+    }
+}

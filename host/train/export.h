@@ -1,0 +1,19 @@
+// Writes a controller as a file of its own.
+#ifndef HOST_TRAIN_EXPORT_H
+#define HOST_TRAIN_EXPORT_H
+
+#include <stdbool.h>
+
+#include "host/base/error.h"
+
+typedef struct {
+    const char *controller;
+    const char *output;          // its ending gives the format
+    const char *config;          // null, or the world to store in place of the controller's own
+    const char *const *settings; // for that world
+    bool reseal;                 // the controller is an .h5 file that another program has changed
+} export_options;
+
+stampede_status export_controller(const export_options *options, stampede_error *error);
+
+#endif

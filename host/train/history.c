@@ -1,0 +1,59 @@
+#include "host/train/history.h"
+
+static const char *const names[HISTORY_COLUMNS] = {
+    "iteration",         "steps",
+    "seconds",           "best_return",
+    "mean_return",       "success_rate",
+    "validation_return", "validation_success_rate",
+    "champion_return",   "champion_success_rate",
+};
+
+stampede_status history_add(history *self, const double row[HISTORY_COLUMNS],
+                            stampede_error *error) {
+    for (int column = 0; column < HISTORY_COLUMNS; column++) {
+        double *grown = arena_grow(&self->pool, self->columns[column], self->rows, sizeof *grown);
+        if (!grown)
+            return NO_MEMORY(error);
+        grown[self->rows] = row[column];
+        self->columns[column] = grown;
+    }
+    self->rows++;
+    return STAMPEDE_OK;
+}
+
+void history_write_csv(const history *self, int first, text *out) {
+    for (int column = 0; first == 0 && column < HISTORY_COLUMNS; column++)
+        text_add(out, "%s%c", names[column], column + 1 < HISTORY_COLUMNS ? ',' : '\n');
+    for (int row = first; row < self->rows; row++) {
+        for (int column = 0; column < HISTORY_COLUMNS; column++)
+            text_add(out, "%.*g%c", column <= HISTORY_STEPS ? 17 : 7, self->columns[column][row],
+                     column + 1 < HISTORY_COLUMNS ? ',' : '\n');
+    }
+}
+
+void history_save(const history *self, archive *store) {
+    for (int column = 0; column < HISTORY_COLUMNS; column++)
+        archive_add_vector(store, "history", names[column], ARRAY_FLOAT64, self->columns[column],
+                           (size_t)self->rows);
+}
+
+stampede_status history_load(history *self, const archive *store, int rows, stampede_error *error) {
+    const double *columns[HISTORY_COLUMNS];
+    for (int column = 0; column < HISTORY_COLUMNS; column++) {
+        named_array stored = {names[column], ARRAY_FLOAT64, 1, {(uint64_t)rows}, NULL};
+        TRY(archive_get(store, "history", &stored, error));
+        columns[column] = stored.data;
+    }
+    for (int row = 0; row < rows; row++) {
+        double values[HISTORY_COLUMNS];
+        for (int column = 0; column < HISTORY_COLUMNS; column++)
+            values[column] = columns[column][row];
+        TRY(history_add(self, values, error));
+    }
+    return STAMPEDE_OK;
+}
+
+void history_destroy(history *self) {
+    arena_destroy(&self->pool);
+    *self = (history){0};
+}

@@ -1,0 +1,25 @@
+#include "host/train/notice.h"
+
+#include <math.h>
+
+void notice(const stampede_listener *listener, const char *format, ...) {
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    format_list(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (listener->notice)
+        listener->notice(message, listener->context);
+}
+
+void notice_engine(const stampede_listener *listener, const engine *device) {
+    char line[1024];
+    engine_describe(device, line, sizeof line);
+    notice(listener, "using %s", line);
+    if (engine_warning(device, line, sizeof line))
+        notice(listener, "warning: %s", line);
+}
+
+const char *name_of_fault(float value) {
+    return isnan(value) ? "NaN" : value > 0 ? "infinity" : "minus infinity";
+}

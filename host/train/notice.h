@@ -1,0 +1,17 @@
+// Telling a stampede_listener what is going on.
+#ifndef HOST_TRAIN_NOTICE_H
+#define HOST_TRAIN_NOTICE_H
+
+#include <stampede/train.h>
+
+#include "host/engine/rollout.h"
+
+void notice(const stampede_listener *listener, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// Names the device, and warns if it failed the self-test.
+void notice_engine(const stampede_listener *listener, const engine *device);
+
+// "NaN", "infinity" or "minus infinity".
+const char *name_of_fault(float value);
+
+#endif

@@ -1,0 +1,104 @@
+#include "host/train/run_folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "host/base/file.h"
+
+// A run's config.yaml is written first and starts with this, which tells a run from other files.
+#define RUN_MARK "# A Stampede run's settings, with every value resolved.\n"
+
+static bool holds_run(const run_folder *self) {
+    text config = {0};
+    stampede_error ignored;
+    const bool marked =
+        file_read_text(self->config, MEBIBYTES(1), &config, &ignored) == STAMPEDE_OK &&
+        strncmp(text_string(&config), RUN_MARK, strlen(RUN_MARK)) == 0;
+    text_destroy(&config);
+    return marked || (!path_exists(self->config) && path_exists(self->checkpoint));
+}
+
+static stampede_status check_files(const run_folder *self, stampede_start start,
+                                   stampede_error *error) {
+    if (path_exists(self->path) && !path_is_folder(self->path))
+        return BAD_INPUT(error, "%s: this is not a folder. Choose another with --out.", self->path);
+    const char *const files[] = {self->config, self->metrics, self->checkpoint, self->best};
+    const bool is_run = holds_run(self);
+    for (int i = 0; !is_run && i < COUNT_OF(files); i++) {
+        if (path_exists(files[i]))
+            return BAD_INPUT(error,
+                             "%s: training would replace this file, which is not part of a "
+                             "run. Move it, or choose another folder with --out.",
+                             files[i]);
+    }
+    if (is_run && start == STAMPEDE_START_NEW)
+        return BAD_INPUT(error,
+                         "%s: this folder already holds a run. Pass --resume to continue it, "
+                         "--overwrite to replace it, or --out for another folder.",
+                         self->path);
+    if (start == STAMPEDE_START_RESUME && !path_exists(self->checkpoint) && path_exists(self->best))
+        return BAD_INPUT(error,
+                         "%s: there is no checkpoint to resume, and starting again would "
+                         "replace best.h5. Restore the file, or pass --overwrite.",
+                         self->checkpoint);
+    return STAMPEDE_OK;
+}
+
+stampede_status run_folder_check(run_folder *self, const char *path, stampede_start start,
+                                 stampede_error *error) {
+    self->path = path;
+    self->config = path_join(&self->pool, path, "config.yaml");
+    self->metrics = path_join(&self->pool, path, "metrics.csv");
+    self->checkpoint = path_join(&self->pool, path, "checkpoint.h5");
+    self->best = path_join(&self->pool, path, "best.h5");
+    if (!self->config || !self->metrics || !self->checkpoint || !self->best)
+        return NO_MEMORY(error);
+    return check_files(self, start, error);
+}
+
+stampede_status run_folder_claim(run_folder *self, stampede_start start, stampede_error *error) {
+    TRY(folder_make(self->path, error));
+    const int folder = open(self->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    self->lock = folder < 0 ? 0 : folder;
+    if (folder < 0 || access(self->path, W_OK) != 0)
+        return FAILED(error, "%s: cannot write in this folder (%s). Choose another with --out.",
+                      self->path, strerror(errno));
+    // A file system without locks fails in other ways, and is used as it is.
+    if (flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        return BAD_INPUT(error,
+                         "%s: another trainer is using this folder. Stop it, or choose "
+                         "another with --out.",
+                         self->path);
+    return check_files(self, start, error); // one may have come and gone since the first check
+}
+
+stampede_status run_folder_clear(const run_folder *self, stampede_error *error) {
+    // In this order, whatever a crash leaves is a state that --resume accepts.
+    const char *const files[] = {self->best, self->checkpoint, self->metrics};
+    for (int i = 0; i < COUNT_OF(files); i++) {
+        if (unlink(files[i]) != 0 && errno != ENOENT)
+            return FAILED(error, "%s: cannot remove it (%s). Choose another folder with --out.",
+                          files[i], strerror(errno));
+    }
+    return STAMPEDE_OK;
+}
+
+stampede_status run_folder_write_config(const run_folder *self, const config_file *config,
+                                        stampede_error *error) {
+    text yaml = {0};
+    text_add(&yaml, RUN_MARK);
+    config_write_settings(config, &yaml);
+    const stampede_status status = file_replace_text(self->config, &yaml, error);
+    text_destroy(&yaml);
+    return status;
+}
+
+void run_folder_close(run_folder *self) {
+    if (self->lock > 0)
+        close(self->lock);
+    arena_destroy(&self->pool);
+    *self = (run_folder){0};
+}

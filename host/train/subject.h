@@ -1,0 +1,22 @@
+// A controller that a command was pointed at, and the world that goes with it.
+#ifndef HOST_TRAIN_SUBJECT_H
+#define HOST_TRAIN_SUBJECT_H
+
+#include "host/train/experiment.h"
+
+// Starts as {0}.
+typedef struct {
+    archive file; // empty for a rule base
+    controller brain;
+    experiment plan;
+} subject;
+
+// The world is `config`'s if that is not null, else the one that the controller was trained in.
+stampede_status subject_open(subject *self, const char *path, const char *config,
+                             const char *const *settings, stampede_error *error);
+// Fills self->plan from the world that self->file holds, which must be a built-in task's.
+stampede_status subject_take_stored_world(subject *self, const char *const *settings,
+                                          stampede_error *error);
+void subject_close(subject *self);
+
+#endif

@@ -1,0 +1,252 @@
+// The training loop: iterate, validate, keep the champion, and save.
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/base/clock.h"
+#include "host/base/file.h"
+#include "host/train/checkpoint.h"
+#include "host/train/notice.h"
+#include "host/train/run_folder.h"
+#include "kernels/base/random.h"
+
+#define CHECKPOINT_SECONDS 10.0
+
+typedef struct {
+    const stampede_train_options *options;
+    experiment plan;
+    run_folder folder;
+    engine device;
+    rollout *episodes;
+    run_state state;
+    float *candidates;
+    rollout_score *candidate_scores;
+    double started;  // on the clock, as if the run had never stopped
+    double saved_at; // likewise, when the last checkpoint was written
+    int64_t saved;   // iterations in that checkpoint
+    bool warned_of_fault;
+} trainer;
+
+stampede_train_options stampede_default_train_options(void) {
+    return (stampede_train_options){.compute.device = STAMPEDE_BEST_DEVICE};
+}
+
+static stampede_progress progress_of(const trainer *self) {
+    const run_state *state = &self->state;
+    const int rows = state->past.rows;
+    return (stampede_progress){
+        state->iterations,      self->plan.iterations,
+        (uint64_t)state->steps, rows > 0 ? state->past.columns[HISTORY_SECONDS][rows - 1] : 0.0,
+        state->champion_return, state->champion_success_rate};
+}
+
+static stampede_status write_metrics(const trainer *self, int first_row, stampede_error *error) {
+    text csv = {0};
+    history_write_csv(&self->state.past, first_row, &csv);
+    const stampede_status status = first_row == 0
+                                       ? file_replace_text(self->folder.metrics, &csv, error)
+                                       : file_append_text(self->folder.metrics, &csv, error);
+    text_destroy(&csv);
+    return status;
+}
+
+// The checkpoint goes first: best.h5 and metrics.csv can be made again from it.
+static stampede_status save(trainer *self, stampede_error *error) {
+    if (self->saved == self->state.iterations)
+        return STAMPEDE_OK;
+    TRY(checkpoint_write(&self->plan, &self->state, self->folder.checkpoint, error));
+    self->saved = self->state.iterations;
+    self->saved_at = clock_seconds();
+    return checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error);
+}
+
+static stampede_status resume(trainer *self, stampede_error *error) {
+    TRY(checkpoint_read(&self->plan, &self->state, self->folder.checkpoint, error));
+    if (self->plan.iterations < self->state.iterations)
+        self->plan.iterations = self->state.iterations;
+    self->saved = self->state.iterations;
+    notice(&self->options->listener, "resuming after iteration %s of %s",
+           show_count((uint64_t)self->saved).chars,
+           show_count((uint64_t)self->plan.iterations).chars);
+    TRY(run_folder_write_config(&self->folder, &self->plan.config, error));
+    TRY(write_metrics(self, 0, error));
+    return checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error);
+}
+
+// All that can be wrong with the input shows here, before anything is written.
+static stampede_status prepare(trainer *self, stampede_error *error) {
+    const stampede_train_options *options = self->options;
+    experiment *plan = &self->plan;
+    if (!options->config || !options->out || !options->out[0])
+        return BAD_INPUT(error, "training needs a config and a run folder. Name both.");
+    TRY(experiment_read(plan, options->config, options->settings, error));
+    TRY(run_folder_check(&self->folder, options->out, options->start, error));
+    const size_t bytes = (size_t)plan->brain.gene_count * sizeof(float);
+    const size_t candidates = (size_t)plan->validation_candidates;
+    self->state.champion = arena_take(&plan->config.pool, 1, bytes);
+    self->candidates = arena_take(&plan->config.pool, candidates, bytes);
+    self->candidate_scores = arena_take(&plan->config.pool, candidates, sizeof(rollout_score));
+    if (!self->state.champion || !self->candidates || !self->candidate_scores)
+        return NO_MEMORY(error);
+    TRY(engine_open(&self->device, &options->compute, error));
+    TRY(rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error));
+    TRY(run_folder_claim(&self->folder, options->start, error));
+    if (options->start == STAMPEDE_START_RESUME && path_exists(self->folder.checkpoint))
+        TRY(resume(self, error));
+    else if (options->start == STAMPEDE_START_RESUME)
+        notice(&options->listener, "%s has no checkpoint yet, so the run starts from the beginning",
+               options->out);
+    notice_engine(&options->listener, &self->device);
+    return STAMPEDE_OK;
+}
+
+static stampede_status report_faults(trainer *self, const learner_report *report,
+                                     const char *stream, bool fatal, stampede_error *error) {
+    if (report->faulty_individuals == 0 || (self->warned_of_fault && !fatal))
+        return STAMPEDE_OK;
+    self->warned_of_fault = true;
+    char fault[1024];
+    format_into(
+        fault, sizeof fault,
+        "%s: the return was %s in %s episode %u of iteration %d (individual %zu, and %zu of "
+        "%zu in all)",
+        self->plan.world.task_name, name_of_fault(report->fault.faulty_return), stream,
+        report->fault.faulty_episode, (int)self->state.iterations + 1, report->first_faulty,
+        report->faulty_individuals, report->individuals);
+    if (fatal)
+        return BAD_INPUT(error,
+                         "%s, so there is nothing to learn from. Look for a division by "
+                         "zero or a negative square root in the task's reward.",
+                         fault);
+    notice(&self->options->listener, "warning: %s. Such individuals rank last.", fault);
+    return STAMPEDE_OK;
+}
+
+// Plays the validation episodes with the learner's best, and gives the best score.
+static stampede_status validate(trainer *self, rollout_score *best_score, stampede_error *error) {
+    experiment *plan = &self->plan;
+    run_state *state = &self->state;
+    const size_t count = plan->method.kind->nominate(
+        &plan->method, (size_t)plan->validation_candidates, self->candidates);
+    const rollout_request request = {self->candidates, count, (uint32_t)plan->validation_episodes,
+                                     (uint64_t)plan->seed, .stream = STAMPEDE_STREAM_VALIDATION};
+    TRY(rollout_score_all(self->episodes, &request, self->candidate_scores, error));
+    const learner_report report = learner_summarise(self->candidate_scores, count);
+    TRY(report_faults(self, &report, "validation", false, error));
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        best = self->candidate_scores[i].mean_return > self->candidate_scores[best].mean_return
+                   ? i
+                   : best;
+    *best_score = self->candidate_scores[best];
+    if (state->iterations == 0 || best_score->mean_return > state->champion_return) {
+        const size_t genes = (size_t)plan->brain.gene_count;
+        memcpy(state->champion, self->candidates + best * genes, genes * sizeof(float));
+        state->champion_iteration = state->iterations + 1;
+        state->champion_return = best_score->mean_return;
+        state->champion_success_rate = best_score->success_rate;
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status record(trainer *self, const learner_report *report, rollout_score validation,
+                              stampede_error *error) {
+    run_state *state = &self->state;
+    const double row[HISTORY_COLUMNS] = {
+        [HISTORY_ITERATION] = (double)state->iterations,
+        [HISTORY_STEPS] = (double)state->steps,
+        [HISTORY_SECONDS] = clock_seconds() - self->started,
+        [HISTORY_BEST_RETURN] = report->best_return,
+        [HISTORY_MEAN_RETURN] = report->mean_return,
+        [HISTORY_SUCCESS_RATE] = report->success_rate,
+        [HISTORY_VALIDATION_RETURN] = validation.mean_return,
+        [HISTORY_VALIDATION_SUCCESS_RATE] = validation.success_rate,
+        [HISTORY_CHAMPION_RETURN] = state->champion_return,
+        [HISTORY_CHAMPION_SUCCESS_RATE] = state->champion_success_rate,
+    };
+    TRY(history_add(&state->past, row, error));
+    // Even with --overwrite, the old run stays until the new one has something to show.
+    if (state->iterations == 1) {
+        TRY(run_folder_clear(&self->folder, error));
+        TRY(run_folder_write_config(&self->folder, &self->plan.config, error));
+    }
+    return write_metrics(self, state->past.rows - 1, error);
+}
+
+static bool checkpoint_is_due(const trainer *self) {
+    const int64_t done = self->state.iterations;
+    const int64_t every = self->plan.checkpoint_every;
+    return done == 1 || done == self->plan.iterations ||
+           (every > 0 ? done % every == 0 : clock_seconds() - self->saved_at >= CHECKPOINT_SECONDS);
+}
+
+static stampede_status run_iteration(trainer *self, stampede_error *error) {
+    const stampede_train_options *options = self->options;
+    learner *method = &self->plan.method;
+    const uint64_t steps_before = rollout_get_totals(self->episodes).steps;
+    const learner_step step = {self->episodes, (uint64_t)self->plan.seed,
+                               (uint32_t)self->state.iterations, options->compute.threads,
+                               options->stop};
+    learner_report report;
+    stampede_status status = method->kind->iterate(method, &step, &report, error);
+    if (status == STAMPEDE_OK)
+        status = report_faults(self, &report, "training",
+                               report.faulty_individuals == report.individuals, error);
+    if (status != STAMPEDE_OK) {
+        // The learner is as the last whole iteration left it, and that is worth keeping.
+        TRY(save(self, error));
+        return status;
+    }
+    rollout_score validation;
+    TRY(validate(self, &validation, error));
+    self->state.iterations++;
+    self->state.steps += (int64_t)(rollout_get_totals(self->episodes).steps - steps_before);
+    TRY(record(self, &report, validation, error));
+    if (checkpoint_is_due(self))
+        TRY(save(self, error));
+    if (options->listener.progress) {
+        const stampede_progress progress = progress_of(self);
+        options->listener.progress(&progress, options->listener.context);
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status run(trainer *self, stampede_train_result *result, stampede_error *error) {
+    TRY(prepare(self, error));
+    self->saved_at = clock_seconds();
+    self->started = self->saved_at - progress_of(self).seconds;
+    stampede_status status = STAMPEDE_OK;
+    while (status == STAMPEDE_OK && self->state.iterations < self->plan.iterations)
+        status = run_iteration(self, error);
+    if (status != STAMPEDE_OK && status != STAMPEDE_INTERRUPTED)
+        return status;
+    result->progress = progress_of(self);
+    TRY(checkpoint_digest(&self->plan, &self->state, &result->digest, error));
+    if (status == STAMPEDE_INTERRUPTED && self->saved == 0)
+        error_write(error, "stopped in the first iteration, so there was nothing to save.");
+    else if (status == STAMPEDE_INTERRUPTED)
+        error_write(error, "stopped after iteration %s, and saved in %s. Pass --resume to go on.",
+                    show_count((uint64_t)self->saved).chars, self->folder.path);
+    else if (!isfinite(self->state.champion_return))
+        return BAD_INPUT(error,
+                         "%s: no candidate had a finite return in every validation episode, "
+                         "so the run has no champion. Mend the task's reward.",
+                         self->plan.world.task_name);
+    return status;
+}
+
+stampede_status stampede_train(const stampede_train_options *options, stampede_train_result *result,
+                               stampede_error *error) {
+    trainer *self = calloc(1, sizeof *self);
+    if (!self)
+        return NO_MEMORY(error);
+    self->options = options;
+    const stampede_status status = run(self, result, error);
+    history_destroy(&self->state.past);
+    rollout_destroy(self->episodes);
+    engine_close(&self->device);
+    run_folder_close(&self->folder);
+    experiment_destroy(&self->plan);
+    free(self);
+    return status;
+}

@@ -1,0 +1,156 @@
+// The interface for task authors. A task is one scalar C file that describes a world; the trainer
+// runs it inside an OpenCL kernel, and a game can compile the same file. See docs/tasks.md.
+//
+// A task defines these, with STAMPEDE_FUNCTION in front of each function:
+//
+//   struct stampede_senses, stampede_actions     filled with the declarations below
+//   struct stampede_parameters, stampede_metrics likewise, and optional
+//   struct stampede_state                        one seat's state: any plain data, no pointers
+//
+//   void  stampede_reset(const stampede_episode *, stampede_state *me)       `me` starts zeroed
+//   void  stampede_observe(const stampede_episode *, const stampede_state *me, stampede_senses *)
+//   float stampede_step(stampede_episode *, stampede_state *me, const stampede_actions *)
+//   bool  stampede_judge(const stampede_episode *, const stampede_state *me, stampede_metrics *)
+//
+// stampede_step gives the tick's reward. stampede_judge runs once, after the last tick, and says
+// whether the seat succeeded.
+#ifndef STAMPEDE_TASK_H
+#define STAMPEDE_TASK_H
+
+#include "kernels/base/random.h"
+
+typedef struct stampede_parameters stampede_parameters;
+typedef struct stampede_senses stampede_senses;
+typedef struct stampede_actions stampede_actions;
+typedef struct stampede_metrics stampede_metrics;
+typedef struct stampede_state stampede_state;
+typedef struct stampede_prop stampede_prop;
+
+// Declarations. The trainer reads them from the text, so their arguments are arithmetic on numbers,
+// #defined constants and parameters declared earlier. It also expands them itself, since OpenCL
+// has no variadic macros.
+#ifndef STAMPEDE_ENGINE
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is a declarator.
+
+// In struct stampede_parameters: what a config may set.
+#define STAMPEDE_PARAMETER(name, initial, low, high) float name
+#define STAMPEDE_INTEGER(name, initial, low, high) int name
+#define STAMPEDE_SWITCH(name, initial) bool name
+#define STAMPEDE_GRID(name) stampede_grid name
+
+// In struct stampede_senses. The edges of a binned sense rise; a value on an edge is in the bin
+// above it. An array's elements are known outside the task as name_0, name_1 and so on.
+#define STAMPEDE_SENSE(name, low, high) float name
+#define STAMPEDE_BINNED_SENSE(name, low, high, ...) float name
+#define STAMPEDE_SENSE_ARRAY(name, count, low, high) float name[count]
+
+// In struct stampede_actions: a number in a range, or one of the listed numbers.
+#define STAMPEDE_ACTION(name, low, high) float name
+#define STAMPEDE_ACTION_ARRAY(name, count, low, high) float name[count]
+#define STAMPEDE_CHOICE(name, ...) float name
+
+// In struct stampede_metrics. A mean counts only the seats whose stampede_judge set the metric.
+#define STAMPEDE_METRIC(name) float name
+
+// At file scope, each optional.
+#define STAMPEDE_SEATS(initial, fewest, most) struct stampede_episode
+#define STAMPEDE_MAX_TICKS(initial) struct stampede_episode
+#define STAMPEDE_TICK_SECONDS(seconds) struct stampede_episode
+// Props are the world's shared objects, such as obstacles: seats with no controller. They need
+//   struct stampede_prop
+//   void stampede_reset_prop(const stampede_episode *, stampede_prop *me)    before the seats'
+//   reset void stampede_step_prop(const stampede_episode *, stampede_prop *me)     only if they
+//   change
+#define STAMPEDE_PROPS(count) struct stampede_episode
+
+// NOLINTEND(bugprone-macro-parentheses)
+#endif
+
+// A read-only table of numbers that a config supplies, such as a level. It may be empty.
+typedef struct {
+    STAMPEDE_GLOBAL const float *cells; // row by row
+    int width, height;
+} stampede_grid;
+
+// A seat's status.
+enum {
+    STAMPEDE_PLAYING = 0,
+    STAMPEDE_WAITING = 1, // makes no more decisions, but still steps, with all actions 0
+    STAMPEDE_ENDED = 2,   // its state is frozen
+};
+
+// Which of the task's functions is running. Each has its own random numbers.
+enum {
+    STAMPEDE_PHASE_RESET = 0,
+    STAMPEDE_PHASE_OBSERVE = 1,
+    STAMPEDE_PHASE_STEP = 2,
+    STAMPEDE_PHASE_JUDGE = 3,
+    STAMPEDE_PHASE_RESET_PROP = 4,
+    STAMPEDE_PHASE_STEP_PROP = 5,
+};
+
+// One seat's view of its episode. The engine fills it; a game that shares the task does the same.
+typedef struct stampede_episode {
+    const stampede_parameters *parameters;
+    int seat; // the seat being handled or, in a prop's functions, the prop
+    int seats, props;
+    int tick; // ticks completed
+    int max_ticks;
+
+    // For the functions below, not for tasks.
+    int status, phase, lane;
+    uint32_t key[2];
+    const void *seat_states; // an array of stampede_state, as the last tick left them
+    const void *prop_states; // likewise, of stampede_prop
+} stampede_episode;
+
+// A copy of any seat's or prop's state as the last tick left it, so the order in which seats are
+// handled never matters. In stampede_reset, props are ready and other seats are still zero.
+#ifdef STAMPEDE_ENGINE
+STAMPEDE_FUNCTION stampede_state stampede_seat_at(const stampede_episode *episode, int seat);
+STAMPEDE_FUNCTION stampede_prop stampede_prop_at(const stampede_episode *episode, int prop);
+#else
+#define stampede_seat_at(episode, seat) (((const stampede_state *)(episode)->seat_states)[seat])
+#define stampede_prop_at(episode, prop) (((const stampede_prop *)(episode)->prop_states)[prop])
+#endif
+
+// In stampede_step: this is the seat's last tick. The episode is over when the learner's seats are.
+STAMPEDE_FUNCTION void stampede_end(stampede_episode *episode) {
+    episode->status = STAMPEDE_ENDED;
+}
+
+// In stampede_step: the seat has nothing left to decide, but its reward depends on the others.
+STAMPEDE_FUNCTION void stampede_wait(stampede_episode *episode) {
+    episode->status = STAMPEDE_WAITING;
+}
+
+// The cell in column x and row y, or `outside` beyond the grid's edges.
+STAMPEDE_FUNCTION float stampede_cell(const stampede_grid *grid, int x, int y, float outside) {
+    const bool inside = x >= 0 && x < grid->width && y >= 0 && y < grid->height;
+    return inside ? grid->cells[y * grid->width + x] : outside;
+}
+
+STAMPEDE_FUNCTION float stampede_draw_(const stampede_episode *episode, int owner, int index,
+                                       float low, float high) {
+    uint32_t words[4] = {(uint32_t)episode->tick, (uint32_t)owner, (uint32_t)index >> 2,
+                         (uint32_t)episode->phase};
+    stampede_philox(episode->key[0], episode->key[1], words);
+    const uint32_t word =
+        (index & 2) ? ((index & 1) ? words[3] : words[2]) : ((index & 1) ? words[1] : words[0]);
+    return stampede_fma(stampede_word_uniform(word), high - low, low);
+}
+
+// Uniform from low to high. Each draw in a function names its own index; the same index gives the
+// same number again. Seats and ticks draw independently.
+STAMPEDE_FUNCTION float stampede_random(const stampede_episode *episode, int index, float low,
+                                        float high) {
+    return stampede_draw_(episode, episode->seat, index, low, high);
+}
+
+// Like stampede_random, but every seat draws the same number.
+STAMPEDE_FUNCTION float stampede_shared_random(const stampede_episode *episode, int index,
+                                               float low, float high) {
+    return stampede_draw_(episode, -1, index, low, high);
+}
+
+#endif

@@ -1,0 +1,94 @@
+// The trainer as a library: what `stampede train` and `stampede eval` call.
+// Start each options struct from its default function, so that your code survives new fields.
+#ifndef STAMPEDE_TRAIN_H
+#define STAMPEDE_TRAIN_H
+
+#include <signal.h>
+#include <stdint.h>
+
+#include "compute.h"
+#include "status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    STAMPEDE_START_NEW = 0,   // refuse a folder that holds a run
+    STAMPEDE_START_RESUME,    // continue its run, or start one if it has no checkpoint yet
+    STAMPEDE_START_OVERWRITE, // replace its run
+} stampede_start;
+
+// Where a run stands. Counts include what came before a resume.
+typedef struct {
+    int64_t iterations, total_iterations;
+    uint64_t steps; // ticks of live episodes
+    double seconds;
+    double champion_return, champion_success_rate; // on the validation episodes
+} stampede_progress;
+
+// The library never prints. Either function may be null.
+typedef struct {
+    void (*notice)(const char *message, void *context); // the device in use, and warnings
+    void (*progress)(const stampede_progress *progress, void *context); // after each iteration
+    void *context;
+} stampede_listener;
+
+typedef struct {
+    const char *config;          // path of a YAML file
+    const char *const *settings; // null-ended "key.path=value" list that overrides it, or null
+    const char *out;             // the run folder
+    stampede_start start;
+    stampede_compute compute;
+    stampede_listener listener;
+    const volatile sig_atomic_t *stop; // once set, training saves and gives STAMPEDE_INTERRUPTED
+} stampede_train_options;
+
+typedef struct {
+    stampede_progress progress;
+    uint64_t digest; // of the learner's whole state and the champion
+} stampede_train_result;
+
+stampede_train_options stampede_default_train_options(void);
+
+// `result` is filled after STAMPEDE_OK and STAMPEDE_INTERRUPTED.
+stampede_status stampede_train(const stampede_train_options *options, stampede_train_result *result,
+                               stampede_error *error);
+
+typedef struct {
+    const char *controller; // an .h5 file, an .fll rule base or a run folder
+    const char *config;     // null for the world that the controller was trained in
+    const char *const *settings;
+    uint32_t episodes;
+    uint64_t seed; // no seed gives an episode that training or validation has used
+    stampede_compute compute;
+    stampede_listener listener;
+} stampede_eval_options;
+
+#define STAMPEDE_MAX_METRICS 64
+
+typedef struct {
+    char name[64];
+    double mean; // NaN if no episode set it
+} stampede_metric_mean;
+
+typedef struct {
+    uint64_t episodes, steps;
+    double success_rate;
+    double success_ci95[2]; // Wilson's interval
+    double mean_return;
+    stampede_metric_mean metrics[STAMPEDE_MAX_METRICS];
+    int metric_count;
+    uint64_t digest; // of every action and reward in the controller's seats
+} stampede_eval_result;
+
+stampede_eval_options stampede_default_eval_options(void);
+
+stampede_status stampede_eval(const stampede_eval_options *options, stampede_eval_result *result,
+                              stampede_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,81 @@
+// Lets one source compile as OpenCL C 1.2, C99 and C++, with the same float32 results in each.
+#ifndef STAMPEDE_DIALECT_H
+#define STAMPEDE_DIALECT_H
+
+#ifdef __OPENCL_VERSION__
+
+#pragma OPENCL FP_CONTRACT OFF
+#define int32_t int
+#define uint32_t uint
+#define uint64_t ulong
+#define STAMPEDE_GLOBAL __global
+#define STAMPEDE_TABLE __constant
+
+#else
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+// Fusing a * b + c changes its rounding. gcc ignores the standard pragma, and its own one hinders
+// inlining, so a build that passes -ffp-contract=off says so with STAMPEDE_CONTRACTION_IS_OFF.
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#elif defined(__GNUC__) && !defined(STAMPEDE_CONTRACTION_IS_OFF)
+#pragma GCC optimize("fp-contract=off")
+#endif
+
+#define STAMPEDE_GLOBAL
+// Starts a read-only array at file scope: STAMPEDE_TABLE float gears[] = {3.5f, 2.0f, 1.4f};
+#define STAMPEDE_TABLE static const
+
+#endif
+
+// Starts every function. A call that is left in the lane loop would stop it from vectorising.
+#if defined(__GNUC__) || defined(__clang__)
+#define STAMPEDE_FUNCTION static inline __attribute__((always_inline, unused))
+#else
+#define STAMPEDE_FUNCTION static inline
+#endif
+
+// Counts `index` from 0 to a constant `count`, unrolled: an inner loop that stays a loop would stop
+// the lane loop from vectorising.
+#if defined(__OPENCL_VERSION__)
+#define STAMPEDE_UNROLL _Pragma("unroll")
+#else
+#define STAMPEDE_UNROLL
+#endif
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is a declarator.
+#define STAMPEDE_FOR(index, count) STAMPEDE_UNROLL for (int index = 0; index < (count); index++)
+
+#ifdef __OPENCL_VERSION__
+#define stampede_float_bits(value) as_uint((float)(value))
+#define stampede_bits_float(bits) as_float((uint)(bits))
+#else
+STAMPEDE_FUNCTION uint32_t stampede_float_bits(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+STAMPEDE_FUNCTION float stampede_bits_float(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+#endif
+
+// The operations that IEEE 754 defines exactly. PoCL links its library after a first round of
+// optimisation, so there the compiler's own forms are used, which that round can vectorise.
+#if defined(__OPENCL_VERSION__) && defined(STAMPEDE_CLANG_BUILTINS)
+#define STAMPEDE_EXACT(name) __builtin_##name##f
+#elif defined(__OPENCL_VERSION__)
+#define STAMPEDE_EXACT(name) name
+#else
+#define STAMPEDE_EXACT(name) name##f
+#endif
+
+#endif

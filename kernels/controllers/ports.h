@@ -1,0 +1,34 @@
+// What every controller does at its edges: scaling senses on the way in, and turning numbers into
+// legal actions on the way out. No NaN passes either edge.
+#ifndef STAMPEDE_PORTS_H
+#define STAMPEDE_PORTS_H
+
+#include "../base/lanes.h"
+
+// Maps [low, high] to [-1, 1], clamped. NaN counts as low.
+STAMPEDE_FUNCTION lane_float sense_scaled(lane_float sense, float low, float high) {
+    const lane_float above_low = lane_clamp(sense, low, high) - low;
+    return lane_fma(above_low, lane_all(2.0f / (high - low)), lane_all(-1.0f));
+}
+
+// Maps [-1, 1] to [low, high], clamped.
+STAMPEDE_FUNCTION lane_float action_scaled(lane_float output, float low, float high) {
+    const lane_float action = lane_fma(output + 1.0f, lane_all(0.5f * (high - low)), lane_all(low));
+    return lane_clamp(action, low, high);
+}
+
+// Takes `choice` where its score beats the best so far, so a tie goes to the choice offered first.
+STAMPEDE_FUNCTION void action_offer(lane_float *action, lane_float *best_score, float choice,
+                                    lane_float score) {
+    *action = score > *best_score ? lane_all(choice) : *action;
+    *best_score = lane_max(score, *best_score);
+}
+
+// Takes `choice` where `wanted` is nearer to it than to the choice below. Offered in rising order,
+// this finds the nearest choice; a tie goes to the lower.
+STAMPEDE_FUNCTION lane_float action_nearest(lane_float action, lane_float wanted, float below,
+                                            float choice) {
+    return wanted > lane_all(0.5f * below + 0.5f * choice) ? lane_all(choice) : action;
+}
+
+#endif

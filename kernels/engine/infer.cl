@@ -1,0 +1,20 @@
+// Runs a controller on rows of senses, with no task. Senses lie as [block][sense][lane], and
+// actions likewise; each item takes launch->item_jobs of the launch->jobs blocks.
+STAMPEDE_FUNCTION void infer_item(uint32_t item, const launch_arguments *launch,
+                                  STAMPEDE_GLOBAL const float *restrict values,
+                                  STAMPEDE_GLOBAL const lane_float *restrict all_senses,
+                                  STAMPEDE_GLOBAL lane_float *restrict all_actions) {
+    const size_t first = (size_t)item * launch->item_jobs;
+    for (size_t block = first; block < first + launch->item_jobs && block < launch->jobs; block++) {
+        lane_row senses[SENSES];
+        lane_row actions[ACTIONS];
+        STAMPEDE_FOR(sense, SENSES) {
+            senses[sense].all = all_senses[block * SENSES + sense];
+        }
+        player_0(values, senses, actions);
+        STAMPEDE_FOR(action, ACTIONS) {
+            all_actions[block * ACTIONS + action] = actions[action].all;
+        }
+    }
+}
+KERNEL(infer, (item, &launch, b0, b1, b2))

@@ -1,0 +1,80 @@
+// What the host and the engine's kernels agree on: a launch's arguments and the buffers' layouts.
+#ifndef STAMPEDE_LAUNCH_H
+#define STAMPEDE_LAUNCH_H
+
+#include "../base/dialect.h"
+
+// Every kernel takes this, then its buffers. A job is one episode of one individual, numbered
+// individual * episodes + episode within a batch.
+typedef struct {
+    uint32_t items; // work-items with work; a launch is padded to whole work-groups
+    uint32_t seed_low, seed_high, stream, iteration;
+    uint32_t first_episode, episodes;
+    uint32_t jobs;
+    uint32_t span_jobs; // no item's jobs cross a multiple of this
+    uint32_t item_jobs; // the most that one item takes
+    uint32_t ticks;     // the most that an item plays in this launch
+    uint32_t resume;    // 0 in a batch's first launch
+} launch_arguments;
+
+// What an episode leaves behind, as records[word][job]. All but the ticks are of the learner's
+// seats.
+enum {
+    RECORD_RETURN,    // float: the mean over the seats
+    RECORD_TICKS,     // played
+    RECORD_SUCCESSES, // seats that succeeded
+    RECORD_DIGEST,    // of actions and rewards
+    RECORD_METRICS,   // for each metric a float sum, then the count of seats that set it
+};
+
+// An individual's episodes, summed in their order.
+typedef struct {
+    float total_return;
+    uint32_t successes;
+    uint32_t ticks_low, ticks_high;
+    uint32_t faulty_episode; // the first whose return is not finite, or NO_EPISODE
+    float faulty_return;
+} individual_summary;
+
+#define NO_EPISODE 0xffffffffU
+
+// What only the compiler knows about a task.
+typedef struct {
+    uint32_t state_words, prop_words;
+    uint32_t team_words; // that a work-item saves between launches
+} task_sizes;
+
+#define DIGEST_START 0x811c9dc5U
+
+// Adds an action or a reward to an episode's digest.
+STAMPEDE_FUNCTION uint32_t digest_float(uint32_t digest, float value) {
+    const uint32_t mixed = (digest ^ stampede_float_bits(value)) * 0x9E3779B1U;
+    return mixed ^ (mixed >> 15);
+}
+
+// KERNEL makes the kernel stampede_name, which calls name_item with `buffers`. All kernels
+// take KERNEL_BUFFERS buffers, null where unused, so that the plain-C twin can call any of them.
+#define KERNEL_BUFFERS 6
+#define KERNEL_BUFFER STAMPEDE_GLOBAL void *
+
+#ifdef __OPENCL_VERSION__
+#define KERNEL(name, buffers)                                                                      \
+    __kernel void stampede_##name(launch_arguments launch, KERNEL_BUFFER b0, KERNEL_BUFFER b1,     \
+                                  KERNEL_BUFFER b2, KERNEL_BUFFER b3, KERNEL_BUFFER b4,            \
+                                  KERNEL_BUFFER b5) {                                              \
+        const uint32_t item = (uint32_t)get_global_id(0);                                          \
+        if (item < launch.items)                                                                   \
+            name##_item buffers;                                                                   \
+    }
+#define count_one(counter) atomic_inc(counter)
+#else
+#define KERNEL(name, buffers)                                                                      \
+    void stampede_##name(uint32_t item, launch_arguments launch, KERNEL_BUFFER b0,                 \
+                         KERNEL_BUFFER b1, KERNEL_BUFFER b2, KERNEL_BUFFER b3, KERNEL_BUFFER b4,   \
+                         KERNEL_BUFFER b5) {                                                       \
+        name##_item buffers;                                                                       \
+    }
+#define count_one(counter) __atomic_fetch_add(counter, 1U, __ATOMIC_RELAXED)
+#endif
+
+#endif

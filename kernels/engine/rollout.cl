@@ -1,0 +1,214 @@
+// The fused rollout: each work-item plays its share of a batch's jobs, giving a lane the next job
+// as soon as its episode ends. A job's result depends on nothing but the job, so any division of
+// the work among lanes, items and launches gives the same bits.
+
+// Starts `job` in one lane.
+STAMPEDE_FUNCTION void lane_begin(team_state *team, const stampede_parameters *parameters,
+                                  const launch_arguments *launch, int lane, uint32_t job) {
+    uint32_t key[2];
+    stampede_derive_key(launch->seed_low, launch->seed_high, launch->stream, launch->iteration,
+                        launch->first_episode + job % launch->episodes, key);
+    team->job[lane] = job;
+    team->key[0][lane] = key[0];
+    team->key[1][lane] = key[1];
+    team->tick[lane] = 0;
+    team->digest[lane] = DIGEST_START;
+    team->total_reward.of[lane] = 0.0f;
+
+    // Nothing of the lane's last episode may show through, and no reset may see another's result.
+    const stampede_state no_state = {0};
+    stampede_state seats[SEATS];
+    FOR_SEATS(seat) {
+        state_put(&team->seats[seat], lane, &no_state);
+    }
+#if PROPS > 0
+    const stampede_prop no_prop = {0};
+    stampede_prop props[PROPS];
+    for (int prop = 0; prop < PROPS; prop++)
+        prop_put(&team->props[prop], lane, &no_prop);
+    for (int prop = 0; prop < PROPS; prop++) {
+        const stampede_episode episode =
+            team_view(team, parameters, lane, prop, STAMPEDE_PHASE_RESET_PROP);
+        props[prop] = no_prop;
+        stampede_reset_prop(&episode, &props[prop]);
+    }
+    for (int prop = 0; prop < PROPS; prop++)
+        prop_put(&team->props[prop], lane, &props[prop]);
+#endif
+    FOR_SEATS(seat) {
+        const stampede_episode episode =
+            team_view(team, parameters, lane, seat, STAMPEDE_PHASE_RESET);
+        seats[seat] = no_state;
+        stampede_reset(&episode, &seats[seat]);
+    }
+    FOR_SEATS(seat) {
+        state_put(&team->seats[seat], lane, &seats[seat]);
+        team->status[seat][lane] = STAMPEDE_PLAYING;
+    }
+}
+
+// Judges the lane's finished episode, and writes its record.
+STAMPEDE_FUNCTION void lane_record(const team_state *team, const stampede_parameters *parameters,
+                                   int lane, uint32_t jobs, STAMPEDE_GLOBAL uint32_t *records) {
+    uint32_t successes = 0U;
+    float sums[METRICS + 1] = {0.0f};
+    uint32_t counts[METRICS + 1] = {0U};
+    FOR_SEATS(seat) {
+        if (seat_player(seat) != LEARNER)
+            continue;
+        const stampede_episode episode =
+            team_view(team, parameters, lane, seat, STAMPEDE_PHASE_JUDGE);
+        stampede_state me;
+        state_get(&team->seats[seat], lane, &me);
+        stampede_metrics metrics;
+        float values[METRICS + 1];
+        metrics_unset(&metrics);
+        successes += stampede_judge(&episode, &me, &metrics) ? 1U : 0U;
+        metrics_get(&metrics, values);
+        STAMPEDE_FOR(metric, METRICS) {
+            const bool set = !stampede_is_nan(values[metric]);
+            sums[metric] += set ? values[metric] : 0.0f;
+            counts[metric] += set ? 1U : 0U;
+        }
+    }
+    STAMPEDE_GLOBAL uint32_t *record = records + team->job[lane];
+    const size_t stride = jobs;
+    record[RECORD_RETURN * stride] =
+        stampede_float_bits(team->total_reward.of[lane] / (float)LEARNER_SEATS);
+    record[RECORD_TICKS * stride] = (uint32_t)team->tick[lane];
+    record[RECORD_SUCCESSES * stride] = successes;
+    record[RECORD_DIGEST * stride] = team->digest[lane];
+    STAMPEDE_FOR(metric, METRICS) {
+        record[(RECORD_METRICS + 2 * metric) * stride] = stampede_float_bits(sums[metric]);
+        record[(RECORD_METRICS + 2 * metric + 1) * stride] = counts[metric];
+    }
+}
+
+STAMPEDE_FUNCTION void lane_idle(team_state *team, int lane) {
+    team->job[lane] = NO_JOB;
+    FOR_SEATS(seat) {
+        team->status[seat][lane] = STAMPEDE_ENDED;
+    }
+}
+
+STAMPEDE_FUNCTION int highest_bit(uint32_t bits) {
+#if LANES == 1
+    return 0;
+#else
+    return 31 - (int)clz(bits);
+#endif
+}
+
+// population  [individual][VALUES]: the numbers that the learner's controller reads
+// fixed       the opponents' numbers and the task's grids
+// saved       each item's team, between launches
+// lane_values [item][VALUES][LANES], if VALUES_PER_LANE: a copy of each lane's individual
+// progress    a count of unfinished items, then a flag for each item that has finished
+STAMPEDE_FUNCTION void rollout_item(uint32_t item, const launch_arguments *launch,
+                                    STAMPEDE_GLOBAL const float *restrict population,
+                                    STAMPEDE_GLOBAL const float *restrict fixed,
+                                    STAMPEDE_GLOBAL uint32_t *restrict records,
+                                    STAMPEDE_GLOBAL uint32_t *restrict saved,
+                                    STAMPEDE_GLOBAL float *restrict lane_values,
+                                    STAMPEDE_GLOBAL uint32_t *restrict progress) {
+    if (launch->resume && progress[1U + item])
+        return;
+    const uint32_t span_items = (launch->span_jobs + launch->item_jobs - 1U) / launch->item_jobs;
+    const uint32_t offset = item % span_items * launch->item_jobs;
+    const uint32_t first_job = item / span_items * launch->span_jobs + offset;
+    const uint32_t rest = launch->span_jobs - offset;
+    const uint32_t end_job = first_job + (rest < launch->item_jobs ? rest : launch->item_jobs);
+#if VALUES_PER_LANE
+    STAMPEDE_GLOBAL float *values = lane_values + (size_t)item * VALUES * LANES;
+#else
+    STAMPEDE_GLOBAL const float *values =
+        population + (size_t)(first_job / launch->episodes) * VALUES;
+#endif
+    stampede_parameters parameters;
+    parameters_get(fixed, &parameters);
+
+    team_state team = {0};
+    uint32_t vacant = 0U; // a bit for each lane that wants a job
+    if (launch->resume) {
+        team_restore(&team, item, launch->items, saved);
+    } else {
+        team.next_job = first_job;
+        vacant = (1U << LANES) - 1U;
+        for (int lane = 0; lane < LANES; lane++) {
+            team.job[lane] = NO_JOB;
+            team.individual[lane] = NO_JOB;
+        }
+    }
+
+    for (uint32_t played = 0U;; played++) {
+        while (vacant) {
+            const int lane = highest_bit(vacant);
+            vacant ^= 1U << lane;
+            if (team.job[lane] != NO_JOB) {
+                lane_record(&team, &parameters, lane, launch->jobs, records);
+                team.live_lanes--;
+            }
+            const bool more = team.next_job < end_job;
+#if VALUES_PER_LANE
+            // An idle lane computes too, so it must hold real numbers: stray denormals are slow.
+            const uint32_t individual = (more ? team.next_job : end_job - 1U) / launch->episodes;
+            if (team.individual[lane] != individual && (more || team.individual[lane] == NO_JOB)) {
+                team.individual[lane] = individual;
+                for (int value = 0; value < VALUES; value++)
+                    values[value * LANES + lane] = population[(size_t)individual * VALUES + value];
+            }
+#endif
+            if (more) {
+                lane_begin(&team, &parameters, launch, lane, team.next_job++);
+                team.live_lanes++;
+            } else {
+                lane_idle(&team, lane);
+            }
+        }
+        if (team.live_lanes == 0U || played == launch->ticks)
+            break;
+        vacant = team_tick(&team, &parameters, values, fixed);
+    }
+
+    progress[1U + item] = team.live_lanes == 0U ? 1U : 0U;
+    if (team.live_lanes > 0U) {
+        team_save(&team, item, launch->items, saved);
+        count_one(progress);
+    }
+}
+KERNEL(rollout, (item, &launch, b0, b1, b2, b3, b4, b5))
+
+// Sums one individual's records, so that little has to leave the device.
+STAMPEDE_FUNCTION void summarise_item(uint32_t individual, const launch_arguments *launch,
+                                      STAMPEDE_GLOBAL const uint32_t *records,
+                                      STAMPEDE_GLOBAL individual_summary *summaries) {
+    STAMPEDE_GLOBAL const uint32_t *record = records + (size_t)individual * launch->episodes;
+    const size_t stride = launch->jobs;
+    individual_summary summary = {0.0f, 0U, 0U, 0U, NO_EPISODE, 0.0f};
+    float lost = 0.0f; // to rounding so far (Kahan's sum)
+    uint64_t ticks = 0U;
+    for (uint32_t episode = 0U; episode < launch->episodes; episode++) {
+        const float value = stampede_bits_float(record[RECORD_RETURN * stride + episode]);
+        const float added = value - lost;
+        const float total = summary.total_return + added;
+        lost = (total - summary.total_return) - added;
+        summary.total_return = total;
+        if (!stampede_is_finite(total) && summary.faulty_episode == NO_EPISODE) {
+            summary.faulty_episode = launch->first_episode + episode;
+            summary.faulty_return = stampede_is_finite(value) ? total : value;
+        }
+        summary.successes += record[RECORD_SUCCESSES * stride + episode];
+        ticks += record[RECORD_TICKS * stride + episode];
+    }
+    summary.ticks_low = (uint32_t)ticks;
+    summary.ticks_high = (uint32_t)(ticks >> 32);
+    summaries[individual] = summary;
+}
+KERNEL(summarise, (item, &launch, b0, b1))
+
+STAMPEDE_FUNCTION void measure_item(STAMPEDE_GLOBAL task_sizes *sizes) {
+    sizes->state_words = WORDS_OF(stampede_state);
+    sizes->prop_words = WORDS_OF(stampede_prop);
+    sizes->team_words = WORDS_OF(team_state);
+}
+KERNEL(measure, (b0))

@@ -1,0 +1,140 @@
+// A team is the LANES episodes that one work-item plays side by side. This file lays a team out in
+// memory, and gives the task its view of one lane. It follows the task and the generated glue
+// (host/engine/rollout_source.c), which defines the capitals used here.
+
+#define WORDS_OF(type) ((int)((sizeof(type) + 3) / 4))
+
+// Defines name_lanes, which holds a struct for each lane, and the functions that copy one out and
+// in. With several lanes it lies as words[word][lane], so each field of all lanes is one vector.
+#if LANES == 1
+#define DEFINE_LANES_OF(name, type)                                                                \
+    typedef type name##_lanes;                                                                     \
+    STAMPEDE_FUNCTION void name##_get(const name##_lanes *lanes, int lane, type *out) {            \
+        *out = *lanes;                                                                             \
+    }                                                                                              \
+    STAMPEDE_FUNCTION void name##_put(name##_lanes *lanes, int lane, const type *in) {             \
+        *lanes = *in;                                                                              \
+    }
+#else
+#define DEFINE_LANES_OF(name, type)                                                                \
+    typedef struct {                                                                               \
+        lane_row words[WORDS_OF(type)];                                                            \
+    } name##_lanes;                                                                                \
+    typedef union {                                                                                \
+        float words[WORDS_OF(type)];                                                               \
+        type whole;                                                                                \
+    } name##_words;                                                                                \
+    STAMPEDE_FUNCTION void name##_get(const name##_lanes *lanes, int lane, type *out) {            \
+        name##_words copy;                                                                         \
+        STAMPEDE_FOR(word, WORDS_OF(type)) {                                                       \
+            copy.words[word] = lanes->words[word].of[lane];                                        \
+        }                                                                                          \
+        *out = copy.whole;                                                                         \
+    }                                                                                              \
+    STAMPEDE_FUNCTION void name##_put(name##_lanes *lanes, int lane, const type *in) {             \
+        name##_words copy = {{0.0f}};                                                              \
+        copy.whole = *in;                                                                          \
+        STAMPEDE_FOR(word, WORDS_OF(type)) {                                                       \
+            lanes->words[word].of[lane] = copy.words[word];                                        \
+        }                                                                                          \
+    }
+#endif
+
+DEFINE_LANES_OF(state, stampede_state)
+DEFINE_LANES_OF(prop, stampede_prop)
+
+#define NO_JOB 0xffffffffU
+#define PROP_SLOTS (PROPS > 0 ? PROPS : 1)
+
+typedef struct {
+    state_lanes seats[SEATS];
+    prop_lanes props[PROP_SLOTS];
+#if HOLDS_ACTIONS
+    lane_row held_actions[SEATS][ACTIONS];
+#endif
+    lane_row total_reward;
+    int status[SEATS][LANES];
+    int tick[LANES];
+    uint32_t key[2][LANES];
+    uint32_t digest[LANES];
+    uint32_t job[LANES];        // NO_JOB in an idle lane, whose seats have all ended
+    uint32_t individual[LANES]; // whose numbers the lane holds
+    uint32_t next_job;
+    uint32_t live_lanes;
+} team_state;
+
+// With few seats the loop over them is unrolled, so each seat's player is known when compiling.
+// With many it stays a loop, so the time to compile does not grow with the world.
+#if SEATS <= 4 && defined(__OPENCL_VERSION__)
+#define FOR_SEATS(seat) STAMPEDE_FOR(seat, SEATS)
+#elif SEATS <= 4
+#define FOR_SEATS(seat) _Pragma("GCC unroll 4") for (int seat = 0; seat < SEATS; seat++)
+#else
+#define FOR_SEATS(seat) for (int seat = 0; seat < SEATS; seat++)
+#endif
+
+// An index out of range reads the nearest seat or prop, not other memory.
+STAMPEDE_FUNCTION int index_within(int index, int count) {
+    return index < 0 ? 0 : index < count ? index : count - 1;
+}
+
+STAMPEDE_FUNCTION stampede_state stampede_seat_at(const stampede_episode *episode, int seat) {
+    const state_lanes *seats = (const state_lanes *)episode->seat_states;
+    stampede_state copy;
+    state_get(&seats[index_within(seat, SEATS)], episode->lane, &copy);
+    return copy;
+}
+
+STAMPEDE_FUNCTION stampede_prop stampede_prop_at(const stampede_episode *episode, int prop) {
+    const prop_lanes *props = (const prop_lanes *)episode->prop_states;
+    stampede_prop copy;
+    prop_get(&props[index_within(prop, PROP_SLOTS)], episode->lane, &copy);
+    return copy;
+}
+
+STAMPEDE_FUNCTION stampede_episode team_view(const team_state *team,
+                                             const stampede_parameters *parameters, int lane,
+                                             int seat, int phase) {
+    stampede_episode episode;
+    episode.parameters = parameters;
+    episode.seat = seat;
+    episode.seats = SEATS;
+    episode.props = PROPS;
+    episode.tick = team->tick[lane];
+    episode.max_ticks = MAX_TICKS;
+    episode.status = STAMPEDE_PLAYING;
+    episode.phase = phase;
+    episode.lane = lane;
+    episode.key[0] = team->key[0][lane];
+    episode.key[1] = team->key[1][lane];
+    episode.seat_states = team->seats;
+    episode.prop_states = team->props;
+    return episode;
+}
+
+// Between launches a team waits in global memory. A GPU's neighbouring items touch neighbouring
+// words; a CPU's item keeps its words together.
+typedef union {
+    uint32_t words[WORDS_OF(team_state)];
+    team_state whole;
+} team_words;
+
+STAMPEDE_FUNCTION size_t team_word_at(uint32_t item, uint32_t items, int word) {
+    return LANES == 1 ? (size_t)word * items + item : (size_t)item * WORDS_OF(team_state) + word;
+}
+
+STAMPEDE_FUNCTION void team_save(const team_state *team, uint32_t item, uint32_t items,
+                                 STAMPEDE_GLOBAL uint32_t *saved) {
+    team_words copy;
+    copy.whole = *team;
+    for (int word = 0; word < WORDS_OF(team_state); word++)
+        saved[team_word_at(item, items, word)] = copy.words[word];
+}
+
+STAMPEDE_FUNCTION void team_restore(team_state *team, uint32_t item, uint32_t items,
+                                    STAMPEDE_GLOBAL const uint32_t *saved) {
+    team_words copy;
+    for (int word = 0; word < WORDS_OF(team_state); word++)
+        copy.words[word] = saved[team_word_at(item, items, word)];
+    *team = copy.whole;
+}

@@ -1,0 +1,144 @@
+// One tick of a team: every seat observes, acts and steps, in all lanes at once.
+//
+// The lane loops that call the task read the team and write only to separate arrays. That is what
+// lets every seat see the same last tick, and lets the vectoriser prove that lanes are independent.
+
+// Whether the seat's controller is asked in this lane and tick.
+STAMPEDE_FUNCTION bool seat_decides(const team_state *team, int seat, int lane) {
+    const uint32_t interval = (uint32_t)player_decision_ticks(seat_player(seat));
+    return team->status[seat][lane] == STAMPEDE_PLAYING &&
+           (uint32_t)team->tick[lane] % interval == 0U;
+}
+
+STAMPEDE_FUNCTION void seat_observe(const team_state *team, const stampede_parameters *parameters,
+                                    int seat, lane_row *senses) {
+    FOR_LANES(lane) {
+        const stampede_episode episode =
+            team_view(team, parameters, lane, seat, STAMPEDE_PHASE_OBSERVE);
+        stampede_state me;
+        state_get(&team->seats[seat], lane, &me);
+        stampede_senses seen = {0};
+        if (seat_decides(team, seat, lane))
+            stampede_observe(&episode, &me, &seen);
+        senses_put(&seen, seat_player(seat), senses, lane);
+    }
+}
+
+// Gives the seat's actions, which count only where it is playing.
+STAMPEDE_FUNCTION void seat_act(team_state *team, const stampede_parameters *parameters, int seat,
+                                STAMPEDE_GLOBAL const float *learner_values,
+                                STAMPEDE_GLOBAL const float *fixed, lane_row *actions) {
+    STAMPEDE_FOR(action, ACTIONS) {
+        actions[action].all = lane_all(0.0f);
+    }
+    if (LANES > 1 || seat_decides(team, seat, 0)) {
+        lane_row senses[SENSES];
+        seat_observe(team, parameters, seat, senses);
+        player_act(seat_player(seat), learner_values, fixed, senses, actions);
+    }
+#if HOLDS_ACTIONS
+    for (int action = 0; action < ACTIONS; action++) {
+        lane_row held = team->held_actions[seat][action];
+        FOR_LANES(lane) {
+            held.of[lane] =
+                seat_decides(team, seat, lane) ? actions[action].of[lane] : held.of[lane];
+        }
+        team->held_actions[seat][action] = held;
+        actions[action] = held;
+    }
+#endif
+}
+
+// Steps the seat into `next`, and keeps the learner's score.
+STAMPEDE_FUNCTION void seat_step(team_state *team, const stampede_parameters *parameters, int seat,
+                                 const lane_row *actions, state_lanes *next) {
+    int statuses[LANES];
+    uint32_t digests[LANES];
+    lane_row rewards;
+    FOR_LANES(lane) {
+        stampede_episode episode = team_view(team, parameters, lane, seat, STAMPEDE_PHASE_STEP);
+        episode.status = team->status[seat][lane];
+        stampede_state me;
+        state_get(&team->seats[seat], lane, &me);
+        float chosen[ACTIONS];
+        uint32_t digest = team->digest[lane];
+        STAMPEDE_FOR(action, ACTIONS) {
+            const float wanted = actions[action].of[lane];
+            chosen[action] = episode.status == STAMPEDE_PLAYING ? wanted : 0.0f;
+        }
+        float reward = 0.0f;
+        if (episode.status != STAMPEDE_ENDED) {
+            stampede_actions taken;
+            actions_get(chosen, &taken);
+            reward = stampede_step(&episode, &me, &taken);
+            STAMPEDE_FOR(action, ACTIONS) {
+                digest = digest_float(digest, chosen[action]);
+            }
+            digest = digest_float(digest, reward);
+        }
+        state_put(next, lane, &me);
+        statuses[lane] = episode.status;
+        if (seat_player(seat) == LEARNER) {
+            digests[lane] = digest;
+            rewards.of[lane] = reward;
+        }
+    }
+    FOR_LANES(lane) {
+        team->status[seat][lane] = statuses[lane];
+    }
+    if (seat_player(seat) == LEARNER) {
+        team->total_reward.all += rewards.all;
+        FOR_LANES(lane) {
+            team->digest[lane] = digests[lane];
+        }
+    }
+}
+
+#if PROPS_MOVE
+STAMPEDE_FUNCTION void props_step(team_state *team, const stampede_parameters *parameters) {
+    prop_lanes next[PROPS];
+    for (int prop = 0; prop < PROPS; prop++) {
+        FOR_LANES(lane) {
+            const stampede_episode episode =
+                team_view(team, parameters, lane, prop, STAMPEDE_PHASE_STEP_PROP);
+            stampede_prop me;
+            prop_get(&team->props[prop], lane, &me);
+            if (team->job[lane] != NO_JOB)
+                stampede_step_prop(&episode, &me);
+            prop_put(&next[prop], lane, &me);
+        }
+    }
+    for (int prop = 0; prop < PROPS; prop++)
+        team->props[prop] = next[prop];
+}
+#endif
+
+// Plays one tick, and gives a bit for each lane whose episode it ended.
+STAMPEDE_FUNCTION uint32_t team_tick(team_state *team, const stampede_parameters *parameters,
+                                     STAMPEDE_GLOBAL const float *learner_values,
+                                     STAMPEDE_GLOBAL const float *fixed) {
+    state_lanes next[SEATS];
+    FOR_SEATS(seat) {
+        lane_row actions[ACTIONS];
+        seat_act(team, parameters, seat, learner_values, fixed, actions);
+        seat_step(team, parameters, seat, actions, &next[seat]);
+    }
+#if PROPS_MOVE
+    props_step(team, parameters);
+#endif
+    FOR_SEATS(seat) {
+        team->seats[seat] = next[seat];
+    }
+
+    uint32_t over = 0U;
+    FOR_LANES(lane) {
+        const bool live = team->job[lane] != NO_JOB;
+        bool ended = true;
+        STAMPEDE_FOR(seat, SEATS) {
+            ended &= seat_player(seat) != LEARNER || team->status[seat][lane] == STAMPEDE_ENDED;
+        }
+        team->tick[lane] += (int)live;
+        over |= live & (ended | (team->tick[lane] >= MAX_TICKS)) ? 1U << lane : 0U;
+    }
+    return over;
+}
