@@ -83,18 +83,19 @@ static int condition_degree(fuzzy_compiler *out, const fuzzy_block *block, const
 }
 
 static void compile_block(fuzzy_compiler *out, const fuzzy_block *block) {
-    int fired = out->zero;
+    int able = out->zero;
     for (int i = 0; i < block->rule_count; i++) {
         const fuzzy_rule *rule = &block->rules[i];
         int degree = condition_degree(out, block, rule, rule->condition_count - 1);
         if (rule->weight != 1.0f)
             degree = apply(out, FUZZY_SLOPE, degree, 0.0f, rule->weight);
         if (block->first_count > 0) {
-            degree =
-                add(out, (fuzzy_instruction){FUZZY_IF_FIRST, .a = degree, .c = fired,
-                                             .p = fmaxf(block->first_degree, FUZZY_LEAST_DEGREE),
-                                             .q = (float)block->first_count});
-            fired = combine(out, FUZZY_COUNT, degree, fired);
+            // Counting the rules that could fire, not those that did, keeps the rules independent.
+            const float least = fmaxf(block->first_degree, FUZZY_LEAST_DEGREE);
+            const int before = able;
+            able = add(out, (fuzzy_instruction){FUZZY_COUNT, degree, before, .p = least});
+            degree = add(out, (fuzzy_instruction){FUZZY_IF_FIRST, degree, .c = before, .p = least,
+                                                  .q = (float)block->first_count});
         }
         for (int k = 0; k < rule->conclusion_count; k++) {
             const int output = rule->conclusions[k].variable;

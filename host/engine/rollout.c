@@ -283,6 +283,9 @@ static stampede_status measure_team(rollout *self, stampede_error *error) {
 
 static stampede_status build(rollout *self, rollout_program *program, stampede_error *error) {
     TRY(rollout_source(program, self->world, self->learner, error));
+    const char *copy = getenv("STAMPEDE_KERNEL_FILE"); // for profiling, and for other compilers
+    if (copy && copy[0])
+        TRY(file_replace_text(copy, &program->source.joined, error));
     TRY(self->on->call->build(self->on, text_string(&program->source.joined), &self->program,
                               error));
     TRY(buffer_fill(self->on, &self->buffers[FIXED], program->fixed,

@@ -42,8 +42,11 @@
 #endif
 
 // Counts `index` from 0 to a constant `count`, unrolled: an inner loop that stays a loop would stop
-// the lane loop from vectorising.
-#if defined(__OPENCL_VERSION__)
+// the lane loop from vectorising. Given the plain pragma, clang would unroll in part before it has
+// inlined the function and learnt the count, and never again.
+#if defined(__OPENCL_VERSION__) && defined(__clang__)
+#define STAMPEDE_UNROLL _Pragma("clang loop unroll(full)")
+#elif defined(__OPENCL_VERSION__)
 #define STAMPEDE_UNROLL _Pragma("unroll")
 #else
 #define STAMPEDE_UNROLL

@@ -22,7 +22,7 @@ enum {
     FUZZY_SUM,        // a + b
     FUZZY_ADD_SCALED, // a b + c
     FUZZY_IF_FIRST,   // the degree a, if it is at least p and c is below q; else 0
-    FUZZY_COUNT,      // b + 1 if the degree a is above 0, else b
+    FUZZY_COUNT,      // b + 1 if the degree a is at least p, else b
     FUZZY_AVERAGE,    // a / b, or p if b is 0
 };
 
@@ -57,9 +57,9 @@ STAMPEDE_FUNCTION lane_float fuzzy_execute(int operation, lane_float a, lane_flo
     case FUZZY_ADD_SCALED:
         return lane_fma(a, b, c);
     case FUZZY_IF_FIRST:
-        return (a >= lane_all(p)) & (c < lane_all(q)) ? a : zero;
+        return ((a >= lane_all(p)) & (c < lane_all(q))) ? a : zero;
     case FUZZY_COUNT:
-        return a > zero ? b + one : b;
+        return a >= lane_all(p) ? b + one : b;
     case FUZZY_AVERAGE:
         return b >= lane_all(FUZZY_LEAST_DEGREE) ? a / b : lane_all(p);
     default:

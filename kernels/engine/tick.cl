@@ -118,10 +118,12 @@ STAMPEDE_FUNCTION uint32_t team_tick(team_state *team, const stampede_parameters
                                      STAMPEDE_GLOBAL const float *learner_values,
                                      STAMPEDE_GLOBAL const float *fixed) {
     state_lanes next[SEATS];
+    lane_row actions[SEATS][ACTIONS];
     FOR_SEATS(seat) {
-        lane_row actions[ACTIONS];
-        seat_act(team, parameters, seat, learner_values, fixed, actions);
-        seat_step(team, parameters, seat, actions, &next[seat]);
+        seat_act(team, parameters, seat, learner_values, fixed, actions[seat]);
+    }
+    FOR_SEATS(seat) {
+        seat_step(team, parameters, seat, actions[seat], &next[seat]);
     }
 #if PROPS_MOVE
     props_step(team, parameters);
