@@ -14,6 +14,7 @@ learner:
   kind: ga
   population: 256
   episodes: 64
+  crossover_rate: 0.7
   mutation_rate: 0.02
 
 iterations: 150

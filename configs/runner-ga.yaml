@@ -10,9 +10,18 @@ controller:
   hidden: [16]
   activation: relu
 
+# Many individuals with few races each, and little crossover, keep the population varied. A small
+# one can settle on a strategy that wins only 0.7 of its races.
 learner:
   kind: ga
-  population: 256
-  episodes: 64
+  population: 1024
+  episodes: 16
+  crossover_rate: 0.2
+  mutation_size: 0.3
+  mutation_half_life: 50
 
-iterations: 400
+validation:
+  episodes: 2048
+  candidates: 2
+
+iterations: 300

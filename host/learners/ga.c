@@ -45,7 +45,7 @@ static const config_key keys[] = {
      .choices = crossovers,
      .help = "`blend` takes real genes from a point between the parents, and integer genes as "
              "`uniform` does."},
-    {"crossover_rate", KEY_REAL, .offset = offsetof(ga, rules.crossover_rate), "0.7", 0, 1,
+    {"crossover_rate", KEY_REAL, .offset = offsetof(ga, rules.crossover_rate), "0.3", 0, 1,
      .help = "The chance that a child has two parents."},
     {"mutation_rate", KEY_REAL, .offset = offsetof(ga, rules.mutation_rate), "0.1", 0, 1,
      .help = "The chance that each gene of a child changes."},

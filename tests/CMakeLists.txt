@@ -1,0 +1,36 @@
+# Each tests/FOLDER/test_NAME.c is a cmocka program, and each test_NAME.py drives the command line.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_path(RANDOM123_INCLUDE Random123/philox.h REQUIRED)
+
+# The first Python on the path may not be the system's, which has the packaged h5py.
+if(NOT STAMPEDE_PYTHON)
+  foreach(candidate /usr/bin/python3 python3)
+    execute_process(COMMAND ${candidate} -c "import h5py" RESULT_VARIABLE lacks_h5py ERROR_QUIET)
+    if(lacks_h5py EQUAL 0)
+      set(STAMPEDE_PYTHON ${candidate} CACHE STRING "A Python with h5py")
+      break()
+    endif()
+  endforeach()
+endif()
+if(NOT STAMPEDE_PYTHON)
+  message(FATAL_ERROR "The tests need Python 3 with h5py.")
+endif()
+
+add_library(test_support STATIC support.c)
+target_link_libraries(test_support PUBLIC stampede_train PkgConfig::CMOCKA)
+target_include_directories(test_support SYSTEM PUBLIC ${RANDOM123_INCLUDE})
+target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
+
+file(GLOB tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.c */test_*.py)
+foreach(file IN LISTS tests)
+  string(REGEX REPLACE "/test_(.*)\\..*" "-\\1" name ${file})
+  if(file MATCHES "\\.c$")
+    add_executable(${name} ${file})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND ${name})
+  else()
+    add_test(NAME ${name} COMMAND ${STAMPEDE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  endif()
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900
+    ENVIRONMENT "STAMPEDE=$<TARGET_FILE:stampede>;STAMPEDE_SANITIZED=$<BOOL:${STAMPEDE_SANITIZE}>")
+endforeach()

@@ -1,0 +1,82 @@
+"""What the command-line tests share. Each test works in a scratch folder of its own."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+STAMPEDE = os.environ.get("STAMPEDE", str(ROOT / "build/stampede"))
+SANITIZED = os.environ.get("STAMPEDE_SANITIZED") == "1"
+RUNNER = ROOT / "configs/runner-ga.yaml"
+FUZZY = ROOT / "configs/runner-fuzzy.yaml"
+PACESETTER = ROOT / "configs/pacesetter.fll"
+DIAL = ROOT / "tests/tasks/dial.yaml"
+HERD = ROOT / "tests/tasks/herd.yaml"
+
+
+def sets(*settings):
+    return [word for setting in settings for word in ("--set", setting)]
+
+
+SMALL = sets("learner.population=150", "learner.episodes=9", "validation.episodes=50")
+
+
+def snapshot(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+def metrics(folder):
+    with open(Path(folder) / "metrics.csv", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 300
+    while not condition():
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.005)
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.mkdtemp(prefix="stampede-test-")
+        self.addCleanup(shutil.rmtree, folder)
+        self.addCleanup(os.chdir, ROOT)
+        os.chdir(folder)
+
+    def start(self, *arguments, **options):
+        pipe = subprocess.PIPE
+        command = [STAMPEDE, *map(str, arguments)]
+        process = subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True, **options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def call(self, *arguments, status=0, **options):
+        """Gives stdout and stderr, once the exit status is as expected."""
+        process = self.start(*arguments, **options)
+        out, err = process.communicate()
+        self.assertEqual(process.returncode, status, err)
+        return out, err
+
+    def result(self, *arguments, **options):
+        return json.loads(self.call(*arguments, "--json", **options)[0])
+
+    def refused(self, arguments, *words, status=2, **options):
+        """The command gives one message, which holds each of the words, and no result."""
+        out, err = self.call(*arguments, status=status, **options)
+        self.assertEqual(out, "")
+        self.assertEqual(err.count("stampede: "), 1, err)
+        for word in words:
+            self.assertIn(word, err)
+        return err
+
+    def copy_tasks(self):
+        shutil.copytree(ROOT / "tests/tasks", "my tâsks")
+        return Path("my tâsks")

@@ -1,0 +1,118 @@
+"""The command line's contract: its options, its JSON, its exit statuses, and its surroundings."""
+
+import os
+import pty
+import re
+import subprocess
+import unittest
+from pathlib import Path
+
+from support import DIAL, PACESETTER, ROOT, RUNNER, STAMPEDE, Case
+
+
+class Commands(Case):
+    def test_bad_usage_gets_a_remedy(self):
+        cases = [
+            (["trian"], "Did you mean 'train'?"),
+            (["train"], "needs a CONFIG"),
+            (["train", "gone.yaml"], "gone.yaml: no such file"),
+            (["train", "."], "this is a folder"),
+            (["train", DIAL, "extra"], "one argument too many"),
+            (["train", DIAL, "--iteration", 3], "Did you mean '--iterations'?"),
+            (["train", DIAL, "--seed"], "needs a value"),
+            (["train", DIAL, "--out", "--resume"], "needs a value"),
+            (["train", DIAL, "--iterations", 0], "from 1 to"),
+            (["train", DIAL, "--lanes", 3], "1, 2, 4, 8 or 16"),
+            (["train", DIAL, "--device", 99], "stampede devices"),
+            (["train", DIAL, "--backend", "cuda"], "opencl or c"),
+            (["train", DIAL, "--resume", "--overwrite"], "Pass one"),
+            (["eval", PACESETTER], "--config"),
+            (["eval", PACESETTER, "--config", DIAL], "pacesetter.fll:5: the task has no sense"),
+            (["eval", "."], "no best.h5"),
+            (["inspect", RUNNER], "not a Stampede .h5 file"),
+            (["export", PACESETTER], "-o FILE"),
+            (["export", PACESETTER, "-o", "a.txt"], "Use .h5"),
+            (["bench", "--case", "runer-mlp"], "Did you mean 'runner-mlp'?"),
+        ]
+        for arguments, words in cases:
+            with self.subTest(arguments=arguments):
+                err = self.refused(arguments, words)
+                self.assertEqual(err.count("\n"), 1)
+        self.assertEqual(os.listdir(), [])
+
+    def test_json_has_the_promised_keys(self):
+        trained = self.result("train", DIAL, "--iterations=3")
+        self.assertLessEqual({"iterations", "steps", "seconds", "digest"}, set(trained))
+        self.assertEqual(trained["iterations"], 3)
+        judged = self.result("eval", PACESETTER, "--config", RUNNER, "--episodes", "1e3")
+        keys = {"episodes", "success_rate", "success_ci95", "mean_return", "metrics", "digest"}
+        self.assertLessEqual(keys, set(judged))
+        low, high = judged["success_ci95"]
+        self.assertTrue(low < judged["success_rate"] < high)
+        self.assertEqual(judged["episodes"], 1000)
+        devices = self.result("devices")
+        self.assertEqual(devices["devices"][devices["default"]]["self_test"], "passed")
+
+    def test_bench_compares_each_case_with_its_baseline(self):
+        bench = self.result("bench")
+        names = ["runner-mlp", "physiology-step", "fuzzy-inference", "mlp-forward", "ga-breeding"]
+        self.assertEqual([case["name"] for case in bench["cases"]], names)
+        self.assertTrue(bench["device"])
+        for case in bench["cases"]:
+            self.assertAlmostEqual(case["ratio"], case["rate"] / case["baseline_rate"], places=5)
+            self.assertTrue(case["unit"].endswith("/s"))
+
+    def test_inspect_describes_a_run_and_a_rule_base(self):
+        self.call("train", DIAL, "--iterations", 3)
+        described = self.call("inspect", "runs/dial")[0]
+        for pattern in (
+            r"task +dial\.c",
+            r"iterations +3",
+            "64 x 2",
+            "target: -1 to 1",
+            "layers 1-1",
+        ):
+            self.assertRegex(described, pattern)
+        self.assertIn("speed_mps is not peak then", self.call("inspect", PACESETTER)[0])
+
+    def test_the_manual_names_every_option(self):
+        manual = (ROOT / "docs/commands.md").read_text()
+        for command in re.findall(r"^  (\w+)", self.call("--help")[0], re.M):
+            for flag in re.findall(r"^  (-\S+)", self.call(command, "--help")[0], re.M):
+                self.assertIn(f"`{flag}", manual)
+
+    def test_a_terminal_gets_a_bar(self):
+        ours, theirs = pty.openpty()
+        subprocess.run(
+            [STAMPEDE, "train", DIAL], stderr=theirs, stdout=subprocess.DEVNULL, check=True
+        )
+        self.assertRegex(os.read(ours, 65536).decode(), r"\r\[#+\] 20/20 .* steps/s +0 s left")
+        os.close(ours)
+        os.close(theirs)
+
+    def test_no_device_gets_a_remedy(self):
+        os.mkdir("vendors")
+        bare = {**os.environ, "OCL_ICD_VENDORS": os.path.abspath("vendors")}
+        for arguments in (["devices"], ["train", DIAL]):
+            self.refused(arguments, "no OpenCL device", "pocl-opencl-icd", status=1, env=bare)
+        self.assertFalse(Path("runs").exists())
+        self.call("train", DIAL, "--backend", "c", env=bare)
+
+    def test_training_needs_no_c_compiler(self):
+        without = {**os.environ, "CC": "no-such-compiler"}
+        self.call("train", DIAL, env=without)
+        self.refused(
+            ["eval", "runs/dial", "--backend", "c"], "no-such-compiler", status=1, env=without
+        )
+
+    def test_a_home_that_cannot_be_written_is_no_obstacle(self):
+        Path("file").touch()
+        names = ("XDG_CACHE_HOME", "POCL_CACHE_DIR")
+        homeless = {name: value for name, value in os.environ.items() if name not in names}
+        homeless.update(HOME=os.path.abspath("file/home"), TMPDIR=os.getcwd())
+        wanted = self.result("train", DIAL)["digest"]
+        self.assertEqual(self.result("train", DIAL, "--overwrite", env=homeless)["digest"], wanted)
+
+
+if __name__ == "__main__":
+    unittest.main()

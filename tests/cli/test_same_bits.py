@@ -1,0 +1,69 @@
+"""One seed gives one result, however the work is divided and wherever it stops."""
+
+import unittest
+
+from support import DIAL, FUZZY, HERD, RUNNER, SMALL, Case, metrics, snapshot
+
+WAYS = [
+    *(["--lanes", lanes] for lanes in (1, 2, 4, 8, 16)),
+    *(["--threads", threads] for threads in (1, 3)),
+    *(["--launch-ticks", ticks] for ticks in (1, 37, 1000000)),
+    ["--lanes", 1, "--launch-ticks", 11, "--batch-mib", 1],
+    ["--backend", "c"],
+    ["--backend", "c", "--threads", 1, "--launch-ticks", 5],
+]
+
+
+def without_seconds(rows):
+    return [{key: value for key, value in row.items() if key != "seconds"} for row in rows]
+
+
+class SameBits(Case):
+    def check_ways(self, config, settings, ways):
+        def digests(way):
+            trained = self.result("train", config, *settings, "--out", "run", "--overwrite", *way)
+            judged = self.result("eval", "run", "--episodes", 6000, *way)
+            return trained["digest"], trained["steps"], judged, snapshot("run")["best.h5"]
+
+        wanted = digests([])
+        for way in ways:
+            with self.subTest(way=way):
+                self.assertEqual(digests(way), wanted)
+        return wanted[0]
+
+    def test_a_network_trains_the_same_every_way(self):
+        digest = self.check_ways(RUNNER, [*SMALL, "--iterations", 6], WAYS)
+        other = self.result("train", RUNNER, *SMALL, "--iterations", 6, "--seed", 2)
+        self.assertNotEqual(other["digest"], digest)
+
+    def test_a_rule_base_trains_the_same_every_way(self):
+        self.check_ways(FUZZY, [*SMALL, "--iterations", 3], [["--lanes", 1], ["--backend", "c"]])
+
+    def test_a_users_task_trains_the_same_every_way(self):
+        self.check_ways(HERD, [], [["--lanes", 1], ["--backend", "c"]])
+
+    def test_ten_iterations_and_ten_more_are_twenty(self):
+        whole = self.result("train", RUNNER, *SMALL, "--iterations", 20, "--out", "whole")
+        half = self.result("train", RUNNER, *SMALL, "--iterations", 10, "--out", "parts")
+        resumed = self.result(
+            "train", RUNNER, *SMALL, "--iterations", 20, "--out", "parts", "--resume", "--lanes", 1
+        )
+        self.assertNotEqual(half["digest"], whole["digest"])
+        for key in ("digest", "steps", "iterations"):
+            self.assertEqual(resumed[key], whole[key])
+        self.assertEqual(snapshot("parts")["best.h5"], snapshot("whole")["best.h5"])
+        self.assertEqual(without_seconds(metrics("parts")), without_seconds(metrics("whole")))
+
+    def test_resuming_after_every_iteration_changes_nothing(self):
+        for config, settings in ((DIAL, []), (FUZZY, SMALL)):
+            train = ["train", config, *settings, "--iterations"]
+            whole = self.result(*train, 6, "--out", "whole", "--overwrite")
+            for total in (1, 2, 3, 4, 5, 6, 6, 2):
+                resumed = self.result(*train, total, "--resume")
+            self.assertEqual(resumed["digest"], whole["digest"])
+            rows = metrics(resumed["out"])
+            self.assertEqual([row["iteration"] for row in rows], list("123456"))
+
+
+if __name__ == "__main__":
+    unittest.main()

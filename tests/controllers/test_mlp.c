@@ -1,0 +1,139 @@
+// The network's kernel against a float64 forward pass.
+#include "tests/support.h"
+
+#include "host/store/store.h"
+
+enum {
+    ROWS = 333,
+    SENSES = 3,
+    ACTIONS = 2,
+    OUTPUTS = 4,
+    WIDEST = 70
+};
+
+static const float choices[] = {-1, 0.5f, 7};
+static port senses[SENSES] = {{"tiny", 0, 0.07f}, {"huge", -1000, 1000}, {"offset", 5, 9}};
+static port actions[ACTIONS] = {{"steer", -30, 10}, {"gear", -1, 7, choices, 3}};
+static const task_ports ports = {{senses, SENSES}, {actions, ACTIONS}};
+
+typedef struct {
+    const char *yaml;
+    int widths[6]; // ended by 0
+    char activation;
+} network;
+
+static void reference_forward(const network *net, const float *genes, const float *row,
+                              double *units) {
+    for (int i = 0; i < SENSES; i++) {
+        const double share =
+            ((double)row[i] - senses[i].low) / ((double)senses[i].high - senses[i].low);
+        units[i] = isnan(share) ? -1 : 2 * fmin(fmax(share, 0), 1) - 1;
+    }
+    for (const int *width = net->widths; width[1]; width++) {
+        double sums[WIDEST] = {0};
+        for (int input = 0; input <= width[0]; input++) {
+            for (int output = 0; output < width[1]; output++)
+                sums[output] += *genes++ * (input < width[0] ? units[input] : 1.0);
+        }
+        for (int i = 0; i < width[1]; i++)
+            units[i] = !width[2]                ? sums[i]
+                       : net->activation == 'r' ? fmax(sums[i], 0)
+                       : net->activation == 't' ? tanh(sums[i])
+                                                : 1 / (1 + exp(-sums[i]));
+    }
+}
+
+static void make_network(controller *brain, const char *yaml, double weight) {
+    config_file config = {0};
+    assert_ok(config_parse(&config, "test", yaml, &last_error));
+    assert_ok(controller_create(brain, &config, &ports, &last_error));
+    config_destroy(&config);
+    for (int i = 0; i < brain->gene_count; i++)
+        brain->genes[i] = (float)test_uniform(-weight, weight) * brain->gene_specs[i].spread;
+}
+
+static void make_rows(float rows[ROWS][SENSES]) {
+    for (int row = 0; row < ROWS; row++) {
+        for (int i = 0; i < SENSES; i++)
+            rows[row][i] =
+                senses[i].low + (senses[i].high - senses[i].low) * (float)test_uniform(-0.1, 1.1);
+    }
+    rows[0][0] = NAN;
+    rows[1][1] = INFINITY;
+}
+
+static void every_shape_matches_the_reference_and_the_twin(void **state) {
+    (void)state;
+    static const network networks[] = {
+        {"controller: {hidden: []}", {3, OUTPUTS}, 'r'},
+        {"controller: {hidden: 16}", {3, 16, OUTPUTS}, 'r'},
+        {"controller: {hidden: [13, 1, 9], activation: tanh}", {3, 13, 1, 9, OUTPUTS}, 't'},
+        {"controller: {hidden: [70, 64], activation: sigmoid}", {3, 70, 64, OUTPUTS}, 's'},
+    };
+    float rows[ROWS][SENSES];
+    make_rows(rows);
+    for (const network *net = networks; net < networks + COUNT_OF(networks); net++) {
+        controller brain = {0};
+        make_network(&brain, net->yaml, 1.5);
+        float got[ROWS][ACTIONS];
+        float twin[ROWS][ACTIONS];
+        infer_rows(&brain, 16, rows[0], ROWS, got[0]);
+        infer_rows(&brain, TWIN, rows[0], ROWS, twin[0]);
+        assert_memory_equal(got, twin, sizeof got);
+        int unclamped = 0;
+        for (int row = 0; row < ROWS; row++) {
+            double units[WIDEST];
+            reference_forward(net, brain.genes, rows[row], units);
+            unclamped += fabs(units[0]) < 1;
+            assert_near(got[row][0], -10 + 20 * fmin(fmax(units[0], -1), 1), 1e-4);
+            const int chosen = got[row][1] == choices[0] ? 0 : got[row][1] == choices[1] ? 1 : 2;
+            assert_near(got[row][1], choices[chosen], 0);
+            assert_near(units[1 + chosen], fmax(units[1], fmax(units[2], units[3])), 1e-5);
+        }
+        assert_true(unclamped > ROWS / 4);
+        controller_destroy(&brain);
+    }
+}
+
+static void a_tie_goes_to_the_first_choice(void **state) {
+    (void)state;
+    controller brain = {0};
+    make_network(&brain, "controller: {hidden: 16}", 0);
+    float got[ACTIONS];
+    infer_rows(&brain, 16, (float[SENSES]){0}, 1, got);
+    assert_near(got[1], choices[0], 0);
+    controller_destroy(&brain);
+}
+
+static void a_stored_network_acts_exactly_as_it_did(void **state) {
+    (void)state;
+    controller brain = {0};
+    controller loaded = {0};
+    archive out = {0};
+    archive in = {0};
+    make_network(&brain, "controller: {hidden: [5, 3], activation: tanh, decision_ticks: 4}", 1.5);
+    controller_save(&brain, brain.genes, &out, "controller");
+    assert_ok(store_write(&out, "net.h5", &last_error));
+    assert_ok(controller_open(&loaded, "net.h5", NULL, &in, &last_error));
+    assert_int_equal(loaded.decision_ticks, 4);
+    float rows[ROWS][SENSES];
+    float before[ROWS][ACTIONS];
+    float after[ROWS][ACTIONS];
+    make_rows(rows);
+    infer_rows(&brain, TWIN, rows[0], ROWS, before[0]);
+    infer_rows(&loaded, 1, rows[0], ROWS, after[0]);
+    assert_memory_equal(before, after, sizeof before);
+    archive_destroy(&out);
+    archive_destroy(&in);
+    controller_destroy(&brain);
+    controller_destroy(&loaded);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_shape_matches_the_reference_and_the_twin),
+        cmocka_unit_test(a_tie_goes_to_the_first_choice),
+        cmocka_unit_test(a_stored_network_acts_exactly_as_it_did),
+    };
+    return RUN_TESTS(tests);
+}

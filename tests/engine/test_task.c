@@ -1,0 +1,135 @@
+// Reading a user's task file, and what is said when it is wrong.
+#include "tests/support.h"
+
+// Each on one line, so that a test knows its own line numbers.
+#define SENSES "struct stampede_senses { STAMPEDE_SENSE(x, 0, 1); };\n"
+#define REST                                                                                       \
+    "struct stampede_actions { STAMPEDE_CHOICE(a, 0, 1); }; struct stampede_state { float x; };"   \
+    "static void stampede_reset(const stampede_episode *e, stampede_state *me) {}"                 \
+    "static void stampede_observe(const stampede_episode *e, const stampede_state *me, "           \
+    "stampede_senses *s) {}"                                                                       \
+    "static float stampede_step(stampede_episode *e, stampede_state *me, const stampede_actions "  \
+    "*a) { return 1; }"                                                                            \
+    "static bool stampede_judge(const stampede_episode *e, const stampede_state *me, "             \
+    "stampede_metrics *m) { return true; }\n"
+
+static experiment *plan;
+
+static int forget_plan(void **state) {
+    (void)state;
+    if (plan)
+        experiment_destroy(plan);
+    free(plan);
+    plan = NULL;
+    return 0;
+}
+
+static stampede_status read_task(const char *source, const char *const *settings) {
+    forget_plan(NULL);
+    plan = calloc(1, sizeof *plan);
+    write_file("my task.c", source);
+    write_file("c.yaml", "task: my task.c");
+    return experiment_read(plan, "c.yaml", settings, &last_error);
+}
+
+static stampede_status compile_task(const char *source, int lanes) {
+    const stampede_compute compute = compute_with(lanes);
+    engine device = {0};
+    rollout *played = NULL;
+    assert_ok(read_task(source, NULL));
+    assert_ok(engine_open(&device, &compute, &last_error));
+    const stampede_status status =
+        rollout_create(&device, &plan->world, &plan->brain, &played, &last_error);
+    rollout_destroy(played);
+    engine_close(&device);
+    return status;
+}
+
+static void declarations_may_use_constants_and_parameters(void **state) {
+    (void)state;
+    write_file("sizes.h", "#ifndef SIZES_H\n#define SIZES_H\n#define RAYS (1 + 5 / 2)\n"
+                          "enum { LOW = 2, HIGH };\nSTAMPEDE_SEATS(LOW, 1, HIGH);\n#endif\n");
+    assert_ok(read_task(
+        "#include <stampede/task.h>\n#include \"sizes.h\"\n#include \"sizes.h\" // again\n"
+        "/* STAMPEDE_SEATS(9, 9, 9);\n#include <math.h>\n */\n"
+        "struct stampede_parameters { STAMPEDE_PARAMETER(reach, 2.5f, 0, 1e2); };\n"
+        "struct stampede_senses {\n STAMPEDE_SENSE_ARRAY(ray, RAYS, -reach, 2 * reach);\n"
+        " STAMPEDE_BINNED_SENSE(x, 0, 1, .25f,\n 0.5); // why\n};\n" REST,
+        LIST("parameters.reach=4")));
+    const port_list *senses = &plan->world.task.ports.senses;
+    assert_int_equal(plan->world.seats, 2);
+    assert_int_equal(plan->world.task.most_seats, 3);
+    assert_int_equal(senses->count, 4);
+    assert_string_equal(senses->items[2].name, "ray_2");
+    assert_true(senses->items[2].low == -4 && senses->items[2].high == 8);
+    assert_true(senses->items[3].point_count == 2 && senses->items[3].points[0] == 0.25f);
+}
+
+static void a_bad_declaration_is_refused_with_its_line(void **state) {
+    (void)state;
+    static const struct {
+        const char *second_line, *words;
+    } cases[] = {
+        {"struct stampede_senses { STAMPEDE_SENSE(x, 1, 0); };", "lower end first"},
+        {"struct stampede_senses { STAMPEDE_SENSE(x, 0); };", "STAMPEDE_SENSE(name, low, high);"},
+        {"struct stampede_senses { STAMPEDE_SENSE(x, 0, 1) };", "not well formed"},
+        {"struct stampede_senses { STAMPEDE_SENSE(x, 0, f(1)); };", "'f' cannot be worked out"},
+        {"struct stampede_senses { STAMPEDE_SENSE(x, 0, LOOP); };", "cannot be worked out"},
+        {"struct stampede_senses { STAMPEDE_SENSE(x, 0, 1 / 0); };", "not finite"},
+        {"struct stampede_senses { STAMPEDE_BINNED_SENSE(x, 0, 9, 2, 1); };", "rising order"},
+        {"struct stampede_senses { STAMPEDE_SENSE(x, 0, 1); STAMPEDE_SENSE(X, 0, 1); };",
+         "different names"},
+        {"struct stampede_senses { float x; };", "only declarations"},
+        {"struct stampede_senses { STAMPEDE_METRIC(x); };", "into struct stampede_metrics"},
+        {"struct stampede_parameters { STAMPEDE_PARAMETER(p, 5, 0, 1); };", "not within its range"},
+        {"STAMPEDE_SEATS(1, 1, 65);", "from 1 to 64"},
+        {"#include <math.h>", "stampede_sqrt"},
+        {"#include \"gone.h\"", "no file gone.h"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        char source[2048];
+        format_into(source, sizeof source, "#define LOOP LOOP\n%s\n" REST, cases[i].second_line);
+        assert_refused(
+            read_task(source, NULL),
+            strstr(cases[i].second_line, "LOOP") ? "my task.c:1:" : "my task.c:2:", cases[i].words);
+    }
+    assert_refused(read_task("#if 0\nSTAMPEDE_MAX_TICKS(5);\n#endif\n" SENSES REST, NULL),
+                   "my task.c:2:", "#if");
+    assert_refused(read_task(REST, NULL), "my task.c:1:", "no struct stampede_senses");
+    assert_refused(read_task("STAMPEDE_PROPS(2);" SENSES REST, NULL), "no struct stampede_prop");
+}
+
+static void a_compile_error_names_the_users_file_and_line(void **state) {
+    (void)state;
+    const char *source = "struct stampede_senses {\nSTAMPEDE_SENSE(x,\n0,\n1);\n};\n"
+                         "static float f(void) { return undeclared; }\n" REST;
+    assert_refused(compile_task(source, 0), "my task.c:6:", "undeclared", "does not compile");
+    assert_refused(compile_task(source, TWIN), "my task.c:6:", "undeclared", "does not compile");
+}
+
+static void a_tasks_names_do_not_disturb_the_engine(void **state) {
+    (void)state;
+    assert_ok(compile_task("#define SEATS 7\n#define team 1\nenum { ACTIONS, LANES };\n"
+                           "static float rollout(void) { return SEATS; }\n" SENSES REST,
+                           0));
+}
+
+static void a_state_that_is_too_large_is_refused(void **state) {
+    (void)state;
+    assert_refused(compile_task("STAMPEDE_PROPS(1000); struct stampede_prop { float x[20]; };\n"
+                                "static void stampede_reset_prop(const stampede_episode *e, "
+                                "stampede_prop *me) {}\n" SENSES REST,
+                                TWIN),
+                   "my task.c", "80004 bytes");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_teardown(declarations_may_use_constants_and_parameters, forget_plan),
+        cmocka_unit_test_teardown(a_bad_declaration_is_refused_with_its_line, forget_plan),
+        cmocka_unit_test_teardown(a_compile_error_names_the_users_file_and_line, forget_plan),
+        cmocka_unit_test_teardown(a_tasks_names_do_not_disturb_the_engine, forget_plan),
+        cmocka_unit_test_teardown(a_state_that_is_too_large_is_refused, forget_plan),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,98 @@
+// Reading and writing FLL.
+#include "tests/support.h"
+
+#include "host/formats/rule_base.h"
+
+// Lines 1 to 7.
+#define START                                                                                      \
+    "InputVariable: x\n term: low Ramp 1 0\n term: high Ramp 0 1\n"                                \
+    "OutputVariable: z\n term: stop Constant 0\n term: go Constant 0.1\nRuleBlock: main\n"
+
+// Reads, and writes back to `out` unless that is null.
+static stampede_status rewrite(const char *fll, text *out) {
+    arena pool = {0};
+    rule_base base;
+    const stampede_status status =
+        fll_read(&pool, "a.fll", arena_copy(&pool, fll, strlen(fll)), &base, &last_error);
+    if (status == STAMPEDE_OK && out)
+        fll_write(&base, NULL, out);
+    arena_destroy(&pool);
+    return status;
+}
+
+static void what_is_written_reads_back_the_same(void **state) {
+    (void)state;
+    text once = {0};
+    text twice = {0};
+    assert_ok(rewrite(
+        START "activation: first 2 0.25 # comment\n"
+              "RULE: IF ((X is Low)) AND (x is high or x is not not low) Then z is GO with 0.5\n"
+              "rule: if x is low or (x is high and x is not any) then z is stop\n",
+        &once));
+    assert_non_null(
+        strstr(once.chars, "if x is low and (x is high or x is low) then z is go with 0.5\n"));
+    assert_non_null(
+        strstr(once.chars, "if x is low or x is high and x is not any then z is stop\n"));
+    assert_non_null(strstr(once.chars, "First 2 0.25\n"));
+    assert_non_null(strstr(once.chars, "go Constant 0.1\n"));
+    assert_ok(rewrite(once.chars, &twice));
+    assert_string_equal(once.chars, twice.chars);
+    text_destroy(&once);
+    text_destroy(&twice);
+}
+
+static void what_cannot_run_is_refused_by_name_and_line(void **state) {
+    (void)state;
+    static const struct {
+        const char *ending, *line, *words;
+    } cases[] = {
+        {"rule: if x is lwo then z is go", ":8:", "Did you mean 'low'?"},
+        {"rule: if y is low then z is go", ":8:", "'y' is not an input"},
+        {"rule: if x is very low then z is go", ":8:", "hedge 'very'"},
+        {"rule: if (x is low then z is go", ":8:", "expected ')'"},
+        {"rule: if x is low then z is go with", ":8:", "a weight"},
+        {"rule: if x is low", ":8:", "the end of the line"},
+        {"conjunction: EinsteinProduct", ":8:", "'EinsteinProduct' is not supported"},
+        {"activation: Highest 1", ":8:", "'Highest'"},
+        {"activation: First 0 0.5", ":8:", "a count of rules"},
+        {"enabled: false", ":8:", "'false' is not supported"},
+        {"rul: if x is low then z is go", ":8:", "Did you mean 'rule'?"},
+        {"nonsense", ":8:", "key: value"},
+        {"InputVariable: X", ":8:", "line 1 already declares"},
+        {"InputVariable: w\nterm: a Gaussian 0 1", ":9:", "'Gaussian' is not supported"},
+        {"InputVariable: w\nterm: a Triangle 0 2 1", ":9:", "in order"},
+        {"InputVariable: w\nterm: a Triangle 0 1", ":9:", "takes 3 numbers"},
+        {"InputVariable: w\nterm: a Ramp 1 1", ":9:", "no width"},
+        {"InputVariable: w\nterm: a Ramp 0,5 1", ":9:", "'0,5' is not a number"},
+        {"InputVariable: w\nrange: 1 0", ":9:", "empty"},
+        {"OutputVariable: w\nterm: a Triangle 1 1 1", ":9:", "Outputs take Constant"},
+        {"OutputVariable: w\ndefuzzifier: Centroid 100", ":9:", "'Centroid'"},
+        {"OutputVariable: w\nlock-previous: true", ":9:", "lock-previous"},
+        {"OutputVariable: w", ":8:", "no terms"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        char fll[512];
+        format_into(fll, sizeof fll, START "%s\n", cases[i].ending);
+        assert_refused(rewrite(fll, NULL), "a.fll", cases[i].line, cases[i].words);
+    }
+    assert_refused(rewrite("", NULL), "a.fll:1:", "no OutputVariable");
+}
+
+static void deep_brackets_are_refused(void **state) {
+    (void)state;
+    text fll = {0};
+    text_add(&fll, START "rule: if ");
+    for (int i = 0; i < 100000; i++)
+        text_add_bytes(&fll, "(", 1);
+    assert_refused(rewrite(fll.chars, NULL), "a.fll:8:", "nest");
+    text_destroy(&fll);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_is_written_reads_back_the_same),
+        cmocka_unit_test(what_cannot_run_is_refused_by_name_and_line),
+        cmocka_unit_test(deep_brackets_are_refused),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,46 @@
+// Grids from CSV files.
+#include "tests/support.h"
+
+static stampede_status read_text(const char *csv, arena *pool, number_grid *grid) {
+    write_file("level.csv", csv);
+    return grid_read(pool, "level.csv", grid, &last_error);
+}
+
+static void every_usual_form_gives_the_same_cells(void **state) {
+    (void)state;
+    static const char *const forms[] = {
+        "1,0.5,-2\n3,4,1e3\n",
+        "\xef\xbb\xbf# a level\r\n\r\n1, 0.5, -2,\r\n,,,\r\n3, 4, 1000,",
+        "1;0,5;-2\n3;4;1000\n",
+        "1\t0,5\t-2\n3\t4\t1000\n",
+        "  1  0.5 -2\n  3  4   1000 \n",
+        "\"1\",\"0.5\",\"-2\"\n\"3\",\"4\",\"1000\"\n",
+    };
+    arena pool = {0};
+    for (int i = 0; i < COUNT_OF(forms); i++) {
+        number_grid grid;
+        assert_ok(read_text(forms[i], &pool, &grid));
+        assert_true(grid.width == 3 && grid.height == 2);
+        assert_memory_equal(grid.cells, ((float[]){1, 0.5f, -2, 3, 4, 1000}), 6 * sizeof(float));
+    }
+    arena_destroy(&pool);
+}
+
+static void a_bad_cell_or_row_is_named(void **state) {
+    (void)state;
+    arena pool = {0};
+    number_grid grid;
+    assert_refused(read_text("1,2\n3,x\n", &pool, &grid), "level.csv:2:", "column 2", "'x'");
+    assert_refused(read_text("1,2,3\n4,,5\n", &pool, &grid), "level.csv:2:", "column 2");
+    assert_refused(read_text("1,2\n\n3\n", &pool, &grid), "level.csv:3:", "same length");
+    assert_refused(read_text("", &pool, &grid), "no numbers");
+    arena_destroy(&pool);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_usual_form_gives_the_same_cells),
+        cmocka_unit_test(a_bad_cell_or_row_is_named),
+    };
+    return RUN_TESTS(tests);
+}

@@ -1,0 +1,13 @@
+task: herd.c
+parameters:
+  roughness: herd.csv
+controller:
+  hidden: [9]
+  activation: tanh
+  decision_ticks: 3
+learner:
+  population: 24
+  episodes: 5
+validation:
+  episodes: 20
+iterations: 4
