@@ -32,7 +32,7 @@ static void add_error_line(char *line, text *out) {
     char *spelling = strstr(line, " <Spelling=");
     const char *after = spelling ? strstr(spelling, ">:") : NULL;
     if (after)
-        memmove(spelling, after + 1, strlen(after));
+        memmove(spelling, after + 1, strlen(after + 1) + 1);
     const char *label = strstr(line, "error: ");
     text_add(out, "%.*s%s\n", (int)(label - line), line, label + strlen("error: "));
 }

@@ -143,7 +143,9 @@ static stampede_status read_directive(lexer *in) {
 
 // Defines the members of the enum whose body starts after `at`, as far as they can be worked out.
 static stampede_status define_members(token_list *list, const token *at, stampede_error *error) {
-    for (double value = 0; token_is(at, "{") || token_is(at, ","); value++) {
+    double value = -1;
+    while (token_is(at, "{") || token_is(at, ",")) {
+        value++;
         const token *name = ++at;
         if (!token_is_name(name))
             break;

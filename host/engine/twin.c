@@ -150,10 +150,9 @@ static stampede_status launch_kernel(backend *self, backend_program *program,
         return FAILED(error, "the twin has no kernel %s. Rebuild the program.", launch->kernel);
     memcpy(&kernel, &symbol, sizeof kernel);
     backend_buffer *const *b = launch->buffers;
-    const int threads = self->facts.compute_units;
-    const uint32_t chunk = 1 + launch->arguments.items / (64U * (uint32_t)threads);
-#pragma omp parallel for num_threads(threads) schedule(dynamic, chunk)
-    for (uint32_t item = 0; item < launch->arguments.items; item++)
+    const uint32_t items = launch->arguments.items;
+#pragma omp parallel for num_threads(self->facts.compute_units) schedule(dynamic, 1 + items / 4096)
+    for (uint32_t item = 0; item < items; item++)
         kernel(item, launch->arguments, b[0], b[1], b[2], b[3], b[4], b[5]);
     return STAMPEDE_OK;
 }

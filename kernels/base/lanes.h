@@ -14,7 +14,8 @@
 
 typedef float lane_float;
 #define lane_fma stampede_fma
-#define FOR_LANES(lane) for (int lane = 0; (lane) < 1; (lane)++)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `lane` is a declarator.
+#define FOR_LANES(lane) for (int lane = 0; lane < 1; lane++)
 
 #else
 

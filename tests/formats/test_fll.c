@@ -29,14 +29,14 @@ static void what_is_written_reads_back_the_same(void **state) {
               "RULE: IF ((X is Low)) AND (x is high or x is not not low) Then z is GO with 0.5\n"
               "rule: if x is low or (x is high and x is not any) then z is stop\n",
         &once));
+    assert_non_null(strstr(text_string(&once),
+                           "if x is low and (x is high or x is low) then z is go with 0.5\n"));
     assert_non_null(
-        strstr(once.chars, "if x is low and (x is high or x is low) then z is go with 0.5\n"));
-    assert_non_null(
-        strstr(once.chars, "if x is low or x is high and x is not any then z is stop\n"));
-    assert_non_null(strstr(once.chars, "First 2 0.25\n"));
-    assert_non_null(strstr(once.chars, "go Constant 0.1\n"));
-    assert_ok(rewrite(once.chars, &twice));
-    assert_string_equal(once.chars, twice.chars);
+        strstr(text_string(&once), "if x is low or x is high and x is not any then z is stop\n"));
+    assert_non_null(strstr(text_string(&once), "First 2 0.25\n"));
+    assert_non_null(strstr(text_string(&once), "go Constant 0.1\n"));
+    assert_ok(rewrite(text_string(&once), &twice));
+    assert_string_equal(text_string(&once), text_string(&twice));
     text_destroy(&once);
     text_destroy(&twice);
 }
