@@ -41,6 +41,12 @@ static stampede_status read_row(arena *pool, char *line, const char *separator, 
     return STAMPEDE_OK;
 }
 
+// A comment needs its space, or a row that starts with a spreadsheet's #DIV/0! would vanish.
+static bool holds_no_cells(const char *line) {
+    line += strspn(line, " \t;,");
+    return line[0] == '\0' || strncmp(line, "# ", 2) == 0 || strncmp(line, "sep=", 4) == 0;
+}
+
 static stampede_status read_rows(arena *pool, const char *path, char *content, number_grid *grid,
                                  stampede_error *error) {
     float *cells = NULL;
@@ -48,7 +54,7 @@ static stampede_status read_rows(arena *pool, const char *path, char *content, n
     const char *separator = NULL;
     char *line;
     for (int number = 1; (line = next_line(&content)); number++) {
-        if (line[strspn(line, " \t;,")] == '\0' || line[strspn(line, " \t")] == '#')
+        if (holds_no_cells(line))
             continue;
         if (!separator)
             separator = strchr(line, ';')    ? ";"

@@ -14,7 +14,7 @@ typedef struct {
 } number_grid;
 
 // Cells are separated by commas or blanks; or by semicolons or tabs, and then a comma is a decimal
-// point. Blank lines and lines that start with '#' are skipped.
+// point. Blank lines, "# comments" and Excel's "sep=" line are skipped.
 stampede_status grid_read(arena *pool, const char *path, number_grid *grid, stampede_error *error);
 
 #endif

@@ -11,7 +11,7 @@ static void every_usual_form_gives_the_same_cells(void **state) {
     static const char *const forms[] = {
         "1,0.5,-2\n3,4,1e3\n",
         "\xef\xbb\xbf# a level\r\n\r\n1, 0.5, -2,\r\n,,,\r\n3, 4, 1000,",
-        "1;0,5;-2\n3;4;1000\n",
+        "sep=;\n1;0,5;-2\n3;4;1000\n",
         "1\t0,5\t-2\n3\t4\t1000\n",
         "  1  0.5 -2\n  3  4   1000 \n",
         "\"1\",\"0.5\",\"-2\"\n\"3\",\"4\",\"1000\"\n",
@@ -33,6 +33,7 @@ static void a_bad_cell_or_row_is_named(void **state) {
     assert_refused(read_text("1,2\n3,x\n", &pool, &grid), "level.csv:2:", "column 2", "'x'");
     assert_refused(read_text("1,2,3\n4,,5\n", &pool, &grid), "level.csv:2:", "column 2");
     assert_refused(read_text("1,2\n\n3\n", &pool, &grid), "level.csv:3:", "same length");
+    assert_refused(read_text("#DIV/0!,2\n3,4\n", &pool, &grid), "level.csv:1:", "#DIV/0!");
     assert_refused(read_text("", &pool, &grid), "no numbers");
     arena_destroy(&pool);
 }
