@@ -63,14 +63,17 @@ static number_text show_bound(const config_key *key, double bound) {
 
 static stampede_status refuse_number(const key_reader *reader, const char *value, bool is_number) {
     const config_key *key = reader->key;
-    return BAD_INPUT(
-        reader->error, "%s: '%s' is '%s', which is %s. Give a %snumber from %s to %s%s.",
-        reader->entry.where, reader->entry.key, value,
-        is_number               ? "out of range"
-        : key->type == KEY_REAL ? "not a number"
-                                : "not a whole number",
-        key->type == KEY_REAL ? "" : "whole ", show_bound(key, key->low).chars,
-        show_bound(key, key->high).chars, strchr(value, ',') ? ", with no comma (0.5, 10000)" : "");
+    return BAD_INPUT(reader->error,
+                     "%s: '%s' is '%s', which is %s. Give a %snumber from %s to %s%s.",
+                     reader->entry.where, reader->entry.key, value,
+                     is_number               ? "out of range"
+                     : key->type == KEY_REAL ? "not a number"
+                                             : "not a whole number",
+                     key->type == KEY_REAL ? "" : "whole ", show_bound(key, key->low).chars,
+                     show_bound(key, key->high).chars,
+                     !strchr(value, ',')         ? ""
+                     : key->type == KEY_INTEGERS ? ", or a list of them in brackets"
+                                                 : ", with no comma (0.5, 10000)");
 }
 
 static stampede_status read_integer(key_reader *reader, const char *value, int64_t *out) {

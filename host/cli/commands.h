@@ -15,6 +15,8 @@ stampede_status command_bench(cli_options *options, stampede_error *error);
 
 // For stampede_listener.
 void print_notice(const char *message, void *context);
+// To stderr, and safe in a signal handler.
+void print_from_signal(const char *message);
 // Prints the object and frees it.
 stampede_status print_json(json_t *object, stampede_error *error);
 // JSON has no NaN or infinity, so those become null.

@@ -38,7 +38,7 @@ stampede_status command_eval(cli_options *options, stampede_error *error) {
     printf("%-18s %.6g\n", "mean return", result.mean_return);
     for (int i = 0; i < result.metric_count; i++) {
         if (isnan(result.metrics[i].mean))
-            printf("%-18s never set\n", result.metrics[i].name);
+            printf("%-18s no value\n", result.metrics[i].name);
         else
             printf("%-18s %.6g\n", result.metrics[i].name, result.metrics[i].mean);
     }

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "host/base/suggest.h"
 #include "host/cli/commands.h"
@@ -76,12 +77,32 @@ static stampede_status run(char **arguments, cli_options *options, stampede_erro
     return STAMPEDE_OK;
 }
 
+// On a CPU a task runs inside this process, so its faults arrive as signals.
+static void on_fault(int number) {
+    print_from_signal(number == SIGFPE ? "stampede: crashed on an integer division by zero."
+                                       : "stampede: crashed on a bad memory access.");
+    print_from_signal(
+        " If the task is your own, check its divisors and its array indices; otherwise "
+        "please report this. Files on disk are whole.\n");
+    _exit(STAMPEDE_FAILED);
+}
+
+// A sanitizer's own handler says more, and stays.
+static void explain_fault(int number) {
+    struct sigaction present;
+    if (sigaction(number, NULL, &present) == 0 && present.sa_handler == SIG_DFL)
+        sigaction(number, &(struct sigaction){.sa_handler = on_fault}, NULL);
+}
+
 int main(int count, char **arguments) {
     if (count < 2) {
         print_usage(stderr);
         return STAMPEDE_BAD_INPUT;
     }
     signal(SIGXFSZ, SIG_IGN); // a file-size limit is then an ordinary write error
+    explain_fault(SIGFPE);
+    explain_fault(SIGSEGV);
+    explain_fault(SIGBUS);
     cli_options options = {0};
     stampede_error error;
     stampede_status status = run(arguments + 1, &options, &error);

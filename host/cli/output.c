@@ -1,7 +1,9 @@
 // Printing that several commands share.
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "host/base/encoding.h"
 #include "host/cli/commands.h"
@@ -9,6 +11,12 @@
 void print_notice(const char *message, void *context) {
     (void)context;
     fprintf(stderr, "%s\n", message);
+}
+
+void print_from_signal(const char *message) {
+    const int interrupted_errno = errno;
+    if (write(STDERR_FILENO, message, strlen(message)) < 0)
+        errno = interrupted_errno;
 }
 
 stampede_status print_json(json_t *object, stampede_error *error) {

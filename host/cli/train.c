@@ -19,6 +19,8 @@ static void on_signal(int number) {
     // Tools such as timeout(1) signal a process and then its group; that is one request.
     if (stop_requested && clock_seconds() - first_signal_at > 0.05)
         _exit(STAMPEDE_INTERRUPTED);
+    if (!stop_requested)
+        print_from_signal("\nsaving; press Ctrl-C again to quit at once\n");
     first_signal_at = clock_seconds();
     stop_requested = 1;
 }
@@ -89,7 +91,7 @@ static stampede_status add_number(cli_options *options, const char *key, int64_t
                                error);
 }
 
-// runs/NAME for NAME.yaml. A run's own config.yaml resumes in its folder, and any other config.yaml
+// runs/NAME for NAME.yaml. A run's own config.yaml trains in its folder, and any other config.yaml
 // is named after its folder.
 static const char *default_folder(cli_options *options) {
     const char *name = path_name(options->operand);
@@ -97,7 +99,7 @@ static const char *default_folder(cli_options *options) {
     const char *checkpoint = folder ? path_join(&options->pool, folder, "checkpoint.h5") : NULL;
     if (!checkpoint)
         return NULL;
-    if (strcmp(name, "config.yaml") == 0 && options->resume && path_exists(checkpoint))
+    if (strcmp(name, "config.yaml") == 0 && path_exists(checkpoint))
         return folder[0] ? folder : ".";
     if (strcmp(name, "config.yaml") == 0 && folder[0]) {
         const char *absolute = path_absolute(&options->pool, folder);

@@ -126,7 +126,8 @@ static void list_devices(device_list *list) {
 stampede_status devices_find(device_list *list, int threads, stampede_error *error) {
     prepare_drivers(threads);
     // Drivers built on LLVM replace the program's signal handlers as they start.
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ};
+    static const int signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGPIPE,
+                                  SIGXFSZ, SIGFPE,  SIGSEGV, SIGBUS};
     struct sigaction handlers[COUNT_OF(signals)];
     for (int i = 0; i < COUNT_OF(signals); i++)
         sigaction(signals[i], NULL, &handlers[i]);

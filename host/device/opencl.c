@@ -88,7 +88,7 @@ static stampede_status build(backend *self, const char *source, backend_program 
     // Asking for exact division where it is not offered would fail the build.
     char options[256];
     const bool pocl = strstr(self->facts.platform, "Portable Computing Language") != NULL;
-    format_into(options, sizeof options, "-cl-std=CL1.2 -w%s%s",
+    format_into(options, sizeof options, "-cl-std=CL1.2%s%s",
                 self->facts.exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
                 pocl && self->facts.type == DEVICE_CPU ? " -DSTAMPEDE_CLANG_BUILTINS" : "");
     cl_int code;

@@ -6,6 +6,7 @@
 #include "host/base/clock.h"
 #include "host/base/file.h"
 #include "host/engine/rollout_source.h"
+#include "host/engine/task_adapt.h"
 
 // Well under the 2 s after which Windows resets a GPU, and short enough for a prompt Ctrl-C.
 #define LAUNCH_SECONDS 0.05
@@ -286,8 +287,12 @@ static stampede_status build(rollout *self, rollout_program *program, stampede_e
     const char *copy = getenv("STAMPEDE_KERNEL_FILE"); // for profiling, and for other compilers
     if (copy && copy[0])
         TRY(file_replace_text(copy, &program->source.joined, error));
-    TRY(self->on->call->build(self->on, text_string(&program->source.joined), &self->program,
-                              error));
+    const stampede_status status = self->on->call->build(
+        self->on, text_string(&program->source.joined), &self->program, error);
+    if (status != STAMPEDE_OK) {
+        task_restore_names(error->message);
+        return status;
+    }
     TRY(buffer_fill(self->on, &self->buffers[FIXED], program->fixed,
                     program->fixed_count * sizeof(float), error));
     return measure_team(self, error);

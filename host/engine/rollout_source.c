@@ -116,7 +116,7 @@ static void write_ports(const glue_writer *glue) {
         text_add(out, "    out->%s = chosen[%d];\n", ports->actions.items[i].field, i);
     text_add(out, "}\nSTAMPEDE_FUNCTION void metrics_unset(stampede_metrics *metrics) {\n");
     for (int i = 0; i < metrics->count; i++)
-        text_add(out, "    metrics->%s = STAMPEDE_NAN;\n", metrics->values[i]);
+        text_add(out, "    metrics->%s = stampede_bits_float(UNSET_METRIC);\n", metrics->values[i]);
     text_add(
         out,
         "}\nSTAMPEDE_FUNCTION void metrics_get(const stampede_metrics *metrics, float *out) {\n");
@@ -153,12 +153,12 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
                                const controller *learner, stampede_error *error) {
     source_text *source = &program->source;
     glue_writer glue = {program,         world,     &world->task,
-                        &source->joined, {learner}, .player_count = 1 + world->opponent_count};
-    for (int i = 0; i < world->opponent_count; i++)
+                        &source->joined, {learner}, .player_count = 1 + world->seated_opponents};
+    for (int i = 0; i < world->seated_opponents; i++)
         glue.players[1 + i] = &world->opponents[i];
     TRY(make_fixed(&glue, error));
 
-    // The task comes first, so that it meets none of the engine's names.
+    // The task comes first, so that the engine's macros cannot change it.
     text_add(glue.out, "#define STAMPEDE_ENGINE\n");
     TRY(source_add_built_in(source, TASK_HEADER, error));
     text_add(glue.out, "%s", text_string(&world->task.source));

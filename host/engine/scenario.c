@@ -76,6 +76,9 @@ static stampede_status load_opponent(scenario *self, int index, const archive *s
 static stampede_status deal_seats(scenario *self, const config_file *config,
                                   stampede_error *error) {
     const int offered = self->opponent_paths.count;
+    if (offered >= MAX_SEATS)
+        return BAD_INPUT(error, "%s: there are more opponents than seats. List at most %d.",
+                         config_where(config, "", "opponents"), MAX_SEATS - 1);
     bool taken[MAX_SEATS] = {self->learner_seats.count == 0};
     for (int i = 0; i < self->learner_seats.count; i++)
         taken[self->learner_seats.values[i]] = true;
@@ -89,7 +92,8 @@ static stampede_status deal_seats(scenario *self, const config_file *config,
             return BAD_INPUT(error, "%s: nobody sits in seat %d. List it here, or set 'opponents'.",
                              config_where(config, "", "learner_seats"), seat);
     }
-    self->opponent_count = dealt < offered ? dealt : offered;
+    self->opponent_count = offered;
+    self->seated_opponents = dealt < offered ? dealt : offered;
     return STAMPEDE_OK;
 }
 

@@ -18,7 +18,8 @@ typedef struct {
 
     task_spec task;
     controller opponents[MAX_SEATS];
-    int opponent_count; // that have a seat
+    int opponent_count;
+    int seated_opponents; // the first so many have a seat
     int players[MAX_SEATS];
     int learner_seat_count;
 } scenario;

@@ -62,11 +62,14 @@ static stampede_status resolve(source_text *source, source_file from, const char
     if (strcmp(name, "stampede/task.h") == 0 || strcmp(name, "stdbool.h") == 0 ||
         strcmp(name, "stdint.h") == 0)
         return STAMPEDE_OK;
-    if (target[0] != '"')
-        return BAD_INPUT(error,
-                         "a task cannot include <%s>, since devices have no C library. Use "
-                         "stampede_sqrt, stampede_sin and the rest of <stampede/task.h>.",
-                         name);
+    if (target[0] != '"') {
+        // Left to the compiler, which knows whether an #if skips the line.
+        text_add(&source->joined,
+                 "#error a task cannot include <%s>, since devices have no C library. Use "
+                 "stampede_sqrt and the like, or put it inside #ifndef STAMPEDE_ENGINE.\n",
+                 name);
+        return STAMPEDE_OK;
+    }
     *path = from.built_in ? find_built_in(source, from.path, name)
                           : path_join(&source->pool, folder, name);
     if (!*path)

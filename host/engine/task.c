@@ -5,7 +5,7 @@
 
 #include "host/base/file.h"
 #include "host/engine/source.h"
-#include "host/engine/task_tokens.h"
+#include "host/engine/task_adapt.h"
 
 const char *const built_in_tasks[] = {"runner", NULL};
 
@@ -34,7 +34,8 @@ typedef struct {
     task_spec *task;
     config_file *config;
     token_list list;
-    const char *copied; // how far the joined source has been copied to task->source
+    text adapted;
+    const char *copied; // how much of that has been copied to task->source
     stampede_error *error;
 } task_reader;
 
@@ -353,7 +354,7 @@ static stampede_status check_complete(task_reader *in, const char *path) {
     } parts[] = {
         {task->ports.senses.count > 0, "struct stampede_senses with a sense in it"},
         {task->ports.actions.count > 0, "struct stampede_actions with an action in it"},
-        {defines(in, "stampede_state", "{"), "struct stampede_state"},
+        {defines(in, "stampede_state", "{"), "'struct stampede_state { ... };'"},
         {defines(in, "stampede_reset", "("), "function stampede_reset"},
         {defines(in, "stampede_observe", "("), "function stampede_observe"},
         {defines(in, "stampede_step", "("), "function stampede_step"},
@@ -407,7 +408,8 @@ static stampede_status read_task(task_reader *in, source_text *source, const cha
     task->max_ticks = 1000;
     TRY(source_add_task(source, path, task->built_in, in->error));
     task->digest = source->digest;
-    in->copied = text_string(&source->joined);
+    TRY(task_adapt(&source->pool, text_string(&source->joined), &in->adapted, in->error));
+    in->copied = text_string(&in->adapted);
     TRY(tokens_read(&source->pool, in->copied, &in->list, in->error));
     TRY(read_declarations(in));
     TRY(check_complete(in, path));
@@ -419,6 +421,7 @@ stampede_status task_read(task_spec *task, const char *name, config_file *config
     source_text source = {0};
     task_reader in = {.task = task, .config = config, .error = error};
     const stampede_status status = read_task(&in, &source, name);
+    text_destroy(&in.adapted);
     source_destroy(&source);
     return status;
 }

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    MAX_NESTING = 64,      // of #if, and of brackets and macros in an expression
-    MAX_EVALUATED = 10000, // operands in one expression, macros expanded
+    MAX_NESTING = 64,     // of #if, and of brackets and macros in an expression
+    MAX_EXPANDED = 10000, // tokens, and macros, in one expression
     MAX_CONSTANTS = 16384,
 };
 
@@ -32,7 +32,7 @@ stampede_status token_refuse(const token *at, stampede_error *error, const char 
     return BAD_INPUT(error, "%s:%d: %s", at->file, at->line, message);
 }
 
-static task_constant *find_constant(const token_list *list, const token *name) {
+task_constant *tokens_find(const token_list *list, const token *name) {
     for (int i = 0; i < list->constant_count; i++) {
         if (token_is(name, list->constants[i].name))
             return &list->constants[i];
@@ -44,7 +44,7 @@ stampede_status tokens_define(token_list *list, task_constant constant, stampede
     if (!constant.name)
         return NO_MEMORY(error);
     task_constant *added =
-        find_constant(list, &(token){.start = constant.name, .length = (int)strlen(constant.name)});
+        tokens_find(list, &(token){.start = constant.name, .length = (int)strlen(constant.name)});
     if (added) {
         added->ambiguous = true;
         added->is_macro |= constant.is_macro;
@@ -108,6 +108,13 @@ static token next_token(lexer *in, bool in_directive) {
     return found;
 }
 
+static stampede_status keep_token(lexer *in, token found) {
+    token *added;
+    ARENA_APPEND(in->list->pool, in->list->all, in->list->all_count, added, in->error);
+    *added = found;
+    return STAMPEDE_OK;
+}
+
 static stampede_status read_directive(lexer *in) {
     arena *pool = in->list->pool;
     token *words = NULL;
@@ -116,6 +123,8 @@ static stampede_status read_directive(lexer *in) {
     do { // padded with end tokens, so the first three can always be looked at
         ARENA_APPEND(pool, words, count, word, in->error);
         *word = next_token(in, true);
+        if (word->length > 0)
+            TRY(keep_token(in, *word));
     } while (word->length > 0 || count < 3);
 
     const token guard = in->guard;
@@ -172,6 +181,7 @@ stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
         token *added;
         ARENA_APPEND(pool, list->tokens, list->count, added, error);
         *added = found;
+        TRY(keep_token(&in, found));
         ends += found.length == 0;
     }
     if (in.open_ifs > 0)
@@ -190,8 +200,10 @@ typedef struct {
 
 typedef struct {
     const token_list *list;
+    token *expanded; // the expression with its macros replaced, as the preprocessor would
+    int count, macros;
     const token *at;
-    int depth, operands;
+    int depth;
     stampede_error *error;
 } evaluator;
 
@@ -213,24 +225,16 @@ static stampede_status read_name(evaluator *in, const token *name, number *resul
         *result = (number){(float)M_PI, false};
         return STAMPEDE_OK;
     }
-    const task_constant *constant = find_constant(in->list, name);
-    if (!constant || constant->ambiguous || (constant->body && constant->body->length == 0))
+    const task_constant *constant = tokens_find(in->list, name);
+    if (!constant || constant->ambiguous || constant->body)
         return not_constant(in, name);
     *result = (number){constant->value, constant->is_integer};
-    if (constant->body) {
-        const token *after = in->at;
-        in->at = constant->body;
-        TRY(read_sum(in, result));
-        if (in->at->length > 0)
-            return not_constant(in, name);
-        in->at = after;
-    }
     return STAMPEDE_OK;
 }
 
 static stampede_status read_operand(evaluator *in, number *result) {
     const token *first = in->at;
-    if (first->length == 0 || in->depth == MAX_NESTING || ++in->operands > MAX_EVALUATED)
+    if (first->length == 0 || in->depth == MAX_NESTING)
         return not_constant(in, first);
     in->at++;
     in->depth++;
@@ -281,14 +285,39 @@ static stampede_status read_sum(evaluator *in, number *result) {
     return STAMPEDE_OK;
 }
 
+static stampede_status expand(evaluator *in, const token *at, int depth) {
+    const task_constant *macro = token_is_name(at) ? tokens_find(in->list, at) : NULL;
+    if (depth == MAX_NESTING || in->count + in->macros == MAX_EXPANDED)
+        return not_constant(in, at);
+    if (macro && macro->body && !macro->ambiguous) {
+        in->macros++;
+        for (const token *part = macro->body; part->length > 0; part++)
+            TRY(expand(in, part, depth + 1));
+        return STAMPEDE_OK;
+    }
+    token *added;
+    ARENA_APPEND(in->list->pool, in->expanded, in->count, added, in->error);
+    *added = *at;
+    return STAMPEDE_OK;
+}
+
 stampede_status tokens_evaluate(const token_list *list, const token **at, double *value,
                                 stampede_error *error) {
-    evaluator in = {.list = list, .at = *at, .error = error};
+    evaluator in = {.list = list, .error = error};
+    const token *end = *at;
+    for (int open = 0; end->length > 0 && !strchr(open > 0 ? ";}" : ";}),", end->start[0]); end++) {
+        open += token_is(end, "(") - token_is(end, ")");
+        TRY(expand(&in, end, 0));
+    }
+    TRY(expand(&in, &(token){"", 0, end->file, end->line}, 0));
+    in.at = in.expanded;
     number result = {0};
     TRY(read_sum(&in, &result));
+    if (in.at->length > 0)
+        return not_constant(&in, in.at);
     if (!(fabs(result.value) <= 1e30))
         return token_refuse(*at, error, "this number is not finite, or is beyond 1e30. Mend it.");
-    *at = in.at;
+    *at = end;
     *value = result.value;
     return STAMPEDE_OK;
 }

@@ -28,6 +28,8 @@ typedef struct {
     arena *pool;
     token *tokens; // those outside preprocessor lines
     int count;
+    token *all; // those inside them too
+    int all_count;
     task_constant *constants;
     int constant_count;
 } token_list;
@@ -41,6 +43,8 @@ bool token_is_name(const token *at);
 stampede_status token_refuse(const token *at, stampede_error *error, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+// Gives null if the name is no constant or macro.
+task_constant *tokens_find(const token_list *list, const token *name);
 stampede_status tokens_define(token_list *list, task_constant constant, stampede_error *error);
 
 // Works out the expression at *at, and moves past it.

@@ -10,6 +10,7 @@
 _Static_assert(MAX_METRICS == STAMPEDE_MAX_METRICS, "a result has room for every metric");
 
 typedef struct {
+    const stampede_listener *listener;
     subject judged;
     engine device;
     rollout *episodes;
@@ -43,8 +44,12 @@ static stampede_status add_records(evaluation *self, const rollout_request *requ
         result->digest =
             digest_add(result->digest, &record[RECORD_DIGEST * stride], sizeof *record);
         for (size_t metric = 0; metric < (size_t)result->metric_count; metric++) {
-            self->metric_sums[metric] +=
-                stampede_bits_float(record[(RECORD_METRICS + 2 * metric) * stride]);
+            const float sum = stampede_bits_float(record[(RECORD_METRICS + 2 * metric) * stride]);
+            if (!isfinite(sum) && isfinite(self->metric_sums[metric]))
+                notice(self->listener, "warning: the metric '%s' was %s in episode %u",
+                       self->judged.plan.world.task.metrics.values[metric], name_of_fault(sum),
+                       request->first_episode + episode);
+            self->metric_sums[metric] += sum;
             self->metric_counts[metric] += record[(RECORD_METRICS + 2 * metric + 1) * stride];
         }
     }
@@ -72,6 +77,19 @@ static void conclude(const evaluation *self, stampede_eval_result *result) {
     }
 }
 
+static void note_idle_settings(const stampede_eval_options *options) {
+    for (const char *const *setting = options->settings; setting && *setting; setting++) {
+        char name[64];
+        format_into(name, sizeof name, "%.*s", (int)strcspn(*setting, ".="), *setting);
+        const config_key *key = scenario_keys;
+        while (key->name && !same_name(key->name, trim(name)))
+            key++;
+        if (!key->name)
+            notice(&options->listener,
+                   "note: --set %s is about training, so it changes nothing here", *setting);
+    }
+}
+
 static stampede_status evaluate(evaluation *self, const stampede_eval_options *options,
                                 stampede_eval_result *result, stampede_error *error) {
     subject *judged = &self->judged;
@@ -86,6 +104,8 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
     TRY(engine_open(&self->device, &options->compute, error));
     TRY(rollout_create(&self->device, world, &judged->brain, &self->episodes, error));
     notice_engine(&options->listener, &self->device);
+    notice_seating(&options->listener, world);
+    note_idle_settings(options);
     if (!same_task)
         notice(&options->listener,
                "note: %s is not the task that %s was trained on, or has changed", world->task_name,
@@ -116,6 +136,7 @@ stampede_status stampede_eval(const stampede_eval_options *options, stampede_eva
     evaluation *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
+    self->listener = &options->listener;
     const stampede_status status = evaluate(self, options, result, error);
     free(self->records);
     rollout_destroy(self->episodes);

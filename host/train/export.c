@@ -5,6 +5,7 @@
 
 #include "host/base/file.h"
 #include "host/store/store.h"
+#include "host/train/run_folder.h"
 #include "host/train/subject.h"
 
 // Exporting again is routine, so an earlier export is replaced. Nothing else is.
@@ -15,8 +16,9 @@ static stampede_status check_output(const export_options *options, stampede_erro
     if (!path_exists(path) || (options->reseal && path_same_file(path, options->controller)))
         return STAMPEDE_OK;
     archive old = {0};
-    const bool is_controller =
-        store_read(&old, path, error) == STAMPEDE_OK && !archive_find(&old, "run", "iterations");
+    const bool is_controller = !run_folder_owns_champion(path) &&
+                               store_read(&old, path, error) == STAMPEDE_OK &&
+                               !archive_find(&old, "run", "iterations");
     archive_destroy(&old);
     if (!is_controller)
         return BAD_INPUT(error,
@@ -59,7 +61,7 @@ static stampede_status reseal(subject *source, const export_options *options,
     TRY(narrow_floats(&source->file, error));
     TRY(controller_load(&source->brain, &source->file, "controller", error));
     if (scenario_stored_is_built_in(&source->file)) {
-        TRY(subject_take_stored_world(source, NULL, error));
+        TRY(subject_take_stored_world(source, NULL, NULL, error));
         TRY(controller_check_fit(&source->brain, &source->plan.world.task.ports, error));
     }
     return store_write(&source->file, options->output, error);

@@ -20,6 +20,12 @@ void notice_engine(const stampede_listener *listener, const engine *device) {
         notice(listener, "warning: %s", line);
 }
 
+void notice_seating(const stampede_listener *listener, const scenario *world) {
+    if (world->seated_opponents < world->opponent_count)
+        notice(listener, "note: no seat is left for %d of the %d opponents",
+               world->opponent_count - world->seated_opponents, world->opponent_count);
+}
+
 const char *name_of_fault(float value) {
     return isnan(value) ? "NaN" : value > 0 ? "infinity" : "minus infinity";
 }

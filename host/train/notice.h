@@ -11,6 +11,9 @@ void notice(const stampede_listener *listener, const char *format, ...) PRINTF_L
 // Names the device, and warns if it failed the self-test.
 void notice_engine(const stampede_listener *listener, const engine *device);
 
+// Says so if an opponent that the config lists has no seat.
+void notice_seating(const stampede_listener *listener, const scenario *world);
+
 // "NaN", "infinity" or "minus infinity".
 const char *name_of_fault(float value);
 

@@ -47,8 +47,7 @@ static stampede_status check_files(const run_folder *self, stampede_start start,
     return STAMPEDE_OK;
 }
 
-stampede_status run_folder_check(run_folder *self, const char *path, stampede_start start,
-                                 stampede_error *error) {
+static stampede_status name_files(run_folder *self, const char *path, stampede_error *error) {
     self->path = path;
     self->config = path_join(&self->pool, path, "config.yaml");
     self->metrics = path_join(&self->pool, path, "metrics.csv");
@@ -56,6 +55,12 @@ stampede_status run_folder_check(run_folder *self, const char *path, stampede_st
     self->best = path_join(&self->pool, path, "best.h5");
     if (!self->config || !self->metrics || !self->checkpoint || !self->best)
         return NO_MEMORY(error);
+    return STAMPEDE_OK;
+}
+
+stampede_status run_folder_check(run_folder *self, const char *path, stampede_start start,
+                                 stampede_error *error) {
+    TRY(name_files(self, path, error));
     return check_files(self, start, error);
 }
 
@@ -101,4 +106,14 @@ void run_folder_close(run_folder *self) {
         close(self->lock);
     arena_destroy(&self->pool);
     *self = (run_folder){0};
+}
+
+bool run_folder_owns_champion(const char *path) {
+    run_folder around = {0};
+    stampede_error ignored;
+    const char *folder = path_folder(&around.pool, path);
+    const bool owned = folder && name_files(&around, folder, &ignored) == STAMPEDE_OK &&
+                       path_same_file(path, around.best) && holds_run(&around);
+    run_folder_close(&around);
+    return owned;
 }

@@ -24,4 +24,7 @@ stampede_status run_folder_write_config(const run_folder *self, const config_fil
                                         stampede_error *error);
 void run_folder_close(run_folder *self);
 
+// Whether the file is some run's best.h5.
+bool run_folder_owns_champion(const char *path);
+
 #endif

@@ -2,9 +2,37 @@
 
 #include "host/base/file.h"
 
-stampede_status subject_take_stored_world(subject *self, const char *const *settings,
-                                          stampede_error *error) {
+// Only a run's config knows where a user's task file is. All else comes from the controller file,
+// since the opponents and grids that the config names may have changed since.
+static stampede_status find_task(config_file *run, const char *folder, text *setting,
+                                 config_file *world, stampede_error *error) {
+    const char *path = path_join(&run->pool, folder, "config.yaml");
+    TRY(path ? config_read(run, path, error) : NO_MEMORY(error));
+    const config_entry *entry = config_find(run, "", "task");
+    const char *task =
+        entry && entry->count == 1 ? path_join(&run->pool, folder, entry->values[0]) : NULL;
+    if (!task || !path_exists(task))
+        return BAD_INPUT(error,
+                         "%s: the run's task file is not there. Mend the path, or pass the "
+                         "task's config with --config.",
+                         config_where(run, "", "task"));
+    text_add(setting, "task=");
+    text_add_quoted(setting, task);
+    TRY(text_status(setting, error));
+    return config_override(world, (const char *const[]){setting->chars, NULL}, error);
+}
+
+stampede_status subject_take_stored_world(subject *self, const char *folder,
+                                          const char *const *settings, stampede_error *error) {
     TRY(scenario_stored_config(&self->file, &self->plan.config, error));
+    if (folder && !scenario_stored_is_built_in(&self->file)) {
+        config_file run = {0};
+        text setting = {0};
+        const stampede_status status = find_task(&run, folder, &setting, &self->plan.config, error);
+        text_destroy(&setting);
+        config_destroy(&run);
+        TRY(status);
+    }
     TRY(config_override(&self->plan.config, settings, error));
     return experiment_take(&self->plan, &self->file, error);
 }
@@ -18,13 +46,8 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     if (!config && !archive_find(&self->file, "scenario", "config"))
         return BAD_INPUT(error, "%s: this controller names no task. Pass a config with --config.",
                          path);
-    if (!config && path_is_folder(path) && !scenario_stored_is_built_in(&self->file)) {
-        // Only the folder's config knows where a user's task file is.
-        const char *own = path_join(&self->brain.pool, path, "config.yaml");
-        TRY(own ? experiment_read(&self->plan, own, settings, error) : NO_MEMORY(error));
-    } else if (!config) {
-        TRY(subject_take_stored_world(self, settings, error));
-    }
+    if (!config)
+        TRY(subject_take_stored_world(self, path_is_folder(path) ? path : NULL, settings, error));
     return controller_check_fit(&self->brain, ports, error);
 }
 

@@ -14,9 +14,9 @@ typedef struct {
 // The world is `config`'s if that is not null, else the one that the controller was trained in.
 stampede_status subject_open(subject *self, const char *path, const char *config,
                              const char *const *settings, stampede_error *error);
-// Fills self->plan from the world that self->file holds, which must be a built-in task's.
-stampede_status subject_take_stored_world(subject *self, const char *const *settings,
-                                          stampede_error *error);
+// Fills self->plan from the world that self->file holds. A user's task needs its run `folder`.
+stampede_status subject_take_stored_world(subject *self, const char *folder,
+                                          const char *const *settings, stampede_error *error);
 void subject_close(subject *self);
 
 #endif

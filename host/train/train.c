@@ -64,11 +64,12 @@ static stampede_status resume(trainer *self, stampede_error *error) {
     TRY(checkpoint_read(&self->plan, &self->state, self->folder.checkpoint, error));
     if (self->plan.iterations < self->state.iterations)
         self->plan.iterations = self->state.iterations;
+    else
+        TRY(run_folder_write_config(&self->folder, &self->plan.config, error));
     self->saved = self->state.iterations;
     notice(&self->options->listener, "resuming after iteration %s of %s",
            show_count((uint64_t)self->saved).chars,
            show_count((uint64_t)self->plan.iterations).chars);
-    TRY(run_folder_write_config(&self->folder, &self->plan.config, error));
     TRY(write_metrics(self, 0, error));
     return checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error);
 }
@@ -81,6 +82,13 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
         return BAD_INPUT(error, "training needs a config and a run folder. Name both.");
     TRY(experiment_read(plan, options->config, options->settings, error));
     TRY(run_folder_check(&self->folder, options->out, options->start, error));
+    for (int i = 0; i < plan->world.opponent_count; i++) {
+        if (path_same_file(plan->world.opponents[i].name, self->folder.best))
+            return BAD_INPUT(error,
+                             "%s: this opponent is the file that training will replace. "
+                             "Export it, and name the copy; or train in another folder.",
+                             self->folder.best);
+    }
     const size_t bytes = (size_t)plan->brain.gene_count * sizeof(float);
     const size_t candidates = (size_t)plan->validation_candidates;
     self->state.champion = arena_take(&plan->config.pool, 1, bytes);
@@ -97,6 +105,7 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
         notice(&options->listener, "%s has no checkpoint yet, so the run starts from the beginning",
                options->out);
     notice_engine(&options->listener, &self->device);
+    notice_seating(&options->listener, &plan->world);
     return STAMPEDE_OK;
 }
 
@@ -115,7 +124,7 @@ static stampede_status report_faults(trainer *self, const learner_report *report
         report->faulty_individuals, report->individuals);
     if (fatal)
         return BAD_INPUT(error,
-                         "%s, so there is nothing to learn from. Look for a division by "
+                         "%s, so training stops. Look for a division by "
                          "zero or a negative square root in the task's reward.",
                          fault);
     notice(&self->options->listener, "warning: %s. Such individuals rank last.", fault);
@@ -132,7 +141,10 @@ static stampede_status validate(trainer *self, rollout_score *best_score, stampe
                                      (uint64_t)plan->seed, .stream = STAMPEDE_STREAM_VALIDATION};
     TRY(rollout_score_all(self->episodes, &request, self->candidate_scores, error));
     const learner_report report = learner_summarise(self->candidate_scores, count);
-    TRY(report_faults(self, &report, "validation", false, error));
+    // Such a first champion could still be bettered, but not at the price of an older run's.
+    const bool fatal = report.faulty_individuals == count && state->iterations == 0 &&
+                       path_exists(self->folder.best);
+    TRY(report_faults(self, &report, "validation", fatal, error));
     size_t best = 0;
     for (size_t i = 1; i < count; i++)
         best = self->candidate_scores[i].mean_return > self->candidate_scores[best].mean_return

@@ -114,6 +114,26 @@ STAMPEDE_FUNCTION stampede_prop stampede_prop_at(const stampede_episode *episode
 #define stampede_prop_at(episode, prop) (((const stampede_prop *)(episode)->prop_states)[prop])
 #endif
 
+#ifdef STAMPEDE_ENGINE
+// With these, a slip that would give different results on different devices does not compile.
+STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *, stampede_state *);
+STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *, const stampede_state *,
+                                        stampede_senses *);
+STAMPEDE_FUNCTION float stampede_step(stampede_episode *, stampede_state *,
+                                      const stampede_actions *);
+STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *, const stampede_state *,
+                                      stampede_metrics *);
+#pragma GCC diagnostic error "-Wreturn-type"
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
+#pragma GCC diagnostic error "-Wincompatible-pointer-types"
+#pragma GCC diagnostic error "-Wint-conversion"
+#ifdef __clang__
+#pragma GCC diagnostic error "-Wuninitialized"
+#else
+#pragma GCC diagnostic error "-Wdiscarded-qualifiers"
+#endif
+#endif
+
 // In stampede_step: this is the seat's last tick. The episode is over when the learner's seats are.
 STAMPEDE_FUNCTION void stampede_end(stampede_episode *episode) {
     episode->status = STAMPEDE_ENDED;

@@ -69,7 +69,7 @@ typedef struct {
 
 typedef struct {
     char name[64];
-    double mean; // NaN if no episode set it
+    double mean; // NaN if no episode set it, or one set it to NaN
 } stampede_metric_mean;
 
 typedef struct {

@@ -5,7 +5,12 @@
 #ifdef __OPENCL_VERSION__
 
 #pragma OPENCL FP_CONTRACT OFF
+#define int8_t char
+#define int16_t short
 #define int32_t int
+#define int64_t long
+#define uint8_t uchar
+#define uint16_t ushort
 #define uint32_t uint
 #define uint64_t ulong
 #define STAMPEDE_GLOBAL __global

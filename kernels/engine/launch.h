@@ -36,6 +36,9 @@ typedef struct {
     float faulty_return;
 } individual_summary;
 
+// The bits of a metric that a task has not set: the lowest float, so that a NaN still shows.
+#define UNSET_METRIC 0xff7fffffU
+
 #define NO_EPISODE 0xffffffffU
 
 // What only the compiler knows about a task.

@@ -3,7 +3,7 @@
 // the work among lanes, items and launches gives the same bits.
 
 // Starts `job` in one lane.
-STAMPEDE_FUNCTION void lane_begin(team_state *team, const stampede_parameters *parameters,
+STAMPEDE_FUNCTION void lane_begin(lane_team *team, const stampede_parameters *parameters,
                                   const launch_arguments *launch, int lane, uint32_t job) {
     uint32_t key[2];
     stampede_derive_key(launch->seed_low, launch->seed_high, launch->stream, launch->iteration,
@@ -48,7 +48,7 @@ STAMPEDE_FUNCTION void lane_begin(team_state *team, const stampede_parameters *p
 }
 
 // Judges the lane's finished episode, and writes its record.
-STAMPEDE_FUNCTION void lane_record(const team_state *team, const stampede_parameters *parameters,
+STAMPEDE_FUNCTION void lane_record(const lane_team *team, const stampede_parameters *parameters,
                                    int lane, uint32_t jobs, STAMPEDE_GLOBAL uint32_t *records) {
     uint32_t successes = 0U;
     float sums[METRICS + 1] = {0.0f};
@@ -66,7 +66,7 @@ STAMPEDE_FUNCTION void lane_record(const team_state *team, const stampede_parame
         successes += stampede_judge(&episode, &me, &metrics) ? 1U : 0U;
         metrics_get(&metrics, values);
         STAMPEDE_FOR(metric, METRICS) {
-            const bool set = !stampede_is_nan(values[metric]);
+            const bool set = stampede_float_bits(values[metric]) != UNSET_METRIC;
             sums[metric] += set ? values[metric] : 0.0f;
             counts[metric] += set ? 1U : 0U;
         }
@@ -84,7 +84,7 @@ STAMPEDE_FUNCTION void lane_record(const team_state *team, const stampede_parame
     }
 }
 
-STAMPEDE_FUNCTION void lane_idle(team_state *team, int lane) {
+STAMPEDE_FUNCTION void lane_idle(lane_team *team, int lane) {
     team->job[lane] = NO_JOB;
     FOR_SEATS(seat) {
         team->status[seat][lane] = STAMPEDE_ENDED;
@@ -127,7 +127,7 @@ STAMPEDE_FUNCTION void rollout_item(uint32_t item, const launch_arguments *launc
     stampede_parameters parameters;
     parameters_get(fixed, &parameters);
 
-    team_state team = {0};
+    lane_team team = {0};
     uint32_t vacant = 0U; // a bit for each lane that wants a job
     if (launch->resume) {
         team_restore(&team, item, launch->items, saved);
@@ -209,6 +209,6 @@ KERNEL(summarise, (item, &launch, b0, b1))
 STAMPEDE_FUNCTION void measure_item(STAMPEDE_GLOBAL task_sizes *sizes) {
     sizes->state_words = WORDS_OF(stampede_state);
     sizes->prop_words = WORDS_OF(stampede_prop);
-    sizes->team_words = WORDS_OF(team_state);
+    sizes->team_words = WORDS_OF(lane_team);
 }
 KERNEL(measure, (b0))

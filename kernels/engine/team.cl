@@ -4,6 +4,9 @@
 
 #define WORDS_OF(type) ((int)((sizeof(type) + 3) / 4))
 
+// Copying a larger struct word by word takes minutes to compile, so it stays whole, and scalar.
+#define MOST_SPREAD_WORDS 96
+
 // Defines name_lanes, which holds a struct for each lane, and the functions that copy one out and
 // in. With several lanes it lies as words[word][lane], so each field of all lanes is one vector.
 #if LANES == 1
@@ -17,14 +20,19 @@
     }
 #else
 #define DEFINE_LANES_OF(name, type)                                                                \
-    typedef struct {                                                                               \
+    typedef union {                                                                                \
         lane_row words[WORDS_OF(type)];                                                            \
+        type wholes[LANES];                                                                        \
     } name##_lanes;                                                                                \
     typedef union {                                                                                \
         float words[WORDS_OF(type)];                                                               \
         type whole;                                                                                \
     } name##_words;                                                                                \
     STAMPEDE_FUNCTION void name##_get(const name##_lanes *lanes, int lane, type *out) {            \
+        if (WORDS_OF(type) > MOST_SPREAD_WORDS) {                                                  \
+            *out = lanes->wholes[lane];                                                            \
+            return;                                                                                \
+        }                                                                                          \
         name##_words copy;                                                                         \
         STAMPEDE_FOR(word, WORDS_OF(type)) {                                                       \
             copy.words[word] = lanes->words[word].of[lane];                                        \
@@ -32,6 +40,10 @@
         *out = copy.whole;                                                                         \
     }                                                                                              \
     STAMPEDE_FUNCTION void name##_put(name##_lanes *lanes, int lane, const type *in) {             \
+        if (WORDS_OF(type) > MOST_SPREAD_WORDS) {                                                  \
+            lanes->wholes[lane] = *in;                                                             \
+            return;                                                                                \
+        }                                                                                          \
         name##_words copy = {{0.0f}};                                                              \
         copy.whole = *in;                                                                          \
         STAMPEDE_FOR(word, WORDS_OF(type)) {                                                       \
@@ -61,7 +73,7 @@ typedef struct {
     uint32_t individual[LANES]; // whose numbers the lane holds
     uint32_t next_job;
     uint32_t live_lanes;
-} team_state;
+} lane_team;
 
 // With few seats the loop over them is unrolled, so each seat's player is known when compiling.
 // With many it stays a loop, so the time to compile does not grow with the world.
@@ -92,7 +104,7 @@ STAMPEDE_FUNCTION stampede_prop stampede_prop_at(const stampede_episode *episode
     return copy;
 }
 
-STAMPEDE_FUNCTION stampede_episode team_view(const team_state *team,
+STAMPEDE_FUNCTION stampede_episode team_view(const lane_team *team,
                                              const stampede_parameters *parameters, int lane,
                                              int seat, int phase) {
     stampede_episode episode;
@@ -115,26 +127,26 @@ STAMPEDE_FUNCTION stampede_episode team_view(const team_state *team,
 // Between launches a team waits in global memory. A GPU's neighbouring items touch neighbouring
 // words; a CPU's item keeps its words together.
 typedef union {
-    uint32_t words[WORDS_OF(team_state)];
-    team_state whole;
+    uint32_t words[WORDS_OF(lane_team)];
+    lane_team whole;
 } team_words;
 
 STAMPEDE_FUNCTION size_t team_word_at(uint32_t item, uint32_t items, int word) {
-    return LANES == 1 ? (size_t)word * items + item : (size_t)item * WORDS_OF(team_state) + word;
+    return LANES == 1 ? (size_t)word * items + item : (size_t)item * WORDS_OF(lane_team) + word;
 }
 
-STAMPEDE_FUNCTION void team_save(const team_state *team, uint32_t item, uint32_t items,
+STAMPEDE_FUNCTION void team_save(const lane_team *team, uint32_t item, uint32_t items,
                                  STAMPEDE_GLOBAL uint32_t *saved) {
     team_words copy;
     copy.whole = *team;
-    for (int word = 0; word < WORDS_OF(team_state); word++)
+    for (int word = 0; word < WORDS_OF(lane_team); word++)
         saved[team_word_at(item, items, word)] = copy.words[word];
 }
 
-STAMPEDE_FUNCTION void team_restore(team_state *team, uint32_t item, uint32_t items,
+STAMPEDE_FUNCTION void team_restore(lane_team *team, uint32_t item, uint32_t items,
                                     STAMPEDE_GLOBAL const uint32_t *saved) {
     team_words copy;
-    for (int word = 0; word < WORDS_OF(team_state); word++)
+    for (int word = 0; word < WORDS_OF(lane_team); word++)
         copy.words[word] = saved[team_word_at(item, items, word)];
     *team = copy.whole;
 }

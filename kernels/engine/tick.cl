@@ -4,13 +4,13 @@
 // lets every seat see the same last tick, and lets the vectoriser prove that lanes are independent.
 
 // Whether the seat's controller is asked in this lane and tick.
-STAMPEDE_FUNCTION bool seat_decides(const team_state *team, int seat, int lane) {
+STAMPEDE_FUNCTION bool seat_decides(const lane_team *team, int seat, int lane) {
     const uint32_t interval = (uint32_t)player_decision_ticks(seat_player(seat));
     return team->status[seat][lane] == STAMPEDE_PLAYING &&
            (uint32_t)team->tick[lane] % interval == 0U;
 }
 
-STAMPEDE_FUNCTION void seat_observe(const team_state *team, const stampede_parameters *parameters,
+STAMPEDE_FUNCTION void seat_observe(const lane_team *team, const stampede_parameters *parameters,
                                     int seat, lane_row *senses) {
     FOR_LANES(lane) {
         const stampede_episode episode =
@@ -25,7 +25,7 @@ STAMPEDE_FUNCTION void seat_observe(const team_state *team, const stampede_param
 }
 
 // Gives the seat's actions, which count only where it is playing.
-STAMPEDE_FUNCTION void seat_act(team_state *team, const stampede_parameters *parameters, int seat,
+STAMPEDE_FUNCTION void seat_act(lane_team *team, const stampede_parameters *parameters, int seat,
                                 STAMPEDE_GLOBAL const float *learner_values,
                                 STAMPEDE_GLOBAL const float *fixed, lane_row *actions) {
     STAMPEDE_FOR(action, ACTIONS) {
@@ -50,7 +50,7 @@ STAMPEDE_FUNCTION void seat_act(team_state *team, const stampede_parameters *par
 }
 
 // Steps the seat into `next`, and keeps the learner's score.
-STAMPEDE_FUNCTION void seat_step(team_state *team, const stampede_parameters *parameters, int seat,
+STAMPEDE_FUNCTION void seat_step(lane_team *team, const stampede_parameters *parameters, int seat,
                                  const lane_row *actions, state_lanes *next) {
     int statuses[LANES];
     uint32_t digests[LANES];
@@ -95,7 +95,7 @@ STAMPEDE_FUNCTION void seat_step(team_state *team, const stampede_parameters *pa
 }
 
 #if PROPS_MOVE
-STAMPEDE_FUNCTION void props_step(team_state *team, const stampede_parameters *parameters) {
+STAMPEDE_FUNCTION void props_step(lane_team *team, const stampede_parameters *parameters) {
     prop_lanes next[PROPS];
     for (int prop = 0; prop < PROPS; prop++) {
         FOR_LANES(lane) {
@@ -114,7 +114,7 @@ STAMPEDE_FUNCTION void props_step(team_state *team, const stampede_parameters *p
 #endif
 
 // Plays one tick, and gives a bit for each lane whose episode it ended.
-STAMPEDE_FUNCTION uint32_t team_tick(team_state *team, const stampede_parameters *parameters,
+STAMPEDE_FUNCTION uint32_t team_tick(lane_team *team, const stampede_parameters *parameters,
                                      STAMPEDE_GLOBAL const float *learner_values,
                                      STAMPEDE_GLOBAL const float *fixed) {
     state_lanes next[SEATS];

@@ -100,6 +100,25 @@ class Files(Case):
         self.assertEqual(self.judge("herd"), self.judge("herd/best.h5", "--config", HERD))
         self.refused(["eval", "run", "--config", HERD], "no sense 'distance_left_m'")
 
+    def test_a_run_is_judged_in_the_world_that_it_stored(self):
+        tasks = self.copy_tasks()
+        self.call("train", tasks / "herd.yaml", "--out", "rival")
+        self.call("train", tasks / "herd.yaml", "--out", "herd", *sets("opponents=rival"))
+        wanted = self.judge("herd")
+        shutil.rmtree("rival")
+        (tasks / "herd.csv").write_text("9\n")
+        self.assertEqual(self.judge("herd"), wanted)
+        (tasks / "herd.c").unlink()
+        self.refused(["eval", "herd"], "config.yaml:2:", "--config")
+
+    def test_an_opponent_with_no_seat_is_noted_and_kept(self):
+        alone = sets("seats=1")
+        _, err = self.call("train", RUNNER, *SMALL, *alone, "--iterations", 1, "--out", "alone")
+        self.assertIn("no seat is left for 1 of the 1 opponents", err)
+        wanted = self.judge("alone", "--config", RUNNER)
+        self.assertEqual(self.judge("alone", *sets("seats=3")), wanted)
+        self.assertIn("changes nothing here", self.call("eval", "alone", *sets("seed=5"))[1])
+
     def test_a_file_cannot_name_code_to_run(self):
         def edit(file):
             del file["scenario/config"]

@@ -47,8 +47,9 @@ static stampede_status compile_task(const char *source, int lanes) {
 
 static void declarations_may_use_constants_and_parameters(void **state) {
     (void)state;
-    write_file("sizes.h", "#ifndef SIZES_H\n#define SIZES_H\n#define RAYS (1 + 5 / 2)\n"
-                          "enum { LOW = 2, HIGH };\nSTAMPEDE_SEATS(LOW, 1, HIGH);\n#endif\n");
+    write_file("sizes.h",
+               "#ifndef SIZES_H\n#define SIZES_H\n#define SUM 1 + 5\n#define RAYS (SUM / 2)\n"
+               "enum { LOW = 2, HIGH };\nSTAMPEDE_SEATS(LOW, 1, HIGH);\n#endif\n");
     assert_ok(read_task(
         "#include <stampede/task.h>\n#include \"sizes.h\"\n#include \"sizes.h\" // again\n"
         "/* STAMPEDE_SEATS(9, 9, 9);\n#include <math.h>\n */\n"
@@ -83,7 +84,8 @@ static void a_bad_declaration_is_refused_with_its_line(void **state) {
         {"struct stampede_senses { STAMPEDE_METRIC(x); };", "into struct stampede_metrics"},
         {"struct stampede_parameters { STAMPEDE_PARAMETER(p, 5, 0, 1); };", "not within its range"},
         {"STAMPEDE_SEATS(1, 1, 65);", "from 1 to 64"},
-        {"#include <math.h>", "stampede_sqrt"},
+        {"static float f(float x) { return sinf(x); }", "cannot call sinf"},
+        {"#define POWER(x) pow(x, 2)", "stampede_exp"},
         {"#include \"gone.h\"", "no file gone.h"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
@@ -107,11 +109,39 @@ static void a_compile_error_names_the_users_file_and_line(void **state) {
     assert_refused(compile_task(source, TWIN), "my task.c:6:", "undeclared", "does not compile");
 }
 
-static void a_tasks_names_do_not_disturb_the_engine(void **state) {
+static void slips_that_would_change_the_bits_do_not_compile(void **state) {
     (void)state;
-    assert_ok(compile_task("#define SEATS 7\n#define team 1\nenum { ACTIONS, LANES };\n"
-                           "static float rollout(void) { return SEATS; }\n" SENSES REST,
-                           0));
+    static const struct {
+        const char *source, *words;
+    } cases[] = {
+        {"\nstatic float half_done(float x) { if (x > 0) return x; }\n"
+         "float used(float x) { return half_done(x); }\n" SENSES REST,
+         "non-void"},
+        {"\nfloat f(float x) { return undefined(x); }\n" SENSES REST, "undefined"},
+        {"\nstatic void stampede_observe(const stampede_episode *, stampede_state *, "
+         "stampede_senses *);\n" SENSES REST,
+         "conflicting types"},
+        {"\n#include <math.h>\n" SENSES REST, "stampede_sqrt"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        assert_refused(compile_task(cases[i].source, 0), "my task.c:2:", cases[i].words);
+        assert_refused(compile_task(cases[i].source, TWIN), "my task.c:2:", cases[i].words);
+        assert_null(strstr(last_error.message, "task__"));
+    }
+}
+
+static void ordinary_c_compiles_whatever_its_names(void **state) {
+    (void)state;
+    const char *source =
+        "#include <stdint.h>\n#ifndef STAMPEDE_ENGINE\n#include <stdio.h>\n#endif\n"
+        "#define SEATS 7\n#define team 1\n#define TWICE(x) (2 * sign(x))\n"
+        "enum { ACTIONS, LANES };\ntypedef struct { uint8_t a; int16_t b; } team_state;\n"
+        "static const float DT = 0.1f;\nconst int steps[2] = {1, 2};\n"
+        "static float sign(float x) { return x < 0 ? -DT : DT; }\n"
+        "static float clamp(float x, float low, float high) { return TWICE(x) + steps[1]; }\n"
+        "float player_act(void) { return clamp(SEATS, 0, 1); }\n" SENSES REST;
+    assert_ok(compile_task(source, 0));
+    assert_ok(compile_task(source, TWIN));
 }
 
 static void a_state_that_is_too_large_is_refused(void **state) {
@@ -128,7 +158,8 @@ int main(void) {
         cmocka_unit_test_teardown(declarations_may_use_constants_and_parameters, forget_plan),
         cmocka_unit_test_teardown(a_bad_declaration_is_refused_with_its_line, forget_plan),
         cmocka_unit_test_teardown(a_compile_error_names_the_users_file_and_line, forget_plan),
-        cmocka_unit_test_teardown(a_tasks_names_do_not_disturb_the_engine, forget_plan),
+        cmocka_unit_test_teardown(slips_that_would_change_the_bits_do_not_compile, forget_plan),
+        cmocka_unit_test_teardown(ordinary_c_compiles_whatever_its_names, forget_plan),
         cmocka_unit_test_teardown(a_state_that_is_too_large_is_refused, forget_plan),
     };
     return RUN_TESTS(tests);
