@@ -1,5 +1,6 @@
 // The `stampede` program: finds the command, runs it, and turns its status into an exit status.
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -79,6 +80,9 @@ static stampede_status run(char **arguments, cli_options *options, stampede_erro
 
 // On a CPU a task runs inside this process, so its faults arrive as signals.
 static void on_fault(int number) {
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&reported))
+        pause(); // another thread has met it too, and is about to exit
     print_from_signal(number == SIGFPE ? "stampede: crashed on an integer division by zero."
                                        : "stampede: crashed on a bad memory access.");
     print_from_signal(
