@@ -54,6 +54,7 @@ static void write_sizes(const glue_writer *glue) {
     } sizes[] = {
         {"LANES", glue->program->lanes},
         {"SEATS", glue->world->seats},
+        {"PLAYERS", glue->player_count},
         {"LEARNER", LEARNER},
         {"LEARNER_SEATS", glue->world->learner_seat_count},
         {"MAX_TICKS", glue->world->max_ticks},

@@ -40,7 +40,10 @@
 #endif
 
 // Starts every function. A call that is left in the lane loop would stop it from vectorising.
-#if defined(__GNUC__) || defined(__clang__)
+// x86-64's usual convention passes a struct of two floats as one vector, which would stop it too.
+#if defined(__OPENCL_VERSION__) && defined(STAMPEDE_CLANG_BUILTINS) && defined(__x86_64__)
+#define STAMPEDE_FUNCTION static inline __attribute__((always_inline, unused, regcall))
+#elif defined(__GNUC__) || defined(__clang__)
 #define STAMPEDE_FUNCTION static inline __attribute__((always_inline, unused))
 #else
 #define STAMPEDE_FUNCTION static inline

@@ -2,46 +2,47 @@
 //
 // The lane loops that call the task read the team and write only to separate arrays. That is what
 // lets every seat see the same last tick, and lets the vectoriser prove that lanes are independent.
+// Who plays a seat is a constant in each of them, since a branch on it can split the loop in two.
 
 // Whether the seat's controller is asked in this lane and tick.
-STAMPEDE_FUNCTION bool seat_decides(const lane_team *team, int seat, int lane) {
-    const uint32_t interval = (uint32_t)player_decision_ticks(seat_player(seat));
+STAMPEDE_FUNCTION bool seat_decides(const lane_team *team, int seat, int player, int lane) {
+    const uint32_t interval = (uint32_t)player_decision_ticks(player);
     return team->status[seat][lane] == STAMPEDE_PLAYING &&
            (uint32_t)team->tick[lane] % interval == 0U;
 }
 
 STAMPEDE_FUNCTION void seat_observe(const lane_team *team, const stampede_parameters *parameters,
-                                    int seat, lane_row *senses) {
+                                    int seat, int player, lane_row *senses) {
     FOR_LANES(lane) {
         const stampede_episode episode =
             team_view(team, parameters, lane, seat, STAMPEDE_PHASE_OBSERVE);
         stampede_state me;
         state_get(&team->seats[seat], lane, &me);
         stampede_senses seen = {0};
-        if (seat_decides(team, seat, lane))
+        if (seat_decides(team, seat, player, lane))
             stampede_observe(&episode, &me, &seen);
-        senses_put(&seen, seat_player(seat), senses, lane);
+        senses_put(&seen, player, senses, lane);
     }
 }
 
 // Gives the seat's actions, which count only where it is playing.
 STAMPEDE_FUNCTION void seat_act(lane_team *team, const stampede_parameters *parameters, int seat,
-                                STAMPEDE_GLOBAL const float *learner_values,
+                                int player, STAMPEDE_GLOBAL const float *learner_values,
                                 STAMPEDE_GLOBAL const float *fixed, lane_row *actions) {
     STAMPEDE_FOR(action, ACTIONS) {
         actions[action].all = lane_all(0.0f);
     }
-    if (LANES > 1 || seat_decides(team, seat, 0)) {
+    if (LANES > 1 || seat_decides(team, seat, player, 0)) {
         lane_row senses[SENSES];
-        seat_observe(team, parameters, seat, senses);
-        player_act(seat_player(seat), learner_values, fixed, senses, actions);
+        seat_observe(team, parameters, seat, player, senses);
+        player_act(player, learner_values, fixed, senses, actions);
     }
 #if HOLDS_ACTIONS
     for (int action = 0; action < ACTIONS; action++) {
         lane_row held = team->held_actions[seat][action];
         FOR_LANES(lane) {
             held.of[lane] =
-                seat_decides(team, seat, lane) ? actions[action].of[lane] : held.of[lane];
+                seat_decides(team, seat, player, lane) ? actions[action].of[lane] : held.of[lane];
         }
         team->held_actions[seat][action] = held;
         actions[action] = held;
@@ -51,7 +52,7 @@ STAMPEDE_FUNCTION void seat_act(lane_team *team, const stampede_parameters *para
 
 // Steps the seat into `next`, and keeps the learner's score.
 STAMPEDE_FUNCTION void seat_step(lane_team *team, const stampede_parameters *parameters, int seat,
-                                 const lane_row *actions, state_lanes *next) {
+                                 bool scored, const lane_row *actions, state_lanes *next) {
     int statuses[LANES];
     uint32_t digests[LANES];
     lane_row rewards;
@@ -78,7 +79,7 @@ STAMPEDE_FUNCTION void seat_step(lane_team *team, const stampede_parameters *par
         }
         state_put(next, lane, &me);
         statuses[lane] = episode.status;
-        if (seat_player(seat) == LEARNER) {
+        if (scored) {
             digests[lane] = digest;
             rewards.of[lane] = reward;
         }
@@ -86,7 +87,7 @@ STAMPEDE_FUNCTION void seat_step(lane_team *team, const stampede_parameters *par
     FOR_LANES(lane) {
         team->status[seat][lane] = statuses[lane];
     }
-    if (seat_player(seat) == LEARNER) {
+    if (scored) {
         team->total_reward.all += rewards.all;
         FOR_LANES(lane) {
             team->digest[lane] = digests[lane];
@@ -120,10 +121,16 @@ STAMPEDE_FUNCTION uint32_t team_tick(lane_team *team, const stampede_parameters 
     state_lanes next[SEATS];
     lane_row actions[SEATS][ACTIONS];
     FOR_SEATS(seat) {
-        seat_act(team, parameters, seat, learner_values, fixed, actions[seat]);
+        STAMPEDE_FOR(player, PLAYERS) {
+            if (seat_player(seat) == player)
+                seat_act(team, parameters, seat, player, learner_values, fixed, actions[seat]);
+        }
     }
     FOR_SEATS(seat) {
-        seat_step(team, parameters, seat, actions[seat], &next[seat]);
+        if (seat_player(seat) == LEARNER)
+            seat_step(team, parameters, seat, true, actions[seat], &next[seat]);
+        else
+            seat_step(team, parameters, seat, false, actions[seat], &next[seat]);
     }
 #if PROPS_MOVE
     props_step(team, parameters);

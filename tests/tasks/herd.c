@@ -65,6 +65,10 @@ STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_
     me->at.y = stampede_prop_at(episode, 0).at.y + stampede_random(episode, 0, -4, 4);
 }
 
+STAMPEDE_FUNCTION point offset(point from, point to) {
+    return (point){to.x - from.x, to.y - from.y};
+}
+
 // The offset to the nearest rock or other animal.
 STAMPEDE_FUNCTION float nearest(const stampede_episode *episode, const stampede_state *me,
                                 float *dx, float *dy) {
@@ -72,8 +76,8 @@ STAMPEDE_FUNCTION float nearest(const stampede_episode *episode, const stampede_
     STAMPEDE_FOR(i, ROCKS + episode->seats) {
         const point other =
             i < ROCKS ? stampede_prop_at(episode, i).at : stampede_seat_at(episode, i - ROCKS).at;
-        const float x = other.x - me->at.x;
-        const float y = other.y - me->at.y;
+        const float x = offset(me->at, other).x;
+        const float y = offset(me->at, other).y;
         if (i - ROCKS != episode->seat && x * x + y * y < least) {
             least = x * x + y * y;
             *dx = x;
