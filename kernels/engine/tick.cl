@@ -39,10 +39,11 @@ STAMPEDE_FUNCTION void seat_act(lane_team *team, const stampede_parameters *para
     }
 #if HOLDS_ACTIONS
     for (int action = 0; action < ACTIONS; action++) {
-        lane_row held = team->held_actions[seat][action];
+        lane_row held;
         FOR_LANES(lane) {
-            held.of[lane] =
-                seat_decides(team, seat, player, lane) ? actions[action].of[lane] : held.of[lane];
+            const float fresh = actions[action].of[lane];
+            const float old = team->held_actions[seat][action].of[lane];
+            held.of[lane] = seat_decides(team, seat, player, lane) ? fresh : old;
         }
         team->held_actions[seat][action] = held;
         actions[action] = held;
