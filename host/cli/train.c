@@ -61,7 +61,7 @@ static void show_progress(const stampede_progress *now, void *context) {
     progress_view *view = context;
     if (view->first.iterations == 0)
         view->first = *now;
-    const bool last = now->iterations == now->total_iterations;
+    const bool last = now->iterations == now->total_iterations || now->verdict >= STAMPEDE_PASSED;
     if (!last && clock_seconds() - view->shown_at < (view->on_terminal ? 0.1 : 2.0))
         return;
     view->shown_at = clock_seconds();
@@ -72,8 +72,9 @@ static void show_progress(const stampede_progress *now, void *context) {
                     now->iterations, now->total_iterations, now->champion_success_rate);
     const double seconds = now->seconds - view->first.seconds;
     if (seconds > 0.0) {
-        const double left = seconds * (double)(now->total_iterations - now->iterations) /
-                            (double)(now->iterations - view->first.iterations);
+        const double left = last ? 0.0
+                                 : seconds * (double)(now->total_iterations - now->iterations) /
+                                       (double)(now->iterations - view->first.iterations);
         format_into(figures + length, sizeof figures - (size_t)length, "  %s steps/s  %.0f s left",
                     show_rate((double)(now->steps - view->first.steps) / seconds).chars, left);
     }
@@ -112,20 +113,26 @@ static const char *default_folder(cli_options *options) {
 
 static stampede_status print_result(const cli_options *options, const char *folder,
                                     const stampede_train_result *result, stampede_error *error) {
+    static const char *const verdicts[] = {[STAMPEDE_UNDECIDED] = "undecided",
+                                           [STAMPEDE_PASSED] = "passed",
+                                           [STAMPEDE_GAVE_UP] = "gave_up"};
     const stampede_progress *end = &result->progress;
     if (options->json)
-        return print_json(
-            json_pack("{sI sI so ss so so so}", "iterations", (json_int_t)end->iterations, "steps",
-                      (json_int_t)end->steps, "seconds", json_number(end->seconds), "digest",
-                      show_digest(result->digest).chars, "validation_return",
-                      json_number(end->champion_return), "validation_success_rate",
-                      json_number(end->champion_success_rate), "out", json_text(folder)),
-            error);
+        return print_json(json_pack("{sI sI so ss so so ss? so}", "iterations",
+                                    (json_int_t)end->iterations, "steps", (json_int_t)end->steps,
+                                    "seconds", json_number(end->seconds), "digest",
+                                    show_digest(result->digest).chars, "validation_return",
+                                    json_number(end->champion_return), "validation_success_rate",
+                                    json_number(end->champion_success_rate), "critic",
+                                    verdicts[end->verdict], "out", json_text(folder)),
+                          error);
     printf("%s iterations, %s steps, %.1f s, digest %s\n",
            show_count((uint64_t)end->iterations).chars, show_count(end->steps).chars, end->seconds,
            show_digest(result->digest).chars);
     printf("champion: success %.4f and return %.6g on the validation episodes\n",
            end->champion_success_rate, end->champion_return);
+    if (end->verdict != STAMPEDE_NO_CRITIC)
+        printf("critic: %s\n", verdicts[end->verdict]);
     printf("saved as %s%sbest.h5\n", folder, path_ends_with(folder, "/") ? "" : "/");
     return STAMPEDE_OK;
 }

@@ -13,6 +13,7 @@ static const config_key run_keys[] = {
      .help = "Iterations between checkpoints; 0 for about every 10 seconds. The first and last "
              "iterations are always saved."},
     {"validation", KEY_SECTION, .help = "How the champion is chosen."},
+    {"critic", KEY_SECTION, .help = "When to stop early."},
     {0},
 };
 
@@ -27,6 +28,7 @@ static const config_key validation_keys[] = {
 
 static const config_key *const top_tables[] = {scenario_keys, run_keys, NULL};
 static const config_key *const validation_tables[] = {validation_keys, NULL};
+static const config_key *const critic_tables[] = {critic_keys, NULL};
 
 stampede_status experiment_take(experiment *self, const archive *stored, stampede_error *error) {
     config_file *config = &self->config;
@@ -36,7 +38,9 @@ stampede_status experiment_take(experiment *self, const archive *stored, stamped
     TRY(controller_create(&self->brain, config, &self->world.task.ports, error));
     TRY(learner_create(&self->method, config, &self->brain, error));
     TRY(config_check_keys(config, "validation", validation_tables, error));
-    return config_take_all(config, "validation", validation_keys, self, error);
+    TRY(config_take_all(config, "validation", validation_keys, self, error));
+    TRY(config_check_keys(config, "critic", critic_tables, error));
+    return config_take_all(config, "critic", critic_keys, &self->critic, error);
 }
 
 stampede_status experiment_read(experiment *self, const char *path, const char *const *settings,
@@ -62,6 +66,8 @@ void experiment_describe_keys(text *out) {
     config_describe_keys(top_tables, out);
     text_add(out, "\n## `validation`\n\n");
     config_describe_keys(validation_tables, out);
+    text_add(out, "\n## `critic`\n\n");
+    config_describe_keys(critic_tables, out);
     for (const controller_kind *const *kind = controller_kinds; *kind; kind++) {
         text_add(out, "\n## `controller`, kind `%s`\n\n%s\n\n", (*kind)->name, (*kind)->summary);
         config_describe_keys((const config_key *const[]){(*kind)->keys, controller_keys, NULL},

@@ -3,6 +3,7 @@
 #define HOST_TRAIN_EXPERIMENT_H
 
 #include "host/learners/learner.h"
+#include "host/train/critic.h"
 
 enum {
     MAX_ITERATIONS = 100000000
@@ -13,6 +14,7 @@ typedef struct {
     config_file config;
     int64_t seed, iterations, checkpoint_every;
     int64_t validation_episodes, validation_candidates;
+    critic_rules critic;
     scenario world;
     controller brain;
     learner method;

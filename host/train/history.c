@@ -1,11 +1,19 @@
 #include "host/train/history.h"
 
+#include <math.h>
+
 static const char *const names[HISTORY_COLUMNS] = {
-    "iteration",         "steps",
-    "seconds",           "best_return",
-    "mean_return",       "success_rate",
-    "validation_return", "validation_success_rate",
-    "champion_return",   "champion_success_rate",
+    "iteration",
+    "steps",
+    "seconds",
+    "best_return",
+    "mean_return",
+    "success_rate",
+    "validation_return",
+    "validation_success_rate",
+    "champion_return",
+    "champion_success_rate",
+    "critic_success_rate",
 };
 
 stampede_status history_add(history *self, const double row[HISTORY_COLUMNS],
@@ -25,9 +33,12 @@ void history_write_csv(const history *self, int first, text *out) {
     for (int column = 0; first == 0 && column < HISTORY_COLUMNS; column++)
         text_add(out, "%s%c", names[column], column + 1 < HISTORY_COLUMNS ? ',' : '\n');
     for (int row = first; row < self->rows; row++) {
-        for (int column = 0; column < HISTORY_COLUMNS; column++)
-            text_add(out, "%.*g%c", column <= HISTORY_STEPS ? 17 : 7, self->columns[column][row],
-                     column + 1 < HISTORY_COLUMNS ? ',' : '\n');
+        for (int column = 0; column < HISTORY_COLUMNS; column++) {
+            const double value = self->columns[column][row];
+            if (!isnan(value))
+                text_add(out, "%.*g", column <= HISTORY_STEPS ? 17 : 7, value);
+            text_add(out, "%c", column + 1 < HISTORY_COLUMNS ? ',' : '\n');
+        }
     }
 }
 

@@ -34,10 +34,18 @@ stampede_train_options stampede_default_train_options(void) {
 static stampede_progress progress_of(const trainer *self) {
     const run_state *state = &self->state;
     const int rows = state->past.rows;
-    return (stampede_progress){
-        state->iterations,      self->plan.iterations,
-        (uint64_t)state->steps, rows > 0 ? state->past.columns[HISTORY_SECONDS][rows - 1] : 0.0,
-        state->champion_return, state->champion_success_rate};
+    return (stampede_progress){state->iterations,
+                               self->plan.iterations,
+                               (uint64_t)state->steps,
+                               rows > 0 ? state->past.columns[HISTORY_SECONDS][rows - 1] : 0.0,
+                               state->champion_return,
+                               state->champion_success_rate,
+                               critic_verdict(&self->plan.critic, &state->past)};
+}
+
+static bool is_over(const trainer *self) {
+    return self->state.iterations >= self->plan.iterations ||
+           critic_verdict(&self->plan.critic, &self->state.past) >= STAMPEDE_PASSED;
 }
 
 static stampede_status write_metrics(const trainer *self, int first_row, stampede_error *error) {
@@ -164,6 +172,9 @@ static stampede_status validate(trainer *self, rollout_score *best_score, stampe
 static stampede_status record(trainer *self, const learner_report *report, rollout_score validation,
                               stampede_error *error) {
     run_state *state = &self->state;
+    double critic_rate;
+    TRY(critic_try(&self->plan.critic, self->episodes, state->champion, (uint64_t)self->plan.seed,
+                   state->iterations, &critic_rate, error));
     const double row[HISTORY_COLUMNS] = {
         [HISTORY_ITERATION] = (double)state->iterations,
         [HISTORY_STEPS] = (double)state->steps,
@@ -175,6 +186,7 @@ static stampede_status record(trainer *self, const learner_report *report, rollo
         [HISTORY_VALIDATION_SUCCESS_RATE] = validation.success_rate,
         [HISTORY_CHAMPION_RETURN] = state->champion_return,
         [HISTORY_CHAMPION_SUCCESS_RATE] = state->champion_success_rate,
+        [HISTORY_CRITIC_SUCCESS_RATE] = critic_rate,
     };
     TRY(history_add(&state->past, row, error));
     // Even with --overwrite, the old run stays until the new one has something to show.
@@ -188,7 +200,7 @@ static stampede_status record(trainer *self, const learner_report *report, rollo
 static bool checkpoint_is_due(const trainer *self) {
     const int64_t done = self->state.iterations;
     const int64_t every = self->plan.checkpoint_every;
-    return done == 1 || done == self->plan.iterations ||
+    return done == 1 || is_over(self) ||
            (every > 0 ? done % every == 0 : clock_seconds() - self->saved_at >= CHECKPOINT_SECONDS);
 }
 
@@ -228,7 +240,7 @@ static stampede_status run(trainer *self, stampede_train_result *result, stamped
     self->saved_at = clock_seconds();
     self->started = self->saved_at - progress_of(self).seconds;
     stampede_status status = STAMPEDE_OK;
-    while (status == STAMPEDE_OK && self->state.iterations < self->plan.iterations)
+    while (status == STAMPEDE_OK && !is_over(self))
         status = run_iteration(self, error);
     if (status != STAMPEDE_OK && status != STAMPEDE_INTERRUPTED)
         return status;

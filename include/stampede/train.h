@@ -19,12 +19,21 @@ typedef enum {
     STAMPEDE_START_OVERWRITE, // replace its run
 } stampede_start;
 
+// What the config's critic makes of the champion.
+typedef enum {
+    STAMPEDE_NO_CRITIC = 0,
+    STAMPEDE_UNDECIDED,
+    STAMPEDE_PASSED,
+    STAMPEDE_GAVE_UP,
+} stampede_verdict;
+
 // Where a run stands. Counts include what came before a resume.
 typedef struct {
     int64_t iterations, total_iterations;
     uint64_t steps; // ticks of live episodes
     double seconds;
     double champion_return, champion_success_rate; // on the validation episodes
+    stampede_verdict verdict;                      // the last two end the run
 } stampede_progress;
 
 // The library never prints. Either function may be null.

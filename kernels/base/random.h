@@ -12,6 +12,7 @@ enum {
     STAMPEDE_STREAM_VALIDATION = 1,
     STAMPEDE_STREAM_EVALUATION = 2,
     STAMPEDE_STREAM_LEARNER = 3,
+    STAMPEDE_STREAM_CRITIC = 4,
 };
 
 // Turns the counter in `words` into four random words.

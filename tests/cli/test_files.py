@@ -44,7 +44,7 @@ class Files(Case):
             self.assertEqual(file["learner/population"].shape, (150, 197))
             self.assertEqual(file["learner/fitness"][:].max(), file["history/best_return"][-1])
             for column in metrics("run")[0]:
-                written = [float(row[column]) for row in metrics("run")]
+                written = [float(row[column] or "nan") for row in metrics("run")]
                 np.testing.assert_allclose(file["history"][column], written, rtol=1e-6)
 
     def test_the_seal_is_as_documented(self):
