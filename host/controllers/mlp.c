@@ -3,8 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "host/base/suggest.h"
-#include "host/controllers/controller.h"
+#include "host/controllers/mlp_inputs.h"
 
 enum {
     MAX_HIDDEN_LAYERS = 32,
@@ -19,7 +18,7 @@ static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
 typedef struct {
     integer_list hidden;
     int activation;
-    name_list senses;
+    mlp_inputs inputs;
     int widths[MAX_HIDDEN_LAYERS + 2]; // the inputs, then each layer
     int layer_count;
 } mlp;
@@ -29,8 +28,12 @@ static const config_key keys[] = {
      .help = "The size of each hidden layer, for up to 32 layers. `[]` gives a perceptron."},
     {"activation", KEY_CHOICE, .offset = offsetof(mlp, activation), "relu", .choices = activations,
      .help = "Of the hidden layers."},
-    {"senses", KEY_NAMES, .offset = offsetof(mlp, senses),
+    {"senses", KEY_NAMES, .offset = offsetof(mlp, inputs.senses),
      .help = "The senses that it reads; all of the task's if none are listed."},
+    {"binned", KEY_NAMES, .offset = offsetof(mlp, inputs.binned),
+     .help = "Those of them that it reads as the number of their bin."},
+    {"one_hot", KEY_NAMES, .offset = offsetof(mlp, inputs.one_hot),
+     .help = "Those of them that get an input for each bin."},
     {0},
 };
 
@@ -48,11 +51,13 @@ static int layer_size(const mlp *net, int layer) {
 // Lays the genes out, once the ports and net->hidden are known.
 static stampede_status make_layers(controller *self, stampede_error *error) {
     mlp *net = self->detail;
-    if (net->hidden.count > MAX_HIDDEN_LAYERS || output_count(self) > MAX_LAYER_WIDTH)
-        return BAD_INPUT(error, "a network has at most %d hidden layers and %d outputs. Use fewer.",
-                         MAX_HIDDEN_LAYERS, MAX_LAYER_WIDTH);
+    if (net->hidden.count > MAX_HIDDEN_LAYERS || output_count(self) > MAX_LAYER_WIDTH ||
+        mlp_inputs_count(self, &net->inputs) > MAX_LAYER_WIDTH)
+        return BAD_INPUT(
+            error, "a network has at most %d hidden layers, and %d inputs or outputs. Use fewer.",
+            MAX_HIDDEN_LAYERS, MAX_LAYER_WIDTH);
     net->layer_count = net->hidden.count + 1;
-    net->widths[0] = self->senses.count;
+    net->widths[0] = mlp_inputs_count(self, &net->inputs);
     int64_t count = 0;
     for (int layer = 0; layer < net->layer_count; layer++) {
         net->widths[layer + 1] =
@@ -70,25 +75,9 @@ static stampede_status make_layers(controller *self, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
-static stampede_status choose_senses(controller *self, const port_list *offered,
-                                     stampede_error *error) {
-    const name_list *wanted = &((mlp *)self->detail)->senses;
-    for (int i = 0; i < (wanted->count > 0 ? wanted->count : offered->count); i++) {
-        const int sense = wanted->count > 0 ? port_find(offered, wanted->values[i]) : i;
-        if (sense < 0)
-            return port_refuse(offered, "sense", wanted->values[i], error);
-        if (port_find(&self->senses, offered->items[sense].name) >= 0)
-            return BAD_INPUT(error, "the sense '%s' is listed twice. Keep one.",
-                             offered->items[sense].name);
-        TRY(port_add(&self->pool, &self->senses, &offered->items[sense], error));
-    }
-    return STAMPEDE_OK;
-}
-
 static stampede_status create(controller *self, const config_file *config, const task_ports *task,
                               stampede_error *error) {
-    TRY(error_at(choose_senses(self, &task->senses, error), error,
-                 config_where(config, "controller", "senses")));
+    TRY(mlp_inputs_create(self, &((mlp *)self->detail)->inputs, config, &task->senses, error));
     for (int i = 0; i < task->actions.count; i++)
         TRY(port_add(&self->pool, &self->actions, &task->actions.items[i], error));
     return error_at(make_layers(self, error), error, config_where(config, "controller", "hidden"));
@@ -97,6 +86,7 @@ static stampede_status create(controller *self, const config_file *config, const
 static void save(const controller *self, const float *genes, archive *store, const char *group) {
     const mlp *net = self->detail;
     archive_add_text(store, group, "activation", activations[net->activation]);
+    mlp_inputs_save(self, &net->inputs, store, group);
     for (int layer = 0; layer < net->layer_count; genes += layer_size(net, layer++)) {
         const char *inner = archive_group(store, "%s/layer_%d", group, layer);
         const size_t inputs = (size_t)net->widths[layer];
@@ -135,6 +125,7 @@ static stampede_status load(controller *self, const archive *store, const char *
         net->activation++;
     if (!activations[net->activation])
         return archive_refuse(store, group, "activation", "is not relu, tanh or sigmoid", error);
+    TRY(mlp_inputs_load(self, &net->inputs, store, group, error));
     TRY(load_hidden(self, store, group, error));
     TRY(error_at(make_layers(self, error), error, store->name));
 
@@ -178,10 +169,7 @@ static void emit(const controller *self, const float *known, text *out) {
     const mlp *net = self->detail;
     for (int layer = 0; layer <= net->layer_count; layer++)
         text_add(out, "    lane_float units_%d[%d];\n", layer, net->widths[layer]);
-    for (int i = 0; i < self->senses.count; i++)
-        text_add(out, "    units_0[%d] = sense_scaled(in[%d], %s, %s);\n", i, i,
-                 show_literal(self->senses.items[i].low).chars,
-                 show_literal(self->senses.items[i].high).chars);
+    mlp_inputs_emit(self, &net->inputs, out);
     for (int layer = 0, start = 0; layer < net->layer_count; start += layer_size(net, layer++)) {
         text_add(out, "    mlp_layer(values, per_lane, %d, units_%d, %d, units_%d, %d);\n", start,
                  layer, net->widths[layer], layer + 1, net->widths[layer + 1]);
@@ -198,6 +186,7 @@ static void describe(const controller *self, text *out) {
     for (int layer = 0; layer <= net->layer_count; layer++)
         text_add(out, "%s%d", layer > 0 ? "-" : "", net->widths[layer]);
     text_add(out, ", %s\n", activations[net->activation]);
+    mlp_inputs_describe(self, &net->inputs, out);
 }
 
 const controller_kind mlp_kind = {

@@ -11,6 +11,11 @@ STAMPEDE_FUNCTION lane_float sense_scaled(lane_float sense, float low, float hig
     return lane_fma(above_low, lane_all(2.0f / (high - low)), lane_all(-1.0f));
 }
 
+// 1 if the sense has reached a bin's edge, else 0. Their sum over the edges is its bin's number.
+STAMPEDE_FUNCTION lane_float sense_reaches(lane_float sense, float edge) {
+    return sense >= lane_all(edge) ? lane_all(1.0f) : lane_all(0.0f);
+}
+
 // Maps [-1, 1] to [low, high], clamped.
 STAMPEDE_FUNCTION lane_float action_scaled(lane_float output, float low, float high) {
     const lane_float action = lane_fma(output + 1.0f, lane_all(0.5f * (high - low)), lane_all(low));

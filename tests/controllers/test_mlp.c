@@ -12,7 +12,9 @@ enum {
 };
 
 static const float choices[] = {-1, 0.5f, 7};
-static port senses[SENSES] = {{"tiny", 0, 0.07f}, {"huge", -1000, 1000}, {"offset", 5, 9}};
+static const float edges[] = {6, 6.5f, 8};
+static port senses[SENSES] = {
+    {"tiny", 0, 0.07f}, {"huge", -1000, 1000}, {"offset", 5, 9, edges, 3}};
 static port actions[ACTIONS] = {{"steer", -30, 10}, {"gear", -1, 7, choices, 3}};
 static const task_ports ports = {{senses, SENSES}, {actions, ACTIONS}};
 
@@ -20,6 +22,7 @@ typedef struct {
     const char *yaml;
     int widths[6]; // ended by 0
     char activation;
+    char last_form; // of the last sense: binned, one-hot, or 0
 } network;
 
 static void reference_forward(const network *net, const float *genes, const float *row,
@@ -29,6 +32,10 @@ static void reference_forward(const network *net, const float *genes, const floa
             ((double)row[i] - senses[i].low) / ((double)senses[i].high - senses[i].low);
         units[i] = isnan(share) ? -1 : 2 * fmin(fmax(share, 0), 1) - 1;
     }
+    const int bin = row[2] >= 8 ? 3 : row[2] >= 6.5 ? 2 : row[2] >= 6 ? 1 : 0;
+    units[2] = net->last_form == 'b' ? bin / 1.5 - 1 : units[2];
+    for (int i = 0; net->last_form == 'o' && i < 4; i++)
+        units[2 + i] = i == bin;
     for (const int *width = net->widths; width[1]; width++) {
         double sums[WIDEST] = {0};
         for (int input = 0; input <= width[0]; input++) {
@@ -60,6 +67,8 @@ static void make_rows(float rows[ROWS][SENSES]) {
     }
     rows[0][0] = NAN;
     rows[1][1] = INFINITY;
+    rows[2][2] = NAN;
+    rows[3][2] = edges[1];
 }
 
 static void every_shape_matches_the_reference_and_the_twin(void **state) {
@@ -69,6 +78,8 @@ static void every_shape_matches_the_reference_and_the_twin(void **state) {
         {"controller: {hidden: 16}", {3, 16, OUTPUTS}, 'r'},
         {"controller: {hidden: [13, 1, 9], activation: tanh}", {3, 13, 1, 9, OUTPUTS}, 't'},
         {"controller: {hidden: [70, 64], activation: sigmoid}", {3, 70, 64, OUTPUTS}, 's'},
+        {"controller: {hidden: 7, binned: offset}", {3, 7, OUTPUTS}, 'r', 'b'},
+        {"controller: {hidden: 7, one_hot: offset}", {6, 7, OUTPUTS}, 'r', 'o'},
     };
     float rows[ROWS][SENSES];
     make_rows(rows);
@@ -111,7 +122,9 @@ static void a_stored_network_acts_exactly_as_it_did(void **state) {
     controller loaded = {0};
     archive out = {0};
     archive in = {0};
-    make_network(&brain, "controller: {hidden: [5, 3], activation: tanh, decision_ticks: 4}", 1.5);
+    make_network(
+        &brain,
+        "controller: {hidden: [5, 3], activation: tanh, decision_ticks: 4, one_hot: offset}", 1.5);
     controller_save(&brain, brain.genes, &out, "controller");
     assert_ok(store_write(&out, "net.h5", &last_error));
     assert_ok(controller_open(&loaded, "net.h5", NULL, &in, &last_error));
