@@ -1,5 +1,6 @@
-// A foot race on a straight track, after Nkya (2008). Each runner picks an acceleration every tick
-// and pays for it from three energy pathways. The defaults are the reference race: docs/runner.md.
+// A foot race on a straight track or an oval, after Nkya (2008). Each runner picks an acceleration
+// every tick and pays for it from three energy pathways. The defaults are the reference race:
+// docs/runner.md.
 #include <stampede/task.h>
 
 struct stampede_parameters {
@@ -25,6 +26,11 @@ struct stampede_parameters {
     STAMPEDE_PARAMETER(min_speed_mps, 2, 0, 100);
     STAMPEDE_PARAMETER(grace_s, 3, 0, 1e6f); // before min_speed_mps is enforced
     STAMPEDE_PARAMETER(far_m, 5, 0, 1e6f);   // the gap that makes a win or a loss a large one
+    STAMPEDE_SWITCH(oval, false);
+    STAMPEDE_PARAMETER(lap_m, 400, 10, 10000);
+    STAMPEDE_PARAMETER(bend_radius_m, 36.8f, 1, lap_m / (2 * STAMPEDE_PI)); // of the inside lane
+    STAMPEDE_PARAMETER(lane_width_m, 1.22f, 0, 100);
+    STAMPEDE_PARAMETER(passing_m, 3, 0.1f, 100); // runners nearer than this cannot share a lane
     STAMPEDE_SWITCH(margin_reward, false);
     STAMPEDE_PARAMETER(speed_reward, 0, 0, 100); // for each m/s of a finisher's mean speed
 };
@@ -46,6 +52,8 @@ struct stampede_senses {
     STAMPEDE_BINNED_SENSE(efficiency, 0, fresh_efficiency, 0.05f, 0.1f, 0.15f, 0.2f, 0.25f, 0.3f,
                           0.35f, 0.4f, 0.45f, 0.5f, 0.55f, 0.6f, 0.65f, 0.7f, 0.75f);
     STAMPEDE_SENSE(energy_j, 0, max_adp_j + max_glycogen_j);
+    STAMPEDE_SENSE(lane, 0, 9);
+    STAMPEDE_SENSE(on_bend, 0, 1);
 };
 
 struct stampede_actions {
@@ -59,6 +67,7 @@ struct stampede_metrics {
     STAMPEDE_METRIC(blacked_out);
     STAMPEDE_METRIC(too_slow);
     STAMPEDE_METRIC(could_not_stop);
+    STAMPEDE_METRIC(extra_m); // that finishers ran on the bends' outer lanes
 };
 
 // Those after FINISHED are disqualifications.
@@ -78,6 +87,8 @@ struct stampede_state {
     float adp_j, glycogen_j, efficiency;
     float time_s;          // at the line, or NOT_YET
     float deciding_lead_m; // over the best rival in the tick when the winner crossed, or NOT_YET
+    int lane;              // from 0, the inside
+    float extra_m;
 };
 
 STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
@@ -89,6 +100,36 @@ STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_
     me->efficiency = p->fresh_efficiency;
     me->time_s = NOT_YET;
     me->deciding_lead_m = NOT_YET;
+    if (p->oval) { // lanes are drawn, so that no seat has the inside every time
+        const int turn = (int)stampede_shared_random(episode, 1, 0, (float)episode->seats);
+        me->lane = (episode->seat + turn) % episode->seats;
+    }
+}
+
+// Every race ends at the end of a straight, so each half lap before the line is a bend and then
+// one.
+STAMPEDE_FUNCTION bool on_bend(const stampede_parameters *p, float left_m) {
+    const float half_lap_m = 0.5f * p->lap_m;
+    const float to_straights_end_m = left_m - half_lap_m * stampede_floor(left_m / half_lap_m);
+    return p->oval && to_straights_end_m > half_lap_m - STAMPEDE_PI * p->bend_radius_m;
+}
+
+// A runner keeps as far in as it can: just outside the nearby rivals who were inside it, and those
+// whom it is catching up. So it passes only on the outside, and cuts in once it is clear.
+STAMPEDE_FUNCTION int choose_lane(const stampede_episode *episode, const stampede_state *me) {
+    const float passing_m = episode->parameters->passing_m;
+    int lane = 0;
+    STAMPEDE_FOR(seat, episode->seats) {
+        const stampede_state rival = stampede_seat_at(episode, seat);
+        const float ahead_m = me->left_m - rival.left_m;
+        const bool in_front = ahead_m > 0.0f || (ahead_m == 0.0f && seat < episode->seat);
+        const bool inside = rival.lane < me->lane || (rival.lane == me->lane && in_front) ||
+                            (ahead_m > 0.5f * passing_m && me->speed_mps > rival.speed_mps);
+        if (seat != episode->seat && rival.standing == RUNNING && inside &&
+            stampede_abs(ahead_m) < passing_m && rival.lane >= lane)
+            lane = rival.lane + 1;
+    }
+    return lane < episode->seats ? lane : episode->seats - 1;
 }
 
 // How far this runner is ahead of the best rival who is not disqualified.
@@ -128,6 +169,8 @@ STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const s
     senses->glycogen_j = me->glycogen_j;
     senses->efficiency = me->efficiency;
     senses->energy_j = me->adp_j + me->glycogen_j;
+    senses->lane = (float)me->lane;
+    senses->on_bend = (float)on_bend(episode->parameters, me->left_m);
 }
 
 // Pays for one tick's work: from glucose with oxygen, then ADP, then glucose without oxygen, whose
@@ -168,7 +211,14 @@ STAMPEDE_FUNCTION int run(const stampede_episode *episode, stampede_state *me, f
         effort_mps2 * (effort_mps2 < 0.0f ? -p->braking_cost * p->mass_kg : p->mass_kg);
     const bool paid = pay(p, me, force_n * stride_m / me->efficiency);
     const float before_m = me->left_m;
-    me->left_m -= stride_m;
+    float progress_m = stride_m;
+    if (p->oval)
+        me->lane = choose_lane(episode, me);
+    if (on_bend(p, before_m)) {
+        progress_m *= p->bend_radius_m / (p->bend_radius_m + (float)me->lane * p->lane_width_m);
+        me->extra_m += stride_m - progress_m;
+    }
+    me->left_m -= progress_m;
     me->speed_mps = stampede_max(me->speed_mps + net_mps2 * p->tick_s, 0.0f);
 
     if (!paid)
@@ -176,7 +226,7 @@ STAMPEDE_FUNCTION int run(const stampede_episode *episode, stampede_state *me, f
     if (me->left_m <= 0.0f) {
         if (!can_stop(p, me))
             return COULD_NOT_STOP;
-        me->time_s = ((float)episode->tick + before_m / stride_m) * p->tick_s;
+        me->time_s = ((float)episode->tick + before_m / progress_m) * p->tick_s;
         return FINISHED;
     }
     const bool enforced = (float)(episode->tick + 1) * p->tick_s > p->grace_s;
@@ -226,6 +276,7 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
     metrics->could_not_stop = (float)(me->standing == COULD_NOT_STOP);
     if (me->standing == FINISHED) {
         metrics->time_s = me->time_s;
+        metrics->extra_m = me->extra_m;
         metrics->energy_left_j = me->adp_j + me->glycogen_j;
     }
     return me->time_s < best_rival_time_s(episode);

@@ -39,6 +39,11 @@ class SameBits(Case):
     def test_a_rule_base_trains_the_same_every_way(self):
         self.check_ways(FUZZY, [*SMALL, "--iterations", 3], [["--lanes", 1], ["--backend", "c"]])
 
+    def test_the_oval_and_binned_senses_train_the_same_every_way(self):
+        changes = ["--set", "parameters.oval=true", "--set", "controller.one_hot=gap_m"]
+        ways = [["--lanes", 1], ["--backend", "c"]]
+        self.check_ways(RUNNER, [*SMALL, *changes, "--iterations", 3], ways)
+
     def test_a_users_task_trains_the_same_every_way(self):
         self.check_ways(HERD, [], [["--lanes", 1], ["--backend", "c"]])
 

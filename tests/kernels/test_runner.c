@@ -228,6 +228,80 @@ static void one_to_ten_runners_race_any_distance(void **state) {
     assert_near(42195 / alone.metrics[1].mean, 8, 0.1);
 }
 
+// Two runners on the oval at steady speeds, with stores that never run low.
+typedef struct {
+    stampede_parameters parameters;
+    stampede_state runners[2];
+} pair;
+
+static pair start_pair(float speed_mps, float head_start_m, float chaser_mps) {
+    pair race = {reference_parameters};
+    race.parameters.oval = true;
+    race.parameters.lap_m = 400;
+    race.parameters.bend_radius_m = 36.8f;
+    race.parameters.lane_width_m = 1.22f;
+    race.parameters.passing_m = 3;
+    race.parameters.drag_per_s = race.parameters.friction_mps2 = 0;
+    for (int seat = 0; seat < 2; seat++)
+        race.runners[seat] = (stampede_state){.left_m = 400 + (float)seat * head_start_m,
+                                              .speed_mps = seat ? chaser_mps : speed_mps,
+                                              .adp_j = 1e6f,
+                                              .efficiency = 0.75f,
+                                              .time_s = NOT_YET,
+                                              .deciding_lead_m = NOT_YET};
+    return race;
+}
+
+static void step_pair(pair *race, int tick) {
+    const pair before = *race;
+    for (int seat = 0; seat < 2; seat++) {
+        stampede_episode episode = {&race->parameters, seat, 2, .tick = tick,
+                                    .seat_states = before.runners};
+        stampede_step(&episode, &race->runners[seat], &(stampede_actions){0});
+    }
+}
+
+static void the_second_lane_pays_for_both_bends(void **state) {
+    (void)state;
+    // Just fast enough to stay alongside for the whole lap.
+    pair race = start_pair(5, 0.01f, 5.096f);
+    for (int tick = 0; tick < 400; tick++)
+        step_pair(&race, tick);
+    assert_near(race.runners[0].time_s, 400.0 / 5, 1e-2);
+    assert_near(race.runners[0].extra_m, 0, 0);
+    assert_near(race.runners[1].extra_m, 2 * M_PI * 1.22, 0.1);
+    assert_near(race.runners[1].time_s, (400 + 2 * M_PI * 1.22) / 5.096, 0.03);
+}
+
+static void overtaking_is_on_the_outside_and_ends_on_the_inside(void **state) {
+    (void)state;
+    for (int trial = 0; trial < 200; trial++) {
+        pair race = start_pair(4, (float)test_uniform(4, 40), (float)test_uniform(5, 10));
+        const stampede_state *slow = &race.runners[0];
+        const stampede_state *fast = &race.runners[1];
+        int tick = 0;
+        while (fast->left_m > slow->left_m)
+            step_pair(&race, tick++);
+        assert_true(fast->lane == 1 && slow->lane == 0);
+        while (slow->left_m - fast->left_m < 6) {
+            step_pair(&race, tick++);
+            assert_int_equal(slow->lane, 0);
+        }
+        assert_int_equal(fast->lane, 0);
+    }
+}
+
+static void no_seat_is_favoured_on_the_oval(void **state) {
+    (void)state;
+    const stampede_eval_result first = judge(PACESETTER, 100000, LIST("parameters.oval=true"));
+    const stampede_eval_result last =
+        judge(PACESETTER, 100000, LIST("parameters.oval=true", "learner_seats=2"));
+    assert_near(first.success_rate, 1.0 / 3, 0.006);
+    assert_near(last.success_rate, 1.0 / 3, 0.006);
+    assert_string_equal(first.metrics[6].name, "extra_m");
+    assert_true(first.metrics[6].mean > 0.2 && first.metrics[1].mean > 34.93);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_matches_the_reference_and_keeps_energy),
@@ -235,6 +309,9 @@ int main(void) {
         cmocka_unit_test(the_pacesetter_has_its_known_record),
         cmocka_unit_test(always_pushing_has_its_known_record),
         cmocka_unit_test(one_to_ten_runners_race_any_distance),
+        cmocka_unit_test(the_second_lane_pays_for_both_bends),
+        cmocka_unit_test(overtaking_is_on_the_outside_and_ends_on_the_inside),
+        cmocka_unit_test(no_seat_is_favoured_on_the_oval),
     };
     return RUN_TESTS(tests);
 }
