@@ -5,25 +5,47 @@
 
 #include "host/engine/engine.h"
 
-typedef struct {
-    engine device, twin;
-} bench_engines;
+enum {
+    DEVICE,
+    BASELINE,
+    SIDES,
+};
 
-typedef struct {
-    double rate, baseline;
-} bench_rates;
+// One case's work, on both sides. Its `prepare` fills all but the first field.
+typedef struct workload {
+    engine *engines; // [SIDES]: the device, and the plain-C twin
+    void *detail;    // the case's own
+    // Does the work once, and gives how much that was. With `digest`, it also hashes the result.
+    stampede_status (*run)(struct workload *self, int side, double *units, uint64_t *digest,
+                           stampede_error *error);
+    // Called before `detail` is freed, even if `prepare` fails.
+    void (*release)(void *detail);
+    const char *baseline; // what that side is
+} workload;
 
-struct workload;
+typedef stampede_status bench_prepare(workload *work, stampede_error *error);
 
 typedef struct {
     const char *name; // null ends the table
-    const char *unit, *baseline;
-    stampede_status (*prepare)(struct workload *work, stampede_error *error);
+    const char *unit;
+    bench_prepare *prepare;
 } bench_case;
 
 extern const bench_case bench_cases[];
 
-stampede_status bench_run(const bench_case *chosen, bench_engines *engines, bench_rates *rates,
+typedef struct {
+    double rate, baseline_rate;
+    const char *baseline;
+} bench_result;
+
+stampede_status bench_run(const bench_case *chosen, engine engines[SIDES], bench_result *result,
                           stampede_error *error);
+
+// For cases: makes a zeroed work->detail, and gives it, or null.
+void *workload_start(workload *work, size_t detail_size, void (*release)(void *detail));
+
+bench_prepare prepare_runner_mlp, prepare_physiology_step;  // races.c
+bench_prepare prepare_fuzzy_inference, prepare_mlp_forward; // inference.c
+bench_prepare prepare_ga_breeding;                          // breeding.c
 
 #endif

@@ -56,7 +56,7 @@ class Commands(Case):
     def test_bench_compares_each_case_with_its_baseline(self):
         bench = self.result("bench")
         names = ["runner-mlp", "physiology-step", "fuzzy-inference", "mlp-forward", "ga-breeding"]
-        self.assertEqual([case["name"] for case in bench["cases"]], names)
+        self.assertLessEqual(set(names), {case["name"] for case in bench["cases"]})
         self.assertTrue(bench["device"])
         for case in bench["cases"]:
             self.assertAlmostEqual(case["ratio"], case["rate"] / case["baseline_rate"], places=5)

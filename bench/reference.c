@@ -1,0 +1,34 @@
+#include "bench/reference.h"
+
+#include "host/base/embedded.h"
+#include "kernels/base/random.h"
+
+stampede_status reference_read(reference_race *self, const char *const *settings,
+                               stampede_error *error) {
+    static const char config[] =
+        "task: runner\n"
+        "parameters: {margin_reward: true}\n"
+        "opponents: '" STORED_PREFIX "pacesetter'\n"
+        "controller:\n"
+        "  senses: [distance_left_m, speed_mps, gap_m, adp_j, glycogen_j, efficiency]\n";
+    const char *path = "configs/pacesetter.fll";
+    TRY(controller_from_fll(&self->pacesetter, path, embedded_find(path), NULL, error));
+    self->stored.name = path;
+    controller_save(&self->pacesetter, self->pacesetter.genes, &self->stored,
+                    "scenario/pacesetter");
+    TRY(config_parse(&self->plan.config, "bench", config, error));
+    TRY(config_override(&self->plan.config, settings, error));
+    return experiment_take(&self->plan, &self->stored, error);
+}
+
+void reference_destroy(reference_race *self) {
+    experiment_destroy(&self->plan);
+    archive_destroy(&self->stored);
+    controller_destroy(&self->pacesetter);
+}
+
+float uniform_at(size_t index) {
+    uint32_t words[4] = {(uint32_t)index, 0, 0, 0};
+    stampede_philox(1, 0, words);
+    return stampede_word_uniform(words[0]);
+}
