@@ -1,6 +1,7 @@
 #include "bench/reference.h"
 
 #include "host/base/embedded.h"
+#include "host/controllers/open.h"
 #include "kernels/base/random.h"
 
 stampede_status reference_read(reference_race *self, const char *const *settings,

@@ -11,6 +11,8 @@ typedef struct {
 } embedded_file;
 
 extern const embedded_file embedded_files[];
+// Null-ended: a NAME for each kernels/tasks/NAME.c.
+extern const char *const built_in_tasks[];
 
 // Gives null if there is none.
 static inline const char *embedded_find(const char *path) {

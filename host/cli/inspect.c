@@ -5,7 +5,7 @@
 
 #include "host/base/file.h"
 #include "host/cli/commands.h"
-#include "host/controllers/controller.h"
+#include "host/controllers/open.h"
 
 // The single values that a file may hold besides its controller.
 static const struct {

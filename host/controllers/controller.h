@@ -71,14 +71,8 @@ extern const config_key controller_keys[];
 // From the config's `controller` section.
 stampede_status controller_create(controller *self, config_file *config, const task_ports *task,
                                   stampede_error *error);
-// From an FLL rule base. With a task, its actions are that task's.
-stampede_status controller_from_fll(controller *self, const char *name, const char *fll,
-                                    const task_ports *task, stampede_error *error);
 stampede_status controller_load(controller *self, const archive *store, const char *group,
                                 stampede_error *error);
-// From a rule base, an .h5 file or a run folder. `store` is left holding the .h5 file, if any.
-stampede_status controller_open(controller *self, const char *path, const task_ports *task,
-                                archive *store, stampede_error *error);
 void controller_destroy(controller *self);
 
 // The archive borrows from `self` and `genes`.

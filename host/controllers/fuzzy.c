@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "host/base/file.h"
-#include "host/controllers/controller.h"
 #include "host/controllers/fuzzy_program.h"
+#include "host/controllers/open.h"
 
 typedef struct {
     const char *path;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/base/digest.h"
+#include "host/controllers/open.h"
 
 enum {
     TASK_KEY,

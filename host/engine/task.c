@@ -7,8 +7,6 @@
 #include "host/engine/source.h"
 #include "host/engine/task_adapt.h"
 
-const char *const built_in_tasks[] = {"runner", NULL};
-
 // Where a declaration may stand.
 typedef enum {
     AT_FILE_SCOPE,

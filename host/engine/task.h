@@ -3,6 +3,7 @@
 #ifndef HOST_ENGINE_TASK_H
 #define HOST_ENGINE_TASK_H
 
+#include "host/base/embedded.h"
 #include "host/controllers/controller.h"
 #include "host/formats/grid.h"
 
@@ -41,9 +42,6 @@ typedef struct {
     int props;
     bool props_move;
 } task_spec;
-
-// Null-ended. Each is kernels/tasks/NAME.c.
-extern const char *const built_in_tasks[];
 
 // `name` is one of built_in_tasks or a path. Takes the config's `parameters` section.
 stampede_status task_read(task_spec *task, const char *name, config_file *config,

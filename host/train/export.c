@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/base/file.h"
+#include "host/controllers/open.h"
 #include "host/store/store.h"
 #include "host/train/run_folder.h"
 #include "host/train/subject.h"

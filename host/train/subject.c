@@ -1,6 +1,7 @@
 #include "host/train/subject.h"
 
 #include "host/base/file.h"
+#include "host/controllers/open.h"
 
 // Only a run's config knows where a user's task file is. All else comes from the controller file,
 // since the opponents and grids that the config names may have changed since.

@@ -1,4 +1,5 @@
 // Fuzzy inference on the device against float64 formulas worked out from each rule base by hand.
+#include "host/controllers/open.h"
 #include "tests/support.h"
 
 enum {
