@@ -74,6 +74,10 @@ static stampede_status choose_lanes(backend *on, backend_program *program, growi
     static const int widths[] = {16, 8, 1};
     double best = INFINITY;
     for (int i = 0; i < COUNT_OF(widths); i++) {
+        // This small loop gains from two vectors at once, but a real task then runs out of
+        // registers.
+        if (widths[i] > 8 && widths[i] > on->facts.vector_width)
+            continue;
         double seconds;
         TRY(time_width(on, program, results, widths[i], &seconds, error));
         // A narrower width must win by more than noise.
@@ -122,6 +126,7 @@ static bool cache_path(const device_facts *facts, char *path, size_t size) {
     uint64_t digest = digest_add(source.digest, facts->name, strlen(facts->name));
     digest = digest_add(digest, facts->platform, strlen(facts->platform));
     digest = digest_add(digest, facts->driver, strlen(facts->driver));
+    digest = digest_add(digest, &facts->vector_width, sizeof facts->vector_width);
     if (found)
         format_into(path, size, "%s/passed-%s", folder, show_digest(digest).chars);
     source_destroy(&source);
