@@ -25,7 +25,7 @@ stampede_status controller_make_genes(controller *self, int64_t count, stampede_
         return BAD_INPUT(error,
                          "the controller would have %s genes; the limit is %s. Make it smaller.",
                          show_count((uint64_t)count).chars, show_count(MAX_GENES).chars);
-    self->gene_count = (int)count;
+    self->gene_count = self->value_count = (int)count;
     self->genes = arena_take(&self->pool, (size_t)count, sizeof *self->genes);
     self->gene_specs = arena_take(&self->pool, (size_t)count, sizeof *self->gene_specs);
     return self->genes && self->gene_specs ? STAMPEDE_OK : NO_MEMORY(error);

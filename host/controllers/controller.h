@@ -38,6 +38,10 @@ typedef struct {
     float *genes;
     int gene_count;
     bool genes_are_set; // else a learner starts from random ones
+    int value_count;    // what the kernel reads for one individual: see `express`
+    int memory_count;   // floats that a seat keeps between decisions; they start as 0
+    bool raw;           // its outputs are left as computed, and may be NaN. Never for a task.
+    const char *notice; // null, or what to tell the user about how its file was read
     void *detail;       // the kind's own
 } controller;
 
@@ -54,10 +58,13 @@ struct controller_kind {
     // Sets the genes, after the ports are loaded.
     stampede_status (*load)(controller *self, const archive *store, const char *group,
                             stampede_error *error);
-    // Turns each gene into the value that the kernel reads. Null if it reads the genes themselves.
+    // Turns the genes into the values that the kernel reads. Null if it reads the genes themselves.
     void (*express)(const controller *self, const float *genes, float *values);
-    // Writes statements that fill `lane_float out[]` with legal actions, from `in[]` and
-    // `lane_value(values, per_lane, index)`. `known`, unless null, is what those values will be.
+    // Null, or writes what `emit` needs at file scope, with `number` in its names.
+    void (*emit_tables)(const controller *self, int number, text *out);
+    // Writes statements that fill `lane_float out[]` with legal actions, from `in[]`,
+    // `memory[].all` and `lane_value(values, per_lane, index)`. `known`, unless null, is what those
+    // values will be.
     void (*emit)(const controller *self, const float *known, text *out);
     void (*describe)(const controller *self, text *out);
 };

@@ -6,9 +6,12 @@ stampede_status player_source(source_text *source, const kernel_player *player,
     text *out = &source->joined;
     TRY(source_add_built_in(source, brain->kind->header, error));
     source_mark_generated(source);
+    if (brain->kind->emit_tables)
+        brain->kind->emit_tables(brain, player->number, out);
     text_add(out,
              "STAMPEDE_FUNCTION void player_%d(STAMPEDE_GLOBAL const float *values,\n"
-             "                                const lane_row *senses, lane_row *actions) {\n"
+             "                                const lane_row *senses, lane_row *memory,\n"
+             "                                lane_row *actions) {\n"
              "    const bool per_lane = %d;\n"
              "    lane_float in[%d], out[%d];\n",
              player->number, player->per_lane, brain->senses.count, brain->actions.count);

@@ -12,8 +12,8 @@ typedef struct {
     bool per_lane;      // see lane_value in kernels/base/lanes.h
 } kernel_player;
 
-// Defines player_NUMBER(values, senses, actions), whose senses and actions are in the task's order.
-// The controller must fit the task.
+// Defines player_NUMBER(values, senses, memory, actions), whose senses and actions are in the
+// task's order. The controller must fit the task.
 stampede_status player_source(source_text *source, const kernel_player *player,
                               const task_ports *task, stampede_error *error);
 

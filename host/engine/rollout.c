@@ -78,7 +78,7 @@ static batch_plan plan_batch(const rollout *self, size_t individuals, size_t epi
     const size_t long_items = cores * within(jobs / (cores * lanes * 64), 1, 8);
     const size_t item_jobs = self->device->wide ? 1 : within(ceiling(jobs, long_items), 1, span);
     const size_t items = jobs / span * ceiling(span, item_jobs);
-    const size_t value_bytes = (size_t)self->learner->gene_count * sizeof(float);
+    const size_t value_bytes = (size_t)self->learner->value_count * sizeof(float);
     return (batch_plan){
         {.items = (uint32_t)items,
          .episodes = (uint32_t)episodes,
@@ -172,14 +172,15 @@ static stampede_status play(rollout *self, launch_arguments arguments,
 static stampede_status send_population(rollout *self, const float *genes, size_t individuals,
                                        stampede_error *error) {
     const size_t count = (size_t)self->learner->gene_count;
-    const size_t size = individuals * count * sizeof(float);
+    const size_t value_count = (size_t)self->learner->value_count;
+    const size_t size = individuals * value_count * sizeof(float);
     if (!self->learner->kind->express)
         return buffer_fill(self->on, &self->buffers[POPULATION], genes, size, error);
     float *values = malloc(size);
     if (!values)
         return NO_MEMORY(error);
     for (size_t i = 0; i < individuals; i++)
-        controller_express(self->learner, genes + i * count, values + i * count);
+        controller_express(self->learner, genes + i * count, values + i * value_count);
     const stampede_status status =
         buffer_fill(self->on, &self->buffers[POPULATION], values, size, error);
     free(values);
@@ -306,7 +307,7 @@ stampede_status rollout_create(engine *device, const scenario *world, const cont
     *self = (rollout){.device = device, .on = device->on, .world = world, .learner = learner};
     self->values_per_lane =
         device->lanes > 1 &&
-        (size_t)learner->gene_count * (size_t)device->lanes * sizeof(float) <= LANE_VALUES_BYTES;
+        (size_t)learner->value_count * (size_t)device->lanes * sizeof(float) <= LANE_VALUES_BYTES;
     rollout_program program = {.lanes = device->lanes, .values_per_lane = self->values_per_lane};
     const stampede_status status = build(self, &program, error);
     source_destroy(&program.source);

@@ -26,7 +26,7 @@ static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
         program->fixed_count += cell_count(&glue->task->parameters[i]);
     for (int player = 1; player < glue->player_count; player++) {
         glue->starts[player] = program->fixed_count;
-        program->fixed_count += (size_t)glue->players[player]->gene_count;
+        program->fixed_count += (size_t)glue->players[player]->value_count;
     }
     float *next = program->fixed =
         arena_take(&program->source.pool, program->fixed_count, sizeof(float));
@@ -46,8 +46,12 @@ static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
 
 static void write_sizes(const glue_writer *glue) {
     bool holds = false;
-    for (int player = 0; player < glue->player_count; player++)
-        holds |= glue->players[player]->decision_ticks > 1;
+    int memory = 0;
+    for (int player = 0; player < glue->player_count; player++) {
+        const controller *brain = glue->players[player];
+        holds |= brain->decision_ticks > 1;
+        memory = brain->memory_count > memory ? brain->memory_count : memory;
+    }
     const struct {
         const char *name;
         int64_t value;
@@ -63,7 +67,8 @@ static void write_sizes(const glue_writer *glue) {
         {"SENSES", glue->task->ports.senses.count},
         {"ACTIONS", glue->task->ports.actions.count},
         {"METRICS", glue->task->metrics.count},
-        {"VALUES", glue->players[LEARNER]->gene_count},
+        {"VALUES", glue->players[LEARNER]->value_count},
+        {"MEMORY", memory},
         {"VALUES_PER_LANE", glue->program->values_per_lane},
         {"HOLDS_ACTIONS", holds},
     };
@@ -143,11 +148,12 @@ static void write_seating(const glue_writer *glue) {
 
     text_add(out, "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_GLOBAL const float "
                   "*learner_values, STAMPEDE_GLOBAL const float *fixed, const lane_row *senses, "
-                  "lane_row *actions) {\n");
+                  "lane_row *memory, lane_row *actions) {\n");
     for (int player = 1; player < glue->player_count; player++)
-        text_add(out, "    if (player == %d) player_%d(fixed + %zu, senses, actions); else\n",
+        text_add(out,
+                 "    if (player == %d) player_%d(fixed + %zu, senses, memory, actions); else\n",
                  player, player, glue->starts[player]);
-    text_add(out, "    player_0(learner_values, senses, actions);\n}\n");
+    text_add(out, "    player_0(learner_values, senses, memory, actions);\n}\n");
 }
 
 stampede_status rollout_source(rollout_program *program, const scenario *world,

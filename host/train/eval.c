@@ -97,6 +97,7 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
     if (!options->controller || options->episodes == 0)
         return BAD_INPUT(error,
                          "evaluation needs a controller and at least one episode. Give both.");
+    judged->dialect = options->dialect;
     TRY(subject_open(judged, options->controller, options->config, options->settings, error));
     bool same_task = true;
     if (archive_find(&judged->file, "scenario", "task"))
@@ -104,6 +105,7 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
     TRY(engine_open(&self->device, &options->compute, error));
     TRY(rollout_create(&self->device, world, &judged->brain, &self->episodes, error));
     notice_engine(&options->listener, &self->device);
+    notice_controller(&options->listener, &judged->brain);
     notice_seating(&options->listener, world);
     note_idle_settings(options);
     if (!same_task)

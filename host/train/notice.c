@@ -20,7 +20,14 @@ void notice_engine(const stampede_listener *listener, const engine *device) {
         notice(listener, "warning: %s", line);
 }
 
+void notice_controller(const stampede_listener *listener, const controller *brain) {
+    if (brain->notice)
+        notice(listener, "%s", brain->notice);
+}
+
 void notice_seating(const stampede_listener *listener, const scenario *world) {
+    for (int i = 0; i < world->opponent_count; i++)
+        notice_controller(listener, &world->opponents[i]);
     if (world->seated_opponents < world->opponent_count)
         notice(listener, "note: no seat is left for %d of the %d opponents",
                world->opponent_count - world->seated_opponents, world->opponent_count);

@@ -11,7 +11,10 @@ void notice(const stampede_listener *listener, const char *format, ...) PRINTF_L
 // Names the device, and warns if it failed the self-test.
 void notice_engine(const stampede_listener *listener, const engine *device);
 
-// Says so if an opponent that the config lists has no seat.
+// Says how the controller's file was read, if that was a choice.
+void notice_controller(const stampede_listener *listener, const controller *brain);
+
+// Likewise for the opponents, and says so if one that the config lists has no seat.
 void notice_seating(const stampede_listener *listener, const scenario *world);
 
 // "NaN", "infinity" or "minus infinity".

@@ -6,7 +6,8 @@
 
 // Starts as {0}.
 typedef struct {
-    archive file; // empty for a rule base
+    const char *dialect; // set before subject_open, or null to detect it
+    archive file;        // empty for a rule base
     controller brain;
     experiment plan;
 } subject;

@@ -113,6 +113,7 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
         notice(&options->listener, "%s has no checkpoint yet, so the run starts from the beginning",
                options->out);
     notice_engine(&options->listener, &self->device);
+    notice_controller(&options->listener, &plan->brain);
     notice_seating(&options->listener, &plan->world);
     return STAMPEDE_OK;
 }

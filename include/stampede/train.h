@@ -65,7 +65,8 @@ stampede_status stampede_train(const stampede_train_options *options, stampede_t
                                stampede_error *error);
 
 typedef struct {
-    const char *controller; // an .h5 file, an .fll rule base or a run folder
+    const char *controller; // an .h5 file, an .fll or .fcl rule base, or a run folder
+    const char *dialect;    // of an .fcl file: iec, jfuzzylogic or fuzzylite; null to detect it
     const char *config;     // null for the world that the controller was trained in
     const char *const *settings;
     uint32_t episodes;

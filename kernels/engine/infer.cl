@@ -11,7 +11,7 @@ STAMPEDE_FUNCTION void infer_item(uint32_t item, const launch_arguments *launch,
         STAMPEDE_FOR(sense, SENSES) {
             senses[sense].all = all_senses[block * SENSES + sense];
         }
-        player_0(values, senses, actions);
+        player_0(values, senses, 0, actions);
         STAMPEDE_FOR(action, ACTIONS) {
             all_actions[block * ACTIONS + action] = actions[action].all;
         }

@@ -64,6 +64,9 @@ typedef struct {
 #if HOLDS_ACTIONS
     lane_row held_actions[SEATS][ACTIONS];
 #endif
+#if MEMORY
+    lane_row memory[SEATS][MEMORY]; // the controllers'
+#endif
     lane_row total_reward;
     int status[SEATS][LANES];
     int tick[LANES];

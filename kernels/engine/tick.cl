@@ -35,7 +35,27 @@ STAMPEDE_FUNCTION void seat_act(lane_team *team, const stampede_parameters *para
     if (LANES > 1 || seat_decides(team, seat, player, 0)) {
         lane_row senses[SENSES];
         seat_observe(team, parameters, seat, player, senses);
-        player_act(player, learner_values, fixed, senses, actions);
+#if MEMORY
+        lane_row memory[MEMORY];
+        for (int word = 0; word < MEMORY; word++) {
+            FOR_LANES(lane) {
+                memory[word].of[lane] =
+                    team->tick[lane] == 0 ? 0.0f : team->memory[seat][word].of[lane];
+            }
+        }
+        player_act(player, learner_values, fixed, senses, memory, actions);
+        for (int word = 0; word < MEMORY; word++) {
+            lane_row kept;
+            FOR_LANES(lane) {
+                const float old = team->memory[seat][word].of[lane];
+                kept.of[lane] =
+                    seat_decides(team, seat, player, lane) ? memory[word].of[lane] : old;
+            }
+            team->memory[seat][word] = kept;
+        }
+#else
+        player_act(player, learner_values, fixed, senses, 0, actions);
+#endif
     }
 #if HOLDS_ACTIONS
     for (int action = 0; action < ACTIONS; action++) {
