@@ -51,9 +51,9 @@ static const struct {
 };
 
 typedef struct {
-    const token **functions; // the names that the task defines
+    token *functions; // the names that the task defines
     int function_count;
-    const token **constants; // the first token of each constant's definition
+    token *constants; // the first token of each constant's definition
     int constant_count;
 } task_names;
 
@@ -63,7 +63,7 @@ static bool same_token(const token *a, const token *b) {
 
 static bool is_own(const task_names *names, const token *name) {
     for (int i = 0; i < names->function_count; i++) {
-        if (same_token(names->functions[i], name))
+        if (same_token(&names->functions[i], name))
             return true;
     }
     return false;
@@ -81,14 +81,14 @@ static bool starts_constant(const token *at) {
 
 static stampede_status find_names(const token_list *list, task_names *names,
                                   stampede_error *error) {
-    const token **added;
+    token *added;
     int depth = 0;
     for (const token *at = list->tokens; at->length > 0; at++) {
         depth += token_is(at, "{") + token_is(at, "(") - token_is(at, "}") - token_is(at, ")");
         const bool first = at == list->tokens || token_is(at - 1, ";") || token_is(at - 1, "}");
         if (depth == 0 && first && starts_constant(at)) {
             ARENA_APPEND(list->pool, names->constants, names->constant_count, added, error);
-            *added = at;
+            *added = *at;
         }
         if (depth != 0 || first || !token_is_name(at) || !token_is(at + 1, "(") ||
             !(token_is_name(at - 1) || token_is(at - 1, "*")) || at->start[0] == '_' ||
@@ -99,7 +99,7 @@ static stampede_status find_names(const token_list *list, task_names *names,
             return token_refuse(at, error, "a task has at most %d functions. Merge some.",
                                 MAX_FUNCTIONS);
         ARENA_APPEND(list->pool, names->functions, names->function_count, added, error);
-        *added = at;
+        *added = *at;
     }
     return STAMPEDE_OK;
 }
@@ -125,7 +125,7 @@ stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_
     int constant = 0;
     for (const token *at = list.all; at->length > 0; at++) {
         const bool is_call = token_is_name(at) && token_is(at + 1, "(");
-        if (constant < names.constant_count && at->start == names.constants[constant]->start) {
+        if (constant < names.constant_count && at->start == names.constants[constant].start) {
             text_add_bytes(out, joined, (size_t)(at->start - joined));
             // In C the macro is "static const", and a second const does no harm.
             text_add(out, "STAMPEDE_TABLE ");
