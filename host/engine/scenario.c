@@ -56,6 +56,19 @@ static stampede_status load_grid(task_spec *task, task_parameter *parameter, con
     return STAMPEDE_OK;
 }
 
+// Always worked out afresh, so that it follows a level which has been swapped.
+static stampede_status derive_grid(task_spec *task, task_parameter *parameter,
+                                   stampede_error *error) {
+    const task_parameter *level = &task->parameters[parameter->level];
+    if (!level->grid.cells)
+        return STAMPEDE_OK;
+    const stampede_status status =
+        parameter->origin == GRID_OF_WALLS
+            ? level_walls(&task->pool, &level->grid, &parameter->grid, error)
+            : level_route(&task->pool, &level->grid, parameter->style, &parameter->grid, error);
+    return error_at(status, error, level->value.path);
+}
+
 static stampede_status load_opponent(scenario *self, int index, const archive *stored,
                                      stampede_error *error) {
     controller *opponent = &self->opponents[index];
@@ -134,26 +147,33 @@ stampede_status scenario_read(scenario *self, config_file *config, const archive
     for (int i = 0; i < self->opponent_count; i++)
         TRY(load_opponent(self, i, stored, error));
     for (int i = 0; i < task->parameter_count; i++) {
-        if (task->parameters[i].key.type == KEY_PATH && task->parameters[i].value.path)
+        if (task->parameters[i].origin != GRID_FROM_FILE)
+            TRY(derive_grid(task, &task->parameters[i], error));
+        else if (task->parameters[i].key.type == KEY_PATH && task->parameters[i].value.path)
             TRY(load_grid(task, &task->parameters[i], stored, error));
     }
     return STAMPEDE_OK;
 }
 
 static void save_parameter(const task_parameter *parameter, int index, archive *store, text *yaml) {
-    text_add(yaml, "  %s: ", parameter->key.name);
     const number_grid *grid = &parameter->grid;
+    const char *name = grid->cells ? archive_group(store, "grid_%d", index) : NULL;
+    if (grid->cells)
+        archive_add_matrix(store, "scenario", name, ARRAY_FLOAT32, grid->cells,
+                           (size_t)grid->height, (size_t)grid->width);
+    if (parameter->origin != GRID_FROM_FILE)
+        return;
+    text_add(yaml, "  %s: ", parameter->key.name);
     if (parameter->key.type == KEY_REAL) {
         text_add(yaml, "%s\n", show_float(parameter->value.real).chars);
+    } else if (parameter->key.choices) {
+        text_add(yaml, "\"%s\"\n", parameter->key.choices[parameter->value.integer]);
     } else if (parameter->key.type == KEY_INTEGER) {
         text_add(yaml, "%" PRId64 "\n", parameter->value.integer);
     } else if (parameter->key.type == KEY_SWITCH) {
         text_add(yaml, "%s\n", parameter->value.on ? "true" : "false");
     } else if (grid->cells) {
-        const char *name = archive_group(store, "grid_%d", index);
         text_add(yaml, "\"" STORED_PREFIX "%s\"\n", name);
-        archive_add_matrix(store, "scenario", name, ARRAY_FLOAT32, grid->cells,
-                           (size_t)grid->height, (size_t)grid->width);
     } else {
         text_add(yaml, "null\n");
     }

@@ -24,6 +24,7 @@ static const char *const scope_structs[SCOPE_COUNT] = {"", "stampede_parameters"
 typedef struct {
     const token *start;
     const char *name;
+    name_list words; // the names after its own
     double numbers[MAX_POINTS + 2];
     int count;
 } declaration;
@@ -48,8 +49,8 @@ static stampede_status whole_number(task_reader *in, const declaration *found, i
     return STAMPEDE_OK;
 }
 
-// Reads the parameter's value at once, since later declarations may use it.
-static stampede_status add_parameter(task_reader *in, const declaration *found, key_type type) {
+static stampede_status append_parameter(task_reader *in, const declaration *found, key_type type,
+                                        task_parameter **appended) {
     task_spec *task = in->task;
     for (int i = 0; i < task->parameter_count; i++) {
         if (i + 1 == MAX_PARAMETERS || same_name(task->parameters[i].key.name, found->name))
@@ -66,6 +67,15 @@ static stampede_status add_parameter(task_reader *in, const declaration *found, 
                               offsetof(task_parameter, value),
                               .low = found->numbers[1],
                               .high = found->numbers[2]};
+    *appended = added;
+    return STAMPEDE_OK;
+}
+
+// Reads the parameter's value at once, since later declarations may use it.
+static stampede_status add_parameter(task_reader *in, const declaration *found, key_type type) {
+    task_spec *task = in->task;
+    task_parameter *added = NULL;
+    TRY(append_parameter(in, found, type, &added));
     if (type != KEY_PATH) {
         const double initial = found->numbers[0];
         added->key.fallback = arena_format(&task->pool, "%s",
@@ -110,6 +120,64 @@ static stampede_status declare_switch(task_reader *in, const declaration *found)
 
 static stampede_status declare_grid(task_reader *in, const declaration *found) {
     return add_parameter(in, found, KEY_PATH);
+}
+
+// To the task an option is an integer: the place of the word that the config chose.
+static stampede_status declare_option(task_reader *in, const declaration *found) {
+    const name_list *words = &found->words;
+    const char **choices = arena_take(&in->task->pool, (size_t)words->count + 1, sizeof *choices);
+    if (!choices)
+        return NO_MEMORY(in->error);
+    for (int i = 0; i < words->count; i++) {
+        choices[i] = words->values[i];
+        for (int earlier = 0; earlier < i; earlier++) {
+            if (same_name(choices[earlier], choices[i]))
+                return token_refuse(found->start, in->error, "'%s' is listed twice. Remove one.",
+                                    choices[i]);
+        }
+    }
+    task_parameter *added = NULL;
+    TRY(append_parameter(in, found, KEY_INTEGER, &added));
+    added->key.choices = choices;
+    const config_key key = {found->name, KEY_CHOICE, .fallback = choices[0], .choices = choices};
+    int chosen = 0;
+    TRY(config_take(in->config, "parameters", &key, &chosen, in->error));
+    added->value.integer = chosen;
+    return tokens_define(
+        &in->list, (task_constant){found->name, .value = chosen, .is_integer = true}, in->error);
+}
+
+static stampede_status add_derived(task_reader *in, const declaration *found, grid_origin origin,
+                                   route_style style) {
+    const task_spec *task = in->task;
+    for (int level = 0; level < task->parameter_count; level++) {
+        const task_parameter *source = &task->parameters[level];
+        if (source->key.type != KEY_PATH || source->origin != GRID_FROM_FILE ||
+            strcmp(source->key.name, found->words.values[0]) != 0)
+            continue;
+        task_parameter *added = NULL;
+        TRY(append_parameter(in, found, KEY_PATH, &added));
+        added->origin = origin;
+        added->level = level;
+        added->style = style;
+        return STAMPEDE_OK;
+    }
+    return token_refuse(found->start, in->error,
+                        "there is no grid '%s' above this line. Declare it with STAMPEDE_GRID.",
+                        found->words.values[0]);
+}
+
+static stampede_status declare_walls(task_reader *in, const declaration *found) {
+    return add_derived(in, found, GRID_OF_WALLS, (route_style){0});
+}
+
+static stampede_status declare_route(task_reader *in, const declaration *found) {
+    const route_style style = {found->numbers[0], found->numbers[1]};
+    if (!(style.clearance >= 0.0 && style.trip_length > 0.0))
+        return token_refuse(found->start, in->error,
+                            "a route's clearance is 0 or more, and its trip length is above 0. "
+                            "Mend the declaration.");
+    return add_derived(in, found, GRID_OF_ROUTE, style);
 }
 
 static stampede_status add_port(task_reader *in, const declaration *found, port_list *ports,
@@ -216,13 +284,19 @@ typedef struct {
     const char *type; // of the member that it declares
     int fewest, most; // numbers after the name
     stampede_status (*declare)(task_reader *in, const declaration *found);
+    int fewest_words, most_words; // names between its own and the numbers
 } declaration_form;
 
 static const declaration_form forms[] = {
     {"STAMPEDE_PARAMETER", "name, initial, low, high", IN_PARAMETERS, "float", 3, 3, declare_real},
     {"STAMPEDE_INTEGER", "name, initial, low, high", IN_PARAMETERS, "int", 3, 3, declare_integer},
     {"STAMPEDE_SWITCH", "name, initial", IN_PARAMETERS, "bool", 1, 1, declare_switch},
+    {"STAMPEDE_OPTION", "name, word, word, ...", IN_PARAMETERS, "int", 0, 0, declare_option, 2,
+     MAX_POINTS},
     {"STAMPEDE_GRID", "name", IN_PARAMETERS, "stampede_grid", 0, 0, declare_grid},
+    {"STAMPEDE_WALLS", "name, grid", IN_PARAMETERS, "stampede_grid", 0, 0, declare_walls, 1, 1},
+    {"STAMPEDE_ROUTE", "name, grid, clearance, trip_length", IN_PARAMETERS, "stampede_grid", 2, 2,
+     declare_route, 1, 1},
     {"STAMPEDE_SENSE", "name, low, high", IN_SENSES, "float", 2, 2, declare_sense},
     {"STAMPEDE_BINNED_SENSE", "name, low, high, edge, ...", IN_SENSES, "float", 3, MAX_POINTS + 2,
      declare_sense},
@@ -251,26 +325,36 @@ static stampede_status misformed(task_reader *in, const declaration_form *form, 
                         form->macro, form->arguments);
 }
 
+// Reads the name after *at, and leaves *at after that.
+static stampede_status read_name(task_reader *in, const declaration_form *form, const token *start,
+                                 const token **at, const char **name) {
+    const token *word = ++*at;
+    if (!token_is_name(word) || word->length > 63)
+        return misformed(in, form, start);
+    ++*at;
+    *name = arena_copy(&in->task->pool, word->start, (size_t)word->length);
+    return *name ? STAMPEDE_OK : NO_MEMORY(in->error);
+}
+
 // Reads from the macro's name to its ';', and leaves *at there.
 static stampede_status read_arguments(task_reader *in, const declaration_form *form,
                                       const token **at, declaration *found) {
     const token *start = found->start = (*at)++;
     if (!token_is(*at, "("))
         return misformed(in, form, start);
-    if (form->type) {
-        const token *name = ++*at;
-        if (!token_is_name(name) || name->length > 63)
-            return misformed(in, form, start);
-        found->name = arena_copy(&in->task->pool, name->start, (size_t)name->length);
-        if (!found->name)
-            return NO_MEMORY(in->error);
-        ++*at;
+    if (form->type)
+        TRY(read_name(in, form, start, at, &found->name));
+    while (found->words.count < form->most_words && token_is(*at, ",")) {
+        const char **word;
+        ARENA_APPEND(&in->task->pool, found->words.values, found->words.count, word, in->error);
+        TRY(read_name(in, form, start, at, word));
     }
     while (found->count < form->most && token_is(*at, form->type || found->count > 0 ? "," : "(")) {
         ++*at;
         TRY(tokens_evaluate(&in->list, at, &found->numbers[found->count++], in->error));
     }
-    if (found->count < form->fewest || !token_is(*at, ")") || !token_is(*at + 1, ";"))
+    if (found->words.count < form->fewest_words || found->count < form->fewest ||
+        !token_is(*at, ")") || !token_is(*at + 1, ";"))
         return misformed(in, form, start);
     ++*at;
     return STAMPEDE_OK;
@@ -387,8 +471,10 @@ static stampede_status check_parameter_keys(task_reader *in) {
     config_key *keys = arena_take(in->list.pool, (size_t)task->parameter_count + 1, sizeof *keys);
     if (!keys)
         return NO_MEMORY(in->error);
-    for (int i = 0; i < task->parameter_count; i++)
-        keys[i] = task->parameters[i].key;
+    for (int i = 0, count = 0; i < task->parameter_count; i++) {
+        if (task->parameters[i].origin == GRID_FROM_FILE)
+            keys[count++] = task->parameters[i].key;
+    }
     return config_check_keys(in->config, "parameters", (const config_key *const[]){keys, NULL},
                              in->error);
 }

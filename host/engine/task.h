@@ -5,7 +5,7 @@
 
 #include "host/base/embedded.h"
 #include "host/controllers/controller.h"
-#include "host/formats/grid.h"
+#include "host/engine/level.h"
 
 enum {
     MAX_SEATS = 64,
@@ -15,8 +15,16 @@ enum {
     MAX_TICKS = 1000000000,
 };
 
+// Where a grid's cells come from.
+typedef enum {
+    GRID_FROM_FILE,
+    GRID_OF_WALLS,
+    GRID_OF_ROUTE,
+} grid_origin;
+
 typedef struct {
-    config_key key; // KEY_REAL, KEY_INTEGER, KEY_SWITCH, or KEY_PATH for a grid
+    // KEY_REAL, KEY_INTEGER (with `choices` for an option), KEY_SWITCH, or KEY_PATH for a grid
+    config_key key;
     union {
         float real;
         int64_t integer;
@@ -24,6 +32,9 @@ typedef struct {
         const char *path;
     } value;
     number_grid grid; // the scenario loads it
+    grid_origin origin;
+    int level;         // the parameter that walls or a route are worked out from
+    route_style style; // of a route
 } task_parameter;
 
 // Starts as {0}.

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "host/base/file.h"
+#include "host/formats/moving_ai.h"
 
 static bool parse_cell(char *cell, float *value) {
     const size_t length = strlen(cell);
@@ -86,7 +87,9 @@ stampede_status grid_read(arena *pool, const char *path, number_grid *grid, stam
     *grid = (number_grid){0};
     stampede_status status = file_read_text(path, MEBIBYTES(128), &content, error);
     if (status == STAMPEDE_OK)
-        status = read_rows(pool, path, content.chars, grid, error);
+        status = path_ends_with(path, ".map") || map_is_recognised(text_string(&content))
+                     ? map_parse(pool, path, content.chars, grid, error)
+                     : read_rows(pool, path, content.chars, grid, error);
     text_destroy(&content);
     return status;
 }

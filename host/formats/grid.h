@@ -1,6 +1,8 @@
-// A table of numbers, such as a level, from a CSV file with no header.
+// A table of numbers, such as a level, from a CSV file with no header or from a Moving AI map.
 #ifndef HOST_FORMATS_GRID_H
 #define HOST_FORMATS_GRID_H
+
+#include <stdbool.h>
 
 #include "host/base/arena.h"
 
@@ -13,8 +15,19 @@ typedef struct {
     int width, height;
 } number_grid;
 
+typedef struct {
+    int x, y; // column and row
+} grid_cell;
+
+// In a level, 0 is open ground. Any other number blocks, as does all beyond the edges.
+static inline bool grid_is_open(const number_grid *level, int x, int y) {
+    return x >= 0 && x < level->width && y >= 0 && y < level->height &&
+           level->cells[y * level->width + x] == 0.0f;
+}
+
 // Cells are separated by commas or blanks; or by semicolons or tabs, and then a comma is a decimal
-// point. Blank lines, "# comments" and Excel's "sep=" line are skipped.
+// point. Blank lines, "# comments" and Excel's "sep=" line are skipped. A map is known by its
+// ending, .map, or by its first line.
 stampede_status grid_read(arena *pool, const char *path, number_grid *grid, stampede_error *error);
 
 #endif

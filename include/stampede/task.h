@@ -17,6 +17,7 @@
 #ifndef STAMPEDE_TASK_H
 #define STAMPEDE_TASK_H
 
+#include "kernels/base/level.h"
 #include "kernels/base/random.h"
 
 typedef struct stampede_parameters stampede_parameters;
@@ -36,7 +37,13 @@ typedef struct stampede_prop stampede_prop;
 #define STAMPEDE_PARAMETER(name, initial, low, high) float name
 #define STAMPEDE_INTEGER(name, initial, low, high) int name
 #define STAMPEDE_SWITCH(name, initial) bool name
+// The place of the word that the config chose, from 0. The first word is the default.
+#define STAMPEDE_OPTION(name, ...) int name
 #define STAMPEDE_GRID(name) stampede_grid name
+// Worked out from a grid in which 0 is open ground, for stampede_nearest_wall and
+// stampede_waypoint_at. Lengths are in cells.
+#define STAMPEDE_WALLS(name, grid) stampede_grid name
+#define STAMPEDE_ROUTE(name, grid, clearance, trip_length) stampede_grid name
 
 // In struct stampede_senses. The edges of a binned sense rise; a value on an edge is in the bin
 // above it. An array's elements are known outside the task as name_0, name_1 and so on.
@@ -65,12 +72,6 @@ typedef struct stampede_prop stampede_prop;
 
 // NOLINTEND(bugprone-macro-parentheses)
 #endif
-
-// A read-only table of numbers that a config supplies, such as a level. It may be empty.
-typedef struct {
-    STAMPEDE_GLOBAL const float *cells; // row by row
-    int width, height;
-} stampede_grid;
 
 // A seat's status.
 enum {
@@ -144,12 +145,6 @@ STAMPEDE_FUNCTION void stampede_wait(stampede_episode *episode) {
     episode->status = STAMPEDE_WAITING;
 }
 
-// The cell in column x and row y, or `outside` beyond the grid's edges.
-STAMPEDE_FUNCTION float stampede_cell(const stampede_grid *grid, int x, int y, float outside) {
-    const bool inside = x >= 0 && x < grid->width && y >= 0 && y < grid->height;
-    return inside ? grid->cells[y * grid->width + x] : outside;
-}
-
 STAMPEDE_FUNCTION float stampede_draw_(const stampede_episode *episode, int owner, int index,
                                        float low, float high) {
     uint32_t words[4] = {(uint32_t)episode->tick, (uint32_t)owner, (uint32_t)index >> 2,
@@ -171,6 +166,15 @@ STAMPEDE_FUNCTION float stampede_random(const stampede_episode *episode, int ind
 STAMPEDE_FUNCTION float stampede_shared_random(const stampede_episode *episode, int index,
                                                float low, float high) {
     return stampede_draw_(episode, -1, index, low, high);
+}
+
+// Like stampede_random, but `seed` stands in for the episode, so every episode draws the same.
+STAMPEDE_FUNCTION float stampede_fixed_random(const stampede_episode *episode, int seed, int index,
+                                              float low, float high) {
+    stampede_episode fixed = *episode;
+    fixed.key[0] = (uint32_t)seed;
+    fixed.key[1] = 0U;
+    return stampede_random(&fixed, index, low, high);
 }
 
 #endif

@@ -1,0 +1,221 @@
+#include "host/formats/moving_ai.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "host/base/file.h"
+
+#define BLANKS " \t"
+
+// Whether the line's first word is `word`.
+static bool starts_with(const char *line, const char *word) {
+    char first[16];
+    format_into(first, sizeof first, "%.*s", (int)strcspn(line, BLANKS "\n:=,;"), line);
+    return same_name(first, word);
+}
+
+// Cuts off the next line that says something, and counts the lines in `number`.
+static char *next_content(char **rest, int *number) {
+    for (char *line; (line = next_line(rest));) {
+        ++*number;
+        line = trim(line);
+        if (line[strspn(line, BLANKS ",;")] != '\0' && strncmp(line, "# ", 2) != 0)
+            return line;
+    }
+    return NULL;
+}
+
+static stampede_status at_line(stampede_status status, const char *path, int line,
+                               stampede_error *error) {
+    char where[1024];
+    format_into(where, sizeof where, "%s:%d", path, line > 0 ? line : 1);
+    return error_at(status, error, where);
+}
+
+bool map_is_recognised(const char *content) {
+    content += strspn(content, BLANKS "\n");
+    return strncmp(content, "type octile", strlen("type octile")) == 0;
+}
+
+static stampede_status parse_side(char *line, const char *word, int *side, stampede_error *error) {
+    int64_t value;
+    line += strlen(word);
+    line += strspn(line, BLANKS ":=");
+    if (!parse_integer(line, &value) || value < 1 || value > MAX_GRID_CELLS)
+        return BAD_INPUT(error, "the %s is '%.40s'. Give a whole number from 1 to %d.", word, line,
+                         MAX_GRID_CELLS);
+    *side = (int)value;
+    return STAMPEDE_OK;
+}
+
+static stampede_status parse_header(char **rest, int *number, number_grid *level,
+                                    stampede_error *error) {
+    char *line;
+    while ((line = next_content(rest, number)) && !same_name(line, "map")) {
+        if (starts_with(line, "height"))
+            TRY(parse_side(line, "height", &level->height, error));
+        else if (starts_with(line, "width"))
+            TRY(parse_side(line, "width", &level->width, error));
+        else if (!starts_with(line, "type"))
+            break;
+        else if (!same_name(line + 4 + strspn(line + 4, BLANKS ":="), "octile"))
+            return BAD_INPUT(error, "'%.40s' is not supported. Use a map of 'type octile'.", line);
+    }
+    if (!line || !same_name(line, "map") || level->width == 0 || level->height == 0)
+        return BAD_INPUT(error, "this is not a map's header. Start the file with the lines "
+                                "'type octile', 'height ROWS', 'width COLUMNS' and 'map'.");
+    if ((int64_t)level->width * level->height > MAX_GRID_CELLS)
+        return BAD_INPUT(error, "there are more than %d cells. Use a coarser map.", MAX_GRID_CELLS);
+    return STAMPEDE_OK;
+}
+
+static stampede_status parse_row(const char *line, int width, float *cells, stampede_error *error) {
+    int column = 0;
+    for (; line[column]; column++) {
+        const int mark = toupper((unsigned char)line[column]);
+        if (!strchr(".GS@OTW", mark))
+            return BAD_INPUT(error,
+                             "column %d holds '%c', which is no terrain. Write '.', 'G' or 'S' for "
+                             "ground, and '@', 'O', 'T' or 'W' for what blocks.",
+                             column + 1, mark >= ' ' && mark < 127 ? line[column] : '?');
+        if (column < width)
+            cells[column] = strchr(".GS", mark) ? 0.0f : 1.0f;
+    }
+    if (column != width)
+        return BAD_INPUT(error, "this row has %d cells, and the width is %d. Make them agree.",
+                         column, width);
+    return STAMPEDE_OK;
+}
+
+static stampede_status parse_map(arena *pool, char *rest, int *number, number_grid *level,
+                                 stampede_error *error) {
+    TRY(parse_header(&rest, number, level, error));
+    const size_t width = (size_t)level->width;
+    float *cells = arena_take(pool, width * (size_t)level->height, sizeof *cells);
+    if (!cells)
+        return NO_MEMORY(error);
+    int rows = 0;
+    for (const char *line; (line = next_content(&rest, number)); rows++) {
+        if (rows == level->height)
+            return BAD_INPUT(error, "there are more rows than the height, %d. Make them agree.",
+                             level->height);
+        TRY(parse_row(line, level->width, cells + (size_t)rows * width, error));
+    }
+    if (rows < level->height)
+        return BAD_INPUT(error,
+                         "the map ends after %d of its %d rows. Check that the file is whole, or "
+                         "mend the height.",
+                         rows, level->height);
+    level->cells = cells;
+    return STAMPEDE_OK;
+}
+
+stampede_status map_parse(arena *pool, const char *path, char *content, number_grid *level,
+                          stampede_error *error) {
+    int number = 0;
+    *level = (number_grid){0};
+    const stampede_status status = parse_map(pool, content, &number, level, error);
+    return at_line(status, path, number, error);
+}
+
+// A row's numbers after the map's name.
+enum {
+    WIDTH,
+    HEIGHT,
+    START_X,
+    START_Y,
+    GOAL_X,
+    GOAL_Y,
+    LENGTH,
+    TRIP_NUMBERS,
+};
+
+// Gives how many numbers end the row. Those before a word do not count, since a map's name may
+// have blanks and digits in it.
+static int last_numbers(char *line, double *numbers) {
+    const char *separators = strchr(line, '\t')                        ? "\t"
+                             : strchr(line, ';')                       ? ";"
+                             : !strchr(line, ',')                      ? " "
+                             : strchr(line, ',') == strrchr(line, ',') ? " "
+                                                                       : ",";
+    int count = 0;
+    for (char *field; (field = strsep(&line, separators));) {
+        for (char *word; (word = strsep(&field, " \""));) {
+            char *comma = strchr(word, ',');
+            if (comma)
+                *comma = '.';
+            double value;
+            if (word[0] != '\0' && !parse_real(word, &value))
+                count = 0;
+            else if (word[0] != '\0' && count++ < TRIP_NUMBERS)
+                numbers[count - 1] = value;
+        }
+    }
+    return count;
+}
+
+static stampede_status take_cell(const number_grid *level, const char *name, const double *at,
+                                 grid_cell *cell, stampede_error *error) {
+    if (at[0] != floor(at[0]) || at[1] != floor(at[1]) || at[0] < 0 || at[1] < 0 ||
+        at[0] >= level->width || at[1] >= level->height)
+        return BAD_INPUT(error,
+                         "the %s, (%s, %s), is not a cell of the map. Give whole numbers from "
+                         "(0, 0) to (%d, %d).",
+                         name, show_double(at[0]).chars, show_double(at[1]).chars, level->width - 1,
+                         level->height - 1);
+    *cell = (grid_cell){(int)at[0], (int)at[1]};
+    if (!grid_is_open(level, cell->x, cell->y))
+        return BAD_INPUT(error,
+                         "the %s, (%d, %d), is a blocked cell. Check that the scenarios are for "
+                         "this map; x is the column, and both count from 0.",
+                         name, cell->x, cell->y);
+    return STAMPEDE_OK;
+}
+
+static stampede_status parse_trip(char *line, const number_grid *level, map_trip *trip,
+                                  stampede_error *error) {
+    double numbers[TRIP_NUMBERS] = {[LENGTH] = NAN};
+    const int count = last_numbers(line, numbers);
+    if (count != TRIP_NUMBERS && count != LENGTH)
+        return BAD_INPUT(error, "this is not a scenario. Write a bucket, the map's name, its width "
+                                "and height, start x and y, goal x and y, and the length.");
+    if (numbers[WIDTH] != level->width || numbers[HEIGHT] != level->height)
+        return BAD_INPUT(error,
+                         "this scenario is for a map of %s x %s cells, and the map has %d x %d. "
+                         "Name the map that it was made for.",
+                         show_double(numbers[WIDTH]).chars, show_double(numbers[HEIGHT]).chars,
+                         level->width, level->height);
+    trip->listed_length = count == TRIP_NUMBERS ? numbers[LENGTH] : NAN;
+    TRY(take_cell(level, "start", numbers + START_X, &trip->start, error));
+    return take_cell(level, "goal", numbers + GOAL_X, &trip->goal, error);
+}
+
+static stampede_status parse_trips(arena *pool, char *rest, int *number, const number_grid *level,
+                                   map_trip_list *trips, stampede_error *error) {
+    for (char *line; (line = next_content(&rest, number));) {
+        if (starts_with(line, "version"))
+            continue;
+        map_trip *added;
+        ARENA_APPEND(pool, trips->items, trips->count, added, error);
+        added->line = *number;
+        TRY(parse_trip(line, level, added, error));
+    }
+    if (trips->count == 0)
+        return BAD_INPUT(error, "there are no scenarios in it. Check that it is the right file.");
+    return STAMPEDE_OK;
+}
+
+stampede_status map_read_trips(arena *pool, const char *path, const number_grid *level,
+                               map_trip_list *trips, stampede_error *error) {
+    text content = {0};
+    int number = 0;
+    *trips = (map_trip_list){0};
+    stampede_status status = file_read_text(path, MEBIBYTES(128), &content, error);
+    if (status == STAMPEDE_OK) {
+        status = parse_trips(pool, content.chars, &number, level, trips, error);
+        status = at_line(status, path, number, error);
+    }
+    text_destroy(&content);
+    return status;
+}
