@@ -96,6 +96,15 @@ static size_t select_rank(const breeding_rules *rules, const ranked_individual *
     return best;
 }
 
+// Truncation may leave as few as two parents, so there a mate is never the first parent again.
+static size_t select_mate(const breeding_rules *rules, const ranked_individual *ranking, size_t fit,
+                          size_t first, child_random *random) {
+    const size_t parents = (size_t)rules->parents < fit ? (size_t)rules->parents : fit;
+    if (rules->selection != SELECT_TRUNCATION || parents < 2)
+        return select_rank(rules, ranking, fit, random);
+    return (first + 1 + next_below(random, parents - 1)) % parents;
+}
+
 // `child` starts as a copy of the other parent.
 static void cross(const breeding *how, const float *mate, float *child, child_random *random) {
     const size_t count = (size_t)how->brain->gene_count;
@@ -193,7 +202,7 @@ static void make_child(const breeding *how, const float *parents, const ranked_i
     if (elite)
         return;
     if (next_uniform(&random) < rules->crossover_rate) {
-        const size_t mate = select_rank(rules, ranking, fit, &random);
+        const size_t mate = select_mate(rules, ranking, fit, rank, &random);
         cross(how, parents + ranking[mate].individual * count, child, &random);
     }
     mutate(how, child, &random);

@@ -13,12 +13,15 @@ enum {
 
 typedef struct {
     breeding_rules rules;
-    int64_t episodes, mutation_half_life;
+    int64_t episodes, mutation_half_life, hall_of_fame, trial_episodes;
+    float drop_below;
 
-    float *population; // the last generation that was scored
+    float *population; // the last generation that was scored, then the hall of fame
     float *fitness;
     float *children;
     rollout_score *scores;
+    float *survivors; // of the trial, and their scores in the other episodes
+    rollout_score *survivor_scores;
     ranked_individual *ranking;
     size_t fit;
 } ga;
@@ -33,6 +36,14 @@ static const config_key keys[] = {
      .help = "That each individual plays. Its fitness is its mean return."},
     {"elites", KEY_INTEGER, .offset = offsetof(ga, rules.elites), "1", 0, MAX_POPULATION,
      .help = "The best individuals, which pass on unchanged."},
+    {"hall_of_fame", KEY_INTEGER, .offset = offsetof(ga, hall_of_fame), "0", 0, MAX_POPULATION,
+     .help = "The best individuals of all earlier generations, which compete as parents with the "
+             "fitness that they had, and play no more."},
+    {"trial_episodes", KEY_INTEGER, .offset = offsetof(ga, trial_episodes), "0", 0, MAX_EPISODES,
+     .help = "So many of the `episodes` are played first, as a trial; 0 for no trial."},
+    {"drop_below", KEY_REAL, .offset = offsetof(ga, drop_below), "0", -1e30, 1e30,
+     .help = "An individual whose mean return in the trial is below this plays no more, and has "
+             "that as its fitness."},
     {"selection", KEY_CHOICE, .offset = offsetof(ga, rules.selection), "tournament",
      .choices = selections,
      .help = "How a parent is chosen. On the roulette wheel, a share is the lead in fitness over "
@@ -63,28 +74,38 @@ const breeding_rules *ga_rules(const learner *self) {
     return &((const ga *)self->detail)->rules;
 }
 
+// The individuals that are ranked.
+static size_t pool_size(const ga *own) {
+    return (size_t)(own->rules.population + own->hall_of_fame);
+}
+
 static stampede_status check_counts(const learner *self, const config_file *config,
                                     stampede_error *error) {
-    const breeding_rules *rules = ga_rules(self);
+    const ga *own = self->detail;
+    const breeding_rules *rules = &own->rules;
+    if (own->trial_episodes >= own->episodes)
+        return BAD_INPUT(error,
+                         "%s: 'learner.trial_episodes' leaves no episodes to spare. Make it less "
+                         "than 'learner.episodes', %d.",
+                         config_where(config, "learner", "trial_episodes"), (int)own->episodes);
     if (rules->elites >= rules->population)
         return BAD_INPUT(error,
                          "%s: 'learner.elites' leaves no room for children. Make it less "
                          "than the population, %d.",
                          config_where(config, "learner", "elites"), (int)rules->population);
-    if (rules->parents > rules->population)
+    if ((size_t)rules->parents > pool_size(own))
         return BAD_INPUT(error,
                          "%s: 'learner.parents' is more than the population. Give at most %d.",
-                         config_where(config, "learner", "parents"), (int)rules->population);
+                         config_where(config, "learner", "parents"), (int)pool_size(own));
     // Two generations, and two more copies while a checkpoint is written.
-    const double needed = 4.0 * (double)rules->population * self->brain->gene_count * sizeof(float);
+    const double needed = 4.0 * (double)pool_size(own) * self->brain->gene_count * sizeof(float);
     const double present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (needed > present)
         return BAD_INPUT(
             error,
             "%s: a population of %s with %s genes each needs %.1f GB, and this machine "
             "has %.1f GB. Make the population or the controller smaller.",
-            config_where(config, "learner", "population"),
-            show_count((uint64_t)rules->population).chars,
+            config_where(config, "learner", "population"), show_count(pool_size(own)).chars,
             show_count((uint64_t)self->brain->gene_count).chars, needed / 1e9, present / 1e9);
     return STAMPEDE_OK;
 }
@@ -94,16 +115,82 @@ static stampede_status create(learner *self, const config_file *config, stampede
     TRY(check_counts(self, config, error));
     if (own->rules.parents == 0)
         own->rules.parents = (own->rules.population + 4) / 5;
-    const size_t count = (size_t)own->rules.population;
+    const size_t count = pool_size(own);
+    const size_t tried = own->trial_episodes > 0 ? count : 1;
     const size_t bytes = (size_t)self->brain->gene_count * sizeof(float);
     own->population = arena_take(&self->pool, count, bytes);
     own->children = arena_take(&self->pool, count, bytes);
     own->fitness = arena_take(&self->pool, count, sizeof *own->fitness);
     own->scores = arena_take(&self->pool, count, sizeof *own->scores);
     own->ranking = arena_take(&self->pool, count, sizeof *own->ranking);
-    const bool made =
-        own->population && own->children && own->fitness && own->scores && own->ranking;
+    own->survivors = arena_take(&self->pool, tried, bytes);
+    own->survivor_scores = arena_take(&self->pool, tried, sizeof *own->survivor_scores);
+    const bool made = own->population && own->children && own->fitness && own->scores &&
+                      own->ranking && own->survivors && own->survivor_scores;
     return made ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
+static bool survives(const ga *own, size_t child) {
+    return own->scores[child].mean_return >= own->drop_below;
+}
+
+// The score of the trial and the other episodes together.
+static rollout_score joined(const ga *own, rollout_score trial, rollout_score rest) {
+    if (rest.faulty_episode != NO_EPISODE)
+        return rest;
+    const float share = (float)own->trial_episodes / (float)own->episodes;
+    rest.mean_return = share * trial.mean_return + (1.0f - share) * rest.mean_return;
+    rest.success_rate = share * trial.success_rate + (1.0f - share) * rest.success_rate;
+    return rest;
+}
+
+static stampede_status score_children(learner *self, const learner_step *step,
+                                      stampede_error *error) {
+    ga *own = self->detail;
+    const size_t count = (size_t)own->rules.population;
+    const size_t genes = (size_t)self->brain->gene_count;
+    const int64_t first = own->trial_episodes > 0 ? own->trial_episodes : own->episodes;
+    rollout_request request = {own->children,
+                               count,
+                               (uint32_t)first,
+                               step->seed,
+                               STAMPEDE_STREAM_TRAINING,
+                               step->iteration,
+                               .stop = step->stop};
+    TRY(rollout_score_all(step->episodes, &request, own->scores, error));
+    if (own->trial_episodes == 0)
+        return STAMPEDE_OK;
+
+    request.genes = own->survivors;
+    request.individuals = 0;
+    request.first_episode = (uint32_t)first;
+    request.episodes = (uint32_t)(own->episodes - first);
+    for (size_t i = 0; i < count; i++) {
+        if (survives(own, i))
+            memcpy(own->survivors + request.individuals++ * genes, own->children + i * genes,
+                   genes * sizeof(float));
+    }
+    TRY(rollout_score_all(step->episodes, &request, own->survivor_scores, error));
+    for (size_t i = 0, next = 0; i < count; i++) {
+        if (survives(own, i))
+            own->scores[i] = joined(own, own->scores[i], own->survivor_scores[next++]);
+    }
+    return STAMPEDE_OK;
+}
+
+// Puts the best of the last ranking after the children. An empty place holds legal genes that
+// never breed.
+static void fill_hall(learner *self) {
+    ga *own = self->detail;
+    const size_t genes = (size_t)self->brain->gene_count;
+    for (size_t rank = 0; rank < (size_t)own->hall_of_fame; rank++) {
+        const size_t place = (size_t)own->rules.population + rank;
+        const bool taken = rank < own->fit;
+        memcpy(own->children + place * genes,
+               taken ? own->population + own->ranking[rank].individual * genes : own->children,
+               genes * sizeof(float));
+        own->fitness[place] = taken ? own->ranking[rank].fitness : -INFINITY;
+    }
 }
 
 static stampede_status iterate(learner *self, const learner_step *step, learner_report *report,
@@ -119,24 +206,18 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     else
         breed_next(&how, own->population, own->ranking, own->fit, own->children);
 
-    const rollout_request request = {own->children,
-                                     count,
-                                     (uint32_t)own->episodes,
-                                     step->seed,
-                                     STAMPEDE_STREAM_TRAINING,
-                                     step->iteration,
-                                     .stop = step->stop};
-    TRY(rollout_score_all(step->episodes, &request, own->scores, error));
+    TRY(score_children(self, step, error));
     *report = learner_summarise(own->scores, count);
     if (report->faulty_individuals == count)
         return STAMPEDE_OK;
 
+    fill_hall(self);
     float *parents = own->population;
     own->population = own->children;
     own->children = parents;
     for (size_t i = 0; i < count; i++)
         own->fitness[i] = own->scores[i].mean_return;
-    own->fit = breed_rank(own->fitness, count, own->ranking);
+    own->fit = breed_rank(own->fitness, pool_size(own), own->ranking);
     return STAMPEDE_OK;
 }
 
@@ -152,7 +233,7 @@ static size_t nominate(learner *self, size_t most, float *genes) {
 
 static void expose(const learner *self, archive *store, const char *group) {
     const ga *own = self->detail;
-    const size_t count = (size_t)own->rules.population;
+    const size_t count = pool_size(own);
     archive_add_matrix(store, group, "population", ARRAY_FLOAT32, own->population, count,
                        (size_t)self->brain->gene_count);
     archive_add_vector(store, group, "fitness", ARRAY_FLOAT32, own->fitness, count);
@@ -160,7 +241,7 @@ static void expose(const learner *self, archive *store, const char *group) {
 
 static bool accept_state(learner *self) {
     ga *own = self->detail;
-    const size_t count = (size_t)own->rules.population;
+    const size_t count = pool_size(own);
     for (size_t i = 0; i < count; i++) {
         if (!controller_genes_are_legal(self->brain,
                                         own->population + i * (size_t)self->brain->gene_count))
