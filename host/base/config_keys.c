@@ -57,23 +57,28 @@ typedef struct {
     stampede_error *error;
 } key_reader;
 
+static bool takes_reals(const config_key *key) {
+    return key->type == KEY_REAL || key->type == KEY_REALS;
+}
+
 static number_text show_bound(const config_key *key, double bound) {
-    return key->type == KEY_REAL ? show_float((float)bound) : show_double(bound);
+    return takes_reals(key) ? show_float((float)bound) : show_double(bound);
 }
 
 static stampede_status refuse_number(const key_reader *reader, const char *value, bool is_number) {
     const config_key *key = reader->key;
-    return BAD_INPUT(reader->error,
-                     "%s: '%s' is '%s', which is %s. Give a %snumber from %s to %s%s.",
-                     reader->entry.where, reader->entry.key, value,
-                     is_number               ? "out of range"
-                     : key->type == KEY_REAL ? "not a number"
-                                             : "not a whole number",
-                     key->type == KEY_REAL ? "" : "whole ", show_bound(key, key->low).chars,
-                     show_bound(key, key->high).chars,
-                     !strchr(value, ',')         ? ""
-                     : key->type == KEY_INTEGERS ? ", or a list of them in brackets"
-                                                 : ", with no comma (0.5, 10000)");
+    return BAD_INPUT(
+        reader->error, "%s: '%s' is '%s', which is %s. Give a %snumber from %s to %s%s.",
+        reader->entry.where, reader->entry.key, value,
+        is_number          ? "out of range"
+        : takes_reals(key) ? "not a number"
+                           : "not a whole number",
+        takes_reals(key) ? "" : "whole ", show_bound(key, key->low).chars,
+        show_bound(key, key->high).chars,
+        !strchr(value, ',')         ? ""
+        : key->type == KEY_INTEGERS ? ", or a list of them in brackets"
+        : key->type == KEY_REALS    ? ", with no comma (0.5), or a list of them in brackets"
+                                    : ", with no comma (0.5, 10000)");
 }
 
 static stampede_status read_integer(key_reader *reader, const char *value, int64_t *out) {
@@ -169,7 +174,8 @@ static stampede_status read_list(key_reader *reader, void *field) {
     const int count = reader->entry.count;
     int64_t *integers = arena_take(&reader->config->pool, (size_t)count, sizeof *integers);
     const char **names = arena_take(&reader->config->pool, (size_t)count, sizeof *names);
-    if (!integers || !names)
+    float *reals = arena_take(&reader->config->pool, (size_t)count, sizeof *reals);
+    if (!integers || !names || !reals)
         return NO_MEMORY(reader->error);
     text_add(&reader->shown, "[");
     for (int i = 0; i < count; i++) {
@@ -177,6 +183,8 @@ static stampede_status read_list(key_reader *reader, void *field) {
         text_add(&reader->shown, "%s", i > 0 ? ", " : "");
         if (reader->key->type == KEY_INTEGERS)
             TRY(read_integer(reader, names[i], &integers[i]));
+        else if (reader->key->type == KEY_REALS)
+            TRY(read_real(reader, names[i], &reals[i]));
         else if (reader->key->type == KEY_PATHS)
             TRY(read_path(reader, names[i], &names[i]));
         else
@@ -185,6 +193,8 @@ static stampede_status read_list(key_reader *reader, void *field) {
     text_add(&reader->shown, "]");
     if (reader->key->type == KEY_INTEGERS)
         *(integer_list *)field = (integer_list){integers, count};
+    else if (reader->key->type == KEY_REALS)
+        *(real_list *)field = (real_list){reals, count};
     else
         *(name_list *)field = (name_list){names, count};
     return STAMPEDE_OK;
@@ -193,7 +203,7 @@ static stampede_status read_list(key_reader *reader, void *field) {
 static stampede_status read_key(key_reader *reader, void *field) {
     const key_type type = reader->key->type;
     const config_entry *entry = &reader->entry;
-    if (type == KEY_INTEGERS || type == KEY_NAMES || type == KEY_PATHS)
+    if (type == KEY_INTEGERS || type == KEY_REALS || type == KEY_NAMES || type == KEY_PATHS)
         return read_list(reader, field);
     if (entry->is_list)
         return BAD_INPUT(reader->error, "%s: '%s' is a list. Give one value.", entry->where,
@@ -279,6 +289,7 @@ static void describe_values(const config_key *key, text *out) {
         [KEY_SWITCH] = "true or false",
         [KEY_CHOICE] = "",
         [KEY_INTEGERS] = "list of whole numbers",
+        [KEY_REALS] = "list of numbers",
         [KEY_NAMES] = "list of names",
         [KEY_PATH] = "path",
         [KEY_PATHS] = "list of paths",

@@ -12,6 +12,7 @@ typedef enum {
     KEY_SWITCH,   // bool
     KEY_CHOICE,   // int: the place in `choices`
     KEY_INTEGERS, // integer_list
+    KEY_REALS,    // real_list
     KEY_NAMES,    // name_list
     KEY_PATH,     // const char *: a file that exists, or null
     KEY_PATHS,    // name_list, likewise
@@ -22,6 +23,11 @@ typedef struct {
     int64_t *values;
     int count;
 } integer_list;
+
+typedef struct {
+    float *values;
+    int count;
+} real_list;
 
 typedef struct {
     const char **values;
