@@ -349,4 +349,9 @@ void config_write_settings(const config_file *config, text *out) {
         text_add(out, "  %s: %s\n", dot + 1, setting->value);
         previous = setting->key;
     }
+    for (const char *line = config->notes; line && *line;) {
+        const size_t length = strcspn(line, "\n");
+        text_add(out, "%s# %.*s\n", line == config->notes ? "\n" : "", (int)length, line);
+        line += length + (line[length] == '\n');
+    }
 }

@@ -29,6 +29,7 @@ typedef struct {
     int entry_count;
     config_setting *settings; // in the order they were read
     int setting_count;
+    const char *notes; // lines on how some of them were found, or null
 } config_file;
 
 stampede_status config_read(config_file *config, const char *path, stampede_error *error);
@@ -48,7 +49,7 @@ const char *config_where(const config_file *config, const char *section, const c
 // What follows "section." in `key`, or null if the key is not in that section.
 const char *config_key_within(const char *key, const char *section);
 
-// Writes `settings` as YAML that reads back to the same values.
+// Writes `settings` as YAML that reads back to the same values, and `notes` as comments.
 void config_write_settings(const config_file *config, text *out);
 
 #endif

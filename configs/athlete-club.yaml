@@ -1,0 +1,23 @@
+# A club runner, fitted to a few personal bests (docs/athlete.md).
+task: athlete
+race_times: athlete-club.csv
+
+controller:
+  kind: mlp
+  senses: [log_time_left, speed_mps, phosphocreatine, lactate, glycogen]
+  hidden: [12]
+  activation: relu
+
+learner:
+  kind: ga
+  population: 128
+  episodes: 16
+  crossover_rate: 0
+  mutation_size: 0.2
+  mutation_half_life: 30
+
+validation:
+  episodes: 128
+  candidates: 2
+
+iterations: 300
