@@ -45,8 +45,11 @@ struct stampede_parameters {
     STAMPEDE_PARAMETER(stuck_s, 15, 0.1f, 1000000);
     STAMPEDE_PARAMETER(reversal_radps, 0.05f, 0, 10); // a gentler turn has no side
 
+    // The return is that speed's share of the top speed, less each cost times its measure: the mean
+    // squared overlap, the collisions in a second and the reversals in a second.
     STAMPEDE_OPTION(rewarded_speed, route, ground);
     STAMPEDE_PARAMETER(crash_cost, 1, 0, 1000);
+    STAMPEDE_PARAMETER(collision_cost, 0, 0, 1000);
     STAMPEDE_PARAMETER(reversal_cost, 0, 0, 1000);
 };
 
@@ -420,7 +423,8 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
     const stampede_parameters *p = episode->parameters;
     const surroundings seen = look_around(episode, me, vehicle_of(p).radius_m);
     const float overlap_m = stampede_max(-seen.least_gap_m, 0);
-    me->collisions += overlap_m > 0 && !me->touching ? 1 : 0;
+    const int collided = overlap_m > 0 && !me->touching ? 1 : 0;
+    me->collisions += collided;
     me->touching = overlap_m > 0 ? 1 : 0;
 
     const int reversed = note_turn(p, me, drive(p, me, actions));
@@ -444,8 +448,10 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
     note_rest(episode, me);
 
     const float rewarded_m = p->rewarded_speed == BY_ROUTE_SPEED ? progress_m : driven_m;
-    return (rewarded_m / (p->top_speed_mps * p->tick_s) - p->crash_cost * overlap_m * overlap_m -
-            p->reversal_cost * (float)reversed / p->tick_s) /
+    const float event_costs =
+        p->collision_cost * (float)collided + p->reversal_cost * (float)reversed;
+    const float crash_cost = p->crash_cost * overlap_m * overlap_m;
+    return ((rewarded_m / p->top_speed_mps - event_costs) / p->tick_s - crash_cost) /
            (float)episode->max_ticks;
 }
 
