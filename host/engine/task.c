@@ -49,8 +49,7 @@ static stampede_status whole_number(task_reader *in, const declaration *found, i
     return STAMPEDE_OK;
 }
 
-static stampede_status append_parameter(task_reader *in, const declaration *found, key_type type,
-                                        task_parameter **appended) {
+static stampede_status append_parameter(task_reader *in, const declaration *found, key_type type) {
     task_spec *task = in->task;
     for (int i = 0; i < task->parameter_count; i++) {
         if (i + 1 == MAX_PARAMETERS || same_name(task->parameters[i].key.name, found->name))
@@ -67,15 +66,18 @@ static stampede_status append_parameter(task_reader *in, const declaration *foun
                               offsetof(task_parameter, value),
                               .low = found->numbers[1],
                               .high = found->numbers[2]};
-    *appended = added;
     return STAMPEDE_OK;
+}
+
+static task_parameter *newest_parameter(const task_reader *in) {
+    return &in->task->parameters[in->task->parameter_count - 1];
 }
 
 // Reads the parameter's value at once, since later declarations may use it.
 static stampede_status add_parameter(task_reader *in, const declaration *found, key_type type) {
     task_spec *task = in->task;
-    task_parameter *added = NULL;
-    TRY(append_parameter(in, found, type, &added));
+    TRY(append_parameter(in, found, type));
+    task_parameter *added = newest_parameter(in);
     if (type != KEY_PATH) {
         const double initial = found->numbers[0];
         added->key.fallback = arena_format(&task->pool, "%s",
@@ -136,8 +138,8 @@ static stampede_status declare_option(task_reader *in, const declaration *found)
                                     choices[i]);
         }
     }
-    task_parameter *added = NULL;
-    TRY(append_parameter(in, found, KEY_INTEGER, &added));
+    TRY(append_parameter(in, found, KEY_INTEGER));
+    task_parameter *added = newest_parameter(in);
     added->key.choices = choices;
     const config_key key = {found->name, KEY_CHOICE, .fallback = choices[0], .choices = choices};
     int chosen = 0;
@@ -155,8 +157,8 @@ static stampede_status add_derived(task_reader *in, const declaration *found, gr
         if (source->key.type != KEY_PATH || source->origin != GRID_FROM_FILE ||
             strcmp(source->key.name, found->words.values[0]) != 0)
             continue;
-        task_parameter *added = NULL;
-        TRY(append_parameter(in, found, KEY_PATH, &added));
+        TRY(append_parameter(in, found, KEY_PATH));
+        task_parameter *added = newest_parameter(in);
         added->origin = origin;
         added->level = level;
         added->style = style;

@@ -200,6 +200,11 @@ static stampede_status parse_trips(arena *pool, char *rest, int *number, const n
         ARENA_APPEND(pool, trips->items, trips->count, added, error);
         added->line = *number;
         TRY(parse_trip(line, level, added, error));
+        if (!isnan(added->listed_length) != !isnan(trips->items[0].listed_length))
+            return BAD_INPUT(error,
+                             "this scenario and the one on line %d have different numbers of "
+                             "fields. Give the length in all rows, or in none.",
+                             trips->items[0].line);
     }
     if (trips->count == 0)
         return BAD_INPUT(error, "there are no scenarios in it. Check that it is the right file.");

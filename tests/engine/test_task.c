@@ -66,6 +66,32 @@ static void declarations_may_use_constants_and_parameters(void **state) {
     assert_true(senses->items[3].point_count == 2 && senses->items[3].points[0] == 0.25f);
 }
 
+static void an_option_is_the_place_of_its_word(void **state) {
+    (void)state;
+    const char *source = "struct stampede_parameters { STAMPEDE_OPTION(gait, walk, trot, run); };\n"
+                         "STAMPEDE_MAX_TICKS(10 + gait);\n" SENSES REST;
+    assert_ok(read_task(source, NULL));
+    assert_int_equal(plan->world.max_ticks, 10);
+    assert_ok(read_task(source, LIST("parameters.gait=run")));
+    assert_int_equal(plan->world.max_ticks, 12);
+    assert_refused(read_task(source, LIST("parameters.gait=trott")), "parameters.gait", "trot");
+}
+
+static void walls_and_routes_follow_their_grid_and_are_no_keys(void **state) {
+    (void)state;
+    const char *source = "struct stampede_parameters { STAMPEDE_GRID(g); STAMPEDE_WALLS(w, g);"
+                         "STAMPEDE_ROUTE(r, g, 1, 9); };\n" SENSES REST;
+    assert_ok(read_task(source, NULL));
+    assert_int_equal(plan->world.task.parameters[2].grid.height, 0);
+    write_file("g.csv", "0,0,0\n0,1,0\n");
+    assert_ok(read_task(source, LIST("parameters.g=g.csv")));
+    assert_int_equal(plan->world.task.parameters[1].grid.height, 2);
+    assert_true(plan->world.task.parameters[2].grid.height > 2);
+    assert_refused(read_task(source, LIST("parameters.w=g.csv")), "parameters.w");
+    write_file("g.csv", "0,1\n1,0\n");
+    assert_refused(read_task(source, LIST("parameters.g=g.csv")), "g.csv", "no room for a route");
+}
+
 static void a_bad_declaration_is_refused_with_its_line(void **state) {
     (void)state;
     static const struct {
@@ -83,6 +109,14 @@ static void a_bad_declaration_is_refused_with_its_line(void **state) {
         {"struct stampede_senses { float x; };", "only declarations"},
         {"struct stampede_senses { STAMPEDE_METRIC(x); };", "into struct stampede_metrics"},
         {"struct stampede_parameters { STAMPEDE_PARAMETER(p, 5, 0, 1); };", "not within its range"},
+        {"struct stampede_parameters { STAMPEDE_OPTION(p, only); };", "(name, word, word, ...)"},
+        {"struct stampede_parameters { STAMPEDE_OPTION(p, 1, 2); };", "not well formed"},
+        {"struct stampede_parameters { STAMPEDE_OPTION(p, a, b, A); };", "'A' is listed twice"},
+        {"struct stampede_parameters { STAMPEDE_WALLS(w, g); STAMPEDE_GRID(g); };", "no grid 'g'"},
+        {"struct stampede_parameters { STAMPEDE_GRID(g); STAMPEDE_ROUTE(r, g, 1); };",
+         "trip_length"},
+        {"struct stampede_parameters { STAMPEDE_GRID(g); STAMPEDE_ROUTE(r, g, 1, 0); };",
+         "above 0"},
         {"STAMPEDE_SEATS(1, 1, 65);", "from 1 to 64"},
         {"static float f(float x) { return sinf(x); }", "cannot call sinf"},
         {"#define POWER(x) pow(x, 2)", "stampede_exp"},
@@ -156,6 +190,8 @@ static void a_state_that_is_too_large_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(declarations_may_use_constants_and_parameters, forget_plan),
+        cmocka_unit_test_teardown(an_option_is_the_place_of_its_word, forget_plan),
+        cmocka_unit_test_teardown(walls_and_routes_follow_their_grid_and_are_no_keys, forget_plan),
         cmocka_unit_test_teardown(a_bad_declaration_is_refused_with_its_line, forget_plan),
         cmocka_unit_test_teardown(a_compile_error_names_the_users_file_and_line, forget_plan),
         cmocka_unit_test_teardown(slips_that_would_change_the_bits_do_not_compile, forget_plan),

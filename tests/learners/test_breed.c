@@ -118,6 +118,14 @@ static void crossover_mixes_two_parents(void **state) {
     assert_near((double)between / POPULATION, 0.75, 0.01);
 }
 
+static void two_parents_both_give_to_every_child(void **state) {
+    (void)state;
+    fitness[0] = fitness[1] = 9;
+    breed((breeding_rules){.selection = SELECT_TRUNCATION, .parents = 2, .crossover_rate = 1}, 0);
+    assert_near(share_of(0) + share_of(1), 1, 1e-12);
+    assert_near(mean_changes(), (GENES - 1) / 2.0, 0.1);
+}
+
 static void real_genes_mutate_at_the_rate_and_size(void **state) {
     (void)state;
     static const float rates[] = {0.0005f, 0.2f, 1};
@@ -178,6 +186,7 @@ int main(void) {
         cmocka_unit_test_setup(what_is_not_finite_never_breeds, make_classes),
         cmocka_unit_test_setup(elites_pass_unchanged, make_classes),
         cmocka_unit_test_setup(crossover_mixes_two_parents, make_classes),
+        cmocka_unit_test_setup(two_parents_both_give_to_every_child, make_classes),
         cmocka_unit_test_setup(real_genes_mutate_at_the_rate_and_size, make_classes),
         cmocka_unit_test_setup(integer_genes_move_to_other_levels_within_reach, make_classes),
         cmocka_unit_test_setup(threads_do_not_change_the_children, make_classes),
