@@ -41,6 +41,7 @@ struct stampede_parameters {
     STAMPEDE_ROUTE(route, level, clearance_m / cell_m, trip_m / cell_m);
 
     STAMPEDE_PARAMETER(arrival_m, 6, 0.1f, 100);
+    STAMPEDE_PARAMETER(passing_m, 15, 0, 1000);
     STAMPEDE_PARAMETER(stuck_m, 2, 0, 100);
     STAMPEDE_PARAMETER(stuck_s, 15, 0.1f, 1000000);
     STAMPEDE_PARAMETER(reversal_radps, 0.05f, 0, 10); // a gentler turn has no side
@@ -95,9 +96,10 @@ struct stampede_prop {
     float radius_m;
 };
 
-// A disc as one vehicle sees it. Of a wall, that is the nearest part.
+// A disc as one vehicle sees it. Of a wall, that is the nearest part. If there is none in sight,
+// the offset is 0 and the gap is as far as the vehicle sees.
 typedef struct {
-    stampede_vec2 at;
+    stampede_vec2 offset;
     float gap_m; // between the two bodies; negative if they overlap
 } obstacle;
 
@@ -105,7 +107,8 @@ struct stampede_state {
     stampede_vec2 at, heading, target, hill_phase;
     float speed_mps;
     stampede_vec2 obstacle_at; // where it was seen in the last tick
-    float obstacle_reach_m;    // the distance from there at which they touch
+    float
+        obstacle_reach_m; // the distance from there at which they touch; not above 0 if it saw none
     int waypoint;
     stampede_vec2 rest_at; // it has stayed near here for rest_s
     float rest_s;
@@ -255,16 +258,24 @@ STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_
         me->hill_phase = stampede_vec2_of(stampede_shared_random(episode, 1, 0, 2 * STAMPEDE_PI),
                                           stampede_shared_random(episode, 2, 0, 2 * STAMPEDE_PI));
     me->rest_at = me->at;
-    me->obstacle_at = me->at;
-    me->obstacle_reach_m = -p->sight_m; // it has seen nothing yet
-    me->touching = 1;                   // an overlap at the start is no collision
+    me->touching = 1; // an overlap at the start is no collision
 }
 
-// Counts an arrival, and takes the next target.
+// Whether the vehicle is beyond the end of the route's leg to its target.
+STAMPEDE_FUNCTION bool has_passed(const stampede_parameters *p, const stampede_state *me) {
+    const int last = (me->waypoint > 0 ? me->waypoint : waypoint_count(p)) - 1;
+    return stampede_vec2_dot(stampede_vec2_sub(me->at, me->target),
+                             stampede_vec2_sub(me->target, waypoint_of(p, last).at)) > 0;
+}
+
+// A destination must be reached. A waypoint on the way is not worth turning back for.
 STAMPEDE_FUNCTION void follow_route(const stampede_episode *episode, stampede_state *me) {
     const stampede_parameters *p = episode->parameters;
-    const bool reached = stampede_vec2_distance(me->at, me->target) < p->arrival_m;
-    me->arrivals += reached && waypoint_of(p, me->waypoint).left == 0 ? 1 : 0;
+    const bool is_destination = waypoint_of(p, me->waypoint).left == 0;
+    const float reach_m =
+        stampede_max(!is_destination && has_passed(p, me) ? p->passing_m : 0, p->arrival_m);
+    const bool reached = stampede_vec2_distance(me->at, me->target) < reach_m;
+    me->arrivals += reached && is_destination ? 1 : 0;
     me->waypoint = reached ? next_waypoint(episode, me->waypoint) : me->waypoint;
     me->target = waypoint_of(p, me->waypoint).at;
 }
@@ -272,15 +283,15 @@ STAMPEDE_FUNCTION void follow_route(const stampede_episode *episode, stampede_st
 // ---- Obstacles
 
 typedef struct {
-    obstacle ahead;    // the nearest in front of the vehicle, as an offset from it
+    obstacle ahead;    // the nearest in front of the vehicle
     float least_gap_m; // to anything, on any side
 } surroundings;
 
 STAMPEDE_FUNCTION void consider(surroundings *seen, stampede_vec2 heading, stampede_vec2 offset,
                                 float gap_m) {
     const bool nearer = (stampede_vec2_dot(offset, heading) > 0) & (gap_m < seen->ahead.gap_m);
-    seen->ahead.at.x = nearer ? offset.x : seen->ahead.at.x;
-    seen->ahead.at.y = nearer ? offset.y : seen->ahead.at.y;
+    seen->ahead.offset.x = nearer ? offset.x : seen->ahead.offset.x;
+    seen->ahead.offset.y = nearer ? offset.y : seen->ahead.offset.y;
     seen->ahead.gap_m = nearer ? gap_m : seen->ahead.gap_m;
     seen->least_gap_m = stampede_min(gap_m, seen->least_gap_m);
 }
@@ -333,18 +344,22 @@ STAMPEDE_FUNCTION surroundings look_around(const stampede_episode *episode,
 // What is left of a stride once the obstacle ahead has given all that it will. The rest slides.
 STAMPEDE_FUNCTION stampede_vec2 stride_allowed(const stampede_parameters *p, stampede_vec2 from,
                                                stampede_vec2 stride, obstacle ahead) {
-    const stampede_vec2 inward = stampede_vec2_unit(ahead.at);
+    const stampede_vec2 inward = stampede_vec2_unit(ahead.offset);
     const float excess_m = stampede_vec2_dot(stride, inward) - (ahead.gap_m + p->give_m);
     stride = stampede_vec2_add_scaled(stride, inward, -stampede_max(excess_m, 0));
     // Something nearer may hide a wall or the fence, but no vehicle's middle enters those.
     const stampede_vec2 to = stampede_vec2_add(from, stride);
     const bool open =
         has_level(p) ? stampede_cell_at(&p->level, stampede_vec2_scale(to, 1 / p->cell_m), 1) == 0
-                     : (stampede_min(to.x, to.y) > 0) & (stampede_max(to.x, to.y) < p->field_m);
+                     : stampede_min(to.x, to.y) > 0 && stampede_max(to.x, to.y) < p->field_m;
     return stampede_vec2_scale(stride, open ? 1.0f : 0.0f);
 }
 
 // ---- A tick
+
+STAMPEDE_FUNCTION bool sees_obstacle(const stampede_state *me) {
+    return me->obstacle_reach_m > 0;
+}
 
 STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const stampede_state *me,
                                         stampede_senses *senses) {
@@ -353,9 +368,9 @@ STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const s
     const stampede_vec2 to_target = stampede_vec2_sub(me->target, me->at);
     const float gap_m = stampede_vec2_length(to_obstacle) - me->obstacle_reach_m;
     const float bearing = stampede_vec2_angle(me->heading, to_obstacle);
-    senses->obstacle_bearing_rad = gap_m < sight_m ? bearing : STAMPEDE_PI;
+    senses->obstacle_bearing_rad = sees_obstacle(me) ? bearing : STAMPEDE_PI;
     senses->obstacle_angle_rad = stampede_abs(senses->obstacle_bearing_rad);
-    senses->obstacle_distance_m = stampede_clamp(gap_m, 0, sight_m);
+    senses->obstacle_distance_m = sees_obstacle(me) ? stampede_clamp(gap_m, 0, sight_m) : sight_m;
     senses->target_bearing_rad = stampede_vec2_angle(me->heading, to_target);
     senses->target_angle_rad = stampede_abs(senses->target_bearing_rad);
     senses->target_distance_m = stampede_min(stampede_vec2_length(to_target), sight_m);
@@ -370,9 +385,10 @@ STAMPEDE_FUNCTION float side_of(const stampede_state *me, stampede_vec2 point) {
 STAMPEDE_FUNCTION float drive(const stampede_parameters *p, stampede_state *me,
                               const stampede_actions *actions) {
     const vehicle_type type = vehicle_of(p);
+    const float avoid_turn = sees_obstacle(me) ? actions->avoid_turn : 0;
     const float wanted_radps =
-        type.turn_rate_radps * (actions->seek_turn * side_of(me, me->target) -
-                                actions->avoid_turn * side_of(me, me->obstacle_at));
+        type.turn_rate_radps *
+        (actions->seek_turn * side_of(me, me->target) - avoid_turn * side_of(me, me->obstacle_at));
     const float wanted_mps =
         p->top_speed_mps * stampede_min(actions->avoid_speed, actions->seek_speed);
     const float drag_mps2 =
@@ -428,8 +444,8 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
     me->touching = overlap_m > 0 ? 1 : 0;
 
     const int reversed = note_turn(p, me, drive(p, me, actions));
-    me->obstacle_at = stampede_vec2_add(me->at, seen.ahead.at);
-    me->obstacle_reach_m = stampede_vec2_length(seen.ahead.at) - seen.ahead.gap_m;
+    me->obstacle_at = stampede_vec2_add(me->at, seen.ahead.offset);
+    me->obstacle_reach_m = stampede_vec2_length(seen.ahead.offset) - seen.ahead.gap_m;
     const float wanted_m = me->speed_mps * p->tick_s;
     const stampede_vec2 stride =
         stride_allowed(p, me->at, stampede_vec2_scale(me->heading, wanted_m), seen.ahead);
