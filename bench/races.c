@@ -1,22 +1,30 @@
-// The cases that play whole races.
+// The cases that play whole episodes.
 #include <stdlib.h>
 
 #include "bench/cases.h"
 #include "bench/reference.h"
 #include "host/base/digest.h"
+#include "host/base/embedded.h"
+#include "host/controllers/open.h"
+#include "host/learners/breed.h"
 #include "kernels/base/random.h"
 
 enum {
     RACERS = 1024,
     RACES = 64,
     WARM_GENERATIONS = 30,
+    FLEETS = 32,
+    FLEET_EPISODES = 4,
 };
 
 #define WARMING "learner.population=1024", "learner.episodes=16"
 
 typedef struct {
     reference_race race;
+    controller rule_base; // for the steering case, whose world is in `race.plan`
     float *genes;
+    size_t individuals;
+    uint32_t episodes_each;
     rollout *episodes[SIDES];
     rollout_score scores[RACERS];
 } races;
@@ -26,13 +34,14 @@ static void release(void *detail) {
     for (int side = 0; side < SIDES; side++)
         rollout_destroy(self->episodes[side]);
     free(self->genes);
+    controller_destroy(&self->rule_base);
     reference_destroy(&self->race);
 }
 
 static stampede_status run(workload *work, int side, double *units, uint64_t *digest,
                            stampede_error *error) {
     races *self = work->detail;
-    const rollout_request request = {self->genes, RACERS, RACES, 1,
+    const rollout_request request = {self->genes, self->individuals, self->episodes_each, 1,
                                      .stream = STAMPEDE_STREAM_EVALUATION};
     const uint64_t before = rollout_get_totals(self->episodes[side]).steps;
     TRY(rollout_score_all(self->episodes[side], &request, self->scores, error));
@@ -42,26 +51,33 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
     return STAMPEDE_OK;
 }
 
+static stampede_status compile(workload *work, const controller *brain, size_t individuals,
+                               uint32_t episodes, stampede_error *error) {
+    races *self = work->detail;
+    for (int side = 0; side < SIDES; side++)
+        TRY(rollout_create(&work->engines[side], &self->race.plan.world, brain,
+                           &self->episodes[side], error));
+    work->run = run;
+    self->individuals = individuals;
+    self->episodes_each = episodes;
+    self->genes = calloc(individuals, (size_t)brain->gene_count * sizeof(float));
+    return self->genes ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
 // Random networks mostly drop out in the first seconds, so the population is first evolved a
 // little: it then runs whole races, as it does for nearly all of a training run.
 static stampede_status prepare(workload *work, const char *const *settings, stampede_error *error) {
     races *self = workload_start(work, sizeof *self, release);
     TRY(self ? reference_read(&self->race, settings, error) : NO_MEMORY(error));
     experiment *plan = &self->race.plan;
-    for (int side = 0; side < SIDES; side++)
-        TRY(rollout_create(&work->engines[side], &plan->world, &plan->brain, &self->episodes[side],
-                           error));
+    TRY(compile(work, &plan->brain, RACERS, RACES, error));
     for (uint32_t generation = 0; generation < WARM_GENERATIONS; generation++) {
         const learner_step step = {self->episodes[DEVICE], 1, generation,
                                    .threads = work->engines[DEVICE].compute.threads};
         learner_report report;
         TRY(plan->method.kind->iterate(&plan->method, &step, &report, error));
     }
-    self->genes = calloc(RACERS, (size_t)plan->brain.gene_count * sizeof(float));
-    if (!self->genes)
-        return NO_MEMORY(error);
     plan->method.kind->nominate(&plan->method, RACERS, self->genes);
-    work->run = run;
     return STAMPEDE_OK;
 }
 
@@ -75,4 +91,21 @@ stampede_status prepare_physiology_step(workload *work, stampede_error *error) {
         WARMING, "seats=1", "opponents=", "controller.hidden=[]", "controller.senses=speed_mps",
         NULL};
     return prepare(work, settings, error);
+}
+
+// The shipped rule base and mutations of it, as in a first generation, each driving 40 cars.
+stampede_status prepare_steering_fuzzy(workload *work, stampede_error *error) {
+    races *self = workload_start(work, sizeof *self, release);
+    if (!self)
+        return NO_MEMORY(error);
+    experiment *plan = &self->race.plan;
+    const char *path = "configs/steering-start.fll";
+    TRY(config_parse(&plan->config, "bench", "task: steering", error));
+    TRY(experiment_take(plan, NULL, error));
+    TRY(controller_from_fll(&self->rule_base, path, embedded_find(path), &plan->world.task.ports,
+                            error));
+    TRY(compile(work, &self->rule_base, FLEETS, FLEET_EPISODES, error));
+    const breeding_rules rules = {FLEETS, .mutation_rate = 0.1f, .mutation_levels = 1};
+    breed_first(&(breeding){&rules, &self->rule_base, .seed = 1}, self->genes);
+    return STAMPEDE_OK;
 }

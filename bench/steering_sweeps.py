@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""Repeats the three sweeps of Gerdelan's paper on configs/steering-paper.yaml, as Markdown tables.
+
+Each sweep varies one of the mutation rate r, the mutation range m and the population n. Every run
+evaluates 180 individuals, which is the paper's 45 generations of 4. See docs/steering.md.
+"""
+
+import argparse
+import csv
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+CONFIG = ROOT / "configs/steering-paper.yaml"
+INDIVIDUALS = 180
+STAGES = (60, 120, 180)
+PAPER = {"r": 0.2, "m": 3, "n": 4}
+SWEEPS = {"r": (0, 0.1, 0.2, 0.4, 0.6, 0.8), "m": (1, 2, 3, 4, 5, 6), "n": (4, 6, 12, 20, 30)}
+
+
+def call(program, *arguments):
+    # A generation is too small to share among cores, so each run gets one. Nothing that varies
+    # here is part of the kernel, so the driver compiles it once.
+    command = [program, *map(str, arguments), "--threads", "1", "--json"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{' '.join(command)}\n{done.stderr}")
+    return json.loads(done.stdout)
+
+
+def run(program, seed, r, m, n):
+    """Gives paper_fitness at each stage and over all children, then the champion's arrivals."""
+    keys = {"mutation_rate": r, "mutation_levels": m, "population": n}
+    options = [f"--set=learner.{key}={value}" for key, value in keys.items()]
+    with tempfile.TemporaryDirectory(prefix="stampede-sweep-") as folder:
+        options += ["--seed", seed, "--iterations", INDIVIDUALS // n, "--out", folder]
+        call(program, "train", CONFIG, *options)
+        judged = call(program, "eval", folder, "--episodes", 16, "--seed", seed)
+        with open(Path(folder) / "metrics.csv", newline="") as file:
+            rows = list(csv.DictReader(file))
+    stages = [1 - float(rows[stage // n - 1]["validation_return"]) for stage in STAGES]
+    children = 1 - statistics.mean(float(row["mean_return"]) for row in rows)
+    return (*stages, children, judged["metrics"]["arrivals"])
+
+
+def table_row(label, results):
+    *early, last, children, arrivals = zip(*results)
+    error = statistics.stdev(last) / len(last) ** 0.5
+    cells = [f"{statistics.mean(stage):.3f}" for stage in early]
+    cells += [f"{statistics.mean(last):.3f} ± {error:.3f}", f"{statistics.mean(children):.3f}"]
+    return f"| {label} | {' | '.join(cells)} | {statistics.mean(arrivals):.2f} |"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=20, help="runs for each setting (20)")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time")
+    parser.add_argument("--sweep", choices=SWEEPS, help="only this one")
+    options = parser.parse_args()
+    if options.seeds < 2 or options.jobs < 1:
+        parser.error("give at least 2 seeds and 1 job")
+    program = os.environ.get("STAMPEDE")
+    if not program:
+        subprocess.run([ROOT / "run", "--version"], stdout=sys.stderr, check=True)
+        program = str(ROOT / "build/stampede")
+
+    stages = " | ".join(f"after {stage}" for stage in STAGES)
+    print(f"| setting | {stages} | all children | arrivals |\n{'|---' * (len(STAGES) + 3)}|")
+    known = {}
+    with ThreadPoolExecutor(options.jobs) as pool:
+        for name in [options.sweep] if options.sweep else SWEEPS:
+            for value in SWEEPS[name]:
+                setting = tuple({**PAPER, name: value}.values())
+                if setting not in known:
+                    seeds = range(1, options.seeds + 1)
+                    runs = [pool.submit(run, program, seed, *setting) for seed in seeds]
+                    known[setting] = [each.result() for each in runs]
+                label = f"r = {value:.0%}" if name == "r" else f"{name} = {value}"
+                print(table_row(label, known[setting]), flush=True)
+
+
+if __name__ == "__main__":
+    main()
