@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-const controller_kind *const controller_kinds[] = {&mlp_kind, &fuzzy_kind, NULL};
+const controller_kind *const controller_kinds[] = {&mlp_kind, &fuzzy_kind, &qtable_kind, NULL};
 
 const config_key controller_keys[] = {
     {"decision_ticks", KEY_INTEGER, .offset = offsetof(controller, decision_ticks), "1", 1,
@@ -29,6 +29,20 @@ stampede_status controller_make_genes(controller *self, int64_t count, stampede_
     self->genes = arena_take(&self->pool, (size_t)count, sizeof *self->genes);
     self->gene_specs = arena_take(&self->pool, (size_t)count, sizeof *self->gene_specs);
     return self->genes && self->gene_specs ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
+stampede_status controller_choose_senses(controller *self, const name_list *wanted,
+                                         const port_list *offered, stampede_error *error) {
+    for (int i = 0; i < (wanted->count > 0 ? wanted->count : offered->count); i++) {
+        const int sense = wanted->count > 0 ? port_find(offered, wanted->values[i]) : i;
+        if (sense < 0)
+            return port_refuse(offered, "sense", wanted->values[i], error);
+        if (port_find(&self->senses, offered->items[sense].name) >= 0)
+            return BAD_INPUT(error, "the sense '%s' is listed twice. Keep one.",
+                             offered->items[sense].name);
+        TRY(port_add(&self->pool, &self->senses, &offered->items[sense], error));
+    }
+    return STAMPEDE_OK;
 }
 
 stampede_status controller_create(controller *self, config_file *config, const task_ports *task,
@@ -116,8 +130,12 @@ stampede_status controller_check_fit(const controller *self, const task_ports *t
     return error_at(check_fit(self, task, error), error, self->name);
 }
 
+size_t controller_length(const controller *self, const float *genes) {
+    return self->kind->length ? self->kind->length(self, genes) : (size_t)self->gene_count;
+}
+
 bool controller_genes_are_legal(const controller *self, const float *genes) {
-    for (int i = 0; i < self->gene_count; i++) {
+    for (int i = 0; self->gene_specs && i < self->gene_count; i++) {
         const gene_spec *spec = &self->gene_specs[i];
         if (!(genes[i] >= spec->low && genes[i] <= spec->high) ||
             (spec->is_integer && genes[i] != floorf(genes[i])))

@@ -67,9 +67,12 @@ struct controller_kind {
     // values will be.
     void (*emit)(const controller *self, const float *known, text *out);
     void (*describe)(const controller *self, text *out);
+    // How many genes these are, if a learner may change their number; else null. Such a controller
+    // is created with none, and has no gene_specs.
+    size_t (*length)(const controller *self, const float *genes);
 };
 
-extern const controller_kind mlp_kind, fuzzy_kind;
+extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind;
 // Null-ended; the first is the default.
 extern const controller_kind *const controller_kinds[];
 // The keys of every kind.
@@ -87,6 +90,7 @@ void controller_save(const controller *self, const float *genes, archive *store,
 // Refuses a controller that wants a sense that the task lacks, or has other actions.
 stampede_status controller_check_fit(const controller *self, const task_ports *task,
                                      stampede_error *error);
+size_t controller_length(const controller *self, const float *genes);
 // Whether every gene is within its spec.
 bool controller_genes_are_legal(const controller *self, const float *genes);
 void controller_express(const controller *self, const float *genes, float *values);
@@ -94,6 +98,9 @@ void controller_express(const controller *self, const float *genes, float *value
 // For kinds.
 stampede_status controller_start(controller *self, const controller_kind *kind, const char *name,
                                  stampede_error *error);
+// Takes the `wanted` senses, or all that are offered if none is named. Messages do not say where.
+stampede_status controller_choose_senses(controller *self, const name_list *wanted,
+                                         const port_list *offered, stampede_error *error);
 stampede_status controller_make_genes(controller *self, int64_t count, stampede_error *error);
 
 #endif

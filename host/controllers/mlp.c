@@ -1,16 +1,11 @@
 // The `mlp` controller: a multilayer perceptron whose genes are its weights. It has an output for
 // each continuous action, and one for each choice of the others.
+#include "host/controllers/mlp.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "host/controllers/mlp_inputs.h"
-
-enum {
-    MAX_HIDDEN_LAYERS = 32,
-    MAX_LAYER_WIDTH = 4096,
-};
-
-#define LARGEST_WEIGHT 1.0e9f
 
 // In the order of kernels/controllers/mlp.h.
 static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
@@ -83,16 +78,34 @@ static stampede_status create(controller *self, const config_file *config, const
     return error_at(make_layers(self, error), error, config_where(config, "controller", "hidden"));
 }
 
+// A hidden layer's width, without the last units that no weight leaves. Those add only zeros, and
+// are how a learner holds a smaller network in a larger one's genes.
+static size_t width_in_use(const mlp *net, int next_layer, const float *next_weights) {
+    const size_t outputs = (size_t)net->widths[next_layer + 1];
+    size_t end = (size_t)net->widths[next_layer] * outputs;
+    while (end > 1 && next_weights[end - 1] == 0.0f)
+        end--;
+    return (end + outputs - 1) / outputs;
+}
+
 static void save(const controller *self, const float *genes, archive *store, const char *group) {
     const mlp *net = self->detail;
     archive_add_text(store, group, "activation", activations[net->activation]);
     mlp_inputs_save(self, &net->inputs, store, group);
+    size_t inputs = (size_t)net->widths[0];
     for (int layer = 0; layer < net->layer_count; genes += layer_size(net, layer++)) {
         const char *inner = archive_group(store, "%s/layer_%d", group, layer);
-        const size_t inputs = (size_t)net->widths[layer];
-        const size_t outputs = (size_t)net->widths[layer + 1];
-        archive_add_matrix(store, inner, "weights", ARRAY_FLOAT32, genes, inputs, outputs);
-        archive_add_vector(store, inner, "bias", ARRAY_FLOAT32, genes + inputs * outputs, outputs);
+        const size_t row = (size_t)net->widths[layer + 1];
+        const size_t outputs = layer + 1 < net->layer_count
+                                   ? width_in_use(net, layer + 1, genes + layer_size(net, layer))
+                                   : row;
+        float *weights = arena_take(&store->pool, inputs * outputs, sizeof *weights);
+        for (size_t input = 0; weights && input < inputs; input++)
+            memcpy(weights + input * outputs, genes + input * row, outputs * sizeof *weights);
+        archive_add_matrix(store, inner, "weights", ARRAY_FLOAT32, weights, inputs, outputs);
+        archive_add_vector(store, inner, "bias", ARRAY_FLOAT32,
+                           genes + (size_t)net->widths[layer] * row, outputs);
+        inputs = outputs;
     }
 }
 
@@ -164,8 +177,12 @@ static void emit_actions(const controller *self, text *out) {
     }
 }
 
-static void emit(const controller *self, const float *known, text *out) {
-    (void)known; // as constants they would only crowd the registers
+mlp_shape mlp_shape_of(const controller *self) {
+    const mlp *net = self->detail;
+    return (mlp_shape){net->widths, net->layer_count, net->activation};
+}
+
+void mlp_emit_layers(const controller *self, text *out) {
     const mlp *net = self->detail;
     for (int layer = 0; layer <= net->layer_count; layer++)
         text_add(out, "    lane_float units_%d[%d];\n", layer, net->widths[layer]);
@@ -177,6 +194,11 @@ static void emit(const controller *self, const float *known, text *out) {
             text_add(out, "    mlp_activate(%d, units_%d, %d);\n", net->activation, layer + 1,
                      net->widths[layer + 1]);
     }
+}
+
+static void emit(const controller *self, const float *known, text *out) {
+    (void)known; // as constants they would only crowd the registers
+    mlp_emit_layers(self, out);
     emit_actions(self, out);
 }
 

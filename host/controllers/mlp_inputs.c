@@ -2,20 +2,6 @@
 
 static const char *const form_names[] = {"scaled", "binned", "one_hot"};
 
-static stampede_status choose_senses(controller *self, const name_list *wanted,
-                                     const port_list *offered, stampede_error *error) {
-    for (int i = 0; i < (wanted->count > 0 ? wanted->count : offered->count); i++) {
-        const int sense = wanted->count > 0 ? port_find(offered, wanted->values[i]) : i;
-        if (sense < 0)
-            return port_refuse(offered, "sense", wanted->values[i], error);
-        if (port_find(&self->senses, offered->items[sense].name) >= 0)
-            return BAD_INPUT(error, "the sense '%s' is listed twice. Keep one.",
-                             offered->items[sense].name);
-        TRY(port_add(&self->pool, &self->senses, &offered->items[sense], error));
-    }
-    return STAMPEDE_OK;
-}
-
 static stampede_status choose_form(const controller *self, mlp_inputs *inputs,
                                    const name_list *names, input_form form,
                                    const port_list *offered, stampede_error *error) {
@@ -41,7 +27,7 @@ static stampede_status choose_form(const controller *self, mlp_inputs *inputs,
 
 stampede_status mlp_inputs_create(controller *self, mlp_inputs *inputs, const config_file *config,
                                   const port_list *offered, stampede_error *error) {
-    TRY(error_at(choose_senses(self, &inputs->senses, offered, error), error,
+    TRY(error_at(controller_choose_senses(self, &inputs->senses, offered, error), error,
                  config_where(config, "controller", "senses")));
     TRY(error_at(choose_form(self, inputs, &inputs->binned, INPUT_BINNED, offered, error), error,
                  config_where(config, "controller", "binned")));

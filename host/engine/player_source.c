@@ -1,5 +1,12 @@
 #include "host/engine/player_source.h"
 
+void player_emit_senses(const controller *brain, const task_ports *task, text *out) {
+    text_add(out, "    lane_float in[%d];\n", brain->senses.count);
+    for (int i = 0; i < brain->senses.count; i++)
+        text_add(out, "    in[%d] = senses[%d].all;\n", i,
+                 port_find(&task->senses, brain->senses.items[i].name));
+}
+
 stampede_status player_source(source_text *source, const kernel_player *player,
                               const task_ports *task, stampede_error *error) {
     const controller *brain = player->brain;
@@ -13,11 +20,9 @@ stampede_status player_source(source_text *source, const kernel_player *player,
              "                                const lane_row *senses, lane_row *memory,\n"
              "                                lane_row *actions) {\n"
              "    const bool per_lane = %d;\n"
-             "    lane_float in[%d], out[%d];\n",
-             player->number, player->per_lane, brain->senses.count, brain->actions.count);
-    for (int i = 0; i < brain->senses.count; i++)
-        text_add(out, "    in[%d] = senses[%d].all;\n", i,
-                 port_find(&task->senses, brain->senses.items[i].name));
+             "    lane_float out[%d];\n",
+             player->number, player->per_lane, brain->actions.count);
+    player_emit_senses(brain, task, out);
     brain->kind->emit(brain, player->known, out);
     for (int i = 0; i < brain->actions.count; i++) {
         const int action = port_find(&task->actions, brain->actions.items[i].name);

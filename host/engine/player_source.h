@@ -17,4 +17,7 @@ typedef struct {
 stampede_status player_source(source_text *source, const kernel_player *player,
                               const task_ports *task, stampede_error *error);
 
+// Writes statements that fill `lane_float in[]`, in the controller's order, from `senses[]`.
+void player_emit_senses(const controller *brain, const task_ports *task, text *out);
+
 #endif

@@ -5,7 +5,6 @@
 
 #include "host/base/clock.h"
 #include "host/base/file.h"
-#include "host/engine/rollout_source.h"
 #include "host/engine/task_adapt.h"
 
 // Well under the 2 s after which Windows resets a GPU, and short enough for a prompt Ctrl-C.
@@ -28,6 +27,8 @@ enum {
     SAVED,
     LANE_VALUES,
     PROGRESS,
+    TRACES,
+    EXPERIENCE, // the request's own
     SUMMARIES,
     BUFFER_COUNT,
 };
@@ -39,7 +40,8 @@ struct rollout {
     const controller *learner;
     backend_program *program;
     bool values_per_lane;
-    size_t team_bytes;
+    size_t team_bytes, trace_bytes; // of an item, and of a lane
+    size_t value_count;             // of an individual in the latest request
     growing_buffer buffers[BUFFER_COUNT];
     double item_tick_seconds; // what one tick of one work-item costs, at most; 0 until measured
     rollout_totals totals;
@@ -78,7 +80,7 @@ static batch_plan plan_batch(const rollout *self, size_t individuals, size_t epi
     const size_t long_items = cores * within(jobs / (cores * lanes * 64), 1, 8);
     const size_t item_jobs = self->device->wide ? 1 : within(ceiling(jobs, long_items), 1, span);
     const size_t items = jobs / span * ceiling(span, item_jobs);
-    const size_t value_bytes = (size_t)self->learner->value_count * sizeof(float);
+    const size_t value_bytes = self->value_count * sizeof(float);
     return (batch_plan){
         {.items = (uint32_t)items,
          .episodes = (uint32_t)episodes,
@@ -90,6 +92,7 @@ static batch_plan plan_batch(const rollout *self, size_t individuals, size_t epi
          [SAVED] = items * self->team_bytes,
          [LANE_VALUES] = self->values_per_lane ? items * lanes * value_bytes : 0,
          [PROGRESS] = (1 + items) * sizeof(uint32_t),
+         [TRACES] = items * lanes * self->trace_bytes,
          [SUMMARIES] = individuals * sizeof(individual_summary)},
     };
 }
@@ -113,6 +116,8 @@ static bool batch_fits(const rollout *self, size_t individuals, size_t episodes)
         return false;
     // No launch is shorter than one tick of every item, so their number is bounded too.
     const batch_plan plan = plan_batch(self, individuals, episodes);
+    // One individual has to be there, however small the batch.
+    budget += self->value_count * sizeof(float);
     return plan_bytes(&plan) <= within(budget, 0, device_limit(self)) &&
            plan.arguments.items <= 16384 * concurrent_items(self);
 }
@@ -148,13 +153,13 @@ static size_t group_items(const rollout *self) {
 }
 
 static stampede_status play(rollout *self, launch_arguments arguments,
-                            const volatile sig_atomic_t *stop, stampede_error *error) {
+                            const rollout_request *request, stampede_error *error) {
     backend *on = self->on;
     backend_launch launch = {"stampede_rollout", arguments, .group_items = group_items(self)};
     for (int i = 0; i < KERNEL_BUFFERS; i++)
-        launch.buffers[i] = self->buffers[i].buffer;
+        launch.buffers[i] = i == EXPERIENCE ? request->experience : self->buffers[i].buffer;
     for (uint32_t live = arguments.items; live > 0; launch.arguments.resume = 1) {
-        if (stop && *stop)
+        if (request->stop && *request->stop)
             return error_write(error, "interrupted."), STAMPEDE_INTERRUPTED;
         const uint32_t before = live;
         launch.arguments.ticks = choose_ticks(self, live);
@@ -172,15 +177,14 @@ static stampede_status play(rollout *self, launch_arguments arguments,
 static stampede_status send_population(rollout *self, const float *genes, size_t individuals,
                                        stampede_error *error) {
     const size_t count = (size_t)self->learner->gene_count;
-    const size_t value_count = (size_t)self->learner->value_count;
-    const size_t size = individuals * value_count * sizeof(float);
+    const size_t size = individuals * self->value_count * sizeof(float);
     if (!self->learner->kind->express)
         return buffer_fill(self->on, &self->buffers[POPULATION], genes, size, error);
     float *values = malloc(size);
     if (!values)
         return NO_MEMORY(error);
     for (size_t i = 0; i < individuals; i++)
-        controller_express(self->learner, genes + i * count, values + i * value_count);
+        controller_express(self->learner, genes + i * count, values + i * self->value_count);
     const stampede_status status =
         buffer_fill(self->on, &self->buffers[POPULATION], values, size, error);
     free(values);
@@ -207,7 +211,9 @@ static stampede_status play_batch(rollout *self, const rollout_request *request,
     arguments->stream = request->stream;
     arguments->iteration = request->iteration;
     arguments->first_episode = request->first_episode;
-    TRY(play(self, *arguments, request->stop, error));
+    arguments->first_individual = (uint32_t)first;
+    arguments->temperature = request->temperature;
+    TRY(play(self, *arguments, request, error));
     self->totals.batches++;
     arguments->items = (uint32_t)individuals;
     const backend_launch summarise = {
@@ -239,8 +245,14 @@ static stampede_status read_scores(rollout *self, size_t individuals, uint32_t e
     return status;
 }
 
+static void fit_request(rollout *self, const rollout_request *request) {
+    if (self->learner->kind->length)
+        self->value_count = controller_length(self->learner, request->genes);
+}
+
 stampede_status rollout_score_all(rollout *self, const rollout_request *request,
                                   rollout_score *scores, stampede_error *error) {
+    fit_request(self, request);
     size_t batch = request->individuals;
     while (batch > 1 && !batch_fits(self, batch, request->episodes))
         batch = ceiling(batch, 2);
@@ -255,6 +267,7 @@ stampede_status rollout_score_all(rollout *self, const rollout_request *request,
 stampede_status rollout_record(rollout *self, const rollout_request *request, uint32_t *records,
                                stampede_error *error) {
     rollout_score score;
+    fit_request(self, request);
     TRY(play_batch(self, request, 0, 1, error));
     TRY(read_scores(self, 1, request->episodes, &score, error));
     return self->on->call->read(self->on, self->buffers[RECORDS].buffer, 0,
@@ -301,14 +314,24 @@ static stampede_status build(rollout *self, rollout_program *program, stampede_e
 
 stampede_status rollout_create(engine *device, const scenario *world, const controller *learner,
                                rollout **created, stampede_error *error) {
+    return rollout_create_exploring(device, world, learner, NULL, created, error);
+}
+
+stampede_status rollout_create_exploring(engine *device, const scenario *world,
+                                         const controller *learner, const explorer_source *explorer,
+                                         rollout **created, stampede_error *error) {
     rollout *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
     *self = (rollout){.device = device, .on = device->on, .world = world, .learner = learner};
+    self->value_count = (size_t)learner->value_count;
+    if (explorer)
+        self->trace_bytes =
+            (size_t)world->learner_seat_count * explorer->trace_words * sizeof(uint32_t);
     self->values_per_lane =
-        device->lanes > 1 &&
-        (size_t)learner->value_count * (size_t)device->lanes * sizeof(float) <= LANE_VALUES_BYTES;
-    rollout_program program = {.lanes = device->lanes, .values_per_lane = self->values_per_lane};
+        device->lanes > 1 && !learner->kind->length &&
+        self->value_count * (size_t)device->lanes * sizeof(float) <= LANE_VALUES_BYTES;
+    rollout_program program = {device->lanes, self->values_per_lane, .explorer = explorer};
     const stampede_status status = build(self, &program, error);
     source_destroy(&program.source);
     if (status == STAMPEDE_OK)

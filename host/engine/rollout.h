@@ -5,7 +5,7 @@
 #include <signal.h>
 
 #include "host/engine/engine.h"
-#include "host/engine/scenario.h"
+#include "host/engine/rollout_source.h"
 
 enum {
     MAX_EPISODES = 1 << 20 // for one individual in one request
@@ -15,12 +15,14 @@ typedef struct rollout rollout;
 
 // Every individual plays the same episodes, which the four fields from `seed` on choose.
 typedef struct {
-    const float *genes; // [individual][gene]
+    const float *genes; // [individual][gene]; only one, if the kind's genes vary in number
     size_t individuals;
     uint32_t episodes;
     uint64_t seed;
     uint32_t stream, iteration, first_episode;
     const volatile sig_atomic_t *stop; // may be null; once set, gives STAMPEDE_INTERRUPTED
+    float temperature;                 // these two are for a rollout that explores
+    backend_buffer *experience;
 } rollout_request;
 
 typedef struct {
@@ -39,6 +41,10 @@ typedef struct {
 // Compiles the fused kernel. `device`, `world` and `learner` must outlive the rollout.
 stampede_status rollout_create(engine *device, const scenario *world, const controller *learner,
                                rollout **created, stampede_error *error);
+// The same, but `explorer` plays the learner's seats.
+stampede_status rollout_create_exploring(engine *device, const scenario *world,
+                                         const controller *learner, const explorer_source *explorer,
+                                         rollout **created, stampede_error *error);
 void rollout_destroy(rollout *self);
 
 // Gives a score for each individual.

@@ -45,6 +45,7 @@ static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
 }
 
 static void write_sizes(const glue_writer *glue) {
+    const explorer_source *explorer = glue->program->explorer;
     bool holds = false;
     int memory = 0;
     for (int player = 0; player < glue->player_count; player++) {
@@ -71,6 +72,8 @@ static void write_sizes(const glue_writer *glue) {
         {"MEMORY", memory},
         {"VALUES_PER_LANE", glue->program->values_per_lane},
         {"HOLDS_ACTIONS", holds},
+        {"EXPLORES", explorer != NULL},
+        {"TRACE_WORDS", explorer ? (int64_t)explorer->trace_words : 0},
     };
     for (int i = 0; i < COUNT_OF(sizes); i++)
         text_add(glue->out, "#define %s %" PRId64 "\n", sizes[i].name, sizes[i].value);
@@ -156,6 +159,14 @@ static void write_seating(const glue_writer *glue) {
     text_add(out, "    player_0(learner_values, senses, memory, actions);\n}\n");
 }
 
+static stampede_status add_explorer(source_text *source, const explorer_source *explorer,
+                                    stampede_error *error) {
+    source_mark_generated(source);
+    text_add(&source->joined, "%s", explorer->glue);
+    TRY(source_add_built_in(source, explorer->file, error));
+    return source_add_built_in(source, "kernels/engine/explore.cl", error);
+}
+
 stampede_status rollout_source(rollout_program *program, const scenario *world,
                                const controller *learner, stampede_error *error) {
     source_text *source = &program->source;
@@ -183,6 +194,8 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     write_ports(&glue);
     write_seating(&glue);
     TRY(source_add_built_in(source, "kernels/engine/team.cl", error));
+    if (program->explorer)
+        TRY(add_explorer(source, program->explorer, error));
     TRY(source_add_built_in(source, "kernels/engine/tick.cl", error));
     return source_add_built_in(source, "kernels/engine/rollout.cl", error);
 }

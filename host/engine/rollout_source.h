@@ -6,10 +6,19 @@
 #include "host/engine/scenario.h"
 #include "host/engine/source.h"
 
-// Starts as {0}, but for the first two fields.
+// A learner's kernel that takes the controller's place, to explore and to keep what it sees.
+// kernels/engine/explore.cl says what it defines.
+typedef struct {
+    const char *glue;   // source that goes before it
+    const char *file;   // under kernels/
+    size_t trace_words; // that each of its seats may use during an episode
+} explorer_source;
+
+// Starts as {0}, but for the first three fields.
 typedef struct {
     int lanes;
     bool values_per_lane;
+    const explorer_source *explorer; // or null
     source_text source;
     float *fixed; // the kernel's `fixed` buffer; it lives in source.pool
     size_t fixed_count;

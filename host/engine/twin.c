@@ -18,7 +18,7 @@ extern char **environ;
 
 // KERNEL in kernels/engine/launch.h defines these.
 typedef void twin_kernel(uint32_t item, launch_arguments launch, void *b0, void *b1, void *b2,
-                         void *b3, void *b4, void *b5);
+                         void *b3, void *b4, void *b5, void *b6, void *b7);
 
 // The files of one compilation, in a folder of their own.
 typedef struct {
@@ -152,7 +152,7 @@ static stampede_status launch_kernel(backend *self, backend_program *program,
     const uint32_t items = launch->arguments.items;
 #pragma omp parallel for num_threads(self->facts.compute_units) schedule(dynamic, 1 + items / 4096)
     for (uint32_t item = 0; item < items; item++)
-        kernel(item, launch->arguments, b[0], b[1], b[2], b[3], b[4], b[5]);
+        kernel(item, launch->arguments, b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]);
     return STAMPEDE_OK;
 }
 

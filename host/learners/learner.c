@@ -3,7 +3,26 @@
 #include <math.h>
 #include <string.h>
 
-const learner_kind *const learner_kinds[] = {&ga_kind, NULL};
+const learner_kind *const learner_kinds[] = {&ga_kind, &qlearn_kind, NULL};
+
+static bool can_train(const learner_kind *kind, const controller_kind *brain) {
+    return kind->trains ? kind->trains == brain : !brain->length;
+}
+
+static stampede_status check_pairing(const learner *self, stampede_error *error) {
+    if (can_train(self->kind, self->brain->kind))
+        return STAMPEDE_OK;
+    const learner_kind *const *able = learner_kinds;
+    while (!can_train(*able, self->brain->kind))
+        able++;
+    char reason[128] = "it has no fixed set of genes";
+    if (self->kind->trains)
+        format_into(reason, sizeof reason, "it trains only the kind %s", self->kind->trains->name);
+    return BAD_INPUT(error,
+                     "%s: the learner %s cannot train the controller %s: %s. Use the learner %s, "
+                     "or change controller.kind.",
+                     self->where, self->kind->name, self->brain->kind->name, reason, (*able)->name);
+}
 
 stampede_status learner_create(learner *self, config_file *config, const controller *brain,
                                stampede_error *error) {
@@ -14,6 +33,9 @@ stampede_status learner_create(learner *self, config_file *config, const control
     TRY(config_take_kind(config, "learner", names, &chosen, error));
     self->kind = learner_kinds[chosen];
     self->brain = brain;
+    self->where = config_find(config, "learner", "kind") ? config_where(config, "learner", "kind")
+                                                         : config_where(config, "", "learner");
+    TRY(check_pairing(self, error));
     TRY(config_check_keys(config, "learner",
                           (const config_key *const[]){config_kind_keys, self->kind->keys, NULL},
                           error));
@@ -22,6 +44,15 @@ stampede_status learner_create(learner *self, config_file *config, const control
         return NO_MEMORY(error);
     TRY(config_take_all(config, "learner", self->kind->keys, self->detail, error));
     return self->kind->create(self, config, error);
+}
+
+stampede_status learner_start(learner *self, engine *device, const scenario *world,
+                              stampede_error *error) {
+    return self->kind->start ? self->kind->start(self, device, world, error) : STAMPEDE_OK;
+}
+
+stampede_status learner_fetch(learner *self, stampede_error *error) {
+    return self->kind->fetch ? self->kind->fetch(self, error) : STAMPEDE_OK;
 }
 
 void learner_save(const learner *self, archive *store) {
@@ -41,6 +72,8 @@ static stampede_status fill_arrays(const archive *own, const archive *store,
 }
 
 stampede_status learner_load(learner *self, const archive *store, stampede_error *error) {
+    if (self->kind->resize)
+        TRY(self->kind->resize(self, store, "learner", error));
     archive own = {0};
     learner_save(self, &own);
     const stampede_status status = fill_arrays(&own, store, error);
@@ -51,12 +84,15 @@ stampede_status learner_load(learner *self, const archive *store, stampede_error
 }
 
 void learner_destroy(learner *self) {
+    if (self->detail && self->kind->stop)
+        self->kind->stop(self);
     arena_destroy(&self->pool);
     *self = (learner){0};
 }
 
 learner_report learner_summarise(const rollout_score *scores, size_t individuals) {
-    learner_report report = {.best_return = -INFINITY, .individuals = individuals};
+    learner_report report = {
+        .best_return = -INFINITY, .individuals = individuals, .update_rms = NAN};
     for (size_t i = 0; i < individuals; i++) {
         if (scores[i].faulty_episode == NO_EPISODE) {
             report.best_return = fmax(report.best_return, scores[i].mean_return);

@@ -20,6 +20,9 @@ typedef struct {
     size_t individuals, faulty_individuals;
     size_t first_faulty; // which one, and its score
     rollout_score fault;
+    uint64_t own_steps; // in rollouts of the learner's own
+    double update_rms;  // NaN unless it learns Q-values
+    char news[128];     // for the user; usually empty
 } learner_report;
 
 typedef struct learner_kind learner_kind;
@@ -29,7 +32,8 @@ typedef struct {
     arena pool;
     const learner_kind *kind;
     const controller *brain;
-    void *detail; // the kind's own
+    const char *where; // the config names it, for messages
+    void *detail;      // the kind's own
 } learner;
 
 struct learner_kind {
@@ -50,15 +54,35 @@ struct learner_kind {
     void (*expose)(const learner *self, archive *store, const char *group);
     // Whether state that came from a file is safe to go on from.
     bool (*accept)(learner *self);
+
+    // The rest may be null.
+    // The one kind of controller that it trains; else any whose genes are fixed in number.
+    const controller_kind *trains;
+    // Builds what it needs on the device, before its state is loaded; and releases that.
+    stampede_status (*start)(learner *self, engine *device, const scenario *world,
+                             stampede_error *error);
+    void (*stop)(learner *self);
+    // Brings state that lives on the device into the arrays that it exposes.
+    stampede_status (*fetch)(learner *self, stampede_error *error);
+    // Gives those arrays the lengths that they have in a checkpoint.
+    stampede_status (*resize)(learner *self, const archive *store, const char *group,
+                              stampede_error *error);
+    // How many genes its nominee has, where their number varies.
+    size_t (*nominee_length)(const learner *self);
 };
 
-extern const learner_kind ga_kind;
+extern const learner_kind ga_kind, qlearn_kind, qnet_kind;
 // Null-ended; the first is the default.
 extern const learner_kind *const learner_kinds[];
 
 // From the config's `learner` section. `brain` must outlive the learner.
 stampede_status learner_create(learner *self, config_file *config, const controller *brain,
                                stampede_error *error);
+// `device` and `world` must outlive the learner.
+stampede_status learner_start(learner *self, engine *device, const scenario *world,
+                              stampede_error *error);
+// Call before learner_save.
+stampede_status learner_fetch(learner *self, stampede_error *error);
 void learner_save(const learner *self, archive *store);
 stampede_status learner_load(learner *self, const archive *store, stampede_error *error);
 void learner_destroy(learner *self);

@@ -10,10 +10,15 @@
 typedef struct {
     int64_t iterations, steps;
     history past;
-    float *champion; // room for the controller's genes, which the caller makes
+    float *champion; // its genes; null before the first iteration
     int64_t champion_iteration;
     double champion_return, champion_success_rate;
 } run_state;
+
+// Makes a copy of `genes` the champion.
+stampede_status run_state_crown(run_state *state, const controller *brain, const float *genes,
+                                stampede_error *error);
+void run_state_destroy(run_state *state);
 
 stampede_status checkpoint_write(const experiment *plan, const run_state *state, const char *path,
                                  stampede_error *error);

@@ -14,6 +14,7 @@ static const char *const names[HISTORY_COLUMNS] = {
     "champion_return",
     "champion_success_rate",
     "critic_success_rate",
+    "update_rms",
 };
 
 stampede_status history_add(history *self, const double row[HISTORY_COLUMNS],

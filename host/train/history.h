@@ -16,6 +16,7 @@ enum {
     HISTORY_CHAMPION_RETURN,
     HISTORY_CHAMPION_SUCCESS_RATE,
     HISTORY_CRITIC_SUCCESS_RATE, // NaN in an iteration with no try
+    HISTORY_UPDATE_RMS,          // NaN unless the learner has Q-values
     HISTORY_COLUMNS,
 };
 

@@ -1,7 +1,6 @@
 // The training loop: iterate, validate, keep the champion, and save.
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "host/base/clock.h"
 #include "host/base/file.h"
@@ -62,6 +61,7 @@ static stampede_status write_metrics(const trainer *self, int first_row, stamped
 static stampede_status save(trainer *self, stampede_error *error) {
     if (self->saved == self->state.iterations)
         return STAMPEDE_OK;
+    TRY(learner_fetch(&self->plan.method, error));
     TRY(checkpoint_write(&self->plan, &self->state, self->folder.checkpoint, error));
     self->saved = self->state.iterations;
     self->saved_at = clock_seconds();
@@ -97,14 +97,12 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
                              "Export it, and name the copy; or train in another folder.",
                              self->folder.best);
     }
-    const size_t bytes = (size_t)plan->brain.gene_count * sizeof(float);
-    const size_t candidates = (size_t)plan->validation_candidates;
-    self->state.champion = arena_take(&plan->config.pool, 1, bytes);
-    self->candidates = arena_take(&plan->config.pool, candidates, bytes);
-    self->candidate_scores = arena_take(&plan->config.pool, candidates, sizeof(rollout_score));
-    if (!self->state.champion || !self->candidates || !self->candidate_scores)
+    self->candidate_scores =
+        arena_take(&plan->config.pool, (size_t)plan->validation_candidates, sizeof(rollout_score));
+    if (!self->candidate_scores)
         return NO_MEMORY(error);
     TRY(engine_open(&self->device, &options->compute, error));
+    TRY(learner_start(&plan->method, &self->device, &plan->world, error));
     TRY(rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error));
     TRY(run_folder_claim(&self->folder, options->start, error));
     if (options->start == STAMPEDE_START_RESUME && path_exists(self->folder.checkpoint))
@@ -140,12 +138,26 @@ static stampede_status report_faults(trainer *self, const learner_report *report
     return STAMPEDE_OK;
 }
 
+// Fills self->candidates, and says how many there are.
+static stampede_status nominate(trainer *self, size_t *count, stampede_error *error) {
+    learner *method = &self->plan.method;
+    const size_t most = (size_t)self->plan.validation_candidates;
+    const size_t genes = method->kind->nominee_length ? method->kind->nominee_length(method)
+                                                      : most * (size_t)self->plan.brain.gene_count;
+    float *room = realloc(self->candidates, (genes + 1) * sizeof *room);
+    if (!room)
+        return NO_MEMORY(error);
+    self->candidates = room;
+    *count = method->kind->nominate(method, most, room);
+    return STAMPEDE_OK;
+}
+
 // Plays the validation episodes with the learner's best, and gives the best score.
 static stampede_status validate(trainer *self, rollout_score *best_score, stampede_error *error) {
     experiment *plan = &self->plan;
     run_state *state = &self->state;
-    const size_t count = plan->method.kind->nominate(
-        &plan->method, (size_t)plan->validation_candidates, self->candidates);
+    size_t count;
+    TRY(nominate(self, &count, error));
     const rollout_request request = {self->candidates, count, (uint32_t)plan->validation_episodes,
                                      (uint64_t)plan->seed, .stream = STAMPEDE_STREAM_VALIDATION};
     TRY(rollout_score_all(self->episodes, &request, self->candidate_scores, error));
@@ -161,8 +173,8 @@ static stampede_status validate(trainer *self, rollout_score *best_score, stampe
                    : best;
     *best_score = self->candidate_scores[best];
     if (state->iterations == 0 || best_score->mean_return > state->champion_return) {
-        const size_t genes = (size_t)plan->brain.gene_count;
-        memcpy(state->champion, self->candidates + best * genes, genes * sizeof(float));
+        TRY(run_state_crown(state, &plan->brain,
+                            self->candidates + best * (size_t)plan->brain.gene_count, error));
         state->champion_iteration = state->iterations + 1;
         state->champion_return = best_score->mean_return;
         state->champion_success_rate = best_score->success_rate;
@@ -188,6 +200,7 @@ static stampede_status record(trainer *self, const learner_report *report, rollo
         [HISTORY_CHAMPION_RETURN] = state->champion_return,
         [HISTORY_CHAMPION_SUCCESS_RATE] = state->champion_success_rate,
         [HISTORY_CRITIC_SUCCESS_RATE] = critic_rate,
+        [HISTORY_UPDATE_RMS] = report->update_rms,
     };
     TRY(history_add(&state->past, row, error));
     // Even with --overwrite, the old run stays until the new one has something to show.
@@ -222,10 +235,13 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
         TRY(save(self, error));
         return status;
     }
+    if (report.news[0])
+        notice(&options->listener, "%s", report.news);
     rollout_score validation;
     TRY(validate(self, &validation, error));
     self->state.iterations++;
-    self->state.steps += (int64_t)(rollout_get_totals(self->episodes).steps - steps_before);
+    self->state.steps +=
+        (int64_t)(rollout_get_totals(self->episodes).steps - steps_before + report.own_steps);
     TRY(record(self, &report, validation, error));
     if (checkpoint_is_due(self))
         TRY(save(self, error));
@@ -246,6 +262,7 @@ static stampede_status run(trainer *self, stampede_train_result *result, stamped
     if (status != STAMPEDE_OK && status != STAMPEDE_INTERRUPTED)
         return status;
     result->progress = progress_of(self);
+    TRY(learner_fetch(&self->plan.method, error));
     TRY(checkpoint_digest(&self->plan, &self->state, &result->digest, error));
     if (status == STAMPEDE_INTERRUPTED && self->saved == 0)
         error_write(error, "stopped in the first iteration, so there was nothing to save.");
@@ -267,11 +284,12 @@ stampede_status stampede_train(const stampede_train_options *options, stampede_t
         return NO_MEMORY(error);
     self->options = options;
     const stampede_status status = run(self, result, error);
-    history_destroy(&self->state.past);
+    run_state_destroy(&self->state);
+    free(self->candidates);
     rollout_destroy(self->episodes);
+    experiment_destroy(&self->plan);
     engine_close(&self->device);
     run_folder_close(&self->folder);
-    experiment_destroy(&self->plan);
     free(self);
     return status;
 }

@@ -11,10 +11,12 @@ typedef struct {
     uint32_t seed_low, seed_high, stream, iteration;
     uint32_t first_episode, episodes;
     uint32_t jobs;
-    uint32_t span_jobs; // no item's jobs cross a multiple of this
-    uint32_t item_jobs; // the most that one item takes
-    uint32_t ticks;     // the most that an item plays in this launch
-    uint32_t resume;    // 0 in a batch's first launch
+    uint32_t span_jobs;        // no item's jobs cross a multiple of this
+    uint32_t item_jobs;        // the most that one item takes
+    uint32_t ticks;            // the most that an item plays in this launch
+    uint32_t resume;           // 0 in a batch's first launch
+    uint32_t first_individual; // of the batch
+    float temperature;         // of exploration
 } launch_arguments;
 
 // What an episode leaves behind, as records[word][job]. All but the ticks are of the learner's
@@ -57,27 +59,30 @@ STAMPEDE_FUNCTION uint32_t digest_float(uint32_t digest, float value) {
 
 // KERNEL makes the kernel stampede_name, which calls name_item with `buffers`. All kernels
 // take KERNEL_BUFFERS buffers, null where unused, so that the plain-C twin can call any of them.
-#define KERNEL_BUFFERS 6
+#define KERNEL_BUFFERS 8
 #define KERNEL_BUFFER STAMPEDE_GLOBAL void *
 
 #ifdef __OPENCL_VERSION__
 #define KERNEL(name, buffers)                                                                      \
     __kernel void stampede_##name(launch_arguments launch, KERNEL_BUFFER b0, KERNEL_BUFFER b1,     \
                                   KERNEL_BUFFER b2, KERNEL_BUFFER b3, KERNEL_BUFFER b4,            \
-                                  KERNEL_BUFFER b5) {                                              \
+                                  KERNEL_BUFFER b5, KERNEL_BUFFER b6, KERNEL_BUFFER b7) {          \
         const uint32_t item = (uint32_t)get_global_id(0);                                          \
         if (item < launch.items)                                                                   \
             name##_item buffers;                                                                   \
     }
-#define count_one(counter) atomic_inc(counter)
+#define shared_add(word, amount) atomic_add(word, amount)
+#define shared_swap_if(word, expected, wanted) atomic_cmpxchg(word, expected, wanted)
 #else
 #define KERNEL(name, buffers)                                                                      \
     void stampede_##name(uint32_t item, launch_arguments launch, KERNEL_BUFFER b0,                 \
                          KERNEL_BUFFER b1, KERNEL_BUFFER b2, KERNEL_BUFFER b3, KERNEL_BUFFER b4,   \
-                         KERNEL_BUFFER b5) {                                                       \
+                         KERNEL_BUFFER b5, KERNEL_BUFFER b6, KERNEL_BUFFER b7) {                   \
         name##_item buffers;                                                                       \
     }
-#define count_one(counter) __atomic_fetch_add(counter, 1U, __ATOMIC_RELAXED)
+// Atomic operations on a word that work-items share. Each gives its old value.
+#define shared_add(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_RELAXED)
+#define shared_swap_if(word, expected, wanted) __sync_val_compare_and_swap(word, expected, wanted)
 #endif
 
 #endif

@@ -91,26 +91,19 @@ STAMPEDE_FUNCTION void lane_idle(lane_team *team, int lane) {
     }
 }
 
-STAMPEDE_FUNCTION int highest_bit(uint32_t bits) {
-#if LANES == 1
-    return 0;
-#else
-    return 31 - (int)clz(bits);
-#endif
-}
-
 // population  [individual][VALUES]: the numbers that the learner's controller reads
 // fixed       the opponents' numbers and the task's grids
 // saved       each item's team, between launches
 // lane_values [item][VALUES][LANES], if VALUES_PER_LANE: a copy of each lane's individual
 // progress    a count of unfinished items, then a flag for each item that has finished
-STAMPEDE_FUNCTION void rollout_item(uint32_t item, const launch_arguments *launch,
-                                    STAMPEDE_GLOBAL const float *restrict population,
-                                    STAMPEDE_GLOBAL const float *restrict fixed,
-                                    STAMPEDE_GLOBAL uint32_t *restrict records,
-                                    STAMPEDE_GLOBAL uint32_t *restrict saved,
-                                    STAMPEDE_GLOBAL float *restrict lane_values,
-                                    STAMPEDE_GLOBAL uint32_t *restrict progress) {
+// traces      [item][lane][learner's seat][TRACE_WORDS], for a learner that explores
+// experience  where that learner's kernel leaves what it has seen
+STAMPEDE_FUNCTION void rollout_item(
+    uint32_t item, const launch_arguments *launch, STAMPEDE_GLOBAL const float *restrict population,
+    STAMPEDE_GLOBAL const float *restrict fixed, STAMPEDE_GLOBAL uint32_t *restrict records,
+    STAMPEDE_GLOBAL uint32_t *restrict saved, STAMPEDE_GLOBAL float *restrict lane_values,
+    STAMPEDE_GLOBAL uint32_t *restrict progress, STAMPEDE_GLOBAL uint32_t *restrict traces,
+    STAMPEDE_GLOBAL uint32_t *restrict experience) {
     if (launch->resume && progress[1U + item])
         return;
     const uint32_t span_items = (launch->span_jobs + launch->item_jobs - 1U) / launch->item_jobs;
@@ -124,6 +117,9 @@ STAMPEDE_FUNCTION void rollout_item(uint32_t item, const launch_arguments *launc
     STAMPEDE_GLOBAL const float *values =
         population + (size_t)(first_job / launch->episodes) * VALUES;
 #endif
+    const team_buffers buffers = {launch, values, fixed,
+                                  traces + (size_t)item * LANES * LEARNER_SEATS * TRACE_WORDS,
+                                  experience};
     stampede_parameters parameters;
     parameters_get(fixed, &parameters);
 
@@ -146,6 +142,9 @@ STAMPEDE_FUNCTION void rollout_item(uint32_t item, const launch_arguments *launc
             vacant ^= 1U << lane;
             if (team.job[lane] != NO_JOB) {
                 lane_record(&team, &parameters, lane, launch->jobs, records);
+#if EXPLORES
+                lane_conclude(&team, &parameters, &buffers, lane);
+#endif
                 team.live_lanes--;
             }
             const bool more = team.next_job < end_job;
@@ -167,16 +166,16 @@ STAMPEDE_FUNCTION void rollout_item(uint32_t item, const launch_arguments *launc
         }
         if (team.live_lanes == 0U || played == launch->ticks)
             break;
-        vacant = team_tick(&team, &parameters, values, fixed);
+        vacant = team_tick(&team, &parameters, &buffers);
     }
 
     progress[1U + item] = team.live_lanes == 0U ? 1U : 0U;
     if (team.live_lanes > 0U) {
         team_save(&team, item, launch->items, saved);
-        count_one(progress);
+        shared_add(progress, 1U);
     }
 }
-KERNEL(rollout, (item, &launch, b0, b1, b2, b3, b4, b5))
+KERNEL(rollout, (item, &launch, b0, b1, b2, b3, b4, b5, b6, b7))
 
 // Sums one individual's records, so that little has to leave the device.
 STAMPEDE_FUNCTION void summarise_item(uint32_t individual, const launch_arguments *launch,

@@ -58,6 +58,21 @@ DEFINE_LANES_OF(prop, stampede_prop)
 #define NO_JOB 0xffffffffU
 #define PROP_SLOTS (PROPS > 0 ? PROPS : 1)
 
+// What a seat that explores (explore.cl) keeps from one decision to the next.
+typedef struct {
+    lane_row actions[ACTIONS];
+    lane_row reward,
+        discount; // since the decision: its discounted rewards, and the next one's weight
+    uint32_t decisions[LANES]; // that the learner's kernel holds
+    uint32_t state[LANES];     // the kernel's own
+} seat_trail;
+
+typedef struct {
+    uint32_t job;
+    int lane;
+    int rank; // among the learner's seats
+} seat_place;
+
 typedef struct {
     state_lanes seats[SEATS];
     prop_lanes props[PROP_SLOTS];
@@ -66,6 +81,9 @@ typedef struct {
 #endif
 #if MEMORY
     lane_row memory[SEATS][MEMORY]; // the controllers'
+#endif
+#if EXPLORES
+    seat_trail trails[SEATS];
 #endif
     lane_row total_reward;
     int status[SEATS][LANES];
@@ -77,6 +95,15 @@ typedef struct {
     uint32_t next_job;
     uint32_t live_lanes;
 } lane_team;
+
+// What a work-item's players read and write besides the team. See rollout_item.
+typedef struct {
+    const launch_arguments *launch;
+    STAMPEDE_GLOBAL const float *values; // the learner's
+    STAMPEDE_GLOBAL const float *fixed;
+    STAMPEDE_GLOBAL uint32_t *traces; // this item's
+    STAMPEDE_GLOBAL uint32_t *experience;
+} team_buffers;
 
 // With few seats the loop over them is unrolled, so each seat's player is known when compiling.
 // With many it stays a loop, so the time to compile does not grow with the world.
@@ -125,6 +152,22 @@ STAMPEDE_FUNCTION stampede_episode team_view(const lane_team *team,
     episode.seat_states = team->seats;
     episode.prop_states = team->props;
     return episode;
+}
+
+// Whether the seat's controller is asked in this lane and tick.
+STAMPEDE_FUNCTION bool seat_decides(const lane_team *team, int seat, int player, int lane) {
+    const uint32_t interval = (uint32_t)player_decision_ticks(player);
+    return team->status[seat][lane] == STAMPEDE_PLAYING &&
+           (uint32_t)team->tick[lane] % interval == 0U;
+}
+
+// The last of the lanes that have a bit.
+STAMPEDE_FUNCTION int highest_bit(uint32_t bits) {
+#if LANES == 1
+    return 0;
+#else
+    return 31 - (int)clz(bits);
+#endif
 }
 
 // Between launches a team waits in global memory. A GPU's neighbouring items touch neighbouring

@@ -4,13 +4,6 @@
 // lets every seat see the same last tick, and lets the vectoriser prove that lanes are independent.
 // Who plays a seat is a constant in each of them, since a branch on it can split the loop in two.
 
-// Whether the seat's controller is asked in this lane and tick.
-STAMPEDE_FUNCTION bool seat_decides(const lane_team *team, int seat, int player, int lane) {
-    const uint32_t interval = (uint32_t)player_decision_ticks(player);
-    return team->status[seat][lane] == STAMPEDE_PLAYING &&
-           (uint32_t)team->tick[lane] % interval == 0U;
-}
-
 STAMPEDE_FUNCTION void seat_observe(const lane_team *team, const stampede_parameters *parameters,
                                     int seat, int player, lane_row *senses) {
     FOR_LANES(lane) {
@@ -25,37 +18,46 @@ STAMPEDE_FUNCTION void seat_observe(const lane_team *team, const stampede_parame
     }
 }
 
+// Runs the seat's controller, whose memory changes only in the lanes where it decides.
+STAMPEDE_FUNCTION void seat_ask(lane_team *team, const team_buffers *buffers, int seat, int player,
+                                const lane_row *senses, lane_row *actions) {
+#if MEMORY
+    lane_row memory[MEMORY];
+    for (int word = 0; word < MEMORY; word++) {
+        FOR_LANES(lane) {
+            memory[word].of[lane] =
+                team->tick[lane] == 0 ? 0.0f : team->memory[seat][word].of[lane];
+        }
+    }
+    player_act(player, buffers->values, buffers->fixed, senses, memory, actions);
+    for (int word = 0; word < MEMORY; word++) {
+        lane_row kept;
+        FOR_LANES(lane) {
+            const float old = team->memory[seat][word].of[lane];
+            kept.of[lane] = seat_decides(team, seat, player, lane) ? memory[word].of[lane] : old;
+        }
+        team->memory[seat][word] = kept;
+    }
+#else
+    player_act(player, buffers->values, buffers->fixed, senses, 0, actions);
+#endif
+}
+
 // Gives the seat's actions, which count only where it is playing.
 STAMPEDE_FUNCTION void seat_act(lane_team *team, const stampede_parameters *parameters, int seat,
-                                int player, STAMPEDE_GLOBAL const float *learner_values,
-                                STAMPEDE_GLOBAL const float *fixed, lane_row *actions) {
+                                int player, const team_buffers *buffers, lane_row *actions) {
     STAMPEDE_FOR(action, ACTIONS) {
         actions[action].all = lane_all(0.0f);
     }
     if (LANES > 1 || seat_decides(team, seat, player, 0)) {
         lane_row senses[SENSES];
         seat_observe(team, parameters, seat, player, senses);
-#if MEMORY
-        lane_row memory[MEMORY];
-        for (int word = 0; word < MEMORY; word++) {
-            FOR_LANES(lane) {
-                memory[word].of[lane] =
-                    team->tick[lane] == 0 ? 0.0f : team->memory[seat][word].of[lane];
-            }
-        }
-        player_act(player, learner_values, fixed, senses, memory, actions);
-        for (int word = 0; word < MEMORY; word++) {
-            lane_row kept;
-            FOR_LANES(lane) {
-                const float old = team->memory[seat][word].of[lane];
-                kept.of[lane] =
-                    seat_decides(team, seat, player, lane) ? memory[word].of[lane] : old;
-            }
-            team->memory[seat][word] = kept;
-        }
-#else
-        player_act(player, learner_values, fixed, senses, 0, actions);
+#if EXPLORES
+        if (player == LEARNER)
+            seat_explore(team, buffers, seat, senses, actions);
+        else
 #endif
+            seat_ask(team, buffers, seat, player, senses, actions);
     }
 #if HOLDS_ACTIONS
     for (int action = 0; action < ACTIONS; action++) {
@@ -110,6 +112,9 @@ STAMPEDE_FUNCTION void seat_step(lane_team *team, const stampede_parameters *par
     }
     if (scored) {
         team->total_reward.all += rewards.all;
+#if EXPLORES
+        trail_reward(&team->trails[seat], rewards.all);
+#endif
         FOR_LANES(lane) {
             team->digest[lane] = digests[lane];
         }
@@ -137,14 +142,13 @@ STAMPEDE_FUNCTION void props_step(lane_team *team, const stampede_parameters *pa
 
 // Plays one tick, and gives a bit for each lane whose episode it ended.
 STAMPEDE_FUNCTION uint32_t team_tick(lane_team *team, const stampede_parameters *parameters,
-                                     STAMPEDE_GLOBAL const float *learner_values,
-                                     STAMPEDE_GLOBAL const float *fixed) {
+                                     const team_buffers *buffers) {
     state_lanes next[SEATS];
     lane_row actions[SEATS][ACTIONS];
     FOR_SEATS(seat) {
         STAMPEDE_FOR(player, PLAYERS) {
             if (seat_player(seat) == player)
-                seat_act(team, parameters, seat, player, learner_values, fixed, actions[seat]);
+                seat_act(team, parameters, seat, player, buffers, actions[seat]);
         }
     }
     FOR_SEATS(seat) {
