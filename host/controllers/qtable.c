@@ -263,8 +263,8 @@ static stampede_status load(controller *self, const archive *store, const char *
     return STAMPEDE_OK;
 }
 
-void qtable_emit_states(const controller *self, text *out) {
-    text_add(out, "    uint32_t states[LANES] = {0U};\n    lane_float bin;\n");
+void qtable_emit_rows(const controller *self, text *out) {
+    text_add(out, "    uint32_t states[LANES] = {0U}, rows[LANES];\n    lane_float bin;\n");
     for (int i = 0; i < self->senses.count; i++) {
         const port *sense = &self->senses.items[i];
         text_add(out, "    bin = lane_all(0.0f);\n");
@@ -273,14 +273,15 @@ void qtable_emit_states(const controller *self, text *out) {
                      show_literal(sense->points[edge]).chars);
         text_add(out, "    qtable_add_bin(states, bin, %d);\n", sense->point_count + 1);
     }
+    text_add(out, "    qtable_find(values, states, rows);\n");
 }
 
 static void emit(const controller *self, const float *known, text *out) {
     (void)known;
-    qtable_emit_states(self, out);
+    qtable_emit_rows(self, out);
     text_add(out,
              "    lane_row chosen[%d];\n    for (int lane = 0; lane < LANES; lane++) {\n"
-             "    int choice = qtable_best(values, states[lane], %zu, %d);\n",
+             "    int choice = qtable_best(values, rows[lane], %zu, %d);\n",
              self->actions.count, qtable_choices(self),
              ((const qtable *)self->detail)->fallback_choice);
     choices_emit_values(&self->actions, "chosen", ".of[lane]", out);

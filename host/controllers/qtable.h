@@ -25,7 +25,7 @@ const char *qtable_fault(const controller *self, const qtable_content *content);
 stampede_status qtable_check_size(const controller *self, double room, const char *owner,
                                   stampede_error *error);
 
-// Writes statements that fill `uint32_t states[LANES]` from `in[]`.
-void qtable_emit_states(const controller *self, text *out);
+// Writes statements that fill `uint32_t states[LANES]` and `rows[LANES]` from `in[]` and `values`.
+void qtable_emit_rows(const controller *self, text *out);
 
 #endif

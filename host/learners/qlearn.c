@@ -67,12 +67,14 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
     text_add(&glue,
              "#define CHOICES %zu\n#define TRACE_STEPS %zuU\n#define LAMBDA %s\n#define HOLD %d\n"
              "#define COUNT_VISITS %d\n"
-             "STAMPEDE_FUNCTION void table_states(const lane_row *senses, uint32_t *found) {\n",
+             "STAMPEDE_FUNCTION void table_look(STAMPEDE_GLOBAL const float *values, const "
+             "lane_row *senses, uint32_t *all_states, uint32_t *all_rows) {\n",
              own->table.choices, steps, show_literal(own->lambda).chars, own->hold,
              own->count_visits);
     player_emit_senses(self->brain, &world->task.ports, &glue);
-    qtable_emit_states(self->brain, &glue);
-    text_add(&glue, "    FOR_LANES(lane) found[lane] = states[lane];\n}\n");
+    qtable_emit_rows(self->brain, &glue);
+    text_add(&glue, "    STAMPEDE_FOR(lane, LANES) all_states[lane] = states[lane], all_rows[lane] "
+                    "= rows[lane];\n}\n");
     const explorer_source kernel = {glue.chars, "kernels/learners/qlearn.cl",
                                     steps * sizeof(trace_step) / sizeof(uint32_t)};
     stampede_status status = text_status(&glue, error);

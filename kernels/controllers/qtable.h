@@ -3,7 +3,8 @@
 // significant in both.
 //
 // Its numbers are the count of rows, each row's state in rising order, then values[row][choice].
-// The count and the states are integers, in a float's bits. A choice that was never tried is NaN.
+// The count and the states are integers below 2^31, in a float's bits. A choice that was never
+// tried is NaN.
 #ifndef STAMPEDE_QTABLE_H
 #define STAMPEDE_QTABLE_H
 
@@ -28,25 +29,37 @@ STAMPEDE_FUNCTION void qtable_add_bin(uint32_t *states, lane_float bin, int bins
     }
 }
 
-// A binary search, with no branch that depends on the state.
-STAMPEDE_FUNCTION uint32_t qtable_find(STAMPEDE_GLOBAL const float *table, uint32_t state) {
-    uint32_t row = 0U;
-    for (uint32_t left = qtable_rows(table); left > 1U; left -= left / 2U)
-        row += (left / 2U) & (0U - (stampede_float_bits(table[1U + row + left / 2U]) <= state));
-    return qtable_rows(table) > 0U && stampede_float_bits(table[1U + row]) == state ? row
-                                                                                    : QTABLE_NO_ROW;
+// Gives each lane's row, or QTABLE_NO_ROW. The binary searches go in step, so that their reads
+// overlap, and use the sign of a difference, since a compiler makes a branch of a comparison.
+STAMPEDE_FUNCTION void qtable_find(STAMPEDE_GLOBAL const float *table, const uint32_t *states,
+                                   uint32_t *rows) {
+    STAMPEDE_FOR(lane, LANES) {
+        rows[lane] = 0U;
+    }
+    for (uint32_t left = qtable_rows(table); left > 1U; left -= left / 2U) {
+        STAMPEDE_GLOBAL const float *middle = table + 1 + left / 2U;
+        STAMPEDE_FOR(lane, LANES) {
+            const uint32_t beyond = (states[lane] - stampede_float_bits(middle[rows[lane]])) >> 31;
+            rows[lane] += (left / 2U) & (beyond - 1U);
+        }
+    }
+    STAMPEDE_FOR(lane, LANES) {
+        if (qtable_rows(table) == 0U || stampede_float_bits(table[1U + rows[lane]]) != states[lane])
+            rows[lane] = QTABLE_NO_ROW;
+    }
 }
 
 // The best choice that was tried (the first, on a tie), or `fallback` if there is none.
-STAMPEDE_FUNCTION int qtable_best(STAMPEDE_GLOBAL const float *table, uint32_t state, int choices,
+STAMPEDE_FUNCTION int qtable_best(STAMPEDE_GLOBAL const float *table, uint32_t row, int choices,
                                   int fallback) {
-    const uint32_t row = qtable_find(table, state);
+    if (row == QTABLE_NO_ROW)
+        return fallback;
+    STAMPEDE_GLOBAL const float *values = qtable_values(table, row, choices);
     int best = fallback;
     float most = -STAMPEDE_INFINITY;
-    for (int choice = 0; row != QTABLE_NO_ROW && choice < choices; choice++) {
-        const float value = qtable_values(table, row, choices)[choice];
-        best = value > most ? choice : best;
-        most = stampede_max(value, most);
+    STAMPEDE_FOR(choice, choices) {
+        best = values[choice] > most ? choice : best;
+        most = stampede_max(values[choice], most);
     }
     return best;
 }

@@ -8,12 +8,12 @@
 // gives their sum.
 STAMPEDE_FUNCTION float boltzmann_weigh(float *values, int count, float most, float temperature) {
     const float coldness = 1.0f / temperature;
-    for (int choice = 0; choice < count; choice++)
+    float total = 0.0f;
+    STAMPEDE_FOR(choice, count) {
         values[choice] =
             stampede_exp(stampede_clamp((values[choice] - most) * coldness, -60.0f, 0.0f));
-    float total = 0.0f;
-    for (int choice = 0; choice < count; choice++)
         total += values[choice];
+    }
     return total;
 }
 
@@ -22,7 +22,7 @@ STAMPEDE_FUNCTION int draw_by_weight(const float *weights, int count, float tota
     const float mark = uniform * total;
     float below = 0.0f;
     int drawn = 0;
-    for (int choice = 0; choice < count; choice++) {
+    STAMPEDE_FOR(choice, count) {
         drawn = (weights[choice] > 0.0f) & (below <= mark) ? choice : drawn;
         below += weights[choice];
     }
@@ -32,8 +32,8 @@ STAMPEDE_FUNCTION int draw_by_weight(const float *weights, int count, float tota
 // With the chance `random_share`, any choice is as likely as another.
 STAMPEDE_FUNCTION int draw_or_stray(float *weights, int count, float total, float random_share,
                                     float uniform) {
-    if (random_share > 0.0f) {
-        for (int choice = 0; choice < count; choice++)
+    STAMPEDE_FOR(choice, count) {
+        if (random_share > 0.0f)
             weights[choice] = stampede_fma(weights[choice], 1.0f - random_share,
                                            total * (random_share / (float)count));
     }
@@ -46,17 +46,18 @@ STAMPEDE_FUNCTION float favour_neglected(float *weights, const float *visits, in
                                          float total) {
     float all_visits = 0.0f;
     bool any_untried = false;
-    for (int choice = 0; choice < count; choice++) {
+    STAMPEDE_FOR(choice, count) {
         all_visits += visits[choice];
         any_untried |= visits[choice] == 0.0f;
     }
     bool any_neglected = false;
-    for (int choice = 0; !any_untried && choice < count; choice++)
+    STAMPEDE_FOR(choice, count) {
         any_neglected |= weights[choice] / total > visits[choice] / all_visits;
+    }
     if (!any_untried && !any_neglected)
         return total;
     float sum = 0.0f;
-    for (int choice = 0; choice < count; choice++) {
+    STAMPEDE_FOR(choice, count) {
         weights[choice] =
             any_untried ? (visits[choice] == 0.0f ? 1.0f : 0.0f)
                         : stampede_max(weights[choice] / total - visits[choice] / all_visits, 0.0f);

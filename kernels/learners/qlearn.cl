@@ -1,16 +1,16 @@
 // The explorer (kernels/engine/explore.cl) of the `qlearn` learner. It keeps a seat's decisions in
 // a trace, and replays that backward when the episode ends or the trace is full.
-// Its glue (host/learners/qlearn.c) defines table_states and the capitals used here.
+// Its glue (host/learners/qlearn.c) defines table_look and the capitals used here.
 #include "boltzmann.h"
 #include "tally.h"
 
 typedef struct {
-    uint32_t states[LANES];
+    uint32_t states[LANES], rows[LANES];
 } explorer_view;
 
 STAMPEDE_FUNCTION void explorer_look(const team_buffers *buffers, const lane_row *senses,
                                      explorer_view *view) {
-    table_states(senses, view->states);
+    table_look(buffers->values, senses, view->states, view->rows);
 }
 
 STAMPEDE_FUNCTION bool explorer_wants(const explorer_view *view, const seat_trail *trail,
@@ -82,10 +82,14 @@ STAMPEDE_FUNCTION void trace_replay(const team_buffers *buffers,
 STAMPEDE_FUNCTION float row_values(STAMPEDE_GLOBAL const float *table, uint32_t row,
                                    float *values) {
     float best = -STAMPEDE_INFINITY;
-    for (int choice = 0; choice < CHOICES; choice++) {
-        values[choice] =
-            row == QTABLE_NO_ROW ? STAMPEDE_NAN : qtable_values(table, row, CHOICES)[choice];
-        best = stampede_max(values[choice], best);
+    STAMPEDE_FOR(choice, CHOICES) {
+        values[choice] = STAMPEDE_NAN;
+    }
+    if (row != QTABLE_NO_ROW) {
+        STAMPEDE_FOR(choice, CHOICES) {
+            values[choice] = qtable_values(table, row, CHOICES)[choice];
+            best = stampede_max(values[choice], best);
+        }
     }
     return stampede_is_finite(best) ? best : STAMPEDE_NAN;
 }
@@ -95,16 +99,18 @@ STAMPEDE_FUNCTION int row_choose(const team_buffers *buffers, uint32_t row, cons
                                  float best, uint32_t random) {
     const float most = stampede_is_nan(best) ? 0.0f : best;
     float weights[CHOICES];
-    for (int choice = 0; choice < CHOICES; choice++)
+    STAMPEDE_FOR(choice, CHOICES) {
         weights[choice] = stampede_min(values[choice], most);
+    }
     float total = boltzmann_weigh(weights, CHOICES, most, buffers->launch->temperature);
     if (COUNT_VISITS && row != QTABLE_NO_ROW) {
         const size_t all_rows = (size_t)qtable_rows(buffers->values) + header_of(buffers)->slots;
         STAMPEDE_GLOBAL const float *stored =
             (STAMPEDE_GLOBAL const float *)(tallies_of(buffers) + all_rows * CHOICES);
         float visits[CHOICES];
-        for (int choice = 0; choice < CHOICES; choice++)
+        STAMPEDE_FOR(choice, CHOICES) {
             visits[choice] = stored[(size_t)row * CHOICES + choice];
+        }
         total = favour_neglected(weights, visits, CHOICES, total);
     }
     return draw_or_stray(weights, CHOICES, total, RANDOM_SHARE, stampede_word_uniform(random));
@@ -121,7 +127,7 @@ STAMPEDE_FUNCTION int explorer_decide(const team_buffers *buffers, seat_place pl
                                       uint32_t random) {
     const int lane = place.lane;
     const uint32_t state = trail->state[lane] = view->states[lane];
-    uint32_t row = qtable_find(buffers->values, state);
+    uint32_t row = view->rows[lane];
     float values[CHOICES];
     const float best = row_values(buffers->values, row, values);
     const int choice = row_choose(buffers, row, values, best, random);
@@ -147,8 +153,7 @@ STAMPEDE_FUNCTION void explorer_conclude(const team_buffers *buffers, seat_place
     float ahead = 0.0f;
     if (timed_out) {
         float values[CHOICES];
-        ahead = row_values(buffers->values, qtable_find(buffers->values, view->states[place.lane]),
-                           values);
+        ahead = row_values(buffers->values, view->rows[place.lane], values);
     }
     trace_close(trace_of(buffers, place), trail, place.lane);
     trace_replay(buffers, trace_of(buffers, place), trail->decisions[place.lane], ahead);
