@@ -15,6 +15,8 @@ typedef struct {
     uint32_t item_jobs;        // the most that one item takes
     uint32_t ticks;            // the most that an item plays in this launch
     uint32_t resume;           // 0 in a batch's first launch
+    uint32_t first_update;     // of a network, counted from the iteration's first
+    uint32_t updates;          // in this launch
     uint32_t first_individual; // of the batch
     float temperature;         // of exploration
 } launch_arguments;

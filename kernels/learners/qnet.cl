@@ -1,0 +1,204 @@
+// Deep Q-learning, after backprop.cl: moves an iteration's traces into each network's replay, and
+// trains on samples of that. Where there are several actions, a choice's value is the sum of one
+// output for each, so the controller's own rule finds the best.
+// Its glue (host/learners/qnet_device.c) defines choice_counts and the capitals used here.
+#include "../base/random.h"
+#include "replay.h"
+
+#define ROW_FLOATS (INPUTS + ROW_EXTRAS)
+
+typedef STAMPEDE_GLOBAL const float *const_floats;
+
+STAMPEDE_FUNCTION uint32_t trace_kept(const_floats trace) {
+    const uint32_t rows = stampede_float_bits(trace[0]);
+    return rows < TRACE_ROWS ? rows : TRACE_ROWS;
+}
+
+// Counts from the first row that was kept.
+STAMPEDE_FUNCTION const_floats trace_row(const_floats trace, uint32_t row) {
+    const uint32_t dropped = stampede_float_bits(trace[0]) - trace_kept(trace);
+    return trace + TRACE_FLOATS((dropped + row) % TRACE_ROWS, ROW_FLOATS);
+}
+
+// Copies a row, with its rewards summed over RETURN_STEPS decisions. One whose reward is not finite
+// is kept as a row with no choice, from which nothing is learnt.
+STAMPEDE_FUNCTION void row_remember(const_floats trace, uint32_t row, floats out) {
+    const const_floats own = trace_row(trace, row);
+    const uint32_t left = trace_kept(trace) - row;
+    float reward = 0.0f, discount = 1.0f;
+    uint32_t ahead = 0U;
+    for (; ahead < RETURN_STEPS && ahead < left; ahead++) {
+        const const_floats step = trace_row(trace, row + ahead) + INPUTS;
+        if (step[ROW_CHOICE] == NO_CHOICE)
+            break;
+        reward = stampede_fma(discount, step[ROW_REWARD], reward);
+        discount = flushed(discount * step[ROW_DISCOUNT], 1.0e-12f);
+    }
+    for (int input = 0; input < INPUTS; input++)
+        out[input] = own[input];
+    const bool sound = stampede_is_finite(reward);
+    out[INPUTS + ROW_CHOICE] = sound ? own[INPUTS + ROW_CHOICE] : NO_CHOICE;
+    out[INPUTS + ROW_REWARD] = sound ? reward : 0.0f;
+    out[INPUTS + ROW_DISCOUNT] = ahead < left ? discount : 0.0f;
+    out[INPUTS + ROW_AHEAD] = ahead < left ? (float)ahead : 0.0f;
+}
+
+// Gives each trace its place among the new rows, in the traces' order.
+STAMPEDE_FUNCTION void place_item(uint32_t number, STAMPEDE_GLOBAL network_status *statuses,
+                                  const_floats traces, STAMPEDE_GLOBAL uint32_t *starts) {
+    uint32_t added = 0U;
+    for (size_t trace = (size_t)number * TRACES; trace < (size_t)(number + 1U) * TRACES; trace++) {
+        starts[trace] = added;
+        added += trace_kept(traces + trace * TRACE_FLOATS(TRACE_ROWS, ROW_FLOATS));
+    }
+    statuses[number].added = added;
+}
+KERNEL(place, (item, b2, b4, b5))
+
+// The replay is a ring. A row looks only ahead, so what it needs outlasts it.
+STAMPEDE_FUNCTION void remember_item(uint32_t index, STAMPEDE_GLOBAL const network_status *statuses,
+                                     floats replays, const_floats traces,
+                                     STAMPEDE_GLOBAL const uint32_t *starts) {
+    const network_status status = statuses[index / TRACES];
+    const floats replay = replays + (size_t)(index / TRACES) * REPLAY_ROWS * ROW_FLOATS;
+    const const_floats trace = traces + index * TRACE_FLOATS(TRACE_ROWS, ROW_FLOATS);
+    for (uint32_t row = 0U; row < trace_kept(trace); row++) {
+        const uint32_t place = starts[index] + row;
+        if (status.added - place <= REPLAY_ROWS)
+            row_remember(trace, row,
+                         replay + (size_t)((status.head + place) % REPLAY_ROWS) * ROW_FLOATS);
+    }
+}
+KERNEL(remember, (item, b2, b3, b4, b5))
+
+// The best of each action's outputs; the first on a tie, as in the controller.
+STAMPEDE_FUNCTION int best_choice(const_floats outputs) {
+    int choice = 0;
+    STAMPEDE_FOR(action, ACTIONS) {
+        int best = 0;
+        float most = outputs[0];
+        for (int output = 1; output < choice_counts[action]; output++) {
+            best = outputs[output] > most ? output : best;
+            most = stampede_max(outputs[output], most);
+        }
+        choice = choice * choice_counts[action] + best;
+        outputs += choice_counts[action];
+    }
+    return choice;
+}
+
+// The choice's output for each action.
+STAMPEDE_FUNCTION void choice_outputs(int choice, int *outputs) {
+    int first = OUTPUTS;
+    STAMPEDE_FOR(from_last, ACTIONS) {
+        const int count = choice_counts[ACTIONS - 1 - from_last];
+        first -= count;
+        outputs[from_last] = first + choice % count;
+        choice /= count;
+    }
+}
+
+STAMPEDE_FUNCTION float choice_value(const_floats outputs, int choice) {
+    int chosen[ACTIONS];
+    choice_outputs(choice, chosen);
+    float value = 0.0f;
+    STAMPEDE_FOR(action, ACTIONS) {
+        value += outputs[chosen[action]];
+    }
+    return value;
+}
+
+// An update's passes through a network. Double Q-learning lets the network that is being trained
+// choose, and the target network say what that choice is worth.
+enum {
+    PASS_CHOOSE,
+    PASS_VALUE,
+    PASS_LEARN,
+};
+
+STAMPEDE_FUNCTION void samples_draw(const network *net, const uint32_t *key, uint32_t update,
+                                    const_floats replay, STAMPEDE_GLOBAL replay_sample *samples) {
+    const uint32_t written = net->status.filled + net->status.added;
+    const uint32_t filled = written < REPLAY_ROWS ? written : REPLAY_ROWS;
+    FOR_SHARE(sample, BATCH) {
+        uint32_t words[4] = {(uint32_t)sample, update, DRAW_SAMPLE, 0U};
+        stampede_philox(key[0], key[1], words);
+        samples[sample].row = stampede_word_below(words[0], filled);
+    }
+    FOR_SHARE(sample, BATCH) {
+        const uint32_t row = samples[sample].row;
+        const uint32_t ahead = (uint32_t)replay[(size_t)row * ROW_FLOATS + INPUTS + ROW_AHEAD];
+        samples[sample].next_row = (row + ahead) % REPLAY_ROWS;
+    }
+}
+
+// Replaces a sample's outputs with their errors: Huber's loss, whose gradient is bounded.
+STAMPEDE_FUNCTION void sample_blame(floats outputs, const_floats extras,
+                                    STAMPEDE_GLOBAL replay_sample *sample) {
+    const bool chose = extras[ROW_CHOICE] != NO_CHOICE;
+    const int choice = chose ? (int)extras[ROW_CHOICE] : 0;
+    const float target = stampede_fma(extras[ROW_DISCOUNT], sample->next_value, extras[ROW_REWARD]);
+    const float error = chose ? flushed(choice_value(outputs, choice) - target, 1.0e-15f) : 0.0f;
+    sample->squared_errors = stampede_fma(error, error, sample->squared_errors);
+    sample->errors += chose ? 1U : 0U;
+    for (int output = 0; output < OUTPUTS; output++)
+        outputs[output] = 0.0f;
+    int chosen[ACTIONS];
+    choice_outputs(choice, chosen);
+    STAMPEDE_FOR(action, ACTIONS) {
+        outputs[chosen[action]] = stampede_clamp(error, -1.0f, 1.0f);
+    }
+}
+
+STAMPEDE_FUNCTION void samples_pass(const network *net, int pass, const_floats replay,
+                                    STAMPEDE_GLOBAL replay_sample *samples) {
+    if (pass != PASS_VALUE || !DOUBLE_Q) {
+        FOR_SHARE(sample, BATCH) {
+            const size_t row = pass == PASS_LEARN ? samples[sample].row : samples[sample].next_row;
+            for (int input = 0; input < INPUTS; input++)
+                sample_inputs(net, sample)[input] = replay[row * ROW_FLOATS + input];
+        }
+    }
+    crew_wait();
+    network_forward(net, pass == PASS_VALUE ? PART_TARGET : PART_WEIGHTS);
+    FOR_SHARE(index, BATCH) {
+        STAMPEDE_GLOBAL replay_sample *sample = samples + index;
+        const floats outputs = sample_outputs(net, index);
+        if (pass == (DOUBLE_Q ? PASS_CHOOSE : PASS_VALUE))
+            sample->next_choice = best_choice(outputs);
+        if (pass == PASS_VALUE)
+            sample->next_value = choice_value(outputs, sample->next_choice);
+        if (pass == PASS_LEARN)
+            sample_blame(outputs, replay + (size_t)sample->row * ROW_FLOATS + INPUTS, sample);
+    }
+}
+
+STAMPEDE_FUNCTION void learn_item(uint32_t item, const launch_arguments *launch, floats parts,
+                                  floats workspaces, STAMPEDE_GLOBAL const network_status *statuses,
+                                  const_floats replays,
+                                  STAMPEDE_GLOBAL replay_sample *all_samples) {
+    const uint32_t number = crew_of(item);
+    if (number >= launch->jobs)
+        return;
+    const network net = network_at(number, parts, workspaces, statuses);
+    const const_floats replay = replays + (size_t)number * REPLAY_ROWS * ROW_FLOATS;
+    STAMPEDE_GLOBAL replay_sample *samples = all_samples + (size_t)number * BATCH;
+    uint32_t key[2];
+    stampede_derive_key(launch->seed_low, launch->seed_high, STAMPEDE_STREAM_LEARNER,
+                        launch->iteration, number, key);
+    for (uint32_t done = 0U; done < launch->updates; done++) {
+        const uint32_t update = launch->first_update + done;
+        if ((net.status.phase + update) % TARGET_EVERY == 0U) {
+            FOR_SHARE(weight, PART_FLOATS) {
+                net.parts[PART_TARGET * PART_FLOATS + weight] = net.parts[weight];
+            }
+        }
+        samples_draw(&net, key, update, replay, samples);
+        for (int pass = DOUBLE_Q ? PASS_CHOOSE : PASS_VALUE; pass <= PASS_LEARN; pass++)
+            samples_pass(&net, pass, replay, samples);
+        crew_wait();
+        network_backward(&net);
+        network_optimise(&net, update);
+    }
+}
+KERNEL(learn, (item, &launch, b0, b1, b2, b3, b6))
