@@ -1,6 +1,7 @@
 #include "host/train/notice.h"
 
 #include <math.h>
+#include <string.h>
 
 void notice(const stampede_listener *listener, const char *format, ...) {
     char message[2048];
@@ -10,6 +11,14 @@ void notice(const stampede_listener *listener, const char *format, ...) {
     va_end(arguments);
     if (listener->notice)
         listener->notice(message, listener->context);
+}
+
+void notice_lines(const stampede_listener *listener, const char *lines) {
+    while (lines && *lines) {
+        const size_t length = strcspn(lines, "\n");
+        notice(listener, "%.*s", (int)length, lines);
+        lines += length + (lines[length] == '\n');
+    }
 }
 
 void notice_engine(const stampede_listener *listener, const engine *device) {

@@ -8,6 +8,9 @@
 
 void notice(const stampede_listener *listener, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// A notice for each line. `lines` may be null.
+void notice_lines(const stampede_listener *listener, const char *lines);
+
 // Names the device, and warns if it failed the self-test.
 void notice_engine(const stampede_listener *listener, const engine *device);
 

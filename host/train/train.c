@@ -110,6 +110,7 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
     else if (options->start == STAMPEDE_START_RESUME)
         notice(&options->listener, "%s has no checkpoint yet, so the run starts from the beginning",
                options->out);
+    notice_lines(&options->listener, plan->config.notes);
     notice_engine(&options->listener, &self->device);
     notice_controller(&options->listener, &plan->brain);
     notice_seating(&options->listener, &plan->world);

@@ -60,7 +60,8 @@ class OwnTimes(Case):
 
     def test_the_run_keeps_its_profile(self):
         whole = self.result("train", "me.yaml", "--out", "whole", "--iterations", 4)
-        self.call("train", "me.yaml", "--out", "run")
+        _, said = self.call("train", "me.yaml", "--out", "run")
+        self.assertRegex(said, r"(?s)5000 m +25:00\.00 .* aerobic_w_kg +1")
         self.assertRegex(Path("run/config.yaml").read_text(), r"# +5000 m +25:00\.00 +2[45]:")
         self.assertLess(parameter("run", "aerobic_w_kg"), 20)
         self.call("train", "run/config.yaml", "--resume", "--iterations", 3)
