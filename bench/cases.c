@@ -10,6 +10,9 @@ const bench_case bench_cases[] = {
     {"physiology-step", "steps/s", prepare_physiology_step},
     {"fuzzy-inference", "decisions/s", prepare_fuzzy_inference},
     {"mlp-forward", "decisions/s", prepare_mlp_forward},
+    {"mlp-backprop", "samples/s", prepare_mlp_backprop},
+    {"mlp-backprop-wide", "samples/s", prepare_mlp_backprop_wide},
+    {"qtable-update", "updates/s", prepare_qtable_update},
     {"ga-breeding", "children/s", prepare_ga_breeding},
     {0},
 };

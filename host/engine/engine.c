@@ -1,8 +1,9 @@
 #include "host/engine/engine.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
-#include "host/base/text.h"
+#include "host/base/file.h"
 #include "host/device/opencl.h"
 #include "host/engine/self_test.h"
 #include "host/engine/twin.h"
@@ -51,6 +52,18 @@ void engine_close(engine *self) {
     if (self->on)
         self->on->call->destroy(self->on);
     *self = (engine){0};
+}
+
+stampede_status engine_build(engine *self, const text *source, const char *suffix,
+                             backend_program **program, stampede_error *error) {
+    TRY(text_status(source, error));
+    const char *copy = getenv("STAMPEDE_KERNEL_FILE");
+    if (copy && copy[0]) {
+        char path[PATH_MAX];
+        format_into(path, sizeof path, "%s%s", copy, suffix);
+        TRY(file_replace_text(path, source, error));
+    }
+    return self->on->call->build(self->on, text_string(source), program, error);
 }
 
 void engine_describe(const engine *self, char *out, size_t size) {

@@ -4,6 +4,7 @@
 
 #include <stampede/compute.h>
 
+#include "host/base/text.h"
 #include "host/device/backend.h"
 
 enum {
@@ -22,6 +23,11 @@ typedef struct {
 
 stampede_status engine_open(engine *self, const stampede_compute *compute, stampede_error *error);
 void engine_close(engine *self);
+
+// Compiles a program. For profilers and other compilers, it first saves the source under the name
+// in $STAMPEDE_KERNEL_FILE, if that is set, followed by `suffix`.
+stampede_status engine_build(engine *self, const text *source, const char *suffix,
+                             backend_program **program, stampede_error *error);
 
 // One line that says where episodes run.
 void engine_describe(const engine *self, char *out, size_t size);

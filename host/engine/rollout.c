@@ -298,11 +298,9 @@ static stampede_status measure_team(rollout *self, stampede_error *error) {
 
 static stampede_status build(rollout *self, rollout_program *program, stampede_error *error) {
     TRY(rollout_source(program, self->world, self->learner, error));
-    const char *copy = getenv("STAMPEDE_KERNEL_FILE"); // for profiling, and for other compilers
-    if (copy && copy[0])
-        TRY(file_replace_text(copy, &program->source.joined, error));
-    const stampede_status status = self->on->call->build(
-        self->on, text_string(&program->source.joined), &self->program, error);
+    const stampede_status status =
+        engine_build(self->device, &program->source.joined, program->explorer ? ".explore" : "",
+                     &self->program, error);
     if (status != STAMPEDE_OK) {
         task_restore_names(error->message);
         return status;

@@ -84,8 +84,7 @@ static stampede_status build(backprop *self, source_text *source, mlp_shape shap
              show_literal(LARGEST_WEIGHT).chars, glue);
     TRY(source_add_built_in(source, "kernels/learners/backprop.cl", error));
     TRY(source_add_built_in(source, file, error));
-    backend *on = self->device->on;
-    return on->call->build(on, text_string(out), &self->program, error);
+    return engine_build(self->device, out, ".train", &self->program, error);
 }
 
 stampede_status backprop_create(backprop *self, engine *device, const controller *brain,

@@ -3,8 +3,6 @@
 #ifndef HOST_LEARNERS_BACKPROP_H
 #define HOST_LEARNERS_BACKPROP_H
 
-#include <stampede/compute.h>
-
 #include "host/controllers/mlp.h"
 #include "host/engine/engine.h"
 #include "kernels/learners/network.h"

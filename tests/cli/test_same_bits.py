@@ -2,7 +2,8 @@
 
 import unittest
 
-from support import DIAL, FUZZY, HERD, RUNNER, SMALL, Case, metrics, snapshot
+from corridor import NETWORK, TABLE
+from support import DIAL, FUZZY, HERD, ROOT, RUNNER, SMALL, Case, metrics, sets, snapshot
 
 WAYS = [
     *(["--lanes", lanes] for lanes in (1, 2, 4, 8, 16)),
@@ -11,6 +12,23 @@ WAYS = [
     ["--lanes", 1, "--launch-ticks", 11, "--batch-mib", 1],
     ["--backend", "c"],
     ["--backend", "c", "--threads", 1, "--launch-ticks", 5],
+]
+
+FEWER_WAYS = [["--lanes", 1, "--launch-ticks", 7], ["--threads", 1], ["--backend", "c"]]
+SMALL_TABLE = sets("learner.episodes=3000", "learner.count_visits=true", "validation.episodes=50")
+SMALL_NETWORKS = sets(
+    "learner.episodes=21",
+    "learner.self_play=0.3",
+    "learner.updates=30",
+    "learner.batch=50",
+    "learner.replay=2000",
+    "learner.target_every=40",
+    "learner.sizes=[5, 32]",
+    "validation.episodes=50",
+)
+Q_LEARNERS = [
+    (ROOT / "configs/runner-qtable.yaml", SMALL_TABLE),
+    (ROOT / "configs/runner-qnet.yaml", SMALL_NETWORKS),
 ]
 
 
@@ -47,6 +65,14 @@ class SameBits(Case):
     def test_a_users_task_trains_the_same_every_way(self):
         self.check_ways(HERD, [], [["--lanes", 1], ["--backend", "c"]])
 
+    def test_the_q_learners_train_the_same_every_way(self):
+        for config, settings in Q_LEARNERS:
+            self.check_ways(config, [*settings, "--iterations", 5], FEWER_WAYS)
+
+    def test_the_q_learners_train_the_same_in_any_number_of_lanes(self):
+        for config in (TABLE, NETWORK):
+            self.check_ways(config, ["--iterations", 3], [["--lanes", 2], ["--lanes", 16]])
+
     def test_ten_iterations_and_ten_more_are_twenty(self):
         whole = self.result("train", RUNNER, *SMALL, "--iterations", 20, "--out", "whole")
         half = self.result("train", RUNNER, *SMALL, "--iterations", 10, "--out", "parts")
@@ -60,7 +86,8 @@ class SameBits(Case):
         self.assertEqual(without_seconds(metrics("parts")), without_seconds(metrics("whole")))
 
     def test_resuming_after_every_iteration_changes_nothing(self):
-        for config, settings in ((DIAL, []), (FUZZY, SMALL)):
+        growing = (NETWORK, sets("controller.hidden=4", "learner.grow_every=2"))
+        for config, settings in ((DIAL, []), (FUZZY, SMALL), *Q_LEARNERS, growing):
             train = ["train", config, *settings, "--iterations"]
             whole = self.result(*train, 6, "--out", "whole", "--overwrite")
             for total in (1, 2, 3, 4, 5, 6, 6, 2):
