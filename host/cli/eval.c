@@ -19,6 +19,7 @@ static json_t *result_json(const stampede_eval_result *result) {
 stampede_status command_eval(cli_options *options, stampede_error *error) {
     stampede_eval_options eval = stampede_default_eval_options();
     eval.controller = options->operand;
+    eval.dialect = options->dialect;
     eval.config = options->config;
     eval.settings = options->settings;
     eval.compute = options->compute;

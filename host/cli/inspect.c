@@ -49,6 +49,8 @@ static stampede_status add_facts(json_t *object, const controller *brain, archiv
         json_object_set_new(object, "format_version", json_integer(header.format_version));
     }
     json_object_set_new(object, "controller", json_string(brain->kind->name));
+    if (fuzzy_dialect_name(brain))
+        json_object_set_new(object, "dialect", json_string(fuzzy_dialect_name(brain)));
     json_object_set_new(object, "genes", json_integer(brain->gene_count));
     json_object_set_new(object, "decision_ticks", json_integer(brain->decision_ticks));
     if (brain->tick_seconds > 0.0f) {
@@ -131,7 +133,7 @@ static stampede_status inspect(const cli_options *options, controller *brain, ar
     const char *checkpoint = path_join(&file->pool, path, "checkpoint.h5");
     if (checkpoint && path_exists(checkpoint))
         path = checkpoint;
-    TRY(controller_open(brain, path, NULL, file, error));
+    TRY(controller_open_as(brain, path, options->dialect, NULL, file, error));
     json_object_set_new(object, "file", json_text(brain->name));
     TRY(add_facts(object, brain, file, error));
     if (!options->json)

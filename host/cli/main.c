@@ -16,8 +16,12 @@ static const cli_command commands[] = {
      command_eval},
     {"export", "CONTROLLER", "Write a controller as a file of its own.", FOR_EXPORT,
      command_export},
+    {"infer", "CONTROLLER", "Give a controller's actions for each row of senses.", FOR_INFER,
+     command_infer, "INPUTS.csv"},
     {"inspect", "FILE", "Describe a controller, a checkpoint or a run folder.", FOR_INSPECT,
      command_inspect},
+    {"route", "MAP", "Find the shortest way through a level for each scenario.", FOR_ROUTE,
+     command_route, "SCEN"},
     {"devices", NULL, "List the OpenCL devices, and run the self-test on each.", FOR_DEVICES,
      command_devices},
     {"bench", NULL, "Time the kernels against the same source as plain C.", FOR_BENCH,
@@ -27,9 +31,9 @@ static const cli_command commands[] = {
 static void print_usage(FILE *to) {
     fprintf(to, "usage: stampede COMMAND [OPTIONS]\n\n");
     for (int i = 0; i < COUNT_OF(commands); i++)
-        fprintf(to, "  %-8s%-12s%s\n", commands[i].name,
-                commands[i].operand ? commands[i].operand : "", commands[i].summary);
-    fprintf(to, "\nA CONTROLLER is an .h5 file, an .fll rule base or a run folder.\n"
+        fprintf(to, "  %-7s%-24s%s\n", commands[i].name, command_operands(&commands[i]).chars,
+                commands[i].summary);
+    fprintf(to, "\nA CONTROLLER is an .h5 file, an .fll or .fcl rule base, or a run folder.\n"
                 "'stampede COMMAND --help' lists a command's options, and 'stampede help config' "
                 "the config keys.\n");
 }

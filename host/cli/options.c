@@ -28,7 +28,7 @@ typedef struct {
 static const cli_flag flags[] = {
     {"--out", "DIR", FOR_TRAIN, FLAG_TEXT, FIELD(out),
      .help = "the run folder (default: runs/ and the config's name)"},
-    {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output), .help = "the file to write: .h5"},
+    {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output), .help = "the file to write: .h5, .fll or .fcl"},
     {"--config", "CONFIG", FOR_EVAL | FOR_EXPORT, FLAG_TEXT, FIELD(config),
      .help = "use this config's world, not the one it was trained in"},
     {"--episodes", "N", FOR_EVAL, FLAG_NUMBER, FIELD(episodes), 1, 4000000000,
@@ -44,16 +44,24 @@ static const cli_flag flags[] = {
      .help = "replace the folder's run"},
     {"--reseal", NULL, FOR_EXPORT, FLAG_SWITCH, FIELD(reseal),
      .help = "check a file that h5py or h5repack changed, and seal it again"},
+    {"--dialect", "NAME", FOR_TRAIN | FOR_EVAL | FOR_INFER | FOR_INSPECT, FLAG_TEXT, FIELD(dialect),
+     .help = "read FCL as fuzzylite, jfuzzylogic or iec does (default: detected)"},
+    {"--dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(dialect),
+     .help = "fuzzylite, jfuzzylogic or iec: of the .fcl that is written, or else read"},
+    {"--from-dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(from_dialect),
+     .help = "of the .fcl that is read (default: detected)"},
+    {"--commitments", NULL, FOR_INFER, FLAG_SWITCH, FIELD(commitments),
+     .help = "also give the rules' commitment to each term of each output"},
     {"--case", "NAME", FOR_BENCH, FLAG_TEXT, FIELD(bench_case), .help = "run only this case"},
     {"--set", "KEY=VALUE", FOR_TRAIN | FOR_EVAL | FOR_EXPORT, FLAG_SETTING,
      .help = "override a config key, such as learner.population=512"},
-    {"--backend", "opencl|c", FOR_TRAIN | FOR_EVAL, FLAG_TEXT, FIELD(backend),
+    {"--backend", "opencl|c", FOR_TRAIN | FOR_EVAL | FOR_INFER, FLAG_TEXT, FIELD(backend),
      .help = "c runs the same source as plain C, compiled by $CC or cc"},
-    {"--device", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(device), 0, 1000000,
+    {"--device", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(device), 0, 1000000,
      "as 'stampede devices' numbers them (default: the best GPU, else a CPU)"},
-    {"--threads", "N", FOR_COMPUTING | FOR_DEVICES, FLAG_NUMBER, FIELD(threads), 1, 1024,
+    {"--threads", "N", FOR_COMPUTING | FOR_INFER | FOR_DEVICES, FLAG_NUMBER, FIELD(threads), 1, 1024,
      "CPU threads (default: one for each core)"},
-    {"--lanes", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(lanes), 1, 16,
+    {"--lanes", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(lanes), 1, 16,
      "episodes side by side in a work-item: 1, 2, 4, 8 or 16 (default: timed)"},
     {"--launch-ticks", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(launch_ticks), 1, 1000000000,
      "the most ticks in one launch (default: about 50 ms of them)"},
@@ -161,6 +169,8 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
             TRY(take_flag(options, command, &arguments, error));
         else if (command->operand && !options->operand)
             options->operand = *arguments;
+        else if (command->second && !options->second)
+            options->second = *arguments;
         else
             return BAD_INPUT(error, "%s: '%s' is one argument too many. See 'stampede %s --help'.",
                              command->name, *arguments, command->name);
@@ -168,12 +178,26 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
     if (command->operand && !options->operand && !options->help)
         return BAD_INPUT(error, "%s needs a %s. See 'stampede %s --help'.", command->name,
                          command->operand, command->name);
+    if (command->second && !options->second && !options->help)
+        return BAD_INPUT(error, "%s needs %s too. See 'stampede %s --help'.", command->name,
+                         command->second, command->name);
+    if (options->dialect && (command->flags & FOR_TRAIN))
+        TRY(options_add_setting(
+            options, arena_format(&options->pool, "controller.dialect=%s", options->dialect), error));
     return fill_compute(options, error);
 }
 
+number_text command_operands(const cli_command *command) {
+    number_text shown;
+    format_into(shown.chars, sizeof shown.chars, "%s%s%s%s", command->operand ? " " : "",
+                command->operand ? command->operand : "", command->second ? " " : "",
+                command->second ? command->second : "");
+    return shown;
+}
+
 void options_print_help(const cli_command *command) {
-    printf("usage: stampede %s %s%s[OPTIONS]\n\n%s\n\n", command->name,
-           command->operand ? command->operand : "", command->operand ? " " : "", command->summary);
+    printf("usage: stampede %s%s [OPTIONS]\n\n%s\n\n", command->name,
+           command_operands(command).chars, command->summary);
     for (const cli_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
         char usage[64];
         format_into(usage, sizeof usage, "%s %s", flag->name,

@@ -15,7 +15,9 @@ enum {
     FOR_INSPECT = 8,
     FOR_DEVICES = 16,
     FOR_BENCH = 32,
-    FOR_ALL = 63,
+    FOR_INFER = 64,
+    FOR_ROUTE = 128,
+    FOR_ALL = 255,
 };
 
 #define NOT_GIVEN (-1)
@@ -23,11 +25,11 @@ enum {
 // Starts as {0}. A number that is not given is NOT_GIVEN.
 typedef struct {
     arena pool;
-    const char *operand;
-    const char *out, *output, *config, *bench_case, *backend;
+    const char *operand, *second;
+    const char *out, *output, *config, *bench_case, *backend, *dialect, *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t device, threads, lanes, launch_ticks, batch_mib;
-    bool resume, overwrite, reseal, json, help;
+    bool resume, overwrite, reseal, commitments, json, help;
     const char **settings; // null-ended
     int setting_count;
     stampede_compute compute;
@@ -39,6 +41,7 @@ typedef struct {
     const char *summary;
     unsigned flags;
     stampede_status (*run)(cli_options *options, stampede_error *error);
+    const char *second; // the name of a second operand, or null
 } cli_command;
 
 // `arguments` are those after the command's name, and end with null.
@@ -46,6 +49,8 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
                               stampede_error *error);
 stampede_status options_add_setting(cli_options *options, const char *setting,
                                     stampede_error *error);
+// Its operands' names, each after a blank.
+number_text command_operands(const cli_command *command);
 void options_print_help(const cli_command *command);
 
 #endif

@@ -1,223 +1,321 @@
-// The `fuzzy` controller: a rule base whose variables are named after senses and actions. Its genes
-// are the term that each rule concludes.
-#include <math.h>
-#include <string.h>
+// The `fuzzy` controller: a rule base whose variables are named after senses and actions. While it
+// trains, its genes are data. Once it comes from a file they are compiled in, with the same bits.
+#include "host/controllers/fuzzy.h"
 
 #include "host/base/file.h"
-#include "host/controllers/fuzzy_program.h"
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy_genes.h"
+#include "host/controllers/fuzzy_ports.h"
 
 typedef struct {
     const char *path;
-    bool grid;
-    rule_base base;
+    int dialect;
+    tuning_choices choices;
+    const char *content; // of the file that it started from
+    rule_base start;
+    fuzzy_genes genes;
+    bool trains, was_tuned;
+    action_list actions;
     fuzzy_program program;
-    const fuzzy_term **gene_terms; // the terms that each gene chooses among
 } fuzzy;
+
+#define CHOICE(name) (offsetof(fuzzy, choices) + offsetof(tuning_choices, name))
 
 static const config_key keys[] = {
     {"rule_base", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(fuzzy, path),
-     .help = "An FLL file. Training starts from its conclusions."},
-    {"grid", KEY_SWITCH, .offset = offsetof(fuzzy, grid), "false",
+     .help = "An FLL or FCL file, from which training starts."},
+    {"dialect", KEY_CHOICE, .offset = offsetof(fuzzy, dialect), "auto", .choices = dialect_names,
+     .help = "Whose meaning an FCL file has."},
+    {"tune", KEY_NAMES, .offset = CHOICE(tune), "conclusions",
+     .help = "What training may change: any of `conclusions`, `sets` (of the inputs), `outputs` "
+             "(their constants or sets) and `weights`."},
+    {"lock_rules", KEY_NAMES, .offset = CHOICE(lock_rules),
+     .help = "Rules that stay as they are: `NUMBER`, `BLOCK.NUMBER` or a whole `BLOCK`."},
+    {"lock_sets", KEY_NAMES, .offset = CHOICE(lock_sets),
+     .help = "Sets that stay as they are: `VARIABLE.TERM` or a whole `VARIABLE`."},
+    {"grid", KEY_SWITCH, .offset = CHOICE(grid), "false",
      .help = "Replace its rules with one for each combination of input terms, and start from "
              "random conclusions."},
+    {"combs", KEY_SWITCH, .offset = CHOICE(combs), "false",
+     .help = "Likewise, with one rule for each input term (Combs' method)."},
     {0},
 };
 
-// Fills rule number `index` of the grid, in which the last input varies fastest.
-static stampede_status make_grid_rule(arena *pool, const rule_base *base, int index, int rule_count,
-                                      fuzzy_rule *rule, stampede_error *error) {
-    rule->weight = 1.0f;
-    for (int i = 0; i < base->variable_count; i++) {
-        const fuzzy_variable *variable = &base->variables[i];
-        if (variable->is_output) {
-            fuzzy_conclusion *conclusion;
-            ARENA_APPEND(pool, rule->conclusions, rule->conclusion_count, conclusion, error);
-            conclusion->variable = i;
-        } else if (variable->term_count > 0) {
-            const int before = rule->condition_count;
-            fuzzy_condition *added;
-            rule_count /= variable->term_count;
-            ARENA_APPEND(pool, rule->conditions, rule->condition_count, added, error);
-            *added = (fuzzy_condition){CONDITION_IS, .variable = i,
-                                       .term = index / rule_count % variable->term_count};
-            if (before == 0)
-                continue;
-            ARENA_APPEND(pool, rule->conditions, rule->condition_count, added, error);
-            *added = (fuzzy_condition){CONDITION_AND, .left = before - 1, .right = before};
-        }
-    }
-    return STAMPEDE_OK;
+static const struct {
+    const char *name;
+    size_t offset;
+} stored_lists[] = {
+    {"tune", CHOICE(tune)}, {"lock_rules", CHOICE(lock_rules)}, {"lock_sets", CHOICE(lock_sets)}};
+
+const char *fuzzy_dialect_name(const controller *self) {
+    const fuzzy *own = self->detail;
+    return self->kind == &fuzzy_kind && own->start.is_fcl ? dialect_names[own->start.dialect] : NULL;
 }
 
-// Keeps the first rule block's operators.
-static stampede_status make_grid(arena *pool, rule_base *base, stampede_error *error) {
-    int count = 1;
-    for (int i = 0; i < base->variable_count && count <= MAX_FUZZY_RULES; i++) {
-        if (!base->variables[i].is_output && base->variables[i].term_count > 0)
-            count *= base->variables[i].term_count;
-    }
-    if (count < 2 || count > MAX_FUZZY_RULES)
-        return BAD_INPUT(error,
-                         "a grid needs 2 to %d rules, one for each combination of input "
-                         "terms. Give the inputs %s terms.",
-                         MAX_FUZZY_RULES, count < 2 ? "more" : "fewer");
-    fuzzy_block *block = arena_take(pool, 1, sizeof *block);
-    fuzzy_rule *rules = arena_take(pool, (size_t)count, sizeof *rules);
-    if (!block || !rules)
-        return NO_MEMORY(error);
-    *block = base->block_count > 0 ? base->blocks[0] : (fuzzy_block){.name = "grid"};
-    block->rules = rules;
-    block->rule_count = count;
-    base->blocks = block;
-    base->block_count = 1;
-    for (int i = 0; i < count; i++)
-        TRY(make_grid_rule(pool, base, i, count, &rules[i], error));
-    return STAMPEDE_OK;
+stampede_status fuzzy_rule_base(const controller *self, arena *pool, rule_base *base,
+                                stampede_error *error) {
+    const fuzzy *own = self->detail;
+    return fuzzy_apply(pool, &own->start, &own->genes, self->genes, base, error);
 }
 
-static stampede_status make_genes(controller *self, stampede_error *error) {
+static stampede_status compile(controller *self, stampede_error *error) {
     fuzzy *own = self->detail;
-    TRY(fuzzy_compile(&self->pool, &own->base, &own->program, error));
-    if (own->program.value_count == 0)
-        return BAD_INPUT(error,
-                         "there are no rules. Add a RuleBlock, or train with controller.grid.");
-    TRY(controller_make_genes(self, own->program.value_count, error));
-    own->gene_terms = arena_take(&self->pool, (size_t)self->gene_count, sizeof(fuzzy_term *));
-    if (!own->gene_terms)
-        return NO_MEMORY(error);
-    for (int block = 0, gene = 0; block < own->base.block_count; block++) {
-        for (int i = 0; i < own->base.blocks[block].rule_count; i++) {
-            const fuzzy_rule *rule = &own->base.blocks[block].rules[i];
-            for (int k = 0; k < rule->conclusion_count; k++, gene++) {
-                const fuzzy_variable *output = &own->base.variables[rule->conclusions[k].variable];
-                own->gene_terms[gene] = output->terms;
-                self->genes[gene] = (float)rule->conclusions[k].term;
-                self->gene_specs[gene] = (gene_spec){true, .high = (float)(output->term_count - 1)};
-            }
-        }
-    }
-    self->genes_are_set = !own->grid;
+    rule_base base = own->start;
+    if (!own->trains)
+        TRY(fuzzy_rule_base(self, &self->pool, &base, error));
+    TRY(error_at(fuzzy_compile(&self->pool, &base, own->trains ? self->gene_count : 0,
+                               own->actions.items, own->actions.count, &own->program, error),
+                 error, base.file));
+    self->value_count = own->program.setup.result_count;
+    self->memory_count = own->program.memory_count;
     return STAMPEDE_OK;
 }
 
-// A variable's port is the task's, if there is a task; else it is the variable's own range.
-static stampede_status make_port(controller *self, const fuzzy_variable *variable,
-                                 const task_ports *task, stampede_error *error) {
-    port_list *ports = variable->is_output ? &self->actions : &self->senses;
-    if (!task) {
-        const port own = {variable->name, fmaxf(variable->low, -1e30f),
-                          .high = fminf(variable->high, 1e30f)};
-        if (port_fault(&own))
-            return BAD_INPUT(error, "'%s' %s. Mend its range.", own.name, port_fault(&own));
-        return port_add(&self->pool, ports, &own, error);
-    }
-    const port_list *offered = variable->is_output ? &task->actions : &task->senses;
-    const int found = port_find(offered, variable->name);
-    if (found < 0)
-        return port_refuse(offered, variable->is_output ? "action" : "sense", variable->name,
-                           error);
-    return port_add(&self->pool, ports, &offered->items[found], error);
-}
-
-static stampede_status read_rules(controller *self, const char *name, const char *fll,
-                                  const task_ports *task, stampede_error *error) {
+stampede_status fuzzy_add_commitments(controller *self, stampede_error *error) {
     fuzzy *own = self->detail;
-    char *copy = arena_copy(&self->pool, fll, strlen(fll));
-    TRY(copy ? fll_read(&self->pool, name, copy, &own->base, error) : NO_MEMORY(error));
-    for (int i = 0; i < own->base.variable_count; i++) {
-        char where[1024];
-        format_into(where, sizeof where, "%s:%d", name, own->base.variables[i].line);
-        TRY(error_at(make_port(self, &own->base.variables[i], task, error), error, where));
-    }
-    if (own->grid)
-        TRY(error_at(make_grid(&self->pool, &own->base, error), error, name));
-    return error_at(make_genes(self, error), error, name);
+    TRY(error_at(fuzzy_make_commitments(self, &own->start, NULL, &own->actions, error), error,
+                 self->name));
+    return compile(self, error);
 }
 
-stampede_status controller_from_fll(controller *self, const char *name, const char *fll,
-                                    const task_ports *task, stampede_error *error) {
+// Reads the rule base, and finds its genes. `config` is null unless the choices come from one.
+static stampede_status read_rules(controller *self, const char *name, const config_file *config,
+                                  stampede_error *error) {
+    fuzzy *own = self->detail;
+    rule_base *base = &own->start;
+    if (!name || !own->content)
+        return NO_MEMORY(error);
+    TRY(rule_base_read(&self->pool, name, own->content, (fuzzy_dialect)own->dialect, base, error));
+    TRY(error_at(fuzzy_make_rules(&self->pool, &own->choices, base, error), error, name));
+    int rules = 0;
+    for (int i = 0; i < base->block_count; i++)
+        rules += base->blocks[i].rule_count;
+    if (rules == 0)
+        return BAD_INPUT(error, "%s: there are no rules. Add some, or train with controller.grid.",
+                         name);
+    const char *key;
+    stampede_status status =
+        fuzzy_genes_find(&self->pool, &own->choices, base, &own->genes, &key, error);
+    if (status == STAMPEDE_OK && config && own->genes.count == 0)
+        status = BAD_INPUT(error, "nothing is left to tune in %s. Lock less, or tune more.", name);
+    TRY(error_at(status, error, config ? config_where(config, "controller", key) : name));
+    TRY(controller_make_genes(self, own->genes.count, error));
+    for (int i = 0; i < self->gene_count; i++) {
+        self->gene_specs[i] = own->genes.specs[i];
+        self->genes[i] = own->genes.specs[i].is_integer ? own->genes.starts[i] : 0.0f;
+    }
+    return STAMPEDE_OK;
+}
+
+// Says which dialect was taken. An output that fuzzylite leaves as NaN is no use to a task.
+static stampede_status write_notice(controller *self, bool for_task, stampede_error *error) {
+    const fuzzy *own = self->detail;
+    const rule_base *base = &own->start;
+    text words = {0};
+    for (int i = 0; i < base->variable_count && !words.chars; i++) {
+        const fuzzy_variable *output = &base->variables[i];
+        if (!output->is_output || output->defuzzifier < DEFUZZIFY_CENTROID ||
+            isfinite(output->high - output->low))
+            continue;
+        error_write(error, "%s:%d: '%s' has no range, which to fuzzylite makes it NaN. Give it one.",
+                    base->file, output->place.line, output->name);
+        if (for_task)
+            return STAMPEDE_BAD_INPUT;
+        text_add(&words, "warning: %s%s", error->message, base->is_fcl ? "\n" : "");
+    }
+    if (base->is_fcl)
+        text_add(&words, "%s is read in the dialect %s%s", base->file, dialect_names[base->dialect],
+                 own->dialect != DIALECT_DETECT || base->names_dialect
+                     ? ""
+                     : " (detected; --dialect overrides it)");
+    self->notice = words.length > 0 ? arena_copy(&self->pool, words.chars, words.length) : NULL;
+    const bool lost = words.failed || (words.length > 0 && !self->notice);
+    text_destroy(&words);
+    return lost ? NO_MEMORY(error) : STAMPEDE_OK;
+}
+
+static stampede_status start_from_text(controller *self, const char *content,
+                                       const config_file *config, const task_ports *task,
+                                       stampede_error *error) {
+    fuzzy *own = self->detail;
+    own->content = arena_format(&self->pool, "%s", content);
+    TRY(read_rules(self, self->name, config, error));
+    TRY(write_notice(self, task != NULL, error));
+    TRY(fuzzy_make_ports(self, &own->start, task, &own->actions, error));
+    self->genes_are_set = !own->choices.grid && !own->choices.combs;
+    return compile(self, error);
+}
+
+static tuning_choices conclusions_only(void) {
+    static const char *conclusions[] = {"conclusions"};
+    return (tuning_choices){.tune = {conclusions, 1}};
+}
+
+stampede_status controller_from_rules(controller *self, const char *name, const char *content,
+                                      fuzzy_dialect dialect, const task_ports *task,
+                                      stampede_error *error) {
     TRY(controller_start(self, &fuzzy_kind, name, error));
+    *(fuzzy *)self->detail = (fuzzy){.dialect = (int)dialect, .choices = conclusions_only()};
     self->tick_seconds = task ? task->tick_seconds : 0.0f;
-    return read_rules(self, name, fll, task, error);
+    return start_from_text(self, content, NULL, task, error);
 }
 
 static stampede_status create(controller *self, const config_file *config, const task_ports *task,
                               stampede_error *error) {
-    const char *path = ((fuzzy *)self->detail)->path;
-    if (!path)
+    fuzzy *own = self->detail;
+    if (!own->path)
         return BAD_INPUT(error,
                          "%s: a fuzzy controller needs rules. Set controller.rule_base to "
-                         "an FLL file.",
+                         "an FLL or FCL file.",
                          config_where(config, "controller", "kind"));
-    self->name = path;
-    text fll = {0};
-    stampede_status status = file_read_text(path, MEBIBYTES(16), &fll, error);
+    self->name = own->path;
+    own->trains = own->was_tuned = true;
+    text content = {0};
+    stampede_status status = file_read_text(own->path, MEBIBYTES(16), &content, error);
     if (status == STAMPEDE_OK)
-        status = read_rules(self, path, text_string(&fll), task, error);
-    text_destroy(&fll);
+        status = start_from_text(self, text_string(&content), config, task, error);
+    text_destroy(&content);
     return status;
 }
 
+static void write_tuned(const fuzzy *own, const float *genes, bool with_changes, text *out) {
+    arena pool = {0};
+    rule_base tuned;
+    stampede_error ignored;
+    if (fuzzy_apply(&pool, &own->start, &own->genes, genes, &tuned, &ignored) == STAMPEDE_OK) {
+        rule_base_write(&tuned, out);
+        if (with_changes)
+            fuzzy_describe_changes(&own->start, &tuned, own->choices.grid || own->choices.combs, out);
+    } else {
+        out->failed = true;
+    }
+    arena_destroy(&pool);
+}
+
+// `rule_base` is all that acting needs. `tuning` adds where it came from.
 static void save(const controller *self, const float *genes, archive *store, const char *group) {
-    text fll = {0};
-    fll_write(&((const fuzzy *)self->detail)->base, genes, &fll);
-    archive_add_built_text(store, group, "rule_base", &fll);
+    const fuzzy *own = self->detail;
+    text words = {0};
+    write_tuned(own, genes, false, &words);
+    archive_add_built_text(store, group, "rule_base", &words);
+    if (own->start.is_fcl)
+        archive_add_text(store, group, "dialect", dialect_names[own->start.dialect]);
+    if (!own->was_tuned)
+        return;
+    group = archive_group(store, "%s/tuning", group);
+    archive_add_text(store, group, "start", own->content);
+    archive_add_text(store, group, "rules",
+                     own->choices.grid    ? "grid"
+                     : own->choices.combs ? "combs"
+                                          : "written");
+    for (int i = 0; i < COUNT_OF(stored_lists); i++) {
+        const name_list *list = (const name_list *)((const char *)own + stored_lists[i].offset);
+        words = (text){0};
+        for (int k = 0; k < list->count; k++)
+            text_add(&words, "%s%s", k > 0 ? "\n" : "", list->values[k]);
+        if (list->count > 0)
+            archive_add_built_text(store, group, stored_lists[i].name, &words);
+    }
+    archive_add_vector(store, group, "genes", ARRAY_FLOAT32, genes, (size_t)self->gene_count);
+}
+
+static stampede_status load_list(arena *pool, const archive *store, const char *group,
+                                 const char *name, name_list *list, stampede_error *error) {
+    char *rest = NULL;
+    if (archive_find(store, group, name))
+        TRY(archive_get_text(store, group, name, pool, &rest, error));
+    for (const char *line; rest && (line = next_line(&rest));) {
+        const char **added;
+        ARENA_APPEND(pool, list->values, list->count, added, error);
+        *added = line;
+    }
+    return STAMPEDE_OK;
+}
+
+// Fails unless the start and the genes give `tuned`.
+static stampede_status load_tuning(controller *self, const archive *store, const char *group,
+                                   const char *name, const char *tuned, stampede_error *error) {
+    fuzzy *own = self->detail;
+    char *words;
+    TRY(archive_get_text(store, group, "rules", &self->pool, &words, error));
+    own->choices = (tuning_choices){same_name(words, "grid"), same_name(words, "combs")};
+    for (int i = 0; i < COUNT_OF(stored_lists); i++)
+        TRY(load_list(&self->pool, store, group, stored_lists[i].name,
+                      (name_list *)((char *)own + stored_lists[i].offset), error));
+    TRY(archive_get_text(store, group, "start", &self->pool, &words, error));
+    own->content = words;
+    TRY(read_rules(self, name, NULL, error));
+    named_array genes = {"genes", ARRAY_FLOAT32, 1, {(uint64_t)self->gene_count}, NULL};
+    TRY(archive_get(store, group, &genes, error));
+    if (!controller_genes_are_legal(self, genes.data))
+        return archive_refuse(store, group, "genes", "is out of range", error);
+    memcpy(self->genes, genes.data, (size_t)self->gene_count * sizeof(float));
+    text again = {0};
+    write_tuned(own, self->genes, false, &again);
+    own->was_tuned = !again.failed && strcmp(text_string(&again), tuned) == 0;
+    text_destroy(&again);
+    return own->was_tuned ? STAMPEDE_OK : archive_refuse(store, group, "genes", "is stale", error);
 }
 
 static stampede_status load(controller *self, const archive *store, const char *group,
                             stampede_error *error) {
-    char *fll;
-    TRY(archive_get_text(store, group, "rule_base", &self->pool, &fll, error));
+    fuzzy *own = self->detail;
+    char *words;
+    if (archive_find(store, group, "dialect")) {
+        fuzzy_dialect dialect;
+        TRY(archive_get_text(store, group, "dialect", &self->pool, &words, error));
+        TRY(error_at(dialect_find(words, &dialect, error), error, store->name));
+        own->dialect = (int)dialect;
+    }
+    TRY(archive_get_text(store, group, "rule_base", &self->pool, &words, error));
+    const char *name = arena_format(&self->pool, "%s/%s/rule_base", store->name, group);
+    char tuning[SEAL_NAME_SIZE];
+    format_into(tuning, sizeof tuning, "%s/tuning", group);
+    // A rule base that has been edited in the file no longer follows from its start, and stands alone.
+    if (load_tuning(self, store, tuning, name, words, error) != STAMPEDE_OK) {
+        own->choices = conclusions_only();
+        own->content = words;
+        TRY(read_rules(self, name, NULL, error));
+    }
     const task_ports stored = {self->senses, self->actions, self->tick_seconds};
     self->senses = self->actions = (port_list){0};
-    char name[1024];
-    format_into(name, sizeof name, "%s/%s/rule_base", store->name, group);
-    return read_rules(self, name, fll, &stored, error);
+    TRY(fuzzy_make_ports(self, &own->start, &stored, &own->actions, error));
+    return compile(self, error);
 }
 
 static void express(const controller *self, const float *genes, float *values) {
     const fuzzy *own = self->detail;
-    for (int gene = 0; gene < self->gene_count; gene++)
-        values[gene] = own->gene_terms[gene][(int)genes[gene]].points[0];
+    const fuzzy_table *setup = &own->program.setup;
+    float registers[MAX_FUZZY_REGISTERS];
+    memcpy(registers, setup->constants, (size_t)setup->constant_count * sizeof(float));
+    if (own->trains)
+        fuzzy_settle(&own->genes, genes, registers + setup->constant_count);
+    fuzzy_run(setup->instructions, setup->instruction_count, registers);
+    for (int i = 0; i < setup->result_count; i++)
+        values[i] = registers[setup->results[i]];
+}
+
+static void emit_tables(const controller *self, int number, text *out) {
+    fuzzy_emit_tables(&((const fuzzy *)self->detail)->program, number, out);
 }
 
 static void emit(const controller *self, const float *known, text *out) {
-    const fuzzy_program *program = &((const fuzzy *)self->detail)->program;
-    int next = 0;
-    for (int i = 0; i < program->input_count; i++)
-        text_add(out, "    const lane_float r%d = in[%d];\n", next++, i);
-    for (int i = 0; i < program->value_count; i++) {
-        if (known)
-            text_add(out, "    const lane_float r%d = lane_all(%s);\n", next++,
-                     show_literal(known[i]).chars);
-        else
-            text_add(out, "#define r%d lane_value(values, per_lane, %d)\n", next++, i);
-    }
-    for (int i = 0; i < program->instruction_count; i++) {
-        const fuzzy_instruction *step = &program->instructions[i];
-        text_add(out, "    const lane_float r%d = fuzzy_execute(%d, r%d, r%d, r%d, %s, %s);\n",
-                 next++, step->operation, step->a, step->b, step->c, show_literal(step->p).chars,
-                 show_literal(step->q).chars);
-    }
-    // As macros, values are loaded where they are used, and are not all held in registers.
-    for (int i = 0; !known && i < program->value_count; i++)
-        text_add(out, "#undef r%d\n", program->input_count + i);
-    for (int i = 0; i < self->actions.count; i++) {
+    (void)known; // a controller whose values never change has them compiled in already
+    fuzzy_emit(&((const fuzzy *)self->detail)->program, self->raw, out);
+    for (int i = 0; !self->raw && i < self->actions.count; i++) {
         char variable[32];
         format_into(variable, sizeof variable, "out[%d]", i);
-        text_add(out, "    %s = r%d;\n", variable, program->outputs[i]);
         port_emit_nearest(&self->actions.items[i], variable, out);
     }
 }
 
 static void describe(const controller *self, text *out) {
-    fll_write(&((const fuzzy *)self->detail)->base, self->genes, out);
+    const fuzzy *own = self->detail;
+    write_tuned(own, self->genes, own->was_tuned && !own->trains, out);
 }
 
 const controller_kind fuzzy_kind = {
     .name = "fuzzy",
-    .summary = "A fuzzy rule base. The term that each rule concludes is an integer gene.",
+    .summary = "A fuzzy rule base; see [fuzzy.md](fuzzy.md).",
     .keys = keys,
     .detail_size = sizeof(fuzzy),
     .header = "kernels/controllers/fuzzy.h",
@@ -225,6 +323,7 @@ const controller_kind fuzzy_kind = {
     .save = save,
     .load = load,
     .express = express,
+    .emit_tables = emit_tables,
     .emit = emit,
     .describe = describe,
 };

@@ -7,14 +7,19 @@
 static stampede_status build(inference *self, source_text *source, stampede_error *error) {
     const controller *brain = self->brain;
     backend *on = self->device->on;
-    float *values = arena_take(&source->pool, (size_t)brain->gene_count, sizeof *values);
+    float *values = arena_take(&source->pool, (size_t)brain->value_count, sizeof *values);
     if (!values)
         return NO_MEMORY(error);
     controller_express(brain, brain->genes, values);
-    TRY(buffer_fill(on, &self->values, values, (size_t)brain->gene_count * sizeof *values, error));
+    TRY(buffer_fill(on, &self->values, values, (size_t)brain->value_count * sizeof *values, error));
 
-    text_add(&source->joined, "#define LANES %d\n#define SENSES %d\n#define ACTIONS %d\n",
-             self->device->lanes, brain->senses.count, brain->actions.count);
+    const size_t memory_bytes = (size_t)brain->memory_count * sizeof(float);
+    const float *fresh = arena_take(&source->pool, 1, memory_bytes);
+    TRY(fresh ? buffer_fill(on, &self->memory, fresh, memory_bytes, error) : NO_MEMORY(error));
+
+    text_add(&source->joined,
+             "#define LANES %d\n#define SENSES %d\n#define ACTIONS %d\n#define MEMORY %d\n",
+             self->lanes, brain->senses.count, brain->actions.count, brain->memory_count);
     TRY(source_add_built_in(source, "kernels/engine/launch.h", error));
     const task_ports own = {brain->senses, brain->actions, brain->tick_seconds};
     TRY(player_source(source, &(kernel_player){.brain = brain}, &own, error));
@@ -25,6 +30,7 @@ static stampede_status build(inference *self, source_text *source, stampede_erro
 stampede_status inference_create(inference *self, engine *device, const controller *brain,
                                  stampede_error *error) {
     *self = (inference){.device = device, .brain = brain};
+    self->lanes = brain->memory_count > 0 ? 1 : device->lanes;
     source_text source = {0};
     const stampede_status status = build(self, &source, error);
     source_destroy(&source);
@@ -32,16 +38,16 @@ stampede_status inference_create(inference *self, engine *device, const controll
 }
 
 static size_t block_count(const inference *self, size_t rows) {
-    return (rows + (size_t)self->device->lanes - 1) / (size_t)self->device->lanes;
+    return (rows + (size_t)self->lanes - 1) / (size_t)self->lanes;
 }
 
 // The bytes of whole blocks that hold `rows` rows of `columns`.
 static size_t block_bytes(const inference *self, size_t rows, size_t columns) {
-    return block_count(self, rows) * (size_t)self->device->lanes * columns * sizeof(float);
+    return block_count(self, rows) * (size_t)self->lanes * columns * sizeof(float);
 }
 
 static size_t block_index(const inference *self, size_t row, size_t column, size_t columns) {
-    const size_t lanes = (size_t)self->device->lanes;
+    const size_t lanes = (size_t)self->lanes;
     return (row / lanes * columns + column) * lanes + row % lanes;
 }
 
@@ -66,12 +72,12 @@ stampede_status inference_run(inference *self, float *actions, size_t rows, stam
     const size_t columns = (size_t)self->brain->actions.count;
     TRY(buffer_reserve(on, &self->actions, block_bytes(self, self->rows, columns), error));
     const uint32_t blocks = (uint32_t)block_count(self, self->rows);
-    const uint32_t item_blocks = self->device->wide ? 1 : 256;
+    const uint32_t item_blocks = self->brain->memory_count > 0 ? blocks : self->device->wide ? 1 : 256;
     const backend_launch launch = {"stampede_infer",
                                    {.items = (blocks + item_blocks - 1) / item_blocks,
                                     .jobs = blocks,
                                     .item_jobs = item_blocks},
-                                   {self->values.buffer, self->senses.buffer, self->actions.buffer},
+                                   {self->values.buffer, self->senses.buffer, self->actions.buffer, self->memory.buffer},
                                    self->device->wide ? GROUP_ITEMS : 1};
     TRY(on->call->launch(on, self->program, &launch, error));
 
@@ -93,6 +99,7 @@ void inference_destroy(inference *self) {
     buffer_release(on, &self->values);
     buffer_release(on, &self->senses);
     buffer_release(on, &self->actions);
+    buffer_release(on, &self->memory);
     if (self->program)
         on->call->release_program(self->program);
     *self = (inference){0};

@@ -10,7 +10,8 @@ typedef struct {
     engine *device;
     const controller *brain;
     backend_program *program;
-    growing_buffer values, senses, actions;
+    growing_buffer values, senses, actions, memory;
+    int lanes; // 1 for a controller with memory, whose rows are decisions in turn
     size_t rows;
 } inference;
 
@@ -20,7 +21,8 @@ stampede_status inference_create(inference *self, engine *device, const controll
 // senses[row][sense], in the controller's order.
 stampede_status inference_send(inference *self, const float *senses, size_t rows,
                                stampede_error *error);
-// Runs the rows that were sent, and gives the first `rows` of actions[row][action].
+// Runs the rows that were sent, and gives the first `rows` of actions[row][action]. Memory
+// carries over from run to run.
 stampede_status inference_run(inference *self, float *actions, size_t rows, stampede_error *error);
 void inference_destroy(inference *self);
 

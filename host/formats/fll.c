@@ -1,252 +1,215 @@
-// The fuzzylite language (FLL): lines of "key: value", in sections for variables and rule blocks.
+// Reads the fuzzylite language (FLL): lines of "key: value", in sections for variables and rule
+// blocks.
 #include <math.h>
 #include <string.h>
 
 #include "host/base/suggest.h"
-#include "host/formats/rule_base.h"
+#include "host/formats/rule_syntax.h"
 
-static const char *const shape_names[] = {"Constant", "Ramp",      "Rectangle",
-                                          "Triangle", "Trapezoid", NULL};
-static const int shape_points[] = {1, 2, 2, 3, 4};
-static const char *const switches[] = {"false", "true", NULL};
-static const char *const conjunctions[] = {"Minimum", "AlgebraicProduct", "none", NULL};
-static const char *const disjunctions[] = {"Maximum", "AlgebraicSum", "none", NULL};
-
-enum {
-    MAX_WORDS = 8
-};
-
-// A rule may come before the variables that it names, so sentences are read last.
+// Rules and formulas may come before the variables that they name, so they are read last.
 typedef struct {
-    const char *sentence;
-    int block, line;
-} pending_rule;
-
-typedef struct {
-    arena *pool;
-    rule_base *base;
+    const char *words;
     int line;
+    int owner; // a rule's block, or a formula's variable
+    int term;  // -1 for a rule
+} pending_text;
+
+typedef struct {
+    rule_reader *in;
     fuzzy_variable *variable; // the open section is one of these two, or the engine's
     fuzzy_block *block;
-    pending_rule *rules;
-    int rule_count;
-    const char *key;
-    char *value;
-    const char *words[MAX_WORDS]; // of the value, after split_words; "" past the last
-    int word_count;
-    stampede_error *error;
+    pending_text *pending;
+    int pending_count;
+    const char *key, *value;
 } fll_reader;
 
-static void split_words(fll_reader *in) {
-    char *rest = NULL;
-    in->word_count = 0;
-    for (int i = 0; i < MAX_WORDS; i++)
-        in->words[i] = "";
-    for (char *word = strtok_r(in->value, " \t", &rest); word;
-         word = strtok_r(NULL, " \t", &rest)) {
-        if (in->word_count < MAX_WORDS)
-            in->words[in->word_count] = word;
-        in->word_count++;
-    }
-}
-
-static stampede_status read_choice(const fll_reader *in, int word, const char *const *choices,
-                                   int *choice) {
-    suggestion hint = {.wanted = in->words[word]};
-    for (*choice = 0; choices[*choice]; ++*choice) {
-        if (same_name(choices[*choice], in->words[word]))
-            return STAMPEDE_OK;
-        suggestion_offer(&hint, choices[*choice]);
-    }
-    return BAD_INPUT(in->error, "'%s' is not supported as %s. %s", in->words[word], in->key,
-                     suggestion_remedy(&hint));
-}
-
-// Reads exactly `count` numbers, from word `first` to the end of the line.
-static stampede_status read_numbers(const fll_reader *in, int first, int count, float *numbers) {
-    if (in->word_count != first + count)
-        return BAD_INPUT(in->error,
-                         "this %s takes %d number%s, but has %d. Separate them with spaces.",
-                         in->key, count, count == 1 ? "" : "s", in->word_count - first);
-    for (int i = 0; i < count; i++) {
-        const char *word = in->words[first + i];
-        double number = 0.0;
-        if (same_name(word, "nan"))
-            number = NAN;
-        else if (same_name(word + (word[0] == '-' || word[0] == '+'), "inf"))
-            number = word[0] == '-' ? -INFINITY : INFINITY;
-        else if (!parse_real(word, &number) || fabs(number) > 1e30)
-            return BAD_INPUT(in->error, "'%s' is not a number. Write numbers like -1.5.", word);
-        numbers[i] = (float)number;
-    }
+static stampede_status put_off(fll_reader *self, const char *words, int owner, int term) {
+    rule_reader *in = self->in;
+    pending_text *added;
+    ARENA_APPEND(in->pool, self->pending, self->pending_count, added, in->error);
+    *added = (pending_text){words, in->at->line, owner, term};
+    while (in->at->word[0])
+        in->at++;
     return STAMPEDE_OK;
 }
 
-static stampede_status keep_name(const fll_reader *in, const char *name, const char **kept) {
-    if (name[0] == '\0' || strlen(name) > 63 || strpbrk(name, " \t()"))
-        return BAD_INPUT(in->error,
-                         "'%s' cannot be a name. Use one word of up to 63 letters, digits and '_'.",
-                         name);
-    *kept = arena_copy(in->pool, name, strlen(name));
-    return *kept ? STAMPEDE_OK : NO_MEMORY(in->error);
-}
-
-static stampede_status check_points(const fll_reader *in, const fuzzy_term *term) {
-    const float *points = term->points;
-    if (in->variable->is_output != (term->shape == TERM_CONSTANT))
-        return BAD_INPUT(in->error,
-                         "'%s' is not supported as a term of an %s. Outputs take Constant; inputs "
-                         "take Ramp, Rectangle, Triangle and Trapezoid.",
-                         shape_names[term->shape], in->variable->is_output ? "output" : "input");
-    if (term->shape == TERM_RAMP && points[0] == points[1])
-        return BAD_INPUT(in->error, "this Ramp has no width. Give two different numbers.");
-    for (int i = 0; i < shape_points[term->shape]; i++) {
-        const bool may_be_open =
-            term->shape >= TERM_RECTANGLE && (i == 0 || i == shape_points[term->shape] - 1);
-        if (isnan(points[i]) || (isinf(points[i]) && !may_be_open) ||
-            (i > 0 && term->shape != TERM_RAMP && points[i] < points[i - 1]))
-            return BAD_INPUT(in->error,
-                             "the points of '%s' are not finite and in order. List "
-                             "them from left to right.",
-                             term->name);
-    }
-    return STAMPEDE_OK;
-}
-
-static stampede_status read_term(fll_reader *in) {
-    fuzzy_variable *variable = in->variable;
-    for (int i = 0; i < variable->term_count; i++) {
-        if (same_name(variable->terms[i].name, in->words[0]))
-            return BAD_INPUT(in->error, "'%s' has two terms called '%s'. Rename one.",
-                             variable->name, in->words[0]);
-    }
-    if (variable->term_count == MAX_FUZZY_TERMS)
-        return BAD_INPUT(in->error, "'%s' has more than %d terms. Merge some.", variable->name,
-                         MAX_FUZZY_TERMS);
+static stampede_status read_term(fll_reader *self) {
+    rule_reader *in = self->in;
     fuzzy_term *term;
     int shape;
-    ARENA_APPEND(in->pool, variable->terms, variable->term_count, term, in->error);
-    TRY(keep_name(in, in->words[0], &term->name));
-    TRY(read_choice(in, 1, shape_names, &shape));
+    TRY(term_start(in, self->variable, &term));
+    const char *word = in->at->word;
+    TRY(word_choice(in, shape_words, "a term", &shape));
     term->shape = (term_shape)shape;
-    TRY(read_numbers(in, 2, shape_points[shape], term->points));
-    return check_points(in, term);
+    if (shape_words[shape].jfuzzylogic && !same_name(word, shape_words[shape].fll))
+        return BAD_INPUT(in->error, "'%s' is not FLL. Use %s, with its numbers in that order.",
+                         word, shape_words[shape].fll);
+    if (shape != TERM_FORMULA)
+        return term_read_numbers(in, term);
+    return put_off(self, strstr(self->value + strlen(term->name), word) + strlen(word),
+                   in->base->variable_count - 1, self->variable->term_count - 1);
 }
 
-static stampede_status read_range(fll_reader *in) {
-    float range[2];
-    TRY(read_numbers(in, 0, 2, range));
-    if (!(range[0] < range[1]))
-        return BAD_INPUT(in->error, "this range is empty. Give the lower end first.");
-    in->variable->low = range[0];
-    in->variable->high = range[1];
+static stampede_status read_range(fll_reader *self) {
+    double low;
+    double high;
+    TRY(word_number(self->in, &low));
+    TRY(word_number(self->in, &high));
+    return range_set(self->in, self->variable, low, high);
+}
+
+static stampede_status read_switch(const fll_reader *self, bool *on) {
+    int choice;
+    TRY(word_choice(self->in, switch_words, self->key, &choice));
+    *on = choice == 1;
     return STAMPEDE_OK;
 }
 
-static stampede_status read_lock_range(fll_reader *in) {
-    int choice;
-    TRY(read_choice(in, 0, switches, &choice));
-    in->variable->lock_range = choice == 1;
+static stampede_status read_enabled(fll_reader *self) {
+    bool on;
+    TRY(read_switch(self, &on));
+    *(self->block ? &self->block->disabled : &self->variable->disabled) = !on;
     return STAMPEDE_OK;
 }
 
-static stampede_status read_default(fll_reader *in) {
-    return read_numbers(in, 0, 1, &in->variable->fallback);
+static stampede_status read_lock_range(fll_reader *self) {
+    return read_switch(self, &self->variable->lock_range);
 }
 
-static stampede_status read_defuzzifier(fll_reader *in) {
-    int choice;
-    TRY(read_choice(in, 0, (const char *const[]){"WeightedAverage", NULL}, &choice));
-    if (in->word_count > 1)
-        TRY(read_choice(in, 1, (const char *const[]){"TakagiSugeno", "Automatic", NULL}, &choice));
+static stampede_status read_lock_previous(fll_reader *self) {
+    return read_switch(self, &self->variable->lock_previous);
+}
+
+static stampede_status read_default(fll_reader *self) {
+    return word_number(self->in, &self->variable->fallback);
+}
+
+// Leaves *choice as it is for "none", or for nothing at all.
+static stampede_status read_optional(const fll_reader *self, const spelling *table, int *choice) {
+    if (word_accept(self->in, "none") || !self->in->at->word[0])
+        return STAMPEDE_OK;
+    return word_choice(self->in, table, self->key, choice);
+}
+
+static stampede_status read_count(rule_reader *in, const char *what, double least, double most,
+                                  int *count) {
+    double number;
+    TRY(word_number(in, &number));
+    if (!(number >= least && number <= most && number == floor(number)))
+        return BAD_INPUT(in->error, "%g is not %s. Give a whole number from %.0f to %.0f.", number,
+                         what, least, most);
+    *count = (int)number;
     return STAMPEDE_OK;
 }
 
-static stampede_status read_only_true(fll_reader *in) {
-    int choice;
-    return read_choice(in, 0, (const char *const[]){"true", NULL}, &choice);
-}
-
-static stampede_status read_only_false(fll_reader *in) {
-    int choice;
-    return read_choice(in, 0, (const char *const[]){"false", NULL}, &choice);
-}
-
-// For keys that cannot change a weighted average of constants.
-static stampede_status read_nothing(fll_reader *in) {
-    (void)in;
+static stampede_status read_defuzzifier(fll_reader *self) {
+    fuzzy_variable *output = self->variable;
+    int choice = -1;
+    TRY(read_optional(self, defuzzifier_words, &choice));
+    output->has_defuzzifier = choice >= 0;
+    output->defuzzifier = choice < 0 ? DEFUZZIFY_AVERAGE : (fuzzy_defuzzifier)choice;
+    if (word_is_number(self->in->at))
+        return read_count(self->in, "a resolution", 1, 1e9, &output->resolution);
+    if (choice >= DEFUZZIFY_CENTROID)
+        return STAMPEDE_OK;
+    choice = WEIGHTED_AUTOMATIC;
+    TRY(read_optional(self, weighted_words, &choice));
+    output->weighted = (weighted_kind)choice;
     return STAMPEDE_OK;
 }
 
-static stampede_status read_conjunction(fll_reader *in) {
-    int choice;
-    TRY(read_choice(in, 0, conjunctions, &choice));
-    in->block->product_and = choice == 1;
+static stampede_status read_aggregation(fll_reader *self) {
+    int choice = -1;
+    TRY(read_optional(self, or_words, &choice));
+    self->variable->has_aggregation = choice >= 0;
+    self->variable->aggregation = choice < 0 ? OR_SUM : (fuzzy_or)choice;
     return STAMPEDE_OK;
 }
 
-static stampede_status read_disjunction(fll_reader *in) {
-    int choice;
-    TRY(read_choice(in, 0, disjunctions, &choice));
-    in->block->algebraic_or = choice == 1;
+static stampede_status read_and(const fll_reader *self, fuzzy_and *norm) {
+    int choice = AND_MINIMUM;
+    TRY(read_optional(self, and_words, &choice));
+    *norm = (fuzzy_and)choice;
     return STAMPEDE_OK;
 }
 
-static stampede_status read_activation(fll_reader *in) {
-    int choice;
-    TRY(read_choice(in, 0, (const char *const[]){"First", "General", "none", NULL}, &choice));
-    float numbers[2] = {choice == 0 ? 1.0f : 0.0f, 0.0f};
-    if (choice == 0 && in->word_count > 1) {
-        TRY(read_numbers(in, 1, 2, numbers));
-        if (!(numbers[0] >= 1 && numbers[0] <= MAX_FUZZY_RULES && isfinite(numbers[1])) ||
-            numbers[0] != floorf(numbers[0]))
-            return BAD_INPUT(in->error, "First takes a count of rules and a least degree. Write "
-                                        "it like 'First 1 0.5'.");
+static stampede_status read_conjunction(fll_reader *self) {
+    return read_and(self, &self->block->conjunction);
+}
+
+static stampede_status read_implication(fll_reader *self) {
+    return read_and(self, &self->block->implication);
+}
+
+static stampede_status read_disjunction(fll_reader *self) {
+    int choice = OR_MAXIMUM;
+    TRY(read_optional(self, or_words, &choice));
+    self->block->disjunction = (fuzzy_or)choice;
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_activation(fll_reader *self) {
+    rule_reader *in = self->in;
+    fuzzy_block *block = self->block;
+    if (spelling_find(and_words, in->at->word) >= 0) // its meaning before fuzzylite 6
+        return read_implication(self);
+    int choice = ACTIVATE_ALL;
+    TRY(read_optional(self, activation_words, &choice));
+    block->activation = (fuzzy_activation)choice;
+    block->count = 1;
+    block->comparison = FORMULA_GT;
+    if (choice == ACTIVATE_ALL || choice == ACTIVATE_PROPORTIONAL || !in->at->word[0])
+        return STAMPEDE_OK;
+    if (choice == ACTIVATE_THRESHOLD) {
+        const int comparison = spelling_find(formula_words, in->at->word);
+        if (comparison < FORMULA_GT || comparison > FORMULA_LT)
+            return word_unexpected(in, "one of < <= == != >= >");
+        block->comparison = (formula_kind)comparison;
+        in->at++;
+    } else {
+        TRY(read_count(in, "a count of rules", 1, MAX_FUZZY_RULES, &block->count));
     }
-    in->block->first_count = (int)numbers[0];
-    in->block->first_degree = numbers[1];
+    if (choice == ACTIVATE_HIGHEST || choice == ACTIVATE_LOWEST)
+        return STAMPEDE_OK;
+    TRY(word_number(in, &block->degree));
+    if (!isfinite(block->degree))
+        return BAD_INPUT(in->error, "the degree is not finite. Give one from 0 to 1.");
     return STAMPEDE_OK;
 }
 
-static stampede_status read_rule(fll_reader *in) {
-    if (in->rule_count == MAX_FUZZY_RULES)
-        return BAD_INPUT(in->error, "there are more than %d rules. Merge some.", MAX_FUZZY_RULES);
-    pending_rule *added;
-    ARENA_APPEND(in->pool, in->rules, in->rule_count, added, in->error);
-    *added = (pending_rule){in->value, in->base->block_count - 1, in->line};
+static stampede_status read_rule(fll_reader *self) {
+    return put_off(self, self->value, self->in->base->block_count - 1, -1);
+}
+
+static stampede_status take_text(fll_reader *self, const char **kept) {
+    *kept = self->value;
+    while (self->in->at->word[0])
+        self->in->at++;
     return STAMPEDE_OK;
 }
 
-static stampede_status read_engine(fll_reader *in) {
-    in->base->name = arena_copy(in->pool, in->value, strlen(in->value));
-    return in->base->name ? STAMPEDE_OK : NO_MEMORY(in->error);
+static stampede_status read_engine(fll_reader *self) {
+    self->in->base->place.line = self->in->at->line;
+    return take_text(self, &self->in->base->name);
 }
 
-static stampede_status read_variable(fll_reader *in) {
-    rule_base *base = in->base;
-    for (int i = 0; i < base->variable_count; i++) {
-        if (same_name(base->variables[i].name, in->value))
-            return BAD_INPUT(in->error, "line %d already declares '%s'. Rename one.",
-                             base->variables[i].line, in->value);
-    }
-    if (base->variable_count == MAX_FUZZY_VARIABLES)
-        return BAD_INPUT(in->error, "there are more than %d variables. Remove some.",
-                         MAX_FUZZY_VARIABLES);
-    ARENA_APPEND(in->pool, base->variables, base->variable_count, in->variable, in->error);
-    *in->variable = (fuzzy_variable){.line = in->line,
-                                     .is_output = same_name(in->key, "OutputVariable"),
-                                     .low = -INFINITY,
-                                     .high = INFINITY,
-                                     .fallback = NAN};
-    in->block = NULL;
-    return keep_name(in, in->value, &in->variable->name);
+static stampede_status read_description(fll_reader *self) {
+    return take_text(self, self->block      ? &self->block->description
+                           : self->variable ? &self->variable->description
+                                            : &self->in->base->description);
 }
 
-static stampede_status read_block(fll_reader *in) {
-    ARENA_APPEND(in->pool, in->base->blocks, in->base->block_count, in->block, in->error);
-    in->variable = NULL;
-    in->block->name = arena_copy(in->pool, in->value, strlen(in->value));
-    return in->block->name ? STAMPEDE_OK : NO_MEMORY(in->error);
+static stampede_status read_variable(fll_reader *self) {
+    self->block = NULL;
+    return variable_read(self->in, same_name(self->key, "OutputVariable"), &self->variable);
+}
+
+static stampede_status read_block(fll_reader *self) {
+    rule_reader *in = self->in;
+    ARENA_APPEND(in->pool, in->base->blocks, in->base->block_count, self->block, in->error);
+    self->variable = NULL;
+    self->block->place.line = in->at->line;
+    return take_text(self, &self->block->name);
 }
 
 enum {
@@ -260,136 +223,76 @@ enum {
 static const struct {
     const char *name;
     unsigned sections;
-    bool in_words;
-    stampede_status (*read)(fll_reader *in);
+    stampede_status (*read)(fll_reader *self);
+    const char *old_name;
 } fll_keys[] = {
-    {"Engine", ANYWHERE, false, read_engine},
-    {"InputVariable", ANYWHERE, false, read_variable},
-    {"OutputVariable", ANYWHERE, false, read_variable},
-    {"RuleBlock", ANYWHERE, false, read_block},
-    {"description", ANYWHERE, false, read_nothing},
-    {"enabled", IN_INPUT | IN_OUTPUT | IN_BLOCK, true, read_only_true},
-    {"range", IN_INPUT | IN_OUTPUT, true, read_range},
-    {"lock-range", IN_INPUT | IN_OUTPUT, true, read_lock_range},
-    {"term", IN_INPUT | IN_OUTPUT, true, read_term},
-    {"aggregation", IN_OUTPUT, false, read_nothing},
-    {"defuzzifier", IN_OUTPUT, true, read_defuzzifier},
-    {"default", IN_OUTPUT, true, read_default},
-    {"lock-previous", IN_OUTPUT, true, read_only_false},
-    {"conjunction", IN_BLOCK, true, read_conjunction},
-    {"disjunction", IN_BLOCK, true, read_disjunction},
-    {"implication", IN_BLOCK, false, read_nothing},
-    {"activation", IN_BLOCK, true, read_activation},
-    {"rule", IN_BLOCK, false, read_rule},
+    {"Engine", ANYWHERE, read_engine},
+    {"InputVariable", ANYWHERE, read_variable},
+    {"OutputVariable", ANYWHERE, read_variable},
+    {"RuleBlock", ANYWHERE, read_block},
+    {"description", ANYWHERE, read_description},
+    {"enabled", IN_INPUT | IN_OUTPUT | IN_BLOCK, read_enabled},
+    {"range", IN_INPUT | IN_OUTPUT, read_range},
+    {"lock-range", IN_INPUT | IN_OUTPUT, read_lock_range},
+    {"term", IN_INPUT | IN_OUTPUT, read_term},
+    {"aggregation", IN_OUTPUT, read_aggregation, "accumulation"},
+    {"defuzzifier", IN_OUTPUT, read_defuzzifier},
+    {"default", IN_OUTPUT, read_default},
+    {"lock-previous", IN_OUTPUT, read_lock_previous, "lock-valid"},
+    {"conjunction", IN_BLOCK, read_conjunction},
+    {"disjunction", IN_BLOCK, read_disjunction},
+    {"implication", IN_BLOCK, read_implication},
+    {"activation", IN_BLOCK, read_activation},
+    {"rule", IN_BLOCK, read_rule},
 };
 
-static stampede_status read_line(fll_reader *in, char *line) {
-    line[strcspn(line, "#")] = '\0';
-    line = trim(line);
-    if (line[0] == '\0')
-        return STAMPEDE_OK;
+static stampede_status expect_end(const rule_reader *in) {
+    return in->at->word[0] ? word_unexpected(in, "the end of the line") : STAMPEDE_OK;
+}
+
+static stampede_status read_line(fll_reader *self, char *line, int number) {
+    rule_reader *in = self->in;
     char *colon = strchr(line, ':');
+    TRY(words_read(in, colon ? colon + 1 : line, number, true));
     if (!colon)
         return BAD_INPUT(in->error, "'%.60s' is not FLL. Write each line as 'key: value'.", line);
     *colon = '\0';
-    in->key = trim(line);
-    in->value = trim(colon + 1);
-    const unsigned section = in->block                 ? IN_BLOCK
-                             : !in->variable           ? IN_ENGINE
-                             : in->variable->is_output ? IN_OUTPUT
-                                                       : IN_INPUT;
+    self->key = trim(line);
+    self->value = trim(colon + 1);
+    const unsigned section = self->block                 ? IN_BLOCK
+                             : !self->variable           ? IN_ENGINE
+                             : self->variable->is_output ? IN_OUTPUT
+                                                         : IN_INPUT;
     for (int i = 0; i < COUNT_OF(fll_keys); i++) {
-        if ((fll_keys[i].sections & section) && same_name(fll_keys[i].name, in->key)) {
-            if (fll_keys[i].in_words)
-                split_words(in);
-            return fll_keys[i].read(in);
+        if ((fll_keys[i].sections & section) &&
+            (same_name(fll_keys[i].name, self->key) ||
+             (fll_keys[i].old_name && same_name(fll_keys[i].old_name, self->key)))) {
+            TRY(fll_keys[i].read(self));
+            return expect_end(in);
         }
     }
-    suggestion hint = {.wanted = in->key};
+    suggestion hint = {.wanted = self->key};
     for (int i = 0; i < COUNT_OF(fll_keys); i++) {
         if (fll_keys[i].sections & section)
             suggestion_offer(&hint, fll_keys[i].name);
     }
-    return BAD_INPUT(in->error, "the key '%.60s' is not supported here. %s", in->key,
+    return BAD_INPUT(in->error, "the key '%.60s' is not supported here. %s", self->key,
                      suggestion_remedy(&hint));
 }
 
-// On failure in->line is the line at fault.
-static stampede_status read_all(fll_reader *in, char *content) {
-    for (char *line; (line = next_line(&content));) {
-        in->line++;
-        TRY(read_line(in, line));
+stampede_status fll_read(rule_reader *in, char *content) {
+    fll_reader self = {in};
+    int number = 1;
+    for (char *line; (line = next_line(&content)); number++) {
+        line = trim(line);
+        TRY(line[0] ? read_line(&self, line, number) : STAMPEDE_OK);
     }
-    int outputs = 0;
-    for (int i = 0; i < in->base->variable_count; i++) {
-        const fuzzy_variable *variable = &in->base->variables[i];
-        outputs += variable->is_output ? 1 : 0;
-        if (variable->is_output && variable->term_count == 0) {
-            in->line = variable->line;
-            return BAD_INPUT(in->error,
-                             "'%s' has no terms. Add lines like 'term: stop Constant 0'.",
-                             variable->name);
-        }
-    }
-    if (outputs == 0 || outputs == in->base->variable_count)
-        return BAD_INPUT(in->error, "the file ends with no %s. Add one.",
-                         outputs == 0 ? "OutputVariable" : "InputVariable");
-    for (int i = 0; i < in->rule_count; i++) {
-        fuzzy_block *block = &in->base->blocks[in->rules[i].block];
-        fuzzy_rule *rule;
-        in->line = in->rules[i].line;
-        ARENA_APPEND(in->pool, block->rules, block->rule_count, rule, in->error);
-        TRY(rule_read(in->pool, in->base, in->rules[i].sentence, rule, in->error));
+    for (int i = 0; i < self.pending_count; i++) {
+        const pending_text *each = &self.pending[i];
+        TRY(words_read(in, each->words, each->line, each->term < 0));
+        TRY(each->term < 0 ? rule_read(in, &in->base->blocks[each->owner], NULL, each->line)
+                           : formula_read(in, &in->base->variables[each->owner].terms[each->term]));
+        TRY(expect_end(in));
     }
     return STAMPEDE_OK;
-}
-
-stampede_status fll_read(arena *pool, const char *file, char *content, rule_base *base,
-                         stampede_error *error) {
-    *base = (rule_base){.name = ""};
-    fll_reader in = {.pool = pool, .base = base, .error = error};
-    const stampede_status status = read_all(&in, content);
-    char where[1024];
-    format_into(where, sizeof where, "%s:%d", file, in.line > 0 ? in.line : 1);
-    return error_at(status, error, where);
-}
-
-static void write_variable(const fuzzy_variable *variable, text *out) {
-    text_add(out, "%sVariable: %s\n  range: %s %s\n  lock-range: %s\n",
-             variable->is_output ? "Output" : "Input", variable->name,
-             show_float(variable->low).chars, show_float(variable->high).chars,
-             switches[variable->lock_range]);
-    if (variable->is_output)
-        text_add(out, "  defuzzifier: WeightedAverage TakagiSugeno\n  default: %s\n",
-                 show_float(variable->fallback).chars);
-    for (int i = 0; i < variable->term_count; i++) {
-        const fuzzy_term *term = &variable->terms[i];
-        text_add(out, "  term: %s %s", term->name, shape_names[term->shape]);
-        for (int point = 0; point < shape_points[term->shape]; point++)
-            text_add(out, " %s", show_float(term->points[point]).chars);
-        text_add(out, "\n");
-    }
-}
-
-void fll_write(const rule_base *base, const float *conclusions, text *out) {
-    text_add(out, "Engine: %s\n", base->name);
-    for (int i = 0; i < base->variable_count; i++)
-        write_variable(&base->variables[i], out);
-    for (int i = 0; i < base->block_count; i++) {
-        const fuzzy_block *block = &base->blocks[i];
-        text_add(out, "RuleBlock: %s\n  conjunction: %s\n  disjunction: %s\n", block->name,
-                 conjunctions[block->product_and], disjunctions[block->algebraic_or]);
-        if (block->first_count > 0)
-            text_add(out, "  activation: First %d %s\n", block->first_count,
-                     show_float(block->first_degree).chars);
-        else
-            text_add(out, "  activation: General\n");
-        for (int rule = 0; rule < block->rule_count; rule++) {
-            text_add(out, "  rule: ");
-            rule_write(base, &block->rules[rule], conclusions, out);
-            text_add(out, "\n");
-            if (conclusions)
-                conclusions += block->rules[rule].conclusion_count;
-        }
-    }
 }

@@ -1,183 +1,265 @@
-// One fuzzy rule to and from its sentence. AND binds tighter than OR, as in fuzzylite.
+// One fuzzy rule to and from its sentence, in any of the languages.
 #include <string.h>
 
 #include "host/base/suggest.h"
-#include "host/formats/rule_base.h"
+#include "host/formats/rule_syntax.h"
 
 typedef struct {
-    arena *pool;
-    const rule_base *base;
-    fuzzy_rule *rule;
-    const char *rest;
-    char word[128]; // the current one; "" at the end
-    int word_count;
-    stampede_error *error;
-} rule_reader;
+    rule_reader *in;
+    const rule_token *start;
+    fuzzy_rule rule;
+} sentence;
 
-static void advance(rule_reader *reader) {
-    reader->rest += strspn(reader->rest, " \t");
-    size_t length = strcspn(reader->rest, " \t()");
-    if (length == 0 && *reader->rest)
-        length = 1;
-    format_into(reader->word, sizeof reader->word, "%.*s", (int)length, reader->rest);
-    reader->rest += length;
-    reader->word_count++;
+static bool is_hedge(const rule_token *token) {
+    return spelling_find(hedge_words, token->word) >= 0 || word_is(token, "any");
 }
 
-static bool accept(rule_reader *reader, const char *word) {
-    const bool found = same_name(reader->word, word);
-    if (found)
-        advance(reader);
-    return found;
+static stampede_status add_hedge(fuzzy_clause *clause, int place, int hedge,
+                                 stampede_error *error) {
+    if (clause->hedge_count == MAX_HEDGES)
+        return BAD_INPUT(error, "there are more than %d hedges in a row. Remove some.", MAX_HEDGES);
+    memmove(&clause->hedges[place + 1], &clause->hedges[place],
+            (size_t)(clause->hedge_count++ - place));
+    clause->hedges[place] = (unsigned char)hedge;
+    return STAMPEDE_OK;
 }
 
-static stampede_status unexpected(const rule_reader *reader, const char *wanted) {
-    return BAD_INPUT(reader->error,
-                     "expected %s, but found '%s'. A rule reads 'if speed is low and energy is "
-                     "not low then effort is high'.",
-                     wanted, reader->word[0] ? reader->word : "the end of the line");
+stampede_status clause_negate(fuzzy_clause *clause, stampede_error *error) {
+    if (clause->hedge_count == 0 || clause->hedges[0] != HEDGE_NOT)
+        return add_hedge(clause, 0, HEDGE_NOT, error);
+    memmove(&clause->hedges[0], &clause->hedges[1], (size_t)--clause->hedge_count);
+    return STAMPEDE_OK;
 }
 
-// Reads "VARIABLE is".
-static stampede_status read_subject(rule_reader *reader, bool output, int *variable) {
-    if (reader->word_count > MAX_RULE_WORDS)
-        return BAD_INPUT(reader->error, "this rule has more than %d words. Split it.",
-                         MAX_RULE_WORDS);
-    suggestion hint = {.wanted = reader->word};
-    for (*variable = 0; *variable < reader->base->variable_count; ++*variable) {
-        const fuzzy_variable *candidate = &reader->base->variables[*variable];
-        if (candidate->is_output == output && same_name(candidate->name, reader->word)) {
-            advance(reader);
-            return accept(reader, "is") ? STAMPEDE_OK : unexpected(reader, "'is'");
+static stampede_status read_subject(rule_reader *in, bool concludes, int *variable) {
+    const rule_base *base = in->base;
+    *variable = variable_find(base, in->at->word);
+    const bool is_output = *variable >= 0 && base->variables[*variable].is_output;
+    if (is_output && !concludes && base->dialect != DIALECT_FUZZYLITE)
+        return BAD_INPUT(in->error,
+                         "the output '%s' is not supported as a condition in this dialect. Repeat "
+                         "the conditions that lead to it, or use the dialect fuzzylite.",
+                         in->at->word);
+    if (*variable >= 0 && (is_output || !concludes)) {
+        in->at++;
+        return word_expect(in, "is");
+    }
+    if (!in->at->word[0])
+        return word_unexpected(in, "a variable");
+    suggestion hint = {.wanted = in->at->word};
+    for (int i = 0; i < base->variable_count; i++) {
+        if (base->variables[i].is_output == concludes)
+            suggestion_offer(&hint, base->variables[i].name);
+    }
+    return BAD_INPUT(in->error, "'%.60s' is not an %s variable. %s", in->at->word,
+                     concludes ? "output" : "input", suggestion_remedy(&hint));
+}
+
+// Reads what follows "is". A term may share its name with a hedge.
+static stampede_status read_predicate(rule_reader *in, bool concludes, fuzzy_clause *clause) {
+    const fuzzy_variable *owner = &in->base->variables[clause->variable];
+    for (int brackets = 0;; in->at++) {
+        if (word_is(in->at, "(")) {
+            brackets++;
+            continue;
         }
+        clause->term = term_find(owner, in->at->word);
+        const int hedge = spelling_find(hedge_words, in->at->word);
+        if (hedge >= 0 &&
+            (clause->term < 0 || is_hedge(in->at + 1) || term_find(owner, in->at[1].word) >= 0)) {
+            if (concludes && in->base->dialect != DIALECT_FUZZYLITE)
+                return BAD_INPUT(in->error,
+                                 "the hedge '%s' is not supported in a conclusion in this dialect. "
+                                 "Conclude a term of its own.",
+                                 in->at->word);
+            TRY(add_hedge(clause, clause->hedge_count, hedge, in->error));
+            continue;
+        }
+        if (clause->term < 0 && (concludes || !word_is(in->at, "any")))
+            break;
+        for (in->at++; brackets > 0; brackets--)
+            TRY(word_expect(in, ")"));
+        return STAMPEDE_OK;
     }
-    for (int i = 0; i < reader->base->variable_count; i++) {
-        if (reader->base->variables[i].is_output == output)
-            suggestion_offer(&hint, reader->base->variables[i].name);
-    }
-    return BAD_INPUT(reader->error, "'%s' is not an %s variable. %s", reader->word,
-                     output ? "output" : "input", suggestion_remedy(&hint));
-}
-
-static stampede_status read_term(rule_reader *reader, int variable, int *term) {
-    const fuzzy_variable *owner = &reader->base->variables[variable];
-    for (*term = 0; *term < owner->term_count; ++*term) {
-        if (accept(reader, owner->terms[*term].name))
-            return STAMPEDE_OK;
-    }
-    static const char *const hedges[] = {"very", "somewhat", "seldom", "extremely", "not", "any"};
-    for (int i = 0; i < COUNT_OF(hedges); i++) {
-        if (same_name(reader->word, hedges[i]))
-            return BAD_INPUT(reader->error,
-                             "the hedge '%s' is not supported here. Use a term of its own; only "
-                             "'not' and 'any' work, before 'then'.",
-                             reader->word);
-    }
-    suggestion hint = {.wanted = reader->word};
+    if (!in->at->word[0])
+        return word_unexpected(in, "a term");
+    suggestion hint = {.wanted = in->at->word};
     for (int i = 0; i < owner->term_count; i++)
         suggestion_offer(&hint, owner->terms[i].name);
-    return BAD_INPUT(reader->error, "'%s' has no term '%s'. %s", owner->name, reader->word,
-                     suggestion_remedy(&hint));
+    return BAD_INPUT(in->error, "'%s' has no term '%.60s'. %s", owner->name, in->at->word,
+                     owner->term_count > 0 ? suggestion_remedy(&hint) : "Declare it.");
 }
 
-static stampede_status add_condition(rule_reader *reader, fuzzy_condition condition) {
+static stampede_status read_clause(const sentence *self, bool concludes, fuzzy_clause *clause) {
+    if (self->in->at - self->start > MAX_RULE_WORDS)
+        return BAD_INPUT(self->in->error, "this rule has more than %d words. Split it.",
+                         MAX_RULE_WORDS);
+    TRY(read_subject(self->in, concludes, &clause->variable));
+    return read_predicate(self->in, concludes, clause);
+}
+
+static stampede_status add_condition(sentence *self, fuzzy_condition condition) {
     fuzzy_condition *added;
-    ARENA_APPEND(reader->pool, reader->rule->conditions, reader->rule->condition_count, added,
-                 reader->error);
+    ARENA_APPEND(self->in->pool, self->rule.conditions, self->rule.condition_count, added,
+                 self->in->error);
     *added = condition;
     return STAMPEDE_OK;
 }
 
-static stampede_status read_joined(rule_reader *reader, condition_kind kind, int depth);
+static stampede_status read_joined(sentence *self, bool loosely, int depth);
 
-static stampede_status read_single(rule_reader *reader, int depth) {
-    if (accept(reader, "(")) {
+static stampede_status read_single(sentence *self, int depth) {
+    rule_reader *in = self->in;
+    bool negated = false;
+    while (!word_is(in->at + 1, "is") && word_accept(in, "not"))
+        negated = !negated;
+    if (word_accept(in, "(")) {
         if (depth == MAX_RULE_DEPTH)
-            return BAD_INPUT(reader->error, "brackets nest more than %d deep. Split the rule.",
+            return BAD_INPUT(in->error, "brackets nest more than %d deep. Split the rule.",
                              MAX_RULE_DEPTH);
-        TRY(read_joined(reader, CONDITION_OR, depth + 1));
-        return accept(reader, ")") ? STAMPEDE_OK : unexpected(reader, "')'");
+        TRY(read_joined(self, true, depth + 1));
+        TRY(word_expect(in, ")"));
+    } else {
+        fuzzy_condition condition = {CONDITION_IS};
+        TRY(read_clause(self, false, &condition.clause));
+        TRY(add_condition(self, condition));
     }
-    fuzzy_condition condition = {.kind = CONDITION_IS, .term = ANY_TERM};
-    TRY(read_subject(reader, false, &condition.variable));
-    while (accept(reader, "not"))
-        condition.negated = !condition.negated;
-    if (!accept(reader, "any"))
-        TRY(read_term(reader, condition.variable, &condition.term));
-    return add_condition(reader, condition);
-}
-
-static stampede_status read_joined(rule_reader *reader, condition_kind kind, int depth) {
-    int left = -1;
-    do {
-        TRY(kind == CONDITION_OR ? read_joined(reader, CONDITION_AND, depth)
-                                 : read_single(reader, depth));
-        const int right = reader->rule->condition_count - 1;
-        if (left >= 0)
-            TRY(add_condition(reader,
-                              (fuzzy_condition){.kind = kind, .left = left, .right = right}));
-        left = reader->rule->condition_count - 1;
-    } while (accept(reader, kind == CONDITION_OR ? "or" : "and"));
+    fuzzy_condition *whole = &self->rule.conditions[self->rule.condition_count - 1];
+    if (negated && whole->kind == CONDITION_IS)
+        return clause_negate(&whole->clause, in->error);
+    whole->negated ^= negated;
     return STAMPEDE_OK;
 }
 
-stampede_status rule_read(arena *pool, const rule_base *base, const char *sentence,
-                          fuzzy_rule *rule, stampede_error *error) {
-    rule_reader reader = {
-        .pool = pool, .base = base, .rule = rule, .rest = sentence, .error = error};
-    *rule = (fuzzy_rule){.weight = 1.0f};
-    advance(&reader);
-    if (!accept(&reader, "if"))
-        return unexpected(&reader, "'if'");
-    TRY(read_joined(&reader, CONDITION_OR, 0));
-    if (!accept(&reader, "then"))
-        return unexpected(&reader, "'and', 'or' or 'then'");
-    do {
-        fuzzy_conclusion *added;
-        ARENA_APPEND(pool, rule->conclusions, rule->conclusion_count, added, error);
-        TRY(read_subject(&reader, true, &added->variable));
-        TRY(read_term(&reader, added->variable, &added->term));
-    } while (accept(&reader, "and"));
-    if (accept(&reader, "with")) {
-        double weight;
-        if (!parse_real(reader.word, &weight) || weight < 0.0 || weight > 1e6)
-            return unexpected(&reader, "a weight from 0 to 1000000");
-        rule->weight = (float)weight;
-        advance(&reader);
+// jFuzzyLogic takes AND and OR from left to right. For the others AND binds tighter.
+static stampede_status read_joined(sentence *self, bool loosely, int depth) {
+    const bool level = self->in->base->dialect == DIALECT_JFUZZYLOGIC;
+    fuzzy_condition joint = {.left = -1};
+    for (;;) {
+        TRY(loosely && !level ? read_joined(self, false, depth) : read_single(self, depth));
+        joint.right = self->rule.condition_count - 1;
+        if (joint.left >= 0)
+            TRY(add_condition(self, joint));
+        joint.left = self->rule.condition_count - 1;
+        if (loosely && word_accept(self->in, "or"))
+            joint.kind = CONDITION_OR;
+        else if (word_accept(self->in, "and"))
+            joint.kind = CONDITION_AND;
+        else
+            return STAMPEDE_OK;
     }
-    return reader.word[0] ? unexpected(&reader, "'and', 'with' or the end of the line")
-                          : STAMPEDE_OK;
 }
 
+static stampede_status read_weight(rule_reader *in, double *weight) {
+    if (!word_is_number(in->at))
+        return word_unexpected(in, "a weight, as a number");
+    TRY(word_number(in, weight));
+    if (*weight >= 0.0 && *weight <= 1e6)
+        return STAMPEDE_OK;
+    in->at--;
+    return word_unexpected(in, "a weight from 0 to 1000000");
+}
+
+static stampede_status add_rule(sentence *self, fuzzy_block *block) {
+    rule_reader *in = self->in;
+    if (in->rule_count++ == MAX_FUZZY_RULES)
+        return BAD_INPUT(in->error, "there are more than %d rules. Merge some.", MAX_FUZZY_RULES);
+    fuzzy_rule *added;
+    ARENA_APPEND(in->pool, block->rules, block->rule_count, added, in->error);
+    *added = self->rule;
+    self->rule.conclusions = NULL;
+    self->rule.conclusion_count = 0;
+    self->rule.weight.value = 1.0;
+    return STAMPEDE_OK;
+}
+
+// Without semicolons, FCL's setting "AND : MIN" may come next.
+static bool another_conclusion(rule_reader *in) {
+    return word_accept(in, ",") || (!word_is(in->at + 1, ":") && word_accept(in, "and"));
+}
+
+// The IEC lets each conclusion have a weight. Those that do become rules of their own.
+static stampede_status read_conclusions(sentence *self, fuzzy_block *block) {
+    rule_reader *in = self->in;
+    bool split = false;
+    int brackets = 0;
+    for (bool more = true; more;) {
+        fuzzy_clause clause = {0};
+        double weight = 1.0;
+        while (word_accept(in, "("))
+            brackets++;
+        TRY(read_clause(self, true, &clause));
+        while (brackets > 0 && word_accept(in, ")"))
+            brackets--;
+        const bool weighted = word_accept(in, "with");
+        TRY(weighted ? read_weight(in, &weight) : STAMPEDE_OK);
+        more = another_conclusion(in);
+        split |= weighted && more;
+        if (split && self->rule.conclusion_count > 0 && weight != self->rule.weight.value)
+            TRY(add_rule(self, block));
+        fuzzy_clause *added;
+        ARENA_APPEND(in->pool, self->rule.conclusions, self->rule.conclusion_count, added,
+                     in->error);
+        *added = clause;
+        self->rule.weight.value = weight;
+    }
+    return brackets > 0 ? word_unexpected(in, "')'") : add_rule(self, block);
+}
+
+stampede_status rule_read(rule_reader *in, fuzzy_block *block, const char *label, int line) {
+    sentence self = {in, in->at, {.label = label, .place.line = line, .weight.value = 1.0}};
+    TRY(word_expect(in, "if"));
+    TRY(read_joined(&self, true, 0));
+    if (!word_accept(in, "then"))
+        return word_unexpected(in, "'and', 'or' or 'then'");
+    return read_conclusions(&self, block);
+}
+
+// fuzzylite wants its keywords in lower case.
+static const char *keyword(const rule_base *base, const char *lower, const char *upper) {
+    return base->dialect == DIALECT_FUZZYLITE ? lower : upper;
+}
+
+static void write_clause(const rule_base *base, const fuzzy_clause *clause, text *out) {
+    const fuzzy_variable *variable = &base->variables[clause->variable];
+    text_add(out, "%s %s ", variable->name, keyword(base, "is", "IS"));
+    for (int i = 0; i < clause->hedge_count; i++)
+        text_add(out, "%s ", spelling_for(base, &hedge_words[clause->hedges[i]]));
+    text_add(out, "%s", clause->term == ANY_TERM ? "any" : variable->terms[clause->term].name);
+}
+
+// Brackets make a rule mean the same in every dialect, and keep the order in which it rounds.
 static void write_condition(const rule_base *base, const fuzzy_rule *rule, int index, bool bracket,
                             text *out) {
     const fuzzy_condition *condition = &rule->conditions[index];
     if (condition->kind == CONDITION_IS) {
-        const fuzzy_variable *variable = &base->variables[condition->variable];
-        text_add(out, "%s is %s%s", variable->name, condition->negated ? "not " : "",
-                 condition->term == ANY_TERM ? "any" : variable->terms[condition->term].name);
+        write_clause(base, &condition->clause, out);
         return;
     }
-    // Brackets keep the order of the operations, which decides how they round.
-    text_add(out, "%s", bracket ? "(" : "");
+    bracket |= condition->negated;
+    text_add(out, "%s%s", condition->negated ? keyword(base, "not ", "NOT ") : "",
+             bracket ? "(" : "");
     write_condition(base, rule, condition->left,
-                    rule->conditions[condition->left].kind > condition->kind, out);
-    text_add(out, " %s ", condition->kind == CONDITION_AND ? "and" : "or");
-    write_condition(base, rule, condition->right,
-                    rule->conditions[condition->right].kind >= condition->kind, out);
+                    rule->conditions[condition->left].kind != condition->kind, out);
+    text_add(out, " %s ",
+             condition->kind == CONDITION_AND ? keyword(base, "and", "AND")
+                                              : keyword(base, "or", "OR"));
+    write_condition(base, rule, condition->right, true, out);
     text_add(out, "%s", bracket ? ")" : "");
 }
 
-void rule_write(const rule_base *base, const fuzzy_rule *rule, const float *conclusions,
-                text *out) {
-    text_add(out, "if ");
+void rule_write_conditions(const rule_base *base, const fuzzy_rule *rule, text *out) {
+    text_add(out, "%s ", keyword(base, "if", "IF"));
     write_condition(base, rule, rule->condition_count - 1, false, out);
+}
+
+void rule_write(const rule_base *base, const fuzzy_rule *rule, text *out) {
+    rule_write_conditions(base, rule, out);
     for (int i = 0; i < rule->conclusion_count; i++) {
-        const fuzzy_variable *variable = &base->variables[rule->conclusions[i].variable];
-        const int term = conclusions ? (int)conclusions[i] : rule->conclusions[i].term;
-        text_add(out, " %s %s is %s", i == 0 ? "then" : "and", variable->name,
-                 variable->terms[term].name);
+        text_add(out, "%s ", i == 0 ? keyword(base, " then", " THEN") : keyword(base, " and", ","));
+        write_clause(base, &rule->conclusions[i], out);
     }
-    if (rule->weight != 1.0f)
-        text_add(out, " with %s", show_float(rule->weight).chars);
+    if (rule->weight.value != 1.0)
+        text_add(out, " %s %s", keyword(base, "with", "WITH"),
+                 show_double(rule->weight.value).chars);
 }

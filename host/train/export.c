@@ -6,6 +6,7 @@
 #include "host/base/file.h"
 #include "host/controllers/open.h"
 #include "host/store/store.h"
+#include "host/train/notice.h"
 #include "host/train/run_folder.h"
 #include "host/train/subject.h"
 
@@ -13,7 +14,7 @@
 static stampede_status check_output(const export_options *options, stampede_error *error) {
     const char *path = options->output;
     if (!path_ends_with(path, ".h5"))
-        return BAD_INPUT(error, "%s: there is no format with this ending. Use .h5.", path);
+        return BAD_INPUT(error, "%s: there is no format with this ending. Use .h5, .fll or .fcl.", path);
     if (!path_exists(path) || (options->reseal && path_same_file(path, options->controller)))
         return STAMPEDE_OK;
     archive old = {0};
@@ -68,6 +69,64 @@ static stampede_status reseal(subject *source, const export_options *options,
     return store_write(&source->file, options->output, error);
 }
 
+static stampede_status open_source(subject *source, const export_options *options, bool new_world,
+                                   stampede_error *error) {
+    source->dialect = options->from_dialect || path_ends_with(options->output, ".fcl")
+                          ? options->from_dialect
+                          : options->dialect;
+    TRY(new_world
+            ? subject_open(source, options->controller, options->config, options->settings, error)
+            : controller_open_as(&source->brain, options->controller, source->dialect, NULL,
+                                 &source->file, error));
+    notice_controller(&options->listener, &source->brain);
+    return STAMPEDE_OK;
+}
+
+// A rule base is its author's work, so only an export that nobody has edited since is replaced.
+static stampede_status check_rules_output(const char *path, text *old, stampede_error *error) {
+    if (!path_exists(path))
+        return STAMPEDE_OK;
+    TRY(file_read_text(path, MEBIBYTES(16), old, error));
+    if (old->length == 0 || rule_base_is_as_exported(text_string(old)))
+        return STAMPEDE_OK;
+    return BAD_INPUT(error,
+                     "%s: this file exists, and was written or edited by hand. Remove it, or choose "
+                     "another name.",
+                     path);
+}
+
+static stampede_status write_rules(subject *source, const export_options *options, text texts[3],
+                                   stampede_error *error) {
+    text *content = &texts[0];
+    text *warnings = &texts[1];
+    const bool to_fcl = path_ends_with(options->output, ".fcl");
+    fuzzy_dialect dialect;
+    TRY(dialect_find(options->dialect, &dialect, error));
+    if (options->reseal || options->config || (options->settings && options->settings[0]))
+        return BAD_INPUT(error, "%s: a rule base holds no world and no seal. Leave out --config, "
+                                "--set and --reseal.", options->output);
+    TRY(check_rules_output(options->output, &texts[2], error));
+    TRY(open_source(source, options, false, error));
+    const controller *brain = &source->brain;
+    if (brain->kind != &fuzzy_kind)
+        return BAD_INPUT(error, "%s: this controller is of the kind %s, and has no rules. Use .h5.",
+                         options->controller, brain->kind->name);
+    rule_base base;
+    TRY(fuzzy_rule_base(brain, &source->file.pool, &base, error));
+    TRY(rule_base_convert(&source->file.pool, &base, to_fcl,
+                          dialect == DIALECT_DETECT ? base.dialect : dialect, warnings, error));
+    rule_base_export(&base, content);
+    TRY(text_status(content, error));
+    TRY(file_replace_text(options->output, content, error));
+    char *rest = warnings->chars;
+    for (const char *line; rest && (line = next_line(&rest));)
+        notice(&options->listener, "%s", line);
+    if (to_fcl)
+        notice(&options->listener, "%s is written in the dialect %s", options->output,
+               dialect_names[base.dialect]);
+    return STAMPEDE_OK;
+}
+
 static stampede_status write_controller(subject *source, archive *out,
                                         const export_options *options, stampede_error *error) {
     const bool new_world = options->config || (options->settings && options->settings[0]);
@@ -77,9 +136,7 @@ static stampede_status write_controller(subject *source, archive *out,
     TRY(check_output(options, error));
     if (options->reseal)
         return reseal(source, options, error);
-    TRY(new_world
-            ? subject_open(source, options->controller, options->config, options->settings, error)
-            : controller_open(&source->brain, options->controller, NULL, &source->file, error));
+    TRY(open_source(source, options, new_world, error));
     controller_save(&source->brain, source->brain.genes, out, "controller");
     if (new_world) {
         scenario_save(&source->plan.world, out);
@@ -95,7 +152,13 @@ stampede_status export_controller(const export_options *options, stampede_error 
     if (!source)
         return NO_MEMORY(error);
     archive out = {0};
-    const stampede_status status = write_controller(source, &out, options, error);
+    text texts[3] = {0};
+    const bool as_rules =
+        path_ends_with(options->output, ".fll") || path_ends_with(options->output, ".fcl");
+    const stampede_status status = as_rules ? write_rules(source, options, texts, error)
+                                            : write_controller(source, &out, options, error);
+    for (int i = 0; i < COUNT_OF(texts); i++)
+        text_destroy(&texts[i]);
     archive_destroy(&out);
     subject_close(source);
     free(source);

@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#include <stampede/train.h>
+
 #include "host/base/error.h"
 
 typedef struct {
@@ -11,6 +13,9 @@ typedef struct {
     const char *output;          // its ending gives the format
     const char *config;          // null, or the world to store in place of the controller's own
     const char *const *settings; // for that world
+    const char *from_dialect;    // of the controller, if it is FCL; null detects it
+    const char *dialect;         // of the output if that is FCL, and else as `from_dialect`
+    stampede_listener listener;
     bool reseal;                 // the controller is an .h5 file that another program has changed
 } export_options;
 

@@ -1,9 +1,14 @@
 // Runs a controller on rows of senses, with no task. Senses lie as [block][sense][lane], and
-// actions likewise; each item takes launch->item_jobs of the launch->jobs blocks.
+// actions likewise; each item takes launch->item_jobs of the launch->jobs blocks. With MEMORY there
+// is one item and one lane.
 STAMPEDE_FUNCTION void infer_item(uint32_t item, const launch_arguments *launch,
                                   STAMPEDE_GLOBAL const float *restrict values,
                                   STAMPEDE_GLOBAL const lane_float *restrict all_senses,
-                                  STAMPEDE_GLOBAL lane_float *restrict all_actions) {
+                                  STAMPEDE_GLOBAL lane_float *restrict all_actions,
+ STAMPEDE_GLOBAL lane_float *restrict kept) {
+    lane_row memory[MEMORY + 1];
+    for (int word = 0; word < MEMORY; word++)
+        memory[word].all = kept[word];
     const size_t first = (size_t)item * launch->item_jobs;
     for (size_t block = first; block < first + launch->item_jobs && block < launch->jobs; block++) {
         lane_row senses[SENSES];
@@ -11,10 +16,12 @@ STAMPEDE_FUNCTION void infer_item(uint32_t item, const launch_arguments *launch,
         STAMPEDE_FOR(sense, SENSES) {
             senses[sense].all = all_senses[block * SENSES + sense];
         }
-        player_0(values, senses, 0, actions);
+        player_0(values, senses, memory, actions);
         STAMPEDE_FOR(action, ACTIONS) {
             all_actions[block * ACTIONS + action] = actions[action].all;
         }
     }
+    for (int word = 0; word < MEMORY; word++)
+        kept[word] = memory[word].all;
 }
-KERNEL(infer, (item, &launch, b0, b1, b2))
+KERNEL(infer, (item, &launch, b0, b1, b2, b3))

@@ -13,9 +13,9 @@ static stampede_status rewrite(const char *fll, text *out) {
     arena pool = {0};
     rule_base base;
     const stampede_status status =
-        fll_read(&pool, "a.fll", arena_copy(&pool, fll, strlen(fll)), &base, &last_error);
+        rule_base_read(&pool, "a.fll", fll, DIALECT_DETECT, &base, &last_error);
     if (status == STAMPEDE_OK && out)
-        fll_write(&base, NULL, out);
+        rule_base_write(&base, out);
     arena_destroy(&pool);
     return status;
 }
@@ -30,9 +30,9 @@ static void what_is_written_reads_back_the_same(void **state) {
               "rule: if x is low or (x is high and x is not any) then z is stop\n",
         &once));
     assert_non_null(strstr(text_string(&once),
-                           "if x is low and (x is high or x is low) then z is go with 0.5\n"));
+                           "if x is low and (x is high or x is not not low) then z is go with 0.5\n"));
     assert_non_null(
-        strstr(text_string(&once), "if x is low or x is high and x is not any then z is stop\n"));
+        strstr(text_string(&once), "if x is low or (x is high and x is not any) then z is stop\n"));
     assert_non_null(strstr(text_string(&once), "First 2 0.25\n"));
     assert_non_null(strstr(text_string(&once), "go Constant 0.1\n"));
     assert_ok(rewrite(text_string(&once), &twice));
@@ -48,26 +48,41 @@ static void what_cannot_run_is_refused_by_name_and_line(void **state) {
     } cases[] = {
         {"rule: if x is lwo then z is go", ":8:", "Did you mean 'low'?"},
         {"rule: if y is low then z is go", ":8:", "'y' is not an input"},
-        {"rule: if x is very low then z is go", ":8:", "hedge 'very'"},
+        {"rule: if x is quite low then z is go", ":8:", "no term 'quite'"},
         {"rule: if (x is low then z is go", ":8:", "expected ')'"},
         {"rule: if x is low then z is go with", ":8:", "a weight"},
         {"rule: if x is low", ":8:", "the end of the line"},
-        {"conjunction: EinsteinProduct", ":8:", "'EinsteinProduct' is not supported"},
-        {"activation: Highest 1", ":8:", "'Highest'"},
+        {"conjunction: YagerProduct", ":8:", "'YagerProduct' is not supported"},
+        {"activation: Loudest 1", ":8:", "'Loudest'"},
+        {"activation: Threshold about 1", ":8:", "one of < <="},
+        {"activation: General 1", ":8:", "found '1'"},
+        {"rule: if x is low then z is any", ":8:", "no term 'any'"},
+        {"rule: if x is low then x is high", ":8:", "'x' is not an output"},
+        {"rule: if x is low then z is go with -1", ":8:", "from 0 to"},
+        {"/* never\nclosed", ":8:", "Close it with */"},
         {"activation: First 0 0.5", ":8:", "a count of rules"},
-        {"enabled: false", ":8:", "'false' is not supported"},
+        {"enabled: maybe", ":8:", "'maybe' is not supported"},
         {"rul: if x is low then z is go", ":8:", "Did you mean 'rule'?"},
         {"nonsense", ":8:", "key: value"},
         {"InputVariable: X", ":8:", "line 1 already declares"},
-        {"InputVariable: w\nterm: a Gaussian 0 1", ":9:", "'Gaussian' is not supported"},
+        {"InputVariable: w\nterm: a Gausian 0 1", ":9:", "Did you mean 'Gaussian'?"},
+        {"InputVariable: w\nterm: a GBELL 1 2 3", ":9:", "Use Bell"},
+        {"InputVariable: w\nterm: a Gaussian 0 0", ":9:", "no width"},
+        {"InputVariable: w\nterm: a Discrete 1 0 0 1", ":9:", "in order"},
+        {"InputVariable: w\nterm: a Ramp 0 1\nterm: a Ramp 1 0", ":10:", "two terms"},
+        {"InputVariable: w\nterm: a Function erf(x)", ":9:", "'erf' is not supported"},
+        {"InputVariable: w\nterm: a Function 2 * q", ":9:", "'q', which is no variable"},
+        {"InputVariable: w\nterm: a Function 2 *", ":9:", "the end of the line"},
+        {"InputVariable: w\nterm: a Function z", ":9:", "before that has a value"},
         {"InputVariable: w\nterm: a Triangle 0 2 1", ":9:", "in order"},
         {"InputVariable: w\nterm: a Triangle 0 1", ":9:", "takes 3 numbers"},
         {"InputVariable: w\nterm: a Ramp 1 1", ":9:", "no width"},
         {"InputVariable: w\nterm: a Ramp 0,5 1", ":9:", "'0,5' is not a number"},
         {"InputVariable: w\nrange: 1 0", ":9:", "empty"},
-        {"OutputVariable: w\nterm: a Triangle 1 1 1", ":9:", "Outputs take Constant"},
-        {"OutputVariable: w\ndefuzzifier: Centroid 100", ":9:", "'Centroid'"},
-        {"OutputVariable: w\nlock-previous: true", ":9:", "lock-previous"},
+        {"OutputVariable: w\nterm: a Triangle 1 1 1", ":9:", "'a' has no width"},
+        {"OutputVariable: w\ndefuzzifier: Centroid\nterm: a Constant 1", ":10:", "WeightedAverage"},
+        {"OutputVariable: w\ndefuzzifier: Median 100", ":9:", "'Median'"},
+        {"OutputVariable: w\nterm: a Linear 1 2 3", ":9:", "Give Linear 2"},
         {"OutputVariable: w", ":8:", "no terms"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {

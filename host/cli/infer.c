@@ -1,0 +1,139 @@
+// `stampede infer`: a controller's actions for each row of senses in a CSV file.
+#include "host/engine/infer.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "host/base/csv.h"
+#include "host/base/file.h"
+#include "host/cli/commands.h"
+#include "host/controllers/open.h"
+#include "host/train/notice.h"
+
+// Rows in one launch. A controller with memory takes them one after another, so it gets fewer.
+enum {
+    BATCH_ROWS = 1 << 16,
+    BATCH_ROWS_IN_ORDER = 1 << 10,
+};
+
+typedef struct {
+    arena pool;
+    archive file;
+    controller brain;
+    engine device;
+    inference run;
+    float *senses, *actions;
+    size_t rows;
+} infer_job;
+
+static stampede_status read_sense(const csv_table *table, int row, int column, float *sense,
+                                  stampede_error *error) {
+    const char *cell = csv_cell(table, row, column);
+    const char *bare = cell + (cell[0] == '-' || cell[0] == '+');
+    double value = NAN;
+    if (same_name(bare, "inf") || same_name(bare, "infinity"))
+        value = cell[0] == '-' ? -INFINITY : INFINITY;
+    else if (!same_name(bare, "nan"))
+        TRY(csv_number(table, row, column, &value, error));
+    *sense = (float)value;
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_senses(infer_job *self, const char *path, stampede_error *error) {
+    const port_list *senses = &self->brain.senses;
+    csv_column *wanted = arena_take(&self->pool, (size_t)senses->count, sizeof *wanted);
+    if (!wanted)
+        return NO_MEMORY(error);
+    for (int i = 0; i < senses->count; i++)
+        wanted[i].name = senses->items[i].name;
+    csv_table table;
+    TRY(csv_read(&self->pool, path, MEBIBYTES(1024), wanted, senses->count, &table, error));
+    self->rows = (size_t)table.rows;
+    self->senses = arena_take(&self->pool, self->rows, (size_t)senses->count * sizeof(float));
+    self->actions =
+        arena_take(&self->pool, self->rows, (size_t)self->brain.actions.count * sizeof(float));
+    if (!self->senses || !self->actions)
+        return NO_MEMORY(error);
+    float *next = self->senses;
+    for (int row = 0; row < table.rows; row++) {
+        for (int column = 0; column < senses->count; column++)
+            TRY(read_sense(&table, row, column, next++, error));
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status run_rows(infer_job *self, const stampede_compute *compute,
+                                stampede_error *error) {
+    const controller *brain = &self->brain;
+    TRY(engine_open(&self->device, compute, error));
+    notice_engine(&(stampede_listener){.notice = print_notice}, &self->device);
+    TRY(inference_create(&self->run, &self->device, brain, error));
+    const size_t batch = brain->memory_count > 0 ? BATCH_ROWS_IN_ORDER : BATCH_ROWS;
+    for (size_t row = 0; row < self->rows; row += batch) {
+        const size_t rows = self->rows - row < batch ? self->rows - row : batch;
+        TRY(inference_send(&self->run, self->senses + row * (size_t)brain->senses.count, rows, error));
+        TRY(inference_run(&self->run, self->actions + row * (size_t)brain->actions.count, rows, error));
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status print_table(const infer_job *self, stampede_error *error) {
+    const port_list *actions = &self->brain.actions;
+    text header = {0};
+    for (int i = 0; i < actions->count; i++) {
+        csv_add_cell(&header, actions->items[i].name);
+        text_add(&header, "%s", i + 1 < actions->count ? "," : "\n");
+    }
+    const stampede_status status = text_status(&header, error);
+    printf("%s", text_string(&header));
+    text_destroy(&header);
+    for (size_t i = 0; status == STAMPEDE_OK && i < self->rows * (size_t)actions->count; i++)
+        printf("%s%c", isnan(self->actions[i]) ? "nan" : show_float(self->actions[i] + 0.0f).chars,
+               (i + 1) % (size_t)actions->count ? ',' : '\n');
+    return status;
+}
+
+static json_t *result_json(const infer_job *self) {
+    const port_list *actions = &self->brain.actions;
+    json_t *columns = json_object();
+    for (int i = 0; i < actions->count; i++) {
+        json_t *column = json_array();
+        for (size_t row = 0; row < self->rows; row++)
+            json_array_append_new(column,
+                                  json_number(self->actions[row * (size_t)actions->count + (size_t)i]));
+        json_object_set_new(columns, actions->items[i].name, column);
+    }
+    return json_pack("{sI ss? so}", "rows", (json_int_t)self->rows, "dialect",
+                     fuzzy_dialect_name(&self->brain), "actions", columns);
+}
+
+static stampede_status infer(infer_job *self, const cli_options *options, stampede_error *error) {
+    controller *brain = &self->brain;
+    if (path_ends_with(options->operand, ".csv"))
+        return BAD_INPUT(error,
+                         "%s: the controller comes first. Write: stampede infer CONTROLLER INPUTS.csv",
+                         options->operand);
+    TRY(controller_open_as(brain, options->operand, options->dialect, NULL, &self->file, error));
+    notice_controller(&(stampede_listener){.notice = print_notice}, brain);
+    // One that was made for a task gives what the task would get.
+    brain->raw = !archive_find(&self->file, "scenario", "config");
+    if (options->commitments && brain->kind != &fuzzy_kind)
+        return BAD_INPUT(error, "%s: only a rule base has commitments. Leave out --commitments.",
+                         options->operand);
+    if (options->commitments)
+        TRY(fuzzy_add_commitments(brain, error));
+    TRY(read_senses(self, options->second, error));
+    TRY(run_rows(self, &options->compute, error));
+    return options->json ? print_json(result_json(self), error) : print_table(self, error);
+}
+
+stampede_status command_infer(cli_options *options, stampede_error *error) {
+    infer_job job = {0};
+    const stampede_status status = infer(&job, options, error);
+    inference_destroy(&job.run);
+    engine_close(&job.device);
+    controller_destroy(&job.brain);
+    archive_destroy(&job.file);
+    arena_destroy(&job.pool);
+    return status;
+}
