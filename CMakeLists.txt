@@ -69,6 +69,20 @@ add_executable(stampede ${cli_sources})
 target_compile_definitions(stampede PRIVATE STAMPEDE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(stampede PRIVATE stampede_train PkgConfig::JANSSON)
 
+# One benchmark compares with libfuzzylite 6. It is under the GPL, so only a separate program links
+# to it, and that is never installed.
+find_library(FUZZYLITE_LIBRARY fuzzylite)
+find_path(FUZZYLITE_INCLUDE fl/activation/First.h)
+find_program(FUZZYLITE_COMPILER NAMES c++ g++ clang++)
+if(FUZZYLITE_LIBRARY AND FUZZYLITE_INCLUDE AND FUZZYLITE_COMPILER)
+  enable_language(CXX)
+  find_package(Threads REQUIRED)
+  add_executable(stampede-fuzzylite bench/fuzzylite_peer.cpp)
+  target_include_directories(stampede-fuzzylite SYSTEM PRIVATE ${FUZZYLITE_INCLUDE})
+  target_link_libraries(stampede-fuzzylite PRIVATE ${FUZZYLITE_LIBRARY} Threads::Threads)
+  add_dependencies(stampede stampede-fuzzylite)
+endif()
+
 include(GNUInstallDirs)
 install(TARGETS stampede)
 # task.h finds the shared arithmetic beside itself.

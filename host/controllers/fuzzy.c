@@ -48,7 +48,8 @@ static const struct {
 
 const char *fuzzy_dialect_name(const controller *self) {
     const fuzzy *own = self->detail;
-    return self->kind == &fuzzy_kind && own->start.is_fcl ? dialect_names[own->start.dialect] : NULL;
+    return self->kind == &fuzzy_kind && own->start.is_fcl ? dialect_names[own->start.dialect]
+                                                          : NULL;
 }
 
 stampede_status fuzzy_rule_base(const controller *self, arena *pool, rule_base *base,
@@ -68,6 +69,11 @@ static stampede_status compile(controller *self, stampede_error *error) {
     self->value_count = own->program.setup.result_count;
     self->memory_count = own->program.memory_count;
     return STAMPEDE_OK;
+}
+
+stampede_status fuzzy_make_trainable(controller *self, stampede_error *error) {
+    ((fuzzy *)self->detail)->trains = true;
+    return compile(self, error);
 }
 
 stampede_status fuzzy_add_commitments(controller *self, stampede_error *error) {
@@ -116,7 +122,8 @@ static stampede_status write_notice(controller *self, bool for_task, stampede_er
         if (!output->is_output || output->defuzzifier < DEFUZZIFY_CENTROID ||
             isfinite(output->high - output->low))
             continue;
-        error_write(error, "%s:%d: '%s' has no range, which to fuzzylite makes it NaN. Give it one.",
+        error_write(error,
+                    "%s:%d: '%s' has no range, which to fuzzylite makes it NaN. Give it one.",
                     base->file, output->place.line, output->name);
         if (for_task)
             return STAMPEDE_BAD_INPUT;
@@ -184,7 +191,8 @@ static void write_tuned(const fuzzy *own, const float *genes, bool with_changes,
     if (fuzzy_apply(&pool, &own->start, &own->genes, genes, &tuned, &ignored) == STAMPEDE_OK) {
         rule_base_write(&tuned, out);
         if (with_changes)
-            fuzzy_describe_changes(&own->start, &tuned, own->choices.grid || own->choices.combs, out);
+            fuzzy_describe_changes(&own->start, &tuned, own->choices.grid || own->choices.combs,
+                                   out);
     } else {
         out->failed = true;
     }
@@ -270,7 +278,8 @@ static stampede_status load(controller *self, const archive *store, const char *
     const char *name = arena_format(&self->pool, "%s/%s/rule_base", store->name, group);
     char tuning[SEAL_NAME_SIZE];
     format_into(tuning, sizeof tuning, "%s/tuning", group);
-    // A rule base that has been edited in the file no longer follows from its start, and stands alone.
+    // A rule base that has been edited in the file no longer follows from its start, and stands
+    // alone.
     if (load_tuning(self, store, tuning, name, words, error) != STAMPEDE_OK) {
         own->choices = conclusions_only();
         own->content = words;

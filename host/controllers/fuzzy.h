@@ -10,6 +10,10 @@ stampede_status controller_from_rules(controller *self, const char *name, const 
                                       fuzzy_dialect dialect, const task_ports *task,
                                       stampede_error *error);
 
+// A controller from a file has its genes compiled in. This makes it read them, as one in training
+// does.
+stampede_status fuzzy_make_trainable(controller *self, stampede_error *error);
+
 // The dialect of a controller that came from FCL; else null.
 const char *fuzzy_dialect_name(const controller *self);
 
