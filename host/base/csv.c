@@ -212,6 +212,10 @@ static stampede_status add_row(arena *pool, const row_reader *in, int width, csv
     if (in->unclosed)
         return BAD_INPUT(error, "%s:%d: a quote in this row is never closed. Close or remove it.",
                          table->path, in->first_line);
+    if (same_letters(in->cells[0], "total") || same_letters(in->cells[0], "totals"))
+        return BAD_INPUT(
+            error, "%s:%d: this row is labelled as a total of the others. Remove it, or its label.",
+            table->path, in->first_line);
     for (int i = width; i < in->count; i++)
         if (in->cells[i][0])
             return BAD_INPUT(error,

@@ -37,10 +37,6 @@ enum {
     MAX_TIMES = 500,
 };
 
-// How far a time may stray from what the runner can do. A split also depends on tactics.
-#define TIME_SPREAD 0.005
-#define SPLIT_SPREAD 0.015
-
 typedef union {
     stampede_parameters named;
     float of[PARAMETERS];
@@ -61,7 +57,7 @@ typedef struct {
 } candidate;
 
 // The time at `at_m` of an athlete who gets to `pace_mps` as soon as it can, and then holds it for
-// as long as it can. That is within a few thousandths of the best pacing.
+// as long as it can. Trained pacing is within 1% of the best such race.
 static float time_at_pace(stampede_parameters p, double distance_m, double at_m, float pace_mps) {
     p.distance_m = (float)distance_m;
     stampede_state me = {0};
@@ -126,14 +122,19 @@ static double spread_of(int unknown) {
     return unknown == LEVEL ? 0.5 : traits[unknown].spread;
 }
 
+// Beyond a sprint, a split says more about the runner's plan than about the runner.
+static bool is_tactics(const race_time *row) {
+    return row->at_m < row->distance_m && row->distance_m > 250;
+}
+
 // A row's error in logarithms, as a multiple of what is to be expected.
 static double residual(const race_time *row, float time_s) {
-    return stampede_log(time_s / (float)row->time_s) /
-           (row->at_m < row->distance_m ? SPLIT_SPREAD : TIME_SPREAD);
+    const double expected = row->at_m < row->distance_m ? 0.015 : 0.005;
+    return is_tactics(row) ? 0 : stampede_log(time_s / (float)row->time_s) / expected;
 }
 
 // A small change of profile moves the best pace, but a finishing time does not feel that, since it
-// is at its least there. So with `nudged`, only races with splits are paced afresh.
+// is at its least there. So with `nudged`, only sprints with splits are paced afresh.
 static void run_races(const problem *fit, candidate *trial, bool nudged) {
     const parameter_set p = profile_of(fit, trial->x);
     trial->misfit = 0;
@@ -143,7 +144,7 @@ static void run_races(const problem *fit, candidate *trial, bool nudged) {
         const race_time *row = &fit->times.rows[i];
         if (i > 0 && row->distance_m == row[-1].distance_m)
             trial->pace_mps[i] = trial->pace_mps[i - 1];
-        else if (!nudged || row->at_m < row->distance_m)
+        else if (!nudged || (row->at_m < row->distance_m && !is_tactics(row)))
             trial->pace_mps[i] = best_pace(&p.named, row->distance_m);
         trial->time_s[i] = time_at_pace(p.named, row->distance_m, row->at_m, trial->pace_mps[i]);
         trial->misfit += residual(row, trial->time_s[i]) * residual(row, trial->time_s[i]);
@@ -250,9 +251,10 @@ static void report(const problem *fit, const candidate *best, const char *path, 
             format_into(where, sizeof where, "%.6g m of %.6g m", row->at_m, row->distance_m);
         else
             format_into(where, sizeof where, "%.6g m", row->distance_m);
-        text_add(out, "  %22s %10s %10s %+7.2f%%\n", where, show_race_time(row->time_s).chars,
-                 show_race_time(best->time_s[i]).chars, 100 * error);
-        if (fabs(error) > worst_error) {
+        text_add(out, "  %22s %10s %10s %+7.2f%%%s\n", where, show_race_time(row->time_s).chars,
+                 show_race_time(best->time_s[i]).chars, 100 * error,
+                 is_tactics(row) ? "  tactics, so not in the fit" : "");
+        if (!is_tactics(row) && fabs(error) > worst_error) {
             worst = row;
             worst_error = fabs(error);
         }
@@ -269,7 +271,7 @@ static stampede_status set_profile(const problem *fit, const candidate *best, co
     const parameter_set p = profile_of(fit, best->x);
     for (int i = 0; i < TRAITS; i++) {
         const float value = p.of[traits[i].place];
-        text_add(out, "  %22s %10.5g%s\n", traits[i].name, value,
+        text_add(out, "  %22s %10.6g%s\n", traits[i].name, value,
                  fit->held[i] ? "  as the config sets it" : "");
         char setting[128];
         format_into(setting, sizeof setting, "parameters.%s=%s", traits[i].name,
@@ -288,6 +290,12 @@ stampede_status athlete_fit(config_file *config, const task_spec *task, const ch
     if (fit.times.count > MAX_TIMES)
         return BAD_INPUT(error, "%s: it has %d different distances and splits. Keep the best %d.",
                          times_path, fit.times.count, MAX_TIMES);
+    int fitted = 0;
+    for (int i = 0; i < fit.times.count; i++)
+        fitted += !is_tactics(&fit.times.rows[i]);
+    if (fitted == 0)
+        return BAD_INPUT(error, "%s: it has only splits of long races. Add their finishing times.",
+                         times_path);
     config_file empty = {.name = config->name};
     task_spec defaults = {0};
     text notes = {0};

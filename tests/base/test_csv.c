@@ -106,6 +106,8 @@ static void a_fault_is_named_with_its_line_and_column(void **state) {
     assert_refused(read_values("", values), "t.csv", "empty");
     assert_refused(read_values("1,2\n3,4\n", values), "t.csv:1:", "'distance_m'", "1, 2");
     assert_refused(read_values("\ndistance_m,tyme_s\n", values), "t.csv:2:", "'tyme_s'");
+    assert_refused(read_values("day,distance_m,time_s\n1,1,2\nTotal:,1,2\n", values),
+                   ":3:", "total");
     assert_refused(read_values("distance_m,time_s,time_s\n", values), "columns 2 and 3");
     assert_refused(read_values("distance_m,time_s\n1,2\n3,4,5\n", values), "t.csv:3:", "quotes");
     assert_refused(read_values("distance_m,time_s\n1,\"2\n3,4\n", values), "t.csv:2:", "closed");

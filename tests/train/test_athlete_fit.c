@@ -65,6 +65,12 @@ static void splits_show_how_fast_the_start_is(void **state) {
     fit("distance,at_m,time\n60,10,2.53\n60,20,3.83\n60,30,5.02\n60,40,6.16\n60,,8.41\n", NULL);
     assert_near(worst_error(5), 0, 1.5);
     assert_near(value_of("leg_lag_s"), 1.5, 0.15);
+
+    fit("distance,at_m,time\n800,,2:30\n", NULL);
+    const double alone = value_of("leg_speed_mps");
+    fit("distance,at_m,time\n800,400,1:25\n800,,2:30\n", NULL);
+    assert_near(value_of("leg_speed_mps"), alone, 0);
+    assert_true(strstr(plan.config.notes, "tactics") && !strstr(plan.config.notes, "warning"));
 }
 
 static void the_race_does_not_enter_the_fit_but_the_body_does(void **state) {
