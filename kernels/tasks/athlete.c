@@ -170,48 +170,66 @@ STAMPEDE_FUNCTION float glycogen(const stampede_parameters *p, const stampede_st
     return stampede_max(1.0f - me->burnt_j_kg.sum / p->glycogen_j_kg, 0.0f);
 }
 
-// What each anaerobic pathway can give in one tick. Both weaken as they are used.
-STAMPEDE_FUNCTION float phosphocreatine_offer_j_kg(const stampede_state *me) {
-    return me->phosphocreatine_j_kg * stampede_min(me->tick_s / PHOSPHOCREATINE_S, 1.0f);
+// Oxygen can meet all of a demand up to the threshold, which falls as glycogen runs out.
+STAMPEDE_FUNCTION float threshold_w_kg(const stampede_parameters *p, const stampede_state *me) {
+    const float used = 1.0f - glycogen(p, me);
+    return p->threshold * aerobic_w_kg(p, me) * (1.0f - (1.0f - p->fat_share) * used * used);
 }
 
-STAMPEDE_FUNCTION float glycolysis_offer_j_kg(const stampede_parameters *p,
+// Over this much more, glycolysis takes a part that grows as a parabola, until oxygen is at its
+// most.
+STAMPEDE_FUNCTION float heavy_w_kg(const stampede_parameters *p, const stampede_state *me) {
+    return 2.0f * threshold_w_kg(p, me) * (1.0f / p->threshold - 1.0f);
+}
+
+// What each anaerobic pathway can give in this tick. Both weaken as they are used.
+STAMPEDE_FUNCTION float phosphocreatine_offer_w_kg(const stampede_state *me) {
+    return me->phosphocreatine_j_kg / stampede_max(me->tick_s, PHOSPHOCREATINE_S);
+}
+
+STAMPEDE_FUNCTION float glycolysis_offer_w_kg(const stampede_parameters *p,
                                               const stampede_state *me) {
     const float share = 1.0f - stampede_exp(-me->tick_s * p->glycolytic_w_kg / p->glycolytic_j_kg);
-    return (p->glycolytic_j_kg - me->lactate_j_kg) * share;
+    return (p->glycolytic_j_kg - me->lactate_j_kg) * share / me->tick_s;
+}
+
+// All three together. But once glycolysis cannot take its part, the others cannot stand in.
+STAMPEDE_FUNCTION float most_w_kg(const stampede_parameters *p, const stampede_state *me) {
+    const float glycolysis = glycolysis_offer_w_kg(p, me), heavy = heavy_w_kg(p, me);
+    const float all = me->oxygen_w_kg + phosphocreatine_offer_w_kg(me) + glycolysis;
+    const float spent = threshold_w_kg(p, me) + stampede_sqrt(2.0f * heavy * glycolysis);
+    return glycolysis < 0.5f * heavy ? stampede_min(all, spent) : all;
 }
 
 // Pays for one tick: from oxygen, then phosphocreatine, then glycolysis, which leaves lactate.
-// Oxygen to spare restores those two.
-STAMPEDE_FUNCTION void pay(const stampede_parameters *p, stampede_state *me, float demand_j_kg) {
-    const float oxygen = me->oxygen_w_kg * me->tick_s;
-    const float short_j_kg = stampede_max(demand_j_kg - oxygen, 0.0f);
-    const float drawn = stampede_min(short_j_kg, phosphocreatine_offer_j_kg(me));
-    const float spare = stampede_max(oxygen - demand_j_kg, 0.0f);
+// Below the threshold, spare oxygen restores those two, and the faster the easier the running is.
+STAMPEDE_FUNCTION void pay(const stampede_parameters *p, stampede_state *me, float demand_w_kg) {
+    const float threshold = threshold_w_kg(p, me), heavy = heavy_w_kg(p, me);
+    const float past = stampede_clamp(demand_w_kg - threshold, 0.0f, heavy);
+    const float glycolytic_part = 0.5f * past * past / heavy;
+    const float lack = stampede_max(demand_w_kg - me->oxygen_w_kg, 0.0f);
+    const float drawn =
+        stampede_clamp(lack - glycolytic_part, 0.0f, phosphocreatine_offer_w_kg(me));
+
+    const float ease = stampede_max(1.0f - demand_w_kg / threshold, 0.0f);
     const float can_refill =
-        (p->phosphocreatine_j_kg - me->phosphocreatine_j_kg) * me->tick_s / p->oxygen_lag_s;
-    const float can_clear = me->lactate_j_kg * me->tick_s / p->recovery_s;
+        ease * (p->phosphocreatine_j_kg - me->phosphocreatine_j_kg) / p->oxygen_lag_s;
+    const float can_clear = ease * me->lactate_j_kg / p->recovery_s;
+    const float spare = stampede_max(me->oxygen_w_kg - demand_w_kg, 0.0f);
     const float refilled = stampede_min(spare, can_refill);
     const float cleared = stampede_min(spare - refilled, can_clear);
-    me->phosphocreatine_j_kg += refilled - drawn;
-    const float soured = short_j_kg - drawn - cleared;
-    me->lactate_j_kg = stampede_min(me->lactate_j_kg + soured, p->glycolytic_j_kg);
 
+    const float dt = me->tick_s, soured = lack - drawn - cleared;
+    me->phosphocreatine_j_kg =
+        stampede_max(me->phosphocreatine_j_kg + (refilled - drawn) * dt, 0.0f);
+    me->lactate_j_kg = stampede_min(me->lactate_j_kg + soured * dt, p->glycolytic_j_kg);
     // Fat gives way to sugar as breathing gets harder.
-    const float aerobic = stampede_min(demand_j_kg, oxygen) + refilled + cleared;
+    const float aerobic = demand_w_kg - lack + refilled + cleared;
     const float strain = me->oxygen_w_kg / aerobic_w_kg(p, me);
-    tally_add(&me->burnt_j_kg, aerobic * strain * strain + soured);
-
-    // Breathing follows the demand with a lag. It meets all of it below the threshold, and from
-    // there bends over, as a parabola, to its most. That most falls as glycogen runs out.
-    const float used = 1.0f - glycogen(p, me);
-    const float most = aerobic_w_kg(p, me) * (1.0f - (1.0f - p->fat_share) * used * used);
-    const float easy = p->threshold * most, bend = 2.0f * (most - easy);
-    const float wanted = demand_j_kg / me->tick_s;
-    const float past = stampede_clamp(wanted - easy, 0.0f, bend);
-    const float target = stampede_min(wanted + (can_refill + can_clear) / me->tick_s, easy) +
-                         past * (1.0f - 0.5f * past / bend);
-    me->oxygen_w_kg += (target - me->oxygen_w_kg) * me->tick_s / p->oxygen_lag_s;
+    tally_add(&me->burnt_j_kg, (aerobic * strain * strain + soured) * dt);
+    const float wanted =
+        stampede_min(demand_w_kg + can_refill + can_clear, threshold) + past - glycolytic_part;
+    me->oxygen_w_kg += (wanted - me->oxygen_w_kg) * dt / p->oxygen_lag_s;
 }
 
 // The share of their speed that the legs keep while they also have to turn the body. A race ends at
@@ -254,14 +272,12 @@ STAMPEDE_FUNCTION float work_j_kg(const stampede_parameters *p, const stampede_s
 // Runs for one tick, and gives the distance covered.
 STAMPEDE_FUNCTION float run(const stampede_episode *episode, stampede_state *me, float effort) {
     const stampede_parameters *p = episode->parameters;
-    const float most_j_kg = me->oxygen_w_kg * me->tick_s + phosphocreatine_offer_j_kg(me) +
-                            glycolysis_offer_j_kg(p, me);
     const float air = air_j_kg_m(episode, me);
     const float cost = cost_j_kg_m(p, me, air);
-    const float resting = p->resting_w_kg * me->tick_s;
     const float asked_w_kg = aerobic_w_kg(p, me) * effort / stampede_max(1.0f - effort, 0.001f);
     const float budget =
-        stampede_max(stampede_min(asked_w_kg * me->tick_s, most_j_kg) - resting, 0.0f);
+        stampede_max(stampede_min(asked_w_kg, most_w_kg(p, me)) - p->resting_w_kg, 0.0f) *
+        me->tick_s;
 
     // The speed whose work_j_kg is the budget.
     const float drop_mps = 0.5f * p->efficiency * cost * me->tick_s;
@@ -274,7 +290,7 @@ STAMPEDE_FUNCTION float run(const stampede_episode *episode, stampede_state *me,
     // One who stops within the tick covers only the ground that it paid for.
     const float unpaid_m = speed_mps > 0.0f ? 0.0f : stampede_max(work - budget, 0.0f) / cost;
     const float stride_m = 0.5f * (me->speed_mps + speed_mps) * me->tick_s - unpaid_m;
-    pay(p, me, resting + stampede_clamp(work, 0.0f, budget));
+    pay(p, me, p->resting_w_kg + stampede_clamp(work, 0.0f, budget) / me->tick_s);
     me->speed_mps = speed_mps;
     tally_add(&me->run_m, stride_m);
     return stride_m;

@@ -76,7 +76,11 @@ static void reference_step(const stampede_parameters *p, body *b, double effort)
         155.4 * pow(i, 5) - 30.4 * pow(i, 4) - 43.3 * pow(i, 3) + 46.3 * i * i + 19.5 * i + 3.6;
     const double wind = b->v - p->tailwind_mps, air = 0.01 * exp(-km / 8.4) * wind * fabs(wind);
     const double cost = 3.86 * p->surface_cost * minetti / 3.6 * (1 + 0.05 * sour) + air;
-    const double most = b->oxygen + b->pcr / 2 + 63 * (1 - sour);
+    const double top = aerobic * (1 - 0.4 * pow(fmin(b->burnt / 150000, 1), 2)), low = 0.835 * top;
+    const double glycolysis = 63 * (1 - sour);
+    const double most =
+        fmin(b->oxygen + b->pcr / 2 + glycolysis,
+             glycolysis < top - low ? low + 2 * sqrt((top - low) * glycolysis) : INFINITY);
     const double offered = fmax(fmin(aerobic * effort / fmax(1 - effort, 0.001), most) - 1.2, 0);
     const double against = 0.25 * air + 9.81 * sin(atan(i));
     const bool bend = p->bend_radius_m > 0 && fmod(p->distance_m - b->x, 200) > 200 - M_PI * 36.8;
@@ -88,14 +92,14 @@ static void reference_step(const stampede_parameters *p, body *b, double effort)
     const double demand = 1.2 + fmax(b->v * (cost + a / 0.25), 0);
 
     const double lack = fmax(demand - b->oxygen, 0), spare = fmax(b->oxygen - demand, 0);
-    const double owed[] = {(400 - b->pcr) / 30, b->lactate / 316};
-    const double to_pcr = fmin(spare, owed[0]) - fmin(lack, b->pcr / 2);
-    const double to_lactate = fmax(lack - b->pcr / 2, 0) - fmin(fmax(spare - owed[0], 0), owed[1]);
-    const double top = aerobic * (1 - 0.4 * pow(fmin(b->burnt / 150000, 1), 2)), low = 0.835 * top;
-    const double target = demand < low ? fmin(demand + owed[0] + owed[1], low)
-                          : demand > 2 * top - low
-                              ? top
-                              : demand - pow(demand - low, 2) / (4 * (top - low));
+    const double ease = fmax(1 - demand / low, 0);
+    const double owed[] = {ease * (400 - b->pcr) / 30, ease * b->lactate / 316};
+    const double part = pow(fmin(fmax(demand - low, 0), 2 * (top - low)), 2) / (4 * (top - low));
+    const double from_pcr = fmin(fmax(lack - part, 0), b->pcr / 2);
+    const double to_pcr = fmin(spare, owed[0]) - from_pcr;
+    const double to_lactate = lack - from_pcr - fmin(fmax(spare - owed[0], 0), owed[1]);
+    const double target =
+        demand < low ? fmin(demand + owed[0] + owed[1], low) : fmin(demand - part, top);
     b->burnt += dt * ((demand + to_pcr - to_lactate) * pow(b->oxygen / aerobic, 2) + to_lactate);
     b->pcr += dt * to_pcr;
     b->lactate += dt * to_lactate;
@@ -174,10 +178,11 @@ static void rest_restores_and_hard_running_does_not(void **state) {
     assert_true(spent.me.lactate_j_kg > 0.9 * 1258 && spent.me.phosphocreatine_j_kg < 4);
     solo resting = spent, jogging = spent, running = spent;
     run_for(&resting, 30, 0);
-    assert_near(resting.me.phosphocreatine_j_kg / 400, 1 - exp(-1), 0.02);
+    const double ease = 1 - 1.2 / (0.835 * 29.1); // resting is not quite free
+    assert_near(resting.me.phosphocreatine_j_kg / 400, 1 - exp(-ease), 0.02);
     run_for(&resting, 286, 0);
-    assert_near(resting.me.lactate_j_kg / spent.me.lactate_j_kg, exp(-1), 0.01); // Skiba's 316 s
-    run_for(&jogging, 316, effort_for(21.5));
+    assert_near(resting.me.lactate_j_kg / spent.me.lactate_j_kg, exp(-ease), 0.01); // Skiba
+    run_for(&jogging, 316, effort_for(12));
     run_for(&running, 316, effort_for(27));
     assert_true(jogging.me.lactate_j_kg > 1.3 * resting.me.lactate_j_kg);
     assert_true(jogging.me.lactate_j_kg < 0.8 * spent.me.lactate_j_kg);
@@ -250,6 +255,25 @@ static void pacing_matters(void **state) {
     }
 }
 
+// Were recovery too cheap, controllers would learn to run marathons in bursts.
+static void no_jogging_start_or_intervals_beat_an_even_effort(void **state) {
+    (void)state;
+    const stampede_parameters p = race_of(21097.5f, 5);
+    double even_s = INFINITY;
+    for (int effort = 440; effort < 500; effort++)
+        even_s = fmin(even_s, time_of(p, (float)effort / 1000));
+    for (int trial = 0; trial < 1500; trial++) {
+        const double easy_s = test_uniform(5, 300), hard_s = trial % 2 ? 1e5 : test_uniform(5, 600);
+        const float easy = (float)test_uniform(0.3, 0.46), hard = (float)test_uniform(0.46, 0.51);
+        solo race = start(p);
+        while (!race.ended) {
+            run_for(&race, easy_s, easy);
+            run_for(&race, hard_s, hard);
+        }
+        assert_true(race.me.time_s > 0.99 * even_s);
+    }
+}
+
 static void a_marathon_takes_as_long_in_a_games_ticks(void **state) {
     (void)state;
     solo coarse = start(race_of(42195, 5)), fine = start(race_of(42195, 1.0f / 120));
@@ -306,6 +330,7 @@ int main(void) {
         cmocka_unit_test(slopes_surfaces_and_air_cost_what_was_measured),
         cmocka_unit_test(wind_and_altitude_change_times_as_published),
         cmocka_unit_test(pacing_matters),
+        cmocka_unit_test(no_jogging_start_or_intervals_beat_an_even_effort),
         cmocka_unit_test(a_marathon_takes_as_long_in_a_games_ticks),
         cmocka_unit_test(splits_stop_at_the_line_and_idlers_are_cut_off),
         cmocka_unit_test(a_follower_is_sheltered_and_only_the_first_wins),

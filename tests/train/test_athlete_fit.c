@@ -96,8 +96,8 @@ static void a_time_that_no_profile_explains_is_pointed_out(void **state) {
 static void the_fit_has_the_same_bits_everywhere(void **state) {
     (void)state;
     fit("distance,time\n200,28.5\n1500,5:30\nmarathon,3:20:00\n", NULL);
-    assert_string_equal(show_float((float)value_of("aerobic_w_kg")).chars, "19.483963");
-    assert_string_equal(show_float((float)value_of("leg_speed_mps")).chars, "8.823717");
+    assert_string_equal(show_float((float)value_of("aerobic_w_kg")).chars, "19.67252");
+    assert_string_equal(show_float((float)value_of("leg_speed_mps")).chars, "8.904633");
 }
 
 int main(void) {
