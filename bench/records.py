@@ -37,17 +37,16 @@ def stampede(*arguments):
     return json.loads(done.stdout)
 
 
-def race(run, distance):
+def race(run, distance, *conditions):
     """The metrics of one race. Nothing in it is random, and C compiles soonest."""
-    setting = f"parameters.distance_m={distance}"
-    return stampede("eval", run, "--episodes", 1, "--backend", "c", "--set", setting)["metrics"]
+    settings = [f"--set=parameters.{one}" for one in (f"distance_m={distance}", *conditions)]
+    return stampede("eval", run, "--episodes", 1, "--backend", "c", *settings)["metrics"]
 
 
-def trial(seed, distances):
+def trial(run, seed, distances):
     """Gives a new athlete's time at each distance, and its splits over 100 m."""
-    with tempfile.TemporaryDirectory() as run:
-        stampede("train", ROOT / "configs/athlete.yaml", "--seed", seed, "--out", run)
-        races = {distance: race(run, distance) for distance in {100, *distances}}
+    stampede("train", ROOT / "configs/athlete.yaml", "--seed", seed, "--out", run, "--overwrite")
+    races = {distance: race(run, distance) for distance in {100, *distances}}
     times = {distance: races[distance]["time_s"] for distance in distances}
     return times, [races[100][f"split_{n}_s"] for n in range(1, 11)]
 
@@ -59,7 +58,8 @@ def span(values, form):
 
 def main(seeds):
     records = dict(sorted((FITTED | UNSEEN).items()))
-    trials = [trial(seed, records) for seed in seeds]
+    with tempfile.TemporaryDirectory() as run:
+        trials = [trial(run, seed, records) for seed in seeds]
     print("| metres | in the fit | record, s | athletes, s | error, % |\n|---|---|---|---|---|")
     for distance, record in records.items():
         times = [times[distance] for times, _ in trials]

@@ -4,7 +4,7 @@ race_times: athlete-club.csv
 
 controller:
   kind: mlp
-  senses: [log_time_left, speed_mps, phosphocreatine, lactate, glycogen]
+  senses: [log_time_left, lactate, glycogen]
   hidden: [12]
   activation: relu
 

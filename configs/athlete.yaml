@@ -1,11 +1,13 @@
 # Fits an athlete to five world records, and teaches one network to pace every race from 60 m to
-# the marathon (docs/athlete.md). Name a file of your own times to get your own athlete.
+# 100 km (docs/athlete.md). Name a file of your own times to get your own athlete.
 task: athlete
 race_times: athlete-records.csv
 
+# A network that also reads its speed or phosphocreatine leans on the exact course of its own start,
+# and can settle into a jog when the wind or the tick is not the one that it trained in.
 controller:
   kind: mlp
-  senses: [log_time_left, speed_mps, phosphocreatine, lactate, glycogen]
+  senses: [log_time_left, lactate, glycogen]
   hidden: [12]
   activation: relu
 

@@ -7,7 +7,7 @@ struct stampede_parameters {
     // The race. A distance of 0 draws one for each episode, evenly on a logarithmic scale.
     STAMPEDE_PARAMETER(distance_m, 0, 0, 100000);
     STAMPEDE_PARAMETER(min_distance_m, 60, 1, 100000);
-    STAMPEDE_PARAMETER(max_distance_m, 45000, min_distance_m, 100000);
+    STAMPEDE_PARAMETER(max_distance_m, 100000, min_distance_m, 100000);
     STAMPEDE_PARAMETER(split_m, 0, 0, 100000); // between splits; 0 for a tenth of the race
     STAMPEDE_PARAMETER(cutoff_mps, 0.5f, 0.01f, 10);
     STAMPEDE_PARAMETER(win_reward, 0, 0, 100);
@@ -24,11 +24,10 @@ struct stampede_parameters {
     STAMPEDE_PARAMETER(grip, 1, 0.05f, 2);           // the coefficient of friction
     STAMPEDE_PARAMETER(bend_radius_m, 36.8f, 0, 60); // of a 400 m track; 0 for a straight course
 
-    // The profile, which `race_times` fits.
-    STAMPEDE_PARAMETER(leg_speed_mps, 12, 2, 20); // at which the legs have no push left
-    STAMPEDE_PARAMETER(leg_lag_s, 1, 0.3f, 4);    // the time constant of a sprint start
-    STAMPEDE_PARAMETER(leg_fatigue, 0.3f, 0,
-                       0.7f); // the share of leg speed that full lactate takes
+    // The profile, which `race_times` fits. The fit takes everything above at its default.
+    STAMPEDE_PARAMETER(leg_speed_mps, 12, 2, 20);   // at which the legs have no push left
+    STAMPEDE_PARAMETER(leg_fatigue, 0.3f, 0, 0.7f); // the share of it that full lactate takes
+    STAMPEDE_PARAMETER(leg_lag_s, 1, 0.3f, 4);      // the time constant of a sprint start
     STAMPEDE_PARAMETER(phosphocreatine_j_kg, 400, 100, 3000);
     STAMPEDE_PARAMETER(glycolytic_j_kg, 1258, 100, 5000); // before lactate stops it
     STAMPEDE_PARAMETER(glycolytic_w_kg, 63, 2, 200);

@@ -35,12 +35,18 @@ class Records(Case):
     def test_five_records_give_the_other_seven_and_the_splits(self):
         given = [row["distance"] for row in rows(ROOT / "configs/athlete-records.csv")]
         self.assertEqual(given, ["100 m", "400 m", "1500 m", "5000 m", "marathon"])
-        times, splits = records.trial(1, records.UNSEEN)
+        times, splits = records.trial("run", 1, records.UNSEEN)
         self.assertEqual(len(times), 7)
         for distance, record in records.UNSEEN.items():
             self.assertLess(abs(times[distance] / record - 1), 0.03, distance)
         for split, real in zip(splits, records.SPLITS, strict=True):
             self.assertLess(abs(split - real), 0.15)
+
+        # The same network needs no training for a game's ticks, or for other conditions.
+        ticks = ("tick_s=0.02", "max_tick_s=0.02")
+        self.assertLess(abs(records.race("run", 42195, *ticks)["time_s"] / 7235 - 1), 0.02)
+        high = records.race("run", 42195, "altitude_m=2250")["time_s"]
+        self.assertTrue(1.05 < high / 7235 < 1.1, high)
 
     @unittest.skipUnless(CORPUS, "STAMPEDE_CORPUS is not set")
     def test_the_records_are_the_published_ones(self):
