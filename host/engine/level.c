@@ -182,6 +182,10 @@ static stampede_status add_path(route_maker *self, grid_cell from, grid_cell to,
             moves++;
         cells += moves;
         left -= moves;
+        if (self->waypoint_count == MAX_GRID_CELLS / STAMPEDE_ROUTE_COLUMNS)
+            return BAD_INPUT(
+                error, "a route through it needs more than %d waypoints. Use a coarser level.",
+                self->waypoint_count);
         stampede_waypoint *added;
         ARENA_APPEND(&self->scratch, self->waypoints, self->waypoint_count, added, error);
         *added = (stampede_waypoint){middle_of(*cells), left > 0 ? 1.0f : 0.0f};
