@@ -104,6 +104,7 @@ stampede_status prepare_steering_fuzzy(workload *work, stampede_error *error) {
     TRY(experiment_take(plan, NULL, error));
     TRY(controller_from_fll(&self->rule_base, path, embedded_find(path), &plan->world.task.ports,
                             error));
+    TRY(fuzzy_make_trainable(&self->rule_base, error));
     TRY(compile(work, &self->rule_base, FLEETS, FLEET_EPISODES, error));
     const breeding_rules rules = {FLEETS, .mutation_rate = 0.1f, .mutation_levels = 1};
     breed_first(&(breeding){&rules, &self->rule_base, .seed = 1}, self->genes);
