@@ -43,10 +43,10 @@ static stampede_status add_gene(gene_finder *self, gene_spec spec, double start,
     return STAMPEDE_OK;
 }
 
-// A comment beside something locks it if it starts with "lock" or "locked".
+// By the comment "locked" or "locked: why" beside it.
 static bool is_marked(const fuzzy_place *place) {
-    const size_t length = place->beside ? strcspn(place->beside, " \t:,.;!") : 0;
-    return (length == 4 || length == 6) && strncasecmp(place->beside, "locked", length) == 0;
+    return place->beside &&
+           (same_name(place->beside, "locked") || strncasecmp(place->beside, "locked:", 7) == 0);
 }
 
 void fuzzy_name_rule(const rule_base *base, int block, int rule, bool in_block, char *out,
@@ -65,7 +65,8 @@ static bool names_rule(const char *entry, const rule_base *base, int block, int 
         fuzzy_name_rule(base, block, rule, in_block, name, sizeof name);
         if (same_name(entry, name))
             return true;
-        char *label = name + (in_block ? strnlen(base->blocks[block].name, sizeof name - 2) + 1 : 0);
+        char *label =
+            name + (in_block ? strnlen(base->blocks[block].name, sizeof name - 2) + 1 : 0);
         memmove(label, label + strspn(label, "0"), strlen(label) - strspn(label, "0") + 1);
         if (same_name(entry, name))
             return true;
@@ -83,7 +84,8 @@ static bool names_term(const char *entry, const fuzzy_variable *variable, int te
 static bool rule_is_locked(const gene_finder *self, int block, int rule) {
     const name_list *locks = &self->choices->lock_rules;
     const fuzzy_block *owner = &self->base->blocks[block];
-    bool locked = owner->disabled || is_marked(&owner->place) || is_marked(&owner->rules[rule].place);
+    bool locked =
+        owner->disabled || is_marked(&owner->place) || is_marked(&owner->rules[rule].place);
     for (int i = 0; i < locks->count; i++)
         locked |= names_rule(locks->values[i], self->base, block, rule);
     return locked;
@@ -199,13 +201,14 @@ static double leash_of(const fuzzy_term *term, int index) {
     return fabs(term->numbers[index + 1].value) * (term->shape == TERM_SPIKE ? 0.2 : 1.0);
 }
 
-static stampede_status list_corners(gene_finder *self, fuzzy_variable *variable, corner_list *list) {
+static stampede_status list_corners(gene_finder *self, fuzzy_variable *variable,
+                                    corner_list *list) {
     for (int index = 0; index < variable->term_count; index++) {
         fuzzy_term *term = &variable->terms[index];
         const bool locked = term_is_locked(self, variable, index);
         // To fuzzylite an input's Constant is a degree, and not a place.
-        for (int i = 0; i < term->number_count && (variable->is_output || term->shape != TERM_CONSTANT);
-             i++) {
+        for (int i = 0;
+             i < term->number_count && (variable->is_output || term->shape != TERM_CONSTANT); i++) {
             fuzzy_number *number = &term->numbers[i];
             if (!term_number_is_corner(term, i) || number->variable || isinf(number->value))
                 continue;
@@ -249,14 +252,16 @@ static stampede_status close_run(gene_finder *self, corner_run *run, double end)
 }
 
 // Corners that share a value share a gene, and none passes another or the end of the range. So
-// tuning only stretches the axis: sets keep their order and their overlaps, and cover what they did.
+// tuning only stretches the axis: sets keep their order and their overlaps, and cover what they
+// did.
 static stampede_status find_in_sets(gene_finder *self, fuzzy_variable *variable) {
     corner_list list = {0};
     TRY(list_corners(self, variable, &list));
     if (list.count == 0)
         return STAMPEDE_OK;
     const float low = isinf(variable->low) ? list.items[0].value : (float)variable->low;
-    const float high = isinf(variable->high) ? list.items[list.count - 1].value : (float)variable->high;
+    const float high =
+        isinf(variable->high) ? list.items[list.count - 1].value : (float)variable->high;
     const bool singletons = variable->is_output && variable->defuzzifier < DEFUZZIFY_CENTROID;
     const int before = self->found->count;
     corner_run run = {before, 0, low, high, (double)high - low, singletons};

@@ -52,13 +52,15 @@ static bool find_cuts(sweeper *self) {
         return false;
     self->cuts[self->cut_count++] = (cut){self->low, NUMBER(self->low)};
     self->cuts[self->cut_count++] = (cut){(float)output->high, NUMBER(output->high)};
-    for (const fuzzy_term *term = output->terms; term < output->terms + output->term_count; term++) {
+    for (const fuzzy_term *term = output->terms; term < output->terms + output->term_count;
+         term++) {
         for (int i = 0; i < term->number_count; i++) {
             if (term_number_is_corner(term, i))
                 add_cut(self, term->numbers[i]);
         }
         for (int end = -1; term->shape == TERM_COSINE && end <= 1; end += 2)
-            add_cut(self, (fuzzy_number){term->numbers[0].value + 0.5 * end * term->numbers[1].value});
+            add_cut(self,
+                    (fuzzy_number){term->numbers[0].value + 0.5 * end * term->numbers[1].value});
     }
     qsort(self->cuts, (size_t)self->cut_count, sizeof *self->cuts, by_place);
     int kept = 1;
@@ -95,12 +97,24 @@ static double panel_length(const sweeper *self, const fuzzy_term *term) {
     }
 }
 
+// Whether an operator can make a cliff in the middle of a piece.
+static bool has_cliffs(const sweeper *self) {
+    bool found =
+        self->output->aggregation == OR_DRASTIC || self->output->aggregation == OR_NILPOTENT;
+    for (int i = 0; i < self->firings.count; i++)
+        found |= self->firings.items[i].implication >= AND_BOUNDED &&
+                 self->firings.items[i].implication <= AND_HAMACHER;
+    return found;
+}
+
 static piece piece_at(const sweeper *self, int index) {
     fuzzy_compiler *compiler = self->compiler;
     fuzzy_builder *out = compiler->out;
     const cut *ends = &self->cuts[index];
     const double length = (double)ends[1].start - ends[0].start;
     piece found = {ends[0].value, ends[1].value, (float)(length / self->width), .panels = 1};
+    if (has_cliffs(self))
+        found.panels += (int)(MOST_PANELS * found.share);
     const bool use_genes = compiler->use_genes;
     compiler->use_genes = false;
     for (int i = 0; i < self->output->term_count; i++) {
@@ -152,8 +166,10 @@ static int height_at(const sweeper *self, const piece *part, int x, int along) {
             degrees[i] = fuzzy_membership(compiler, term, x);
             continue;
         }
-        const int early = fuzzy_membership(compiler, term, OP3(FMA, length, NUMBER(0.25), part->low));
-        const int late = fuzzy_membership(compiler, term, OP3(FMA, length, NUMBER(0.75), part->low));
+        const int early =
+            fuzzy_membership(compiler, term, OP3(FMA, length, NUMBER(0.25), part->low));
+        const int late =
+            fuzzy_membership(compiler, term, OP3(FMA, length, NUMBER(0.75), part->low));
         const int rise = OP3(SLOPE, late, early, NUMBER(2));
         degrees[i] =
             early == late ? early : OP3(FMA, along, rise, OP3(FMA, rise, NUMBER(-0.25), early));
@@ -180,10 +196,9 @@ static node start_integral(const sweeper *self, const piece *part) {
     node at = {.panel = OP2(DIVIDE, length, NUMBER(self->width * (float)part->panels))};
     const int position = sweep_start(out, FUZZY_INTEGRATE, FUZZY_NODES * part->panels, &at.weight);
     at.along = OP2(MULTIPLY, position, NUMBER(1.0 / part->panels));
-    const bool straight = part->panels == 1;
     int x = ZERO;
     for (int i = 0; i < self->output->term_count; i++) {
-        if (part->reaches[i] && (!straight || !term_is_straight(&self->output->terms[i])))
+        if (part->reaches[i] && !term_is_straight(&self->output->terms[i]))
             x = OP3(FMA, at.along, length, part->low);
     }
     at.height = height_at(self, part, x, at.along);
@@ -202,8 +217,8 @@ static int integrate(const sweeper *self, int *moment) {
         const node at = start_integral(self, &part);
         int sums[] = {sweep_carry(out, ZERO), sweep_carry(out, ZERO)};
         const int slice = OP2(MULTIPLY, at.height, at.weight);
-        sweep_end(out, sums,
-                  (int[]){OP2(ADD, sums[0], slice), OP3(FMA, slice, at.along, sums[1])}, 2);
+        sweep_end(out, sums, (int[]){OP2(ADD, sums[0], slice), OP3(FMA, slice, at.along, sums[1])},
+                  2);
         const int start = OP3(SLOPE, part.low, NUMBER(self->low), NUMBER(1.0f / self->width));
         const int inner = OP2(MULTIPLY, sums[1], OP2(MULTIPLY, at.panel, NUMBER(part.panels)));
         area = OP3(FMA, sums[0], at.panel, area);
@@ -244,17 +259,20 @@ enum {
 static int search_step(const sweeper *self, const int *state, int x, int step, int height,
                        int *next) {
     fuzzy_builder *out = self->compiler->out;
-    // Heights that differ only by rounding are level.
-    const int higher = OP2(ABOVE, height, OP2(MULTIPLY, state[TOP], NUMBER(1.0 + 5e-7)));
-    const int level = OP2(AT_LEAST, height, OP2(MULTIPLY, state[TOP], NUMBER(1.0 - 5e-7)));
+    // Heights are level within fuzzylite's tolerance or, in the other dialects, within rounding.
+    const bool fuzzylite = self->compiler->base->dialect == DIALECT_FUZZYLITE;
+    const int slack = fuzzylite ? NUMBER(1e-6) : OP2(MULTIPLY, state[TOP], NUMBER(3e-7));
+    const int higher = OP2(ABOVE, height, OP2(ADD, state[TOP], slack));
+    const int level = OP2(AT_LEAST, height, OP2(SUBTRACT, state[TOP], slack));
     const fuzzy_defuzzifier method = self->output->defuzzifier;
     next[TOP] = OP3(CHOOSE, higher, height, state[TOP]);
     if (method != DEFUZZIFY_MEAN_MAXIMUM) {
-        next[FIRST] = OP3(CHOOSE, method == DEFUZZIFY_FIRST_MAXIMUM ? higher : level, x, state[FIRST]);
+        next[FIRST] =
+            OP3(CHOOSE, method == DEFUZZIFY_FIRST_MAXIMUM ? higher : level, x, state[FIRST]);
         return FIRST + 1;
     }
     const int staying = OP2(MIN, state[ON], level);
-    if (self->compiler->base->dialect == DIALECT_FUZZYLITE) {
+    if (fuzzylite) {
         next[FIRST] = OP3(CHOOSE, higher, x, state[FIRST]);
         next[ON] = OP2(MAX, higher, staying);
         next[LAST] = OP3(CHOOSE, next[ON], x, state[LAST]);
@@ -292,7 +310,8 @@ static int search(const sweeper *self, int *top) {
     }
     *top = state[TOP];
     if (of_all)
-        return OP3(FMA, OP2(DIVIDE, state[FIRST], state[LAST]), NUMBER(self->width), NUMBER(self->low));
+        return OP3(FMA, OP2(DIVIDE, state[FIRST], state[LAST]), NUMBER(self->width),
+                   NUMBER(self->low));
     return mean ? OP2(MULTIPLY, OP2(ADD, state[FIRST], state[LAST]), NUMBER(0.5)) : state[FIRST];
 }
 
@@ -301,9 +320,10 @@ int fuzzy_swept(fuzzy_compiler *self, int output, int *fired) {
     const fuzzy_variable *variable = &self->base->variables[output];
     sweeper sweep = {self, variable, self->firings[output], .low = (float)variable->low,
                      .width = (float)variable->high - (float)variable->low};
-    *fired = ZERO;
-    for (int i = 0; isinf(sweep.width) && i < sweep.firings.count; i++)
-        *fired = OP2(MAX, *fired, OP2(ABOVE, sweep.firings.items[i].degree, ZERO));
+    int any = ZERO;
+    for (int i = 0; i < sweep.firings.count; i++)
+        any = OP2(MAX, any, sweep.firings.items[i].degree);
+    *fired = OP2(ABOVE, any, ZERO);
     if (isinf(sweep.width) || sweep.firings.count == 0 || !merge_firings(&sweep, output) ||
         !find_cuts(&sweep))
         return NUMBER(NAN);
@@ -318,6 +338,10 @@ int fuzzy_swept(fuzzy_compiler *self, int output, int *fired) {
                               : bisect(&sweep, OP2(MULTIPLY, size, NUMBER(0.5)));
         value = OP3(FMA, share, NUMBER(sweep.width), NUMBER(sweep.low));
     }
-    *fired = OP2(AT_LEAST, size, NUMBER(1e-30));
+    // Where rules fire but leave no area, fuzzylite gives NaN, and the others the default.
+    const int has_area = OP2(AT_LEAST, size, NUMBER(1e-30));
+    if (self->base->dialect == DIALECT_FUZZYLITE && variable->defuzzifier < DEFUZZIFY_FIRST_MAXIMUM)
+        return OP3(CHOOSE, has_area, value, NUMBER(NAN));
+    *fired = has_area;
     return value;
 }

@@ -160,6 +160,8 @@ stampede_status comments_place(arena *pool, const comment_list *comments, rule_b
                            last->line >= base->blocks[0].place.line;
             section = anchors.items[next].is_section ? last : section;
         }
+        while (next + 1 < anchors.count && anchors.items[next + 1].place->line == first->line)
+            next++;
         fuzzy_place *coming = next < anchors.count ? anchors.items[next].place : &base->end;
         const bool beside = !first->alone || coming->line == first->line;
         for (i++; i < comments->count; i++) {

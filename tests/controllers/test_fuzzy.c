@@ -110,6 +110,196 @@ static void the_order_of_rules_with_one_conclusion_does_not_matter(void **state)
     assert_near(got[1], got[0], 1e-6);
 }
 
+// The sets are those that give the survey's degrees at its healths of 0.4 and 0.65.
+static void the_surveys_state_machine_gives_its_commitments(void **state) {
+    (void)state;
+    static const char *const healths[] = {"near_death", "good", "excellent"};
+    static const char *const tactics[3][3] = {{"fight", "fight_defensively", "run_for_cover"},
+                                              {"fight", "fight_hard", "fight_hard"},
+                                              {"fight", "fight_hard", "fight_hard"}};
+    text fll = {0};
+    for (int i = 0; i < 2; i++)
+        text_add(
+            &fll,
+            "InputVariable: %s\n term: near_death Ramp 0.5 0\n"
+            " term: good Discrete 0 0 0.5 1 0.65 0.15 0.7 0\n term: excellent Ramp 0.56 0.76\n",
+            i == 0 ? "us" : "them");
+    text_add(&fll, "OutputVariable: tactic\n term: run_for_cover Constant 0\n"
+                   " term: fight_defensively Constant 1\n term: fight Constant 2\n"
+                   " term: fight_hard Constant 3\nRuleBlock:\n conjunction: AlgebraicProduct\n");
+    for (int i = 0; i < 9; i++)
+        text_add(&fll, " rule: if us is %s and them is %s then tactic is %s\n", healths[i / 3],
+                 healths[i % 3], tactics[i / 3][i % 3]);
+    port senses[] = {{"us", 0, 1}, {"them", 0, 1}};
+    port actions[] = {{"tactic_run_for_cover", 0, 1},
+                      {"tactic_fight_defensively", 0, 1},
+                      {"tactic_fight", 0, 1},
+                      {"tactic_fight_hard", 0, 1}};
+    controller brain = {0};
+    assert_ok(controller_from_fll(&brain, "survey.fll", fll.chars,
+                                  &(task_ports){{senses, 2}, {actions, 4}}, &last_error));
+    float got[4];
+    infer_rows(&brain, 0, (float[]){0.4f, 0.65f}, 1, got);
+    const double wanted[] = {0.09, 0.03, 0, 0.48};
+    for (int i = 0; i < 4; i++)
+        assert_near(got[i], wanted[i], 1e-6);
+    controller_destroy(&brain);
+    text_destroy(&fll);
+}
+
+#define FCL_OUTPUT(name, method)                                                                   \
+    "DEFUZZIFY " name " TERM a := TRIAN 0 1 3; TERM b := (2, 0) (6, 1) (7, 1) (9, 0);\n"           \
+    "TERM c := GAUSS 8 0.5; METHOD : " method "; END_DEFUZZIFY\n"
+#define ALL(term) "g IS " term ", h IS " term ", l IS " term ", r IS " term ", m IS " term
+
+// Centroid, bisector, first, last and mean of the maxima, of three sets that are clipped at `tops`.
+static void defuzzify_finely(const double *tops, double *values) {
+    enum {
+        STEPS = 100000
+    };
+    static double heights[STEPS];
+    double area = 0;
+    double moment = 0;
+    double top = 0;
+    for (int i = 0; i < STEPS; i++) {
+        const double z = (i + 0.5) * 10 / STEPS;
+        heights[i] = fmax(fmax(fmin(tops[0], unit(fmin(z, (3 - z) / 2))),
+                               fmin(tops[1], unit(fmin((z - 2) / 4, (9 - z) / 2)))),
+                          fmin(tops[2], exp(-2 * (z - 8) * (z - 8))));
+        area += heights[i];
+        moment += heights[i] * z;
+        top = fmax(top, heights[i]);
+    }
+    double gathered = 0;
+    double maxima = 0;
+    values[0] = moment / area;
+    values[4] = 0;
+    for (int i = 0; i < STEPS; i++) {
+        const double z = (i + 0.5) * 10 / STEPS;
+        values[1] = gathered < area / 2 ? z : values[1];
+        gathered += heights[i];
+        if (heights[i] < top)
+            continue;
+        values[2] = maxima++ == 0 ? z : values[2];
+        values[3] = z;
+        values[4] += (z - values[4]) / maxima;
+    }
+}
+
+// Some degrees are very faint, and some are equal, so that there are separate maxima.
+static void each_defuzzifier_is_within_a_thousandth_of_the_range(void **state) {
+    (void)state;
+    const char *fcl =
+        "FUNCTION_BLOCK FUZZIFY x TERM on := (0, 0) (1, 1); END_FUZZIFY\n"
+        "FUZZIFY y TERM on := (0, 0) (1, 1); END_FUZZIFY\n" FCL_OUTPUT("g", "COG") FCL_OUTPUT(
+            "h", "COA") FCL_OUTPUT("l", "LM") FCL_OUTPUT("r", "RM")
+            FCL_OUTPUT("m", "MM") "RULEBLOCK one ACCU : MAX; RULE 1 : IF x IS on THEN " ALL(
+                "a") ";\n"
+                     "RULE 2 : IF y IS on THEN " ALL(
+                         "b") " WITH 0.5;\n"
+                              "RULE 3 : IF y IS on AND x IS on THEN " ALL("c") "; END_RULEBLOCK";
+    enum {
+        COUNT = 48
+    };
+    float rows[COUNT][2];
+    float got[COUNT][5];
+    float twin[COUNT][5];
+    for (int row = 0; row < COUNT; row++) {
+        const double scale = pow(0.03, row % 4);
+        rows[row][0] = (float)(scale * test_uniform(0.1, 0.9));
+        rows[row][1] = (float)(scale * test_uniform(0.1, 0.9));
+    }
+    run_rules(fcl, 16, rows[0], COUNT, got[0]);
+    run_rules(fcl, TWIN, rows[0], COUNT, twin[0]);
+    assert_memory_equal(got, twin, sizeof got);
+    for (int row = 0; row < COUNT; row++) {
+        const double x = rows[row][0];
+        const double y = rows[row][1];
+        double wanted[5] = {0};
+        defuzzify_finely((double[]){x, 0.5 * y, fmin(x, y)}, wanted);
+        for (int i = 0; i < 5; i++)
+            assert_near(got[row][i], wanted[i], 0.01);
+    }
+}
+
+// So many rules that the kernel runs them from a table. They never fire, and change no bit.
+static void a_table_gives_the_same_bits_as_code(void **state) {
+    (void)state;
+    const char *few = VARIABLES "OutputVariable: w\n range: 0 9\n term: p Triangle 0 1 5\n"
+                                " term: q Sigmoid 6 2\nRuleBlock:\n" RULES
+                                " rule: if x is small then w is p\n rule: if y is up then w is q\n";
+    text many = {0};
+    text_add(&many, "%s", few);
+    for (int i = 1; i < 700; i++)
+        text_add(&many, " rule: if y is level and y is not level then z is c with %d\n", i);
+    float rows[100][2];
+    float code[100][2];
+    float table[100][2];
+    for (int row = 0; row < 100; row++) {
+        rows[row][0] = (float)test_uniform(-1, 11);
+        rows[row][1] = (float)test_uniform(-1.5, 1.5);
+    }
+    run_rules(few, TWIN, rows[0], 100, code[0]);
+    for (int lanes = TWIN; lanes <= 16; lanes += 17) {
+        run_rules(many.chars, lanes, rows[0], 100, table[0]);
+        assert_memory_equal(code, table, sizeof code);
+    }
+    controller brain = {0};
+    text source = {0};
+    assert_ok(controller_from_fll(&brain, "many.fll", many.chars, NULL, &last_error));
+    brain.kind->emit(&brain, NULL, &source);
+    assert_non_null(strstr(source.chars, "fuzzy_run("));
+    controller_destroy(&brain);
+    text_destroy(&source);
+    text_destroy(&many);
+}
+
+#define SINGLETONS(rules)                                                                          \
+    "FUNCTION_BLOCK FUZZIFY x TERM up := (0, 0) (41, 1); TERM down := (0, 1) (41, 0);\n"           \
+    "END_FUZZIFY DEFUZZIFY z TERM a := 0; TERM b := 10; TERM c := 10; DEFAULT := 7; "              \
+    "END_DEFUZZIFY\n"                                                                              \
+    "RULEBLOCK one ACCU : MAX; " rules " END_RULEBLOCK"
+
+static void jfuzzylogic_accumulates_the_rules_of_one_value_in_any_order(void **state) {
+    (void)state;
+    float got[2];
+    run_rules(SINGLETONS("RULE 1 : IF x IS up THEN z IS b; RULE 2 : IF x IS down THEN z IS c;"
+                         "RULE 3 : IF x IS up THEN z IS a;"),
+              TWIN, (float[]){10.25f}, 1, &got[0]);
+    run_rules(SINGLETONS("RULE 1 : IF x IS down THEN z IS b; RULE 2 : IF x IS up THEN z IS a;"
+                         "RULE 3 : IF x IS up THEN z IS b;"),
+              TWIN, (float[]){10.25f}, 1, &got[1]);
+    assert_near(got[0], 7.5, 1e-6);
+    assert_near(got[1], 7.5, 1e-6);
+}
+
+// In float32, 41 times its reciprocal falls short of 1.
+static void not_is_exactly_false_at_the_top_of_a_set(void **state) {
+    (void)state;
+    float got;
+    run_rules(SINGLETONS("RULE 1 : IF x IS NOT up THEN z IS b;"), TWIN, (float[]){41}, 1, &got);
+    assert_true(got == 7.0f);
+}
+
+static void a_nan_from_a_formula_or_from_no_range_never_reaches_a_task(void **state) {
+    (void)state;
+    float got[2];
+    run_rules(
+        "InputVariable: a\n term: on Ramp -2 -1\nOutputVariable: z\n range: 0 8\n default: 3\n"
+        " term: root Function sqrt(a)\nRuleBlock:\n rule: if a is on then z is root\n",
+        TWIN, (float[]){-1, 4}, 2, got);
+    assert_memory_equal(got, ((float[]){3, 2}), sizeof got);
+    port ports[] = {{"a", 0, 1}, {"z", 0, 1}};
+    controller brain = {0};
+    assert_refused(
+        controller_from_fll(&brain, "a.fll",
+                            "InputVariable: a\n term: on Ramp 0 1\nOutputVariable: z\n"
+                            " term: b Ramp 0 1\nRuleBlock:\n rule: if a is on then z is b",
+                            &(task_ports){{ports, 1}, {ports + 1, 1}}, &last_error),
+        "a.fll:3: 'z' has no range");
+    controller_destroy(&brain);
+}
+
 static void a_grid_has_each_combination_once(void **state) {
     (void)state;
     experiment *plan = calloc(1, sizeof *plan);
@@ -136,6 +326,12 @@ int main(void) {
         cmocka_unit_test(every_set_and_operator_matches_the_reference),
         cmocka_unit_test(no_nan_comes_out),
         cmocka_unit_test(the_order_of_rules_with_one_conclusion_does_not_matter),
+        cmocka_unit_test(the_surveys_state_machine_gives_its_commitments),
+        cmocka_unit_test(each_defuzzifier_is_within_a_thousandth_of_the_range),
+        cmocka_unit_test(a_table_gives_the_same_bits_as_code),
+        cmocka_unit_test(jfuzzylogic_accumulates_the_rules_of_one_value_in_any_order),
+        cmocka_unit_test(not_is_exactly_false_at_the_top_of_a_set),
+        cmocka_unit_test(a_nan_from_a_formula_or_from_no_range_never_reaches_a_task),
         cmocka_unit_test(a_grid_has_each_combination_once),
     };
     return RUN_TESTS(tests);
