@@ -65,6 +65,7 @@ static void fire(fuzzy_compiler *self, const fuzzy_block *block, const fuzzy_rul
         // In fuzzylite a conclusion's hedges act on the conclusions after it too.
         degree = hedged(out, conclusion, degree);
         firing_list *list = &self->firings[conclusion->variable];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): make_lists has made room.
         list->items[list->count++] = (fuzzy_firing){
             OP3(CHOOSE, fires, degree, ZERO),
             fuzzy_number_of(self, (fuzzy_number){conclusion->term, .gene = conclusion->gene}),
@@ -81,8 +82,9 @@ static void fire_in_turn(rule_compiler *self, const fuzzy_block *block) {
             &block->rules[block->activation == ACTIVATE_LAST ? block->rule_count - 1 - i : i];
         int degree = rule_degree(self, block, rule);
         if (block->activation == ACTIVATE_THRESHOLD) {
-            degree = OP3(CHOOSE, fuzzy_compared(out, block->comparison, degree, NUMBER(block->degree)),
-                         degree, ZERO);
+            degree =
+                OP3(CHOOSE, fuzzy_compared(out, block->comparison, degree, NUMBER(block->degree)),
+                    degree, ZERO);
         } else if (block->activation != ACTIVATE_ALL) {
             // Counting the rules that could fire, not those that did, keeps the rules independent.
             const int able = OP2(AT_LEAST, degree, NUMBER(fmax(block->degree, self->shared.least)));
@@ -207,7 +209,9 @@ static int output_value(fuzzy_compiler *self, int index, int *memory) {
 // In place of a NaN a task gets the default, or failing that the middle of the range.
 static int without_nan(fuzzy_builder *out, const fuzzy_variable *output, int value) {
     const double middle = 0.5 * output->low + 0.5 * output->high;
-    const double instead = !isnan(output->fallback) ? output->fallback : isfinite(middle) ? middle : 0;
+    const double instead = !isnan(output->fallback) ? output->fallback
+                           : isfinite(middle)       ? middle
+                                                    : 0;
     return OP3(CHOOSE, is_number(out, value), value, NUMBER(instead));
 }
 
@@ -220,7 +224,8 @@ static void compile(rule_compiler *self, const fuzzy_action *actions, const fuzz
         if (!base->variables[i].is_output)
             shared->values[i] = locked(out, &base->variables[i], build_input(sense++));
     }
-    for (const fuzzy_block *block = base->blocks; block < base->blocks + base->block_count; block++) {
+    for (const fuzzy_block *block = base->blocks; block < base->blocks + base->block_count;
+         block++) {
         if (block->disabled)
             continue;
         if (block->activation <= ACTIVATE_LAST || block->activation == ACTIVATE_THRESHOLD)

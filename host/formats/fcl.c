@@ -82,6 +82,8 @@ static stampede_status read_declarations(rule_reader *in, bool outputs) {
 // A number, or an input that stands for one.
 static stampede_status read_atom(rule_reader *in, fuzzy_number *number) {
     *number = (fuzzy_number){.variable = variable_find(in->base, in->at->word) + 1};
+    if (word_is_number(in->at))
+        number->variable = 0;
     if (number->variable == 0)
         return word_number(in, &number->value);
     in->at++;

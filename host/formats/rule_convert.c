@@ -12,7 +12,8 @@ stampede_status convert_refuse(const converter *self, int line, const char *form
     va_end(arguments);
     const rule_base *base = self->base;
     const bool as_fll = base->dialect == DIALECT_FUZZYLITE && self->to_fcl;
-    return rule_base_at(BAD_INPUT(self->error, "%s%s cannot express %s. Change that, or export as %s%s.",
+    return rule_base_at(BAD_INPUT(self->error,
+                                  "%s%s cannot express %s. Change that, or export as %s%s.",
                                   self->to_fcl ? "the dialect " : "FLL",
                                   self->to_fcl ? dialect_names[self->to] : "", what,
                                   as_fll ? ".fll" : ".fcl in the dialect ",
@@ -40,9 +41,9 @@ stampede_status convert_add_part(const converter *self, fuzzy_term *term, formul
 
 static bool is_reserved(const converter *self, const char *name) {
     static const char *const everywhere[] = {"if", "is", "then", "and", "or", "not", "with"};
-    static const char *const in_fcl[] = {"ACCU",  "ACT",  "DEFAULT", "DEFUZZIFY", "FUZZIFY",
-                                         "METHOD", "NC",   "RANGE",   "REAL",      "RULE",
-                                         "RULEBLOCK", "TERM", "PROBOR", "COGF"};
+    static const char *const in_fcl[] = {"ACCU",      "ACT",  "DEFAULT", "DEFUZZIFY", "FUZZIFY",
+                                         "METHOD",    "NC",   "RANGE",   "REAL",      "RULE",
+                                         "RULEBLOCK", "TERM", "PROBOR",  "COGF"};
     const spelling *const tables[] = {shape_words, and_words, or_words, defuzzifier_words,
                                       formula_words};
     const bool fuzzylite = self->to == DIALECT_FUZZYLITE;
@@ -72,8 +73,9 @@ static stampede_status mend_name(const converter *self, const fuzzy_variable *ow
     const bool fuzzylite = self->to == DIALECT_FUZZYLITE;
     char mended[MAX_FUZZY_NAME + 1];
     const char first = (char)(**name | 0x20);
-    size_t length = (size_t)format_into(mended, sizeof mended, "%s%.50s",
-                                        fuzzylite || (first >= 'a' && first <= 'z') ? "" : "n", *name);
+    size_t length =
+        (size_t)format_into(mended, sizeof mended, "%s%.50s",
+                            fuzzylite || (first >= 'a' && first <= 'z') ? "" : "n", *name);
     for (char *at = mended; *at; at++) {
         const char lower = (char)(*at | 0x20);
         if (!(lower >= 'a' && lower <= 'z') && !(*at >= '0' && *at <= '9') &&
@@ -141,7 +143,8 @@ static stampede_status compare_libraries(const converter *self) {
 
 stampede_status rule_base_convert(arena *pool, rule_base *base, bool to_fcl, fuzzy_dialect dialect,
                                   text *warnings, stampede_error *error) {
-    const converter self = {pool, base, to_fcl, to_fcl ? dialect : DIALECT_FUZZYLITE, warnings, error};
+    const converter self = {pool,     base, to_fcl, to_fcl ? dialect : DIALECT_FUZZYLITE,
+                            warnings, error};
     const bool crosses = (self.to == DIALECT_FUZZYLITE) != (base->dialect == DIALECT_FUZZYLITE);
     if (crosses)
         TRY(compare_libraries(&self));
@@ -149,14 +152,20 @@ stampede_status rule_base_convert(arena *pool, rule_base *base, bool to_fcl, fuz
         TRY(convert_to_fuzzylite(&self));
     else if (self.to != base->dialect)
         TRY(convert_to_jfuzzylogic(&self));
-    for (int i = 0; crosses && i < base->variable_count; i++) {
+    for (int i = 0; (crosses || (to_fcl && !base->is_fcl)) && i < base->variable_count; i++) {
         fuzzy_variable *variable = &base->variables[i];
         TRY(mend_name(&self, NULL, variable->place.line, &variable->name));
         for (int k = 0; k < variable->term_count; k++)
-            TRY(mend_name(&self, variable, variable->terms[k].place.line, &variable->terms[k].name));
+            TRY(mend_name(&self, variable, variable->terms[k].place.line,
+                          &variable->terms[k].name));
     }
     if (self.to != DIALECT_FUZZYLITE)
         TRY(mend_titles(&self));
+    for (int i = -1; to_fcl && i < base->block_count; i++) {
+        const char **title = i < 0 ? &base->name : &base->blocks[i].name;
+        if (strpbrk(*title, ":;"))
+            TRY(mend_name(&self, NULL, 0, title));
+    }
     base->is_fcl = to_fcl;
     base->dialect = self.to;
     return text_status(warnings, error);

@@ -106,6 +106,8 @@ stampede_status word_number(rule_reader *in, double *number) {
                          in->at->word);
     if (isfinite(*number) && fabs(*number) > 1e30)
         return BAD_INPUT(in->error, "%g is too large. Keep numbers within 1e30.", *number);
+    if (fabs(*number) < 1e-30) // no result may rest on denormals
+        *number = 0.0;
     in->at += used;
     return STAMPEDE_OK;
 }

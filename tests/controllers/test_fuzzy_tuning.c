@@ -95,7 +95,7 @@ static void sets_keep_their_order_whatever_the_genes(void **state) {
         const rule_base after = current();
         for (int variable = 0; variable < 3; variable++) {
             double was[32];
-            double now[32];
+            double now[32] = {0};
             const int count = list_corners(&before.variables[variable], was);
             list_corners(&after.variables[variable], now);
             for (int a = 0; a < count; a++) {
@@ -184,7 +184,7 @@ static void check_same_bits(void) {
 static void the_written_file_gives_the_bits_that_training_saw(void **state) {
     (void)state;
     const char *const outputs[] = {CONSTANTS, SETS,
-                                   " defuzzifier: Bisector\n aggregation: AlgebraicSum\n" SETS};
+                                   (" defuzzifier: Bisector\n aggregation: AlgebraicSum\n" SETS)};
     for (int i = 0; i < COUNT_OF(outputs); i++) {
         assert_ok(start(outputs[i], EVERYTHING));
         check_same_bits();

@@ -29,8 +29,9 @@ static void what_is_written_reads_back_the_same(void **state) {
               "RULE: IF ((X is Low)) AND (x is high or x is not not low) Then z is GO with 0.5\n"
               "rule: if x is low or (x is high and x is not any) then z is stop\n",
         &once));
-    assert_non_null(strstr(text_string(&once),
-                           "if x is low and (x is high or x is not not low) then z is go with 0.5\n"));
+    assert_non_null(
+        strstr(text_string(&once),
+               "if x is low and (x is high or x is not not low) then z is go with 0.5\n"));
     assert_non_null(
         strstr(text_string(&once), "if x is low or (x is high and x is not any) then z is stop\n"));
     assert_non_null(strstr(text_string(&once), "First 2 0.25\n"));
@@ -77,6 +78,7 @@ static void what_cannot_run_is_refused_by_name_and_line(void **state) {
         {"InputVariable: w\nterm: a Triangle 0 2 1", ":9:", "in order"},
         {"InputVariable: w\nterm: a Triangle 0 1", ":9:", "takes 3 numbers"},
         {"InputVariable: w\nterm: a Ramp 1 1", ":9:", "no width"},
+        {"InputVariable: w\nterm: a Ramp 0 1e-40", ":9:", "no width"},
         {"InputVariable: w\nterm: a Ramp 0,5 1", ":9:", "'0,5' is not a number"},
         {"InputVariable: w\nrange: 1 0", ":9:", "empty"},
         {"OutputVariable: w\nterm: a Triangle 1 1 1", ":9:", "'a' has no width"},
