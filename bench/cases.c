@@ -8,6 +8,7 @@
 const bench_case bench_cases[] = {
     {"runner-mlp", "steps/s", prepare_runner_mlp},
     {"physiology-step", "steps/s", prepare_physiology_step},
+    {"steering-fuzzy", "steps/s", prepare_steering_fuzzy},
     {"fuzzy-inference", "decisions/s", prepare_fuzzy_inference},
     {"mlp-forward", "decisions/s", prepare_mlp_forward},
     {"mlp-backprop", "samples/s", prepare_mlp_backprop},

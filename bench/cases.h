@@ -49,5 +49,6 @@ bench_prepare prepare_fuzzy_inference, prepare_mlp_forward;    // inference.c
 bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide; // backprop.c
 bench_prepare prepare_qtable_update;                           // table.c
 bench_prepare prepare_ga_breeding;                             // breeding.c
+bench_prepare prepare_steering_fuzzy;                          // races.c
 
 #endif

@@ -67,6 +67,9 @@ struct controller_kind {
     // values will be.
     void (*emit)(const controller *self, const float *known, text *out);
     void (*describe)(const controller *self, text *out);
+    // Null, or adds what the runtime needs and cannot work out from what `save` writes. `self` has
+    // been loaded from a file, and the archive borrows nothing from it.
+    void (*save_program)(const controller *self, archive *store, const char *group);
     // How many genes these are, if a learner may change their number; else null. Such a controller
     // is created with none, and has no gene_specs.
     size_t (*length)(const controller *self, const float *genes);
