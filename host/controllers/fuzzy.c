@@ -291,6 +291,10 @@ static stampede_status load(controller *self, const archive *store, const char *
     return compile(self, error);
 }
 
+static void save_program(const controller *self, archive *store, const char *group) {
+    fuzzy_program_save(&((const fuzzy *)self->detail)->program, store, group);
+}
+
 static void express(const controller *self, const float *genes, float *values) {
     const fuzzy *own = self->detail;
     const fuzzy_table *setup = &own->program.setup;
@@ -335,4 +339,5 @@ const controller_kind fuzzy_kind = {
     .emit_tables = emit_tables,
     .emit = emit,
     .describe = describe,
+    .save_program = save_program,
 };

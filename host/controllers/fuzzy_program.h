@@ -24,6 +24,9 @@ stampede_status fuzzy_compile(arena *pool, const rule_base *base, int gene_count
                               const fuzzy_action *actions, int action_count, fuzzy_program *program,
                               stampede_error *error);
 
+// fuzzy_stored.c: for controller_kind's `save_program`.
+void fuzzy_program_save(const fuzzy_program *program, archive *store, const char *group);
+
 // fuzzy_source.c: for controller_kind's `emit_tables` and `emit`.
 void fuzzy_emit_tables(const fuzzy_program *program, int number, text *out);
 void fuzzy_emit(const fuzzy_program *program, bool raw, text *out);
