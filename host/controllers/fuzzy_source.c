@@ -3,7 +3,8 @@
 #include "host/controllers/fuzzy_program.h"
 
 enum {
-    MOST_SPELT_OUT = 2000,        // instructions
+    MOST_SPELT_OUT = 4000,        // instructions, which take about 2 s to compile
+    SERIES_COST = 25,             // what one of EXP to ATAN2 counts as
     MOST_TABLE_BYTES = 48 * 1024, // a GPU may have only 64 KB of constant memory
 };
 
@@ -14,7 +15,12 @@ static const char *const operation_names[] = {FUZZY_OPERATIONS(NAME_OF)};
 static const char *table_condition(const fuzzy_table *table) {
     const size_t bytes = (size_t)table->instruction_count * sizeof(fuzzy_instruction) +
                          (size_t)table->constant_count * sizeof(float);
-    if (table->instruction_count <= MOST_SPELT_OUT)
+    int cost = 0;
+    for (int i = 0; i < table->instruction_count; i++) {
+        const int operation = table->instructions[i].operation;
+        cost += operation >= FUZZY_EXP && operation <= FUZZY_ATAN2 ? SERIES_COST : 1;
+    }
+    if (cost <= MOST_SPELT_OUT)
         return NULL;
     return bytes <= MOST_TABLE_BYTES ? "1" : "LANES > 1 || !defined(__OPENCL_VERSION__)";
 }
@@ -54,7 +60,8 @@ static operand_text operand(const fuzzy_program *program, int index) {
     else if (given < program->sense_count)
         format_into(shown.chars, sizeof shown.chars, "in[%d]", given);
     else if (value < 0)
-        format_into(shown.chars, sizeof shown.chars, "memory[%d].all", given - program->sense_count);
+        format_into(shown.chars, sizeof shown.chars, "memory[%d].all",
+                    given - program->sense_count);
     else if (given < table->given_count)
         format_into(shown.chars, sizeof shown.chars, "lane_value(values, per_lane, %d)", value);
     else

@@ -227,11 +227,13 @@ static stampede_status read_output_setting(rule_reader *in, fuzzy_variable *outp
     return STAMPEDE_OK;
 }
 
-// A variable that is not declared is declared by its FUZZIFY or DEFUZZIFY, as in jFuzzyLogic.
+// To jFuzzyLogic it is FUZZIFY or DEFUZZIFY that makes an input or an output, declared or not.
 static stampede_status read_terms(rule_reader *in, bool is_output) {
     const int found = variable_find(in->base, in->at->word);
     const int line = in->at->line;
     fuzzy_variable *variable = found >= 0 ? &in->base->variables[found] : NULL;
+    if (variable && variable->body.line == 0 && in->base->dialect == DIALECT_JFUZZYLOGIC)
+        variable->is_output = is_output;
     if (variable && variable->is_output != is_output)
         return BAD_INPUT(in->error, "line %d declares '%s' as an %s. Give its terms in %s.",
                          variable->place.line, variable->name, is_output ? "input" : "output",

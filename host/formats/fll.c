@@ -178,6 +178,8 @@ static stampede_status read_activation(fll_reader *self) {
 }
 
 static stampede_status read_rule(fll_reader *self) {
+    if (!self->value[0]) // "rule: # if ..." is how a rule is switched off
+        return STAMPEDE_OK;
     return put_off(self, self->value, self->in->base->block_count - 1, -1);
 }
 

@@ -230,7 +230,7 @@ static void a_table_gives_the_same_bits_as_code(void **state) {
                                 " rule: if x is small then w is p\n rule: if y is up then w is q\n";
     text many = {0};
     text_add(&many, "%s", few);
-    for (int i = 1; i < 700; i++)
+    for (int i = 1; i < 1400; i++)
         text_add(&many, " rule: if y is level and y is not level then z is c with %d\n", i);
     float rows[100][2];
     float code[100][2];

@@ -79,7 +79,7 @@ static void each_dialect_has_its_own_meaning(void **state) {
 
 static void files_read_as_people_write_them(void **state) {
     (void)state;
-    assert_ok(read_as("/* One\n   two */\nfunction_block\nvar_input X, y : Real; end_var\n"
+    assert_ok(read_as("/* One\n   two */\nfunction_block\nvar_input X, y, z : Real; end_var\n"
                       "ruleblock\n  and := prod\n  (* three *)\n"
                       "  rule 07 : If ((x Is (Low))) and not(y is ON)  // four\n"
                       "    then ((z is go), z is Go) with .5;;\nend_ruleblock\n"

@@ -27,6 +27,7 @@ static void what_is_written_reads_back_the_same(void **state) {
     assert_ok(rewrite(
         START "activation: first 2 0.25 # comment\n"
               "RULE: IF ((X is Low)) AND (x is high or x is not not low) Then z is GO with 0.5\n"
+              "rule: # if x is high then z is stop\n"
               "rule: if x is low or (x is high and x is not any) then z is stop\n",
         &once));
     assert_non_null(
