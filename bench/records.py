@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Trains configs/athlete.yaml, and sets its athletes against the records: docs/athlete.md.
 
-Usage: bench/records.py [SEED...]    (default 1 to 5)
+Usage: bench/records.py [SEED...]    (default 1 to 10)
 """
 
 import json
@@ -43,9 +43,10 @@ def race(run, distance, *conditions):
     return stampede("eval", run, "--episodes", 1, "--backend", "c", *settings)["metrics"]
 
 
-def trial(run, seed, distances):
+def trial(run, seed, distances, *options):
     """Gives a new athlete's time at each distance, and its splits over 100 m."""
-    stampede("train", ROOT / "configs/athlete.yaml", "--seed", seed, "--out", run, "--overwrite")
+    config = ROOT / "configs/athlete.yaml"
+    stampede("train", config, "--seed", seed, "--out", run, "--overwrite", *options)
     races = {distance: race(run, distance) for distance in {100, *distances}}
     times = {distance: races[distance]["time_s"] for distance in distances}
     return times, [races[100][f"split_{n}_s"] for n in range(1, 11)]
@@ -77,4 +78,4 @@ def main(seeds):
 if __name__ == "__main__":
     if not all(word.isdigit() for word in sys.argv[1:]):
         sys.exit(__doc__)
-    main(sys.argv[1:] or range(1, 6))
+    main(sys.argv[1:] or range(1, 11))

@@ -5,13 +5,13 @@ race_times: athlete-club.csv
 controller:
   kind: mlp
   senses: [log_time_left, lactate, glycogen]
-  hidden: [12]
+  hidden: [24]
   activation: relu
 
 learner:
   kind: ga
-  population: 128
-  episodes: 16
+  population: 160
+  episodes: 12
   crossover_rate: 0
   mutation_size: 0.2
   mutation_half_life: 30

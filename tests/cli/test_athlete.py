@@ -35,7 +35,7 @@ class Records(Case):
     def test_five_records_give_the_other_seven_and_the_splits(self):
         given = [row["distance"] for row in rows(ROOT / "configs/athlete-records.csv")]
         self.assertEqual(given, ["100 m", "400 m", "1500 m", "5000 m", "marathon"])
-        times, splits = records.trial("run", 1, records.UNSEEN)
+        times, splits = records.trial("run", 1, records.UNSEEN, "--iterations", 120)
         self.assertEqual(len(times), 7)
         for distance, record in records.UNSEEN.items():
             self.assertLess(abs(times[distance] / record - 1), 0.03, distance)
