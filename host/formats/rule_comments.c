@@ -163,7 +163,9 @@ stampede_status comments_place(arena *pool, const comment_list *comments, rule_b
         while (next + 1 < anchors.count && anchors.items[next + 1].place->line == first->line)
             next++;
         fuzzy_place *coming = next < anchors.count ? anchors.items[next].place : &base->end;
-        const bool beside = !first->alone || coming->line == first->line;
+        // An FLL rule has one line, so a later comment is not beside it.
+        const bool beside =
+            coming->line == first->line || (!first->alone && (base->is_fcl || !last_is_rule));
         for (i++; i < comments->count; i++) {
             const rule_comment *more = &comments->items[i];
             if (beside ? more->line != first->line

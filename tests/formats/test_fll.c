@@ -35,6 +35,7 @@ static void what_is_written_reads_back_the_same(void **state) {
                "if x is low and (x is high or x is not not low) then z is go with 0.5\n"));
     assert_non_null(
         strstr(text_string(&once), "if x is low or (x is high and x is not any) then z is stop\n"));
+    assert_non_null(strstr(text_string(&once), "\n  # if x is high then z is stop\n  rule:"));
     assert_non_null(strstr(text_string(&once), "First 2 0.25\n"));
     assert_non_null(strstr(text_string(&once), "go Constant 0.1\n"));
     assert_ok(rewrite(text_string(&once), &twice));
