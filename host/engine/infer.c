@@ -24,7 +24,7 @@ static stampede_status build(inference *self, source_text *source, stampede_erro
     const task_ports own = {brain->senses, brain->actions, brain->tick_seconds};
     TRY(player_source(source, &(kernel_player){.brain = brain}, &own, error));
     TRY(source_add_built_in(source, "kernels/engine/infer.cl", error));
-    return on->call->build(on, text_string(&source->joined), &self->program, error);
+    return engine_build(self->device, &source->joined, ".infer", &self->program, error);
 }
 
 stampede_status inference_create(inference *self, engine *device, const controller *brain,
@@ -72,13 +72,16 @@ stampede_status inference_run(inference *self, float *actions, size_t rows, stam
     const size_t columns = (size_t)self->brain->actions.count;
     TRY(buffer_reserve(on, &self->actions, block_bytes(self, self->rows, columns), error));
     const uint32_t blocks = (uint32_t)block_count(self, self->rows);
-    const uint32_t item_blocks = self->brain->memory_count > 0 ? blocks : self->device->wide ? 1 : 256;
-    const backend_launch launch = {"stampede_infer",
-                                   {.items = (blocks + item_blocks - 1) / item_blocks,
-                                    .jobs = blocks,
-                                    .item_jobs = item_blocks},
-                                   {self->values.buffer, self->senses.buffer, self->actions.buffer, self->memory.buffer},
-                                   self->device->wide ? GROUP_ITEMS : 1};
+    const uint32_t item_blocks = self->brain->memory_count > 0 ? blocks
+                                 : self->device->wide          ? 1
+                                                               : 256;
+    const backend_launch launch = {
+        "stampede_infer",
+        {.items = (blocks + item_blocks - 1) / item_blocks,
+         .jobs = blocks,
+         .item_jobs = item_blocks},
+        {self->values.buffer, self->senses.buffer, self->actions.buffer, self->memory.buffer},
+        self->device->wide ? GROUP_ITEMS : 1};
     TRY(on->call->launch(on, self->program, &launch, error));
 
     const size_t size = block_bytes(self, rows, columns);
