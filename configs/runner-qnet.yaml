@@ -1,4 +1,4 @@
-# Trains a Q-network by backpropagation to beat two pace-setters (docs/q-learning.md).
+# Trains Q-networks by backpropagation to beat two pace-setters (docs/q-learning.md).
 task: runner
 parameters:
   margin_reward: true
@@ -9,19 +9,18 @@ controller:
   senses: [distance_left_m, speed_mps, gap_m, adp_j, glycogen_j, efficiency]
   hidden: [32, 32]
 
+# The reward comes at the end of a race, and one tick's choice changes little. So returns are long,
+# and the temperature is low enough to tell such small differences apart.
 learner:
   kind: qnet
-  copies: 2
+  copies: 4
   episodes: 256
   discount: 0.999
-  return_steps: 10
-  temperature: 0.1
-  final_temperature: 0.005
-  cooling_iterations: 300
+  return_steps: 20
+  temperature: 0.05
+  final_temperature: 0.003
+  cooling_iterations: 400
   final_rate_share: 0.2
   replay: 200000
 
-validation:
-  episodes: 1024
-
-iterations: 400
+iterations: 600
