@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.16)
 project(stampede VERSION 0.1.0 LANGUAGES C)
 
+option(STAMPEDE_RUNTIME_ONLY "Build only the runtime, which needs no other library" OFF)
 option(STAMPEDE_TESTS "Build the tests" OFF)
 option(STAMPEDE_WERROR "Treat warnings as errors" OFF)
 option(STAMPEDE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -11,14 +12,6 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-
-find_package(OpenCL REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 # Contraction must be off wherever the shared arithmetic is compiled: it changes the bits.
 add_library(stampede_options INTERFACE)
@@ -34,6 +27,20 @@ if(STAMPEDE_SANITIZE)
   target_link_options(stampede_options INTERFACE ${sanitizers})
 endif()
 
+include(GNUInstallDirs)
+add_subdirectory(host/runtime)
+if(STAMPEDE_RUNTIME_ONLY)
+  return()
+endif()
+
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
 # One library for each folder of host/. What a layer may use is what it links to here.
 function(stampede_layer name)
   file(GLOB sources CONFIGURE_DEPENDS host/${name}/*.c)
@@ -41,7 +48,6 @@ function(stampede_layer name)
   target_link_libraries(stampede_${name} PUBLIC stampede_options ${ARGN})
 endfunction()
 
-stampede_layer(runtime)
 stampede_layer(base stampede_runtime OpenMP::OpenMP_C PkgConfig::XXHASH PRIVATE PkgConfig::YAML)
 stampede_layer(device stampede_base PRIVATE OpenCL::OpenCL)
 stampede_layer(store stampede_base PRIVATE ${HDF5_C_LIBRARIES})
@@ -83,11 +89,7 @@ if(FUZZYLITE_LIBRARY AND FUZZYLITE_INCLUDE AND FUZZYLITE_COMPILER)
   add_dependencies(stampede stampede-fuzzylite)
 endif()
 
-include(GNUInstallDirs)
 install(TARGETS stampede)
-# task.h finds the shared arithmetic beside itself.
-install(FILES include/stampede/task.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede)
-install(DIRECTORY kernels/base DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede/kernels)
 
 if(STAMPEDE_TESTS)
   enable_testing()

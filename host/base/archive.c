@@ -6,7 +6,7 @@
 #include "host/base/digest.h"
 
 size_t array_bytes(const named_array *array) {
-    return array->shape[0] * array->shape[1] * array_type_size(array->type);
+    return array->shape[0] * array->shape[1] * stampede_type_size(array->type);
 }
 
 const char *array_type_name(array_type type) {

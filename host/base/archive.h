@@ -7,14 +7,6 @@
 #include "host/base/text.h"
 #include "host/runtime/seal.h"
 
-typedef struct {
-    const char *name; // "controller/layer_0/weights"
-    array_type type;
-    int rank;          // 0 to 2; text has rank 1, and its length counts bytes
-    uint64_t shape[2]; // 1 where the rank has no such axis
-    const void *data;
-} named_array;
-
 // Starts as {0}. As with `text`, running out of memory sets `failed`, for a check at the end.
 typedef struct {
     arena pool;
@@ -48,7 +40,6 @@ const char *archive_group(archive *store, const char *format, ...) PRINTF_LIKE(2
 const named_array *archive_find(const archive *store, const char *group, const char *name);
 
 // A file's arrays are a stranger's: these check type, shape and range before handing one out.
-#define ANY_LENGTH UINT64_MAX
 stampede_status archive_get(const archive *store, const char *group, named_array *wanted,
                             stampede_error *error);
 stampede_status archive_get_integer(const archive *store, const char *group, const char *name,

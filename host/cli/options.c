@@ -28,7 +28,8 @@ typedef struct {
 static const cli_flag flags[] = {
     {"--out", "DIR", FOR_TRAIN, FLAG_TEXT, FIELD(out),
      .help = "the run folder (default: runs/ and the config's name)"},
-    {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output), .help = "the file to write: .h5, .fll or .fcl"},
+    {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output),
+     .help = "the file to write: .h5, .h, .onnx, .fll or .fcl"},
     {"--config", "CONFIG", FOR_EVAL | FOR_EXPORT, FLAG_TEXT, FIELD(config),
      .help = "use this config's world, not the one it was trained in"},
     {"--episodes", "N", FOR_EVAL, FLAG_NUMBER, FIELD(episodes), 1, 4000000000,
@@ -44,6 +45,8 @@ static const cli_flag flags[] = {
      .help = "replace the folder's run"},
     {"--reseal", NULL, FOR_EXPORT, FLAG_SWITCH, FIELD(reseal),
      .help = "check a file that h5py or h5repack changed, and seal it again"},
+    {"--world", NULL, FOR_EXPORT, FLAG_SWITCH, FIELD(world),
+     .help = "write the .h with which a game plays the task as it was trained"},
     {"--dialect", "NAME", FOR_TRAIN | FOR_EVAL | FOR_INFER | FOR_INSPECT, FLAG_TEXT, FIELD(dialect),
      .help = "read FCL as fuzzylite, jfuzzylogic or iec does (default: detected)"},
     {"--dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(dialect),
@@ -59,8 +62,8 @@ static const cli_flag flags[] = {
      .help = "c runs the same source as plain C, compiled by $CC or cc"},
     {"--device", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(device), 0, 1000000,
      "as 'stampede devices' numbers them (default: the best GPU, else a CPU)"},
-    {"--threads", "N", FOR_COMPUTING | FOR_INFER | FOR_DEVICES, FLAG_NUMBER, FIELD(threads), 1, 1024,
-     "CPU threads (default: one for each core)"},
+    {"--threads", "N", FOR_COMPUTING | FOR_INFER | FOR_DEVICES, FLAG_NUMBER, FIELD(threads), 1,
+     1024, "CPU threads (default: one for each core)"},
     {"--lanes", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(lanes), 1, 16,
      "episodes side by side in a work-item: 1, 2, 4, 8 or 16 (default: timed)"},
     {"--launch-ticks", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(launch_ticks), 1, 1000000000,
@@ -183,7 +186,8 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
                          command->second, command->name);
     if (options->dialect && (command->flags & FOR_TRAIN))
         TRY(options_add_setting(
-            options, arena_format(&options->pool, "controller.dialect=%s", options->dialect), error));
+            options, arena_format(&options->pool, "controller.dialect=%s", options->dialect),
+            error));
     return fill_compute(options, error);
 }
 

@@ -29,7 +29,7 @@ typedef struct {
     const char *out, *output, *config, *bench_case, *backend, *dialect, *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t device, threads, lanes, launch_ticks, batch_mib;
-    bool resume, overwrite, reseal, commitments, json, help;
+    bool resume, overwrite, reseal, world, commitments, json, help;
     const char **settings; // null-ended
     int setting_count;
     stampede_compute compute;

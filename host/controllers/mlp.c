@@ -5,8 +5,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "host/controllers/mlp_inputs.h"
-
 // In the order of kernels/controllers/mlp.h.
 static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
 
@@ -179,7 +177,7 @@ static void emit_actions(const controller *self, text *out) {
 
 mlp_shape mlp_shape_of(const controller *self) {
     const mlp *net = self->detail;
-    return (mlp_shape){net->widths, net->layer_count, net->activation};
+    return (mlp_shape){net->widths, net->layer_count, net->activation, net->inputs.forms};
 }
 
 void mlp_emit_layers(const controller *self, text *out) {

@@ -1,8 +1,8 @@
-// What a learner that trains networks by their gradients needs of the `mlp` controller.
+// What backpropagation and the ONNX export need of the `mlp` controller.
 #ifndef HOST_CONTROLLERS_MLP_H
 #define HOST_CONTROLLERS_MLP_H
 
-#include "host/controllers/controller.h"
+#include "host/controllers/mlp_inputs.h"
 
 enum {
     MAX_HIDDEN_LAYERS = 32,
@@ -14,7 +14,8 @@ enum {
 typedef struct {
     const int *widths; // the inputs, then each layer
     int layer_count;
-    int activation; // as in kernels/controllers/mlp.h
+    int activation;          // as in kernels/controllers/mlp.h
+    const input_form *forms; // of each sense
 } mlp_shape;
 
 mlp_shape mlp_shape_of(const controller *self);

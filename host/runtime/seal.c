@@ -7,13 +7,13 @@
 #error "Stampede's files are read in place, which needs a little-endian machine."
 #endif
 
-size_t array_type_size(array_type type) {
+size_t stampede_type_size(array_type type) {
     return type == ARRAY_TEXT ? 1 : type == ARRAY_FLOAT32 ? 4 : 8;
 }
 
 // Eight bytes a step, with a table for each. Making the tables takes microseconds, and keeps the
 // library small and free of global state.
-uint32_t seal_checksum(uint32_t checksum, const void *bytes, size_t size) {
+uint32_t stampede_seal_checksum(uint32_t checksum, const void *bytes, size_t size) {
     uint32_t tables[8][256];
     for (uint32_t byte = 0; byte < 256; byte++) {
         uint32_t remainder = byte;
@@ -43,10 +43,20 @@ uint32_t seal_checksum(uint32_t checksum, const void *bytes, size_t size) {
     return ~state;
 }
 
-seal_entry seal_entry_at(const void *file, size_t index) {
+static seal_entry seal_entry_at(const void *file, size_t index) {
     seal_entry entry;
     memcpy(&entry, (const char *)file + sizeof(seal_header) + index * sizeof entry, sizeof entry);
     return entry;
+}
+
+named_array stampede_seal_array(const void *file, size_t index) {
+    const seal_entry entry = seal_entry_at(file, index);
+    const char *name = (const char *)file + sizeof(seal_header) + index * sizeof entry;
+    return (named_array){name,
+                         (array_type)entry.type,
+                         (int)entry.rank,
+                         {entry.shape[0], entry.shape[1]},
+                         (const char *)file + entry.offset};
 }
 
 static bool entry_fits(const seal_entry *entry, size_t size) {
@@ -57,12 +67,12 @@ static bool entry_fits(const seal_entry *entry, size_t size) {
         if (entry->shape[axis] != 1)
             return false;
     }
-    const uint64_t room = (size - entry->offset) / array_type_size((array_type)entry->type);
+    const uint64_t room = (size - entry->offset) / stampede_type_size((array_type)entry->type);
     return entry->shape[1] == 0 ? entry->shape[0] <= size
                                 : entry->shape[0] <= room / entry->shape[1];
 }
 
-seal_verdict seal_check(const void *file, size_t size, seal_header *header) {
+seal_verdict stampede_seal_check(const void *file, size_t size, seal_header *header) {
     memset(header, 0, sizeof *header);
     if (size == 0 || memcmp(file, SEAL_MAGIC, size < 8 ? size : 8) != 0)
         return size == 0 ? SEAL_CUT_SHORT : SEAL_ABSENT;
@@ -72,7 +82,7 @@ seal_verdict seal_check(const void *file, size_t size, seal_header *header) {
     if (size < header->file_size)
         return SEAL_CUT_SHORT;
     if (header->checksum !=
-        seal_checksum(0, (const char *)file + SEAL_CHECKED_FROM, size - SEAL_CHECKED_FROM))
+        stampede_seal_checksum(0, (const char *)file + SEAL_CHECKED_FROM, size - SEAL_CHECKED_FROM))
         return SEAL_BROKEN;
     if (header->format_version > FORMAT_VERSION)
         return SEAL_NEWER;

@@ -25,6 +25,17 @@ typedef enum {
 } array_type;
 
 typedef struct {
+    const char *name; // "controller/layer_0/weights"
+    array_type type;
+    int rank;          // 0 to 2; text has rank 1, and its length counts bytes
+    uint64_t shape[2]; // 1 where the rank has no such axis
+    const void *data;
+} named_array;
+
+// In the shape of an array that is asked for.
+#define ANY_LENGTH UINT64_MAX
+
+typedef struct {
     char magic[8];
     uint32_t checksum; // CRC-32, as zlib computes it
     uint32_t format_version;
@@ -48,13 +59,14 @@ typedef enum {
     SEAL_BROKEN, // the checksum differs, or the index points outside the file
 } seal_verdict;
 
-size_t array_type_size(array_type type);
+size_t stampede_type_size(array_type type);
 
 // Continues a checksum, which starts at 0.
-uint32_t seal_checksum(uint32_t checksum, const void *bytes, size_t size);
+uint32_t stampede_seal_checksum(uint32_t checksum, const void *bytes, size_t size);
 
 // Checks a file's bytes, and gives its header. After SEAL_WHOLE every entry is safe to follow.
-seal_verdict seal_check(const void *file, size_t size, seal_header *header);
-seal_entry seal_entry_at(const void *file, size_t index);
+seal_verdict stampede_seal_check(const void *file, size_t size, seal_header *header);
+// It points into the file.
+named_array stampede_seal_array(const void *file, size_t index);
 
 #endif

@@ -31,17 +31,11 @@ stampede_status store_read(archive *store, const char *path, stampede_error *err
         return NO_MEMORY(error);
     TRY(file_read(path, MEBIBYTES(1 << 16), &store->file, error));
     seal_header header;
-    const seal_verdict verdict = seal_check(store->file.chars, store->file.length, &header);
+    const seal_verdict verdict =
+        stampede_seal_check(store->file.chars, store->file.length, &header);
     if (verdict != SEAL_WHOLE)
         return explain(verdict, &header, store, error);
-    for (size_t index = 0; index < header.entry_count; index++) {
-        const seal_entry entry = seal_entry_at(store->file.chars, index);
-        archive_add_array(store, "",
-                          (named_array){entry.name,
-                                        (array_type)entry.type,
-                                        (int)entry.rank,
-                                        {entry.shape[0], entry.shape[1]},
-                                        store->file.chars + entry.offset});
-    }
+    for (size_t index = 0; index < header.entry_count; index++)
+        archive_add_array(store, "", stampede_seal_array(store->file.chars, index));
     return store->failed ? NO_MEMORY(error) : STAMPEDE_OK;
 }

@@ -115,9 +115,9 @@ stampede_status store_write(const archive *store, const char *path, stampede_err
         seal->format_version = FORMAT_VERSION;
         seal->file_size = seal_size + image_size;
         seal->entry_count = (uint64_t)store->count;
-        const uint32_t front =
-            seal_checksum(0, (char *)seal + SEAL_CHECKED_FROM, seal_size - SEAL_CHECKED_FROM);
-        seal->checksum = seal_checksum(front, image, image_size);
+        const uint32_t front = stampede_seal_checksum(0, (char *)seal + SEAL_CHECKED_FROM,
+                                                      seal_size - SEAL_CHECKED_FROM);
+        seal->checksum = stampede_seal_checksum(front, image, image_size);
         const byte_span parts[] = {{seal, seal_size}, {image, image_size}};
         status = file_replace(path, parts, COUNT_OF(parts), error);
     } else {

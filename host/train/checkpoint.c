@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/base/digest.h"
+#include "host/controllers/ship.h"
 #include "host/store/store.h"
 
 stampede_status run_state_crown(run_state *state, const controller *brain, const float *genes,
@@ -47,7 +48,7 @@ stampede_status checkpoint_write_champion(const experiment *plan, const run_stat
                                           const char *path, stampede_error *error) {
     archive store = {0};
     save_champion(plan, state, &store);
-    const stampede_status status = store_write(&store, path, error);
+    const stampede_status status = ship_write(&store, path, error);
     archive_destroy(&store);
     return status;
 }
@@ -68,7 +69,7 @@ stampede_status checkpoint_write(const experiment *plan, const run_state *state,
         save_genes(plan, state, &store);
     save_progress(plan, state, &store);
     history_save(&state->past, &store);
-    const stampede_status status = store_write(&store, path, error);
+    const stampede_status status = ship_write(&store, path, error);
     archive_destroy(&store);
     return status;
 }

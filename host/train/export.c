@@ -5,7 +5,9 @@
 
 #include "host/base/file.h"
 #include "host/controllers/open.h"
+#include "host/controllers/ship.h"
 #include "host/store/store.h"
+#include "host/train/export_formats.h"
 #include "host/train/notice.h"
 #include "host/train/run_folder.h"
 #include "host/train/subject.h"
@@ -14,7 +16,9 @@
 static stampede_status check_output(const export_options *options, stampede_error *error) {
     const char *path = options->output;
     if (!path_ends_with(path, ".h5"))
-        return BAD_INPUT(error, "%s: there is no format with this ending. Use .h5, .fll or .fcl.", path);
+        return BAD_INPUT(
+            error, "%s: there is no format with this ending. Use .h5, .h, .onnx, .fll or .fcl.",
+            path);
     if (!path_exists(path) || (options->reseal && path_same_file(path, options->controller)))
         return STAMPEDE_OK;
     archive old = {0};
@@ -66,7 +70,7 @@ static stampede_status reseal(subject *source, const export_options *options,
         TRY(subject_take_stored_world(source, NULL, NULL, error));
         TRY(controller_check_fit(&source->brain, &source->plan.world.task.ports, error));
     }
-    return store_write(&source->file, options->output, error);
+    return ship_write(&source->file, options->output, error);
 }
 
 static stampede_status open_source(subject *source, const export_options *options, bool new_world,
@@ -89,10 +93,11 @@ static stampede_status check_rules_output(const char *path, text *old, stampede_
     TRY(file_read_text(path, MEBIBYTES(16), old, error));
     if (old->length == 0 || rule_base_is_as_exported(text_string(old)))
         return STAMPEDE_OK;
-    return BAD_INPUT(error,
-                     "%s: this file exists, and was written or edited by hand. Remove it, or choose "
-                     "another name.",
-                     path);
+    return BAD_INPUT(
+        error,
+        "%s: this file exists, and was written or edited by hand. Remove it, or choose "
+        "another name.",
+        path);
 }
 
 static stampede_status write_rules(subject *source, const export_options *options, text texts[3],
@@ -103,8 +108,10 @@ static stampede_status write_rules(subject *source, const export_options *option
     fuzzy_dialect dialect;
     TRY(dialect_find(options->dialect, &dialect, error));
     if (options->reseal || options->config || (options->settings && options->settings[0]))
-        return BAD_INPUT(error, "%s: a rule base holds no world and no seal. Leave out --config, "
-                                "--set and --reseal.", options->output);
+        return BAD_INPUT(error,
+                         "%s: a rule base holds no world and no seal. Leave out --config, "
+                         "--set and --reseal.",
+                         options->output);
     TRY(check_rules_output(options->output, &texts[2], error));
     TRY(open_source(source, options, false, error));
     const controller *brain = &source->brain;
@@ -127,6 +134,28 @@ static stampede_status write_rules(subject *source, const export_options *option
     return STAMPEDE_OK;
 }
 
+// Only an earlier export of the same format is replaced.
+static stampede_status write_generated(subject *source, const export_format *format,
+                                       const export_options *options, text texts[3],
+                                       stampede_error *error) {
+    const char *path = options->output;
+    if (options->reseal)
+        return BAD_INPUT(error, "%s: only an .h5 file has a seal. Leave out --reseal.", path);
+    if (path_exists(path))
+        TRY(file_read(path, MEBIBYTES(1 << 14), &texts[1], error));
+    if (texts[1].length > 0 && strncmp(texts[1].chars, format->mark, strlen(format->mark)) != 0)
+        return BAD_INPUT(error,
+                         "%s: this file exists, and is not an export of this kind. Remove it, or "
+                         "choose another name.",
+                         path);
+    TRY(open_source(
+        source, options,
+        options->world || options->config || (options->settings && options->settings[0]), error));
+    text_add(&texts[0], "%s", format->mark);
+    TRY(format->write(source, path, &texts[0], error));
+    return file_replace_text(path, &texts[0], error);
+}
+
 static stampede_status write_controller(subject *source, archive *out,
                                         const export_options *options, stampede_error *error) {
     const bool new_world = options->config || (options->settings && options->settings[0]);
@@ -144,7 +173,7 @@ static stampede_status write_controller(subject *source, archive *out,
         copy_group(&source->file, "scenario/", out);
         copy_group(&source->file, "champion/", out);
     }
-    return store_write(out, options->output, error);
+    return ship_write(out, options->output, error);
 }
 
 stampede_status export_controller(const export_options *options, stampede_error *error) {
@@ -153,10 +182,19 @@ stampede_status export_controller(const export_options *options, stampede_error 
         return NO_MEMORY(error);
     archive out = {0};
     text texts[3] = {0};
-    const bool as_rules =
-        path_ends_with(options->output, ".fll") || path_ends_with(options->output, ".fcl");
-    const stampede_status status = as_rules ? write_rules(source, options, texts, error)
-                                            : write_controller(source, &out, options, error);
+    const char *path = options->output;
+    stampede_status status;
+    if (path_ends_with(path, ".h"))
+        status = write_generated(source, options->world ? &world_format : &header_format, options,
+                                 texts, error);
+    else if (options->world)
+        status = BAD_INPUT(error, "%s: --world writes a C header. End the name with .h.", path);
+    else if (path_ends_with(path, ".onnx"))
+        status = write_generated(source, &onnx_format, options, texts, error);
+    else if (path_names_rules(path))
+        status = write_rules(source, options, texts, error);
+    else
+        status = write_controller(source, &out, options, error);
     for (int i = 0; i < COUNT_OF(texts); i++)
         text_destroy(&texts[i]);
     archive_destroy(&out);

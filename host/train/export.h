@@ -16,7 +16,8 @@ typedef struct {
     const char *from_dialect;    // of the controller, if it is FCL; null detects it
     const char *dialect;         // of the output if that is FCL, and else as `from_dialect`
     stampede_listener listener;
-    bool reseal;                 // the controller is an .h5 file that another program has changed
+    bool reseal; // the controller is an .h5 file that another program has changed
+    bool world;  // write the header with which a game plays the task, and not the controller
 } export_options;
 
 stampede_status export_controller(const export_options *options, stampede_error *error);

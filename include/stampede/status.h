@@ -2,6 +2,15 @@
 #ifndef STAMPEDE_STATUS_H
 #define STAMPEDE_STATUS_H
 
+// Marks what a shared library exports.
+#if defined(STAMPEDE_BUILDING_SHARED) && defined(_WIN32)
+#define STAMPEDE_API __declspec(dllexport)
+#elif defined(STAMPEDE_BUILDING_SHARED)
+#define STAMPEDE_API __attribute__((visibility("default")))
+#else
+#define STAMPEDE_API
+#endif
+
 // The values are also the command line's exit statuses.
 typedef enum {
     STAMPEDE_OK = 0,

@@ -50,11 +50,8 @@ STAMPEDE_FUNCTION void qtable_find(STAMPEDE_GLOBAL const float *table, const uin
 }
 
 // The best choice that was tried (the first, on a tie), or `fallback` if there is none.
-STAMPEDE_FUNCTION int qtable_best(STAMPEDE_GLOBAL const float *table, uint32_t row, int choices,
-                                  int fallback) {
-    if (row == QTABLE_NO_ROW)
-        return fallback;
-    STAMPEDE_GLOBAL const float *values = qtable_values(table, row, choices);
+STAMPEDE_FUNCTION int qtable_best_of(STAMPEDE_GLOBAL const float *values, int choices,
+                                     int fallback) {
     int best = fallback;
     float most = -STAMPEDE_INFINITY;
     STAMPEDE_FOR(choice, choices) {
@@ -62,6 +59,13 @@ STAMPEDE_FUNCTION int qtable_best(STAMPEDE_GLOBAL const float *table, uint32_t r
         most = stampede_max(values[choice], most);
     }
     return best;
+}
+
+STAMPEDE_FUNCTION int qtable_best(STAMPEDE_GLOBAL const float *table, uint32_t row, int choices,
+                                  int fallback) {
+    return row == QTABLE_NO_ROW
+               ? fallback
+               : qtable_best_of(qtable_values(table, row, choices), choices, fallback);
 }
 
 #endif

@@ -58,12 +58,12 @@ static void every_flipped_byte_and_every_cut_is_caught(void **state) {
     text file = {0};
     seal_header header;
     write_sample("a.h5", &file);
-    assert_int_equal(seal_check(file.chars, file.length, &header), SEAL_WHOLE);
+    assert_int_equal(stampede_seal_check(file.chars, file.length, &header), SEAL_WHOLE);
     for (size_t at = 0; at < file.length; at++) {
         file.chars[at] ^= 0x10;
-        assert_int_not_equal(seal_check(file.chars, file.length, &header), SEAL_WHOLE);
+        assert_int_not_equal(stampede_seal_check(file.chars, file.length, &header), SEAL_WHOLE);
         file.chars[at] ^= 0x10;
-        assert_int_equal(seal_check(file.chars, at, &header), SEAL_CUT_SHORT);
+        assert_int_equal(stampede_seal_check(file.chars, at, &header), SEAL_CUT_SHORT);
     }
     text_destroy(&file);
 }
@@ -75,7 +75,7 @@ static stampede_status read_forged(size_t offset, uint64_t value, size_t size) {
     write_sample("a.h5", &file);
     memcpy(file.chars + offset, &value, size);
     const uint32_t checksum =
-        seal_checksum(0, file.chars + SEAL_CHECKED_FROM, file.length - SEAL_CHECKED_FROM);
+        stampede_seal_checksum(0, file.chars + SEAL_CHECKED_FROM, file.length - SEAL_CHECKED_FROM);
     memcpy(file.chars + offsetof(seal_header, checksum), &checksum, sizeof checksum);
     write_bytes("a.h5", file.chars, file.length);
     const stampede_status status = store_read(&store, "a.h5", &last_error);

@@ -1,0 +1,105 @@
+#include "host/controllers/ship.h"
+
+#include "host/controllers/controller.h"
+#include "host/runtime/model.h"
+#include "host/store/store.h"
+#include "kernels/base/random.h"
+
+#define PROGRAM "controller/program"
+#define ANSWERS "controller/answers"
+
+static void drop_group(archive *store, const char *group) {
+    int kept = 0;
+    for (int i = 0; i < store->count; i++) {
+        const char *name = store->arrays[i].name;
+        if (strncmp(name, group, strlen(group)) != 0 || name[strlen(group)] != '/')
+            store->arrays[kept++] = store->arrays[i];
+    }
+    store->count = kept;
+}
+
+static stampede_status add_program(archive *store, stampede_error *error) {
+    controller loaded = {0};
+    const stampede_status status = controller_load(&loaded, store, "controller", error);
+    if (status == STAMPEDE_OK && loaded.kind->save_program)
+        loaded.kind->save_program(&loaded, store, PROGRAM);
+    controller_destroy(&loaded);
+    return status;
+}
+
+// Mostly within the range, sometimes on a bin's edge or outside, and in the last row NaN.
+static float probe(const stampede_port *sense, uint32_t row, uint32_t column) {
+    uint32_t words[4] = {row, column, 0, 0};
+    stampede_philox(0, 0, words);
+    const float share = stampede_word_uniform(words[0]);
+    if (row + 1 == KNOWN_ANSWERS)
+        return STAMPEDE_NAN;
+    if (row % 8 == 6 && sense->point_count > 0)
+        return sense->points[stampede_word_below(words[0], (uint32_t)sense->point_count)];
+    return sense->low + (row % 8 == 5 ? 1.5f * share - 0.25f : share) * (sense->high - sense->low);
+}
+
+// Random senses would seldom meet a table's rows, so every other row is one of its states.
+static void probe_states(const stampede_controller *model, const named_array *states,
+                         float *senses) {
+    for (size_t row = 0; states->shape[0] > 0 && row < KNOWN_ANSWERS; row += 2) {
+        int64_t state = ((const int64_t *)states->data)[row * states->shape[0] / KNOWN_ANSWERS];
+        for (int i = model->senses.count - 1; i >= 0; i--) {
+            const stampede_port *sense = &model->senses.ports[i];
+            const int64_t bin = state % (sense->point_count + 1);
+            senses[row * (size_t)model->senses.count + (size_t)i] =
+                bin > 0 ? sense->points[bin - 1] : sense->low;
+            state /= sense->point_count + 1;
+        }
+    }
+}
+
+static stampede_status add_answers(const stampede_controller *model, archive *store,
+                                   stampede_error *error) {
+    const size_t columns[] = {(size_t)model->senses.count, (size_t)model->output_count,
+                              (size_t)model->actions.count};
+    const size_t memory_count = (size_t)model->memory_count;
+    float *senses = arena_take(&store->pool, KNOWN_ANSWERS * columns[0], sizeof(float));
+    float *outputs = arena_take(&store->pool, KNOWN_ANSWERS * columns[1], sizeof(float));
+    float *actions = arena_take(&store->pool, KNOWN_ANSWERS * columns[2], sizeof(float));
+    float *memory = arena_take(&store->pool, BLOCK_ROWS * memory_count, sizeof(float));
+    if (!senses || !outputs || !actions || !memory)
+        return NO_MEMORY(error);
+    for (size_t i = 0; i < KNOWN_ANSWERS * columns[0]; i++)
+        senses[i] = probe(&model->senses.ports[i % columns[0]], (uint32_t)(i / columns[0]),
+                          (uint32_t)(i % columns[0]));
+    if (model->kind == &stampede_qtable_kind)
+        probe_states(model, archive_find(store, "controller", "states"), senses);
+    for (size_t row = 0; row < KNOWN_ANSWERS; row++)
+        stampede_model_act(model, 1, senses + row * columns[0],
+                           memory + row % BLOCK_ROWS * memory_count, outputs + row * columns[1],
+                           actions + row * columns[2]);
+    // CPUs differ in the bits of a NaN that they make, and equal runs must give equal files.
+    for (size_t i = 0; i < KNOWN_ANSWERS * columns[1]; i++)
+        outputs[i] = stampede_is_nan(outputs[i]) ? STAMPEDE_NAN : outputs[i];
+    archive_add_matrix(store, ANSWERS, "senses", ARRAY_FLOAT32, senses, KNOWN_ANSWERS, columns[0]);
+    archive_add_matrix(store, ANSWERS, "outputs", ARRAY_FLOAT32, outputs, KNOWN_ANSWERS,
+                       columns[1]);
+    archive_add_matrix(store, ANSWERS, "actions", ARRAY_FLOAT32, actions, KNOWN_ANSWERS,
+                       columns[2]);
+    return store->failed ? NO_MEMORY(error) : STAMPEDE_OK;
+}
+
+stampede_status ship_prepare(archive *store, stampede_error *error) {
+    drop_group(store, PROGRAM);
+    drop_group(store, ANSWERS);
+    TRY(store->failed ? NO_MEMORY(error) : add_program(store, error));
+    if (store->failed)
+        return NO_MEMORY(error);
+    reader in = {store->name, "controller", store->arrays, (size_t)store->count, .error = error};
+    stampede_controller *model = stampede_model_read(&in, (stampede_allocator){0});
+    const stampede_status status = model ? add_answers(model, store, error) : in.status;
+    stampede_unload(model);
+    return status;
+}
+
+stampede_status ship_write(archive *store, const char *path, stampede_error *error) {
+    store->name = store->name ? store->name : path;
+    TRY(ship_prepare(store, error));
+    return store_write(store, path, error);
+}

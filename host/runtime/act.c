@@ -1,0 +1,65 @@
+// Acting: a kind's outputs become legal actions, as in a kernel.
+#include "host/runtime/model.h"
+
+static float nearest_legal(const stampede_port *action, float wanted) {
+    if (action->point_count == 0)
+        return lane_clamp(wanted, action->low, action->high);
+    float nearest = action->points[0];
+    for (int i = 1; i < action->point_count; i++)
+        nearest = action_nearest(nearest, wanted, action->points[i - 1], action->points[i]);
+    return nearest;
+}
+
+static float best_scored(const stampede_port *action, const float *scores) {
+    if (action->point_count == 0)
+        return action_scaled(scores[0], action->low, action->high);
+    float chosen = action->points[0];
+    float best = scores[0];
+    for (int i = 1; i < action->point_count; i++)
+        action_offer(&chosen, &best, action->points[i], scores[i]);
+    return chosen;
+}
+
+void stampede_model_act(const stampede_controller *self, size_t rows, const float *senses,
+                        float *memory, float *outputs, float *actions) {
+    self->decide(self, rows, senses, memory, outputs);
+    const bool scores = self->kind->scores;
+    for (size_t row = 0; row < rows; row++, actions += self->actions.count) {
+        for (int i = 0; i < self->actions.count; i++) {
+            const stampede_port *action = &self->actions.ports[i];
+            actions[self->actions.places[i]] =
+                scores ? best_scored(action, outputs) : nearest_legal(action, outputs[0]);
+            outputs += scores && action->point_count > 0 ? action->point_count : 1;
+        }
+    }
+}
+
+void stampede_act_batch(const stampede_controller *controller, size_t count, const float *senses,
+                        float *memory, float *actions) {
+    float outputs[MOST_OUTPUTS];
+    const size_t block = controller->output_count * BLOCK_ROWS <= MOST_OUTPUTS ? BLOCK_ROWS : 1;
+    for (size_t row = 0; row < count; row += block)
+        stampede_model_act(controller, count - row < block ? count - row : block,
+                           senses + row * (size_t)controller->senses.row_count,
+                           memory ? memory + row * (size_t)controller->memory_count : NULL, outputs,
+                           actions + row * (size_t)controller->actions.count);
+}
+
+void stampede_act(const stampede_controller *controller, const float *senses, float *memory,
+                  float *actions) {
+    stampede_act_batch(controller, 1, senses, memory, actions);
+}
+
+// The clock is the time until the next decision, which falls on the nearest frame. What is over or
+// under is carried, but a long frame leaves no backlog.
+bool stampede_decision_due(const stampede_controller *controller, double *clock,
+                           double frame_seconds) {
+    const bool timed = controller->tick_seconds > 0.0f;
+    const double interval = (timed ? controller->tick_seconds : 1.0) * controller->decision_ticks;
+    const double frame = !timed ? 1.0 : frame_seconds > 0.0 ? frame_seconds : 0.0;
+    const bool due = !(*clock > 0.5 * frame && *clock <= 2.0 * interval);
+    const double carried = *clock >= -interval && *clock <= interval ? *clock : 0.0;
+    const double left = (due ? carried + interval : *clock) - frame;
+    *clock = left > -0.5 * interval ? left : 0.0;
+    return due;
+}

@@ -1,0 +1,230 @@
+// The runtime's `fuzzy`. It has no parser: a file holds the rule base's program beside its text. A
+// block of characters shares each instruction, which spreads the cost of decoding it.
+#include "kernels/controllers/fuzzy.h"
+
+#include "host/runtime/model.h"
+
+enum {
+    MOST_REGISTERS = 1 << 15,
+    FEW_REGISTERS = 1 << 10, // a block of these takes 32 KB of stack
+    MOST_STEPS = 1 << 26,    // instructions in one decision, with every round of every sweep
+    INSTRUCTION_FIELDS = 5,
+};
+
+// Registers hold the constants, the senses, the memory, and then what the program works out.
+typedef struct {
+    const float *constants;
+    int constant_count, register_count;
+    fuzzy_instruction *instructions;
+    int instruction_count;
+    const int64_t *results; // the register of each action, then of each word of memory
+} program;
+
+// Gives false unless every field is in range.
+static bool read_instruction(const program *own, const int64_t *fields, int left, bool in_sweep,
+                             fuzzy_instruction *read) {
+    const bool sweeps = fields[0] >= FUZZY_SCAN;
+    for (int i = 0; i < INSTRUCTION_FIELDS; i++) {
+        const bool counts = sweeps && (i == 2 || i == 3);
+        if (fields[i] < (counts ? 1 : 0) || fields[i] > (i == 0   ? FUZZY_INTEGRATE
+                                                         : counts ? UINT16_MAX
+                                                                  : own->register_count - 1))
+            return false;
+    }
+    *read = (fuzzy_instruction){(uint16_t)fields[0], (uint16_t)fields[1], (uint16_t)fields[2],
+                                (uint16_t)fields[3], (uint16_t)fields[4]};
+    return !sweeps || (!in_sweep && read->b <= left);
+}
+
+// Whether every register is written before it is read, so that no result comes from the stack.
+static bool reads_only_known(const stampede_controller *self, const program *own, bool *known) {
+    for (int i = 0; i < own->constant_count + self->senses.count + self->memory_count; i++)
+        known[i] = true;
+    for (const fuzzy_instruction *step = own->instructions;
+         step < own->instructions + own->instruction_count; step++) {
+        if (step->operation >= FUZZY_SCAN)
+            known[step->c] = true;
+        else if (!known[step->a] || !known[step->b] || !known[step->c])
+            return false;
+        known[step->to] = true;
+    }
+    for (int i = 0; i < self->actions.count + self->memory_count; i++) {
+        if (own->results[i] < 0 || own->results[i] >= own->register_count ||
+            !known[own->results[i]])
+            return false;
+    }
+    return true;
+}
+
+static void read_instructions(program *own, reader *in) {
+    named_array shape = {
+        "program/instructions", ARRAY_INT64, 2, {ANY_LENGTH, INSTRUCTION_FIELDS}, NULL};
+    const int64_t *fields = stampede_reader_array(in, &shape);
+    own->instruction_count = shape.shape[0] <= MOST_STEPS ? (int)shape.shape[0] : 0;
+    own->instructions =
+        stampede_reader_take(in, (size_t)own->instruction_count, sizeof *own->instructions);
+    uint64_t steps = shape.shape[0];
+    for (int i = 0, sweep_end = 0; own->instructions && i < own->instruction_count;
+         i++, fields += INSTRUCTION_FIELDS) {
+        fuzzy_instruction *step = &own->instructions[i];
+        if (!read_instruction(own, fields, own->instruction_count - i - 1, i < sweep_end, step)) {
+            stampede_reader_refuse(in, shape.name, "holds an instruction that is out of range");
+            return;
+        }
+        if (step->operation >= FUZZY_SCAN) {
+            sweep_end = i + 1 + step->b;
+            steps += (uint64_t)(step->a - 1) * step->b;
+        }
+    }
+    if (steps > MOST_STEPS)
+        stampede_reader_refuse(in, shape.name, "would take more than 2^26 steps for one decision");
+}
+
+// Registers lie as [register][lanes]. A lane beyond the rows repeats the first.
+STAMPEDE_FUNCTION void registers_fill(const stampede_controller *self, size_t rows,
+                                      const float *senses, const float *memory, float *registers,
+                                      size_t lanes) {
+    const program *own = self->detail;
+    for (int i = 0; i < own->constant_count; i++) {
+        const float constant = own->constants[i];
+        for (size_t lane = 0; lane < lanes; lane++)
+            *registers++ = constant;
+    }
+    for (int i = 0; i < self->senses.count; i++) {
+        for (size_t lane = 0; lane < lanes; lane++)
+            *registers++ = sense_of(self, senses, lane < rows ? lane : 0, i);
+    }
+    for (size_t i = 0; i < (size_t)self->memory_count; i++) {
+        for (size_t lane = 0; lane < lanes; lane++)
+            *registers++ =
+                memory && lane < rows ? memory[lane * (size_t)self->memory_count + i] : 0.0f;
+    }
+}
+
+STAMPEDE_FUNCTION void registers_drain(const stampede_controller *self, size_t rows,
+                                       const float *registers, size_t lanes, float *memory,
+                                       float *outputs) {
+    const int64_t *results = ((const program *)self->detail)->results;
+    for (size_t row = 0; row < rows; row++) {
+        for (int i = 0; i < self->actions.count; i++)
+            *outputs++ = registers[(size_t)results[i] * lanes + row];
+        for (int i = 0; memory && i < self->memory_count; i++)
+            *memory++ = registers[(size_t)results[self->actions.count + i] * lanes + row];
+    }
+}
+
+typedef struct {
+    float of[BLOCK_ROWS];
+} block;
+
+// A compiler vectorises a short loop only if it has not unrolled it first.
+#if defined(__clang__)
+#define KEEP_LOOP _Pragma("clang loop unroll(disable)")
+#elif defined(__GNUC__)
+#define KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define KEEP_LOOP
+#endif
+
+#define BLOCK_CASE(name, formula)                                                                  \
+    case FUZZY_##name:                                                                             \
+        KEEP_LOOP for (int lane = 0; lane < BLOCK_ROWS; lane++) made.of[lane] =                    \
+            fuzzy_##name(a->of[lane], b->of[lane], c->of[lane]);                                   \
+        break;
+
+STAMPEDE_FUNCTION void block_execute(const fuzzy_instruction *step, block *registers) {
+    const block *a = &registers[step->a], *b = &registers[step->b], *c = &registers[step->c];
+    block made;
+    switch (step->operation) {
+        FUZZY_OPERATIONS(BLOCK_CASE)
+    default:
+        return;
+    }
+    for (int lane = 0; lane < BLOCK_ROWS; lane++)
+        registers[step->to].of[lane] = made.of[lane];
+}
+
+STAMPEDE_FUNCTION void block_run(const program *own, block *registers) {
+    const fuzzy_instruction *end = own->instructions + own->instruction_count;
+    for (const fuzzy_instruction *step = own->instructions; step < end;) {
+        const fuzzy_instruction *sweep = step->operation >= FUZZY_SCAN ? step++ : NULL;
+        const fuzzy_instruction *first = step;
+        for (uint32_t round = 0U; round < (sweep ? sweep->a : 1U); round++) {
+            for (int lane = 0; sweep && lane < BLOCK_ROWS; lane++) {
+                registers[sweep->to].of[lane] = fuzzy_position(sweep->operation, round);
+                registers[sweep->c].of[lane] = fuzzy_weight(round);
+            }
+            const fuzzy_instruction *stop = sweep ? first + sweep->b : end;
+            for (step = first; step < stop && step->operation < FUZZY_SCAN; step++)
+                block_execute(step, registers);
+        }
+    }
+}
+
+STAMPEDE_FUNCTION void decide_each(const stampede_controller *self, size_t rows,
+                                   const float *senses, float *memory, float *outputs,
+                                   float *registers) {
+    const program *own = self->detail;
+    for (size_t row = 0; row < rows; row++) {
+        float *own_memory = memory ? memory + row * (size_t)self->memory_count : NULL;
+        registers_fill(self, 1, senses + row * (size_t)self->senses.row_count, own_memory,
+                       registers, 1);
+        fuzzy_run(own->instructions, own->instruction_count, registers);
+        registers_drain(self, 1, registers, 1, own_memory,
+                        outputs + row * (size_t)self->output_count);
+    }
+}
+
+STAMPEDE_FUNCTION void decide_small(const stampede_controller *self, size_t rows,
+                                    const float *senses, float *memory, float *outputs) {
+    union {
+        block blocks[FEW_REGISTERS];
+        float floats[FEW_REGISTERS * BLOCK_ROWS];
+    } registers;
+    if (rows == 1) {
+        decide_each(self, 1, senses, memory, outputs, registers.floats);
+        return;
+    }
+    registers_fill(self, rows, senses, memory, registers.floats, BLOCK_ROWS);
+    block_run(self->detail, registers.blocks);
+    registers_drain(self, rows, registers.floats, BLOCK_ROWS, memory, outputs);
+}
+DEFINE_DECIDE(decide_small)
+
+// A function of its own, so that only such a rule base needs its 128 KB of stack.
+STAMPEDE_FUNCTION void decide_large(const stampede_controller *self, size_t rows,
+                                    const float *senses, float *memory, float *outputs) {
+    float registers[MOST_REGISTERS];
+    decide_each(self, rows, senses, memory, outputs, registers);
+}
+DEFINE_DECIDE(decide_large)
+
+static void load(stampede_controller *self, reader *in) {
+    program *own = self->detail = stampede_reader_take(in, 1, sizeof *own);
+    if (!own)
+        return;
+    self->output_count = self->actions.count;
+    self->memory_count = stampede_reader_integer(in, "program/memory", 0, MOST_MEMORY);
+    own->register_count = stampede_reader_integer(in, "program/registers", 1, MOST_REGISTERS);
+    named_array constants = {"program/constants", ARRAY_FLOAT32, 1, {ANY_LENGTH}, NULL};
+    own->constants = stampede_reader_array(in, &constants);
+    if (constants.shape[0] + (uint64_t)(self->senses.count + self->memory_count) >
+        (uint64_t)own->register_count)
+        stampede_reader_refuse(in, "program/registers", "is too small");
+    own->constant_count = (int)constants.shape[0];
+    named_array results = {"program/results",
+                           ARRAY_INT64,
+                           1,
+                           {(uint64_t)(self->actions.count + self->memory_count)},
+                           NULL};
+    own->results = stampede_reader_array(in, &results);
+    read_instructions(own, in);
+    bool *known = stampede_reader_take(in, (size_t)own->register_count, sizeof *known);
+    if (known && !reads_only_known(self, own, known))
+        stampede_reader_refuse(in, "program/instructions",
+                               "reads a register that nothing has written");
+    self->decide =
+        own->register_count > FEW_REGISTERS ? BEST_DECIDE(decide_large) : BEST_DECIDE(decide_small);
+}
+
+const runtime_kind stampede_fuzzy_kind = {"fuzzy", load, false};

@@ -1,0 +1,189 @@
+// What every kind of controller has: its ports, and their places in a game's rows.
+#include "host/runtime/model.h"
+
+#include <stdio.h>
+
+static const runtime_kind *const kinds[] = {&stampede_mlp_kind, &stampede_fuzzy_kind,
+                                            &stampede_qtable_kind, NULL};
+
+static int find_port(const stampede_port *ports, int count, const char *name) {
+    for (int i = 0; name && i < count; i++) {
+        if (stampede_same_name(ports[i].name, name))
+            return i;
+    }
+    return -1;
+}
+
+static void read_points(reader *in, const char *name, stampede_port *port) {
+    named_array points = {name, ARRAY_FLOAT32, 1, {ANY_LENGTH}, NULL};
+    port->points = stampede_reader_array(in, &points);
+    bool sound = points.shape[0] <= MOST_POINTS;
+    for (size_t i = 0; sound && i < points.shape[0]; i++)
+        sound = stampede_is_finite(port->points[i]) &&
+                (i == 0 || port->points[i] > port->points[i - 1]);
+    if (!sound)
+        stampede_reader_refuse(in, name, "needs at most 1024 values, in rising order");
+    port->point_count = sound ? (int)points.shape[0] : 0;
+}
+
+// `folder` is "senses" or "actions", and `points_name` "edges" or "choices".
+static void read_ports(reader *in, const char *folder, const char *points_name, port_table *table) {
+    char names_name[32], ranges_name[32], name[48];
+    snprintf(names_name, sizeof names_name, "%s/names", folder);
+    snprintf(ranges_name, sizeof ranges_name, "%s/ranges", folder);
+    char *names = stampede_reader_text(in, names_name);
+    named_array shape = {ranges_name, ARRAY_FLOAT32, 2, {ANY_LENGTH, 2}, NULL};
+    const float *ranges = stampede_reader_array(in, &shape);
+    if (shape.shape[0] < 1 || shape.shape[0] > MOST_PORTS)
+        stampede_reader_refuse(in, ranges_name, "has too few or too many rows");
+    table->row = table->ports =
+        stampede_reader_take(in, (size_t)shape.shape[0], sizeof *table->ports);
+    table->places = stampede_reader_take(in, (size_t)shape.shape[0], sizeof *table->places);
+    for (int i = 0; table->places && in->status == STAMPEDE_OK && i < (int)shape.shape[0];
+         i++, ranges += 2) {
+        stampede_port *port = &table->ports[i];
+        *port = (stampede_port){stampede_cut_line(&names), ranges[0], ranges[1], NULL, 0};
+        if (!port->name || find_port(table->ports, i, port->name) >= 0)
+            stampede_reader_refuse(in, names_name, "needs one new name for each range");
+        if (!(port->high - port->low >= 1e-30f && port->high - port->low <= 4e30f))
+            stampede_reader_refuse(in, ranges_name,
+                                   "needs finite ranges, with the lower end first");
+        snprintf(name, sizeof name, "%s/%s_%d", folder, points_name, i);
+        if (stampede_reader_has(in, name))
+            read_points(in, name, port);
+        table->places[i] = i;
+        table->row_count = table->count = i + 1;
+    }
+}
+
+static void read_kind(stampede_controller *self, reader *in) {
+    const char *name = stampede_reader_text(in, "kind");
+    for (const runtime_kind *const *kind = kinds; name && *kind; kind++)
+        self->kind = strcmp((*kind)->name, name) == 0 ? *kind : self->kind;
+    if (name && !self->kind)
+        stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
+                             "the controller kind '%.60s' is unknown. Use a newer runtime.", name);
+}
+
+static void read_interval(stampede_controller *self, reader *in) {
+    self->decision_ticks = stampede_reader_integer(in, "decision_ticks", 1, 1000000);
+    const double *seconds =
+        stampede_reader_array(in, &(named_array){"tick_seconds", ARRAY_FLOAT64, 0, {1, 1}, NULL});
+    if (seconds && *seconds >= 0.0 && *seconds <= 1e30)
+        self->tick_seconds = (float)*seconds;
+    else
+        stampede_reader_refuse(in, "tick_seconds", "is out of range");
+}
+
+stampede_controller *stampede_model_read(reader *in, stampede_allocator allocator) {
+    runtime_pool first = {allocator, NULL};
+    in->pool = &first;
+    stampede_controller *self = stampede_reader_take(in, 1, sizeof *self);
+    in->pool = self ? &self->pool : NULL;
+    if (!self)
+        return NULL;
+    self->pool = first;
+    read_kind(self, in);
+    read_interval(self, in);
+    read_ports(in, "senses", "edges", &self->senses);
+    read_ports(in, "actions", "choices", &self->actions);
+    if (self->kind && in->status == STAMPEDE_OK) {
+        self->kind->load(self, in);
+    }
+    if (in->status == STAMPEDE_OK)
+        return self;
+    stampede_unload(self);
+    in->pool = NULL;
+    return NULL;
+}
+
+void stampede_unload(stampede_controller *controller) {
+    if (controller)
+        stampede_pool_release(controller->pool);
+}
+
+void stampede_model_order(port_table *table, const char *const *names, const char *what,
+                          reader *in) {
+    int count = 0;
+    while (names[count])
+        count++;
+    stampede_port *row = stampede_reader_take(in, (size_t)count, sizeof *row);
+    for (int place = 0; row && in->status == STAMPEDE_OK && place < count; place++) {
+        const int port = find_port(table->ports, table->count, names[place]);
+        if (find_port(row, place, names[place]) >= 0)
+            stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
+                                 "the game lists the %s '%.100s' twice. Keep one.", what,
+                                 names[place]);
+        if (port >= 0) {
+            row[place] = table->ports[port];
+            continue;
+        }
+        if (strcmp(what, "action") == 0)
+            stampede_reader_fail(
+                in, STAMPEDE_BAD_INPUT,
+                "the controller does not set the action '%.100s'. Mend the game's list, or "
+                "load a controller that was made for this task.",
+                names[place]);
+        char *name = stampede_reader_take(in, strlen(names[place]) + 1, 1);
+        row[place].name = name ? memcpy(name, names[place], strlen(names[place]) + 1) : "";
+    }
+    for (int port = 0; row && in->status == STAMPEDE_OK && port < table->count; port++) {
+        table->places[port] = find_port(row, count, table->ports[port].name);
+        if (table->places[port] < 0)
+            stampede_reader_fail(
+                in, STAMPEDE_BAD_INPUT,
+                "the controller has the %s '%.100s', which the game does not list. Add "
+                "it to the list, or load a controller that was made for this task.",
+                what, table->ports[port].name);
+    }
+    table->row = row;
+    table->row_count = count;
+}
+
+int stampede_sense_count(const stampede_controller *controller) {
+    return controller->senses.row_count;
+}
+
+int stampede_action_count(const stampede_controller *controller) {
+    return controller->actions.row_count;
+}
+
+int stampede_memory_count(const stampede_controller *controller) {
+    return controller->memory_count;
+}
+
+static const stampede_port *port_at(const port_table *table, int place) {
+    return place >= 0 && place < table->row_count ? &table->row[place] : NULL;
+}
+
+const stampede_port *stampede_sense_at(const stampede_controller *controller, int place) {
+    return port_at(&controller->senses, place);
+}
+
+const stampede_port *stampede_action_at(const stampede_controller *controller, int place) {
+    return port_at(&controller->actions, place);
+}
+
+int stampede_find_sense(const stampede_controller *controller, const char *name) {
+    return find_port(controller->senses.row, controller->senses.row_count, name);
+}
+
+int stampede_find_action(const stampede_controller *controller, const char *name) {
+    return find_port(controller->actions.row, controller->actions.row_count, name);
+}
+
+const char *stampede_kind(const stampede_controller *controller) {
+    return controller->kind->name;
+}
+
+uint32_t stampede_checksum(const stampede_controller *controller) {
+    return controller->checksum;
+}
+
+int stampede_decision_ticks(const stampede_controller *controller) {
+    return controller->decision_ticks;
+}
+
+float stampede_tick_seconds(const stampede_controller *controller) {
+    return controller->tick_seconds;
+}

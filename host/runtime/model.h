@@ -1,0 +1,96 @@
+// A controller in the runtime. A new kind is one file that defines a runtime_kind, and one row in
+// model.c. Its arithmetic is the kernels' own, from kernels/controllers/.
+#ifndef HOST_RUNTIME_MODEL_H
+#define HOST_RUNTIME_MODEL_H
+
+#include "host/runtime/reader.h"
+#include "kernels/controllers/ports.h"
+
+enum {
+    BLOCK_ROWS = 8,      // characters that decide together, at most
+    MOST_OUTPUTS = 4096, // of a block
+    MOST_MEMORY = 4096,  // of a character
+    MOST_PORTS = 1024,
+    MOST_POINTS = 1024, // of a port
+    KNOWN_ANSWERS = 32,
+};
+
+// Decides for up to BLOCK_ROWS characters. `senses` are the game's rows; `memory` may be null.
+typedef void decide_block(const stampede_controller *self, size_t rows, const float *senses,
+                          float *memory, float *outputs);
+
+typedef struct {
+    const char *name;
+    // Sets `detail`, `decide`, `output_count` and `memory_count`, once the ports are loaded.
+    void (*load)(stampede_controller *self, reader *in);
+    // Whether its outputs are as a network's: a score for each choice, and -1 to 1 for a range.
+    // Otherwise there is one for each action, which is moved to the nearest legal value.
+    bool scores;
+} runtime_kind;
+
+// A controller's senses or actions, and their places in a game's rows.
+typedef struct {
+    stampede_port *ports;
+    int count;
+    int *places; // of each port
+    stampede_port *row;
+    int row_count;
+} port_table;
+
+struct stampede_controller {
+    runtime_pool pool;
+    const runtime_kind *kind;
+    decide_block *decide;
+    port_table senses, actions;
+    int output_count, memory_count;
+    int decision_ticks;
+    float tick_seconds;
+    uint32_t checksum;
+    void *detail; // the kind's own
+};
+
+extern const runtime_kind stampede_mlp_kind, stampede_fuzzy_kind, stampede_qtable_kind;
+
+// Gives a controller whose rows are in the file's order, or null. It does not check known answers.
+stampede_controller *stampede_model_read(reader *in, stampede_allocator allocator);
+// Puts the rows in the order of the null-ended `names`. `what` is "sense" or "action".
+void stampede_model_order(port_table *table, const char *const *names, const char *what,
+                          reader *in);
+// Fills rows of outputs and of actions, for at most MOST_OUTPUTS / output_count characters.
+void stampede_model_act(const stampede_controller *self, size_t rows, const float *senses,
+                        float *memory, float *outputs, float *actions);
+
+// DEFINE_DECIDE compiles the inline function `name` twice, and BEST_DECIDE chooses for this CPU.
+// Without the instruction, fma is a call into libm that gives the same bits, slowly.
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
+#define FUSED_TARGET __attribute__((target("avx2,fma")))
+#define cpu_fuses()                                                                                \
+    (__builtin_cpu_init(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+#else
+#define FUSED_TARGET
+#define cpu_fuses() false
+#endif
+
+#define DEFINE_DECIDE_AS(name, variant, attributes)                                                \
+    attributes static void name##_##variant(const stampede_controller *self, size_t rows,          \
+                                            const float *senses, float *memory, float *outputs) {  \
+        name(self, rows, senses, memory, outputs);                                                 \
+    }
+#define DEFINE_DECIDE(name)                                                                        \
+    DEFINE_DECIDE_AS(name, anywhere, ) DEFINE_DECIDE_AS(name, fused, FUSED_TARGET)
+#define BEST_DECIDE(name) (cpu_fuses() ? name##_fused : name##_anywhere)
+
+STAMPEDE_FUNCTION float sense_of(const stampede_controller *self, const float *senses, size_t row,
+                                 int sense) {
+    return senses[row * (size_t)self->senses.row_count + (size_t)self->senses.places[sense]];
+}
+
+// The edges that the value has reached. NaN reaches none.
+STAMPEDE_FUNCTION int bin_of(const stampede_port *sense, float value) {
+    int bin = 0;
+    for (int edge = 0; edge < sense->point_count; edge++)
+        bin += value >= sense->points[edge];
+    return bin;
+}
+
+#endif

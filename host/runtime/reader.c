@@ -1,0 +1,139 @@
+#include "host/runtime/reader.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct pool_block {
+    struct pool_block *previous;
+    union {
+        double real;
+        int64_t integer;
+        void *pointer;
+    } bytes[];
+};
+
+void *stampede_pool_take(runtime_pool *pool, size_t count, size_t size) {
+    if (size > 0 && count > (SIZE_MAX - sizeof(struct pool_block)) / size)
+        return NULL;
+    const size_t total = sizeof(struct pool_block) + count * size;
+    const stampede_allocator *own = &pool->allocator;
+    struct pool_block *block = own->allocate ? own->allocate(total, own->context) : malloc(total);
+    if (!block)
+        return NULL;
+    memset(block, 0, total);
+    block->previous = pool->last;
+    pool->last = block;
+    return block->bytes;
+}
+
+void stampede_pool_release(runtime_pool pool) {
+    while (pool.last) {
+        struct pool_block *block = pool.last;
+        pool.last = block->previous;
+        if (pool.allocator.allocate)
+            pool.allocator.release(block, pool.allocator.context);
+        else
+            free(block);
+    }
+}
+
+void stampede_reader_fail(reader *in, stampede_status status, const char *format, ...) {
+    if (in->status != STAMPEDE_OK)
+        return;
+    in->status = status;
+    if (!in->error)
+        return;
+    char *message = in->error->message;
+    const size_t used = (size_t)snprintf(message, sizeof in->error->message, "%.1000s: ", in->file);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + used, sizeof in->error->message - used, format, arguments);
+    va_end(arguments);
+}
+
+void stampede_reader_refuse(reader *in, const char *name, const char *problem) {
+    stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
+                         "the dataset '%s/%s' %s. Export the controller again, or use another copy "
+                         "of the file.",
+                         in->group, name, problem);
+}
+
+void *stampede_reader_take(reader *in, size_t count, size_t size) {
+    void *memory = in->status == STAMPEDE_OK ? stampede_pool_take(in->pool, count, size) : NULL;
+    if (!memory)
+        stampede_reader_fail(in, STAMPEDE_FAILED, "out of memory. Free some, and load it again.");
+    return memory;
+}
+
+static const named_array *find(const reader *in, const char *name) {
+    char full[2 * SEAL_NAME_SIZE];
+    snprintf(full, sizeof full, "%s/%s", in->group, name);
+    for (size_t i = 0; i < in->array_count; i++) {
+        if (strcmp(in->arrays[i].name, full) == 0)
+            return &in->arrays[i];
+    }
+    return NULL;
+}
+
+bool stampede_reader_has(const reader *in, const char *name) {
+    return in->status == STAMPEDE_OK && find(in, name) != NULL;
+}
+
+void *stampede_reader_array(reader *in, named_array *wanted) {
+    const named_array *found = find(in, wanted->name);
+    bool fits = found && found->type == wanted->type && found->rank == wanted->rank;
+    for (int axis = 0; fits && axis < wanted->rank; axis++)
+        fits = wanted->shape[axis] == ANY_LENGTH || wanted->shape[axis] == found->shape[axis];
+    if (!fits)
+        stampede_reader_refuse(in, wanted->name,
+                               found ? "has the wrong type or shape" : "is missing");
+    const size_t size =
+        fits ? (size_t)(found->shape[0] * found->shape[1]) * stampede_type_size(found->type) : 0;
+    void *copy = stampede_reader_take(in, size + 1, 1);
+    for (int axis = 0; axis < 2; axis++)
+        wanted->shape[axis] = copy && fits ? found->shape[axis] : 0;
+    return copy && size > 0 ? memcpy(copy, found->data, size) : copy;
+}
+
+char *stampede_reader_text(reader *in, const char *name) {
+    char *chars =
+        stampede_reader_array(in, &(named_array){name, ARRAY_TEXT, 1, {ANY_LENGTH}, NULL});
+    for (const char *at = chars; at && *at; at++) {
+        if ((unsigned char)*at < ' ' && *at != '\n' && *at != '\t')
+            stampede_reader_refuse(in, name, "holds control characters");
+    }
+    return in->status == STAMPEDE_OK ? chars : NULL;
+}
+
+int stampede_reader_integer(reader *in, const char *name, int low, int high) {
+    const int64_t *value =
+        stampede_reader_array(in, &(named_array){name, ARRAY_INT64, 0, {1, 1}, NULL});
+    if (value && *value >= low && *value <= high)
+        return (int)*value;
+    stampede_reader_refuse(in, name, "is out of range");
+    return 0;
+}
+
+char *stampede_cut_line(char **rest) {
+    char *line = *rest;
+    if (!line || !line[0])
+        return NULL;
+    *rest = line + strcspn(line, "\n");
+    if (**rest)
+        *(*rest)++ = '\0';
+    return line;
+}
+
+static int folded(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+bool stampede_same_name(const char *a, const char *b) {
+    while (*a && folded(*a) == folded(*b)) {
+        a++;
+        b++;
+    }
+    return folded(*a) == folded(*b);
+}

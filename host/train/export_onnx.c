@@ -1,0 +1,192 @@
+// A network as an ONNX model, from senses in the task's own units to legal actions. C leaves the
+// order of a call's arguments open, so each step that adds to the graph is a statement of its own.
+#include <math.h>
+
+#include "host/controllers/mlp.h"
+#include "host/formats/onnx.h"
+#include "host/train/export_formats.h"
+
+typedef struct {
+    const controller *brain;
+    mlp_shape shape;
+    onnx_graph graph;
+    arena pool;
+} network_writer;
+
+// type(value, constants), for each row.
+static onnx_value with_floats(network_writer *self, const char *type, onnx_value value,
+                              const float *constants, int count) {
+    const onnx_value inputs[] = {value, onnx_floats(&self->graph, constants, 0, (size_t)count)};
+    return onnx_node(&self->graph, type, inputs, 2, NULL, 0);
+}
+
+static onnx_value columns_of(network_writer *self, onnx_value value, const int64_t *columns,
+                             int count) {
+    const onnx_value inputs[] = {value, onnx_integers(&self->graph, columns, (size_t)count)};
+    return onnx_node(&self->graph, "Gather", inputs, 2, "axis", 1);
+}
+
+// `numbers` are weights[input][output], then the bias.
+static onnx_value affine(network_writer *self, onnx_value value, const float *numbers, int inputs,
+                         int outputs) {
+    onnx_value operands[3] = {value,
+                              onnx_floats(&self->graph, numbers, (size_t)inputs, (size_t)outputs)};
+    operands[2] =
+        onnx_floats(&self->graph, numbers + (size_t)inputs * (size_t)outputs, 0, (size_t)outputs);
+    return onnx_node(&self->graph, "Gemm", operands, 3, NULL, 0);
+}
+
+// A NaN counts as below everything.
+static onnx_value without_nan(network_writer *self, onnx_value senses) {
+    onnx_value operands[3] = {onnx_node(&self->graph, "IsNaN", &senses, 1, NULL, 0), [2] = senses};
+    operands[1] = onnx_floats(&self->graph, &(float){-INFINITY}, 0, 1);
+    return onnx_node(&self->graph, "Where", operands, 3, NULL, 0);
+}
+
+static onnx_value scaled_senses(network_writer *self, onnx_value value) {
+    const port_list *senses = &self->brain->senses;
+    float lows[MAX_PORTS], highs[MAX_PORTS], scales[MAX_PORTS];
+    for (int i = 0; i < senses->count; i++) {
+        lows[i] = senses->items[i].low;
+        highs[i] = senses->items[i].high;
+        scales[i] = 2.0f / (highs[i] - lows[i]);
+    }
+    value = with_floats(self, "Max", value, lows, senses->count);
+    value = with_floats(self, "Min", value, highs, senses->count);
+    value = with_floats(self, "Sub", value, lows, senses->count);
+    value = with_floats(self, "Mul", value, scales, senses->count);
+    return with_floats(self, "Sub", value, &(float){1.0f}, 1);
+}
+
+// Every input is a weighted sum of the scaled senses and of whether each edge has been reached.
+static stampede_status add_bins(network_writer *self, onnx_value senses, onnx_value *inputs,
+                                stampede_error *error) {
+    const port_list *ports = &self->brain->senses;
+    int edge_count = 0;
+    for (int i = 0; i < ports->count; i++)
+        edge_count += self->shape.forms[i] == INPUT_SCALED ? 0 : ports->items[i].point_count;
+    if (edge_count == 0)
+        return STAMPEDE_OK;
+    const size_t width = (size_t)self->shape.widths[0];
+    const size_t features = (size_t)ports->count + (size_t)edge_count;
+    if (features * width > MAX_GENES)
+        return BAD_INPUT(error, "%s: it has too many bins for ONNX. Export it as .h5 or .h.",
+                         self->brain->name);
+    float *weights = arena_take(&self->pool, (features + 1) * width, sizeof *weights);
+    float *edges = arena_take(&self->pool, (size_t)edge_count, sizeof *edges);
+    int64_t *owners = arena_take(&self->pool, (size_t)edge_count, sizeof *owners);
+    if (!weights || !edges || !owners)
+        return NO_MEMORY(error);
+    for (size_t i = 0, input = 0, edge = 0; i < (size_t)ports->count; i++, input++) {
+        const port *sense = &ports->items[i];
+        const input_form form = self->shape.forms[i];
+        weights[(form == INPUT_SCALED ? i : features) * width + input] =
+            form == INPUT_BINNED ? -1.0f : 1.0f;
+        for (int point = 0; form != INPUT_SCALED && point < sense->point_count; point++, edge++) {
+            float *row = weights + ((size_t)ports->count + edge) * width;
+            owners[edge] = (int64_t)i;
+            edges[edge] = sense->points[point];
+            row[input] = form == INPUT_BINNED ? 2.0f / (float)sense->point_count : -1.0f;
+            if (form == INPUT_ONE_HOT)
+                row[++input] = 1.0f;
+        }
+    }
+    onnx_value reached = columns_of(self, senses, owners, edge_count);
+    reached = with_floats(self, "GreaterOrEqual", reached, edges, edge_count);
+    const onnx_value both[] = {*inputs, onnx_node(&self->graph, "Cast", &reached, 1, "to", 1)};
+    *inputs = affine(self, onnx_node(&self->graph, "Concat", both, 2, "axis", 1), weights,
+                     (int)features, (int)width);
+    return STAMPEDE_OK;
+}
+
+static onnx_value add_layers(network_writer *self, onnx_value value) {
+    static const char *const activations[] = {"Relu", "Tanh", "Sigmoid"};
+    const int *widths = self->shape.widths;
+    const float *genes = self->brain->genes;
+    for (int layer = 0; layer < self->shape.layer_count; layer++) {
+        if (layer > 0)
+            value =
+                onnx_node(&self->graph, activations[self->shape.activation], &value, 1, NULL, 0);
+        value = affine(self, value, genes, widths[layer], widths[layer + 1]);
+        genes += (ptrdiff_t)(widths[layer] + 1) * widths[layer + 1];
+    }
+    return value;
+}
+
+// `first` is the action's first output, and is moved past its last.
+static onnx_value add_action(network_writer *self, onnx_value outputs, const port *action,
+                             int *first) {
+    int64_t columns[MAX_POINTS];
+    const int count = action->point_count > 0 ? action->point_count : 1;
+    for (int i = 0; i < count; i++)
+        columns[i] = (*first)++;
+    onnx_value value = columns_of(self, outputs, columns, count);
+    if (action->point_count > 0) {
+        onnx_value operands[2] = {onnx_floats(&self->graph, action->points, 0, (size_t)count)};
+        operands[1] = onnx_node(&self->graph, "ArgMax", &value, 1, "axis", 1);
+        return onnx_node(&self->graph, "Gather", operands, 2, NULL, 0);
+    }
+    value = with_floats(self, "Add", value, &(float){1.0f}, 1);
+    value = with_floats(self, "Mul", value, &(float){0.5f * (action->high - action->low)}, 1);
+    value = with_floats(self, "Add", value, &action->low, 1);
+    value = with_floats(self, "Max", value, &action->low, 1);
+    return with_floats(self, "Min", value, &action->high, 1);
+}
+
+static stampede_status add_network(network_writer *self, stampede_error *error) {
+    const port_list *ports = &self->brain->actions;
+    onnx_value *actions = arena_take(&self->pool, (size_t)ports->count, sizeof *actions);
+    if (!actions)
+        return NO_MEMORY(error);
+    const onnx_value senses =
+        without_nan(self, onnx_input(&self->graph, "senses", self->brain->senses.count));
+    onnx_value inputs = scaled_senses(self, senses);
+    TRY(add_bins(self, senses, &inputs, error));
+    const onnx_value outputs = add_layers(self, inputs);
+    int output_count = 0;
+    for (int i = 0; i < ports->count; i++)
+        actions[i] = add_action(self, outputs, &ports->items[i], &output_count);
+    onnx_output(&self->graph, "actions",
+                onnx_node(&self->graph, "Concat", actions, ports->count, "axis", 1), ports->count);
+    onnx_output(&self->graph, "outputs", outputs, output_count);
+    return STAMPEDE_OK;
+}
+
+static void list_names(const port_list *ports, text *out) {
+    for (int i = 0; i < ports->count; i++)
+        text_add(out, "%s%s", i > 0 ? "\n" : "", ports->items[i].name);
+}
+
+static stampede_status write_onnx(const subject *source, const char *path, text *out,
+                                  stampede_error *error) {
+    const controller *brain = &source->brain;
+    if (brain->kind != &mlp_kind)
+        return BAD_INPUT(
+            error,
+            "%s: ONNX is for networks, and this controller is of the kind %s. Use .h5 or .h.", path,
+            brain->kind->name);
+    network_writer self = {brain, mlp_shape_of(brain)};
+    const stampede_status status = add_network(&self, error);
+    text senses = {0}, actions = {0};
+    list_names(&brain->senses, &senses);
+    list_names(&brain->actions, &actions);
+    const number_text ticks = show_double((double)brain->decision_ticks);
+    const number_text seconds = show_float(brain->tick_seconds);
+    const char *const metadata[] = {"senses",
+                                    text_string(&senses),
+                                    "actions",
+                                    text_string(&actions),
+                                    "decision_ticks",
+                                    ticks.chars,
+                                    "tick_seconds",
+                                    seconds.chars,
+                                    NULL};
+    onnx_finish(&self.graph, metadata, out);
+    out->failed |= senses.failed || actions.failed;
+    text_destroy(&senses);
+    text_destroy(&actions);
+    arena_destroy(&self.pool);
+    return status;
+}
+
+const export_format onnx_format = {ONNX_MARK, write_onnx};

@@ -1,0 +1,77 @@
+"""Small trained controllers of every kind, for the tests of what games use."""
+
+import re
+from pathlib import Path
+
+from support import FUZZY, HERD, ROOT, RUNNER, SMALL, sets
+
+RUNNER_TASK = ROOT / "kernels/tasks/runner.c"
+BINNED = ["controller.one_hot=gap_m", "controller.binned=[adp_j, speed_mps]"]
+
+# Mamdani, with curved sets and a memory.
+MOODY = """Engine: moody
+InputVariable: speed_mps
+  range: 0 20
+  term: slow Gaussian 2 1.5
+  term: fast Ramp 6 9
+InputVariable: adp_j
+  range: 0 10000
+  term: little Ramp 3000 500
+OutputVariable: acceleration_mps2
+  range: -2 2
+  aggregation: Maximum
+  defuzzifier: Centroid 100
+  default: 1
+  lock-previous: true
+  term: brake Triangle -2 -1 0.5
+  term: push Triangle 0 2 2
+RuleBlock: rules
+  conjunction: AlgebraicProduct
+  implication: Minimum
+  activation: Threshold > 0.05
+  rule: if speed_mps is slow then acceleration_mps2 is push
+  rule: if speed_mps is fast and adp_j is little then acceleration_mps2 is brake
+"""
+
+# For each kind: a name, a config, its settings, and its task's file.
+SAMPLES = {
+    "mlp": [
+        ("relu", RUNNER, SMALL, RUNNER_TASK),
+        ("binned", RUNNER, [*SMALL, *sets(*BINNED, "controller.activation=sigmoid")], RUNNER_TASK),
+        ("herd", HERD, sets("seats=5", "controller.activation=tanh"), HERD.with_suffix(".c")),
+    ],
+    "fuzzy": [
+        ("grid", FUZZY, [*SMALL, *sets("controller.tune=[conclusions, sets]")], RUNNER_TASK),
+        (
+            "moody",
+            FUZZY,
+            sets(
+                "controller={kind: fuzzy, rule_base: moody.fll, tune: sets, decision_ticks: 3}",
+                "learner={population: 4, episodes: 2}",
+                "validation.episodes=8",
+            ),
+            RUNNER_TASK,
+        ),
+    ],
+    "qtable": [
+        ("table", ROOT / "configs/runner-qtable.yaml", sets("learner.self_play=0"), RUNNER_TASK),
+    ],
+}
+
+
+def all_kinds(case):
+    return re.findall(r"^## `controller`, kind `(\w+)`", case.call("help", "config")[0], re.M)
+
+
+def train_samples(case, kinds=None):
+    """Trains each into a folder of its name, and gives the names and the tasks' files. A kind that
+    the program has and SAMPLES lacks is an error."""
+    Path("moody.fll").write_text(MOODY)
+    trained = []
+    for kind in kinds or all_kinds(case):
+        for name, config, settings, task in SAMPLES[kind]:
+            case.call(
+                "train", config, *settings, "--iterations", 4, "--out", name, "--backend", "c"
+            )
+            trained.append((name, task))
+    return trained
