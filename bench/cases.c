@@ -15,6 +15,9 @@ const bench_case bench_cases[] = {
     {"mlp-backprop-wide", "samples/s", prepare_mlp_backprop_wide},
     {"qtable-update", "updates/s", prepare_qtable_update},
     {"ga-breeding", "children/s", prepare_ga_breeding},
+    {"runtime", "decisions/s", prepare_runtime},
+    {"runtime-fuzzy", "decisions/s", prepare_runtime_fuzzy},
+    {"runtime-race", "runner steps/s", prepare_runtime_race},
     {0},
 };
 

@@ -44,11 +44,12 @@ stampede_status bench_run(const bench_case *chosen, engine engines[SIDES], bench
 // For cases: makes a zeroed work->detail, and gives it, or null.
 void *workload_start(workload *work, size_t detail_size, void (*release)(void *detail));
 
-bench_prepare prepare_runner_mlp, prepare_physiology_step;     // races.c
-bench_prepare prepare_fuzzy_inference, prepare_mlp_forward;    // inference.c
-bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide; // backprop.c
-bench_prepare prepare_qtable_update;                           // table.c
-bench_prepare prepare_ga_breeding;                             // breeding.c
-bench_prepare prepare_steering_fuzzy;                          // races.c
+bench_prepare prepare_runner_mlp, prepare_physiology_step;                  // races.c
+bench_prepare prepare_fuzzy_inference, prepare_mlp_forward;                 // inference.c
+bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide;              // backprop.c
+bench_prepare prepare_qtable_update;                                        // table.c
+bench_prepare prepare_runtime, prepare_runtime_fuzzy, prepare_runtime_race; // runtime.c
+bench_prepare prepare_ga_breeding;                                          // breeding.c
+bench_prepare prepare_steering_fuzzy;                                       // races.c
 
 #endif

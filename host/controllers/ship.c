@@ -1,6 +1,5 @@
 #include "host/controllers/ship.h"
 
-#include "host/controllers/controller.h"
 #include "host/runtime/model.h"
 #include "host/store/store.h"
 #include "kernels/base/random.h"
@@ -85,13 +84,17 @@ static stampede_status add_answers(const stampede_controller *model, archive *st
     return store->failed ? NO_MEMORY(error) : STAMPEDE_OK;
 }
 
+static reader reader_of(const archive *store, stampede_error *error) {
+    return (reader){store->name, "controller", store->arrays, (size_t)store->count, .error = error};
+}
+
 stampede_status ship_prepare(archive *store, stampede_error *error) {
     drop_group(store, PROGRAM);
     drop_group(store, ANSWERS);
     TRY(store->failed ? NO_MEMORY(error) : add_program(store, error));
     if (store->failed)
         return NO_MEMORY(error);
-    reader in = {store->name, "controller", store->arrays, (size_t)store->count, .error = error};
+    reader in = reader_of(store, error);
     stampede_controller *model = stampede_model_read(&in, (stampede_allocator){0});
     const stampede_status status = model ? add_answers(model, store, error) : in.status;
     stampede_unload(model);
@@ -102,4 +105,18 @@ stampede_status ship_write(archive *store, const char *path, stampede_error *err
     store->name = store->name ? store->name : path;
     TRY(ship_prepare(store, error));
     return store_write(store, path, error);
+}
+
+stampede_status ship_to_runtime(const controller *brain, const char *const *senses,
+                                stampede_controller **loaded, stampede_error *error) {
+    archive store = {.name = brain->name};
+    controller_save(brain, brain->genes, &store, "controller");
+    const stampede_status status = ship_prepare(&store, error);
+    reader in = reader_of(&store, error);
+    in.status = status;
+    *loaded = stampede_model_read(&in, (stampede_allocator){0});
+    if (*loaded && senses)
+        stampede_model_order(&(*loaded)->senses, senses, "sense", &in);
+    archive_destroy(&store);
+    return in.status;
 }

@@ -19,6 +19,11 @@ foreach(name runtime runtime_shared)
 endforeach()
 target_compile_definitions(stampede_runtime_shared PRIVATE STAMPEDE_BUILDING_SHARED)
 set_target_properties(stampede_runtime_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+if(WIN32)
+  # The name that C# looks for.
+  set_target_properties(stampede_runtime_shared PROPERTIES PREFIX "" OUTPUT_NAME stampede_runtime
+    ARCHIVE_OUTPUT_NAME stampede_runtime_shared)
+endif()
 
 # For a game that compiles a task: the built-in ones are on its path, as "runner.c" and so on.
 add_library(stampede::task ALIAS stampede_task)

@@ -65,6 +65,12 @@ class Case(unittest.TestCase):
         self.assertEqual(process.returncode, status, err)
         return out, err
 
+    def shell(self, *command, **options):
+        """Runs another program, which must succeed, and gives its stdout."""
+        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done.stdout
+
     def result(self, *arguments, **options):
         return json.loads(self.call(*arguments, "--json", **options)[0])
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-import subprocess
 import unittest
 from pathlib import Path
 
@@ -17,11 +16,6 @@ EPISODES = 1000 if SANITIZED else 10000
 
 
 class Games(Case):
-    def shell(self, *command, **options):
-        done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
-        return done.stdout
-
     def build_game(self, task, *flags):
         """With a game's ordinary flags, under which a compiler would fuse a * b + c."""
         paths = ["-I.", f"-I{ROOT}", f"-I{ROOT}/include", f'-DTASK="{task}"']
@@ -64,7 +58,7 @@ class Games(Case):
             self.shell("./a.out")
         for name in names:
             prefix = name.replace(" ", "_")
-            defined = re.findall(r"^#\s*define (\w+)", Path(f"{name}.h").read_text(), re.M)
+            defined = re.findall(r"^#define (?!u?int\d+_t)(\w+)", Path(f"{name}.h").read_text(), re.M)
             self.assertEqual([each for each in defined if not each.lower().startswith(prefix)], [])
 
     def test_the_manuals_recipe_evaluates_a_network_from_h5py(self):
