@@ -37,9 +37,10 @@ void stampede_model_act(const stampede_controller *self, size_t rows, const floa
 void stampede_act_batch(const stampede_controller *controller, size_t count, const float *senses,
                         float *memory, float *actions) {
     float outputs[MOST_OUTPUTS];
-    const size_t block = controller->output_count * BLOCK_ROWS <= MOST_OUTPUTS ? BLOCK_ROWS : 1;
-    for (size_t row = 0; row < count; row += block)
-        stampede_model_act(controller, count - row < block ? count - row : block,
+    const size_t room = MOST_OUTPUTS / (size_t)controller->output_count;
+    const size_t most = room < MOST_ROWS ? room : MOST_ROWS;
+    for (size_t row = 0; row < count; row += most)
+        stampede_model_act(controller, count - row < most ? count - row : most,
                            senses + row * (size_t)controller->senses.row_count,
                            memory ? memory + row * (size_t)controller->memory_count : NULL, outputs,
                            actions + row * (size_t)controller->actions.count);

@@ -1,5 +1,5 @@
-// The runtime's `fuzzy`. It has no parser: a file holds the rule base's program beside its text. A
-// block of characters shares each instruction, which spreads the cost of decoding it.
+// The runtime's `fuzzy`. It has no parser: a file holds the rule base's program beside its text.
+// Many characters share each instruction, which spreads the cost of decoding it.
 #include "kernels/controllers/fuzzy.h"
 
 #include "host/runtime/model.h"
@@ -113,50 +113,51 @@ STAMPEDE_FUNCTION void registers_drain(const stampede_controller *self, size_t r
     }
 }
 
-typedef struct {
-    float of[BLOCK_ROWS];
-} block;
-
-// A compiler vectorises a short loop only if it has not unrolled it first.
-#if defined(__clang__)
-#define KEEP_LOOP _Pragma("clang loop unroll(disable)")
-#elif defined(__GNUC__)
-#define KEEP_LOOP _Pragma("GCC unroll 1")
-#else
-#define KEEP_LOOP
-#endif
-
 #define BLOCK_CASE(name, formula)                                                                  \
     case FUZZY_##name:                                                                             \
-        KEEP_LOOP for (int lane = 0; lane < BLOCK_ROWS; lane++) made.of[lane] =                    \
-            fuzzy_##name(a->of[lane], b->of[lane], c->of[lane]);                                   \
+        for (size_t i = 0; i < blocks; i++) {                                                      \
+            block made;                                                                            \
+            FOR_BLOCK(lane)                                                                        \
+                made.of[lane] = fuzzy_##name(a[i].of[lane], b[i].of[lane], c[i].of[lane]);         \
+            FOR_BLOCK(lane)                                                                        \
+                to[i].of[lane] = made.of[lane];                                                    \
+        }                                                                                          \
         break;
 
-STAMPEDE_FUNCTION void block_execute(const fuzzy_instruction *step, block *registers) {
-    const block *a = &registers[step->a], *b = &registers[step->b], *c = &registers[step->c];
-    block made;
+STAMPEDE_FUNCTION void blocks_execute(const fuzzy_instruction *step, block *registers,
+                                      size_t blocks) {
+    const block *a = registers + step->a * blocks;
+    const block *b = registers + step->b * blocks;
+    const block *c = registers + step->c * blocks;
+    block *to = registers + step->to * blocks;
     switch (step->operation) {
         FUZZY_OPERATIONS(BLOCK_CASE)
     default:
-        return;
+        break;
     }
-    for (int lane = 0; lane < BLOCK_ROWS; lane++)
-        registers[step->to].of[lane] = made.of[lane];
 }
 
-STAMPEDE_FUNCTION void block_run(const program *own, block *registers) {
+STAMPEDE_FUNCTION void blocks_set(block *to, size_t blocks, float value) {
+    for (size_t i = 0; i < blocks; i++)
+        FOR_BLOCK(lane)
+            to[i].of[lane] = value;
+}
+
+// As fuzzy_run, with each register so many blocks long.
+STAMPEDE_FUNCTION void blocks_run(const program *own, block *registers, size_t blocks) {
     const fuzzy_instruction *end = own->instructions + own->instruction_count;
     for (const fuzzy_instruction *step = own->instructions; step < end;) {
         const fuzzy_instruction *sweep = step->operation >= FUZZY_SCAN ? step++ : NULL;
         const fuzzy_instruction *first = step;
+        const fuzzy_instruction *stop = sweep ? first + sweep->b : end;
         for (uint32_t round = 0U; round < (sweep ? sweep->a : 1U); round++) {
-            for (int lane = 0; sweep && lane < BLOCK_ROWS; lane++) {
-                registers[sweep->to].of[lane] = fuzzy_position(sweep->operation, round);
-                registers[sweep->c].of[lane] = fuzzy_weight(round);
+            if (sweep) {
+                blocks_set(registers + sweep->to * blocks, blocks,
+                           fuzzy_position(sweep->operation, round));
+                blocks_set(registers + sweep->c * blocks, blocks, fuzzy_weight(round));
             }
-            const fuzzy_instruction *stop = sweep ? first + sweep->b : end;
             for (step = first; step < stop && step->operation < FUZZY_SCAN; step++)
-                block_execute(step, registers);
+                blocks_execute(step, registers, blocks);
         }
     }
 }
@@ -185,9 +186,18 @@ STAMPEDE_FUNCTION void decide_small(const stampede_controller *self, size_t rows
         decide_each(self, 1, senses, memory, outputs, registers.floats);
         return;
     }
-    registers_fill(self, rows, senses, memory, registers.floats, BLOCK_ROWS);
-    block_run(self->detail, registers.blocks);
-    registers_drain(self, rows, registers.floats, BLOCK_ROWS, memory, outputs);
+    const program *own = self->detail;
+    const size_t most = FEW_REGISTERS / (size_t)own->register_count * BLOCK_ROWS;
+    for (size_t row = 0; row < rows; row += most) {
+        const size_t count = rows - row < most ? rows - row : most;
+        const size_t blocks = (count + BLOCK_ROWS - 1) / BLOCK_ROWS;
+        float *own_memory = memory ? memory + row * (size_t)self->memory_count : NULL;
+        registers_fill(self, count, senses + row * (size_t)self->senses.row_count, own_memory,
+                       registers.floats, blocks * BLOCK_ROWS);
+        blocks_run(own, registers.blocks, blocks);
+        registers_drain(self, count, registers.floats, blocks * BLOCK_ROWS, own_memory,
+                        outputs + row * (size_t)self->output_count);
+    }
 }
 DEFINE_DECIDE(decide_small)
 

@@ -20,7 +20,7 @@ enum {
 typedef struct {
     int activation;
     int *forms; // of each sense
-    int layer_count;
+    int layer_count, widest;
     size_t weight_count;
     int widths[MOST_LAYERS + 1];
     const float *layers[MOST_LAYERS]; // each one's weights, then its bias
@@ -81,21 +81,68 @@ static void load_layer(network *net, reader *in) {
     stampede_pool_release(brief);
 }
 
+// The inputs lie `step` floats apart.
 STAMPEDE_FUNCTION void make_inputs(const stampede_controller *self, const float *senses, size_t row,
-                                   float *inputs) {
+                                   float *inputs, size_t step) {
     const network *net = self->detail;
-    for (int i = 0; i < self->senses.count; i++) {
+    for (int i = 0; i < self->senses.count; i++, inputs += step) {
         const stampede_port *sense = &self->senses.ports[i];
         const float value = sense_of(self, senses, row, i);
         if (net->forms[i] == SCALED) {
-            *inputs++ = sense_scaled(value, sense->low, sense->high);
+            *inputs = sense_scaled(value, sense->low, sense->high);
         } else if (net->forms[i] == BINNED) {
-            *inputs++ = sense_scaled((float)bin_of(sense, value), 0.0f, (float)sense->point_count);
+            *inputs = sense_scaled((float)bin_of(sense, value), 0.0f, (float)sense->point_count);
         } else {
-            memset(inputs, 0, ((size_t)sense->point_count + 1) * sizeof *inputs);
-            inputs[bin_of(sense, value)] = 1.0f;
-            inputs += sense->point_count + 1;
+            const size_t bin = (size_t)bin_of(sense, value);
+            for (size_t k = 0; k <= (size_t)sense->point_count; k++)
+                inputs[k * step] = k == bin ? 1.0f : 0.0f;
+            inputs += (size_t)sense->point_count * step;
         }
+    }
+}
+
+// The sums of mlp_layer in the same order, for a block of characters.
+STAMPEDE_FUNCTION void block_layer(const float *weights, const block *restrict in, size_t inputs,
+                                   block *restrict out, size_t outputs) {
+    for (size_t output = 0; output < outputs; output++)
+        FOR_BLOCK(lane)
+            out[output].of[lane] = weights[inputs * outputs + output];
+    for (size_t input = 0; input < inputs; input++, weights += outputs) {
+        for (size_t output = 0; output < outputs; output++) {
+            const float weight = weights[output];
+            FOR_BLOCK(lane)
+                out[output].of[lane] =
+                    stampede_fma(in[input].of[lane], weight, out[output].of[lane]);
+        }
+    }
+}
+
+typedef union {
+    float floats[MOST_UNITS];
+    block blocks[MOST_UNITS / BLOCK_ROWS];
+} layer_units;
+
+// For one character, or for a block if `lanes` is BLOCK_ROWS.
+STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *senses, size_t lanes,
+                               layer_units *units, float *outputs) {
+    const network *net = self->detail;
+    for (size_t lane = 0; lane < lanes; lane++)
+        make_inputs(self, senses, lane, units[0].floats + lane, lanes);
+    for (int layer = 0; layer < net->layer_count; layer++) {
+        const layer_units *in = &units[layer % 2];
+        layer_units *out = &units[1 - layer % 2];
+        const int *widths = net->widths + layer;
+        if (lanes == 1)
+            mlp_layer(net->layers[layer], false, 0, in->floats, widths[0], out->floats, widths[1]);
+        else
+            block_layer(net->layers[layer], in->blocks, (size_t)widths[0], out->blocks,
+                        (size_t)widths[1]);
+        if (layer + 1 < net->layer_count)
+            mlp_activate(net->activation, out->floats, widths[1] * (int)lanes);
+    }
+    for (size_t lane = 0; lane < lanes; lane++) {
+        for (size_t output = 0; output < (size_t)self->output_count; output++)
+            *outputs++ = units[net->layer_count % 2].floats[output * lanes + lane];
     }
 }
 
@@ -103,18 +150,15 @@ STAMPEDE_FUNCTION void make_inputs(const stampede_controller *self, const float 
 STAMPEDE_FUNCTION void decide(const stampede_controller *self, size_t rows, const float *senses,
                               float *memory, float *outputs) {
     (void)memory;
-    const network *net = self->detail;
-    float units[2][MOST_UNITS];
-    for (size_t row = 0; row < rows; row++, outputs += self->output_count) {
-        make_inputs(self, senses, row, units[0]);
-        for (int layer = 0; layer < net->layer_count; layer++) {
-            const bool last = layer + 1 == net->layer_count;
-            float *out = last ? outputs : units[1 - layer % 2];
-            mlp_layer(net->layers[layer], false, 0, units[layer % 2], net->widths[layer], out,
-                      net->widths[layer + 1]);
-            if (!last)
-                mlp_activate(net->activation, out, net->widths[layer + 1]);
-        }
+    const bool narrow = ((const network *)self->detail)->widest <= MOST_UNITS / BLOCK_ROWS;
+    layer_units units[2];
+    for (size_t row = 0, lanes; row < rows; row += lanes) {
+        const float *own = senses + row * (size_t)self->senses.row_count;
+        lanes = narrow && rows - row >= BLOCK_ROWS ? BLOCK_ROWS : 1;
+        if (lanes == 1)
+            forward(self, own, 1, units, outputs + row * (size_t)self->output_count);
+        else
+            forward(self, own, BLOCK_ROWS, units, outputs + row * (size_t)self->output_count);
     }
 }
 DEFINE_DECIDE(decide)
@@ -132,6 +176,8 @@ static void load(stampede_controller *self, reader *in) {
         load_layer(net, in);
         snprintf(next, sizeof next, "layer_%d/bias", net->layer_count);
     } while (net->layer_count < MOST_LAYERS && stampede_reader_has(in, next));
+    for (int layer = 0; layer <= net->layer_count; layer++)
+        net->widest = net->widths[layer] > net->widest ? net->widths[layer] : net->widest;
     for (int i = 0; i < self->actions.count; i++)
         self->output_count +=
             self->actions.ports[i].point_count > 0 ? self->actions.ports[i].point_count : 1;

@@ -7,15 +7,16 @@
 #include "kernels/controllers/ports.h"
 
 enum {
-    BLOCK_ROWS = 8,      // characters that decide together, at most
-    MOST_OUTPUTS = 4096, // of a block
+    BLOCK_ROWS = 8,      // characters whose numbers make one vector
+    MOST_ROWS = 64,      // characters that decide together
+    MOST_OUTPUTS = 4096, // of all those
     MOST_MEMORY = 4096,  // of a character
     MOST_PORTS = 1024,
     MOST_POINTS = 1024, // of a port
     KNOWN_ANSWERS = 32,
 };
 
-// Decides for up to BLOCK_ROWS characters. `senses` are the game's rows; `memory` may be null.
+// Decides for up to MOST_ROWS characters. `senses` are the game's rows; `memory` may be null.
 typedef void decide_block(const stampede_controller *self, size_t rows, const float *senses,
                           float *memory, float *outputs);
 
@@ -84,6 +85,22 @@ STAMPEDE_FUNCTION float sense_of(const stampede_controller *self, const float *s
                                  int sense) {
     return senses[row * (size_t)self->senses.row_count + (size_t)self->senses.places[sense]];
 }
+
+// One number of each of so many characters.
+typedef struct {
+    float of[BLOCK_ROWS];
+} block;
+
+// A compiler vectorises a short loop only if it has not unrolled it first.
+#if defined(__clang__)
+#define KEEP_LOOP _Pragma("clang loop unroll(disable)")
+#elif defined(__GNUC__)
+#define KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define KEEP_LOOP
+#endif
+#define FOR_BLOCK(lane)                                                                            \
+    KEEP_LOOP for (int lane = 0; lane < BLOCK_ROWS; lane++) // NOLINT(bugprone-macro-parentheses)
 
 // The edges that the value has reached. NaN reaches none.
 STAMPEDE_FUNCTION int bin_of(const stampede_port *sense, float value) {

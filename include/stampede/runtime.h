@@ -83,7 +83,7 @@ STAMPEDE_API float stampede_tick_seconds(const stampede_controller *controller);
 // Null stands for zeros that are not kept.
 STAMPEDE_API void stampede_act(const stampede_controller *controller, const float *senses,
                                float *memory, float *actions);
-// The same for `count` characters, whose rows follow one another. It is several times faster.
+// The same for `count` characters, whose rows follow one another. It is faster.
 STAMPEDE_API void stampede_act_batch(const stampede_controller *controller, size_t count,
                                      const float *senses, float *memory, float *actions);
 
