@@ -1,7 +1,9 @@
 // The `stampede` program: finds the command, runs it, and turns its status into an exit status.
+#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -102,6 +104,18 @@ static void explain_fault(int number) {
         sigaction(number, &(struct sigaction){.sa_handler = on_fault}, NULL);
 }
 
+// A copy of stderr while the command runs, since that is muted while a kernel compiles.
+static int unfinished = -1;
+
+// A driver's compiler calls exit when it cannot write its files.
+static void explain_exit(void) {
+    if (unfinished >= 0)
+        dprintf(
+            unfinished,
+            "stampede: the OpenCL driver ended the program, most likely because the "
+            "disk with its cache (under ~/.cache) is full. Make room. Files on disk are whole.\n");
+}
+
 int main(int count, char **arguments) {
     if (count < 2) {
         print_usage(stderr);
@@ -113,7 +127,10 @@ int main(int count, char **arguments) {
     explain_fault(SIGBUS);
     cli_options options = {0};
     stampede_error error;
+    unfinished = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    atexit(explain_exit);
     stampede_status status = run(arguments + 1, &options, &error);
+    unfinished = -1;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STAMPEDE_OK)
         status =
             FAILED(&error, "cannot write the result to stdout. Make room, or send it elsewhere.");

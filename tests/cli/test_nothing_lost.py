@@ -82,15 +82,17 @@ class NothingLost(Case):
         self.assertIsNone(process.poll())
 
     def test_a_full_disk_leaves_the_last_checkpoint(self):
-        train = ["train", DIAL, *sets("learner.population=100000", "learner.episodes=1")]
+        train = ["train", DIAL, *sets("learner.population=200000", "learner.episodes=1")]
         self.call(*train, "--iterations", 2, "--out", "run")
         before = snapshot("run")
 
-        def limit():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (1000000, 1000000))
+        def limit(size):
+            return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
         resume = [*train, "--iterations", 4, "--out", "run", "--resume"]
-        self.refused(resume, "checkpoint.h5", "Make room", status=1, preexec_fn=limit)
+        self.refused(resume, "checkpoint.h5", "Make room", status=1, preexec_fn=limit(2_000_000))
+        # With this little, the driver's own files may be the first not to fit.
+        self.refused(resume, "Make room", status=1, preexec_fn=limit(500_000))
         self.assertEqual(snapshot("run").keys(), before.keys())
         self.assertEqual(snapshot("run")["checkpoint.h5"], before["checkpoint.h5"])
         self.assert_resumes_exactly(train, 4)
