@@ -71,8 +71,10 @@ static stampede_status run_rows(infer_job *self, const stampede_compute *compute
     const size_t batch = brain->memory_count > 0 ? BATCH_ROWS_IN_ORDER : BATCH_ROWS;
     for (size_t row = 0; row < self->rows; row += batch) {
         const size_t rows = self->rows - row < batch ? self->rows - row : batch;
-        TRY(inference_send(&self->run, self->senses + row * (size_t)brain->senses.count, rows, error));
-        TRY(inference_run(&self->run, self->actions + row * (size_t)brain->actions.count, rows, error));
+        TRY(inference_send(&self->run, self->senses + row * (size_t)brain->senses.count, rows,
+                           error));
+        TRY(inference_run(&self->run, self->actions + row * (size_t)brain->actions.count, rows,
+                          error));
     }
     return STAMPEDE_OK;
 }
@@ -99,8 +101,8 @@ static json_t *result_json(const infer_job *self) {
     for (int i = 0; i < actions->count; i++) {
         json_t *column = json_array();
         for (size_t row = 0; row < self->rows; row++)
-            json_array_append_new(column,
-                                  json_number(self->actions[row * (size_t)actions->count + (size_t)i]));
+            json_array_append_new(
+                column, json_number(self->actions[row * (size_t)actions->count + (size_t)i]));
         json_object_set_new(columns, actions->items[i].name, column);
     }
     return json_pack("{sI ss? so}", "rows", (json_int_t)self->rows, "dialect",
@@ -110,9 +112,9 @@ static json_t *result_json(const infer_job *self) {
 static stampede_status infer(infer_job *self, const cli_options *options, stampede_error *error) {
     controller *brain = &self->brain;
     if (path_ends_with(options->operand, ".csv"))
-        return BAD_INPUT(error,
-                         "%s: the controller comes first. Write: stampede infer CONTROLLER INPUTS.csv",
-                         options->operand);
+        return BAD_INPUT(
+            error, "%s: the controller comes first. Write: stampede infer CONTROLLER INPUTS.csv",
+            options->operand);
     TRY(controller_open_as(brain, options->operand, options->dialect, NULL, &self->file, error));
     notice_controller(&(stampede_listener){.notice = print_notice}, brain);
     // One that was made for a task gives what the task would get.

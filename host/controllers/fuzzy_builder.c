@@ -74,8 +74,9 @@ static int find_or_add(fuzzy_builder *out, build_node node) {
     *slot = value + 1;
     if (node.operation != NODE_GIVEN)
         add_step(out, node.stage,
-                 (build_step){
-                     node.operation, value, {node.operands[0], node.operands[1], node.operands[2]}});
+                 (build_step){node.operation,
+                              value,
+                              {node.operands[0], node.operands[1], node.operands[2]}});
     return value;
 }
 

@@ -41,7 +41,7 @@ static void describe_set(const rule_base *base, const fuzzy_variable *variable,
         text_add(out, "lies %s%s", shift > 0.0 ? "higher" : "lower", resized ? " and " : "");
     if (resized)
         text_add(out, "is %s",
-                 one_sided ? growth > 0.0 ? "gentler" : "steeper"
+                 one_sided      ? growth > 0.0 ? "gentler" : "steeper"
                  : growth > 0.0 ? "wider"
                                 : "narrower");
     text_add(out, "%s: ", moved || resized ? "" : "is slightly reshaped");
@@ -134,7 +134,8 @@ void fuzzy_describe_changes(const rule_base *start, const rule_base *tuned, bool
     text lines = {0};
     text_add(out, "\n");
     if (random_start)
-        text_add(out, "%s The rules started from random conclusions, so all of them are new.\n", mark);
+        text_add(out, "%s The rules started from random conclusions, so all of them are new.\n",
+                 mark);
     else
         write_part(mark, "rules", describe_rules(start, tuned, &lines), &lines, out);
     write_part(mark, "sets", describe_sets(start, tuned, &lines), &lines, out);

@@ -1,4 +1,5 @@
-// What the parts of fuzzy_compile share. An int that is not a count or an index is a builder's value.
+// What the parts of fuzzy_compile share. An int that is not a count or an index is a builder's
+// value.
 #ifndef HOST_CONTROLLERS_FUZZY_COMPILER_H
 #define HOST_CONTROLLERS_FUZZY_COMPILER_H
 

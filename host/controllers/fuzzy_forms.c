@@ -15,8 +15,8 @@ static stampede_status add_condition(arena *pool, fuzzy_rule *rule, int variable
 }
 
 // Fills rule number `index` of `count`. In a grid the last input varies fastest.
-static stampede_status make_rule(arena *pool, const rule_base *base, bool grid, int index, int count,
-                                 fuzzy_rule *rule, stampede_error *error) {
+static stampede_status make_rule(arena *pool, const rule_base *base, bool grid, int index,
+                                 int count, fuzzy_rule *rule, stampede_error *error) {
     rule->weight.value = 1.0;
     for (int i = 0; i < base->variable_count; i++) {
         const int terms = base->variables[i].term_count;
@@ -50,7 +50,8 @@ stampede_status fuzzy_make_rules(arena *pool, const tuning_choices *choices, rul
             count = choices->grid ? count * terms : count + terms;
     }
     if (count < 2 || count > MAX_FUZZY_RULES)
-        return BAD_INPUT(error, "%s needs 2 to %d rules, one for each %s. Give the inputs %s terms.",
+        return BAD_INPUT(error,
+                         "%s needs 2 to %d rules, one for each %s. Give the inputs %s terms.",
                          choices->grid ? "a grid" : "Combs' method", MAX_FUZZY_RULES,
                          choices->grid ? "combination of input terms" : "input term",
                          count < 2 ? "more" : "fewer");

@@ -44,7 +44,8 @@ int fuzzy_either(fuzzy_builder *out, fuzzy_or how, int a, int b) {
         return OP3(CHOOSE, fuzzy_compared(out, FORMULA_GT, OP2(MIN, a, b), ZERO), one,
                    OP2(MAX, a, b));
     case OR_NILPOTENT:
-        return OP3(CHOOSE, OP3(CHOOSE, OP2(MIN, a, b), fuzzy_compared(out, FORMULA_GE, sum, one), ZERO),
+        return OP3(CHOOSE,
+                   OP3(CHOOSE, OP2(MIN, a, b), fuzzy_compared(out, FORMULA_GE, sum, one), ZERO),
                    one, OP2(MAX, a, b));
     case OR_EINSTEIN:
         return OP2(DIVIDE, sum, OP3(FMA, a, b, one));
@@ -77,7 +78,8 @@ int fuzzy_hedged(fuzzy_builder *out, fuzzy_hedge hedge, int degree) {
 }
 
 int fuzzy_compared(fuzzy_builder *out, formula_kind how, int a, int b) {
-    const int lead = how == FORMULA_LE || how == FORMULA_LT ? OP2(SUBTRACT, b, a) : OP2(SUBTRACT, a, b);
+    const int lead =
+        how == FORMULA_LE || how == FORMULA_LT ? OP2(SUBTRACT, b, a) : OP2(SUBTRACT, a, b);
     const int tolerance = NUMBER(1e-6);
     switch (how) {
     case FORMULA_EQ:

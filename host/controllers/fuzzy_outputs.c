@@ -42,7 +42,8 @@ static weighing weigh_rules(const fuzzy_compiler *self, int index) {
     const fuzzy_variable *output = &self->base->variables[index];
     bool constants = true;
     for (int term = 0; term < output->term_count; term++)
-        constants &= output->terms[term].shape == TERM_CONSTANT && !term_moves(&output->terms[term]);
+        constants &=
+            output->terms[term].shape == TERM_CONSTANT && !term_moves(&output->terms[term]);
     weighing total = {ZERO, ZERO};
     for (int i = 0; i < self->firings[index].count; i++) {
         const fuzzy_firing *firing = &self->firings[index].items[i];
@@ -104,8 +105,9 @@ static weighing weigh_singletons(const fuzzy_compiler *self, int index) {
                 const fuzzy_firing *firing = &self->firings[index].items[i];
                 const int height = fuzzy_pick(out, firing, heights, output->term_count);
                 if (height != ZERO)
-                    degree = fuzzy_either(out, output->aggregation, degree,
-                                          fuzzy_both(out, firing->implication, firing->degree, height));
+                    degree =
+                        fuzzy_either(out, output->aggregation, degree,
+                                     fuzzy_both(out, firing->implication, firing->degree, height));
             }
             if (degree != ZERO)
                 weigh(out, &total, degree, value, isfinite(build_known(out, value)));
@@ -116,8 +118,9 @@ static weighing weigh_singletons(const fuzzy_compiler *self, int index) {
 
 int fuzzy_weighted(const fuzzy_compiler *self, int output, int *fired) {
     fuzzy_builder *out = self->out;
-    const weighing total = self->base->dialect == DIALECT_FUZZYLITE ? weigh_rules(self, output)
-                                                                    : weigh_singletons(self, output);
+    const weighing total = self->base->dialect == DIALECT_FUZZYLITE
+                               ? weigh_rules(self, output)
+                               : weigh_singletons(self, output);
     *fired = OP2(AT_LEAST, total.weight, NUMBER(self->gated ? 1e-30f : self->least));
     return self->base->variables[output].defuzzifier == DEFUZZIFY_SUM
                ? total.sum

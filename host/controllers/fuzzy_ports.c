@@ -65,7 +65,8 @@ static bool is_used(const rule_base *base, const action_list *actions, int outpu
         for (int term = 0; term < base->variables[i].term_count; term++) {
             const fuzzy_term *each = &base->variables[i].terms[term];
             for (int k = 0; k < each->part_count; k++)
-                used |= each->parts[k].kind == FORMULA_VARIABLE && each->parts[k].variable == output;
+                used |=
+                    each->parts[k].kind == FORMULA_VARIABLE && each->parts[k].variable == output;
         }
     }
     return used;

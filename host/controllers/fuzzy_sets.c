@@ -17,7 +17,8 @@ static int unit(fuzzy_builder *out, int degree) {
 }
 
 static bool is_sheer(fuzzy_number foot, fuzzy_number top) {
-    return !foot.variable && !top.variable && !isfinite(1.0f / ((float)top.value - (float)foot.value));
+    return !foot.variable && !top.variable &&
+           !isfinite(1.0f / ((float)top.value - (float)foot.value));
 }
 
 // One side of a set: 0 at number `foot` and 1 at number `top`, and not held within those.
@@ -40,7 +41,8 @@ static int hill(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
     const int inward = term->shape == TERM_RECTANGLE ? 0 : 1;
     const int left = side(self, term, 0, inward, true, x);
     const int right = side(self, term, last, last - inward, false, x);
-    // A side that is NaN, from an infinite x or a width that a variable has closed, must count as 0.
+    // A side that is NaN, from an infinite x or a width that a variable has closed, must count as
+    // 0.
     return unit(out, OP2(MIN, left, right));
 }
 
@@ -111,7 +113,8 @@ static int curved(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
     case TERM_COSINE: {
         const int angle = OP1(ABS, scaled(out, x, AT(0), M_PI, AT(1)));
         const int root = OP1(COS, angle);
-        return OP3(CHOOSE, OP2(ABOVE, NUMBER(M_PI_2 - 1e-6), angle), OP2(MULTIPLY, root, root), ZERO);
+        return OP3(CHOOSE, OP2(ABOVE, NUMBER(M_PI_2 - 1e-6), angle), OP2(MULTIPLY, root, root),
+                   ZERO);
     }
     case TERM_SPIKE:
         return OP1(EXP, OP2(SUBTRACT, ZERO, OP1(ABS, scaled(out, x, AT(0), 10.0, AT(1)))));
@@ -203,7 +206,8 @@ static int inverse_eased(const fuzzy_compiler *self, const fuzzy_term *term, int
     return OP3(CHOOSE, OP2(ABOVE, errors[1], errors[0]), guesses[0], guesses[1]);
 }
 
-// These follow fuzzylite 6 even where it is not the true inverse, since files were tuned against it.
+// These follow fuzzylite 6 even where it is not the true inverse, since files were tuned against
+// it.
 int fuzzy_stand_in(const fuzzy_compiler *self, const fuzzy_variable *output, const fuzzy_term *term,
                    int degree) {
     fuzzy_builder *out = self->out;

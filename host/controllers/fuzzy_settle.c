@@ -48,7 +48,8 @@ static void settle_run(const corner_run *run, const float *starts, const float *
     // Each is pushed clear of the one on its left, and then of the one on its right.
     const double slack = 0.01 / steps;
     for (int i = 0; i < run->count; i++) {
-        const double least = (i > 0 ? corners[i - 1] : run->low) + least_gap(run, starts, i) - slack;
+        const double least =
+            (i > 0 ? corners[i - 1] : run->low) + least_gap(run, starts, i) - slack;
         if (corners[i] < least)
             corners[i] = (float)(ceil(least * steps) / steps + 0.0);
     }
@@ -68,9 +69,10 @@ static void settle_run(const corner_run *run, const float *starts, const float *
 void fuzzy_settle(const fuzzy_genes *self, const float *genes, float *settled) {
     for (int i = 0; i < self->count; i++) {
         const float start = self->starts[i];
-        settled[i] = self->specs[i].is_integer   ? genes[i]
-                     : fabsf(genes[i]) < 0.005f ? start
-                                                : (float)(round(100.0 * (start + genes[i])) / 100.0);
+        settled[i] = self->specs[i].is_integer ? genes[i]
+                     : fabsf(genes[i]) < 0.005f
+                         ? start
+                         : (float)(round(100.0 * (start + genes[i])) / 100.0);
     }
     for (const corner_run *run = self->runs; run < self->runs + self->run_count; run++)
         settle_run(run, self->starts + run->first, genes + run->first, settled + run->first);

@@ -81,9 +81,10 @@ static void write_operators(const rule_base *base, const fuzzy_block *block, tex
         return;
     const fuzzy_or used = base->variables[block->rules[0].conclusions[0].variable].aggregation;
     text_add(out, "  ACCU : %s;\n",
-             used == OR_ALGEBRAIC                             ? or_words[used].other
-             : used == OR_SUM && base->dialect == DIALECT_IEC ? "NSUM"
-                                                              : spelling_for(base, &or_words[used]));
+             used == OR_ALGEBRAIC ? or_words[used].other
+             : used == OR_SUM && base->dialect == DIALECT_IEC
+                 ? "NSUM"
+                 : spelling_for(base, &or_words[used]));
 }
 
 static void write_block(const rule_base *base, const fuzzy_block *block, text *out) {

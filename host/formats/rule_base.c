@@ -77,7 +77,8 @@ void rule_base_export(const rule_base *base, text *out) {
     rule_base_write(base, out);
     text_add(out, "\n");
     char stamp[80];
-    format_into(stamp, sizeof stamp, EXPORT_STAMP "%s", checksum(text_string(out), out->length).chars);
+    format_into(stamp, sizeof stamp, EXPORT_STAMP "%s",
+                checksum(text_string(out), out->length).chars);
     comment_write(base, "", stamp, out);
 }
 

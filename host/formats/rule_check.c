@@ -27,8 +27,10 @@ static stampede_status check_numbers(const fuzzy_term *term, stampede_error *err
         const bool falls = rising && i >= step && i % step == 0 && !at[i].variable &&
                            !at[i - step].variable && at[i].value < at[i - step].value;
         if (isnan(at[i].value) || (isinf(at[i].value) && !may_be_infinite(term, i)) || falls)
-            return BAD_INPUT(error, "the points of '%s' are not finite and in order. List them from "
-                                    "left to right.", term->name);
+            return BAD_INPUT(error,
+                             "the points of '%s' are not finite and in order. List them from "
+                             "left to right.",
+                             term->name);
     }
     if (!(term->height >= 0.0 && term->height <= 1e6))
         return BAD_INPUT(error, "the height of '%s' is out of range. Give one from 0 to 1.",
@@ -151,7 +153,8 @@ static void take_extent(fuzzy_variable *variable) {
             if (!term_number_is_corner(term, k))
                 continue;
             low = fmin(low, term->numbers[k].value - (one_sided && k > 0 ? 0.0 : reach(term, k)));
-            high = fmax(high, term->numbers[k].value + (one_sided && k == 0 ? 0.0 : reach(term, k)));
+            high =
+                fmax(high, term->numbers[k].value + (one_sided && k == 0 ? 0.0 : reach(term, k)));
         }
     }
     if (fabs(low) <= 1e30 && fabs(high) <= 1e30 && (float)low < (float)high) {
@@ -173,7 +176,8 @@ static stampede_status finish_variable(rule_base *base, int index, stampede_erro
             is_set(&variable->terms[i]) ? DEFUZZIFY_CENTROID : variable->defuzzifier;
     const bool sweeps = variable->is_output && variable->defuzzifier >= DEFUZZIFY_CENTROID;
     if (!variable->has_aggregation)
-        variable->aggregation = sweeps && base->dialect != DIALECT_JFUZZYLOGIC ? OR_MAXIMUM : OR_SUM;
+        variable->aggregation =
+            sweeps && base->dialect != DIALECT_JFUZZYLOGIC ? OR_MAXIMUM : OR_SUM;
     for (int i = 0; i < variable->term_count; i++)
         TRY(rule_base_at(check_term(base, index, &variable->terms[i], error), error, base,
                          variable->terms[i].place.line));

@@ -68,8 +68,14 @@ const spelling defuzzifier_words[] = {
 const spelling weighted_words[] = {{"Automatic"}, {"TakagiSugeno"}, {"Tsukamoto"}, {0}};
 
 const spelling activation_words[] = {
-    {"General", .other = "none"}, {"First"}, {"Last"}, {"Highest"}, {"Lowest"}, {"Threshold"},
-    {"Proportional"}, {0},
+    {"General", .other = "none"},
+    {"First"},
+    {"Last"},
+    {"Highest"},
+    {"Lowest"},
+    {"Threshold"},
+    {"Proportional"},
+    {0},
 };
 
 const spelling hedge_words[] = {{"not", NULL, "NOT"}, {"very"},   {"somewhat"},

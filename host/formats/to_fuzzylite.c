@@ -4,7 +4,8 @@
 
 #include "host/formats/rule_convert.h"
 
-// fuzzylite samples an output evenly. With this many samples it agrees to a thousandth of the range.
+// fuzzylite samples an output evenly. With this many samples it agrees to a thousandth of the
+// range.
 #define LEAST_RESOLUTION 10000
 
 static stampede_status convert_term(const converter *self, fuzzy_term *term) {
@@ -43,12 +44,13 @@ static stampede_status push_negations(const converter *self, const fuzzy_block *
             continue;
         condition->negated = false;
         if (condition->kind == CONDITION_IS) {
-            TRY(rule_base_at(clause_negate(&condition->clause, self->error), self->error, self->base,
-                             rule->place.line));
+            TRY(rule_base_at(clause_negate(&condition->clause, self->error), self->error,
+                             self->base, rule->place.line));
             continue;
         }
         if (!are_duals(block))
-            return convert_refuse(self, rule->place.line, "NOT before brackets, with this AND and OR");
+            return convert_refuse(self, rule->place.line,
+                                  "NOT before brackets, with this AND and OR");
         condition->kind = condition->kind == CONDITION_AND ? CONDITION_OR : CONDITION_AND;
         rule->conditions[condition->left].negated ^= true;
         rule->conditions[condition->right].negated ^= true;
@@ -107,7 +109,8 @@ static stampede_status accumulate_first(const converter *self, int index) {
     helper->name = name;
     helper->lock_previous = false;
     helper->body = (fuzzy_place){0};
-    helper->place = (fuzzy_place){.above = "Gathers the rules for each singleton, as FCL's ACCU does."};
+    helper->place =
+        (fuzzy_place){.above = "Gathers the rules for each singleton, as FCL's ACCU does."};
     visit_conclusions(base, index, base->variable_count - 1, counts);
     ARENA_APPEND(self->pool, base->blocks, base->block_count, block, self->error);
     block->name = name;
@@ -119,14 +122,16 @@ static stampede_status accumulate_first(const converter *self, int index) {
         fuzzy_clause *conclusion;
         ARENA_APPEND(self->pool, block->rules, block->rule_count, rule, self->error);
         ARENA_APPEND(self->pool, rule->conditions, rule->condition_count, condition, self->error);
-        ARENA_APPEND(self->pool, rule->conclusions, rule->conclusion_count, conclusion, self->error);
+        ARENA_APPEND(self->pool, rule->conclusions, rule->conclusion_count, conclusion,
+                     self->error);
         condition->clause = (fuzzy_clause){base->variable_count - 1, term};
         *conclusion = (fuzzy_clause){index, term};
         rule->weight.value = 1.0;
     }
-    convert_warn(self, base->variables[index].place.line,
-                 "fuzzylite would add up the rules of '%s', so they go through a further output, '%s'.",
-                 base->variables[index].name, name);
+    convert_warn(
+        self, base->variables[index].place.line,
+        "fuzzylite would add up the rules of '%s', so they go through a further output, '%s'.",
+        base->variables[index].name, name);
     return STAMPEDE_OK;
 }
 

@@ -61,13 +61,14 @@ static stampede_status convert_linear(const converter *self, fuzzy_term *term) {
         int input;
         TRY(convert_add_part(self, term, (formula_part){FORMULA_NUMBER, factor}, &part));
         if (!is_constant) {
-            TRY(convert_add_part(self, term, (formula_part){FORMULA_VARIABLE, .variable = i}, &input));
-            TRY(convert_add_part(self, term,
-                                 (formula_part){FORMULA_TIMES, .left = part, .right = input}, &part));
+            TRY(convert_add_part(self, term, (formula_part){FORMULA_VARIABLE, .variable = i},
+                                 &input));
+            TRY(convert_add_part(
+                self, term, (formula_part){FORMULA_TIMES, .left = part, .right = input}, &part));
         }
         if (sum >= 0)
-            TRY(convert_add_part(self, term, (formula_part){FORMULA_PLUS, .left = sum, .right = part},
-                                 &part));
+            TRY(convert_add_part(self, term,
+                                 (formula_part){FORMULA_PLUS, .left = sum, .right = part}, &part));
         sum = part;
     }
     const bool is_constant = term->part_count <= 1;
@@ -132,7 +133,8 @@ static stampede_status convert_clause(const converter *self, int line, bool conc
                                       fuzzy_clause *clause) {
     for (int i = 0; i < clause->hedge_count; i++) {
         if (concludes || clause->hedges[i] != HEDGE_NOT)
-            return convert_refuse(self, line, "the hedge '%s' here", hedge_words[clause->hedges[i]].fll);
+            return convert_refuse(self, line, "the hedge '%s' here",
+                                  hedge_words[clause->hedges[i]].fll);
     }
     clause->hedge_count %= 2;
     if (clause->term == ANY_TERM)
@@ -151,14 +153,17 @@ static stampede_status convert_operators(const converter *self, fuzzy_block *blo
     if (!uses[CONDITION_OR])
         block->disjunction = (fuzzy_or)block->conjunction;
     if (uses[CONDITION_OR] && (int)block->disjunction > most)
-        return convert_refuse(self, block->place.line, "%s as OR", or_words[block->disjunction].fll);
+        return convert_refuse(self, block->place.line, "%s as OR",
+                              or_words[block->disjunction].fll);
     if ((int)block->conjunction > most)
-        return convert_refuse(self, block->place.line, "%s as AND", and_words[block->conjunction].fll);
+        return convert_refuse(self, block->place.line, "%s as AND",
+                              and_words[block->conjunction].fll);
     if (self->to != DIALECT_IEC && (int)block->conjunction != (int)block->disjunction)
         return convert_refuse(self, block->place.line, "%s as AND together with %s as OR",
                               and_words[block->conjunction].fll, or_words[block->disjunction].fll);
     if (block->implication > AND_PRODUCT)
-        return convert_refuse(self, block->place.line, "%s as ACT", and_words[block->implication].fll);
+        return convert_refuse(self, block->place.line, "%s as ACT",
+                              and_words[block->implication].fll);
     return STAMPEDE_OK;
 }
 
@@ -181,7 +186,8 @@ static stampede_status convert_block(const converter *self, fuzzy_block *block) 
             const fuzzy_variable *output = &variables[rule->conclusions[i].variable];
             TRY(convert_clause(self, rule->place.line, true, &rule->conclusions[i]));
             sweeps |= output->defuzzifier >= DEFUZZIFY_CENTROID;
-            if (output->aggregation != variables[block->rules[0].conclusions[0].variable].aggregation)
+            if (output->aggregation !=
+                variables[block->rules[0].conclusions[0].variable].aggregation)
                 return convert_refuse(self, rule->place.line,
                                       "one block for outputs that accumulate in different ways");
         }

@@ -43,7 +43,8 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     const task_ports *ports = &self->plan.world.task.ports;
     if (config)
         TRY(experiment_read(&self->plan, config, settings, error));
-    TRY(controller_open_as(&self->brain, path, self->dialect, config ? ports : NULL, &self->file, error));
+    TRY(controller_open_as(&self->brain, path, self->dialect, config ? ports : NULL, &self->file,
+                           error));
     if (!config && !archive_find(&self->file, "scenario", "config"))
         return BAD_INPUT(error, "%s: this controller names no task. Pass a config with --config.",
                          path);

@@ -1,7 +1,7 @@
 // Fuzzy inference, as a program over numbered registers. The host turns a rule base into such a
-// program (host/controllers/fuzzy_program.c). A kernel either spells each instruction out as a call,
-// or hands the table to fuzzy_run; both give the same bits. The only loops are sweeps of a fixed
-// length, which do not nest, so a decision's time is known from the table.
+// program (host/controllers/fuzzy_program.c). A kernel either spells each instruction out as a
+// call, or hands the table to fuzzy_run; both give the same bits. The only loops are sweeps of a
+// fixed length, which do not nest, so a decision's time is known from the table.
 #ifndef STAMPEDE_FUZZY_H
 #define STAMPEDE_FUZZY_H
 
@@ -55,8 +55,8 @@ FUZZY_BY_LANE(fuzzy_lane_atan2, stampede_atan2(a.of[lane], b.of[lane]))
 
 #define FUZZY_ENUMERATE(name, formula) FUZZY_##name,
 
-// A sweep runs the next `b` instructions `a` times; those two are counts, not registers. Before each
-// round it puts a position in register `to`, and a weight in register `c`.
+// A sweep runs the next `b` instructions `a` times; those two are counts, not registers. Before
+// each round it puts a position in register `to`, and a weight in register `c`.
 enum {
     FUZZY_OPERATIONS(FUZZY_ENUMERATE)
     // A sweep through 0, 1, 2...
@@ -92,7 +92,23 @@ STAMPEDE_FUNCTION lane_float fuzzy_execute(int operation, lane_float a, lane_flo
 
 // The nodes crowd towards the ends, which is where a faint rule clips its set.
 #define FUZZY_NODES 32
-STAMPEDE_TABLE float fuzzy_nodes[FUZZY_NODES][2] = {{0.00136806908f, 0.003509305f}, {0.00719424423f, 0.00813719737f}, {0.0176188722f, 0.0126960327f}, {0.032546962f, 0.0171369315f}, {0.0518394221f, 0.021417949f}, {0.0753161931f, 0.0254990296f}, {0.102758102f, 0.0293420467f}, {0.133908941f, 0.0329111114f}, {0.168477867f, 0.0361728971f}, {0.206142121f, 0.0390969479f}, {0.246550046f, 0.0416559621f}, {0.289324362f, 0.0438260465f}, {0.334065699f, 0.0455869393f}, {0.380356319f, 0.0469221995f}, {0.427764019f, 0.04781936f}, {0.475846167f, 0.0482700443f}, {0.524153833f, 0.0482700443f}, {0.572235981f, 0.04781936f}, {0.619643681f, 0.0469221995f}, {0.665934301f, 0.0455869393f}, {0.710675638f, 0.0438260465f}, {0.753449954f, 0.0416559621f}, {0.793857879f, 0.0390969479f}, {0.831522133f, 0.0361728971f}, {0.866091059f, 0.0329111114f}, {0.897241898f, 0.0293420467f}, {0.924683807f, 0.0254990296f}, {0.948160578f, 0.021417949f}, {0.967453038f, 0.0171369315f}, {0.982381128f, 0.0126960327f}, {0.992805756f, 0.00813719737f}, {0.998631931f, 0.003509305f}};
+STAMPEDE_TABLE float fuzzy_nodes[FUZZY_NODES][2] = {
+    {0.00136806908f, 0.003509305f}, {0.00719424423f, 0.00813719737f},
+    {0.0176188722f, 0.0126960327f}, {0.032546962f, 0.0171369315f},
+    {0.0518394221f, 0.021417949f},  {0.0753161931f, 0.0254990296f},
+    {0.102758102f, 0.0293420467f},  {0.133908941f, 0.0329111114f},
+    {0.168477867f, 0.0361728971f},  {0.206142121f, 0.0390969479f},
+    {0.246550046f, 0.0416559621f},  {0.289324362f, 0.0438260465f},
+    {0.334065699f, 0.0455869393f},  {0.380356319f, 0.0469221995f},
+    {0.427764019f, 0.04781936f},    {0.475846167f, 0.0482700443f},
+    {0.524153833f, 0.0482700443f},  {0.572235981f, 0.04781936f},
+    {0.619643681f, 0.0469221995f},  {0.665934301f, 0.0455869393f},
+    {0.710675638f, 0.0438260465f},  {0.753449954f, 0.0416559621f},
+    {0.793857879f, 0.0390969479f},  {0.831522133f, 0.0361728971f},
+    {0.866091059f, 0.0329111114f},  {0.897241898f, 0.0293420467f},
+    {0.924683807f, 0.0254990296f},  {0.948160578f, 0.021417949f},
+    {0.967453038f, 0.0171369315f},  {0.982381128f, 0.0126960327f},
+    {0.992805756f, 0.00813719737f}, {0.998631931f, 0.003509305f}};
 
 STAMPEDE_FUNCTION lane_float fuzzy_position(int sweep, uint32_t round) {
     const uint32_t whole = round / FUZZY_NODES;

@@ -5,7 +5,7 @@ STAMPEDE_FUNCTION void infer_item(uint32_t item, const launch_arguments *launch,
                                   STAMPEDE_GLOBAL const float *restrict values,
                                   STAMPEDE_GLOBAL const lane_float *restrict all_senses,
                                   STAMPEDE_GLOBAL lane_float *restrict all_actions,
- STAMPEDE_GLOBAL lane_float *restrict kept) {
+                                  STAMPEDE_GLOBAL lane_float *restrict kept) {
     lane_row memory[MEMORY + 1];
     for (int word = 0; word < MEMORY; word++)
         memory[word].all = kept[word];
