@@ -17,6 +17,12 @@ static stampede_status check_case(const char *name, stampede_error *error) {
     return BAD_INPUT(error, "--case %s: there is no such case. %s", name, suggestion_remedy(&hint));
 }
 
+// A name also chooses the cases that add "-something" to it.
+static bool is_chosen(const char *name, const char *chosen) {
+    return !chosen ||
+           (strncmp(name, chosen, strlen(chosen)) == 0 && strchr("-", name[strlen(chosen)]));
+}
+
 static stampede_status run_cases(const cli_options *options, engine engines[SIDES], json_t *cases,
                                  stampede_error *error) {
     TRY(engine_open(&engines[DEVICE], &options->compute, error));
@@ -27,7 +33,7 @@ static stampede_status run_cases(const cli_options *options, engine engines[SIDE
         printf("%-18s %-14s %9s %9s %6s  %s\n", "case", "unit", "rate", "baseline", "ratio",
                "baseline is");
     for (const bench_case *each = bench_cases; each->name; each++) {
-        if (options->bench_case && strcmp(each->name, options->bench_case) != 0)
+        if (!is_chosen(each->name, options->bench_case))
             continue;
         bench_result result;
         TRY(bench_run(each, engines, &result, error));

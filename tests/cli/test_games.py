@@ -1,4 +1,4 @@
-"""What a game gets: the trainer's very actions, through the runtime, a header, or the documented file."""
+"""What a game gets: the trainer's very actions, through the runtime, a header or h5py."""
 
 import os
 import re
@@ -58,7 +58,8 @@ class Games(Case):
             self.shell("./a.out")
         for name in names:
             prefix = name.replace(" ", "_")
-            defined = re.findall(r"^#define (?!u?int\d+_t)(\w+)", Path(f"{name}.h").read_text(), re.M)
+            # The integer types are defined only for OpenCL.
+            defined = re.findall(r"^#define (?!u?int)(\w+)", Path(f"{name}.h").read_text(), re.M)
             self.assertEqual([each for each in defined if not each.lower().startswith(prefix)], [])
 
     def test_the_manuals_recipe_evaluates_a_network_from_h5py(self):

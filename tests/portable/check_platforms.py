@@ -1,4 +1,4 @@
-"""Controllers of every kind, on other compilers, CPUs and runtimes. `.ci/run portable` installs those."""
+"""Controllers of every kind on other compilers, CPUs and runtimes, for `.ci/run portable`."""
 
 import os
 import subprocess
@@ -26,8 +26,10 @@ FLAGS = [
     f"-I{ROOT}/include",
 ]
 NODE = """
-const wasi = new (require("wasi").WASI)({version: "preview1", args: process.argv, preopens: {".": "."}});
-WebAssembly.instantiate(require("fs").readFileSync("a.out"), {wasi_snapshot_preview1: wasi.wasiImport})
+const options = {version: "preview1", args: process.argv, preopens: {".": "."}};
+const wasi = new (require("wasi").WASI)(options);
+const imports = {wasi_snapshot_preview1: wasi.wasiImport};
+WebAssembly.instantiate(require("fs").readFileSync("a.out"), imports)
     .then(made => process.exit(wasi.start(made.instance)));
 """
 WASM = ["clang", "--target=wasm32-wasi", "-O2", "-Wl,-z,stack-size=262144"]
@@ -57,6 +59,19 @@ class Platforms(Case):
                 self.assertEqual(self.shell(*runner, *files), f"{len(files)}\n")
         self.shell("gcc", "-O3", "-march=native", "-ffast-math", *FLAGS, *SOURCES, "-lm")
         self.assertIn(b"fast-math", subprocess.run(["./a.out", *files], capture_output=True).stderr)
+
+    def test_an_exported_header_is_exact_everywhere(self):
+        names = [name for name, _ in train_samples(self)]
+        for name in names:
+            self.call("export", name, "-o", f"{name}.h")
+        includes = "".join(f'#include "{name}.h"\n' for name in names)
+        passed = " + ".join(f"{name}_check()" for name in names)
+        main = f'int main(void) {{ printf("%d", {passed}); }}\n'
+        Path("game.c").write_text(f"#include <stdio.h>\n{includes}{main}")
+        for compiler, runner in PLATFORMS:
+            with self.subTest(compiler=compiler):
+                self.shell(*compiler, "-Wall", "-Wextra", "-Werror", "game.c", "-lm", "-o", "a.out")
+                self.assertEqual(self.shell(*runner), str(len(names)))
 
     def test_mingw_builds_both_libraries(self):
         windows = ["-DCMAKE_SYSTEM_NAME=Windows", "-DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc"]
