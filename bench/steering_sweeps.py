@@ -7,7 +7,6 @@ evaluates 180 individuals, which is the paper's 45 generations of 4. See docs/st
 
 import argparse
 import csv
-import json
 import os
 import statistics
 import subprocess
@@ -24,37 +23,31 @@ PAPER = {"r": 0.2, "m": 3, "n": 4}
 SWEEPS = {"r": (0, 0.1, 0.2, 0.4, 0.6, 0.8), "m": (1, 2, 3, 4, 5, 6), "n": (4, 6, 12, 20, 30)}
 
 
-def call(program, *arguments):
-    # A generation is too small to share among cores, so each run gets one. Nothing that varies
-    # here is part of the kernel, so the driver compiles it once.
-    command = [program, *map(str, arguments), "--threads", "1", "--json"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(command)}\n{done.stderr}")
-    return json.loads(done.stdout)
-
-
 def run(program, seed, r, m, n):
-    """Gives paper_fitness at each stage and over all children, then the champion's arrivals."""
+    """Gives paper_fitness at each stage and over all children, then the last success rate."""
     keys = {"mutation_rate": r, "mutation_levels": m, "population": n}
-    options = [f"--set=learner.{key}={value}" for key, value in keys.items()]
     with tempfile.TemporaryDirectory(prefix="stampede-sweep-") as folder:
-        options += ["--seed", seed, "--iterations", INDIVIDUALS // n, "--out", folder]
-        call(program, "train", CONFIG, *options)
-        judged = call(program, "eval", folder, "--episodes", 16, "--seed", seed)
+        # A generation is too small to share among cores, so each run gets one. Nothing that varies
+        # here is part of the kernel, so the driver compiles it once.
+        command = [program, "train", str(CONFIG), "--threads=1", f"--out={folder}"]
+        command += [f"--seed={seed}", f"--iterations={INDIVIDUALS // n}"]
+        command += [f"--set=learner.{key}={value}" for key, value in keys.items()]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            sys.exit(f"{' '.join(command)}\n{done.stderr}")
         with open(Path(folder) / "metrics.csv", newline="") as file:
             rows = list(csv.DictReader(file))
     stages = [1 - float(rows[stage // n - 1]["validation_return"]) for stage in STAGES]
     children = 1 - statistics.mean(float(row["mean_return"]) for row in rows)
-    return (*stages, children, judged["metrics"]["arrivals"])
+    return (*stages, children, float(rows[-1]["validation_success_rate"]))
 
 
 def table_row(label, results):
-    *early, last, children, arrivals = zip(*results)
+    *early, last, children, success = zip(*results)
     error = statistics.stdev(last) / len(last) ** 0.5
     cells = [f"{statistics.mean(stage):.3f}" for stage in early]
     cells += [f"{statistics.mean(last):.3f} ± {error:.3f}", f"{statistics.mean(children):.3f}"]
-    return f"| {label} | {' | '.join(cells)} | {statistics.mean(arrivals):.2f} |"
+    return f"| {label} | {' | '.join(cells)} | {statistics.mean(success):.2f} |"
 
 
 def main():
@@ -71,7 +64,7 @@ def main():
         program = str(ROOT / "build/stampede")
 
     stages = " | ".join(f"after {stage}" for stage in STAGES)
-    print(f"| setting | {stages} | all children | arrivals |\n{'|---' * (len(STAGES) + 3)}|")
+    print(f"| setting | {stages} | all children | success |\n{'|---' * (len(STAGES) + 3)}|")
     known = {}
     with ThreadPoolExecutor(options.jobs) as pool:
         for name in [options.sweep] if options.sweep else SWEEPS:
