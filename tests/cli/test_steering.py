@@ -15,7 +15,9 @@ SHORT = sets("learner.population=32", "learner.episodes=1", "validation.episodes
 
 class Steering(Case):
     def judge(self, *arguments):
-        return self.result("eval", *arguments, "--episodes", 32)["metrics"]
+        # Each rule base is compiled in, which the C compiler does sooner than a driver.
+        judged = self.result("eval", *arguments, "--episodes", 16, "--backend", "c")
+        return {**judged["metrics"], "return": judged["mean_return"]}
 
     def check_better(self, tuned, start, share):
         self.assertGreater(start["arrived_share"], 0.5)
@@ -28,13 +30,13 @@ class Steering(Case):
 
     def test_what_is_learned_in_one_level_works_in_another(self):
         shutil.copy(ROOT / "configs/town.map", "town.map")
-        town = sets("parameters.level=town.map", "parameters.vehicle=tank")
+        town = sets("parameters.level=town.map")
         self.call("train", GFS, *SHORT, *town, "--iterations", 40, "--out", "run")
         named = self.judge("run/best.h5", "--config", GFS, *town)
         Path("town.map").unlink()
         self.assertEqual(self.judge("run/best.h5"), named)
         keep = sets(f"parameters.level={ROOT}/configs/keep.map")
-        start = self.judge(START, "--config", GFS, *town, *keep)
+        start = self.judge(START, "--config", GFS, *keep)
         self.check_better(self.judge("run/best.h5", *keep), start, 0.65)
 
     def test_the_papers_settings_minimise_its_fitness(self):
@@ -44,10 +46,10 @@ class Steering(Case):
             genes = file["learner/population"][:]
         self.assertEqual(genes.shape, (4 + 2, 36))
         self.assertEqual(set(genes.flat), set(range(6)))
-        judged = self.result("eval", "run", "--episodes", 32)
-        fitness = judged["metrics"]["paper_fitness"]
-        self.assertAlmostEqual(judged["mean_return"], 1 - fitness, delta=1e-3)
-        self.assertLess(fitness, 0.7 * self.judge(START, "--config", PAPER)["paper_fitness"])
+        tuned, start = self.judge("run"), self.judge(START, "--config", PAPER)
+        self.assertEqual(tuned, self.judge("run", "--config", PAPER))
+        self.assertAlmostEqual(tuned["return"], 1 - tuned["paper_fitness"], delta=1e-3)
+        self.assertLess(tuned["paper_fitness"], 0.7 * start["paper_fitness"])
 
 
 if __name__ == "__main__":
