@@ -70,7 +70,8 @@ static void suggest_bins(const controller *self, double most, text *out) {
                  count);
         return;
     }
-    for (double excess = -log(most);; excess = -log(most)) {
+    for (;;) {
+        double excess = -log(most);
         int finest = 0;
         for (int i = 0; i < count; i++) {
             excess += log(bins[i]);

@@ -203,8 +203,12 @@ static stampede_status play_batch(rollout *self, const rollout_request *request,
                          device_limit(self) >> 20);
     for (int i = 0; i < BUFFER_COUNT; i++)
         TRY(buffer_reserve(self->on, &self->buffers[i], plan.sizes[i], error));
-    TRY(send_population(self, request->genes + first * (size_t)self->learner->gene_count,
-                        individuals, error));
+    if (request->maker.make)
+        TRY(request->maker.make(request->maker.context, first, individuals,
+                                self->buffers[POPULATION].buffer, error));
+    else
+        TRY(send_population(self, request->genes + first * (size_t)self->learner->gene_count,
+                            individuals, error));
     launch_arguments *arguments = &plan.arguments;
     arguments->seed_low = (uint32_t)request->seed;
     arguments->seed_high = (uint32_t)(request->seed >> 32);

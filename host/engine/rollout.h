@@ -13,6 +13,13 @@ enum {
 
 typedef struct rollout rollout;
 
+// Writes the values of `count` individuals from `first` on, on the device, as [individual][value].
+typedef struct {
+    stampede_status (*make)(void *context, size_t first, size_t count, backend_buffer *values,
+                            stampede_error *error);
+    void *context;
+} population_maker;
+
 // Every individual plays the same episodes, which the four fields from `seed` on choose.
 typedef struct {
     const float *genes; // [individual][gene]; only one, if the kind's genes vary in number
@@ -23,6 +30,7 @@ typedef struct {
     const volatile sig_atomic_t *stop; // may be null; once set, gives STAMPEDE_INTERRUPTED
     float temperature;                 // these two are for a rollout that explores
     backend_buffer *experience;
+    population_maker maker; // if it has a function, that takes the place of `genes`
 } rollout_request;
 
 typedef struct {

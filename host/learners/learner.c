@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-const learner_kind *const learner_kinds[] = {&ga_kind, &qlearn_kind, &qnet_kind, NULL};
+const learner_kind *const learner_kinds[] = {&ga_kind,     &es_kind,   &cma_kind,
+                                             &qlearn_kind, &qnet_kind, NULL};
 
 static bool can_train(const learner_kind *kind, const controller_kind *brain) {
     return kind->trains ? kind->trains == brain : !brain->length;

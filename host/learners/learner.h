@@ -71,7 +71,7 @@ struct learner_kind {
     size_t (*nominee_length)(const learner *self);
 };
 
-extern const learner_kind ga_kind, qlearn_kind, qnet_kind;
+extern const learner_kind ga_kind, es_kind, cma_kind, qlearn_kind, qnet_kind;
 // Null-ended; the first is the default.
 extern const learner_kind *const learner_kinds[];
 

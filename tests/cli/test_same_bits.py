@@ -31,6 +31,14 @@ Q_LEARNERS = [
     (ROOT / "configs/runner-qnet.yaml", SMALL_NETWORKS),
 ]
 
+SEARCHES = [
+    (
+        RUNNER,
+        sets(f"learner={{kind: {kind}, population: 600, episodes: 3}}", "validation.episodes=50"),
+    )
+    for kind in ("es", "cma")
+]
+
 
 def without_seconds(rows):
     return [{key: value for key, value in row.items() if key != "seconds"} for row in rows]
@@ -73,6 +81,11 @@ class SameBits(Case):
         for config in (TABLE, NETWORK):
             self.check_ways(config, ["--iterations", 3], [["--lanes", 2], ["--lanes", 16]])
 
+    def test_the_searches_train_the_same_every_way(self):
+        ways = [["--lanes", 1, "--batch-mib", 1], ["--backend", "c", "--threads", 1]]
+        for config, settings in SEARCHES:
+            self.check_ways(config, [*settings, "--iterations", 3], ways)
+
     def test_ten_iterations_and_ten_more_are_twenty(self):
         whole = self.result("train", RUNNER, *SMALL, "--iterations", 20, "--out", "whole")
         half = self.result("train", RUNNER, *SMALL, "--iterations", 10, "--out", "parts")
@@ -87,7 +100,7 @@ class SameBits(Case):
 
     def test_resuming_after_every_iteration_changes_nothing(self):
         growing = (NETWORK, sets("controller.hidden=4", "learner.grow_every=2"))
-        for config, settings in ((DIAL, []), (FUZZY, SMALL), *Q_LEARNERS, growing):
+        for config, settings in ((DIAL, []), (FUZZY, SMALL), *Q_LEARNERS, *SEARCHES, growing):
             train = ["train", config, *settings, "--iterations"]
             whole = self.result(*train, 6, "--out", "whole", "--overwrite")
             for total in (1, 2, 3, 4, 5, 6, 6, 2):

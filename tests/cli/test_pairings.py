@@ -1,0 +1,69 @@
+"""Every task, controller and learner in the program's tables trains with every other, or says why not."""
+
+import itertools
+import re
+import unittest
+from pathlib import Path
+
+from support import Case, sets
+
+SMALL = {
+    "ga": "population: 4",
+    "es": "population: 4",
+    "cma": "population: 4",
+    "qlearn": "self_play: 0",
+    "qnet": "updates: 2, replay: 50",
+}
+
+
+def rule_base(file):
+    """One rule, over the first sense and all the actions of the controller that `file` describes."""
+    sense = file["senses"][0]
+    lines = ["Engine: any", f"InputVariable: {sense['name']}"]
+    lines.append(f"term: high Ramp {sense['low']} {sense['high']}")
+    for action in file["actions"]:
+        lines += [f"OutputVariable: {action['name']}", "defuzzifier: WeightedAverage"]
+        lines += [f"term: {end} Constant {action[end]}" for end in ("low", "high")]
+    conclusions = " and ".join(f"{action['name']} is high" for action in file["actions"])
+    return "\n".join([*lines, "RuleBlock:", f"rule: if {sense['name']} is high then {conclusions}"])
+
+
+def allowed(has_choices, controller, learner):
+    if controller == "qtable" or learner == "qlearn":
+        return has_choices and (controller, learner) == ("qtable", "qlearn")
+    return learner != "qnet" or (has_choices and controller == "mlp")
+
+
+class Pairings(Case):
+    def test_each_trains_or_is_refused_with_a_reason(self):
+        page = self.call("help", "config")[0]
+        tasks = re.findall(r"`(\w+)`", re.search(r"^\| `task` \| (.*?) \|", page, re.M)[1])
+        kinds = [
+            re.findall(rf"^## `{part}`, kind `(\w+)`", page, re.M)
+            for part in ("controller", "learner")
+        ]
+        self.assertGreater(len(tasks) * len(kinds[0]) * len(kinds[1]), 40)
+        for task in tasks:
+            Path("c.yaml").write_text(f"task: {task}\nseats: 1\nmax_ticks: 20\niterations: 2\n")
+            self.call("train", "c.yaml", "--overwrite")
+            file = self.result("inspect", "runs/c")
+            Path("rules.fll").write_text(rule_base(file))
+            has_choices = all(action["choices"] for action in file["actions"])
+            for controller, learner in itertools.product(*kinds):
+                train = ["train", "c.yaml", "--overwrite"]
+                train += sets(
+                    f"controller={controller}",
+                    f"learner={{kind: {learner}, episodes: 2, {SMALL[learner]}}}",
+                )
+                train += sets("controller.rule_base=rules.fll") if controller == "fuzzy" else []
+                with self.subTest(task=task, controller=controller, learner=learner):
+                    if allowed(has_choices, controller, learner):
+                        self.assertEqual(self.result(*train)["iterations"], 2)
+                    else:
+                        self.assertRegex(
+                            self.refused(train), "cannot train|needs actions that are choices"
+                        )
+
+
+if __name__ == "__main__":
+    unittest.main()

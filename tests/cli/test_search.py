@@ -1,0 +1,90 @@
+"""The learners that move a mean, `es` and `cma`, and the classic control tasks that they solve."""
+
+import unittest
+
+import numpy as np
+from corridor import learnt
+from numpy.testing import assert_allclose
+from support import DIAL, FUZZY, ROOT, Case, metrics, sets
+
+BOWL = ROOT / "tests/tasks/bowl.yaml"
+BOTTOM = 0.1 * np.arange(6)
+
+
+class Search(Case):
+    def train(self, kind, *settings):
+        train = ["train", BOWL, "--out", "run", "--overwrite"]
+        return self.result(*train, *sets(f"learner.kind={kind}", *settings))
+
+    def test_both_find_the_bottom_of_a_bowl(self):
+        for kind, setting in (
+            ("es", "half_life=10"),
+            ("cma", "population=32"),
+            ("cma", "separable_above=0"),
+        ):
+            for seed in (1, 2, 3):
+                self.train(kind, f"learner.{setting}", "iterations=300", f"seed={seed}")
+                assert_allclose(learnt("mean")[6:], BOTTOM, atol=0.01)
+
+    def test_cma_learns_the_shape_of_a_narrow_slanted_valley(self):
+        narrow = ["parameters.steepening=6", "iterations=60"]
+        whole = self.train("cma", *narrow)["validation_return"]
+        covariance = learnt("covariance")[6:, 6:].astype(float)
+        separable = self.train("cma", *narrow, "learner.separable_above=0")["validation_return"]
+        self.assertEqual(learnt("covariance").shape, (1, 12))
+        self.assertGreater(whole, -1e-5)
+        self.assertLess(separable, 100 * whole)
+        # The covariance undoes the bowl's curvature, whose condition number is in the tens of thousands.
+        sums = np.tril(np.ones((6, 6)))
+        curvature = sums.T @ np.diag(6.0 ** np.arange(6)) @ sums
+        left = np.linalg.eigvals(covariance @ curvature).real
+        self.assertGreater(np.linalg.cond(curvature), 30000)
+        self.assertLess(left.max() / left.min(), 10)
+
+    def test_es_estimates_the_gradient(self):
+        many = ["learner.population=200000", "learner.step_size=0.01", "learner.learning_rate=1e-9"]
+        self.train("es", *many, "iterations=1", "seed=3")
+        place = learnt("mean")[6:]
+        sums = np.tril(np.ones((6, 6)))
+        uphill = -sums.T @ sums @ (place.clip(-1, 1) - BOTTOM) * (abs(place) < 1)
+        estimate = learnt("momentum")
+        estimate /= np.linalg.norm(estimate)
+        assert_allclose(estimate, [0] * 6 + list(uphill / np.linalg.norm(uphill)), atol=0.015)
+
+    def test_on_flat_ground_es_stays_and_cma_looks_further(self):
+        self.train("es", "parameters.rim=0", "iterations=3")
+        self.assertFalse(learnt("momentum").any())
+        self.train("cma", "parameters.rim=0", "iterations=3")
+        assert_allclose(learnt("step_size"), 0.5 * 1.3**3, rtol=1e-6)
+
+    def test_faulty_individuals_rank_last(self):
+        for kind in ("es", "cma"):
+            settings = sets(f"learner.kind={kind}", "parameters.nan_above=0.8", "iterations=150")
+            _, err = self.call("train", DIAL, *settings, "--overwrite")
+            self.assertIn("Such individuals rank last", err)
+            self.assertGreater(self.result("eval", "runs/dial")["success_rate"], 0.9)
+
+    def test_both_tune_a_rule_bases_whole_numbers(self):
+        for kind in ("es", "cma"):
+            self.call("train", FUZZY, *sets(f"learner={kind}", "iterations=40"), "--overwrite")
+            rows = metrics("runs/runner-fuzzy")
+            self.assertLess(float(rows[0]["champion_success_rate"]), 0.5)
+            self.assertGreater(self.result("eval", "runs/runner-fuzzy")["success_rate"], 0.8)
+
+    def test_an_odd_population_is_refused(self):
+        self.refused(["train", BOWL, *sets("learner={kind: es, population: 7}")], "Give 8")
+
+    def test_the_classic_tasks_pass_gymnasiums_thresholds(self):
+        for name, least in (
+            ("cartpole-es", 475),
+            ("cartpole-qnet", 475),
+            ("mountaincar-cma", -110),
+        ):
+            for seed in (1, 2, 3):
+                self.call("train", ROOT / f"configs/{name}.yaml", "--seed", seed, "--overwrite")
+                judged = self.result("eval", f"runs/{name}", "--episodes", 2000)
+                self.assertGreater(judged["mean_return"], least, name)
+
+
+if __name__ == "__main__":
+    unittest.main()

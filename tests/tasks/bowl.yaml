@@ -1,0 +1,7 @@
+task: bowl.c
+controller:
+  hidden: []
+learner:
+  episodes: 1
+validation:
+  episodes: 1
