@@ -14,6 +14,7 @@ static const struct {
     {"scenario/task", "task"},
     {"scenario/task_digest", "task_digest"},
     {"champion/learner", "learner"},
+    {"champion/origin", "champion_origin"},
     {"champion/seed", "seed"},
     {"champion/iteration", "champion_iteration"},
     {"champion/validation_return", "validation_return"},

@@ -50,7 +50,7 @@ static size_t length(const controller *self, const float *genes) {
     return qtable_length(self, qtable_rows(genes));
 }
 
-static double state_count(const controller *self) {
+double qtable_states(const controller *self) {
     double count = 1.0;
     for (int i = 0; i < self->senses.count; i++)
         count *= self->senses.items[i].point_count + 1;
@@ -96,7 +96,7 @@ static void suggest_bins(const controller *self, double most, text *out) {
 stampede_status qtable_check_size(const controller *self, double room, const char *owner,
                                   stampede_error *error) {
     const double row_bytes = STATE_BYTES + CELL_BYTES * (double)qtable_choices(self);
-    const double states = state_count(self);
+    const double states = qtable_states(self);
     if (states * row_bytes <= room)
         return STAMPEDE_OK;
     text remedy = {0};
@@ -124,8 +124,18 @@ static stampede_status choose_senses(controller *self, const port_list *offered,
         if (offered->items[i].point_count > 0)
             TRY(port_add(&self->pool, &self->senses, &offered->items[i], error));
     }
-    return self->senses.count > 0 ? STAMPEDE_OK
-                                  : controller_choose_senses(self, wanted, offered, error);
+    if (self->senses.count == 0)
+        return controller_choose_senses(self, wanted, offered, error);
+    const port *skipped = offered->items;
+    while (skipped < offered->items + offered->count && skipped->point_count > 0)
+        skipped++;
+    if (self->senses.count < offered->count)
+        self->notice =
+            arena_format(&self->pool,
+                         "note: the table does not read the %d senses that have no bins, "
+                         "such as '%s'. To choose, list controller.senses.",
+                         offered->count - self->senses.count, skipped->name);
+    return STAMPEDE_OK;
 }
 
 static stampede_status set_bins(arena *pool, port *sense, int bins, stampede_error *error) {
@@ -231,7 +241,7 @@ static void save(const controller *self, const float *genes, archive *store, con
 }
 
 const char *qtable_fault(const controller *self, const qtable_content *content) {
-    const int64_t states = (int64_t)state_count(self);
+    const int64_t states = (int64_t)qtable_states(self);
     for (size_t row = 0; row < content->rows; row++) {
         if (content->states[row] <= (row > 0 ? content->states[row - 1] : -1) ||
             content->states[row] >= states)
@@ -294,7 +304,7 @@ static void emit(const controller *self, const float *known, text *out) {
 static void describe(const controller *self, text *out) {
     text_add(out, "%s of %s states were visited; in the others,",
              show_count(qtable_rows(self->genes)).chars,
-             show_count((uint64_t)state_count(self)).chars);
+             show_count((uint64_t)qtable_states(self)).chars);
     for (int i = 0; i < self->actions.count; i++)
         text_add(out, "%s %s is %s", i > 0 ? " and" : "", self->actions.items[i].name,
                  show_float(fallback_value(self, i)).chars);

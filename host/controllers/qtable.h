@@ -12,6 +12,8 @@ typedef struct {
     const float *values; // [row][choice]
 } qtable_content;
 
+// Combinations of the senses' bins.
+double qtable_states(const controller *self);
 // Combinations of the actions' choices.
 size_t qtable_choices(const controller *self);
 size_t qtable_length(const controller *self, size_t rows);

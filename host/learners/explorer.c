@@ -10,6 +10,12 @@ enum {
     SCHEDULE_ALTERNATING,
 };
 
+// Where each episode has its traces at once, as on a GPU. No device may change how episodes are
+// cut.
+#define TRACE_BYTES 0x1p29
+// A scaled return beyond this is far from what the defaults suit.
+#define LARGE_RETURN 30.0
+
 const char *const exploration_schedules[] = {"cooling", "alternating", NULL};
 
 float exploration_cooled(const exploration *rules, float first, float last, uint32_t iteration) {
@@ -73,6 +79,10 @@ stampede_status explorer_build(explorer *self, engine *device, const controller 
     for (int game = 0; status == STAMPEDE_OK && game < GAME_KINDS; game++) {
         if (self->episodes[game] == 0)
             continue;
+        const double episode_bytes =
+            4.0 * (double)kernel->trace_words * self->worlds[game]->learner_seat_count;
+        self->most_episodes[game] =
+            (uint32_t)fmin(TRACE_BYTES / fmax(episode_bytes, 1.0), self->episodes[game]);
         text glue = {0};
         write_glue(self, game, brain, &glue);
         text_add(&glue, "%s", kernel->glue);
@@ -93,6 +103,25 @@ void explorer_destroy(explorer *self) {
     *self = (explorer){0};
 }
 
+// Only a kernel with traces has its episodes cut into several requests, and that has one
+// individual.
+static stampede_status play_game(explorer *self, int game, rollout_request *request,
+                                 rollout_score *scores, stampede_error *error) {
+    for (uint32_t played = 0; played < self->episodes[game]; played += request->episodes) {
+        const uint32_t left = self->episodes[game] - played;
+        const rollout_score before = played > 0 ? scores[0] : (rollout_score){0};
+        request->episodes = left < self->most_episodes[game] ? left : self->most_episodes[game];
+        TRY(rollout_score_all(self->games[game], request, scores, error));
+        request->first_episode += request->episodes;
+        if (scores->faulty_episode != NO_EPISODE)
+            break;
+        const float share = (float)played / (float)(played + request->episodes);
+        scores->mean_return += share * (before.mean_return - scores->mean_return);
+        scores->success_rate += share * (before.success_rate - scores->success_rate);
+    }
+    return STAMPEDE_OK;
+}
+
 stampede_status explorer_play(explorer *self, const learner_step *step, rollout_request request,
                               rollout_score *scores, learner_report *report,
                               stampede_error *error) {
@@ -105,11 +134,9 @@ stampede_status explorer_play(explorer *self, const learner_step *step, rollout_
     for (int game = 0; game < GAME_KINDS; game++) {
         if (!self->games[game])
             continue;
-        request.episodes = self->episodes[game];
         steps -= rollout_get_totals(self->games[game]).steps;
-        TRY(rollout_score_all(self->games[game], &request, next, error));
+        TRY(play_game(self, game, &request, next, error));
         steps += rollout_get_totals(self->games[game]).steps;
-        request.first_episode += request.episodes;
         for (size_t i = 0; i < request.individuals; i++) {
             if (next[i].faulty_episode < scores[i].faulty_episode)
                 scores[i] = next[i];
@@ -118,5 +145,14 @@ stampede_status explorer_play(explorer *self, const learner_step *step, rollout_
     }
     *report = learner_summarise(scores, request.individuals);
     report->own_steps = steps;
+    const double size = fabs(report->mean_return);
+    if (!self->has_noted_scale && size * self->rules->reward_scale > LARGE_RETURN) {
+        self->has_noted_scale = true;
+        format_into(
+            report->news, sizeof report->news,
+            "note: returns are about %.3g, and Q-learning's defaults suit values near 1. If it "
+            "stalls, set learner.reward_scale to %.1g.",
+            report->mean_return, 1.0 / size);
+    }
     return STAMPEDE_OK;
 }

@@ -57,9 +57,11 @@ typedef struct {
     const scenario *worlds[GAME_KINDS];
     scenario *mirror; // the world with the learner in every seat; a shallow copy
     uint32_t episodes[GAME_KINDS];
+    uint32_t most_episodes[GAME_KINDS]; // in one request
     rollout *games[GAME_KINDS];
     // An individual's seats in all of its episodes, those against opponents first.
     size_t traces;
+    bool has_noted_scale;
 } explorer;
 
 // Deals the episodes. `rules` and `world` must outlive the explorer.

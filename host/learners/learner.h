@@ -22,7 +22,7 @@ typedef struct {
     rollout_score fault;
     uint64_t own_steps; // in rollouts of the learner's own
     double update_rms;  // NaN unless it learns Q-values
-    char news[128];     // for the user; usually empty
+    char news[256];     // for the user; usually empty
 } learner_report;
 
 typedef struct learner_kind learner_kind;
@@ -67,6 +67,8 @@ struct learner_kind {
     // Gives those arrays the lengths that they have in a checkpoint.
     stampede_status (*resize)(learner *self, const archive *store, const char *group,
                               stampede_error *error);
+    // Says in a few words what set a nominee apart from the others.
+    void (*describe_nominee)(const learner *self, size_t rank, char *out, size_t size);
     // How many genes its nominee has, where their number varies.
     size_t (*nominee_length)(const learner *self);
 };

@@ -86,6 +86,13 @@ stampede_status q_rows_update(q_rows *self, const tally_header *tallied, float l
                               double *change_rms, stampede_error *error) {
     const uint32_t *newcomers = (const uint32_t *)(tallied + 1);
     const cell_tally *tallies = (const cell_tally *)(newcomers + tallied->slots);
+    for (size_t cell = 0; tallied->large && cell < (self->rows + tallied->slots) * self->choices;
+         cell++) {
+        if (tallies[cell].count > LARGEST_COUNT)
+            return BAD_INPUT(error,
+                             "one value has too many large updates in an iteration to add up. "
+                             "Lower learner.reward_scale, or learner.episodes.");
+    }
     uint64_t *arrivals = malloc(tallied->slots * sizeof *arrivals); // a state, then its slot
     if (!arrivals)
         return NO_MEMORY(error);

@@ -108,6 +108,12 @@ static stampede_status clear_tallies(qlearn *own, stampede_error *error) {
     const size_t tally_bytes = q_rows_tally_bytes(&own->table, own->slots);
     const size_t visits = own->count_visits ? own->table.rows * own->table.choices : 0;
     const size_t size = tally_bytes + visits * sizeof(float);
+    if (size > own->on->facts.buffer_bytes)
+        return BAD_INPUT(
+            error,
+            "the table has outgrown the %.3g GB that %s allows in one buffer. Train again "
+            "with fewer controller.bins, or on another device.",
+            (double)own->on->facts.buffer_bytes / 1e9, own->on->facts.name);
     char *bytes = realloc(own->tallies, size);
     if (!bytes)
         return NO_MEMORY(error);
@@ -118,10 +124,18 @@ static stampede_status clear_tallies(qlearn *own, stampede_error *error) {
     return buffer_fill(own->on, &own->experience, bytes, size, error);
 }
 
+// Room for so many new states at most half full, but not for more than there are.
+static size_t slots_for(const learner *self, size_t newcomers) {
+    const double unvisited =
+        qtable_states(self->brain) - (double)((const qlearn *)self->detail)->table.rows;
+    return (size_t)fmax(2.0 * fmin((double)newcomers, unvisited), LEAST_SLOTS);
+}
+
 // If the new states outnumber their slots, the same episodes are played again with more.
-static stampede_status play(qlearn *own, const learner_step *step, learner_report *report,
+static stampede_status play(learner *self, const learner_step *step, learner_report *report,
                             stampede_error *error) {
-    for (;; own->slots *= 8) {
+    qlearn *own = self->detail;
+    for (;;) {
         TRY(clear_tallies(own, error));
         const rollout_request request = {
             own->genes, 1, .temperature = exploration_temperature(&own->rules, step->iteration),
@@ -132,6 +146,8 @@ static stampede_status play(qlearn *own, const learner_step *step, learner_repor
                                 q_rows_tally_bytes(&own->table, own->slots), own->tallies, error));
         if (own->tallies->homeless == 0)
             return STAMPEDE_OK;
+        const size_t more = slots_for(self, 2 * own->slots);
+        own->slots = more > own->slots ? more : own->slots + own->slots / 4;
     }
 }
 
@@ -142,13 +158,14 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     if (!genes)
         return NO_MEMORY(error);
     nominate(self, 1, own->genes = genes);
-    TRY(play(own, step, report, error));
+    TRY(play(self, step, report, error));
     if (report->faulty_individuals > 0)
         return STAMPEDE_OK;
     const size_t old_rows = own->table.rows;
-    TRY(q_rows_update(&own->table, own->tallies, own->least_step, &report->update_rms, error));
-    if (own->slots > LEAST_SLOTS && own->slots > 8 * (own->table.rows - old_rows))
-        own->slots /= 2;
+    TRY(error_at(
+        q_rows_update(&own->table, own->tallies, own->least_step, &report->update_rms, error),
+        error, self->where));
+    own->slots = slots_for(self, own->slots / 4 + 2 * (own->table.rows - old_rows));
     return STAMPEDE_OK;
 }
 

@@ -29,6 +29,7 @@ typedef struct {
     float *replays;      // made when the run starts
     bool device_has_replays, host_has_replays;
 
+    bool has_noted_loss;
     qnet_device on_device;
     float *fresh; // the weights with which networks start
     network_status *statuses;
@@ -220,12 +221,15 @@ static void start_afresh(learner *self) {
     memset(own->remembered, 0, own->networks * sizeof *own->remembered);
 }
 
+static float first_rate(const qnet *own, size_t network) {
+    return own->learning_rates
+        .values[network / (size_t)own->copies % (size_t)own->learning_rates.count];
+}
+
 static network_status status_of(const learner *self, stage now, size_t network) {
     const qnet *own = self->detail;
     const replay_rules *rules = &own->replaying;
-    const float rate =
-        own->learning_rates
-            .values[network / (size_t)own->copies % (size_t)own->learning_rates.count];
+    const float rate = first_rate(own, network);
     const int64_t age = now.iteration * rules->updates;
     const int64_t rows = own->remembered[network];
     return (network_status){
@@ -271,6 +275,29 @@ static stampede_status learn(learner *self, const learner_step *step, stage now,
     return STAMPEDE_OK;
 }
 
+// Says so, once, if part of an iteration's experience could never be learnt from.
+static void note_loss(learner *self, learner_report *report) {
+    qnet *own = self->detail;
+    const replay_rules *rules = &own->replaying;
+    const double decisions = (double)report->own_steps /
+                             (double)((size_t)own->rules.episodes * own->networks) /
+                             (double)self->brain->decision_ticks;
+    if (own->has_noted_loss || report->news[0])
+        return;
+    if (decisions > (double)rules->longest_episode + 1.0)
+        format_into(
+            report->news, sizeof report->news,
+            "note: episodes last about %.0f decisions, and only the last %d of each are learnt "
+            "from. Raise learner.longest_episode.",
+            decisions, (int)rules->longest_episode);
+    else if (own->statuses[0].added > rules->replay_rows)
+        format_into(report->news, sizeof report->news,
+                    "note: an iteration makes %s decisions, and the replay keeps only the last of "
+                    "them. Raise learner.replay, or lower learner.episodes.",
+                    show_count(own->statuses[0].added).chars);
+    own->has_noted_loss = report->news[0] != '\0';
+}
+
 static stampede_status iterate(learner *self, const learner_step *step, learner_report *report,
                                stampede_error *error) {
     qnet *own = self->detail;
@@ -287,7 +314,9 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     if (own->grow_every > 0 && now.iteration == 0)
         format_into(report->news, sizeof report->news, "trying hidden layers of %d",
                     hidden_units(self, now, 0));
-    return learn(self, step, now, report, error);
+    TRY(learn(self, step, now, report, error));
+    note_loss(self, report);
+    return STAMPEDE_OK;
 }
 
 static size_t nominate(learner *self, size_t most, float *genes) {
@@ -300,6 +329,13 @@ static size_t nominate(learner *self, size_t most, float *genes) {
                own->parts[PART_WEIGHTS] + own->ranking[rank].individual * count,
                count * sizeof *genes);
     return most;
+}
+
+static void describe_nominee(const learner *self, size_t rank, char *out, size_t size) {
+    const qnet *own = self->detail;
+    const uint32_t network = own->ranking[rank].individual;
+    format_into(out, size, "network %u, learning rate %s", network,
+                show_float(first_rate(own, network)).chars);
 }
 
 static void expose(const learner *self, archive *store, const char *group) {
@@ -353,4 +389,5 @@ const learner_kind qnet_kind = {
     .start = start,
     .stop = stop,
     .fetch = fetch,
+    .describe_nominee = describe_nominee,
 };

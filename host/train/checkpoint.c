@@ -27,6 +27,8 @@ static void save_champion(const experiment *plan, const run_state *state, archiv
     controller_save(&plan->brain, state->champion, store, "controller");
     scenario_save(&plan->world, store);
     archive_add_text(store, "champion", "learner", plan->method.kind->name);
+    if (state->champion_origin[0])
+        archive_add_text(store, "champion", "origin", state->champion_origin);
     archive_add_integer(store, "champion", "seed", plan->seed);
     archive_add_integer(store, "champion", "iteration", state->champion_iteration);
     archive_add_real(store, "champion", "validation_return", state->champion_return);
@@ -195,6 +197,10 @@ static stampede_status load_state(experiment *plan, run_state *state, const arch
     TRY(archive_get_real(store, "champion", "validation_return", &state->champion_return, error));
     TRY(archive_get_real(store, "champion", "validation_success_rate",
                          &state->champion_success_rate, error));
+    char *origin = "";
+    if (archive_find(store, "champion", "origin"))
+        TRY(archive_get_text(store, "champion", "origin", &plan->config.pool, &origin, error));
+    format_into(state->champion_origin, sizeof state->champion_origin, "%s", origin);
     TRY(history_load(&state->past, store, (int)state->iterations, error));
     return learner_load(&plan->method, store, error);
 }

@@ -13,6 +13,7 @@ typedef struct {
     float *champion; // its genes; null before the first iteration
     int64_t champion_iteration;
     double champion_return, champion_success_rate;
+    char champion_origin[128]; // see describe_nominee; may be empty
 } run_state;
 
 // Makes a copy of `genes` the champion.

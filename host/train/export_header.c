@@ -140,7 +140,8 @@ static const char opening[] =
 
 // A function that gcc inlines takes on its caller's contraction, so the outermost is kept apart.
 static const char guard[] =
-    "\n#ifdef __FAST_MATH__\n#error \"Fast maths changes the actions. Build this file without "
+    "\n#if defined(__FAST_MATH__) || defined(_M_FP_FAST)\n#error \"Fast maths changes the actions. "
+    "Build this file without "
     "it.\"\n#endif\n"
     "#ifdef __GNUC__\n#pragma GCC system_header\n#define @_OWN_APART __attribute__((noinline, "
     "unused))\n"

@@ -85,6 +85,27 @@ static void write_parameters(const task_spec *task, text *out) {
     text_add(out, "    return p;\n}\n\n");
 }
 
+// A parameter, sense or action that is added later would silently stay 0.
+static void write_staleness_check(const task_spec *task, text *out) {
+    text_add(out, "struct stampede_exported_parameters {\n");
+    for (int i = 0; i < task->parameter_count; i++) {
+        const key_type type = task->parameters[i].key.type;
+        text_add(out, "    %s %s;\n",
+                 type == KEY_REAL      ? "float"
+                 : type == KEY_INTEGER ? "int"
+                 : type == KEY_SWITCH  ? "bool"
+                                       : "stampede_grid",
+                 task->parameters[i].key.name);
+    }
+    text_add(
+        out,
+        "%s};\ntypedef char the_task_has_changed_so_export_its_world_again[\n"
+        "    sizeof(stampede_parameters) == sizeof(struct stampede_exported_parameters) &&\n"
+        "    sizeof(stampede_senses) == STAMPEDE_WORLD_SENSES * sizeof(float) &&\n"
+        "    sizeof(stampede_actions) == STAMPEDE_WORLD_ACTIONS * sizeof(float) ? 1 : -1];\n\n",
+        task->parameter_count == 0 ? "    float unused;\n" : "");
+}
+
 static stampede_status write_world(const subject *source, const char *path, text *out,
                                    stampede_error *error) {
     (void)path;
@@ -92,6 +113,7 @@ static stampede_status write_world(const subject *source, const char *path, text
     text_add(out, "// Include it after the task's source, in one translation unit.\n"
                   "#ifndef STAMPEDE_EXPORTED_WORLD_H\n#define STAMPEDE_EXPORTED_WORLD_H\n\n");
     write_sizes(world, out);
+    write_staleness_check(&world->task, out);
     write_rows(&world->task.ports, out);
     write_parameters(&world->task, out);
     text_add(out, "#include <stampede/world.h>\n\n#endif\n");

@@ -1,6 +1,7 @@
 // The training loop: iterate, validate, keep the champion, and save.
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/base/clock.h"
 #include "host/base/file.h"
@@ -176,6 +177,9 @@ static stampede_status validate(trainer *self, rollout_score *best_score, stampe
     if (state->iterations == 0 || best_score->mean_return > state->champion_return) {
         TRY(run_state_crown(state, &plan->brain,
                             self->candidates + best * (size_t)plan->brain.gene_count, error));
+        if (plan->method.kind->describe_nominee)
+            plan->method.kind->describe_nominee(&plan->method, best, state->champion_origin,
+                                                sizeof state->champion_origin);
         state->champion_iteration = state->iterations + 1;
         state->champion_return = best_score->mean_return;
         state->champion_success_rate = best_score->success_rate;
@@ -233,8 +237,13 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
                                report.faulty_individuals == report.individuals, error);
     if (status != STAMPEDE_OK) {
         // The learner is as the last whole iteration left it, and that is worth keeping.
-        TRY(save(self, error));
-        return status;
+        stampede_error unsaved;
+        if (save(self, &unsaved) == STAMPEDE_OK)
+            return status;
+        const size_t length = status == STAMPEDE_INTERRUPTED ? 0 : strlen(error->message);
+        format_into(error->message + length, sizeof error->message - length, "%s%s",
+                    length > 0 ? " Nor could the run be saved: " : "", unsaved.message);
+        return status == STAMPEDE_INTERRUPTED ? STAMPEDE_FAILED : status;
     }
     if (report.news[0])
         notice(&options->listener, "%s", report.news);

@@ -9,6 +9,10 @@
 #error "Include the header that 'stampede export --world' writes, and not this one."
 #endif
 
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST)
+#error "Fast maths changes how a task plays. Build this file without it."
+#endif
+
 // Plain data with no pointers, so it can be copied or saved as it is.
 typedef struct {
     int tick; // ticks completed
@@ -105,6 +109,14 @@ STAMPEDE_FUNCTION void stampede_world_step(stampede_world *world,
 #endif
     next.tick++;
     *world = next;
+}
+
+// Whether the time is up, or all seats have ended.
+STAMPEDE_FUNCTION bool stampede_world_is_over(const stampede_world *world) {
+    bool ended = true;
+    for (int seat = 0; seat < STAMPEDE_WORLD_SEATS; seat++)
+        ended = ended && world->statuses[seat] == STAMPEDE_ENDED;
+    return ended || world->tick >= STAMPEDE_WORLD_MAX_TICKS;
 }
 
 // Sets the metrics that the task sets, and says whether the seat has succeeded.

@@ -41,7 +41,7 @@ STAMPEDE_FUNCTION uint32_t newcomer_slot(const team_buffers *buffers, uint32_t s
     const uint32_t slots = header_of(buffers)->slots;
     const uint32_t home = stampede_word_below(state * 0x9E3779B1U, slots);
     for (uint32_t probe = 0U; probe < 32U; probe++) {
-        const uint32_t slot = (home + probe) & (slots - 1U);
+        const uint32_t slot = (home + probe) % slots;
         const uint32_t owner = shared_swap_if(newcomers_of(buffers) + slot, 0U, state + 1U);
         if (owner == 0U || owner == state + 1U)
             return slot;
@@ -69,13 +69,17 @@ STAMPEDE_FUNCTION void trace_replay(const team_buffers *buffers,
                                     float ahead) {
     STAMPEDE_GLOBAL cell_tally *tallies = tallies_of(buffers);
     ahead = stampede_is_nan(ahead) ? 0.0f : ahead;
+    bool large = false;
     while (steps-- > 0U) {
         const trace_step step = trace[steps];
         const float target = stampede_fma(step.discount, ahead, step.reward);
+        large |= stampede_abs(target - step.value) >= LARGE_ERROR;
         tally_add(tallies + step.cell, target - step.value);
         ahead = stampede_is_nan(step.best) ? target
                                            : stampede_fma(LAMBDA, target - step.best, step.best);
     }
+    if (large)
+        shared_swap_if(&header_of(buffers)->large, 0U, 1U);
 }
 
 // Copies the row's values, and gives the best of them.

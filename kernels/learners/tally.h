@@ -11,8 +11,9 @@
 #include "../base/dialect.h"
 
 typedef struct {
-    uint32_t slots;    // a power of two
+    uint32_t slots;
     uint32_t homeless; // newcomers that found no slot; if any, the tallies are void
+    uint32_t large;    // whether an error reached LARGE_ERROR
 } tally_header;
 
 typedef struct {
@@ -21,8 +22,11 @@ typedef struct {
 } cell_tally;
 
 #define TALLY_UNIT 0x1p-24f
-// A larger error counts as this, so that millions of them fit the sum.
+// A larger error counts as this. The sum has room for LARGEST_COUNT of those, or for any count of
+// errors below LARGE_ERROR.
 #define LARGEST_ERROR 65536.0f
+#define LARGEST_COUNT 0x7fffffU
+#define LARGE_ERROR 128.0f
 
 // A decision in a seat's trace.
 typedef struct {

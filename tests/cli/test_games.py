@@ -74,6 +74,18 @@ class Games(Case):
                 actions = [recipe["act"](controller, row) for row in controller["answers/senses"]]
                 np.testing.assert_allclose(actions, controller["answers/actions"], atol=1e-5)
 
+    def test_a_stale_world_or_fast_maths_does_not_compile(self):
+        task = self.copy_tasks() / "dial.c"
+        self.call("train", DIAL, "--backend", "c")
+        self.call("export", "runs/dial", "--world", "-o", "world.h")
+        self.build_game(task)
+        with self.assertRaisesRegex(AssertionError, "Fast maths"):
+            self.build_game(task, "-ffast-math")
+        added = "struct stampede_parameters { STAMPEDE_PARAMETER(speed, 1, 0, 2);"
+        task.write_text(task.read_text().replace("struct stampede_parameters {", added))
+        with self.assertRaisesRegex(AssertionError, "export_its_world_again"):
+            self.build_game(task)
+
     def test_resealing_renews_the_known_answers(self):
         self.call("train", DIAL, "--backend", "c")
         self.call("export", "runs/dial", "-o", "dial.h5")

@@ -102,6 +102,23 @@ class Table(Case):
         self.assertEqual(edges, [[2, 4], [2.5]])
         self.assertEqual(list(learnt("states")), [0, 2, 4])
 
+    def test_more_episodes_than_one_request_holds_are_all_played(self):
+        many = ["seats=6", "max_ticks=300", "learner.episodes=40000", "iterations=1"]
+        quick = ["parameters.first_cell=5", "parameters.wall=5", "learner.random_share=1"]
+        self.train(*many, *quick)
+        self.assertEqual(learnt("visits").sum(), 6 * 40000)
+        # A choice is held, so half of the seats walk out at once, and the rest never do.
+        self.assertAlmostEqual(float(metrics("run")[0]["success_rate"]), 0.5, delta=0.005)
+
+    def test_large_rewards_get_a_note_and_never_overflow_unseen(self):
+        train = ["train", TABLE, *TWIN, "--overwrite", "--iterations", 1]
+        _, err = self.call(*train, *sets("parameters.prize=1e6"))
+        self.assertIn("set learner.reward_scale", err)
+        self.assertIn("does not read the 1 senses that have no bins, such as 'seat'", err)
+        crowded = ["controller.senses=seat", "learner.episodes=1e6", "max_ticks=100", *AT_RANDOM]
+        crowded += ["parameters.prize=1e6", "parameters.stride_ticks=3"]
+        self.refused([*train, *sets(*crowded)], "Lower learner.reward_scale")
+
     def test_a_nan_reward_stops_the_run(self):
         nan = sets("parameters.nan_cell=2")
         self.refused(["train", TABLE, *nan, *TWIN], "NaN in training episode")

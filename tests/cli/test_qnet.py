@@ -71,6 +71,8 @@ class Network(Case):
         self.assertEqual(units, [2, 2, 2, 2, 5, 5, 5, 5])
         moved = abs(genes - learnt("targets")).max(axis=1) > 1e-4
         self.assertEqual(list(moved), 2 * [False, False, True, True])
+        origin = self.result("inspect", "run")["champion_origin"]
+        self.assertRegex(origin, r"network ([0145], learning rate 1e-0?9|[2367], learning rate 0.01)$")
         self.assertEqual(len({each.tobytes() for each in genes}), 8)
 
     def test_growth_stops_at_the_first_size_that_passes_and_exports_no_more(self):
@@ -89,6 +91,11 @@ class Network(Case):
         self.assertIn("trying hidden layers of 5", err)
         self.assertRegex(self.call("inspect", "run/best.h5")[0], "layers 6-[2-5]-5")
         self.assertAlmostEqual(self.result("eval", "run", *TWIN)["mean_return"], 1)
+
+    def test_experience_that_is_lost_gets_one_note(self):
+        for key in ("longest_episode", "replay"):
+            train = ["train", NETWORK, *TWIN, "--overwrite", *sets(f"learner.{key}=2")]
+            self.assertEqual(self.call(*train)[1].count(f"Raise learner.{key}"), 1)
 
     def test_a_nan_reward_stops_the_run(self):
         nan = sets("parameters.nan_cell=2")

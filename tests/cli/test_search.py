@@ -27,7 +27,7 @@ class Search(Case):
                 assert_allclose(learnt("mean")[6:], BOTTOM, atol=0.01)
 
     def test_cma_learns_the_shape_of_a_narrow_slanted_valley(self):
-        narrow = ["parameters.steepening=6", "iterations=60"]
+        narrow = ["parameters.steepening=6", "iterations=120"]
         whole = self.train("cma", *narrow)["validation_return"]
         covariance = learnt("covariance")[6:, 6:].astype(float)
         separable = self.train("cma", *narrow, "learner.separable_above=0")["validation_return"]
