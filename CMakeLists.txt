@@ -90,6 +90,7 @@ if(FUZZYLITE_LIBRARY AND FUZZYLITE_INCLUDE AND FUZZYLITE_COMPILER)
 endif()
 
 install(TARGETS stampede)
+add_subdirectory(docs/examples/pasture)
 
 if(STAMPEDE_TESTS)
   enable_testing()

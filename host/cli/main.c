@@ -24,6 +24,8 @@ static const cli_command commands[] = {
      command_inspect},
     {"route", "MAP", "Find the shortest way through a level for each scenario.", FOR_ROUTE,
      command_route, "SCEN"},
+    {"breed", "DIR", "Improve a game's controller from its scores, while it is played.", FOR_BREED,
+     command_breed},
     {"devices", NULL, "List the OpenCL devices, and run the self-test on each.", FOR_DEVICES,
      command_devices},
     {"bench", NULL, "Time the kernels against the same source as plain C.", FOR_BENCH,

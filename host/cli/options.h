@@ -17,7 +17,8 @@ enum {
     FOR_BENCH = 32,
     FOR_INFER = 64,
     FOR_ROUTE = 128,
-    FOR_ALL = 255,
+    FOR_BREED = 256,
+    FOR_ALL = 511,
 };
 
 #define NOT_GIVEN (-1)
@@ -29,7 +30,7 @@ typedef struct {
     const char *out, *output, *config, *bench_case, *backend, *dialect, *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t device, threads, lanes, launch_ticks, batch_mib;
-    bool resume, overwrite, reseal, world, commitments, json, help;
+    bool resume, overwrite, reseal, world, commitments, once, json, help;
     const char **settings; // null-ended
     int setting_count;
     stampede_compute compute;

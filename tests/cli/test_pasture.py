@@ -1,0 +1,72 @@
+"""The example game: it learns while it is played, reloads its controller, and draws itself."""
+
+import os
+import subprocess
+import unittest
+from pathlib import Path
+
+from pasture import HEADLESS, ROUND_S, RULES, Game, compare, mean
+from support import SANITIZED, Case, wait_for
+
+WINDOW = HEADLESS.with_name("pasture")
+
+
+class Pasture(Case):
+    def export_lazy_sheep(self):
+        Path("lazy.fll").write_text(RULES.read_text().replace("top Constant 1", "top Constant 0.1"))
+        self.call("export", "lazy.fll", "-o", "sheep.h5")
+
+    @unittest.skipIf(SANITIZED, "it plays for long")
+    def test_the_flock_improves_and_recovers_when_winter_comes(self):
+        for seed in (1, 2, 3):
+            with self.subTest(seed=seed):
+                played = compare(".", seed, 30)
+                summer, winter = played["summer"], played["winter"]
+                self.assertGreater(mean(summer["learning"][-5:]), 1.03 * mean(summer["shipped"]))
+                self.assertLess(mean(winter["frozen"]), 0.8 * mean(summer["learning"][-5:]))
+                self.assertGreater(mean(winter["learning"][-5:]), 1.05 * mean(winter["frozen"]))
+
+    def test_a_killed_game_continues_and_can_forget(self):
+        self.call("export", RULES, "-o", "sheep.h5")
+        for generation in range(4):
+            with Game(generation, "sheep.h5", "learned") as game:
+                self.assertEqual(game.tell(ROUND_S)["generation"], generation)
+                game.kill()
+            self.call("breed", "learned", "--once")
+        with Game(1, "sheep.h5", "learned") as game, Game(1, "sheep.h5") as plain:
+            self.assertEqual(game.tell(0)["generation"], 4)
+            self.assertEqual(game.tell("forget")["generation"], 0)
+            self.assertEqual(game.tell(3), plain.tell(3))
+
+    def test_a_reload_takes_a_good_file_and_survives_a_bad_one(self):
+        self.call("export", RULES, "-o", "sheep.h5")
+        with Game(1, "sheep.h5", "learned", stderr=subprocess.PIPE) as game:
+            Path("sheep.h5").write_text("half a file")
+            game.tell("reload")
+            self.assertIn("sheep.h5", game.stderr.readline())
+            brisk = game.tell(5)["reward_mps"]
+            os.remove("sheep.h5")
+            self.export_lazy_sheep()
+            game.tell("reload")
+            self.assertLess(game.tell(5)["reward_mps"], brisk / 2)
+
+    @unittest.skipUnless(WINDOW.exists(), "SDL2 is not installed")
+    def test_the_window_saves_a_picture_and_notices_a_new_controller(self):
+        self.call("export", RULES, "-o", "sheep.h5")
+        options = {"env": {**os.environ, "SDL_VIDEODRIVER": "dummy"}, "text": True}
+        self.shell(WINDOW, "sheep.h5", "first", 2, env=options["env"])
+        picture = Path("pasture.bmp").read_bytes()
+        self.assertGreater(picture.count(bytes.fromhex("f4fdff")), 500 * 30)  # wool
+        with subprocess.Popen(
+            [WINDOW, "sheep.h5", "second"], stderr=subprocess.PIPE, **options
+        ) as window:
+            self.addCleanup(window.kill)
+            wait_for(Path("second/shipped.h5").exists)
+            self.export_lazy_sheep()
+            self.assertTrue(any("reloaded" in line for line in window.stderr))
+            window.terminate()
+        self.assertEqual(window.returncode, 0)
+
+
+if __name__ == "__main__":
+    unittest.main()
