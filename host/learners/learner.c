@@ -14,7 +14,7 @@ static stampede_status check_pairing(const learner *self, stampede_error *error)
     if (can_train(self->kind, self->brain->kind))
         return STAMPEDE_OK;
     const learner_kind *const *able = learner_kinds;
-    while (!can_train(*able, self->brain->kind))
+    while (able[1] && !can_train(*able, self->brain->kind))
         able++;
     char reason[128] = "it has no fixed set of genes";
     if (self->kind->trains)

@@ -33,8 +33,10 @@ size_t q_rows_tally_bytes(const q_rows *self, size_t slots) {
 // The C library's pow may round differently on another machine.
 static double whole_power(double base, uint32_t exponent) {
     double power = 1.0;
-    for (; exponent > 0 && base > 1e-30; exponent /= 2, base *= base)
+    for (; exponent > 0 && base > 1e-30; exponent /= 2) {
         power *= exponent % 2 ? base : 1.0;
+        base *= base;
+    }
     return exponent > 0 ? 0.0 : power;
 }
 

@@ -18,9 +18,11 @@ void search_key(const learner_step *step, uint32_t key[2]) {
 
 gene_range search_range(const search *self, size_t gene) {
     const gene_spec *spec = &self->brain->gene_specs[gene];
-    return (gene_range){self->mean[gene],
-                        spec->is_integer ? 0.5f * (spec->high - spec->low) : spec->spread,
-                        spec->low, spec->high, spec->is_integer};
+    const float range = spec->high - spec->low;
+    const float unit = spec->is_integer      ? 0.5f * range
+                       : spec->spread > 0.0f ? spec->spread
+                                             : 0.1f * range;
+    return (gene_range){self->mean[gene], unit, spec->low, spec->high, spec->is_integer};
 }
 
 void search_move(search *self, size_t gene, double units) {
@@ -39,7 +41,8 @@ void search_start(search *self, const learner_step *step) {
             continue;
         }
         self->mean[gene] = spec->is_integer ? 0.5f * (spec->low + spec->high) : 0.0f;
-        search_move(self, gene, 0.5 * gene_noise(key, UINT32_MAX, (uint32_t)gene));
+        if (spec->is_integer || spec->spread > 0.0f)
+            search_move(self, gene, 0.5 * gene_noise(key, UINT32_MAX, (uint32_t)gene));
     }
 }
 

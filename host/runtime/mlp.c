@@ -122,6 +122,7 @@ typedef union {
     block blocks[MOST_UNITS / BLOCK_ROWS];
 } layer_units;
 
+// NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): loading has matched the layers' widths.
 // For one character, or for a block if `lanes` is BLOCK_ROWS.
 STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *senses, size_t lanes,
                                layer_units *units, float *outputs) {
@@ -145,6 +146,8 @@ STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *sen
             *outputs++ = units[net->layer_count % 2].floats[output * lanes + lane];
     }
 }
+
+// NOLINTEND(clang-analyzer-core.uninitialized.Assign)
 
 // NOLINTNEXTLINE(readability-non-const-parameter): a decide_block may write its memory.
 STAMPEDE_FUNCTION void decide(const stampede_controller *self, size_t rows, const float *senses,

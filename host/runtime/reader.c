@@ -49,6 +49,7 @@ void stampede_reader_fail(reader *in, stampede_status status, const char *format
     const size_t used = (size_t)snprintf(message, sizeof in->error->message, "%.1000s: ", in->file);
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started.
     vsnprintf(message + used, sizeof in->error->message - used, format, arguments);
     va_end(arguments);
 }

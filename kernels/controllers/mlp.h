@@ -15,6 +15,7 @@ enum {
 // Runs `body` for each index. In lanes, a small layer is fastest unrolled, with every unit in a
 // register. A large one would take long to compile, and on a GPU the weights would fill the
 // registers.
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a declarator.
 #define MLP_FOR(index, count, small, body)                                                         \
     if (LANES > 1 && (small)) {                                                                    \
         STAMPEDE_FOR(index, count)                                                                 \
@@ -22,6 +23,7 @@ enum {
     } else {                                                                                       \
         MLP_KEEP_LOOP for (int index = 0; index < (count); index++) body;                          \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // gcc vectorises a short loop across units only if it has not unrolled it first.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__OPENCL_VERSION__)
@@ -30,6 +32,7 @@ enum {
 #define MLP_KEEP_LOOP
 #endif
 
+// NOLINTBEGIN(clang-analyzer-core.CallAndMessage): each layer is as wide as the next one reads.
 #ifdef __OPENCL_VERSION__
 
 // Outputs that are summed together: enough to hide an fma's latency, few enough for registers.
@@ -108,5 +111,6 @@ STAMPEDE_FUNCTION void mlp_activate(int activation, lane_float *units, int count
         MLP_FOR(unit, count, false, units[unit] = mlp_smooth(activation, units[unit]))
     }
 }
+// NOLINTEND(clang-analyzer-core.CallAndMessage)
 
 #endif

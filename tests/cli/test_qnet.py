@@ -72,7 +72,9 @@ class Network(Case):
         moved = abs(genes - learnt("targets")).max(axis=1) > 1e-4
         self.assertEqual(list(moved), 2 * [False, False, True, True])
         origin = self.result("inspect", "run")["champion_origin"]
-        self.assertRegex(origin, r"network ([0145], learning rate 1e-0?9|[2367], learning rate 0.01)$")
+        self.assertRegex(
+            origin, r"network ([0145], learning rate 1e-0?9|[2367], learning rate 0.01)$"
+        )
         self.assertEqual(len({each.tobytes() for each in genes}), 8)
 
     def test_growth_stops_at_the_first_size_that_passes_and_exports_no_more(self):

@@ -71,6 +71,14 @@ class Search(Case):
             self.assertLess(float(rows[0]["champion_success_rate"]), 0.5)
             self.assertGreater(self.result("eval", "runs/runner-fuzzy")["success_rate"], 0.8)
 
+    def test_both_move_a_rule_bases_sets(self):
+        for kind in ("es", "cma"):
+            settings = sets(
+                f"learner={kind}", "controller.tune=[conclusions, sets]", "iterations=2"
+            )
+            self.call("train", FUZZY, *settings, "--out", "run", "--overwrite")
+            self.assertRegex(self.call("inspect", "run")[0], r"changed [1-9]\d* of the \d+ sets")
+
     def test_an_odd_population_is_refused(self):
         self.refused(["train", BOWL, *sets("learner={kind: es, population: 7}")], "Give 8")
 

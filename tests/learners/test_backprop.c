@@ -125,7 +125,7 @@ static void gradients_match_finite_differences(void **state) {
     for (int i = 0; i < COUNT_OF(cases); i++) {
         problem *self = make_problem(cases[i].hidden, cases[i].activation);
         const descent_rules rules = {BATCH, OPTIMISER_SGD, .momentum = 0.0f};
-        double weights[MOST_GENES];
+        double weights[MOST_GENES] = {0};
         for (int gene = 0; gene < self->genes; gene++)
             weights[gene] = self->first[gene];
         // With no momentum, the mean gradient is the last one.
@@ -168,7 +168,7 @@ static void each_optimiser_takes_its_published_steps(void **state) {
     };
     problem *self = make_problem("controller.hidden=[4]", "controller.activation=tanh");
     for (int optimiser = 0; optimiser_names[optimiser]; optimiser++) {
-        double weights[MOST_GENES], gradients[MOST_GENES];
+        double weights[MOST_GENES] = {0}, gradients[MOST_GENES] = {0};
         double means[MOST_GENES] = {0}, scales[MOST_GENES] = {0};
         for (int gene = 0; gene < self->genes; gene++)
             weights[gene] = self->first[gene];

@@ -3,7 +3,7 @@
 // `export --world` wrote; and with FROM_HEADER, beside a controller exported as brain.h.
 //
 //   game EPISODES CONTROLLER [OPPONENT]
-#include TASK
+#include TASK // NOLINT(bugprone-suspicious-include): a task is included whole
 #include "world.h"
 #ifdef FROM_HEADER
 #include "brain.h"
