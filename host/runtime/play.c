@@ -85,6 +85,7 @@ static void start_next(stampede_play *self) {
 static void return_to_shipped(stampede_play *self) {
     drop(&self->next);
     start_next(self);
+    self->passed_over = 0;
 }
 
 // Runs one errand in the folder. Its failure is given only if *told is false, and sets it.
@@ -106,9 +107,11 @@ static void look_for_generation(stampede_play *self, reader *in) {
     self->resets = resets;
     uint32_t checksum;
     if (self->next.count > 0 || !stampede_play_peek(self, &checksum) ||
-        (self->current.count > 0 && checksum == self->current.checksum))
+        (self->current.count > 0 && checksum == self->current.checksum) ||
+        (self->passed_over != 0 && checksum == self->passed_over))
         return;
     stampede_play_read_generation(self, in);
+    self->passed_over = in->status == STAMPEDE_OK && self->next.count == 0 ? checksum : 0;
     if (!stampede_play_peek(self, &checksum))
         in->status = STAMPEDE_OK; // another game has just reset
 }

@@ -28,6 +28,8 @@ struct stampede_play {
     stampede_controller *shipped;
     char *path, *name; // the folder, and the room after it for a file's name
     long resets;
+    uint32_t
+        passed_over; // the checksum of a generation that is another game's, or from before a reset
     play_generation current, next;
     play_tally tallies[PLAY_MOST_CANDIDATES];
     unsigned char deck[PLAY_MOST_CANDIDATES];

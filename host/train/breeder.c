@@ -346,7 +346,7 @@ static stampede_status run_round(round_state *self, breeder_report *report, stam
     return publish_next(self, report, error);
 }
 
-// A player may remove the folder, and the game then makes another, which needs a lock of its own.
+// A player may remove the folder, and the next game makes another, which needs a lock of its own.
 static stampede_status hold_lock(breeder *self, stampede_error *error) {
     struct stat held;
     struct stat named;

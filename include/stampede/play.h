@@ -62,7 +62,7 @@ STAMPEDE_API void stampede_play_act(stampede_play *play, size_t count, stampede_
 // Candidates are ranked by reward per second, and more is better.
 STAMPEDE_API void stampede_play_reward(stampede_play *play, stampede_segment *segment,
                                        double reward, double seconds);
-// Ends the segment early. Call it when a character dies or leaves, or its last rewards are lost.
+// Ends the segment early. Call it when a character dies or leaves, so that its last rewards count.
 STAMPEDE_API void stampede_play_end(stampede_play *play, stampede_segment *segment);
 
 // The best controller so far, for characters that should not experiment.

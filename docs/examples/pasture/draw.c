@@ -7,7 +7,7 @@
 #define SHADOW 0x10201830U
 
 enum {
-    DISC_SIZE = 64,
+    DISC_SIZE = 128,
     PANEL_TOP = 720,
 };
 
@@ -34,7 +34,7 @@ bool canvas_open(canvas *self, SDL_Window *window) {
     const float middle = (DISC_SIZE - 1) / 2.0f;
     for (int y = 0; y < DISC_SIZE; y++) {
         for (int x = 0; x < DISC_SIZE; x++) {
-            const float inside = (middle - hypotf((float)x - middle, (float)y - middle)) / 3;
+            const float inside = (middle - hypotf((float)x - middle, (float)y - middle)) / 6;
             pixels[y][x] = 0xFFFFFF00U | (Uint32)(255 * SDL_clamp(inside, 0, 1));
         }
     }
@@ -64,6 +64,16 @@ static SDL_Color unpack(Uint32 rgba) {
     return (SDL_Color){(Uint8)(rgba >> 24), (Uint8)(rgba >> 16), (Uint8)(rgba >> 8), (Uint8)rgba};
 }
 
+static SDL_FPoint on_screen(vec2 at, float dx, float dy) {
+    return (SDL_FPoint){(at.x + dx) * PIXELS_PER_M, (at.y + dy) * PIXELS_PER_M};
+}
+
+static void triangle(const canvas *self, SDL_FPoint a, SDL_FPoint b, SDL_FPoint c, Uint32 colour) {
+    const SDL_Color flat = unpack(colour);
+    const SDL_Vertex corners[] = {{a, flat, {0, 0}}, {b, flat, {0, 0}}, {c, flat, {0, 0}}};
+    SDL_RenderGeometry(self->renderer, NULL, corners, 3, NULL, 0);
+}
+
 // An ellipse on the body, so far ahead and to the right, with these radii. All are in metres.
 static void part(const canvas *self, const body *on, float ahead, float right, float length,
                  float width, Uint32 colour) {
@@ -72,8 +82,8 @@ static void part(const canvas *self, const body *on, float ahead, float right, f
         const SDL_FPoint corner = {i & 1 ? 1.0f : 0.0f, i & 2 ? 1.0f : 0.0f};
         const float x = ahead + (2 * corner.x - 1) * length;
         const float y = right + (2 * corner.y - 1) * width;
-        const SDL_FPoint at = {(on->at.x + x * on->heading.x - y * on->heading.y) * PIXELS_PER_M,
-                               (on->at.y + x * on->heading.y + y * on->heading.x) * PIXELS_PER_M};
+        const vec2 way = on->heading;
+        const SDL_FPoint at = on_screen(on->at, x * way.x - y * way.y, x * way.y + y * way.x);
         corners[i] = (SDL_Vertex){at, unpack(colour), corner};
     }
     SDL_RenderGeometry(self->renderer, self->disc, corners, 4, (const int[]){0, 1, 2, 1, 3, 2}, 6);
@@ -95,8 +105,8 @@ static void label(const canvas *self, float x, float y, float dot, const char *w
     static const char letters[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ./";
     static const int glyphs[] = {075557, 026227, 071747, 071317, 055711, 074717, 074757, 071122,
                                  075757, 075717, 025755, 065656, 034443, 065556, 074647, 074644,
-                                 034553, 055755, 072227, 011152, 055655, 044447, 057755, 065555,
-                                 025552, 065644, 025563, 065655, 034216, 072222, 055557, 055552,
+                                 034553, 055755, 072227, 011152, 055655, 044447, 057755, 075555,
+                                 075557, 065644, 025563, 065655, 034216, 072222, 055557, 055552,
                                  055775, 055255, 055222, 071247, 000002, 011244};
     for (int place = 0; words[place]; place++) {
         const char *found = SDL_strchr(letters, words[place]);
@@ -141,13 +151,30 @@ static void draw_ground(const canvas *self, const world *field) {
     }
 }
 
-static void draw_rock(const canvas *self, const rock *me, Uint32 top) {
+// A fan of flat faces round a summit, lit from the top left.
+static void draw_rock(const canvas *self, const rock *me, int number, Uint32 top) {
+    enum {
+        FACES = 8
+    };
     const float size = me->radius_m;
-    spot(self, me->at, 0.2f * size, 0.25f * size, 1.1f * size, SHADOW + 0x10);
-    spot(self, me->at, 0, 0, 1.06f * size, 0x62666CFF);
-    spot(self, me->at, -0.1f * size, -0.12f * size, 0.88f * size, 0x8C8E8CFF);
-    part(self, &(body){me->at, .heading = {0.8f, -0.6f}}, 0, -0.35f * size, 0.58f * size,
-         0.42f * size, top);
+    spot(self, me->at, 0.2f * size, 0.25f * size, 1.15f * size, SHADOW + 0x10);
+    SDL_FPoint rim[FACES];
+    SDL_FPoint crown[FACES];
+    for (int i = 0; i < FACES; i++) {
+        const float angle = ((float)i + 0.6f * scatter(FACES * number + i)) * 6.283f / FACES;
+        const float out = size * (1.0f + 0.2f * scatter(-FACES * number - i));
+        const vec2 way = {out * cosf(angle), out * sinf(angle)};
+        rim[i] = on_screen(me->at, way.x, way.y);
+        crown[i] = on_screen(me->at, 0.55f * way.x - 0.1f * size, 0.55f * way.y - 0.14f * size);
+    }
+    for (int i = 0; i < FACES; i++) {
+        const int next = (i + 1) % FACES;
+        const Uint32 light = (Uint32)(30 - 30 * cosf(((float)i - 0.2f) * 6.283f / FACES));
+        const Uint32 side = 0x585C64FFU + light * 0x01010100U;
+        triangle(self, rim[i], rim[next], crown[i], side);
+        triangle(self, crown[i], rim[next], crown[next], side);
+        triangle(self, crown[0], crown[i], crown[next], top);
+    }
 }
 
 static body a_moment_ago(body me, float behind_s) {
@@ -165,15 +192,21 @@ static void draw_sheep(const canvas *self, const sheep *me, float behind_s, Uint
 
 static void draw_wolf(const canvas *self, const wolf *me, float behind_s) {
     const body now = a_moment_ago(me->body, behind_s);
-    if (me->sprints)
-        spot(self, now.at, 0, 0, 3.2f, 0xF0402850);
-    spot(self, now.at, 0.25f, 0.3f, 1.1f, SHADOW);
-    part(self, &now, -1.5f, 0, 0.7f, 0.25f, 0x4A4652FF);
-    part(self, &now, 0, 0, 1.25f, 0.58f, 0x2C2A34FF);
-    part(self, &now, 0.95f, 0, 0.22f, 0.7f, 0x2C2A34FF);
-    part(self, &now, 1.35f, 0, 0.65f, 0.36f, 0x4A4652FF);
+    for (int i = 1; me->sprints && i < 5; i++) // dust
+        spot(self, a_moment_ago(now, 0.2f + 0.1f * (float)i).at, 0, 0, 0.3f + 0.15f * (float)i,
+             0xF4E8C8B0U - 0x20U * (Uint32)i);
+    spot(self, now.at, 0.25f, 0.3f, 1.2f, SHADOW);
+    part(self, &now, -1.7f, 0, 0.8f, 0.32f, 0x34323EFF);
+    part(self, &now, -0.1f, 0, 1.35f, 0.68f, 0x24222CFF);
+    part(self, &now, -0.1f, 0, 0.95f, 0.3f, 0x4C4A5AFF);
+    part(self, &now, 1.3f, 0, 0.62f, 0.58f, 0x34323EFF);
+    part(self, &now, 1.9f, 0, 0.5f, 0.26f, 0x34323EFF);
+    for (int side = -1; side <= 1; side += 2) {
+        part(self, &now, 0.95f, 0.52f * (float)side, 0.36f, 0.22f, 0x24222CFF);
+        part(self, &now, 1.5f, 0.25f * (float)side, 0.15f, 0.13f, 0xFF5A3CFF);
+    }
     const float x = now.at.x * PIXELS_PER_M - 14;
-    const float y = now.at.y * PIXELS_PER_M - 26;
+    const float y = now.at.y * PIXELS_PER_M - 30;
     box(self, x - 1, y - 1, 30, 6, 0x1C2028FF);
     box(self, x, y, 28 * SDL_clamp(me->stamina, 0, 1), 4, me->sprints ? 0xFF5A3CFF : 0xF0C850FF);
 }
@@ -188,10 +221,12 @@ static void draw_panel(const canvas *self, const world *field, const chart *pane
     snprintf(words, sizeof words, "%.2f M/S", panel->count ? panel->rewards[panel->count - 1] : 0);
     label(self, 500, PANEL_TOP + 12, 4, words, 0xF4F0E4FF);
     label(self, 500, PANEL_TOP + 43, 2, "TOWARD THE CLOVER", 0x8C96A8FF);
+    box(self, 660, PANEL_TOP + 4, 5 * CHART_POINTS + 8, 56, 0x282E3AFF);
     for (int i = 0; i < panel->count; i++) {
-        const float height = SDL_clamp(8 * panel->rewards[i], 1, 56);
-        box(self, (float)(664 + 5 * i), VIEW_HEIGHT - 6 - height, 4, height,
-            palettes[panel->seasons[i]].ground);
+        const float height = SDL_clamp(16 * (panel->rewards[i] - 3), 3, 54);
+        const Uint32 colour = palettes[panel->seasons[i]].ground;
+        box(self, (float)(664 + 5 * i), VIEW_HEIGHT - 4 - height, 5, height, colour & 0xFFFFFF40U);
+        box(self, (float)(664 + 5 * i), VIEW_HEIGHT - 4 - height, 5, 3, colour);
     }
 }
 
@@ -200,7 +235,7 @@ void canvas_draw(const canvas *self, const world *field, const chart *panel, flo
     SDL_RenderClear(self->renderer);
     draw_ground(self, field);
     for (int i = 0; i < field->rock_count; i++)
-        draw_rock(self, &field->rocks[i], palettes[field->season].rock_top);
+        draw_rock(self, &field->rocks[i], i, palettes[field->season].rock_top);
     for (int i = 0; i < SHEEP; i++)
         draw_sheep(self, &field->sheep[i], behind_s, palettes[field->season].wool);
     for (int i = 0; i < WOLVES; i++)
