@@ -39,8 +39,7 @@ static bool add_line(char *line, const int64_t *tags, int count, play_scores *sc
     return false;
 }
 
-// By bytes, since a power cut can leave zeros in a file. What follows the last line end may still
-// be being written.
+// By bytes, since a power cut can leave zeros in a file.
 stampede_status play_scores_read(const char *path, const int64_t *tags, int count,
                                  play_scores *scores, stampede_error *error) {
     *scores = (play_scores){0};
@@ -51,14 +50,16 @@ stampede_status play_scores_read(const char *path, const int64_t *tags, int coun
     size_t length = 0;
     for (int byte, total = 1; file && !scores->is_full && (byte = getc(file)) != EOF; total++) {
         scores->is_full = total >= PLAY_FULL_LOG;
-        if (byte != '\n' && length + 1 < sizeof line)
+        const bool ends = byte == '\n' || byte == '\r';
+        if (!ends && length + 1 < sizeof line)
             line[length++] = (char)(byte ? byte : '?');
-        if (byte != '\n' || length == 0)
-            continue;
         line[length] = '\0';
-        length = 0;
-        scores->torn_lines += trim(line)[0] && !add_line(line, tags, count, scores) ? 1 : 0;
+        if (ends && trim(line)[0] && !add_line(line, tags, count, scores))
+            scores->torn_lines++;
+        length = ends ? 0 : length;
     }
+    if (length > 0)
+        add_line(line, tags, count, scores); // not torn if it fails: it may still be being written
     const stampede_status status =
         file && !ferror(file)
             ? STAMPEDE_OK
