@@ -17,12 +17,10 @@ static void on_signal(int number) {
 }
 
 static void warn(const breeder_report *report) {
-    if (report->outcome != BREEDER_BRED)
-        return;
     if (report->torn_lines > 0)
         fprintf(stderr, "warning: torn lines in the log were left out: %" PRId64 ".\n",
                 report->torn_lines);
-    if (report->faulty_candidates > 0)
+    if (report->outcome == BREEDER_BRED && report->faulty_candidates > 0)
         fprintf(stderr,
                 "warning: candidates whose score is not finite were ranked last: %d. One is %s. "
                 "Check the game's rewards.\n",
@@ -70,11 +68,15 @@ static stampede_status keep_breeding(breeder *self, stampede_error *error) {
     const struct sigaction stop = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);
+    bool warned = false;
     breeder_outcome last = BREEDER_STARTED;
     for (bool first = true; !stop_requested; first = false) {
         breeder_report report;
         TRY(breeder_round(self, &report, error));
-        warn(&report);
+        // While it waits, a log that it cannot read is mentioned once.
+        if (report.outcome == BREEDER_BRED || !warned)
+            warn(&report);
+        warned = report.outcome == BREEDER_WAITED && report.torn_lines > 0;
         if (report.outcome == BREEDER_NO_GAME && last != BREEDER_NO_GAME)
             fprintf(stderr, "waiting: %s\n", error->message);
         if (report.outcome > BREEDER_WAITED || (report.outcome == BREEDER_WAITED && first))

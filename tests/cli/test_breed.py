@@ -27,12 +27,12 @@ def log_line(*fields):
     return f"{line}{check:08x}\n"
 
 
-def play(folder):
+def play(folder, line_end="\n"):
     """The youngest candidate scores best. Gives its file's bytes."""
     with h5py.File(f"{folder}/generation.h5") as file:
         tags = list(file["generation/tags"])
     log = Path(f"{folder}/scores-{checksum(f'{folder}/generation.h5'):08x}.log")
-    with log.open("a") as file:
+    with log.open("a", newline=line_end) as file:
         file.write("".join(log_line(tag, 2, tag * 0.25, 0.5) for tag in tags))
     return Path(f"{folder}/candidate-{max(tags)}.h5").read_bytes()
 
@@ -116,6 +116,18 @@ class Breed(Case):
             self.call("breed", "learned", "--once", *FEW, *sets(f"candidates={count}", "elites=1"))
             self.assertEqual(len(list(Path("learned").glob("candidate-*"))), count)
             play("learned")
+
+    def test_a_log_may_have_any_line_ends_and_a_bad_line_is_mentioned(self):
+        self.ship("learned")
+        once = ["breed", "learned", "--once", *FEW]
+        self.call(*once)
+        for line_end in ("\r\n", "\r"):
+            play("learned", line_end)
+            (log,) = Path("learned").glob("scores-*")
+            log.write_bytes(log.read_bytes().rstrip())
+            self.assertTrue(self.result(*once)["published"])
+        Path(f"learned/scores-{checksum('learned/generation.h5'):08x}.log").write_text("0,2,1,1\n")
+        self.assertIn("left out: 1", self.call(*once)[1])
 
     def test_bad_usage_is_refused(self):
         self.ship("learned")

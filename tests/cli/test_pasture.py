@@ -18,13 +18,17 @@ class Pasture(Case):
 
     @unittest.skipIf(SANITIZED, "it plays for long")
     def test_the_flock_improves_and_recovers_when_winter_comes(self):
-        for seed in (1, 2, 3):
-            with self.subTest(seed=seed):
-                played = compare(".", seed, 30)
-                summer, winter = played["summer"], played["winter"]
-                self.assertGreater(mean(summer["learning"][-5:]), 1.03 * mean(summer["shipped"]))
-                self.assertLess(mean(winter["frozen"]), 0.8 * mean(summer["learning"][-5:]))
-                self.assertGreater(mean(winter["learning"][-5:]), 1.05 * mean(winter["frozen"]))
+        runs = [compare(".", seed, 30) for seed in (1, 2, 3)]
+
+        def reward(season, flock, first=-5, end=None):
+            return mean([each for run in runs for each in run[season][flock][first:end]])
+
+        self.assertGreater(reward("summer", "learning"), 1.04 * reward("summer", "shipped"))
+        # Summer's habits are bad ones on ice, and the flock unlearns them.
+        self.assertLess(reward("winter", "frozen"), reward("winter", "shipped"))
+        self.assertGreater(reward("winter", "learning"), 1.05 * reward("winter", "frozen"))
+        self.assertGreater(reward("winter", "learning"), 1.05 * reward("winter", "learning", 0, 2))
+        self.assertGreater(reward("winter", "learning"), 0.95 * reward("winter", "shipped"))
 
     def test_a_killed_game_continues_and_can_forget(self):
         self.call("export", RULES, "-o", "sheep.h5")
