@@ -46,7 +46,7 @@ stampede_status play_scores_read(const char *path, const int64_t *tags, int coun
     FILE *file = fopen(path, "rbe");
     if (!file && errno == ENOENT)
         return STAMPEDE_OK;
-    char line[2 * PLAY_LINE_SIZE];
+    char line[2 * PLAY_LINE_SIZE] = "";
     size_t length = 0;
     for (int byte, total = 1; file && !scores->is_full && (byte = getc(file)) != EOF; total++) {
         scores->is_full = total >= PLAY_FULL_LOG;

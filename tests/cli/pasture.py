@@ -68,7 +68,7 @@ def mean(rounds, key="reward_mps"):
     return statistics.mean(each[key] for each in rounds)
 
 
-def main(seeds=8, generations=40, *settings):
+def main(seeds=8, generations=80, *settings):
     with tempfile.TemporaryDirectory() as folder:
         runs = [compare(folder, 1 + i, int(generations), settings) for i in range(int(seeds))]
     print("| season | flock | first 5 rounds | last 5 rounds | meals | crashes | catches |")
