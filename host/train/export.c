@@ -191,7 +191,7 @@ stampede_status export_controller(const export_options *options, stampede_error 
         status = BAD_INPUT(error, "%s: --world writes a C header. End the name with .h.", path);
     else if (path_ends_with(path, ".onnx"))
         status = write_generated(source, &onnx_format, options, texts, error);
-    else if (path_names_rules(path))
+    else if (path_ends_with(path, ".fll") || path_ends_with(path, ".fcl"))
         status = write_rules(source, options, texts, error);
     else
         status = write_controller(source, &out, options, error);

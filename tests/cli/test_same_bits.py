@@ -1,5 +1,6 @@
 """One seed gives one result, however the work is divided and wherever it stops."""
 
+import shutil
 import unittest
 
 from corridor import NETWORK, TABLE
@@ -103,6 +104,7 @@ class SameBits(Case):
         for config, settings in ((DIAL, []), (FUZZY, SMALL), *Q_LEARNERS, *SEARCHES, growing):
             train = ["train", config, *settings, "--iterations"]
             whole = self.result(*train, 6, "--out", "whole", "--overwrite")
+            shutil.rmtree("runs", ignore_errors=True)
             for total in (1, 2, 3, 4, 5, 6, 6, 2):
                 resumed = self.result(*train, total, "--resume")
             self.assertEqual(resumed["digest"], whole["digest"])
