@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Trains the classic control configs, and plays the exported controllers in Gymnasium itself, through
-the runtime's shared library. It needs `pip install gymnasium`, and exits with 1 if one falls short."""
+"""Trains the classic control configs, and plays the exported controllers in Gymnasium itself,
+through the runtime's shared library. It needs `pip install gymnasium`, and exits with 1 if one
+falls short."""
 
 import ctypes
 import subprocess

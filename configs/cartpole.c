@@ -36,6 +36,7 @@ STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_
 
 STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const stampede_state *me,
                                         stampede_senses *senses) {
+    (void)episode;
     *senses = me->now;
 }
 
@@ -60,5 +61,7 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
 
 STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
                                       stampede_metrics *metrics) {
+    (void)me;
+    (void)metrics;
     return episode->tick == episode->max_ticks;
 }

@@ -31,6 +31,7 @@ STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_
 
 STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const stampede_state *me,
                                         stampede_senses *senses) {
+    (void)episode;
     senses->position = me->position;
     senses->speed = me->speed;
 }
@@ -49,5 +50,7 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
 
 STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
                                       stampede_metrics *metrics) {
+    (void)episode;
+    (void)metrics;
     return has_arrived(me);
 }

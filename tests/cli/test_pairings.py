@@ -1,4 +1,4 @@
-"""Every task, controller and learner in the program's tables trains with every other, or says why not."""
+"""Every pairing of the program's tasks, controllers and learners trains, or says why not."""
 
 import itertools
 import re
@@ -17,7 +17,7 @@ SMALL = {
 
 
 def rule_base(file):
-    """One rule, over the first sense and all the actions of the controller that `file` describes."""
+    """One rule, over the first sense and all the actions that `inspect` found in `file`."""
     sense = file["senses"][0]
     lines = ["Engine: any", f"InputVariable: {sense['name']}"]
     lines.append(f"term: high Ramp {sense['low']} {sense['high']}")

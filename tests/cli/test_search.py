@@ -34,7 +34,7 @@ class Search(Case):
         self.assertEqual(learnt("covariance").shape, (1, 12))
         self.assertGreater(whole, -1e-5)
         self.assertLess(separable, 100 * whole)
-        # The covariance undoes the bowl's curvature, whose condition number is in the tens of thousands.
+        # The covariance undoes the bowl's curvature, which is very uneven.
         sums = np.tril(np.ones((6, 6)))
         curvature = sums.T @ np.diag(6.0 ** np.arange(6)) @ sums
         left = np.linalg.eigvals(covariance @ curvature).real
