@@ -9,14 +9,16 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 
 # Men's outdoor world records at the end of 2023, in metres and seconds. The config's own file has
 # the first five, and nothing here reaches the fit.
-FITTED = {100: 9.58, 400: 43.03, 1500: 206.0, 5000: 755.36, 42195: 7235}
-UNSEEN = {
+FITTED: dict[float, float] = {100: 9.58, 400: 43.03, 1500: 206.0, 5000: 755.36, 42195: 7235}
+UNSEEN: dict[float, float] = {
     200: 19.19,
     800: 100.91,
     1000: 131.96,
@@ -29,7 +31,7 @@ UNSEEN = {
 SPLITS = [1.88, 2.88, 3.78, 4.64, 5.47, 6.29, 7.10, 7.92, 8.74, 9.58]
 
 
-def stampede(*arguments):
+def stampede(*arguments: object) -> Any:
     command = [os.environ.get("STAMPEDE", ROOT / "run"), *arguments, "--json"]
     done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
     if done.returncode != 0:
@@ -37,13 +39,15 @@ def stampede(*arguments):
     return json.loads(done.stdout)
 
 
-def race(run, distance, *conditions):
+def race(run: str, distance: float, *conditions: str) -> Any:
     """The metrics of one race. Nothing in it is random, and C compiles soonest."""
     settings = [f"--set=parameters.{one}" for one in (f"distance_m={distance}", *conditions)]
     return stampede("eval", run, "--episodes", 1, "--backend", "c", *settings)["metrics"]
 
 
-def trial(run, seed, distances, *options):
+def trial(
+    run: str, seed: int, distances: Collection[float], *options: object
+) -> tuple[dict[float, float], list[float]]:
     """Gives a new athlete's time at each distance, and its splits over 100 m."""
     config = ROOT / "configs/athlete.yaml"
     stampede("train", config, "--seed", seed, "--out", run, "--overwrite", *options)
@@ -52,12 +56,12 @@ def trial(run, seed, distances, *options):
     return times, [races[100][f"split_{n}_s"] for n in range(1, 11)]
 
 
-def span(values, form):
+def span(values: list[float], form: str) -> str:
     low, high = format(min(values), form), format(max(values), form)
     return low if low == high else f"{low} to {high}"
 
 
-def main(seeds):
+def main(seeds: Iterable[int]) -> None:
     records = dict(sorted((FITTED | UNSEEN).items()))
     with tempfile.TemporaryDirectory() as run:
         trials = [trial(run, seed, records) for seed in seeds]
@@ -78,4 +82,4 @@ def main(seeds):
 if __name__ == "__main__":
     if not all(word.isdigit() for word in sys.argv[1:]):
         sys.exit(__doc__)
-    main(sys.argv[1:] or range(1, 11))
+    main([int(word) for word in sys.argv[1:]] or range(1, 11))

@@ -20,10 +20,15 @@ CONFIG = ROOT / "configs/steering-paper.yaml"
 INDIVIDUALS = 180
 STAGES = (60, 120, 180)
 PAPER = {"r": 0.2, "m": 3, "n": 4}
-SWEEPS = {"r": (0, 0.1, 0.2, 0.4, 0.6, 0.8), "m": (1, 2, 3, 4, 5, 6), "n": (4, 6, 12, 20, 30)}
+Result = tuple[float, ...]
+SWEEPS: dict[str, tuple[float, ...]] = {
+    "r": (0, 0.1, 0.2, 0.4, 0.6, 0.8),
+    "m": (1, 2, 3, 4, 5, 6),
+    "n": (4, 6, 12, 20, 30),
+}
 
 
-def run(program, seed, r, m, n):
+def run(program: str, seed: int, r: float, m: float, n: float) -> Result:
     """Gives paper_fitness at each stage and over all children, then the last success rate."""
     keys = {"mutation_rate": r, "mutation_levels": m, "population": n}
     with tempfile.TemporaryDirectory(prefix="stampede-sweep-") as folder:
@@ -37,12 +42,12 @@ def run(program, seed, r, m, n):
             sys.exit(f"{' '.join(command)}\n{done.stderr}")
         with open(Path(folder) / "metrics.csv", newline="") as file:
             rows = list(csv.DictReader(file))
-    stages = [1 - float(rows[stage // n - 1]["validation_return"]) for stage in STAGES]
+    stages = [1 - float(rows[int(stage // n) - 1]["validation_return"]) for stage in STAGES]
     children = 1 - statistics.mean(float(row["mean_return"]) for row in rows)
     return (*stages, children, float(rows[-1]["validation_success_rate"]))
 
 
-def table_row(label, results):
+def table_row(label: str, results: list[Result]) -> str:
     *early, last, children, success = zip(*results)
     error = statistics.stdev(last) / len(last) ** 0.5
     cells = [f"{statistics.mean(stage):.3f}" for stage in early]
@@ -50,7 +55,7 @@ def table_row(label, results):
     return f"| {label} | {' | '.join(cells)} | {statistics.mean(success):.2f} |"
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20, help="runs for each setting (20)")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time")
@@ -65,7 +70,7 @@ def main():
 
     stages = " | ".join(f"after {stage}" for stage in STAGES)
     print(f"| setting | {stages} | all children | success |\n{'|---' * (len(STAGES) + 3)}|")
-    known = {}
+    known: dict[tuple[float, ...], list[Result]] = {}
     with ThreadPoolExecutor(options.jobs) as pool:
         for name in [options.sweep] if options.sweep else SWEEPS:
             for value in SWEEPS[name]:
