@@ -63,6 +63,13 @@ void archive_add_built_text(archive *store, const char *group, const char *name,
     text_destroy(built);
 }
 
+void archive_copy_group(const archive *from, const char *group, archive *to) {
+    for (int i = 0; i < from->count; i++) {
+        if (strncmp(from->arrays[i].name, group, strlen(group)) == 0)
+            archive_add_array(to, "", from->arrays[i]);
+    }
+}
+
 const char *archive_group(archive *store, const char *format, ...) {
     char name[SEAL_NAME_SIZE];
     va_list arguments;

@@ -33,6 +33,9 @@ void archive_add_text(archive *store, const char *group, const char *name, const
 // Takes the text over.
 void archive_add_built_text(archive *store, const char *group, const char *name, text *built);
 
+// Adds the arrays whose names start with `group`, such as "scenario/". `from` must outlive `to`.
+void archive_copy_group(const archive *from, const char *group, archive *to);
+
 // A group's name, kept in the archive; "" if memory runs out.
 const char *archive_group(archive *store, const char *format, ...) PRINTF_LIKE(2, 3);
 

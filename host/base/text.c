@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/runtime/reader.h"
+
 // A program that embeds the trainer may have set a decimal-comma locale. These switch this thread
 // to the C locale and back.
 static locale_t enter_c_locale(void) {
@@ -194,16 +196,8 @@ bool parse_integer(const char *string, int64_t *value) {
     return true;
 }
 
-static int lower_case(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 bool same_name(const char *a, const char *b) {
-    while (*a && lower_case(*a) == lower_case(*b)) {
-        a++;
-        b++;
-    }
-    return *a == *b;
+    return stampede_same_name(a, b);
 }
 
 char *trim(char *string) {
@@ -215,12 +209,5 @@ char *trim(char *string) {
 }
 
 char *next_line(char **rest) {
-    char *line = *rest;
-    if (!line || *line == '\0')
-        return NULL;
-    char *end = strchr(line, '\n');
-    *rest = end ? end + 1 : NULL;
-    if (end)
-        *end = '\0';
-    return line;
+    return stampede_cut_line(rest);
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "host/base/file.h"
+#include "host/base/memory.h"
 #include "host/base/threads.h"
 #include "host/device/opencl.h"
 
@@ -168,7 +169,7 @@ stampede_status twin_open(int threads, backend **opened, stampede_error *error) 
     backend *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
-    const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    const uint64_t memory = memory_bytes();
     self->call = &functions;
     self->facts = (device_facts){.type = DEVICE_CPU,
                                  .compute_units = threads_count(threads),

@@ -3,8 +3,8 @@
 // a library's eigenvectors would differ between machines. With many genes it keeps only the
 // diagonal (Ros and Hansen, 2008). Steps are in each gene's unit.
 #include <string.h>
-#include <unistd.h>
 
+#include "host/base/memory.h"
 #include "host/base/threads.h"
 #include "host/learners/search.h"
 
@@ -56,7 +56,7 @@ static stampede_status create(learner *self, const config_file *config, stampede
     const size_t count = (size_t)own->population;
     const size_t genes = (size_t)self->brain->gene_count;
     const double needed = 3.0 * (double)count * (double)genes * sizeof(float);
-    if (needed > (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE))
+    if (needed > (double)memory_bytes())
         return BAD_INPUT(error,
                          "%s: the population needs %.1f GB, which is more than this machine has. "
                          "Make it smaller, or use the learner es.",
@@ -110,7 +110,7 @@ static void sample(cma *own, const learner_step *step) {
     const size_t genes = own->space.genes;
     const size_t count = own->space.population;
     uint32_t key[2];
-    search_key(step, key);
+    learner_key(step, 0, key);
 #pragma omp parallel num_threads(own->threads)
     {
 #pragma omp for

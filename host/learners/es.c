@@ -178,7 +178,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     const float age =
         own->half_life > 0 ? 1.0f + (float)step->iteration / (float)own->half_life : 1.0f;
     uint32_t key[2];
-    search_key(step, key);
+    learner_key(step, 0, key);
     own->noise = (launch_arguments){
         .seed_low = key[0], .seed_high = key[1], .temperature = own->step_size / age};
     TRY(score(own, step, report, error));

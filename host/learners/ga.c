@@ -3,8 +3,8 @@
 #include "host/learners/ga.h"
 
 #include <string.h>
-#include <unistd.h>
 
+#include "host/base/memory.h"
 #include "kernels/base/random.h"
 
 enum {
@@ -99,7 +99,7 @@ static stampede_status check_counts(const learner *self, const config_file *conf
                          config_where(config, "learner", "parents"), (int)pool_size(own));
     // Two generations, and two more copies while a checkpoint is written.
     const double needed = 4.0 * (double)pool_size(own) * self->brain->gene_count * sizeof(float);
-    const double present = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    const double present = (double)memory_bytes();
     if (needed > present)
         return BAD_INPUT(
             error,

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/base/random.h"
+
 const learner_kind *const learner_kinds[] = {&ga_kind,     &es_kind,   &cma_kind,
                                              &qlearn_kind, &qnet_kind, NULL};
 
@@ -89,6 +91,11 @@ void learner_destroy(learner *self) {
         self->kind->stop(self);
     arena_destroy(&self->pool);
     *self = (learner){0};
+}
+
+void learner_key(const learner_step *step, uint32_t number, uint32_t key[2]) {
+    stampede_derive_key((uint32_t)step->seed, (uint32_t)(step->seed >> 32), STAMPEDE_STREAM_LEARNER,
+                        step->iteration, number, key);
 }
 
 learner_report learner_summarise(const rollout_score *scores, size_t individuals) {

@@ -205,8 +205,7 @@ static void draw_networks(learner *self, const learner_step *step, stage now) {
     qnet *own = self->detail;
     for (size_t network = 0; network < own->networks; network++) {
         uint32_t key[2];
-        stampede_derive_key((uint32_t)step->seed, (uint32_t)(step->seed >> 32),
-                            STAMPEDE_STREAM_LEARNER, step->iteration, (uint32_t)network, key);
+        learner_key(step, (uint32_t)network, key);
         draw_weights(mlp_shape_of(self->brain), hidden_units(self, now, network), key,
                      own->fresh + network * (size_t)self->brain->gene_count);
     }

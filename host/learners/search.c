@@ -11,11 +11,6 @@ stampede_status search_create(search *self, learner *method, size_t population,
                                                                         : NO_MEMORY(error);
 }
 
-void search_key(const learner_step *step, uint32_t key[2]) {
-    stampede_derive_key((uint32_t)step->seed, (uint32_t)(step->seed >> 32), STAMPEDE_STREAM_LEARNER,
-                        step->iteration, 0, key);
-}
-
 gene_range search_range(const search *self, size_t gene) {
     const gene_spec *spec = &self->brain->gene_specs[gene];
     const float range = spec->high - spec->low;
@@ -33,7 +28,7 @@ void search_move(search *self, size_t gene, double units) {
 
 void search_start(search *self, const learner_step *step) {
     uint32_t key[2];
-    search_key(step, key);
+    learner_key(step, 0, key);
     for (size_t gene = 0; gene < self->genes; gene++) {
         const gene_spec *spec = &self->brain->gene_specs[gene];
         if (self->brain->genes_are_set) {

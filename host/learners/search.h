@@ -25,8 +25,6 @@ stampede_status search_create(search *self, learner *method, size_t population,
 
 // Sets the mean to the controller's own genes, or else to random ones.
 void search_start(search *self, const learner_step *step);
-// The key of the iteration's noise.
-void search_key(const learner_step *step, uint32_t key[2]);
 gene_range search_range(const search *self, size_t gene);
 // Moves a gene's mean by so many units, within its range.
 void search_move(search *self, size_t gene, double units);

@@ -1,7 +1,4 @@
 // From a sealed file to a controller that has given its known answers.
-#include <errno.h>
-#include <stdio.h>
-
 #include "host/runtime/model.h"
 
 // Far more datasets than any file has, and few enough to search quickly.
@@ -29,10 +26,7 @@ static void read_index(reader *in, const void *bytes, size_t size, seal_header *
             in, STAMPEDE_BAD_INPUT,
             "the file is damaged, or was edited. Use another copy or, if you edited "
             "it, run 'stampede export --reseal' on it.");
-    named_array *arrays = stampede_reader_take(in, (size_t)header->entry_count, sizeof *arrays);
-    for (size_t i = 0; arrays && i < header->entry_count; i++)
-        arrays[in->array_count++] = stampede_seal_array(bytes, i);
-    in->arrays = arrays;
+    stampede_reader_index(in, bytes, header);
 }
 
 static bool same_floats(const float *a, const float *b, int count) {
@@ -101,22 +95,6 @@ static void load(reader *in, const void *bytes, size_t size, const stampede_load
         stampede_unload(self);
 }
 
-static const void *read_file(reader *in, size_t *size) {
-    FILE *file = fopen(in->file, "rb");
-    // A folder opens, and fails only when it is read.
-    const bool readable = file && (fgetc(file) != EOF || !ferror(file));
-    const long length = readable && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    if (length < 0 || fseek(file, 0, SEEK_SET) != 0)
-        stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
-                             "cannot read it (%s). Name a run's best.h5, or an exported .h5 file.",
-                             strerror(errno));
-    void *bytes = stampede_reader_take(in, (size_t)length, 1);
-    *size = bytes ? fread(bytes, 1, (size_t)length, file) : 0;
-    if (file)
-        fclose(file);
-    return bytes;
-}
-
 // From the file at `path`, or from `bytes` if that is null.
 static stampede_status load_from(const char *path, const void *bytes, size_t size,
                                  const stampede_load_options *given, stampede_controller **loaded,
@@ -135,7 +113,7 @@ static stampede_status load_from(const char *path, const void *bytes, size_t siz
                              "loading needs a source, a place for the result, and both of an "
                              "allocator's functions or neither. Mend the call.");
     else if (path)
-        bytes = read_file(&in, &size);
+        bytes = stampede_reader_file(&in, "Name a run's best.h5, or an exported .h5 file.", &size);
     if (loaded && bytes)
         load(&in, bytes, size, &options, loaded);
     stampede_pool_release(scratch);

@@ -28,18 +28,7 @@ static long size_of(FILE *file) {
 
 const void *stampede_play_read_file(reader *in, const char *path, size_t *size) {
     in->file = path;
-    FILE *file = fopen(path, "rb");
-    // A folder opens, and fails only when it is read.
-    const long length = file && (fgetc(file) != EOF || !ferror(file)) ? size_of(file) : -1;
-    if (length < 0 || fseek(file, 0, SEEK_SET) != 0)
-        stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
-                             "cannot read it (%s). Check the path and its permissions.",
-                             strerror(errno));
-    void *bytes = stampede_reader_take(in, (size_t)length, 1);
-    *size = bytes ? fread(bytes, 1, (size_t)length, file) : 0;
-    if (file)
-        fclose(file);
-    return bytes;
+    return stampede_reader_file(in, "Check the path and its permissions.", size);
 }
 
 // In one write, so that what two games append is not mixed.
@@ -149,10 +138,7 @@ void stampede_play_read_generation(stampede_play *self, reader *in) {
         stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
                              "the file is damaged, or is from a newer Stampede. Remove it, and "
                              "learning starts again.");
-    named_array *arrays = stampede_reader_take(in, (size_t)header.entry_count, sizeof *arrays);
-    for (size_t i = 0; arrays && i < header.entry_count; i++)
-        arrays[in->array_count++] = stampede_seal_array(bytes, i);
-    in->arrays = arrays;
+    stampede_reader_index(in, bytes, &header);
     in->group = "generation";
 
     uint64_t one = 1;

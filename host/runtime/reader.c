@@ -1,5 +1,6 @@
 #include "host/runtime/reader.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -68,6 +69,28 @@ void *stampede_reader_take(reader *in, size_t count, size_t size) {
     return memory;
 }
 
+const void *stampede_reader_file(reader *in, const char *remedy, size_t *size) {
+    FILE *file = fopen(in->file, "rb");
+    // A folder opens, and fails only when it is read.
+    const bool readable = file && (fgetc(file) != EOF || !ferror(file));
+    const long length = readable && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
+    if (length < 0 || fseek(file, 0, SEEK_SET) != 0)
+        stampede_reader_fail(in, STAMPEDE_BAD_INPUT, "cannot read it (%s). %s", strerror(errno),
+                             remedy);
+    void *bytes = stampede_reader_take(in, (size_t)length, 1);
+    *size = bytes ? fread(bytes, 1, (size_t)length, file) : 0;
+    if (file)
+        fclose(file);
+    return bytes;
+}
+
+void stampede_reader_index(reader *in, const void *file, const seal_header *header) {
+    named_array *arrays = stampede_reader_take(in, (size_t)header->entry_count, sizeof *arrays);
+    for (size_t i = 0; arrays && i < header->entry_count; i++)
+        arrays[in->array_count++] = stampede_seal_array(file, i);
+    in->arrays = arrays;
+}
+
 static const named_array *find(const reader *in, const char *name) {
     char full[2 * SEAL_NAME_SIZE];
     snprintf(full, sizeof full, "%s/%s", in->group, name);
@@ -119,11 +142,12 @@ int stampede_reader_integer(reader *in, const char *name, int low, int high) {
 
 char *stampede_cut_line(char **rest) {
     char *line = *rest;
-    if (!line || !line[0])
+    if (!line || *line == '\0')
         return NULL;
-    *rest = line + strcspn(line, "\n");
-    if (**rest)
-        *(*rest)++ = '\0';
+    char *end = strchr(line, '\n');
+    *rest = end ? end + 1 : NULL;
+    if (end)
+        *end = '\0';
     return line;
 }
 

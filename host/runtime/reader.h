@@ -37,6 +37,11 @@ void stampede_reader_fail(reader *in, stampede_status status, const char *format
 void stampede_reader_refuse(reader *in, const char *name, const char *problem);
 void *stampede_reader_take(reader *in, size_t count, size_t size);
 
+// Gives the bytes of in->file. `remedy` ends the message if it cannot be read.
+const void *stampede_reader_file(reader *in, const char *remedy, size_t *size);
+// Sets in->arrays, from a file whose seal has been found whole.
+void stampede_reader_index(reader *in, const void *file, const seal_header *header);
+
 bool stampede_reader_has(const reader *in, const char *name);
 // Gives a copy, followed by a zero byte. An axis of wanted->shape is checked unless it is
 // ANY_LENGTH, and is then set.

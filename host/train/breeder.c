@@ -157,10 +157,7 @@ static stampede_status write_candidate(const round_state *self, const play_pool 
     archive out = {0};
     controller_save(&self->shipped, pool->genes + (size_t)place * (size_t)self->shipped.gene_count,
                     &out, "controller");
-    for (int i = 0; i < self->shipped_file.count; i++) {
-        if (strncmp(self->shipped_file.arrays[i].name, "scenario/", 9) == 0)
-            archive_add_array(&out, "", self->shipped_file.arrays[i]);
-    }
+    archive_copy_group(&self->shipped_file, "scenario/", &out);
     const stampede_status status = ship_write(&out, path, error);
     archive_destroy(&out);
     return status;

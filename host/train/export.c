@@ -34,13 +34,6 @@ static stampede_status check_output(const export_options *options, stampede_erro
     return STAMPEDE_OK;
 }
 
-static void copy_group(const archive *from, const char *group, archive *to) {
-    for (int i = 0; i < from->count; i++) {
-        if (strncmp(from->arrays[i].name, group, strlen(group)) == 0)
-            archive_add_array(to, "", from->arrays[i]);
-    }
-}
-
 // NumPy makes float64 unless it is told otherwise, but only a run's history is stored so.
 static stampede_status narrow_floats(archive *store, stampede_error *error) {
     for (int i = 0; i < store->count; i++) {
@@ -170,8 +163,8 @@ static stampede_status write_controller(subject *source, archive *out,
     if (new_world) {
         scenario_save(&source->plan.world, out);
     } else {
-        copy_group(&source->file, "scenario/", out);
-        copy_group(&source->file, "champion/", out);
+        archive_copy_group(&source->file, "scenario/", out);
+        archive_copy_group(&source->file, "champion/", out);
     }
     return ship_write(out, options->output, error);
 }
