@@ -4,6 +4,7 @@
 #define HOST_CONTROLLERS_CONTROLLER_H
 
 #include "host/base/config_keys.h"
+#include "host/controllers/diagram.h"
 #include "host/controllers/ports.h"
 
 enum {
@@ -73,6 +74,12 @@ struct controller_kind {
     // How many genes these are, if a learner may change their number; else null. Such a controller
     // is created with none, and has no gene_specs.
     size_t (*length)(const controller *self, const float *genes);
+    // Null, or adds the controller with these genes to a diagram.
+    stampede_status (*draw)(const controller *self, const float *genes, diagram *out,
+                            stampede_error *error);
+    // Null, or writes the name of what a seat is doing, from its memory after a decision. Gives
+    // that state's node in the diagram, or NO_NODE.
+    int (*name_state)(const controller *self, const float *memory, text *out);
 };
 
 extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind;

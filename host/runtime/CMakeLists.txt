@@ -39,8 +39,8 @@ install(TARGETS stampede_runtime stampede_runtime_shared stampede_task EXPORT st
 install(EXPORT stampede NAMESPACE stampede:: FILE stampede-config.cmake DESTINATION ${package})
 write_basic_package_version_file(stampede-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/stampede-config-version.cmake DESTINATION ${package})
-install(FILES ${public}/play.h ${public}/runtime.h ${public}/status.h ${public}/task.h ${public}/world.h
-  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede)
+install(FILES ${public}/draw.h ${public}/play.h ${public}/runtime.h ${public}/status.h ${public}/task.h
+  ${public}/world.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede)
 # task.h finds the shared arithmetic beside itself.
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/kernels/base ${PROJECT_SOURCE_DIR}/kernels/tasks
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede/kernels)

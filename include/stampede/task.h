@@ -17,6 +17,7 @@
 #ifndef STAMPEDE_TASK_H
 #define STAMPEDE_TASK_H
 
+#include "draw.h"
 #include "kernels/base/level.h"
 #include "kernels/base/random.h"
 
