@@ -99,7 +99,7 @@ __attribute__((noinline, unused))
 #endif
 static void
 stampede_canvas_add_(stampede_canvas *canvas, int kind, int colour, const float *numbers,
-                     stampede_text text) {
+                     stampede_text words) {
     if (canvas->count++ >= canvas->capacity)
         return;
     STAMPEDE_GLOBAL stampede_shape *shape = canvas->shapes + canvas->count - 1;
@@ -112,16 +112,16 @@ stampede_canvas_add_(stampede_canvas *canvas, int kind, int colour, const float 
     shape->c.x = numbers[4], shape->c.y = numbers[5];
     shape->size = numbers[6];
     for (int i = 0; i < STAMPEDE_TEXT_BYTES; i++) {
-        const bool more = i < STAMPEDE_TEXT_BYTES - 1 && *text;
-        shape->text[i] = (char)(more ? *text++ : 0);
+        const bool more = i < STAMPEDE_TEXT_BYTES - 1 && *words;
+        shape->text[i] = (char)(more ? *words++ : 0);
     }
 }
 
 STAMPEDE_FUNCTION void stampede_draw_shape_(stampede_canvas *canvas, int kind, int colour,
                                             stampede_vec2 a, stampede_vec2 b, float size,
-                                            stampede_text text) {
+                                            stampede_text words) {
     const float numbers[7] = {a.x, a.y, b.x, b.y, 0.0f, 0.0f, size};
-    stampede_canvas_add_(canvas, kind, colour, numbers, text);
+    stampede_canvas_add_(canvas, kind, colour, numbers, words);
 }
 
 STAMPEDE_FUNCTION void stampede_draw_circle(stampede_canvas *canvas, stampede_vec2 centre,
@@ -189,14 +189,14 @@ STAMPEDE_FUNCTION void stampede_draw_gauge(stampede_canvas *canvas, stampede_vec
 
 // Centred on `at`, in the page's own size of type.
 STAMPEDE_FUNCTION void stampede_draw_label(stampede_canvas *canvas, stampede_vec2 at,
-                                           stampede_text text, int colour) {
-    stampede_draw_shape_(canvas, STAMPEDE_SHAPE_LABEL, colour, at, at, 0.0f, text);
+                                           stampede_text words, int colour) {
+    stampede_draw_shape_(canvas, STAMPEDE_SHAPE_LABEL, colour, at, at, 0.0f, words);
 }
 
 // A label that starts with a number, such as 12.5 and then " m".
 STAMPEDE_FUNCTION void stampede_draw_number(stampede_canvas *canvas, stampede_vec2 at, float number,
-                                            stampede_text text, int colour) {
-    stampede_draw_shape_(canvas, STAMPEDE_SHAPE_NUMBER, colour, at, at, number, text);
+                                            stampede_text words, int colour) {
+    stampede_draw_shape_(canvas, STAMPEDE_SHAPE_NUMBER, colour, at, at, number, words);
 }
 
 // Whether the cells of row y from `left` up to `right` are one whole run of cells that are not 0.
