@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-const controller_kind *const controller_kinds[] = {&mlp_kind, &fuzzy_kind, &qtable_kind, NULL};
+const controller_kind *const controller_kinds[] = {&mlp_kind, &fuzzy_kind, &qtable_kind,
+                                                   &vector_kind, NULL};
 
 const config_key controller_keys[] = {
     {"decision_ticks", KEY_INTEGER, .offset = offsetof(controller, decision_ticks), "1", 1,
@@ -60,6 +61,8 @@ stampede_status controller_create(controller *self, config_file *config, const t
     TRY(config_take_all(config, "controller", kind->keys, self->detail, error));
     self->tick_seconds = task->tick_seconds;
     TRY(kind->create(self, config, task, error));
+    if (kind->take_sections)
+        TRY(kind->take_sections(self, config, error));
     return controller_check_fit(self, task, error);
 }
 

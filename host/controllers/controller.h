@@ -17,6 +17,9 @@ typedef struct {
     bool is_integer;
     float low, high;
     float spread; // of a real gene's random start around 0; an integer gene's start is uniform
+    // A real gene in a unit of its own, such as an action. It starts anywhere in its range, and its
+    // spread is half that range, by which its mutations are scaled.
+    bool fills_range;
 } gene_spec;
 
 // What a controller is told about the task.
@@ -55,6 +58,8 @@ struct controller_kind {
     // Sets the ports and the genes, after the keys are read.
     stampede_status (*create)(controller *self, const config_file *config, const task_ports *task,
                               stampede_error *error);
+    // Null, or reads its keys that are sections, whose own keys depend on the ports.
+    stampede_status (*take_sections)(controller *self, config_file *config, stampede_error *error);
     void (*save)(const controller *self, const float *genes, archive *store, const char *group);
     // Sets the genes, after the ports are loaded.
     stampede_status (*load)(controller *self, const archive *store, const char *group,
@@ -82,7 +87,7 @@ struct controller_kind {
     int (*name_state)(const controller *self, const float *memory, text *out);
 };
 
-extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind;
+extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind, vector_kind;
 // Null-ended; the first is the default.
 extern const controller_kind *const controller_kinds[];
 // The keys of every kind.

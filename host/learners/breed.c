@@ -131,9 +131,9 @@ static void cross(const breeding *how, const float *mate, float *child, child_ra
 
 static float mutated(const breeding_rules *rules, const gene_spec *spec, float gene,
                      child_random *random) {
+    const float size = rules->mutation_size * (spec->fills_range ? spec->spread : 1.0f);
     if (!spec->is_integer)
-        return stampede_clamp(gene + rules->mutation_size * next_normal(random), spec->low,
-                              spec->high);
+        return stampede_clamp(gene + size * next_normal(random), spec->low, spec->high);
     // Any other level within reach, so that a gene at the end of its range does not stick there.
     const float low = stampede_max(gene - (float)rules->mutation_levels, spec->low);
     const float high = stampede_min(gene + (float)rules->mutation_levels, spec->high);
@@ -159,6 +159,15 @@ static void mutate(const breeding *how, float *child, child_random *random) {
     }
 }
 
+static float random_gene(const gene_spec *spec, child_random *random) {
+    const float range = spec->high - spec->low;
+    if (spec->is_integer)
+        return spec->low + (float)next_below(random, (size_t)range + 1);
+    return stampede_clamp(spec->fills_range ? spec->low + range * next_uniform(random)
+                                            : spec->spread * next_normal(random),
+                          spec->low, spec->high);
+}
+
 static void make_first(const breeding *how, size_t number, float *child) {
     const controller *brain = how->brain;
     child_random random = random_for(how, number);
@@ -168,13 +177,8 @@ static void make_first(const breeding *how, size_t number, float *child) {
             mutate(how, child, &random);
         return;
     }
-    for (int gene = 0; gene < brain->gene_count; gene++) {
-        const gene_spec *spec = &brain->gene_specs[gene];
-        child[gene] =
-            spec->is_integer
-                ? spec->low + (float)next_below(&random, (size_t)(spec->high - spec->low) + 1)
-                : stampede_clamp(spec->spread * next_normal(&random), spec->low, spec->high);
-    }
+    for (int gene = 0; gene < brain->gene_count; gene++)
+        child[gene] = random_gene(&brain->gene_specs[gene], &random);
 }
 
 // Starting threads costs more than breeding a small population.

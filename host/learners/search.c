@@ -35,7 +35,8 @@ void search_start(search *self, const learner_step *step) {
             self->mean[gene] = self->brain->genes[gene];
             continue;
         }
-        self->mean[gene] = spec->is_integer ? 0.5f * (spec->low + spec->high) : 0.0f;
+        self->mean[gene] =
+            spec->is_integer || spec->fills_range ? 0.5f * (spec->low + spec->high) : 0.0f;
         if (spec->is_integer || spec->spread > 0.0f)
             search_move(self, gene, 0.5 * gene_noise(key, UINT32_MAX, (uint32_t)gene));
     }

@@ -53,6 +53,14 @@ SAMPLES = {
             RUNNER_TASK,
         ),
     ],
+    "vector": [
+        (
+            "tuned",
+            HERD,
+            sets("seats=5", "controller={kind: vector}"),
+            HERD.with_suffix(".c"),
+        ),
+    ],
     "qtable": [
         ("table", ROOT / "configs/runner-qtable.yaml", sets("learner.self_play=0"), RUNNER_TASK),
     ],
