@@ -65,7 +65,7 @@ STAMPEDE_FUNCTION uint32_t digest_float(uint32_t digest, float value) {
 #define KERNEL_BUFFER STAMPEDE_GLOBAL void *
 
 #ifdef __OPENCL_VERSION__
-#define KERNEL(name, buffers)                                                                      \
+#define KEPT_KERNEL(name, buffers)                                                                 \
     __kernel void stampede_##name(launch_arguments launch, KERNEL_BUFFER b0, KERNEL_BUFFER b1,     \
                                   KERNEL_BUFFER b2, KERNEL_BUFFER b3, KERNEL_BUFFER b4,            \
                                   KERNEL_BUFFER b5, KERNEL_BUFFER b6, KERNEL_BUFFER b7) {          \
@@ -76,7 +76,7 @@ STAMPEDE_FUNCTION uint32_t digest_float(uint32_t digest, float value) {
 #define shared_add(word, amount) atomic_add(word, amount)
 #define shared_swap_if(word, expected, wanted) atomic_cmpxchg(word, expected, wanted)
 #else
-#define KERNEL(name, buffers)                                                                      \
+#define KEPT_KERNEL(name, buffers)                                                                 \
     void stampede_##name(uint32_t item, launch_arguments launch, KERNEL_BUFFER b0,                 \
                          KERNEL_BUFFER b1, KERNEL_BUFFER b2, KERNEL_BUFFER b3, KERNEL_BUFFER b4,   \
                          KERNEL_BUFFER b5, KERNEL_BUFFER b6, KERNEL_BUFFER b7) {                   \
@@ -85,6 +85,13 @@ STAMPEDE_FUNCTION uint32_t digest_float(uint32_t digest, float value) {
 // Atomic operations on a word that work-items share. Each gives its old value.
 #define shared_add(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_RELAXED)
 #define shared_swap_if(word, expected, wanted) __sync_val_compare_and_swap(word, expected, wanted)
+#endif
+
+// A replay takes the rollout's functions but not its kernels, which would only slow the compiler.
+#ifdef STAMPEDE_REPLAY
+#define KERNEL(name, buffers)
+#else
+#define KERNEL KEPT_KERNEL
 #endif
 
 #endif
