@@ -3,43 +3,7 @@
 #include <stdlib.h>
 
 #include "host/base/threads.h"
-#include "kernels/base/random.h"
-
-// One child's random words, in the order it asks for them.
-typedef struct {
-    uint32_t key[2];
-    uint32_t words[4];
-    uint32_t drawn;
-} child_random;
-
-static child_random random_for(const breeding *how, size_t child) {
-    child_random random = {.drawn = 0};
-    stampede_derive_key((uint32_t)how->seed, (uint32_t)(how->seed >> 32), STAMPEDE_STREAM_LEARNER,
-                        how->iteration, (uint32_t)child, random.key);
-    return random;
-}
-
-static uint32_t next_word(child_random *random) {
-    if (random->drawn % 4 == 0) {
-        uint32_t words[4] = {random->drawn / 4, 0, 0, 0};
-        stampede_philox(random->key[0], random->key[1], words);
-        memcpy(random->words, words, sizeof words);
-    }
-    return random->words[random->drawn++ % 4];
-}
-
-static float next_uniform(child_random *random) {
-    return stampede_word_uniform(next_word(random));
-}
-
-static size_t next_below(child_random *random, size_t count) {
-    return stampede_word_below(next_word(random), (uint32_t)count);
-}
-
-static float next_normal(child_random *random) {
-    const uint32_t first = next_word(random);
-    return stampede_words_normal(first, next_word(random));
-}
+#include "host/learners/child_random.h"
 
 static int best_first(const void *first, const void *second) {
     const ranked_individual *a = first;
@@ -170,7 +134,7 @@ static float random_gene(const gene_spec *spec, child_random *random) {
 
 static void make_first(const breeding *how, size_t number, float *child) {
     const controller *brain = how->brain;
-    child_random random = random_for(how, number);
+    child_random random = random_for(how->seed, how->iteration, number);
     if (brain->genes_are_set) {
         memcpy(child, brain->genes, (size_t)brain->gene_count * sizeof *child);
         if (number > 0)
@@ -199,7 +163,7 @@ static void make_child(const breeding *how, const float *parents, const ranked_i
                        size_t fit, size_t number, float *child) {
     const breeding_rules *rules = how->rules;
     const size_t count = (size_t)how->brain->gene_count;
-    child_random random = random_for(how, number);
+    child_random random = random_for(how->seed, how->iteration, number);
     const bool elite = number < (size_t)rules->elites && number < fit;
     const size_t rank = elite ? number : select_rank(rules, ranking, fit, &random);
     memcpy(child, parents + ranking[rank].individual * count, count * sizeof *child);
