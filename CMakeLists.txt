@@ -63,6 +63,7 @@ file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
   kernels/*.c kernels/*.h kernels/*.cl)
 list(APPEND embedded include/stampede/draw.h)
 list(APPEND embedded include/stampede/task.h configs/pacesetter.fll configs/steering-start.fll)
+list(APPEND embedded configs/chase.c configs/chase.yaml)
 list(JOIN embedded "," embedded_list)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list}

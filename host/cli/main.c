@@ -12,6 +12,7 @@
 #include "host/train/experiment.h"
 
 static const cli_command commands[] = {
+    {"new", "DIR", "Write a task and its config, to start from.", FOR_NEW, command_new},
     {"train", "CONFIG", "Train a controller, and leave it in a run folder.", FOR_TRAIN,
      command_train},
     {"eval", "CONTROLLER", "Judge a controller on episodes that training never saw.", FOR_EVAL,

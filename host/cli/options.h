@@ -18,7 +18,9 @@ enum {
     FOR_INFER = 64,
     FOR_ROUTE = 128,
     FOR_BREED = 256,
-    FOR_ALL = 511,
+    FOR_NEW = 1 << 12,
+    FOR_CHECK = 1 << 13,
+    FOR_ALL = 0xffff,
 };
 
 #define NOT_GIVEN (-1)
