@@ -40,6 +40,8 @@ static const cli_flag flags[] = {
      "the run's total, also when it resumes"},
     {"--checkpoint-every", "N", FOR_TRAIN, FLAG_NUMBER, FIELD(checkpoint_every), 0, 100000000,
      "iterations between checkpoints (0: about every 10 seconds)"},
+    {"--from", "FILE", FOR_TRAIN, FLAG_TEXT, FIELD(from),
+     .help = "start from this controller or run, matching senses and actions by name"},
     {"--resume", NULL, FOR_TRAIN, FLAG_SWITCH, FIELD(resume), .help = "continue the folder's run"},
     {"--overwrite", NULL, FOR_TRAIN, FLAG_SWITCH, FIELD(overwrite),
      .help = "replace the folder's run"},

@@ -29,7 +29,7 @@ enum {
 typedef struct {
     arena pool;
     const char *operand, *second;
-    const char *out, *output, *config, *bench_case, *backend, *dialect, *from_dialect;
+    const char *out, *from, *output, *config, *bench_case, *backend, *dialect, *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t device, threads, lanes, launch_ticks, batch_mib;
     bool resume, overwrite, reseal, world, commitments, once, json, help;

@@ -147,6 +147,7 @@ stampede_status command_train(cli_options *options, stampede_error *error) {
     progress_view view = {.on_terminal = isatty(STDERR_FILENO) == 1};
     stampede_train_options train = stampede_default_train_options();
     train.config = options->operand;
+    train.from = options->from;
     train.settings = options->settings;
     train.out = options->out ? options->out : default_folder(options);
     if (!train.out)

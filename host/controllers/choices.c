@@ -1,5 +1,7 @@
 #include "host/controllers/choices.h"
 
+#include <math.h>
+
 stampede_status choices_check(const port_list *actions, const char *user, int most,
                               stampede_error *error) {
     double count = 1.0;
@@ -17,6 +19,15 @@ stampede_status choices_check(const port_list *actions, const char *user, int mo
                          "Offer fewer, or train an mlp with the learner ga.",
                          count, user, most);
     return STAMPEDE_OK;
+}
+
+int nearest_choice(const port *action, float wanted) {
+    int nearest = 0;
+    for (int k = 1; k < action->point_count; k++) {
+        if (fabsf(action->points[k] - wanted) < fabsf(action->points[nearest] - wanted))
+            nearest = k;
+    }
+    return nearest;
 }
 
 int choices_count(const port_list *actions) {

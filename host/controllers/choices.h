@@ -10,6 +10,8 @@
 stampede_status choices_check(const port_list *actions, const char *user, int most,
                               stampede_error *error);
 int choices_count(const port_list *actions);
+// The place of the action's choice that is nearest to `wanted`; the lower on a tie.
+int nearest_choice(const port *action, float wanted);
 
 // Writes statements that set `TARGET[action]` + `suffix` to each action's value, from the int
 // `choice`. They use it up.

@@ -79,6 +79,11 @@ struct controller_kind {
     // How many genes these are, if a learner may change their number; else null. Such a controller
     // is created with none, and has no gene_specs.
     size_t (*length)(const controller *self, const float *genes);
+    // Sets the genes so that it acts as nearly as it can like `earlier`, which is of the same kind
+    // and may have other ports. Adds an indented line to `notes` for what else differs. Messages do
+    // not say where. If null, the genes are copied where they mean the same (adopt.c).
+    stampede_status (*adopt)(controller *self, const controller *earlier, text *notes,
+                             stampede_error *error);
     // Null, or adds the controller with these genes to a diagram.
     stampede_status (*draw)(const controller *self, const float *genes, diagram *out,
                             stampede_error *error);

@@ -326,6 +326,15 @@ static void describe(const controller *self, text *out) {
     write_tuned(own, self->genes, own->was_tuned && !own->trains, out);
 }
 
+static stampede_status adopt(controller *self, const controller *earlier, text *notes,
+                             stampede_error *error) {
+    const fuzzy *own = self->detail;
+    rule_base before;
+    TRY(fuzzy_rule_base(earlier, &self->pool, &before, error));
+    return fuzzy_adopt_genes(&self->pool, &own->start, &own->genes, &before, self->genes, notes,
+                             error);
+}
+
 const controller_kind fuzzy_kind = {
     .name = "fuzzy",
     .summary = "A fuzzy rule base; see [fuzzy.md](fuzzy.md).",
@@ -340,4 +349,5 @@ const controller_kind fuzzy_kind = {
     .emit = emit,
     .describe = describe,
     .save_program = save_program,
+    .adopt = adopt,
 };

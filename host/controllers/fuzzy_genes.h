@@ -44,6 +44,11 @@ void fuzzy_settle(const fuzzy_genes *self, const float *genes, float *settled);
 stampede_status fuzzy_apply(arena *pool, const rule_base *start, const fuzzy_genes *self,
                             const float *genes, rule_base *tuned, stampede_error *error);
 
+// fuzzy_adopt.c: sets the genes that make `start` most like `before`, and notes what they cannot.
+stampede_status fuzzy_adopt_genes(arena *pool, const rule_base *start, const fuzzy_genes *layout,
+                                  const rule_base *before, float *genes, text *notes,
+                                  stampede_error *error);
+
 // fuzzy_changes.c: says in comments how `tuned` differs from `start`.
 void fuzzy_describe_changes(const rule_base *start, const rule_base *tuned, bool random_start,
                             text *out);

@@ -1,16 +1,18 @@
 // The `mlp` controller: a multilayer perceptron whose genes are its weights. It has an output for
-// each continuous action, and one for each choice of the others.
+// each continuous action, and one for each choice of the others. A word of memory adds an input,
+// and two outputs that write it.
 #include "host/controllers/mlp.h"
 
 #include <math.h>
 #include <string.h>
 
 // In the order of kernels/controllers/mlp.h.
-static const char *const activations[] = {"relu", "tanh", "sigmoid", NULL};
+const char *const mlp_activations[] = {"relu", "tanh", "sigmoid", NULL};
 
 typedef struct {
     integer_list hidden;
     int activation;
+    int64_t memory;
     mlp_inputs inputs;
     int widths[MAX_HIDDEN_LAYERS + 2]; // the inputs, then each layer
     int layer_count;
@@ -19,8 +21,11 @@ typedef struct {
 static const config_key keys[] = {
     {"hidden", KEY_INTEGERS, .offset = offsetof(mlp, hidden), "16", 1, MAX_LAYER_WIDTH,
      .help = "The size of each hidden layer, for up to 32 layers. `[]` gives a perceptron."},
-    {"activation", KEY_CHOICE, .offset = offsetof(mlp, activation), "relu", .choices = activations,
-     .help = "Of the hidden layers."},
+    {"activation", KEY_CHOICE, .offset = offsetof(mlp, activation), "relu",
+     .choices = mlp_activations, .help = "Of the hidden layers."},
+    {"memory", KEY_INTEGER, .offset = offsetof(mlp, memory), "0", 0, MAX_MLP_MEMORY,
+     .help = "Numbers that each character [keeps](controllers.md#memory) from one decision to the "
+             "next."},
     {"senses", KEY_NAMES, .offset = offsetof(mlp, inputs.senses),
      .help = "The senses that it reads; all of the task's if none are listed."},
     {"binned", KEY_NAMES, .offset = offsetof(mlp, inputs.binned),
@@ -31,7 +36,7 @@ static const config_key keys[] = {
 };
 
 static int output_count(const controller *self) {
-    int count = 0;
+    int count = 2 * self->memory_count;
     for (int i = 0; i < self->actions.count; i++)
         count += self->actions.items[i].point_count > 0 ? self->actions.items[i].point_count : 1;
     return count;
@@ -44,13 +49,14 @@ static int layer_size(const mlp *net, int layer) {
 // Lays the genes out, once the ports and net->hidden are known.
 static stampede_status make_layers(controller *self, stampede_error *error) {
     mlp *net = self->detail;
+    self->memory_count = (int)net->memory;
+    net->widths[0] = mlp_inputs_count(self, &net->inputs) + self->memory_count;
     if (net->hidden.count > MAX_HIDDEN_LAYERS || output_count(self) > MAX_LAYER_WIDTH ||
-        mlp_inputs_count(self, &net->inputs) > MAX_LAYER_WIDTH)
+        net->widths[0] > MAX_LAYER_WIDTH)
         return BAD_INPUT(
             error, "a network has at most %d hidden layers, and %d inputs or outputs. Use fewer.",
             MAX_HIDDEN_LAYERS, MAX_LAYER_WIDTH);
     net->layer_count = net->hidden.count + 1;
-    net->widths[0] = mlp_inputs_count(self, &net->inputs);
     int64_t count = 0;
     for (int layer = 0; layer < net->layer_count; layer++) {
         net->widths[layer + 1] =
@@ -88,8 +94,10 @@ static size_t width_in_use(const mlp *net, int next_layer, const float *next_wei
 
 static void save(const controller *self, const float *genes, archive *store, const char *group) {
     const mlp *net = self->detail;
-    archive_add_text(store, group, "activation", activations[net->activation]);
+    archive_add_text(store, group, "activation", mlp_activations[net->activation]);
     mlp_inputs_save(self, &net->inputs, store, group);
+    if (net->memory > 0)
+        archive_add_integer(store, group, "memory", net->memory);
     size_t inputs = (size_t)net->widths[0];
     for (int layer = 0; layer < net->layer_count; genes += layer_size(net, layer++)) {
         const char *inner = archive_group(store, "%s/layer_%d", group, layer);
@@ -132,11 +140,14 @@ static stampede_status load(controller *self, const archive *store, const char *
     mlp *net = self->detail;
     char *activation;
     TRY(archive_get_text(store, group, "activation", &self->pool, &activation, error));
-    while (activations[net->activation] && !same_name(activations[net->activation], activation))
+    while (mlp_activations[net->activation] &&
+           !same_name(mlp_activations[net->activation], activation))
         net->activation++;
-    if (!activations[net->activation])
+    if (!mlp_activations[net->activation])
         return archive_refuse(store, group, "activation", "is not relu, tanh or sigmoid", error);
     TRY(mlp_inputs_load(self, &net->inputs, store, group, error));
+    if (archive_find(store, group, "memory"))
+        TRY(archive_get_integer(store, group, "memory", 0, MAX_MLP_MEMORY, &net->memory, error));
     TRY(load_hidden(self, store, group, error));
     TRY(error_at(make_layers(self, error), error, store->name));
 
@@ -185,6 +196,9 @@ void mlp_emit_layers(const controller *self, text *out) {
     for (int layer = 0; layer <= net->layer_count; layer++)
         text_add(out, "    lane_float units_%d[%d];\n", layer, net->widths[layer]);
     mlp_inputs_emit(self, &net->inputs, out);
+    for (int word = 0; word < self->memory_count; word++)
+        text_add(out, "    units_0[%d] = mlp_recall(memory[%d].all);\n",
+                 net->widths[0] - self->memory_count + word, word);
     for (int layer = 0, start = 0; layer < net->layer_count; start += layer_size(net, layer++)) {
         text_add(out, "    mlp_layer(values, per_lane, %d, units_%d, %d, units_%d, %d);\n", start,
                  layer, net->widths[layer], layer + 1, net->widths[layer + 1]);
@@ -194,10 +208,20 @@ void mlp_emit_layers(const controller *self, text *out) {
     }
 }
 
+static void emit_memory(const controller *self, text *out) {
+    const int last = ((const mlp *)self->detail)->layer_count;
+    const int words = self->memory_count;
+    for (int word = 0, unit = output_count(self) - 2 * words; word < words; word++, unit++)
+        text_add(out,
+                 "    memory[%d].all = mlp_remember(memory[%d].all, units_%d[%d], units_%d[%d]);\n",
+                 word, word, last, unit, last, unit + words);
+}
+
 static void emit(const controller *self, const float *known, text *out) {
     (void)known; // as constants they would only crowd the registers
     mlp_emit_layers(self, out);
     emit_actions(self, out);
+    emit_memory(self, out);
 }
 
 static void describe(const controller *self, text *out) {
@@ -205,7 +229,10 @@ static void describe(const controller *self, text *out) {
     text_add(out, "layers ");
     for (int layer = 0; layer <= net->layer_count; layer++)
         text_add(out, "%s%d", layer > 0 ? "-" : "", net->widths[layer]);
-    text_add(out, ", %s\n", activations[net->activation]);
+    text_add(out, ", %s\n", mlp_activations[net->activation]);
+    if (self->memory_count > 0)
+        text_add(out, "a memory of %d: its last %d inputs, and its last %d outputs\n",
+                 self->memory_count, self->memory_count, 2 * self->memory_count);
     mlp_inputs_describe(self, &net->inputs, out);
 }
 
@@ -220,4 +247,5 @@ const controller_kind mlp_kind = {
     .load = load,
     .emit = emit,
     .describe = describe,
+    .adopt = mlp_adopt,
 };

@@ -1,4 +1,4 @@
-// What backpropagation and the ONNX export need of the `mlp` controller.
+// What backpropagation, the ONNX export and mlp_adopt.c need of the `mlp` controller.
 #ifndef HOST_CONTROLLERS_MLP_H
 #define HOST_CONTROLLERS_MLP_H
 
@@ -7,10 +7,13 @@
 enum {
     MAX_HIDDEN_LAYERS = 32,
     MAX_LAYER_WIDTH = 4096,
+    MAX_MLP_MEMORY = 256,
 };
 
 #define LARGEST_WEIGHT 1.0e9f
 
+// The last inputs are the words of memory. The last outputs are a value for each word, and then a
+// gate for each.
 typedef struct {
     const int *widths; // the inputs, then each layer
     int layer_count;
@@ -18,10 +21,17 @@ typedef struct {
     const input_form *forms; // of each sense
 } mlp_shape;
 
+// By mlp_shape.activation, and null-ended.
+extern const char *const mlp_activations[];
+
 mlp_shape mlp_shape_of(const controller *self);
 
-// Writes statements that fill `units_0[]` with the inputs, from `in[]`, and `units_N[]` with each
-// layer in turn.
+// The hook `adopt`, in mlp_adopt.c.
+stampede_status mlp_adopt(controller *self, const controller *earlier, text *notes,
+                          stampede_error *error);
+
+// Writes statements that fill `units_0[]` with the inputs, from `in[]` and `memory[]`, and
+// `units_N[]` with each layer in turn.
 void mlp_emit_layers(const controller *self, text *out);
 
 #endif

@@ -179,11 +179,7 @@ static stampede_status choose_fallback(controller *self, const float *values, in
     for (int i = 0; i < self->actions.count; i++) {
         const port *action = &self->actions.items[i];
         const float wanted = count > 0 ? values[i] : 0.0f;
-        int nearest = 0;
-        for (int k = 1; k < action->point_count; k++)
-            nearest = fabsf(action->points[k] - wanted) < fabsf(action->points[nearest] - wanted)
-                          ? k
-                          : nearest;
+        const int nearest = nearest_choice(action, wanted);
         if (count > 0 && action->points[nearest] != wanted)
             return BAD_INPUT(error, "the fallback %s is not a choice of '%s'. The nearest is %s.",
                              show_float(wanted).chars, action->name,
@@ -324,4 +320,5 @@ const controller_kind qtable_kind = {
     .emit = emit,
     .describe = describe,
     .length = length,
+    .adopt = qtable_adopt,
 };

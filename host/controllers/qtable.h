@@ -27,6 +27,10 @@ const char *qtable_fault(const controller *self, const qtable_content *content);
 stampede_status qtable_check_size(const controller *self, double room, const char *owner,
                                   stampede_error *error);
 
+// The hook `adopt`, in qtable_adopt.c.
+stampede_status qtable_adopt(controller *self, const controller *earlier, text *notes,
+                             stampede_error *error);
+
 // Writes statements that fill `uint32_t states[LANES]` and `rows[LANES]` from `in[]` and `values`.
 void qtable_emit_rows(const controller *self, text *out);
 

@@ -8,11 +8,14 @@
 #include "host/engine/player_source.h"
 #include "host/learners/explorer.h"
 #include "host/learners/q_rows.h"
+#include "kernels/controllers/qtable.h"
 
 enum {
     // The decisions that are replayed together. Lambda has long since faded over so many.
     TRACE_STEPS = 256,
     LEAST_SLOTS = 1024,
+    // What a value from an earlier table counts as, so that a few updates do not replace it.
+    CARRIED_VISITS = 100,
 };
 
 typedef struct {
@@ -53,6 +56,19 @@ static stampede_status create(learner *self, const config_file *config, stampede
     return STAMPEDE_OK;
 }
 
+static stampede_status take_table(learner *self, stampede_error *error) {
+    q_rows *table = &((qlearn *)self->detail)->table;
+    const float *genes = self->brain->genes;
+    TRY(q_rows_resize(table, qtable_rows(genes), error));
+    for (size_t row = 0; row < table->rows; row++)
+        table->states[row] = stampede_float_bits(genes[1 + row]);
+    for (size_t cell = 0; cell < table->rows * table->choices; cell++) {
+        table->values[cell] = qtable_values(genes, 0, (int)table->choices)[cell];
+        table->visits[cell] = isnan(table->values[cell]) ? 0 : CARRIED_VISITS;
+    }
+    return STAMPEDE_OK;
+}
+
 static stampede_status start(learner *self, engine *device, const scenario *world,
                              stampede_error *error) {
     qlearn *own = self->detail;
@@ -60,6 +76,8 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
     TRY(error_at(qtable_check_size(self->brain, (double)own->on->facts.memory_bytes,
                                    own->on->facts.name, error),
                  error, self->where));
+    if (self->brain->genes_are_set)
+        TRY(take_table(self, error));
     TRY(explorer_plan(&own->games, &own->rules, world, error));
     const int64_t longest = explorer_longest_episode(world, self->brain);
     const size_t steps = (size_t)(longest < TRACE_STEPS ? longest : TRACE_STEPS);

@@ -110,6 +110,12 @@ static stampede_status create(learner *self, const config_file *config, stampede
     qnet *own = self->detail;
     TRY(error_at(choices_check(&self->brain->actions, "qnet", MAX_CHOICES, error), error,
                  self->where));
+    if (self->brain->memory_count > 0)
+        return BAD_INPUT(error,
+                         "%s: the learner qnet cannot train a network with memory: it learns from "
+                         "single decisions, drawn out of order. Use the learner es, cma or ga, or "
+                         "set controller.memory to 0.",
+                         config_where(config, "controller", "memory"));
     TRY(check_sizes(self, config, error));
     const bool side_by_side = own->grow_every == 0 && own->sizes.count > 0;
     own->networks = (size_t)own->copies * (size_t)own->learning_rates.count *
@@ -132,6 +138,12 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
                              stampede_error *error) {
     qnet *own = self->detail;
     const size_t count = own->networks;
+    if (self->brain->genes_are_set && (own->sizes.count > 0 || own->grow_every > 0))
+        return BAD_INPUT(
+            error,
+            "%s: with learner.sizes or learner.grow_every, networks start afresh at "
+            "each size, and not from an earlier controller. Leave those keys out, or --from.",
+            self->where);
     TRY(qnet_device_create(&own->on_device, device, world, self, count, &own->rules,
                            &own->replaying, error));
     const size_t gene_bytes = (size_t)self->brain->gene_count * sizeof(float);
@@ -203,11 +215,15 @@ static void draw_weights(mlp_shape shape, int hidden, const uint32_t key[2], flo
 
 static void draw_networks(learner *self, const learner_step *step, stage now) {
     qnet *own = self->detail;
+    const controller *brain = self->brain;
     for (size_t network = 0; network < own->networks; network++) {
         uint32_t key[2];
         learner_key(step, (uint32_t)network, key);
-        draw_weights(mlp_shape_of(self->brain), hidden_units(self, now, network), key,
-                     own->fresh + network * (size_t)self->brain->gene_count);
+        float *genes = own->fresh + network * (size_t)brain->gene_count;
+        if (brain->genes_are_set)
+            memcpy(genes, brain->genes, (size_t)brain->gene_count * sizeof *genes);
+        else
+            draw_weights(mlp_shape_of(brain), hidden_units(self, now, network), key, genes);
     }
 }
 

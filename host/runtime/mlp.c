@@ -8,6 +8,7 @@
 enum {
     MOST_LAYERS = 33,
     MOST_UNITS = 4096,
+    MOST_WORDS = 256, // of memory
     MOST_WEIGHTS = 1 << 24,
 };
 
@@ -36,7 +37,10 @@ static int find_word(const char *word, const char *first, const char *second, co
                                               : -1;
 }
 
-static void load_inputs(const stampede_controller *self, network *net, reader *in) {
+static void load_inputs(stampede_controller *self, network *net, reader *in) {
+    if (stampede_reader_has(in, "memory"))
+        self->memory_count = stampede_reader_integer(in, "memory", 0, MOST_WORDS);
+    net->widths[0] = self->memory_count;
     char *lines = stampede_reader_text(in, "inputs");
     net->forms = stampede_reader_take(in, (size_t)self->senses.count, sizeof *net->forms);
     for (int i = 0; net->forms && i < self->senses.count; i++) {
@@ -83,7 +87,7 @@ static void load_layer(network *net, reader *in) {
 
 // The inputs lie `step` floats apart.
 STAMPEDE_FUNCTION void make_inputs(const stampede_controller *self, const float *senses, size_t row,
-                                   float *inputs, size_t step) {
+                                   const float *memory, float *inputs, size_t step) {
     const network *net = self->detail;
     for (int i = 0; i < self->senses.count; i++, inputs += step) {
         const stampede_port *sense = &self->senses.ports[i];
@@ -99,6 +103,9 @@ STAMPEDE_FUNCTION void make_inputs(const stampede_controller *self, const float 
             inputs += (size_t)sense->point_count * step;
         }
     }
+    const size_t words = (size_t)self->memory_count;
+    for (size_t word = 0; word < words; word++)
+        inputs[word * step] = memory ? mlp_recall(memory[row * words + word]) : 0.0f;
 }
 
 // The sums of mlp_layer in the same order, for a block of characters.
@@ -125,10 +132,10 @@ typedef union {
 // NOLINTBEGIN(clang-analyzer-core.uninitialized.Assign): loading has matched the layers' widths.
 // For one character, or for a block if `lanes` is BLOCK_ROWS.
 STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *senses, size_t lanes,
-                               layer_units *units, float *outputs) {
+                               layer_units *units, float *memory, float *outputs) {
     const network *net = self->detail;
     for (size_t lane = 0; lane < lanes; lane++)
-        make_inputs(self, senses, lane, units[0].floats + lane, lanes);
+        make_inputs(self, senses, lane, memory, units[0].floats + lane, lanes);
     for (int layer = 0; layer < net->layer_count; layer++) {
         const layer_units *in = &units[layer % 2];
         layer_units *out = &units[1 - layer % 2];
@@ -141,27 +148,32 @@ STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *sen
         if (layer + 1 < net->layer_count)
             mlp_activate(net->activation, out->floats, widths[1] * (int)lanes);
     }
+    const size_t count = (size_t)self->output_count;
+    const size_t words = (size_t)self->memory_count;
     for (size_t lane = 0; lane < lanes; lane++) {
-        for (size_t output = 0; output < (size_t)self->output_count; output++)
-            *outputs++ = units[net->layer_count % 2].floats[output * lanes + lane];
+        const float *last = units[net->layer_count % 2].floats + lane;
+        for (size_t output = 0; output < count; output++)
+            *outputs++ = last[output * lanes];
+        for (size_t word = 0; memory && word < words; word++, memory++)
+            *memory = mlp_remember(*memory, last[(count + word) * lanes],
+                                   last[(count + words + word) * lanes]);
     }
 }
 
 // NOLINTEND(clang-analyzer-core.uninitialized.Assign)
 
-// NOLINTNEXTLINE(readability-non-const-parameter): a decide_block may write its memory.
 STAMPEDE_FUNCTION void decide(const stampede_controller *self, size_t rows, const float *senses,
                               float *memory, float *outputs) {
-    (void)memory;
     const bool narrow = ((const network *)self->detail)->widest <= MOST_UNITS / BLOCK_ROWS;
     layer_units units[2];
     for (size_t row = 0, lanes; row < rows; row += lanes) {
         const float *own = senses + row * (size_t)self->senses.row_count;
+        float *kept = memory ? memory + row * (size_t)self->memory_count : NULL;
         lanes = narrow && rows - row >= BLOCK_ROWS ? BLOCK_ROWS : 1;
         if (lanes == 1)
-            forward(self, own, 1, units, outputs + row * (size_t)self->output_count);
+            forward(self, own, 1, units, kept, outputs + row * (size_t)self->output_count);
         else
-            forward(self, own, BLOCK_ROWS, units, outputs + row * (size_t)self->output_count);
+            forward(self, own, BLOCK_ROWS, units, kept, outputs + row * (size_t)self->output_count);
     }
 }
 DEFINE_DECIDE(decide)
@@ -184,9 +196,10 @@ static void load(stampede_controller *self, reader *in) {
     for (int i = 0; i < self->actions.count; i++)
         self->output_count +=
             self->actions.ports[i].point_count > 0 ? self->actions.ports[i].point_count : 1;
-    if (net->widths[net->layer_count] != self->output_count)
+    if (net->widths[net->layer_count] != self->output_count + 2 * self->memory_count)
         stampede_reader_refuse(in, "layer_*",
-                               "must end with an output for each range and each choice");
+                               "must end with an output for each range and each choice, and two "
+                               "for each word of memory");
     self->decide = BEST_DECIDE(decide);
 }
 

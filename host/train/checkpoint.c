@@ -192,7 +192,7 @@ static stampede_status load_state(experiment *plan, run_state *state, const arch
     TRY(archive_get_integer(store, "run", "iterations", 1, MAX_ITERATIONS, &state->iterations,
                             error));
     TRY(archive_get_integer(store, "run", "steps", 0, INT64_MAX / 2, &state->steps, error));
-    TRY(archive_get_integer(store, "champion", "iteration", 1, state->iterations,
+    TRY(archive_get_integer(store, "champion", "iteration", 0, state->iterations,
                             &state->champion_iteration, error));
     TRY(archive_get_real(store, "champion", "validation_return", &state->champion_return, error));
     TRY(archive_get_real(store, "champion", "validation_success_rate",

@@ -10,8 +10,8 @@
 typedef struct {
     int64_t iterations, steps;
     history past;
-    float *champion; // its genes; null before the first iteration
-    int64_t champion_iteration;
+    float *champion;            // its genes; null before the first iteration
+    int64_t champion_iteration; // 0 for the controller that the run started from
     double champion_return, champion_success_rate;
     char champion_origin[128]; // see describe_nominee; may be empty
 } run_state;

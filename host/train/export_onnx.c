@@ -5,6 +5,7 @@
 #include "host/controllers/mlp.h"
 #include "host/formats/onnx.h"
 #include "host/train/export_formats.h"
+#include "kernels/controllers/mlp.h"
 
 typedef struct {
     const controller *brain;
@@ -24,6 +25,18 @@ static onnx_value columns_of(network_writer *self, onnx_value value, const int64
                              int count) {
     const onnx_value inputs[] = {value, onnx_integers(&self->graph, columns, (size_t)count)};
     return onnx_node(&self->graph, "Gather", inputs, 2, "axis", 1);
+}
+
+static onnx_value clamped(network_writer *self, onnx_value value, float low, float high) {
+    value = with_floats(self, "Max", value, &low, 1);
+    return with_floats(self, "Min", value, &high, 1);
+}
+
+static onnx_value column_run(network_writer *self, onnx_value value, int first, int count) {
+    int64_t columns[MAX_LAYER_WIDTH];
+    for (int i = 0; i < count; i++)
+        columns[i] = first + i;
+    return columns_of(self, value, columns, count);
 }
 
 // `numbers` are weights[input][output], then the bias.
@@ -67,7 +80,7 @@ static stampede_status add_bins(network_writer *self, onnx_value senses, onnx_va
         edge_count += self->shape.forms[i] == INPUT_SCALED ? 0 : ports->items[i].point_count;
     if (edge_count == 0)
         return STAMPEDE_OK;
-    const size_t width = (size_t)self->shape.widths[0];
+    const size_t width = (size_t)(self->shape.widths[0] - self->brain->memory_count);
     const size_t features = (size_t)ports->count + (size_t)edge_count;
     if (features * width > MAX_GENES)
         return BAD_INPUT(error, "%s: it has too many bins for ONNX. Export it as .h5 or .h.",
@@ -116,11 +129,9 @@ static onnx_value add_layers(network_writer *self, onnx_value value) {
 // `first` is the action's first output, and is moved past its last.
 static onnx_value add_action(network_writer *self, onnx_value outputs, const port *action,
                              int *first) {
-    int64_t columns[MAX_POINTS];
     const int count = action->point_count > 0 ? action->point_count : 1;
-    for (int i = 0; i < count; i++)
-        columns[i] = (*first)++;
-    onnx_value value = columns_of(self, outputs, columns, count);
+    onnx_value value = column_run(self, outputs, *first, count);
+    *first += count;
     if (action->point_count > 0) {
         onnx_value operands[2] = {onnx_floats(&self->graph, action->points, 0, (size_t)count)};
         operands[1] = onnx_node(&self->graph, "ArgMax", &value, 1, "axis", 1);
@@ -129,8 +140,24 @@ static onnx_value add_action(network_writer *self, onnx_value outputs, const por
     value = with_floats(self, "Add", value, &(float){1.0f}, 1);
     value = with_floats(self, "Mul", value, &(float){0.5f * (action->high - action->low)}, 1);
     value = with_floats(self, "Add", value, &action->low, 1);
-    value = with_floats(self, "Max", value, &action->low, 1);
-    return with_floats(self, "Min", value, &action->high, 1);
+    return clamped(self, value, action->low, action->high);
+}
+
+// As mlp_remember. `first` is the first output after the actions'.
+static onnx_value next_memory(network_writer *self, onnx_value memory, onnx_value outputs,
+                              int first) {
+    const int words = self->brain->memory_count;
+    onnx_value value = column_run(self, outputs, first, words);
+    value = with_floats(self, "Mul", value, &(float){MLP_VALUE_GAIN}, 1);
+    onnx_value gate = column_run(self, outputs, first + words, words);
+    gate = with_floats(self, "Mul", gate, &(float){MLP_GATE_GAIN}, 1);
+    gate = with_floats(self, "Sub", gate, &(float){1.0f}, 1);
+    onnx_value pair[] = {clamped(self, value, -1.0f, 1.0f), memory};
+    pair[0] = onnx_node(&self->graph, "Sub", pair, 2, NULL, 0);
+    pair[1] = clamped(self, gate, 0.0f, 1.0f);
+    pair[0] = onnx_node(&self->graph, "Mul", pair, 2, NULL, 0);
+    pair[1] = memory;
+    return onnx_node(&self->graph, "Add", pair, 2, NULL, 0);
 }
 
 static stampede_status add_network(network_writer *self, stampede_error *error) {
@@ -142,13 +169,24 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
         without_nan(self, onnx_input(&self->graph, "senses", self->brain->senses.count));
     onnx_value inputs = scaled_senses(self, senses);
     TRY(add_bins(self, senses, &inputs, error));
+    const int words = self->brain->memory_count;
+    onnx_value memory = {""};
+    if (words > 0) {
+        memory = without_nan(self, onnx_input(&self->graph, "memory", words));
+        memory = clamped(self, memory, -1.0f, 1.0f);
+        inputs = onnx_node(&self->graph, "Concat", (onnx_value[]){inputs, memory}, 2, "axis", 1);
+    }
     const onnx_value outputs = add_layers(self, inputs);
     int output_count = 0;
     for (int i = 0; i < ports->count; i++)
         actions[i] = add_action(self, outputs, &ports->items[i], &output_count);
     onnx_output(&self->graph, "actions",
                 onnx_node(&self->graph, "Concat", actions, ports->count, "axis", 1), ports->count);
-    onnx_output(&self->graph, "outputs", outputs, output_count);
+    onnx_output(&self->graph, "outputs",
+                words > 0 ? column_run(self, outputs, 0, output_count) : outputs, output_count);
+    if (words > 0)
+        onnx_output(&self->graph, "next_memory", next_memory(self, memory, outputs, output_count),
+                    words);
     return STAMPEDE_OK;
 }
 

@@ -5,6 +5,7 @@
 
 #include "host/base/clock.h"
 #include "host/base/file.h"
+#include "host/controllers/adopt.h"
 #include "host/train/checkpoint.h"
 #include "host/train/notice.h"
 #include "host/train/run_folder.h"
@@ -19,6 +20,7 @@ typedef struct {
     engine device;
     rollout *episodes;
     run_state state;
+    text carried_over; // from an earlier controller
     float *candidates;
     rollout_score *candidate_scores;
     double started;  // on the clock, as if the run had never stopped
@@ -83,6 +85,10 @@ static stampede_status resume(trainer *self, stampede_error *error) {
     return checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error);
 }
 
+static bool resumes(const trainer *self) {
+    return self->options->start == STAMPEDE_START_RESUME && path_exists(self->folder.checkpoint);
+}
+
 // All that can be wrong with the input shows here, before anything is written.
 static stampede_status prepare(trainer *self, stampede_error *error) {
     const stampede_train_options *options = self->options;
@@ -102,11 +108,14 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
         arena_take(&plan->config.pool, (size_t)plan->validation_candidates, sizeof(rollout_score));
     if (!self->candidate_scores)
         return NO_MEMORY(error);
+    if (options->from && !resumes(self))
+        TRY(controller_adopt(&plan->brain, options->from, &plan->world.task.ports,
+                             &self->carried_over, error));
     TRY(engine_open(&self->device, &options->compute, error));
     TRY(learner_start(&plan->method, &self->device, &plan->world, error));
     TRY(rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error));
     TRY(run_folder_claim(&self->folder, options->start, error));
-    if (options->start == STAMPEDE_START_RESUME && path_exists(self->folder.checkpoint))
+    if (resumes(self))
         TRY(resume(self, error));
     else if (options->start == STAMPEDE_START_RESUME)
         notice(&options->listener, "%s has no checkpoint yet, so the run starts from the beginning",
@@ -115,6 +124,7 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
     notice_engine(&options->listener, &self->device);
     notice_controller(&options->listener, &plan->brain);
     notice_seating(&options->listener, &plan->world);
+    notice_lines(&options->listener, text_string(&self->carried_over));
     return STAMPEDE_OK;
 }
 
@@ -154,15 +164,44 @@ static stampede_status nominate(trainer *self, size_t *count, stampede_error *er
     return STAMPEDE_OK;
 }
 
+static stampede_status play_validation(trainer *self, const float *genes, size_t count,
+                                       stampede_error *error) {
+    const experiment *plan = &self->plan;
+    const rollout_request request = {genes, count, (uint32_t)plan->validation_episodes,
+                                     (uint64_t)plan->seed, .stream = STAMPEDE_STREAM_VALIDATION};
+    return rollout_score_all(self->episodes, &request, self->candidate_scores, error);
+}
+
+static stampede_status crown(trainer *self, const float *genes, rollout_score score,
+                             int64_t iteration, stampede_error *error) {
+    run_state *state = &self->state;
+    state->champion_iteration = iteration;
+    state->champion_return = score.mean_return;
+    state->champion_success_rate = score.success_rate;
+    state->champion_origin[0] = '\0';
+    return run_state_crown(state, &self->plan.brain, genes, error);
+}
+
+// An earlier controller is the first champion, so no learner can lose it.
+static stampede_status crown_start(trainer *self, stampede_error *error) {
+    run_state *state = &self->state;
+    TRY(play_validation(self, self->plan.brain.genes, 1, error));
+    TRY(crown(self, self->plan.brain.genes, self->candidate_scores[0], 0, error));
+    format_into(state->champion_origin, sizeof state->champion_origin, "an earlier controller");
+    state->steps = (int64_t)rollout_get_totals(self->episodes).steps;
+    notice(&self->options->listener,
+           "it starts with success %.4f and return %.6g on the validation episodes",
+           state->champion_success_rate, state->champion_return);
+    return STAMPEDE_OK;
+}
+
 // Plays the validation episodes with the learner's best, and gives the best score.
 static stampede_status validate(trainer *self, rollout_score *best_score, stampede_error *error) {
     experiment *plan = &self->plan;
     run_state *state = &self->state;
     size_t count;
     TRY(nominate(self, &count, error));
-    const rollout_request request = {self->candidates, count, (uint32_t)plan->validation_episodes,
-                                     (uint64_t)plan->seed, .stream = STAMPEDE_STREAM_VALIDATION};
-    TRY(rollout_score_all(self->episodes, &request, self->candidate_scores, error));
+    TRY(play_validation(self, self->candidates, count, error));
     const learner_report report = learner_summarise(self->candidate_scores, count);
     // Such a first champion could still be bettered, but not at the price of an older run's.
     const bool fatal = report.faulty_individuals == count && state->iterations == 0 &&
@@ -174,15 +213,12 @@ static stampede_status validate(trainer *self, rollout_score *best_score, stampe
                    ? i
                    : best;
     *best_score = self->candidate_scores[best];
-    if (state->iterations == 0 || best_score->mean_return > state->champion_return) {
-        TRY(run_state_crown(state, &plan->brain,
-                            self->candidates + best * (size_t)plan->brain.gene_count, error));
+    if (!state->champion || best_score->mean_return > state->champion_return) {
+        TRY(crown(self, self->candidates + best * (size_t)plan->brain.gene_count, *best_score,
+                  state->iterations + 1, error));
         if (plan->method.kind->describe_nominee)
             plan->method.kind->describe_nominee(&plan->method, best, state->champion_origin,
                                                 sizeof state->champion_origin);
-        state->champion_iteration = state->iterations + 1;
-        state->champion_return = best_score->mean_return;
-        state->champion_success_rate = best_score->success_rate;
     }
     return STAMPEDE_OK;
 }
@@ -266,6 +302,8 @@ static stampede_status run(trainer *self, stampede_train_result *result, stamped
     TRY(prepare(self, error));
     self->saved_at = clock_seconds();
     self->started = self->saved_at - progress_of(self).seconds;
+    if (self->carried_over.length > 0 && self->state.iterations == 0)
+        TRY(crown_start(self, error));
     stampede_status status = STAMPEDE_OK;
     while (status == STAMPEDE_OK && !is_over(self))
         status = run_iteration(self, error);
@@ -295,6 +333,7 @@ stampede_status stampede_train(const stampede_train_options *options, stampede_t
     self->options = options;
     const stampede_status status = run(self, result, error);
     run_state_destroy(&self->state);
+    text_destroy(&self->carried_over);
     free(self->candidates);
     rollout_destroy(self->episodes);
     experiment_destroy(&self->plan);

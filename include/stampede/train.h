@@ -47,6 +47,7 @@ typedef struct {
     const char *config;          // path of a YAML file
     const char *const *settings; // null-ended "key.path=value" list that overrides it, or null
     const char *out;             // the run folder
+    const char *from;            // null, or a controller to start from; ignored if the run resumes
     stampede_start start;
     stampede_compute compute;
     stampede_listener listener;

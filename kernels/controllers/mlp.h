@@ -113,4 +113,23 @@ STAMPEDE_FUNCTION void mlp_activate(int activation, lane_float *units, int count
 }
 // NOLINTEND(clang-analyzer-core.CallAndMessage)
 
+// A word of memory as an input. A game's saved words may be anything.
+STAMPEDE_FUNCTION lane_float mlp_recall(lane_float word) {
+    return lane_clamp(word, -1.0f, 1.0f);
+}
+
+// A gate's output opens it from 1/4 to 1/2. So most gates of a network with small random weights
+// are shut, and what one lets in is loud enough for a learner to notice.
+#define MLP_GATE_GAIN 4.0f
+#define MLP_VALUE_GAIN 8.0f
+
+// Moves a word toward `value`, as far as its gate is open. A shut gate keeps it exactly, for any
+// number of decisions. A word that has all but vanished becomes 0, not a denormal.
+STAMPEDE_FUNCTION lane_float mlp_remember(lane_float word, lane_float value, lane_float gate) {
+    const lane_float old = mlp_recall(word);
+    const lane_float share = lane_clamp(gate * MLP_GATE_GAIN - 1.0f, 0.0f, 1.0f);
+    const lane_float next = lane_fma(share, mlp_recall(value * MLP_VALUE_GAIN) - old, old);
+    return lane_max(next, -next) > lane_all(1.0e-12f) ? next : lane_all(0.0f);
+}
+
 #endif

@@ -38,6 +38,7 @@ SAMPLES = {
     "mlp": [
         ("relu", RUNNER, SMALL, RUNNER_TASK),
         ("binned", RUNNER, [*SMALL, *sets(*BINNED, "controller.activation=sigmoid")], RUNNER_TASK),
+        ("mindful", RUNNER, [*SMALL, *sets(*BINNED, "controller.memory=3")], RUNNER_TASK),
         ("herd", HERD, sets("seats=5", "controller.activation=tanh"), HERD.with_suffix(".c")),
     ],
     "fuzzy": [

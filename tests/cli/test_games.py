@@ -71,7 +71,10 @@ class Games(Case):
         for name, _ in train_samples(self, ["mlp", "qtable"]):
             with self.subTest(name=name), h5py.File(f"{name}/best.h5") as file:
                 controller = file["controller"]
-                actions = [recipe["act"](controller, row) for row in controller["answers/senses"]]
+                # The known answers are of eight characters in turn.
+                memory = np.zeros((8, controller["memory"][()] if "memory" in controller else 0))
+                rows = enumerate(controller["answers/senses"])
+                actions = [recipe["act"](controller, row, memory[i % 8]) for i, row in rows]
                 np.testing.assert_allclose(actions, controller["answers/actions"], atol=1e-5)
 
     def test_a_stale_world_or_fast_maths_does_not_compile(self):

@@ -24,10 +24,11 @@ typedef struct {
     int widths[6]; // ended by 0
     char activation;
     char last_form; // of the last sense: binned, one-hot, or 0
+    int memory;
 } network;
 
 static void reference_forward(const network *net, const float *genes, const float *row,
-                              double *units) {
+                              double *memory, double *units) {
     for (int i = 0; i < SENSES; i++) {
         const double share =
             ((double)row[i] - senses[i].low) / ((double)senses[i].high - senses[i].low);
@@ -37,6 +38,8 @@ static void reference_forward(const network *net, const float *genes, const floa
     units[2] = net->last_form == 'b' ? bin / 1.5 - 1 : units[2];
     for (int i = 0; net->last_form == 'o' && i < 4; i++)
         units[2 + i] = i == bin;
+    for (int i = 0; i < net->memory; i++)
+        units[net->widths[0] - net->memory + i] = memory[i];
     for (const int *width = net->widths; width[1]; width++) {
         double sums[WIDEST] = {0};
         for (int input = 0; input <= width[0]; input++) {
@@ -48,6 +51,11 @@ static void reference_forward(const network *net, const float *genes, const floa
                        : net->activation == 'r' ? fmax(sums[i], 0)
                        : net->activation == 't' ? tanh(sums[i])
                                                 : 1 / (1 + exp(-sums[i]));
+    }
+    for (int i = 0; i < net->memory; i++) {
+        const double value = fmin(fmax(8 * units[OUTPUTS + i], -1), 1);
+        const double gate = fmin(fmax(4 * units[OUTPUTS + net->memory + i] - 1, 0), 1);
+        memory[i] = gate * value + (1 - gate) * memory[i];
     }
 }
 
@@ -81,6 +89,7 @@ static void every_shape_matches_the_reference_and_the_twin(void **state) {
         {"controller: {hidden: [70, 64], activation: sigmoid}", {3, 70, 64, OUTPUTS}, 's'},
         {"controller: {hidden: 7, binned: offset}", {3, 7, OUTPUTS}, 'r', 'b'},
         {"controller: {hidden: 7, one_hot: offset}", {6, 7, OUTPUTS}, 'r', 'o'},
+        {"controller: {hidden: 9, one_hot: offset, memory: 5}", {11, 9, OUTPUTS + 10}, 'r', 'o', 5},
     };
     float rows[ROWS][SENSES];
     make_rows(rows);
@@ -92,10 +101,13 @@ static void every_shape_matches_the_reference_and_the_twin(void **state) {
         infer_rows(&brain, 16, rows[0], ROWS, got[0]);
         infer_rows(&brain, TWIN, rows[0], ROWS, twin[0]);
         assert_memory_equal(got, twin, sizeof got);
-        int unclamped = 0;
+        int unclamped = 0, writes = 0;
+        double memory[WIDEST] = {0};
         for (int row = 0; row < ROWS; row++) {
             double units[WIDEST];
-            reference_forward(net, brain.genes, rows[row], units);
+            const double held = memory[0] + memory[1] + memory[2];
+            reference_forward(net, brain.genes, rows[row], memory, units);
+            writes += held != memory[0] + memory[1] + memory[2];
             unclamped += fabs(units[0]) < 1;
             assert_near(got[row][0], -10 + 20 * fmin(fmax(units[0], -1), 1), 1e-4);
             const int chosen = got[row][1] == choices[0] ? 0 : got[row][1] == choices[1] ? 1 : 2;
@@ -103,6 +115,7 @@ static void every_shape_matches_the_reference_and_the_twin(void **state) {
             assert_near(units[1 + chosen], fmax(units[1], fmax(units[2], units[3])), 1e-5);
         }
         assert_true(unclamped > ROWS / 4);
+        assert_true(net->memory == 0 || writes > ROWS / 10);
         controller_destroy(&brain);
     }
 }
@@ -123,9 +136,10 @@ static void a_stored_network_acts_exactly_as_it_did(void **state) {
     controller loaded = {0};
     archive out = {0};
     archive in = {0};
-    make_network(
-        &brain,
-        "controller: {hidden: [5, 3], activation: tanh, decision_ticks: 4, one_hot: offset}", 1.5);
+    make_network(&brain,
+                 "controller: {hidden: [5, 3], activation: tanh, decision_ticks: 4, one_hot: "
+                 "offset, memory: 2}",
+                 1.5);
     controller_save(&brain, brain.genes, &out, "controller");
     assert_ok(store_write(&out, "net.h5", &last_error));
     assert_ok(controller_open(&loaded, "net.h5", NULL, &in, &last_error));

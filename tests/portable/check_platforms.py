@@ -123,9 +123,15 @@ class Platforms(Case):
             self.call("export", name, "-o", "net.onnx")
             session = onnxruntime.InferenceSession("net.onnx")
             known = answers(name)
-            actions, outputs = session.run(["actions", "outputs"], {"senses": known["senses"]})
-            np.testing.assert_allclose(outputs, known["outputs"], atol=1e-5, rtol=0)
-            np.testing.assert_allclose(actions, known["actions"], atol=1e-5, rtol=0)
+            given = {each.name: np.zeros((8, each.shape[1]), "f") for each in session.get_inputs()}
+            for rows in (slice(first, first + 8) for first in range(0, 32, 8)):
+                given["senses"] = known["senses"][rows]
+                actions, outputs = session.run(["actions", "outputs"], given)
+                np.testing.assert_allclose(outputs, known["outputs"][rows], atol=1e-5, rtol=0)
+                np.testing.assert_allclose(actions, known["actions"][rows], atol=1e-5, rtol=0)
+                if "memory" in given:
+                    (given["memory"],) = session.run(["next_memory"], given)
+                    self.assertTrue(given["memory"].any())
             senses = session.get_modelmeta().custom_metadata_map["senses"].split()
             self.assertEqual(
                 senses, [each["name"] for each in self.result("inspect", name)["senses"]]

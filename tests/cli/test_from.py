@@ -1,0 +1,71 @@
+"""`train --from`: every learner starts from an earlier controller, and never loses it."""
+
+import shutil
+import unittest
+from pathlib import Path
+
+from support import DIAL, ROOT, Case, metrics, sets, snapshot
+
+TWIN = ["--backend", "c"]
+TABLE = ROOT / "tests/tasks/corridor-qtable.yaml"
+QNET = ROOT / "tests/tasks/corridor-qnet.yaml"
+
+
+class From(Case):
+    def test_actions_start_unchanged_when_the_task_gains_a_sense(self):
+        folder = self.copy_tasks()
+        train = ["train", folder / "dial.yaml", *TWIN]
+        first = self.result(*train, "--out", "first")
+        digest = self.result("eval", "first", *TWIN)["digest"]
+        task = (folder / "dial.c").read_text()
+        task = task.replace("stampede_senses {", "stampede_senses {\nSTAMPEDE_SENSE(noise, 0, 1);")
+        task = task.replace("senses->target =", "senses->noise = me->miss;\nsenses->target =")
+        (folder / "dial.c").write_text(task)
+
+        # With such steps, the learner is far worse than its start.
+        train += ["--from", "first", *sets("learner={kind: es, learning_rate: 50}")]
+        _, said = self.call(*train, "--iterations", 2, "--out", "second")
+        self.assertIn("1 of 2 senses and 1 of 1 actions carry over", said)
+        self.assertIn("senses that are new: noise", said)
+        self.assertLess(float(metrics("second")[-1]["validation_return"]), -0.5)
+        champion = self.result("inspect", "second")
+        self.assertEqual(champion["champion_iteration"], 0)
+        self.assertEqual(champion["validation_return"], first["validation_return"])
+        self.assertEqual(self.result("eval", "second", *TWIN)["digest"], digest)
+
+    def test_each_learner_goes_on_from_it_and_resumes_without_the_file(self):
+        cases = [
+            (DIAL, []),
+            (DIAL, ["learner={kind: cma, step_size: 0.01}"]),
+            (TABLE, ["learner.temperature=0.02"]),
+            (QNET, ["learner.temperature=0.02"]),
+        ]
+        for config, settings in cases:
+            with self.subTest(config=config.name, settings=settings):
+                self.call("train", config, "--out", "first")
+                train = ["train", config, *sets(*settings), "--overwrite", "--out"]
+                self.call(*train, "afresh", "--iterations", 1)
+                whole = self.result(*train, "whole", "--iterations", 3, "--from", "first")
+                returns = [float(metrics(run)[0]["mean_return"]) for run in ("whole", "afresh")]
+                self.assertGreater(*returns)
+                self.call(*train, "part", "--iterations", 1, "--from", "first/best.h5")
+                shutil.rmtree("first")
+                again = ["train", "part/config.yaml", "--resume", "--from", "first"]
+                self.assertEqual(self.result(*again, "--iterations", 3)["digest"], whole["digest"])
+
+    def test_a_start_that_is_refused_changes_nothing(self):
+        train = ["train", QNET, "--out", "run", "--iterations", 1]
+        self.call(*train)
+        before = snapshot("run")
+        Path("cut.h5").write_bytes(before["best.h5"][:-9])
+        train += ["--overwrite", "--from"]
+        self.refused([*train, "missing.h5"], "missing.h5")
+        self.refused([*train, "cut.h5"], "cut.h5")
+        wide = sets("controller.hidden=2")
+        self.call("train", QNET, *wide, "--iterations", 1, "--out", "wide", *TWIN)
+        self.refused([*train, "wide", *wide, *sets("learner.grow_every=2")], "start afresh")
+        self.assertEqual(snapshot("run"), before)
+
+
+if __name__ == "__main__":
+    unittest.main()

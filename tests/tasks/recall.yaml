@@ -1,0 +1,2 @@
+task: recall.c
+controller: {memory: 4}
