@@ -1,6 +1,7 @@
 #include "host/base/config_keys.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "host/base/file.h"
@@ -160,7 +161,7 @@ static stampede_status read_path(key_reader *reader, const char *value, const ch
         return BAD_INPUT(reader->error,
                          "%s: '%s' is '%s', which is neither built in nor a file. %s", entry->where,
                          entry->key, value, suggestion_remedy(&hint));
-    if (!path_exists(*out))
+    if (!path_exists(*out) && !(reader->key->flags & KEY_MAY_BE_NEW))
         return BAD_INPUT(reader->error,
                          "%s: '%s' names %s, which does not exist. Give a path "
                          "from %s folder.",
@@ -209,7 +210,10 @@ static stampede_status read_key(key_reader *reader, void *field) {
         return BAD_INPUT(reader->error, "%s: '%s' is a list. Give one value.", entry->where,
                          entry->key);
     if (entry->count == 0) {
-        *(const char **)field = NULL; // only a path has no default
+        if (type == KEY_REAL) // only reals and paths may have no default
+            *(float *)field = NAN;
+        else
+            *(const char **)field = NULL;
         text_add(&reader->shown, "null");
         return STAMPEDE_OK;
     }

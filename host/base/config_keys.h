@@ -8,7 +8,7 @@
 // Each type, and the field that it fills. A list also takes one bare value.
 typedef enum {
     KEY_INTEGER,  // int64_t
-    KEY_REAL,     // float
+    KEY_REAL,     // float: NaN if it has no default and is not set
     KEY_SWITCH,   // bool
     KEY_CHOICE,   // int: the place in `choices`
     KEY_INTEGERS, // integer_list
@@ -37,6 +37,7 @@ typedef struct {
 enum {
     // May differ when a run resumes: it changes no result, or is a path whose content is compared.
     KEY_FREE_ON_RESUME = 1,
+    KEY_MAY_BE_NEW = 2, // a path that need not exist
 };
 
 // A path that starts with this names something kept inside a controller file.

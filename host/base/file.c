@@ -206,6 +206,9 @@ char *path_join(arena *pool, const char *folder, const char *path) {
 
 char *path_absolute(arena *pool, const char *path) {
     char resolved[PATH_MAX];
-    const char *found = realpath(path, resolved) ? resolved : path;
-    return arena_copy(pool, found, strlen(found));
+    if (realpath(path, resolved))
+        return arena_format(pool, "%s", resolved);
+    // A file that is yet to be made.
+    const bool relative = path[0] != '/' && realpath(".", resolved);
+    return arena_format(pool, "%s%s%s", relative ? resolved : "", relative ? "/" : "", path);
 }

@@ -30,6 +30,16 @@ size_t breed_rank(const float *fitness, size_t population, ranked_individual *ra
     return fit;
 }
 
+void breed_scale_wheel(ranked_individual *ranking, size_t fit, float doubling) {
+    double wheel = 0.0;
+    for (size_t rank = 0; rank < fit; rank++) {
+        const double behind =
+            ((double)ranking[0].fitness - (double)ranking[rank].fitness) / doubling;
+        wheel += stampede_exp(-0.693147182f * (float)fmin(behind, 1000.0));
+        ranking[rank].wheel = wheel;
+    }
+}
+
 static size_t spin_wheel(const ranked_individual *ranking, size_t fit, child_random *random) {
     const double total = ranking[fit - 1].wheel;
     if (total == 0.0)
@@ -51,7 +61,7 @@ static size_t select_rank(const breeding_rules *rules, const ranked_individual *
     if (rules->selection == SELECT_ROULETTE)
         return spin_wheel(ranking, fit, random);
     if (rules->selection == SELECT_TRUNCATION)
-        return next_below(random, (size_t)rules->parents < fit ? (size_t)rules->parents : fit);
+        return next_below(random, fit);
     size_t best = fit;
     for (int64_t entrant = 0; entrant < rules->tournament_size; entrant++) {
         const size_t rank = next_below(random, fit);
@@ -63,10 +73,9 @@ static size_t select_rank(const breeding_rules *rules, const ranked_individual *
 // Truncation may leave as few as two parents, so there a mate is never the first parent again.
 static size_t select_mate(const breeding_rules *rules, const ranked_individual *ranking, size_t fit,
                           size_t first, child_random *random) {
-    const size_t parents = (size_t)rules->parents < fit ? (size_t)rules->parents : fit;
-    if (rules->selection != SELECT_TRUNCATION || parents < 2)
+    if (rules->selection != SELECT_TRUNCATION || fit < 2)
         return select_rank(rules, ranking, fit, random);
-    return (first + 1 + next_below(random, parents - 1)) % parents;
+    return (first + 1 + next_below(random, fit - 1)) % fit;
 }
 
 // `child` starts as a copy of the other parent.
@@ -132,6 +141,11 @@ static float random_gene(const gene_spec *spec, child_random *random) {
                           spec->low, spec->high);
 }
 
+static void make_random(const controller *brain, float *child, child_random *random) {
+    for (int gene = 0; gene < brain->gene_count; gene++)
+        child[gene] = random_gene(&brain->gene_specs[gene], random);
+}
+
 static void make_first(const breeding *how, size_t number, float *child) {
     const controller *brain = how->brain;
     child_random random = random_for(how->seed, how->iteration, number);
@@ -141,8 +155,7 @@ static void make_first(const breeding *how, size_t number, float *child) {
             mutate(how, child, &random);
         return;
     }
-    for (int gene = 0; gene < brain->gene_count; gene++)
-        child[gene] = random_gene(&brain->gene_specs[gene], &random);
+    make_random(brain, child, &random);
 }
 
 // Starting threads costs more than breeding a small population.
@@ -165,10 +178,16 @@ static void make_child(const breeding *how, const float *parents, const ranked_i
     const size_t count = (size_t)how->brain->gene_count;
     child_random random = random_for(how->seed, how->iteration, number);
     const bool elite = number < (size_t)rules->elites && number < fit;
+    fit = rules->parents > 0 && (size_t)rules->parents < fit ? (size_t)rules->parents : fit;
     const size_t rank = elite ? number : select_rank(rules, ranking, fit, &random);
     memcpy(child, parents + ranking[rank].individual * count, count * sizeof *child);
     if (elite)
         return;
+    // A random parent is made in the child's place. Nothing is known of it, so it is chosen as
+    // often as the average of the others.
+    const size_t strangers = (size_t)rules->random_parents;
+    if (strangers > 0 && next_below(&random, fit + strangers) < strangers)
+        make_random(how->brain, child, &random);
     if (next_uniform(&random) < rules->crossover_rate) {
         const size_t mate = select_mate(rules, ranking, fit, rank, &random);
         cross(how, parents + ranking[mate].individual * count, child, &random);

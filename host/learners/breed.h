@@ -20,10 +20,12 @@ enum {
 typedef struct {
     int64_t population, elites;
     int selection;
-    int64_t tournament_size, parents;
+    int64_t tournament_size;
+    int64_t parents; // the best individuals, of which alone parents are chosen; 0 for all
     int crossover;
     float crossover_rate, mutation_rate, mutation_size;
     int64_t mutation_levels;
+    int64_t random_parents;
 } breeding_rules;
 
 typedef struct {
@@ -34,6 +36,8 @@ typedef struct {
 
 // Best first, ties in their own order. Gives how many have a finite fitness: only those breed.
 size_t breed_rank(const float *fitness, size_t population, ranked_individual *ranking);
+// Gives the ranked individuals shares of the wheel that go as 2^(fitness / doubling).
+void breed_scale_wheel(ranked_individual *ranking, size_t fit, float doubling);
 
 typedef struct {
     const breeding_rules *rules;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "host/base/memory.h"
+#include "host/learners/experience.h"
 #include "kernels/base/random.h"
 
 enum {
@@ -14,7 +15,13 @@ enum {
 typedef struct {
     breeding_rules rules;
     int64_t episodes, mutation_half_life, hall_of_fame, trial_episodes;
-    float drop_below;
+    float drop_below, roulette_doubling, target_fitness;
+    const char *experience_path;
+    int64_t experience_recalled, experience_added;
+
+    experience memory;
+    float *recalled; // for the first generation
+    size_t recalled_count;
 
     float *population; // the last generation that was scored, then the hall of fame
     float *fitness;
@@ -45,13 +52,18 @@ static const config_key keys[] = {
      .help = "An individual whose mean return in the trial is below this plays no more, and has "
              "that as its fitness."},
     {"selection", KEY_CHOICE, .offset = offsetof(ga, rules.selection), "tournament",
-     .choices = selections,
-     .help = "How a parent is chosen. On the roulette wheel, a share is the lead in fitness over "
-             "the worst individual."},
+     .choices = selections, .help = "How a parent is chosen."},
+    {"roulette_doubling", KEY_REAL, .offset = offsetof(ga, roulette_doubling), "0", 0, 1e30,
+     .help = "A share of the roulette wheel goes as 2^(fitness / this). With 0 it is the lead in "
+             "fitness over the worst individual."},
     {"tournament_size", KEY_INTEGER, .offset = offsetof(ga, rules.tournament_size), "4", 1, 1024,
      .help = "Entrants in a tournament."},
     {"parents", KEY_INTEGER, .offset = offsetof(ga, rules.parents), "0", 0, MAX_POPULATION,
-     .help = "The best individuals, from which truncation draws; 0 for a fifth of them."},
+     .help = "Only so many of the best individuals breed; 0 for all, or with truncation a fifth."},
+    {"random_parents", KEY_INTEGER, .offset = offsetof(ga, rules.random_parents), "0", 0,
+     MAX_POPULATION,
+     .help = "Individuals with random genes that join them. Each is a child's first parent as "
+             "often as the average of the others."},
     {"crossover", KEY_CHOICE, .offset = offsetof(ga, rules.crossover), "uniform",
      .choices = crossovers,
      .help = "`blend` takes real genes from a point between the parents, and integer genes as "
@@ -68,6 +80,18 @@ static const config_key keys[] = {
     {"mutation_half_life", KEY_INTEGER, .offset = offsetof(ga, mutation_half_life), "0", 0, 1e9,
      .help = "Iterations after which `mutation_size` has fallen to a half (then a third, and so "
              "on); 0 keeps it."},
+    {"target_fitness", KEY_REAL, KEY_FREE_ON_RESUME, offsetof(ga, target_fitness), .low = -1e30,
+     1e30,
+     .help = "If set, the run stops after the generation in which an individual's fitness reaches "
+             "this."},
+    {"experience", KEY_PATH, KEY_FREE_ON_RESUME | KEY_MAY_BE_NEW, offsetof(ga, experience_path),
+     .help = "An [experience file](jump.md#the-experience-memory) (.h5), which seeds the first "
+             "generation and gains the run's best. It is made if it is missing."},
+    {"experience_recalled", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(ga, experience_recalled), "4",
+     0, MAX_ATTEMPTS, .help = "The most of the first generation that come from it."},
+    {"experience_added", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(ga, experience_added), "4", 0,
+     MAX_WORLD_ATTEMPTS,
+     .help = "The best individuals of the last generation, which it gains when the run ends."},
     {0},
 };
 
@@ -114,7 +138,7 @@ static stampede_status check_counts(const learner *self, const config_file *conf
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
     ga *own = self->detail;
     TRY(check_counts(self, config, error));
-    if (own->rules.parents == 0)
+    if (own->rules.parents == 0 && own->rules.selection == SELECT_TRUNCATION)
         own->rules.parents = (own->rules.population + 4) / 5;
     const size_t count = pool_size(own);
     const size_t tried = own->trial_episodes > 0 ? count : 1;
@@ -129,6 +153,38 @@ static stampede_status create(learner *self, const config_file *config, stampede
     const bool made = own->population && own->children && own->fitness && own->scores &&
                       own->ranking && own->survivors && own->survivor_scores;
     return made ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
+// Only the first generation uses what is recalled, so a resume does not depend on the file.
+static stampede_status start(learner *self, engine *device, const scenario *world,
+                             stampede_error *error) {
+    (void)device;
+    ga *own = self->detail;
+    if (!own->experience_path)
+        return STAMPEDE_OK;
+    const int64_t room = own->rules.population - (self->brain->genes_are_set ? 1 : 0);
+    const size_t most = (size_t)(own->experience_recalled < room ? own->experience_recalled : room);
+    own->recalled = arena_take(&self->pool, most, (size_t)self->brain->gene_count * sizeof(float));
+    if (!own->recalled)
+        return NO_MEMORY(error);
+    TRY(experience_open(&own->memory, own->experience_path, self->brain, world, error));
+    return experience_recall(&own->memory, most, own->recalled, &own->recalled_count, error);
+}
+
+// What was recalled takes the last places, since the first may hold the controller's own genes.
+static void make_first_generation(learner *self, const breeding *how) {
+    ga *own = self->detail;
+    const size_t genes = (size_t)self->brain->gene_count;
+    breed_first(how, own->children);
+    if (own->recalled_count > 0)
+        memcpy(own->children + ((size_t)own->rules.population - own->recalled_count) * genes,
+               own->recalled, own->recalled_count * genes * sizeof(float));
+}
+
+static void rank_pool(ga *own) {
+    own->fit = breed_rank(own->fitness, pool_size(own), own->ranking);
+    if (own->roulette_doubling > 0.0f)
+        breed_scale_wheel(own->ranking, own->fit, own->roulette_doubling);
 }
 
 static bool survives(const ga *own, size_t child) {
@@ -203,7 +259,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
         rules.mutation_size /= 1.0f + (float)step->iteration / (float)own->mutation_half_life;
     const breeding how = {&rules, self->brain, step->seed, step->iteration, step->threads};
     if (step->iteration == 0)
-        breed_first(&how, own->children);
+        make_first_generation(self, &how);
     else
         breed_next(&how, own->population, own->ranking, own->fit, own->children);
 
@@ -218,8 +274,31 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     own->children = parents;
     for (size_t i = 0; i < count; i++)
         own->fitness[i] = own->scores[i].mean_return;
-    own->fit = breed_rank(own->fitness, pool_size(own), own->ranking);
+    rank_pool(own);
+    if (step->iteration == 0 && own->experience_path)
+        format_into(report->news, sizeof report->news, "recalled %zu attempts from %s",
+                    own->recalled_count, own->experience_path);
     return STAMPEDE_OK;
+}
+
+static bool has_finished(const learner *self) {
+    const ga *own = self->detail;
+    return own->ranking[0].fitness >= own->target_fitness;
+}
+
+static stampede_status conclude(learner *self, stampede_error *error) {
+    const ga *own = self->detail;
+    if (!own->experience_path || own->experience_added == 0)
+        return STAMPEDE_OK;
+    attempt best[MAX_WORLD_ATTEMPTS];
+    size_t count = 0;
+    for (; count < (size_t)own->experience_added && count < own->fit; count++) {
+        const ranked_individual *ranked = &own->ranking[count];
+        best[count] =
+            (attempt){own->population + ranked->individual * (size_t)self->brain->gene_count,
+                      ranked->fitness, own->memory.world};
+    }
+    return experience_add(&own->memory, best, count, error);
 }
 
 static size_t nominate(learner *self, size_t most, float *genes) {
@@ -248,7 +327,7 @@ static bool accept_state(learner *self) {
                                         own->population + i * (size_t)self->brain->gene_count))
             return false;
     }
-    own->fit = breed_rank(own->fitness, count, own->ranking);
+    rank_pool(own);
     return own->fit > 0;
 }
 
@@ -262,4 +341,7 @@ const learner_kind ga_kind = {
     .nominate = nominate,
     .expose = expose,
     .accept = accept_state,
+    .start = start,
+    .has_finished = has_finished,
+    .conclude = conclude,
 };

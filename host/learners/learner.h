@@ -67,6 +67,10 @@ struct learner_kind {
     // Gives those arrays the lengths that they have in a checkpoint.
     stampede_status (*resize)(learner *self, const archive *store, const char *group,
                               stampede_error *error);
+    // Whether its state, after at least one iteration, meets a goal that ends the run.
+    bool (*has_finished)(const learner *self);
+    // Called when a run has ended, not by interruption, and is saved. It changes no state.
+    stampede_status (*conclude)(learner *self, stampede_error *error);
     // Says in a few words what set a nominee apart from the others.
     void (*describe_nominee)(const learner *self, size_t rank, char *out, size_t size);
     // How many genes its nominee has, where their number varies.

@@ -34,6 +34,9 @@ static const config_key validation_keys[] = {
     {"candidates", KEY_INTEGER, .offset = offsetof(experiment, validation_candidates), "1", 1, 1024,
      .help = "How many of each iteration's best individuals play them. The highest mean return so "
              "far makes the champion."},
+    {"target_return", KEY_REAL, KEY_FREE_ON_RESUME, offsetof(experiment, target_return),
+     .low = -1e30, 1e30,
+     .help = "If set, the run stops once the champion's mean return in them reaches this."},
     {0},
 };
 

@@ -33,11 +33,20 @@ stampede_train_options stampede_default_train_options(void) {
     return (stampede_train_options){.compute.device = STAMPEDE_BEST_DEVICE};
 }
 
+// A run that has met a target needs no more iterations than it has had.
+static int64_t total_iterations(const trainer *self) {
+    const learner *method = &self->plan.method;
+    const bool met = self->state.iterations > 0 &&
+                     (self->state.champion_return >= self->plan.target_return ||
+                      (method->kind->has_finished && method->kind->has_finished(method)));
+    return met ? self->state.iterations : self->plan.iterations;
+}
+
 static stampede_progress progress_of(const trainer *self) {
     const run_state *state = &self->state;
     const int rows = state->past.rows;
     return (stampede_progress){state->iterations,
-                               self->plan.iterations,
+                               total_iterations(self),
                                (uint64_t)state->steps,
                                rows > 0 ? state->past.columns[HISTORY_SECONDS][rows - 1] : 0.0,
                                state->champion_return,
@@ -46,7 +55,7 @@ static stampede_progress progress_of(const trainer *self) {
 }
 
 static bool is_over(const trainer *self) {
-    return self->state.iterations >= self->plan.iterations ||
+    return self->state.iterations >= total_iterations(self) ||
            critic_verdict(&self->plan.critic, &self->state.past) >= STAMPEDE_PASSED;
 }
 
@@ -322,6 +331,8 @@ static stampede_status run(trainer *self, stampede_train_result *result, stamped
                          "%s: no candidate had a finite return in every validation episode, "
                          "so the run has no champion. Mend the task's reward.",
                          self->plan.world.task_name);
+    else if (self->plan.method.kind->conclude)
+        return self->plan.method.kind->conclude(&self->plan.method, error);
     return status;
 }
 

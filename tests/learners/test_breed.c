@@ -57,6 +57,35 @@ static void selection_favours_the_fit_by_its_own_law(void **state) {
         assert_near(share_of((float)class), class >= 2 ? 0.5 : 0, class >= 2 ? 0.01 : 0);
 }
 
+static void a_scaled_wheel_doubles_a_share_with_each_lead(void **state) {
+    (void)state;
+    const size_t fit = breed_rank(fitness, POPULATION, ranking);
+    breeding_rules rules = {POPULATION, .selection = SELECT_ROULETTE};
+    const breeding how = {&rules, &brain, 7, 1};
+    breed_scale_wheel(ranking, fit, 1);
+    breed_next(&how, parents[0], ranking, fit, children[0]);
+    for (int class = 0; class < CLASSES; class ++)
+        assert_near(share_of((float)class), pow(2, class) / 15, 0.01);
+    rules.parents = POPULATION / 2;
+    breed_next(&how, parents[0], ranking, fit, children[0]);
+    assert_near(share_of(3) + share_of(2), 1, 1e-9);
+    assert_near(share_of(2), 1 / 3.0, 0.01);
+    breed_scale_wheel(ranking, fit, 1e-30f); // 2^(fitness / this) is far beyond any float
+    breed_next(&how, parents[0], ranking, fit, children[0]);
+    assert_near(share_of(3), 1, 0);
+}
+
+static void random_parents_are_chosen_as_often_as_the_others(void **state) {
+    (void)state;
+    breed((breeding_rules){.selection = SELECT_TRUNCATION, .parents = 6, .random_parents = 2}, 0);
+    assert_near(share_of(3), 0.75, 0.01);
+    breed(
+        (breeding_rules){
+            .selection = SELECT_TRUNCATION, .parents = 6, .random_parents = 2, .crossover_rate = 1},
+        0);
+    assert_near(share_of(3), 0.875, 0.01);
+}
+
 static void what_is_not_finite_never_breeds(void **state) {
     (void)state;
     for (int i = 0; i < POPULATION; i++)
@@ -185,6 +214,8 @@ int main(void) {
         cmocka_unit_test_setup(selection_favours_the_fit_by_its_own_law, make_classes),
         cmocka_unit_test_setup(what_is_not_finite_never_breeds, make_classes),
         cmocka_unit_test_setup(elites_pass_unchanged, make_classes),
+        cmocka_unit_test_setup(a_scaled_wheel_doubles_a_share_with_each_lead, make_classes),
+        cmocka_unit_test_setup(random_parents_are_chosen_as_often_as_the_others, make_classes),
         cmocka_unit_test_setup(crossover_mixes_two_parents, make_classes),
         cmocka_unit_test_setup(two_parents_both_give_to_every_child, make_classes),
         cmocka_unit_test_setup(real_genes_mutate_at_the_rate_and_size, make_classes),
