@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/engine/path_finder.h"
 #include "kernels/base/level.h"
@@ -245,4 +246,26 @@ stampede_status level_route(arena *pool, const number_grid *level, route_style s
     path_finder_destroy(&maker.finder);
     arena_destroy(&maker.scratch);
     return status;
+}
+
+static uint32_t fan_of(const stampede_grid *level, int x, int y, int quadrant) {
+    const int step_x = quadrant & 1 ? -1 : 1;
+    const int step_y = quadrant & 2 ? -1 : 1;
+    uint32_t fan = 0;
+    for (int depth = 0; depth < STAMPEDE_FAN_CELLS; depth++) {
+        for (int columns = 0; columns <= depth; columns++) {
+            if (stampede_cell(level, x + step_x * columns, y + step_y * (depth - columns), 1.0f) !=
+                0.0f)
+                fan |= 1U << STAMPEDE_FAN_BIT(depth, columns);
+        }
+    }
+    return fan;
+}
+
+void level_fans(const number_grid *level, void *words) {
+    const stampede_grid grid = {level->cells, level->width, level->height};
+    for (int i = 0; i < 4 * level->width * level->height; i++) {
+        const uint32_t fan = fan_of(&grid, i / 4 % level->width, i / 4 / level->width, i % 4);
+        memcpy((uint32_t *)words + i, &fan, sizeof fan);
+    }
 }

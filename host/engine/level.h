@@ -20,4 +20,7 @@ stampede_status level_walls(arena *pool, const number_grid *level, number_grid *
 stampede_status level_route(arena *pool, const number_grid *level, route_style style,
                             number_grid *route, stampede_error *error);
 
+// Writes four 32-bit words for each cell: its fans (STAMPEDE_FAN_CELLS).
+void level_fans(const number_grid *level, void *words);
+
 #endif

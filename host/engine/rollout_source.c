@@ -13,17 +13,26 @@ typedef struct {
     const controller *players[MAX_SEATS + 1];
     size_t starts[MAX_SEATS + 1]; // of each opponent's values in `fixed`
     int player_count;
+    bool fans; // whether levels have them (kernels/base/level.h)
 } glue_writer;
 
 static size_t cell_count(const task_parameter *parameter) {
     return (size_t)parameter->grid.width * (size_t)parameter->grid.height;
 }
 
-// The grids in their order, then the opponents' values.
+static size_t fan_count(const glue_writer *glue, const task_parameter *parameter) {
+    return glue->fans && parameter->origin == GRID_FROM_FILE ? 4 * cell_count(parameter) : 0;
+}
+
+static size_t grid_words(const glue_writer *glue, const task_parameter *parameter) {
+    return cell_count(parameter) + fan_count(glue, parameter);
+}
+
+// The grids in their order, each with its fans, then the opponents' values.
 static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
     rollout_program *program = glue->program;
     for (int i = 0; i < glue->task->parameter_count; i++)
-        program->fixed_count += cell_count(&glue->task->parameters[i]);
+        program->fixed_count += grid_words(glue, &glue->task->parameters[i]);
     for (int player = 1; player < glue->player_count; player++) {
         glue->starts[player] = program->fixed_count;
         program->fixed_count += (size_t)glue->players[player]->value_count;
@@ -36,7 +45,9 @@ static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
         const task_parameter *parameter = &glue->task->parameters[i];
         if (parameter->grid.cells)
             memcpy(next, parameter->grid.cells, cell_count(parameter) * sizeof(float));
-        next += cell_count(parameter);
+        if (fan_count(glue, parameter) > 0)
+            level_fans(&parameter->grid, next + cell_count(parameter));
+        next += grid_words(glue, parameter);
     }
     for (int player = 1; player < glue->player_count; player++)
         controller_express(glue->players[player], glue->players[player]->genes,
@@ -65,6 +76,7 @@ static void write_sizes(const glue_writer *glue) {
         {"MAX_TICKS", glue->world->max_ticks},
         {"PROPS", glue->task->props},
         {"PROPS_MOVE", glue->task->props_move},
+        {"RANGED", glue->task->ranged_count},
         {"SENSES", glue->task->ports.senses.count},
         {"ACTIONS", glue->task->ports.actions.count},
         {"METRICS", glue->task->metrics.count},
@@ -95,7 +107,34 @@ static void write_parameters(const glue_writer *glue) {
         else
             text_add(glue->out, "(stampede_grid){fixed + %zu, %d, %d};\n", start,
                      parameter->grid.width, parameter->grid.height);
-        start += cell_count(parameter);
+        if (fan_count(glue, parameter) > 0)
+            text_add(glue->out, "    out->%s.fans = %zu;\n", parameter->key.name,
+                     cell_count(parameter));
+        start += grid_words(glue, parameter);
+    }
+    text_add(glue->out, "}\n");
+}
+
+// The parameters that have a range lie in rows, in their order.
+static void write_ranges(const glue_writer *glue) {
+    const task_spec *task = glue->task;
+    if (task->ranged_count == 0)
+        return;
+    text_add(
+        glue->out,
+        "STAMPEDE_FUNCTION void ranged_choose(const uint32_t *key, lane_row *rows, int lane) {\n");
+    for (int i = 0, row = 0; i < task->parameter_count; i++) {
+        const float *range = task->parameters[i].range;
+        if (task->parameters[i].ranged)
+            text_add(glue->out, "    rows[%d].of[lane] = stampede_ranged_(key, %d, %s, %s);\n",
+                     row++, i, show_literal(range[0]).chars, show_literal(range[1]).chars);
+    }
+    text_add(glue->out, "}\nSTAMPEDE_FUNCTION void ranged_get(const lane_row *rows, int lane, "
+                        "stampede_parameters *out) {\n");
+    for (int i = 0, row = 0; i < task->parameter_count; i++) {
+        if (task->parameters[i].ranged)
+            text_add(glue->out, "    out->%s = rows[%d].of[lane];\n", task->parameters[i].key.name,
+                     row++);
     }
     text_add(glue->out, "}\n");
 }
@@ -174,10 +213,12 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
                         &source->joined, {learner}, .player_count = 1 + world->seated_opponents};
     for (int i = 0; i < world->seated_opponents; i++)
         glue.players[1 + i] = &world->opponents[i];
+    glue.fans = program->lanes > 1 && strstr(text_string(&world->task.source), "stampede_ray_grid");
     TRY(make_fixed(&glue, error));
 
     // The task comes first, so that the engine's macros cannot change it.
-    text_add(glue.out, "#define STAMPEDE_ENGINE\n");
+    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s",
+             glue.fans ? "#define STAMPEDE_RAY_FANS\n" : "");
     TRY(source_add_built_in(source, TASK_HEADER, error));
     text_add(glue.out, "%s", text_string(&world->task.source));
     source_mark_generated(source);
@@ -191,6 +232,7 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
         TRY(player_source(source, &player, &world->task.ports, error));
     }
     write_parameters(&glue);
+    write_ranges(&glue);
     write_ports(&glue);
     write_seating(&glue);
     TRY(source_add_built_in(source, "kernels/engine/team.cl", error));

@@ -30,7 +30,9 @@ typedef struct {
         int64_t integer;
         bool on;
         const char *path;
-    } value;
+    } value;     // the middle, if it has a range
+    bool ranged; // a real that each episode takes uniformly from `range`
+    float range[2];
     number_grid grid; // the scenario loads it
     grid_origin origin;
     int level;         // the parameter that walls or a route are worked out from
@@ -47,6 +49,7 @@ typedef struct {
     task_ports ports;
     task_parameter *parameters;
     int parameter_count;
+    int ranged_count;
     name_list metrics;
     int seats, fewest_seats, most_seats;
     int max_ticks;

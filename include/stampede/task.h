@@ -19,7 +19,9 @@
 
 #include "draw.h"
 #include "kernels/base/level.h"
+#include "kernels/base/neighbours.h"
 #include "kernels/base/random.h"
+#include "kernels/base/ray.h"
 
 typedef struct stampede_parameters stampede_parameters;
 typedef struct stampede_senses stampede_senses;
@@ -34,7 +36,8 @@ typedef struct stampede_prop stampede_prop;
 #ifndef STAMPEDE_ENGINE
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is a declarator.
 
-// In struct stampede_parameters: what a config may set.
+// In struct stampede_parameters: what a config may set. It may give a STAMPEDE_PARAMETER a range,
+// from which each episode takes a value of its own.
 #define STAMPEDE_PARAMETER(name, initial, low, high) float name
 #define STAMPEDE_INTEGER(name, initial, low, high) int name
 #define STAMPEDE_SWITCH(name, initial) bool name
@@ -66,9 +69,8 @@ typedef struct stampede_prop stampede_prop;
 #define STAMPEDE_TICK_SECONDS(seconds) struct stampede_episode
 // Props are the world's shared objects, such as obstacles: seats with no controller. They need
 //   struct stampede_prop
-//   void stampede_reset_prop(const stampede_episode *, stampede_prop *me)    before the seats'
-//   reset void stampede_step_prop(const stampede_episode *, stampede_prop *me)     only if they
-//   change
+//   void stampede_reset_prop(const stampede_episode *, stampede_prop *me)   runs before the seats'
+//   void stampede_step_prop(const stampede_episode *, stampede_prop *me)    only if they change
 #define STAMPEDE_PROPS(count) struct stampede_episode
 
 // NOLINTEND(bugprone-macro-parentheses)
@@ -136,6 +138,32 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *, const stampede_s
 #endif
 #endif
 
+STAMPEDE_FUNCTION bool stampede_is_prop_(const stampede_episode *episode) {
+    return episode->phase == STAMPEDE_PHASE_RESET_PROP ||
+           episode->phase == STAMPEDE_PHASE_STEP_PROP;
+}
+
+// Fills `found`, an array of `count` stampede_neighbour, with the other seats or props that are
+// nearest to the point `from` and less than `reach` from it. `member` names the stampede_vec2 in
+// their struct that says where they are. Of two equally near, the lower number comes first.
+#define STAMPEDE_NEAREST_SEATS(found, count, episode, member, from, reach)                         \
+    STAMPEDE_NEAREST_(found, count, episode, member, from, reach, seats, stampede_seat_at, false)
+#define STAMPEDE_NEAREST_PROPS(found, count, episode, member, from, reach)                         \
+    STAMPEDE_NEAREST_(found, count, episode, member, from, reach, props, stampede_prop_at, true)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` and `all` name members.
+#define STAMPEDE_NEAREST_(found, count, episode, member, from, reach, all, one_at, are_props)      \
+    do {                                                                                           \
+        const stampede_vec2 from_ = (from);                                                        \
+        const int own_ = stampede_is_prop_(episode) == (are_props) ? (episode)->seat : -1;         \
+        stampede_neighbours_clear(found, count, reach);                                            \
+        STAMPEDE_FOR(index_, (episode)->all) {                                                     \
+            stampede_neighbours_offer(found, count, index_ == own_ ? -1 : index_,                  \
+                                      stampede_vec2_sub(one_at(episode, index_).member, from_));   \
+        }                                                                                          \
+    } while (0)
+// NOLINTEND(bugprone-macro-parentheses)
+
 // In stampede_step: this is the seat's last tick. The episode is over when the learner's seats are.
 STAMPEDE_FUNCTION void stampede_end(stampede_episode *episode) {
     episode->status = STAMPEDE_ENDED;
@@ -146,36 +174,40 @@ STAMPEDE_FUNCTION void stampede_wait(stampede_episode *episode) {
     episode->status = STAMPEDE_WAITING;
 }
 
-STAMPEDE_FUNCTION float stampede_draw_(const stampede_episode *episode, int owner, int index,
-                                       float low, float high) {
-    uint32_t words[4] = {(uint32_t)episode->tick, (uint32_t)owner, (uint32_t)index >> 2,
-                         (uint32_t)episode->phase};
-    stampede_philox(episode->key[0], episode->key[1], words);
+STAMPEDE_FUNCTION float stampede_uniform_(const uint32_t *key, int tick, int owner, int phase,
+                                          int index, float low, float high) {
+    uint32_t words[4] = {(uint32_t)tick, (uint32_t)owner, (uint32_t)index >> 2, (uint32_t)phase};
+    stampede_philox(key[0], key[1], words);
     const uint32_t word =
         (index & 2) ? ((index & 1) ? words[3] : words[2]) : ((index & 1) ? words[1] : words[0]);
     return stampede_fma(stampede_word_uniform(word), high - low, low);
+}
+
+// What an episode makes of a parameter that a config gives as a range. `place` counts the task's
+// parameters, so a range for one does not change the values of another.
+STAMPEDE_FUNCTION float stampede_ranged_(const uint32_t *key, int place, float low, float high) {
+    return stampede_uniform_(key, 0, -2, STAMPEDE_PHASE_RESET, place, low, high);
 }
 
 // Uniform from low to high. Each draw in a function names its own index; the same index gives the
 // same number again. Seats and ticks draw independently.
 STAMPEDE_FUNCTION float stampede_random(const stampede_episode *episode, int index, float low,
                                         float high) {
-    return stampede_draw_(episode, episode->seat, index, low, high);
+    return stampede_uniform_(episode->key, episode->tick, episode->seat, episode->phase, index, low,
+                             high);
 }
 
 // Like stampede_random, but every seat draws the same number.
 STAMPEDE_FUNCTION float stampede_shared_random(const stampede_episode *episode, int index,
                                                float low, float high) {
-    return stampede_draw_(episode, -1, index, low, high);
+    return stampede_uniform_(episode->key, episode->tick, -1, episode->phase, index, low, high);
 }
 
 // Like stampede_random, but `seed` stands in for the episode, so every episode draws the same.
 STAMPEDE_FUNCTION float stampede_fixed_random(const stampede_episode *episode, int seed, int index,
                                               float low, float high) {
-    stampede_episode fixed = *episode;
-    fixed.key[0] = (uint32_t)seed;
-    fixed.key[1] = 0U;
-    return stampede_random(&fixed, index, low, high);
+    const uint32_t key[2] = {(uint32_t)seed, 0U};
+    return stampede_uniform_(key, episode->tick, episode->seat, episode->phase, index, low, high);
 }
 
 #endif

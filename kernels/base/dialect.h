@@ -14,6 +14,7 @@
 #define uint32_t uint
 #define uint64_t ulong
 #define STAMPEDE_GLOBAL __global
+#define STAMPEDE_PRIVATE __private
 #define STAMPEDE_TABLE __constant
 
 #else
@@ -34,6 +35,7 @@
 #endif
 
 #define STAMPEDE_GLOBAL
+#define STAMPEDE_PRIVATE
 // Starts a read-only array at file scope: STAMPEDE_TABLE float gears[] = {3.5f, 2.0f, 1.4f};
 #define STAMPEDE_TABLE static const
 

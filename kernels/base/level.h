@@ -9,7 +9,17 @@
 typedef struct {
     STAMPEDE_GLOBAL const float *cells; // row by row
     int width, height;
+#ifdef STAMPEDE_RAY_FANS
+    int fans; // where they start, counted from `cells`; 0 if it has none
+#endif
 } stampede_grid;
+
+// A look-up in all lanes is slow to compile and to run, so the lane loop casts rays through fans.
+// A cell has one for each quadrant (1 if x falls, plus 2 if y does): a word in which a bit is set
+// for each blocked cell of those that a ray from there may meet as its first seven. The cell that
+// lies `depth` edges on, of which `columns` are between columns, has this bit.
+#define STAMPEDE_FAN_CELLS 7
+#define STAMPEDE_FAN_BIT(depth, columns) ((depth) * ((depth) + 1) / 2 + (columns))
 
 // The cell in column x and row y, or `outside` beyond the grid's edges.
 STAMPEDE_FUNCTION float stampede_cell(const stampede_grid *grid, int x, int y, float outside) {

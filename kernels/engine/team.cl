@@ -85,6 +85,9 @@ typedef struct {
 #if EXPLORES
     seat_trail trails[SEATS];
 #endif
+#if RANGED
+    lane_row ranged[RANGED]; // each episode's values of the parameters that have a range
+#endif
     lane_row total_reward;
     int status[SEATS][LANES];
     int tick[LANES];
@@ -106,13 +109,13 @@ typedef struct {
 } team_buffers;
 
 // With few seats the loop over them is unrolled, so each seat's player is known when compiling.
-// With many it stays a loop, so the time to compile does not grow with the world.
-#if SEATS <= 4 && defined(__OPENCL_VERSION__)
-#define FOR_SEATS(seat) STAMPEDE_FOR(seat, SEATS)
-#elif SEATS <= 4
-#define FOR_SEATS(seat) _Pragma("GCC unroll 4") for (int seat = 0; seat < SEATS; seat++)
-#else
+// With many, or with rays through a level, it stays a loop, which keeps the time to compile short.
+#if SEATS > 4 || defined(STAMPEDE_RAY_FANS)
 #define FOR_SEATS(seat) for (int seat = 0; seat < SEATS; seat++)
+#elif defined(__OPENCL_VERSION__)
+#define FOR_SEATS(seat) STAMPEDE_FOR(seat, SEATS)
+#else
+#define FOR_SEATS(seat) _Pragma("GCC unroll 4") for (int seat = 0; seat < SEATS; seat++)
 #endif
 
 // An index out of range reads the nearest seat or prop, not other memory.
@@ -134,9 +137,18 @@ STAMPEDE_FUNCTION stampede_prop stampede_prop_at(const stampede_episode *episode
     return copy;
 }
 
-STAMPEDE_FUNCTION stampede_episode team_view(const lane_team *team,
-                                             const stampede_parameters *parameters, int lane,
-                                             int seat, int phase) {
+// Gives the lane an episode's key, from which all of its random numbers follow.
+STAMPEDE_FUNCTION void lane_seed(lane_team *team, int lane, const uint32_t *key) {
+    team->key[0][lane] = key[0];
+    team->key[1][lane] = key[1];
+#if RANGED
+    ranged_choose(key, team->ranged, lane);
+#endif
+}
+
+STAMPEDE_FUNCTION stampede_episode episode_view(const lane_team *team,
+                                                const stampede_parameters *parameters, int lane,
+                                                int seat, int phase) {
     stampede_episode episode;
     episode.parameters = parameters;
     episode.seat = seat;
@@ -153,6 +165,25 @@ STAMPEDE_FUNCTION stampede_episode team_view(const lane_team *team,
     episode.prop_states = team->props;
     return episode;
 }
+
+// team_view gives what the task's functions get for one seat or prop. With ranges, it points to the
+// lane's own copy of the parameters, which lasts to the end of the caller's block. The compiler
+// dissolves that copy, so the parameters without a range are still constants.
+#if RANGED
+STAMPEDE_FUNCTION const stampede_parameters *lane_parameters(const lane_team *team,
+                                                             const stampede_parameters *shared,
+                                                             int lane, stampede_parameters *own) {
+    *own = *shared;
+    ranged_get(team->ranged, lane, own);
+    return own;
+}
+#define team_view(team, parameters, lane, seat, phase)                                             \
+    episode_view(                                                                                  \
+        team, lane_parameters(team, parameters, lane, &(STAMPEDE_PRIVATE stampede_parameters){0}), \
+        lane, seat, phase)
+#else
+#define team_view episode_view
+#endif
 
 // Whether the seat's controller is asked in this lane and tick.
 STAMPEDE_FUNCTION bool seat_decides(const lane_team *team, int seat, int player, int lane) {
