@@ -76,7 +76,8 @@ typedef struct {
 } stampede_ray_axis_;
 
 STAMPEDE_FUNCTION stampede_ray_axis_ stampede_ray_axis_of_(float from, float direction, int cells) {
-    const float cell = stampede_clamp(stampede_floor(from), -1.0f, (float)cells);
+    from = stampede_clamp(from, -1.0f, (float)cells);
+    const float cell = stampede_floor(from);
     const bool back = direction <= -STAMPEDE_PARALLEL_;
     const stampede_ray_axis_ axis = {
         (int)cell, back ? -1 : 1, back ? from - cell : (cell + 1.0f) - from,
