@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-const controller_kind *const controller_kinds[] = {&mlp_kind, &fuzzy_kind, &qtable_kind,
-                                                   &vector_kind, NULL};
+const controller_kind *const controller_kinds[] = {&mlp_kind,    &fuzzy_kind, &qtable_kind,
+                                                   &vector_kind, &tree_kind,  NULL};
 
 const config_key controller_keys[] = {
     {"decision_ticks", KEY_INTEGER, .offset = offsetof(controller, decision_ticks), "1", 1,

@@ -92,7 +92,7 @@ struct controller_kind {
     int (*name_state)(const controller *self, const float *memory, text *out);
 };
 
-extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind, vector_kind;
+extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind, vector_kind, tree_kind;
 // Null-ended; the first is the default.
 extern const controller_kind *const controller_kinds[];
 // The keys of every kind.

@@ -1,6 +1,7 @@
 #include "host/controllers/open.h"
 
 #include "host/base/file.h"
+#include "host/controllers/tree.h"
 #include "host/store/store.h"
 
 bool path_names_rules(const char *path) {
@@ -33,6 +34,8 @@ stampede_status controller_open_as(controller *self, const char *path, const cha
     if (chosen != DIALECT_DETECT)
         return BAD_INPUT(error, "%s: only an FCL file is read in a dialect. Leave that option out.",
                          path);
+    if (!path_is_folder(path) && path_ends_with(path, ".tree"))
+        return controller_from_tree(self, path, task, error);
     if (path_is_folder(path)) {
         const char *folder = path;
         path = path_join(&self->pool, folder, "best.h5");

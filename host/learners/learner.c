@@ -5,18 +5,18 @@
 
 #include "kernels/base/random.h"
 
-const learner_kind *const learner_kinds[] = {&ga_kind,     &es_kind,   &cma_kind,
-                                             &qlearn_kind, &qnet_kind, NULL};
+const learner_kind *const learner_kinds[] = {&ga_kind,   &es_kind, &cma_kind, &qlearn_kind,
+                                             &qnet_kind, &gp_kind, NULL};
 
-static bool can_train(const learner_kind *kind, const controller_kind *brain) {
-    return kind->trains ? kind->trains == brain : !brain->length;
+static bool can_train(const learner_kind *kind, const controller *brain) {
+    return kind->trains ? kind->trains == brain->kind : !brain->kind->length && brain->gene_specs;
 }
 
 static stampede_status check_pairing(const learner *self, stampede_error *error) {
-    if (can_train(self->kind, self->brain->kind))
+    if (can_train(self->kind, self->brain))
         return STAMPEDE_OK;
     const learner_kind *const *able = learner_kinds;
-    while (able[1] && !can_train(*able, self->brain->kind))
+    while (able[1] && !can_train(*able, self->brain))
         able++;
     char reason[128] = "it has no fixed set of genes";
     if (self->kind->trains)
@@ -27,7 +27,7 @@ static stampede_status check_pairing(const learner *self, stampede_error *error)
                      self->where, self->kind->name, self->brain->kind->name, reason, (*able)->name);
 }
 
-stampede_status learner_create(learner *self, config_file *config, const controller *brain,
+stampede_status learner_create(learner *self, config_file *config, controller *brain,
                                stampede_error *error) {
     const char *names[COUNT_OF(learner_kinds)] = {0};
     for (int i = 0; learner_kinds[i]; i++)
@@ -46,6 +46,8 @@ stampede_status learner_create(learner *self, config_file *config, const control
     if (!self->detail)
         return NO_MEMORY(error);
     TRY(config_take_all(config, "learner", self->kind->keys, self->detail, error));
+    if (self->kind->take_sections)
+        TRY(self->kind->take_sections(self, config, brain, error));
     return self->kind->create(self, config, error);
 }
 

@@ -58,6 +58,9 @@ struct learner_kind {
     // The rest may be null.
     // The one kind of controller that it trains; else any whose genes are fixed in number.
     const controller_kind *trains;
+    // Reads its keys that are sections, before `create`. They may add to the controller.
+    stampede_status (*take_sections)(learner *self, config_file *config, controller *brain,
+                                     stampede_error *error);
     // Builds what it needs on the device, before its state is loaded; and releases that.
     stampede_status (*start)(learner *self, engine *device, const scenario *world,
                              stampede_error *error);
@@ -77,12 +80,12 @@ struct learner_kind {
     size_t (*nominee_length)(const learner *self);
 };
 
-extern const learner_kind ga_kind, es_kind, cma_kind, qlearn_kind, qnet_kind;
+extern const learner_kind ga_kind, es_kind, cma_kind, qlearn_kind, qnet_kind, gp_kind;
 // Null-ended; the first is the default.
 extern const learner_kind *const learner_kinds[];
 
 // From the config's `learner` section. `brain` must outlive the learner.
-stampede_status learner_create(learner *self, config_file *config, const controller *brain,
+stampede_status learner_create(learner *self, config_file *config, controller *brain,
                                stampede_error *error);
 // `device` and `world` must outlive the learner.
 stampede_status learner_start(learner *self, engine *device, const scenario *world,

@@ -3,8 +3,9 @@
 
 #include <stdio.h>
 
-static const runtime_kind *const kinds[] = {&stampede_mlp_kind, &stampede_fuzzy_kind,
-                                            &stampede_qtable_kind, &stampede_vector_kind, NULL};
+static const runtime_kind *const kinds[] = {&stampede_mlp_kind,    &stampede_fuzzy_kind,
+                                            &stampede_qtable_kind, &stampede_vector_kind,
+                                            &stampede_tree_kind,   NULL};
 
 static int find_port(const stampede_port *ports, int count, const char *name) {
     for (int i = 0; name && i < count; i++) {

@@ -51,7 +51,7 @@ struct stampede_controller {
 };
 
 extern const runtime_kind stampede_mlp_kind, stampede_fuzzy_kind, stampede_qtable_kind,
-    stampede_vector_kind;
+    stampede_vector_kind, stampede_tree_kind;
 
 // Gives a controller whose rows are in the file's order, or null. It does not check known answers.
 stampede_controller *stampede_model_read(reader *in, stampede_allocator allocator);
