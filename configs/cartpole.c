@@ -65,3 +65,15 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
     (void)metrics;
     return episode->tick == episode->max_ticks;
 }
+
+STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stampede_state *me,
+                                     stampede_canvas *canvas) {
+    const stampede_vec2 cart = {me->now.position_m, 0}, half_cart = {0.25f, 0.12f};
+    const stampede_vec2 pole = stampede_vec2_rotate(stampede_vec2_of(0, 1), -me->now.angle_rad);
+    stampede_draw_line(canvas, stampede_vec2_of(-TRACK_M, -0.15f),
+                       stampede_vec2_of(TRACK_M, -0.15f), 0.05f, STAMPEDE_GREY);
+    stampede_draw_box(canvas, stampede_vec2_sub(cart, half_cart),
+                      stampede_vec2_add(cart, half_cart), canvas->colour);
+    stampede_draw_line(canvas, cart, stampede_vec2_add(cart, pole), 0.07f, STAMPEDE_ORANGE);
+    (void)episode;
+}

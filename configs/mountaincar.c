@@ -54,3 +54,24 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
     (void)metrics;
     return has_arrived(me);
 }
+
+STAMPEDE_FUNCTION stampede_vec2 hillside(float position, float above) {
+    return stampede_vec2_of(position, 0.3f * stampede_sin(3.0f * position) + above);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
+                                           stampede_canvas *canvas) {
+    (void)episode;
+    for (int i = 0; i < 60; i++) {
+        const float x = LEFT_WALL + 0.03f * (float)i;
+        stampede_draw_line(canvas, hillside(x, 0), hillside(x + 0.03f, 0), 0.015f, STAMPEDE_GREY);
+    }
+    stampede_draw_arrow(canvas, hillside(GOAL, 0.2f), hillside(GOAL, 0.02f), STAMPEDE_GREEN);
+}
+
+STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stampede_state *me,
+                                     stampede_canvas *canvas) {
+    (void)episode;
+    stampede_draw_trail(canvas, hillside(me->position, 0.05f), 15, canvas->colour);
+    stampede_draw_circle(canvas, hillside(me->position, 0.05f), 0.035f, canvas->colour);
+}

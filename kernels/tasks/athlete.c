@@ -3,6 +3,8 @@
 // and power are metabolic, and for each kilogram of the body. See docs/athlete.md.
 #include <stampede/task.h>
 
+#include "track.h"
+
 struct stampede_parameters {
     // The race. A distance of 0 draws one for each episode, evenly on a logarithmic scale.
     STAMPEDE_PARAMETER(distance_m, 0, 0, 100000);
@@ -384,4 +386,36 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
         report_split(&metrics->split_10_s, me->split_s[9]);
     }
     return me->time_s < best_rival_time_s(episode);
+}
+
+STAMPEDE_FUNCTION race_course course_of(const stampede_episode *episode) {
+    const float distance_m = stampede_seat_at(episode, 0).distance_m;
+    const race_course course = {distance_m, episode->seats, 400,
+                                distance_m > 110.0f ? episode->parameters->bend_radius_m : 0};
+    return course;
+}
+
+STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
+                                           stampede_canvas *canvas) {
+    const race_course course = course_of(episode);
+    draw_course(canvas, &course);
+}
+
+STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stampede_state *me,
+                                     stampede_canvas *canvas) {
+    const stampede_parameters *p = episode->parameters;
+    const race_course course = course_of(episode);
+    const bool home = me->time_s < NOT_YET;
+    const race_figure racer = {stampede_min(me->run_m.sum, me->distance_m + 1),
+                               home ? 0 : me->speed_mps,
+                               me->tick_s,
+                               episode->seat,
+                               me->out,
+                               me->phosphocreatine_j_kg / p->phosphocreatine_j_kg,
+                               glycogen(p, me)};
+    draw_racer(episode, canvas, &course, &racer);
+    if (home || me->out)
+        draw_verdict(canvas, &racer, home ? me->time_s : 0, home ? " s" : "too slow");
+    stampede_plot(canvas, "oxygen_w_kg", me->oxygen_w_kg);
+    stampede_plot(canvas, "tick_s", me->tick_s);
 }

@@ -3,6 +3,8 @@
 // docs/runner.md.
 #include <stampede/task.h>
 
+#include "track.h"
+
 struct stampede_parameters {
     STAMPEDE_PARAMETER(tick_s, 0.22f, 0.01f, 1);
     STAMPEDE_PARAMETER(min_distance_m, 50, 1, 100000);
@@ -173,11 +175,16 @@ STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const s
     senses->on_bend = (float)on_bend(episode->parameters, me->left_m);
 }
 
+// What breathing can burn in one tick.
+STAMPEDE_FUNCTION float oxygen_supply_j(const stampede_parameters *p, const stampede_state *me) {
+    const float pace = stampede_max(me->speed_mps, 1.0f);
+    return p->oxygen_energy * p->breathing_rate * p->tick_s / (pace * pace);
+}
+
 // Pays for one tick's work: from glucose with oxygen, then ADP, then glucose without oxygen, whose
 // lactic acid lowers efficiency. Says whether the demand was met.
 STAMPEDE_FUNCTION bool pay(const stampede_parameters *p, stampede_state *me, float demand_j) {
-    const float pace = stampede_max(me->speed_mps, 1.0f);
-    const float oxygen_j = p->oxygen_energy * p->breathing_rate * p->tick_s / (pace * pace);
+    const float oxygen_j = oxygen_supply_j(p, me);
     const float fat_j = me->glycogen_j < p->fat_below_glycogen_j ? p->fat_power_w * p->tick_s : 0;
     const float released_j = stampede_min(me->glycogen_j, p->glycogen_power_w * p->tick_s);
     float glucose_j = released_j + fat_j;
@@ -280,4 +287,39 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
         metrics->energy_left_j = me->adp_j + me->glycogen_j;
     }
     return me->time_s < best_rival_time_s(episode);
+}
+
+STAMPEDE_FUNCTION race_course course_of(const stampede_episode *episode) {
+    const stampede_parameters *p = episode->parameters;
+    const race_course course = {stampede_seat_at(episode, 0).distance_m, episode->seats, p->lap_m,
+                                p->oval ? p->bend_radius_m : 0};
+    return course;
+}
+
+STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
+                                           stampede_canvas *canvas) {
+    const race_course course = course_of(episode);
+    draw_course(canvas, &course);
+}
+
+STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stampede_state *me,
+                                     stampede_canvas *canvas) {
+    const stampede_parameters *p = episode->parameters;
+    const race_course course = course_of(episode);
+    const race_figure racer = {me->distance_m - me->left_m,
+                               me->standing == RUNNING ? me->speed_mps : 0,
+                               p->tick_s,
+                               p->oval ? me->lane : episode->seat,
+                               me->standing > FINISHED,
+                               me->adp_j / p->max_adp_j,
+                               me->glycogen_j / p->max_glycogen_j};
+    draw_racer(episode, canvas, &course, &racer);
+    if (me->standing == FINISHED)
+        draw_verdict(canvas, &racer, me->time_s, " s");
+    else if (me->standing != RUNNING)
+        draw_verdict(canvas, &racer, 0,
+                     me->standing == BLACKED_OUT ? "blacked out"
+                     : me->standing == TOO_SLOW  ? "too slow"
+                                                 : "could not stop");
+    stampede_plot(canvas, "oxygen_w", oxygen_supply_j(p, me) / p->tick_s);
 }

@@ -493,3 +493,55 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
     metrics->reversals_per_s = (float)me->reversals / ((float)me->ticks * p->tick_s);
     return me->arrivals > 0 && !is_stuck(p, me);
 }
+
+// ---- Drawing, with y down as in a level's file
+
+STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
+                                           stampede_canvas *canvas) {
+    const stampede_parameters *p = episode->parameters;
+    const stampede_vec2 size = {has_level(p) ? (float)p->level.width * p->cell_m : p->field_m,
+                                has_level(p) ? (float)p->level.height * p->cell_m : p->field_m};
+    stampede_draw_view(canvas, stampede_vec2_of(0, size.y), stampede_vec2_of(size.x, 0));
+    stampede_draw_box(canvas, stampede_vec2_of(0, 0), size, STAMPEDE_GROUND);
+    stampede_draw_grid(canvas, &p->level, p->cell_m, STAMPEDE_GREY);
+    for (int i = 0; !has_level(p) && i < p->walls + p->rocks; i++) {
+        const stampede_prop prop = stampede_prop_at(episode, i);
+        if (i < p->walls)
+            stampede_draw_line(canvas, prop.low, prop.high, 2 * prop.radius_m, STAMPEDE_GREY);
+        else
+            stampede_draw_circle(canvas, prop.low, prop.radius_m, STAMPEDE_GREY);
+    }
+}
+
+STAMPEDE_FUNCTION void stampede_draw_prop(const stampede_episode *episode, const stampede_prop *me,
+                                          stampede_canvas *canvas) {
+    const stampede_parameters *p = episode->parameters;
+    if (!has_level(p) && episode->seat >= p->walls + p->rocks)
+        stampede_draw_circle(canvas, me->low, me->radius_m, STAMPEDE_PURPLE);
+}
+
+// A vehicle is red while it touches something, and a ring marks where one got stuck.
+STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stampede_state *me,
+                                     stampede_canvas *canvas) {
+    const stampede_parameters *p = episode->parameters;
+    const float radius_m = vehicle_of(p).radius_m;
+    if (is_stuck(p, me)) {
+        stampede_draw_ring(canvas, me->rest_at, radius_m, STAMPEDE_RED);
+        return;
+    }
+    if (canvas->watched) {
+        const float reach_m = 20 + 8 * radius_m;
+        stampede_draw_view(canvas, stampede_vec2_of(me->at.x - reach_m, me->at.y + reach_m),
+                           stampede_vec2_of(me->at.x + reach_m, me->at.y - reach_m));
+        stampede_draw_circle(canvas, me->target, p->arrival_m, stampede_fade(STAMPEDE_GREEN, 0.3f));
+        stampede_draw_line(canvas, me->at, me->target, 0, stampede_fade(STAMPEDE_GREEN, 0.6f));
+        if (sees_obstacle(me))
+            stampede_draw_arrow(canvas, me->at, me->obstacle_at, STAMPEDE_ORANGE);
+        stampede_draw_ring(canvas, me->at, 1.7f * radius_m, canvas->colour);
+        stampede_plot(canvas, "arrivals", (float)me->arrivals);
+        stampede_plot(canvas, "collisions", (float)me->collisions);
+    }
+    stampede_draw_trail(canvas, me->at, canvas->watched ? 150 : 15, canvas->colour);
+    stampede_draw_pointer(canvas, me->at, me->heading, 1.2f * radius_m,
+                          me->touching && me->ticks > 0 ? STAMPEDE_RED : canvas->colour);
+}
