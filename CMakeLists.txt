@@ -48,7 +48,8 @@ function(stampede_layer name)
   target_link_libraries(stampede_${name} PUBLIC stampede_options ${ARGN})
 endfunction()
 
-stampede_layer(base stampede_runtime OpenMP::OpenMP_C PkgConfig::XXHASH PRIVATE PkgConfig::YAML)
+stampede_layer(base stampede_runtime OpenMP::OpenMP_C PkgConfig::XXHASH PkgConfig::JANSSON
+  PRIVATE PkgConfig::YAML)
 stampede_layer(device stampede_base PRIVATE OpenCL::OpenCL)
 stampede_layer(store stampede_base PRIVATE ${HDF5_C_LIBRARIES})
 stampede_layer(formats stampede_base)
@@ -56,11 +57,12 @@ stampede_layer(controllers stampede_formats stampede_store)
 stampede_layer(engine stampede_controllers stampede_device PRIVATE ${CMAKE_DL_LIBS})
 stampede_layer(learners stampede_engine)
 stampede_layer(train stampede_learners)
+stampede_layer(report stampede_train)
 target_compile_definitions(stampede_device PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(stampede_store SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
-  kernels/*.c kernels/*.h kernels/*.cl)
+  kernels/*.c kernels/*.h kernels/*.cl host/report/page/*)
 list(APPEND embedded include/stampede/draw.h)
 list(APPEND embedded include/stampede/task.h configs/pacesetter.fll configs/steering-start.fll)
 list(APPEND embedded configs/chase.c configs/chase.yaml)
@@ -75,7 +77,7 @@ target_sources(stampede_base PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS host/cli/*.c bench/*.c)
 add_executable(stampede ${cli_sources})
 target_compile_definitions(stampede PRIVATE STAMPEDE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(stampede PRIVATE stampede_train PkgConfig::JANSSON)
+target_link_libraries(stampede PRIVATE stampede_report)
 
 # One benchmark compares with libfuzzylite 6. It is under the GPL, so only a separate program links
 # to it, and that is never installed.

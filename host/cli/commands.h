@@ -2,13 +2,13 @@
 #ifndef HOST_CLI_COMMANDS_H
 #define HOST_CLI_COMMANDS_H
 
-#include <jansson.h>
-
+#include "host/base/json.h"
 #include "host/cli/options.h"
 
 stampede_status command_new(cli_options *options, stampede_error *error);
 stampede_status command_train(cli_options *options, stampede_error *error);
 stampede_status command_eval(cli_options *options, stampede_error *error);
+stampede_status command_report(cli_options *options, stampede_error *error);
 stampede_status command_export(cli_options *options, stampede_error *error);
 stampede_status command_infer(cli_options *options, stampede_error *error);
 stampede_status command_route(cli_options *options, stampede_error *error);
@@ -23,10 +23,6 @@ void print_notice(const char *message, void *context);
 void print_from_signal(const char *message);
 // Prints the object and frees it.
 stampede_status print_json(json_t *object, stampede_error *error);
-// JSON has no NaN or infinity, so those become null.
-json_t *json_number(double value);
-// For a path or a name that may not be UTF-8.
-json_t *json_text(const char *string);
 // 1.5e8 as "150.0 M".
 number_text show_rate(double rate);
 

@@ -17,6 +17,8 @@ static const cli_command commands[] = {
      command_train},
     {"eval", "CONTROLLER", "Judge a controller on episodes that training never saw.", FOR_EVAL,
      command_eval},
+    {"report", "DIR...", "Write a page with runs' results, learning curves and replays.",
+     FOR_REPORT, command_report},
     {"export", "CONTROLLER", "Write a controller as a file of its own.", FOR_EXPORT,
      command_export},
     {"infer", "CONTROLLER", "Give a controller's actions for each row of senses.", FOR_INFER,

@@ -23,19 +23,25 @@ typedef struct {
 } cli_flag;
 
 #define FIELD(name) offsetof(cli_options, name)
-#define FOR_COMPUTING (FOR_TRAIN | FOR_EVAL | FOR_BENCH)
+#define FOR_COMPUTING (FOR_TRAIN | FOR_EVAL | FOR_REPORT | FOR_BENCH)
 
 static const cli_flag flags[] = {
     {"--out", "DIR", FOR_TRAIN, FLAG_TEXT, FIELD(out),
      .help = "the run folder (default: runs/ and the config's name)"},
     {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output),
      .help = "the file to write: .h5, .h, .onnx, .fll or .fcl"},
-    {"--config", "CONFIG", FOR_EVAL | FOR_EXPORT, FLAG_TEXT, FIELD(config),
+    {"-o", "FILE", FOR_REPORT, FLAG_TEXT, FIELD(output),
+     .help = "the page to write (default: report.html)"},
+    {"--baseline", "CONTROLLER", FOR_REPORT, FLAG_TEXT, FIELD(baseline),
+     .help = "to compare with (default: the starting rules, the opponent or an untrained network)"},
+    {"--episodes", "N", FOR_REPORT, FLAG_NUMBER, FIELD(episodes), 1, 1000000,
+     "how many each controller plays (default: 1000)"},
+    {"--config", "CONFIG", FOR_REPORT | FOR_EVAL | FOR_EXPORT, FLAG_TEXT, FIELD(config),
      .help = "use this config's world, not the one it was trained in"},
     {"--episodes", "N", FOR_EVAL, FLAG_NUMBER, FIELD(episodes), 1, 4000000000,
      "how many to play (default: 10000)"},
-    {"--seed", "N", FOR_TRAIN | FOR_EVAL | FOR_BREED, FLAG_NUMBER, FIELD(seed), 0, 999999999999999,
-     "the seed of all random numbers"},
+    {"--seed", "N", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_BREED, FLAG_NUMBER, FIELD(seed), 0,
+     999999999999999, "the seed of all random numbers"},
     {"--iterations", "N", FOR_TRAIN, FLAG_NUMBER, FIELD(iterations), 1, 100000000,
      "the run's total, also when it resumes"},
     {"--checkpoint-every", "N", FOR_TRAIN, FLAG_NUMBER, FIELD(checkpoint_every), 0, 100000000,
@@ -58,14 +64,14 @@ static const cli_flag flags[] = {
     {"--commitments", NULL, FOR_INFER, FLAG_SWITCH, FIELD(commitments),
      .help = "also give the rules' commitment to each term of each output"},
     {"--case", "NAME", FOR_BENCH, FLAG_TEXT, FIELD(bench_case), .help = "run only this case"},
-    {"--set", "KEY=VALUE", FOR_TRAIN | FOR_EVAL | FOR_EXPORT, FLAG_SETTING,
+    {"--set", "KEY=VALUE", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_EXPORT, FLAG_SETTING,
      .help = "override a config key, such as learner.population=512"},
     {"--set", "KEY=VALUE", FOR_BREED, FLAG_SETTING,
      .help = "change how it breeds, such as segments=60; see docs/play.md"},
     {"--once", NULL, FOR_BREED, FLAG_SWITCH, FIELD(once),
      .help = "publish a generation if one is due, and exit"},
-    {"--backend", "opencl|c", FOR_TRAIN | FOR_EVAL | FOR_INFER, FLAG_TEXT, FIELD(backend),
-     .help = "c runs the same source as plain C, compiled by $CC or cc"},
+    {"--backend", "opencl|c", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_INFER, FLAG_TEXT,
+     FIELD(backend), .help = "c runs the same source as plain C, compiled by $CC or cc"},
     {"--device", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(device), 0, 1000000,
      "as 'stampede devices' numbers them (default: the best GPU, else a CPU)"},
     {"--threads", "N", FOR_COMPUTING | FOR_INFER | FOR_DEVICES, FLAG_NUMBER, FIELD(threads), 1,
@@ -147,6 +153,14 @@ static stampede_status take_flag(cli_options *options, const cli_command *comman
                      suggestion_remedy(&hint));
 }
 
+static stampede_status add_operand(cli_options *options, const char *operand,
+                                   stampede_error *error) {
+    const char **added;
+    ARENA_APPEND(&options->pool, options->operands, options->operand_count, added, error);
+    *added = options->operand = operand;
+    return STAMPEDE_OK;
+}
+
 static int or_zero(int64_t number) {
     return number == NOT_GIVEN ? 0 : (int)number;
 }
@@ -176,6 +190,8 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
     for (; *arguments; arguments++) {
         if ((*arguments)[0] == '-')
             TRY(take_flag(options, command, &arguments, error));
+        else if (command->operand && strstr(command->operand, "..."))
+            TRY(add_operand(options, *arguments, error));
         else if (command->operand && !options->operand)
             options->operand = *arguments;
         else if (command->second && !options->second)

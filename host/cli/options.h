@@ -18,6 +18,7 @@ enum {
     FOR_INFER = 64,
     FOR_ROUTE = 128,
     FOR_BREED = 256,
+    FOR_REPORT = 1 << 11,
     FOR_NEW = 1 << 12,
     FOR_CHECK = 1 << 13,
     FOR_ALL = 0xffff,
@@ -29,6 +30,9 @@ enum {
 typedef struct {
     arena pool;
     const char *operand, *second;
+    const char **operands; // all of them, if the command's operand ends in "..."
+    int operand_count;
+    const char *baseline;
     const char *out, *from, *output, *config, *bench_case, *backend, *dialect, *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t device, threads, lanes, launch_ticks, batch_mib;

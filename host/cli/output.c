@@ -1,11 +1,9 @@
 // Printing that several commands share.
 #include <errno.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "host/base/encoding.h"
 #include "host/cli/commands.h"
 
 void print_notice(const char *message, void *context) {
@@ -26,18 +24,6 @@ stampede_status print_json(json_t *object, stampede_error *error) {
     json_decref(object);
     printf("\n");
     return STAMPEDE_OK;
-}
-
-json_t *json_number(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-json_t *json_text(const char *string) {
-    text utf8 = {0};
-    decode_text(string, strlen(string), &utf8);
-    json_t *value = json_string(text_string(&utf8));
-    text_destroy(&utf8);
-    return value;
 }
 
 number_text show_rate(double rate) {

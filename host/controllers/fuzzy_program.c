@@ -10,6 +10,8 @@ typedef struct {
     int (*memberships)[MAX_FUZZY_TERMS]; // by variable; ZERO until worked out
     int *degrees;                        // of one block's rules
     int *waiting;                        // likewise: those that could still be chosen
+    int *fired;                          // every rule's final degree; ZERO in a disabled block
+    int first_rule;                      // the present block's, in `fired`
 } rule_compiler;
 
 static int hedged(fuzzy_builder *out, const fuzzy_clause *clause, int degree) {
@@ -92,6 +94,7 @@ static void fire_in_turn(rule_compiler *self, const fuzzy_block *block) {
             degree = OP3(CHOOSE, in_time, OP3(CHOOSE, able, degree, ZERO), ZERO);
             before = OP2(ADD, before, able);
         }
+        self->fired[self->first_rule + (rule - block->rules)] = degree;
         fire(&self->shared, block, rule, degree);
     }
 }
@@ -128,10 +131,12 @@ static void fire_together(rule_compiler *self, const fuzzy_block *block) {
     const bool proportional = block->activation == ACTIVATE_PROPORTIONAL;
     if (!proportional && block->count < block->rule_count)
         keep_extremes(self, block);
-    for (int i = 0; i < block->rule_count; i++)
-        fire(&self->shared, block, &block->rules[i],
-             proportional ? OP3(CHOOSE, total, OP2(DIVIDE, self->degrees[i], total), ZERO)
-                          : self->degrees[i]);
+    int *fired = self->fired + self->first_rule;
+    for (int i = 0; i < block->rule_count; i++) {
+        fired[i] = proportional ? OP3(CHOOSE, total, OP2(DIVIDE, self->degrees[i], total), ZERO)
+                                : self->degrees[i];
+        fire(&self->shared, block, &block->rules[i], fired[i]);
+    }
 }
 
 // Straight sets and weighted constants make a faint degree so rare, and so slight in effect, that
@@ -170,6 +175,7 @@ static bool make_lists(rule_compiler *self) {
     self->memberships = builder_take(out, (size_t)base->variable_count, sizeof *self->memberships);
     self->degrees = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
     self->waiting = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
+    self->fired = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
     return !out->no_memory;
 }
 
@@ -225,7 +231,7 @@ static void compile(rule_compiler *self, const fuzzy_action *actions, const fuzz
             shared->values[i] = locked(out, &base->variables[i], build_input(sense++));
     }
     for (const fuzzy_block *block = base->blocks; block < base->blocks + base->block_count;
-         block++) {
+         self->first_rule += block++->rule_count) {
         if (block->disabled)
             continue;
         if (block->activation <= ACTIVATE_LAST || block->activation == ACTIVATE_THRESHOLD)
@@ -243,6 +249,10 @@ static void compile(rule_compiler *self, const fuzzy_action *actions, const fuzz
     }
     for (int i = 0; i < program->action_count; i++) {
         const int variable = actions[i].variable;
+        if (variable == RULE_DEGREE) {
+            results[i] = results[program->action_count + i] = self->fired[actions[i].term];
+            continue;
+        }
         const bool whole = actions[i].term == ANY_TERM;
         const int value =
             whole ? shared->values[variable] : fuzzy_commitment(shared, variable, actions[i].term);

@@ -11,6 +11,9 @@ typedef struct {
     int variable, term; // ANY_TERM for the value
 } fuzzy_action;
 
+// In place of a variable: how strongly the rule numbered `term` fires, counted through all blocks.
+#define RULE_DEGREE (-1)
+
 // `setup` runs once for an individual, on its settled genes; with no genes it has nothing to do.
 // `decision` is given the senses, the memory, and the results of `setup`. Its own results are each
 // action with a NaN replaced, each action as the file's library gives it, and the next memory.

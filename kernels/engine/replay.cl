@@ -55,7 +55,7 @@ STAMPEDE_FUNCTION void draw_frame(const lane_team *team, const stampede_paramete
 #if DRAWS_PROPS && PROPS > 0
     FOR_EACH(prop, PROPS) {
         const stampede_episode episode =
-            team_view(team, parameters, 0, prop, STAMPEDE_PHASE_OBSERVE);
+            team_view(team, parameters, 0, prop, STAMPEDE_PHASE_STEP_PROP);
         const stampede_prop me = stampede_prop_at(&episode, prop);
         canvas.colour = STAMPEDE_GREY;
         canvas.watched = false;

@@ -1,0 +1,66 @@
+#include "host/report/baseline.h"
+
+#include <string.h>
+
+#include "host/base/file.h"
+#include "host/controllers/open.h"
+#include "host/learners/breed.h"
+
+stampede_status baseline_open(baseline *self, const char *path, const subject *run,
+                              stampede_error *error) {
+    const task_ports *ports = &run->plan.world.task.ports;
+    self->brain = &self->own;
+    self->name = path;
+    TRY(controller_open(&self->own, path, ports, &self->file, error));
+    return controller_check_fit(&self->own, ports, error);
+}
+
+stampede_status baseline_starting_rules(arena *pool, const subject *run, starting_rules *start,
+                                        stampede_error *error) {
+    const char *group = "controller/tuning";
+    *start = (starting_rules){0};
+    if (run->brain.kind != &fuzzy_kind || !archive_find(&run->file, group, "start"))
+        return STAMPEDE_OK;
+    char *rules;
+    TRY(archive_get_text(&run->file, group, "rules", pool, &rules, error));
+    start->has_rules = strcmp(rules, "written") == 0;
+    TRY(dialect_find(fuzzy_dialect_name(&run->brain), &start->dialect, error));
+    return archive_get_text(&run->file, group, "start", pool, &start->content, error);
+}
+
+static stampede_status make_untrained(baseline *self, const task_ports *ports,
+                                      stampede_error *error) {
+    TRY(config_parse(&self->config, "the baseline", "controller: mlp", error));
+    TRY(controller_create(&self->own, &self->config, ports, error));
+    const breeding_rules one = {.population = 1};
+    breed_first(&(breeding){&one, &self->own, .seed = 1, .threads = 1}, self->own.genes);
+    return STAMPEDE_OK;
+}
+
+stampede_status baseline_choose(baseline *self, const subject *run, stampede_error *error) {
+    const scenario *world = &run->plan.world;
+    starting_rules start;
+    TRY(baseline_starting_rules(&self->config.pool, run, &start, error));
+    self->brain = &self->own;
+    if (start.has_rules) {
+        self->name = "the rules before tuning";
+        TRY(controller_from_rules(&self->own, run->brain.name, start.content, start.dialect,
+                                  &world->task.ports, error));
+        self->own.decision_ticks = run->brain.decision_ticks;
+        return STAMPEDE_OK;
+    }
+    if (world->opponent_count > 0) {
+        self->name = world->opponent_count > 1 ? "the first opponent" : "the opponent";
+        self->brain = &world->opponents[0];
+        return STAMPEDE_OK;
+    }
+    self->name = "an untrained network";
+    return make_untrained(self, &world->task.ports, error);
+}
+
+void baseline_destroy(baseline *self) {
+    controller_destroy(&self->own);
+    archive_destroy(&self->file);
+    config_destroy(&self->config);
+    *self = (baseline){0};
+}

@@ -1,0 +1,34 @@
+// Chooses the controller that a run is shown beside.
+#ifndef HOST_REPORT_BASELINE_H
+#define HOST_REPORT_BASELINE_H
+
+#include "host/formats/rule_base.h"
+#include "host/train/subject.h"
+
+// Starts as {0}, and must not move once it is chosen.
+typedef struct {
+    const controller *brain;
+    const char *name;
+    controller own;
+    archive file;
+    config_file config;
+} baseline;
+
+// The controller in the user's file, if it fits the run's task.
+stampede_status baseline_open(baseline *self, const char *path, const subject *run,
+                              stampede_error *error);
+// The rules that the run started from, or else its first opponent, or else an untrained network.
+stampede_status baseline_choose(baseline *self, const subject *run, stampede_error *error);
+void baseline_destroy(baseline *self);
+
+// The file that a tuned rule base started from.
+typedef struct {
+    char *content; // null if there is none
+    fuzzy_dialect dialect;
+    bool has_rules; // else training made its own, and kept only the sets
+} starting_rules;
+
+stampede_status baseline_starting_rules(arena *pool, const subject *run, starting_rules *start,
+                                        stampede_error *error);
+
+#endif

@@ -1,0 +1,158 @@
+#include "host/report/champion.h"
+
+#include "host/report/plots.h"
+#include "host/report/rules.h"
+#include "host/report/shapes.h"
+#include "kernels/base/random.h"
+
+enum {
+    // For one replay. A page with more than FEW_RUNS gives each of them fewer shapes.
+    MOST_FRAMES = 2000,
+    MOST_SHAPES = 100000,
+    FEW_RUNS = 4,
+    // For the rules' overall figures.
+    TALLIED_EPISODES = 32,
+    TALLIED_FRAMES = 256,
+    MOST_NODES = 2000,
+    MOST_SUMMARY_BYTES = 64 << 10,
+};
+
+typedef struct {
+    const champion_request *request;
+    const scenario *world;
+    replayer *player;
+    replay played;
+    rule_watcher *rules; // null unless it is a rule base
+    json_t *replays;
+    stampede_error *error;
+} champion_writer;
+
+static stampede_status play(champion_writer *self, const controller *brain, uint32_t episode,
+                            int most_frames) {
+    const int sharers = self->request->sharers;
+    const replay_request request = {
+        .genes = brain->genes,
+        .seed = self->request->seed,
+        .stream = STAMPEDE_STREAM_EVALUATION,
+        .episode = episode,
+        .most_frames = most_frames,
+        .most_shapes = sharers > FEW_RUNS ? MOST_SHAPES * FEW_RUNS / sharers : MOST_SHAPES};
+    replay_destroy(&self->played);
+    return replayer_play(self->player, &request, &self->played, self->error);
+}
+
+static stampede_status add_replay(champion_writer *self, const controller *brain, const char *role,
+                                  uint32_t episode) {
+    const replay *played = &self->played;
+    TRY(play(self, brain, episode, MOST_FRAMES));
+    json_t *out =
+        json_pack("{ss sI so si si si si si si}", "role", role, "episode", (json_int_t)episode,
+                  "return", json_number(stampede_bits_float(played->record[RECORD_RETURN])),
+                  "successes", (int)played->record[RECORD_SUCCESSES], "ticks", played->ticks,
+                  "stride", played->stride, "frames", played->frame_count, "watched",
+                  played->watched, "lost_shapes", played->lost_shapes);
+    TRY(json_add(self->replays, out, self->error));
+    TRY(shapes_describe(played, out, self->error));
+    TRY(plots_describe(played, self->world, brain, out, self->error));
+    if (self->rules && brain == &self->request->run->brain)
+        TRY(rules_follow(self->rules, played, out, self->error));
+    return STAMPEDE_OK;
+}
+
+static stampede_status put_rules(champion_writer *self, json_t *out) {
+    uint32_t tallied = 0;
+    for (bool more = true;
+         more && tallied < TALLIED_EPISODES && tallied < self->request->episodes;) {
+        TRY(play(self, &self->request->run->brain, tallied++, TALLIED_FRAMES));
+        more = rules_tally(self->rules, &self->played);
+    }
+    TRY(json_put(out, "tallied_episodes", json_integer(tallied), self->error));
+    return rules_describe(self->rules, out, self->error);
+}
+
+// Nodes are [parent, role, label, edge], and links [from, to, label].
+static stampede_status put_diagram(const controller *brain, diagram *drawn, json_t *out,
+                                   stampede_error *error) {
+    static const char *const roles[] = {[NODE_GROUP] = "group",
+                                        [NODE_OPERATOR] = "operator",
+                                        [NODE_INPUT] = "input",
+                                        [NODE_CONSTANT] = "constant",
+                                        [NODE_STATE] = "state"};
+    TRY(brain->kind->draw(brain, brain->genes, drawn, error));
+    json_t *nodes = json_array();
+    json_t *links = json_array();
+    TRY(json_put(out, "diagram",
+                 json_pack("{so so si}", "nodes", nodes, "links", links, "size", drawn->node_count),
+                 error));
+    for (int i = 0; i < drawn->node_count && i < MOST_NODES; i++) {
+        const diagram_node *node = &drawn->nodes[i];
+        TRY(json_add(nodes,
+                     json_pack("[i s o o]", node->parent, roles[node->role], json_text(node->label),
+                               json_text(node->edge ? node->edge : "")),
+                     error));
+    }
+    for (int i = 0; i < drawn->link_count; i++) {
+        const diagram_link *link = &drawn->links[i];
+        if (link->from < MOST_NODES && link->to < MOST_NODES)
+            TRY(json_add(links,
+                         json_pack("[i i o]", link->from, link->to,
+                                   json_text(link->label ? link->label : "")),
+                         error));
+    }
+    return STAMPEDE_OK;
+}
+
+// What `inspect` prints, cut at a line's end if it is long.
+static json_t *summary_of(const controller *brain) {
+    text words = {0};
+    brain->kind->describe(brain, &words);
+    if (words.length > MOST_SUMMARY_BYTES) {
+        for (words.length = MOST_SUMMARY_BYTES;
+             words.length > 0 && words.chars[words.length] != '\n';)
+            words.length--;
+        text_add(&words, "\n... ('stampede inspect' prints the rest)\n");
+    }
+    json_t *summary = words.failed ? NULL : json_text(text_string(&words));
+    text_destroy(&words);
+    return summary;
+}
+
+static stampede_status describe(champion_writer *self, diagram *drawn, json_t *out) {
+    static const char *const roles[] = {"best", "typical", "worst"};
+    const champion_request *request = self->request;
+    const controller *brain = &request->run->brain;
+    TRY(json_put(out, "replays", self->replays, self->error));
+    TRY(json_put(out, "summary", summary_of(brain), self->error));
+    if (brain->kind->draw)
+        TRY(put_diagram(brain, drawn, out, self->error));
+    if (self->rules)
+        TRY(rules_open(self->rules, request->run, self->error));
+    TRY(replayer_create(request->device, self->world, brain, true, &self->player, self->error));
+    for (int i = 0; i < COUNT_OF(roles); i++)
+        TRY(add_replay(self, brain, roles[i], request->picked[i]));
+    if (self->rules)
+        TRY(put_rules(self, out));
+
+    replayer_destroy(self->player);
+    self->player = NULL;
+    TRY(replayer_create(request->device, self->world, request->baseline, true, &self->player,
+                        self->error));
+    return add_replay(self, request->baseline, "baseline", request->picked[1]);
+}
+
+stampede_status champion_describe(const champion_request *request, json_t *out,
+                                  stampede_error *error) {
+    rule_watcher rules = {0};
+    diagram drawn = {0};
+    champion_writer self = {.request = request,
+                            .world = &request->run->plan.world,
+                            .rules = request->run->brain.kind == &fuzzy_kind ? &rules : NULL,
+                            .replays = json_array(),
+                            .error = error};
+    const stampede_status status = describe(&self, &drawn, out);
+    replay_destroy(&self.played);
+    replayer_destroy(self.player);
+    arena_destroy(&drawn.pool);
+    arena_destroy(&rules.pool);
+    return status;
+}

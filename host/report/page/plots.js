@@ -1,0 +1,74 @@
+// Rewards, actions and senses through an episode, with a cursor that follows the replay.
+import { html, note, svg, swatch, tint } from "./elements.js";
+import { pathThrough, rangeOf, showNumber, unpack } from "./numbers.js";
+
+// A plot is drawn in this box, which is stretched to fit.
+export const FIELD = { viewBox: "0 0 1000 100", preserveAspectRatio: "none", "aria-hidden": "true" };
+
+const GROUP_TAGS = { action: "action", sense: "sense", task: "state" };
+
+// As kernels/engine/replay.cl colours the seats.
+function seatColour(player) {
+  return player === 0 ? "blue" : 1 + (player - 1) % 4;
+}
+
+export function plotCaption(name, tag, value) {
+  return html("figcaption", {},
+    html("span", { class: "name", title: name }, name), html("span", { class: "tag" }, tag), value);
+}
+
+function plotFigure({ name, group, unused, lines }, player) {
+  const own = lines[0].values;
+  const [low, high] = rangeOf(...lines.map((line) => line.values));
+  const xs = own.map((_, frame) => 1000 * player.tickOf(frame) / player.replay.ticks);
+  const stepped = group === "action" || group === "reward";
+  const paths = lines.map(({ values, player: who }, i) => svg("path", {
+    class: i === 0 ? "line" : "line faint", style: tint(seatColour(who)),
+    d: pathThrough(xs, values.map((value) => 94 - 88 * (value - low) / (high - low || 1)), stepped),
+  }));
+  const value = html("b");
+  // After the last tick nothing is sensed or chosen, so the last values stand.
+  player.follow((frame) => {
+    const isLast = frame === own.length - 1 && Number.isNaN(own[frame]);
+    value.textContent = showNumber(own[isLast ? frame - 1 : frame]);
+  });
+  return html("figure", {},
+    plotCaption(name, unused ? "not sensed" : GROUP_TAGS[group], value),
+    player.scrubWith(html("div", { class: "field" }, svg("svg", FIELD, paths.reverse()))),
+    html("div", { class: "ends" }, low < high ? `${showNumber(low)} to ${showNumber(high)}` : "constant"));
+}
+
+export function plotsOf(replay, player) {
+  const steady = [];
+  const figures = replay.plots.map((plot) => {
+    const lines = plot.lines.map((line) => ({ ...line, values: unpack(line.values) }));
+    const [low, high] = rangeOf(lines[0].values);
+    if (low < high || (plot.group !== "sense" && plot.group !== "task")) return plotFigure({ ...plot, lines }, player);
+    steady.push(`${plot.name} ${showNumber(low)}`);
+    return null;
+  });
+  const { lines } = replay.plots[0];
+  return html("div", { class: "plots" }, figures,
+    steady.length > 0 && note(`Constant: ${steady.join(" · ")}`),
+    lines.length > 1 && html("div", { class: "legend note" }, lines.map(({ seat, player: who }, i) =>
+      html("span", {}, swatch(seatColour(who)), `seat ${seat}${who > 0 ? ", opponent" : i === 0 ? ", watched" : ""}`))));
+}
+
+// The state that the controller is in at a frame, as [first frame, name, node].
+export function stateAt(replay, frame) {
+  return (replay.states || []).filter(([first]) => first <= frame).pop() || [0, "", -1];
+}
+
+// The controller's states through the episode, as a strip.
+export function statesOf(replay, player) {
+  if (!replay.states) return null;
+  const nodes = [...new Set(replay.states.map(([, name]) => name))].sort();
+  const now = html("b", { id: "state" });
+  player.follow((frame) => { now.textContent = stateAt(replay, frame)[1] || "–"; });
+  const pieces = replay.states.map(([first, name], i) => {
+    const [end] = replay.states[i + 1] || [replay.frames];
+    const width = 100 * (player.tickOf(end) - player.tickOf(first)) / replay.ticks;
+    return html("span", { title: name, style: `${tint(name ? nodes.indexOf(name) : "grey")} width: ${width}%` }, width > 4 && name);
+  });
+  return html("div", {}, html("p", {}, note("State "), now), player.scrubWith(html("div", { class: "states" }, pieces)));
+}

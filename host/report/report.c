@@ -1,0 +1,226 @@
+#include "host/report/report.h"
+
+#include <stdlib.h>
+
+#include "host/base/digest.h"
+#include "host/base/file.h"
+#include "host/report/baseline.h"
+#include "host/report/champion.h"
+#include "host/report/page.h"
+#include "host/report/scores.h"
+#include "host/report/training.h"
+#include "host/train/notice.h"
+
+// One run, from when it is opened until it is on the page. It must not move.
+typedef struct {
+    const char *path, *name;
+    subject judged;
+    baseline beside;
+    uint64_t world_digest, baseline_digest; // the second covers the world too
+    score_sheet baseline_sheet;
+    json_t *out;
+} report_run;
+
+typedef struct {
+    const report_options *options;
+    arena pool;
+    engine device;
+    report_run *runs;
+    int run_count;
+    bool baseline_fits;    // some run's task
+    stampede_error misfit; // why it does not fit another's
+    stampede_error *error;
+} reporter;
+
+// A run goes by the last part of its path, unless another has the same.
+static const char *short_name(arena *pool, const char *path) {
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    const char *trimmed = arena_copy(pool, path, length);
+    const char *name = trimmed ? path_name(trimmed) : path;
+    if (strspn(name, ".") < strlen(name))
+        return name;
+    const char *whole = path_absolute(pool, path);
+    return whole ? path_name(whole) : path;
+}
+
+static const char *name_run(reporter *self, int index) {
+    const report_options *options = self->options;
+    const char *name = short_name(&self->pool, options->runs[index]);
+    for (int other = 0; other < options->run_count; other++) {
+        if (!path_same_file(options->runs[other], options->runs[index]) &&
+            strcmp(short_name(&self->pool, options->runs[other]), name) == 0)
+            return options->runs[index];
+    }
+    return name;
+}
+
+// A baseline that the user names serves the runs whose task it fits.
+static stampede_status find_baseline(reporter *self, report_run *run) {
+    const char *path = self->options->baseline;
+    if (!path)
+        return baseline_choose(&run->beside, &run->judged, self->error);
+    if (baseline_open(&run->beside, path, &run->judged, &self->misfit) == STAMPEDE_OK) {
+        self->baseline_fits = true;
+        run->beside.name = short_name(&self->pool, path);
+        return STAMPEDE_OK;
+    }
+    baseline_destroy(&run->beside);
+    return baseline_choose(&run->beside, &run->judged, self->error);
+}
+
+// Says what the run was judged in, so that the page can tell which runs compare.
+static stampede_status describe_world(reporter *self, report_run *run, archive *store) {
+    const scenario *world = &run->judged.plan.world;
+    const controller *beside = run->beside.brain;
+    char *settings;
+    scenario_save(world, store);
+    run->world_digest = archive_digest(store);
+    controller_save(beside, beside->genes, store, "baseline");
+    run->baseline_digest = archive_digest(store);
+    TRY(archive_get_text(store, "scenario", "config", &self->pool, &settings, self->error));
+    return json_put(run->out, "world",
+                    json_pack("{so ss ss so si si sf}", "task", json_text(world->task.name),
+                              "task_digest", show_digest(world->task.digest).chars, "digest",
+                              show_digest(run->world_digest).chars, "settings", json_text(settings),
+                              "seats", (int)world->seats, "learner_seats",
+                              world->learner_seat_count, "tick_seconds",
+                              (double)world->task.ports.tick_seconds),
+                    self->error);
+}
+
+static stampede_status describe_origin(reporter *self, report_run *run) {
+    const archive *file = &run->judged.file;
+    bool same_task = true;
+    if (archive_find(file, "scenario", "task"))
+        TRY(scenario_is_stored_task(&run->judged.plan.world, file, &same_task, self->error));
+    TRY(json_put(run->out, "task_changed", json_boolean(!same_task), self->error));
+    TRY(json_put(run->out, "controller", json_string(run->judged.brain.kind->name), self->error));
+    if (!archive_find(file, "champion", "learner"))
+        return STAMPEDE_OK;
+    char *name;
+    int64_t iteration;
+    TRY(archive_get_text(file, "champion", "learner", &self->pool, &name, self->error));
+    TRY(archive_get_integer(file, "champion", "iteration", 0, MAX_ITERATIONS, &iteration,
+                            self->error));
+    TRY(json_put(run->out, "learner", json_text(name), self->error));
+    return json_put(run->out, "champion_iteration", json_integer(iteration), self->error);
+}
+
+// best.h5 is read once, and before the curves, so a run that is training cannot outdate them.
+static stampede_status open_run(reporter *self, report_run *run) {
+    const report_options *options = self->options;
+    TRY(json_put(run->out, "name", json_text(run->name), self->error));
+    TRY(subject_open(&run->judged, run->path, options->config, options->settings, self->error));
+    if (path_is_folder(run->path))
+        TRY(training_describe(run->path, run->out, self->error));
+    TRY(describe_origin(self, run));
+    TRY(find_baseline(self, run));
+    archive store = {0};
+    const stampede_status status = describe_world(self, run, &store);
+    archive_destroy(&store);
+    return status;
+}
+
+static bool is_listed(const reporter *self, const char *path) {
+    for (int i = 0; i < self->run_count; i++) {
+        if (path_same_file(self->runs[i].path, path))
+            return true;
+    }
+    return false;
+}
+
+// All that can be wrong with the files shows here, before anything is compiled.
+static stampede_status open_runs(reporter *self, json_t *runs) {
+    const report_options *options = self->options;
+    for (int i = 0; i < options->run_count; i++) {
+        const char *path = options->runs[i];
+        const char *best = path_join(&self->pool, path, "best.h5");
+        const bool waits = best && path_is_folder(path) && !path_exists(best);
+        if (waits && self->run_count == 0 && i + 1 == options->run_count)
+            return BAD_INPUT(
+                self->error,
+                "%s: this folder holds no best.h5. Name run folders, such as runs/*. A "
+                "run that is training has one after its first iteration.",
+                path);
+        if (waits)
+            notice(&options->listener, "note: %s holds no best.h5 yet, and is left out", path);
+        if (waits || is_listed(self, path))
+            continue;
+        report_run *run = &self->runs[self->run_count++];
+        run->path = path;
+        run->name = name_run(self, i);
+        run->out = json_object();
+        TRY(json_add(runs, run->out, self->error));
+        TRY(open_run(self, run));
+    }
+    if (options->baseline && !self->baseline_fits)
+        return BAD_INPUT(self->error, "--baseline: %.1900s", self->misfit.message);
+    return STAMPEDE_OK;
+}
+
+static stampede_status judge(reporter *self, const report_run *run, const controller *brain,
+                             score_sheet *sheet) {
+    return scores_play(&self->pool, &self->device, &run->judged.plan.world, brain,
+                       self->options->seed, self->options->episodes, sheet, self->error);
+}
+
+static stampede_status describe_run(reporter *self, report_run *run) {
+    const report_options *options = self->options;
+    const scenario *world = &run->judged.plan.world;
+    notice(&options->listener, "playing %s, beside %s", run->name, run->beside.name);
+    score_sheet sheet;
+    TRY(judge(self, run, &run->judged.brain, &sheet));
+    const report_run *earlier = self->runs;
+    while (earlier->baseline_digest != run->baseline_digest)
+        earlier++;
+    run->baseline_sheet = earlier->baseline_sheet;
+    if (earlier == run)
+        TRY(judge(self, run, run->beside.brain, &run->baseline_sheet));
+    TRY(json_put(run->out, "score", scores_json(&sheet, world), self->error));
+    TRY(json_put(run->out, "gain", scores_compare(&sheet, &run->baseline_sheet), self->error));
+    TRY(json_put(run->out, "baseline",
+                 json_pack("{so ss ss so}", "name", json_text(run->beside.name), "controller",
+                           run->beside.brain->kind->name, "digest",
+                           show_digest(run->baseline_digest).chars, "score",
+                           scores_json(&run->baseline_sheet, world)),
+                 self->error));
+    champion_request request = {&self->device, &run->judged,   run->beside.brain,
+                                options->seed, sheet.episodes, .sharers = self->run_count};
+    TRY(scores_pick(&sheet, request.picked, self->error));
+    return champion_describe(&request, run->out, self->error);
+}
+
+static stampede_status make_report(reporter *self, json_t *data, size_t *bytes) {
+    const report_options *options = self->options;
+    if (options->run_count > MAX_REPORT_RUNS)
+        return BAD_INPUT(self->error,
+                         "a report holds at most %d runs, and these are %d. Name fewer.",
+                         MAX_REPORT_RUNS, options->run_count);
+    TRY(page_check_path(options->output, self->error));
+    self->runs = arena_take(&self->pool, (size_t)options->run_count, sizeof *self->runs);
+    if (!self->runs || !data)
+        return NO_MEMORY(self->error);
+    TRY(open_runs(self, json_object_get(data, "runs")));
+    TRY(engine_open(&self->device, &options->compute, self->error));
+    notice_engine(&options->listener, &self->device);
+    for (int i = 0; i < self->run_count; i++)
+        TRY(describe_run(self, &self->runs[i]));
+    return page_write(options->output, data, bytes, self->error);
+}
+
+stampede_status report_write(const report_options *options, json_t **data, size_t *bytes,
+                             stampede_error *error) {
+    reporter self = {.options = options, .error = error};
+    *data = json_pack("{sI sI s[]}", "episodes", (json_int_t)options->episodes, "seed",
+                      (json_int_t)options->seed, "runs");
+    const stampede_status status = make_report(&self, *data, bytes);
+    for (int i = 0; i < self.run_count; i++) {
+        baseline_destroy(&self.runs[i].beside);
+        subject_close(&self.runs[i].judged);
+    }
+    engine_close(&self.device);
+    arena_destroy(&self.pool);
+    return status;
+}

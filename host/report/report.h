@@ -1,0 +1,31 @@
+// Judges and replays runs, and writes them as one web page that needs no server. See
+// docs/report.md.
+#ifndef HOST_REPORT_REPORT_H
+#define HOST_REPORT_REPORT_H
+
+#include <stampede/train.h>
+
+#include "host/base/json.h"
+
+enum {
+    MAX_REPORT_RUNS = 64
+};
+
+typedef struct {
+    const char *const *runs; // run folders, or controllers' files
+    int run_count;
+    const char *output;
+    const char *config;          // null for the world that each was trained in
+    const char *const *settings; // for that world
+    const char *baseline;        // a controller; null to choose one for each run
+    uint32_t episodes;
+    uint64_t seed;
+    stampede_compute compute;
+    stampede_listener listener;
+} report_options;
+
+// Gives the page's data, which the caller frees with json_decref, also after a failure.
+stampede_status report_write(const report_options *options, json_t **data, size_t *bytes,
+                             stampede_error *error);
+
+#endif
