@@ -217,7 +217,8 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     TRY(make_fixed(&glue, error));
 
     // The task comes first, so that the engine's macros cannot change it.
-    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s",
+    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s%s",
+             program->lanes == 1 ? "#define STAMPEDE_ONE_LANE\n" : "",
              glue.fans ? "#define STAMPEDE_RAY_FANS\n" : "");
     TRY(source_add_built_in(source, TASK_HEADER, error));
     text_add(glue.out, "%s", text_string(&world->task.source));

@@ -157,7 +157,7 @@ STAMPEDE_FUNCTION bool stampede_is_prop_(const stampede_episode *episode) {
         const stampede_vec2 from_ = (from);                                                        \
         const int own_ = stampede_is_prop_(episode) == (are_props) ? (episode)->seat : -1;         \
         stampede_neighbours_clear(found, count, reach);                                            \
-        STAMPEDE_FOR(index_, (episode)->all) {                                                     \
+        STAMPEDE_FOR_MANY(index_, (episode)->all) {                                                \
             stampede_neighbours_offer(found, count, index_ == own_ ? -1 : index_,                  \
                                       stampede_vec2_sub(one_at(episode, index_).member, from_));   \
         }                                                                                          \

@@ -64,6 +64,17 @@
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is a declarator.
 #define STAMPEDE_FOR(index, count) STAMPEDE_UNROLL for (int index = 0; index < (count); index++)
 
+// The same, for a long loop such as one over all seats. With one lane there is nothing to
+// vectorise, so it stays a loop: unrolled, it would use up a GPU's registers.
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a declarator.
+#if defined(__OPENCL_VERSION__) && defined(STAMPEDE_ONE_LANE)
+#define STAMPEDE_FOR_MANY(index, count)                                                            \
+    _Pragma("unroll 2") for (int index = 0; index < (count); index++)
+#else
+#define STAMPEDE_FOR_MANY STAMPEDE_FOR
+#endif
+// NOLINTEND(bugprone-macro-parentheses)
+
 #ifdef __OPENCL_VERSION__
 #define stampede_float_bits(value) as_uint((float)(value))
 #define stampede_bits_float(bits) as_float((uint)(bits))

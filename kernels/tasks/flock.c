@@ -165,7 +165,7 @@ STAMPEDE_FUNCTION company look_round(const stampede_episode *episode, const stam
     const float edge = cosine > -1 ? cosine * stampede_abs(cosine) : -2;
     const float at_edge = 1 / stampede_max(rules->separation_m * rules->separation_m, TINY);
     company seen = {{0, 0}, {0, 0}, {0, 0}, 0, 0, p->sight_m * p->sight_m, {0, 0}, 0};
-    STAMPEDE_FOR(seat, episode->seats) {
+    STAMPEDE_FOR_MANY(seat, episode->seats) {
         const stampede_state other = stampede_seat_at(episode, seat);
         const stampede_vec2 offset = stampede_vec2_sub(other.at, me->at);
         // A bird's own seat counts as far away.
@@ -218,7 +218,7 @@ STAMPEDE_FUNCTION stampede_vec2 avoid_trees(const stampede_episode *episode, sta
     const stampede_parameters *p = episode->parameters;
     float side = 0;
     me->tree_m = p->sight_m;
-    STAMPEDE_FOR(i, p->trees) {
+    STAMPEDE_FOR_MANY(i, p->trees) {
         const stampede_prop tree = stampede_prop_at(episode, i);
         const stampede_vec2 offset = stampede_vec2_sub(tree.at, me->at);
         const float hit_m = stampede_ray_circle(me->at, me->heading, me->tree_m, tree.at,
@@ -302,7 +302,7 @@ STAMPEDE_FUNCTION bool leave_trees(const stampede_episode *episode, stampede_sta
     const stampede_parameters *p = episode->parameters;
     stampede_vec2 out = {0, 0};
     float depth_m = 0;
-    STAMPEDE_FOR(i, p->trees) {
+    STAMPEDE_FOR_MANY(i, p->trees) {
         const stampede_prop tree = stampede_prop_at(episode, i);
         const stampede_vec2 away = stampede_vec2_sub(me->at, tree.at);
         const float inside_m = tree.radius_m + p->radius_m - stampede_vec2_length(away);
