@@ -19,7 +19,8 @@ const config_key scenario_keys[] = {
                   .choices = built_in_tasks,
                   .help = "A built-in task, or your own C file. Required."},
     [PARAMETERS_KEY] = {"parameters", KEY_SECTION,
-                        .help = "The parameters that the task declares."},
+                        .help = "The parameters that the task declares. One that is a float also "
+                                "takes `[low, high]`, and each episode then has its own value."},
     [SEATS_KEY] = {"seats", KEY_INTEGER, .offset = offsetof(scenario, seats), .low = 1, MAX_SEATS,
                    .help = "Characters in an episode. The task gives the default and the range."},
     [MAX_TICKS_KEY] = {"max_ticks", KEY_INTEGER, .offset = offsetof(scenario, max_ticks), .low = 1,
@@ -164,7 +165,10 @@ static void save_parameter(const task_parameter *parameter, int index, archive *
     if (parameter->origin != GRID_FROM_FILE)
         return;
     text_add(yaml, "  %s: ", parameter->key.name);
-    if (parameter->key.type == KEY_REAL) {
+    if (parameter->ranged) {
+        text_add(yaml, "[%s, %s]\n", show_float(parameter->range[0]).chars,
+                 show_float(parameter->range[1]).chars);
+    } else if (parameter->key.type == KEY_REAL) {
         text_add(yaml, "%s\n", show_float(parameter->value.real).chars);
     } else if (parameter->key.choices) {
         text_add(yaml, "\"%s\"\n", parameter->key.choices[parameter->value.integer]);

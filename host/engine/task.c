@@ -6,6 +6,7 @@
 #include "host/base/file.h"
 #include "host/engine/source.h"
 #include "host/engine/task_adapt.h"
+#include "host/engine/task_ranges.h"
 
 // Where a declaration may stand.
 typedef enum {
@@ -86,8 +87,8 @@ static stampede_status add_parameter(task_reader *in, const declaration *found, 
         if (!added->key.fallback)
             return NO_MEMORY(in->error);
     }
-    const stampede_status status =
-        config_take(in->config, "parameters", &added->key, added, in->error);
+    const stampede_status status = parameter_take(in->config, added, in->error);
+    task->ranged_count += added->ranged;
     if (status != STAMPEDE_OK && !config_find(in->config, "parameters", found->name))
         return token_refuse(found->start, in->error,
                             "the default of '%s', %s, is not within its range, %s to %s. Set "
@@ -280,6 +281,15 @@ static stampede_status declare_tick_seconds(task_reader *in, const declaration *
     return STAMPEDE_OK;
 }
 
+// What becomes of a declaration's number if it uses a parameter that has a range.
+typedef enum {
+    RANGE_REFUSED, // it shapes the kernel or the controller's actions, so it cannot vary
+    RANGE_LEAST,
+    RANGE_MOST,
+    RANGE_MIDDLE,
+    RANGE_UNUSED, // it is a default, and is refused unless the config sets the parameter
+} range_rule;
+
 typedef struct {
     const char *macro, *arguments;
     scope where;
@@ -287,22 +297,30 @@ typedef struct {
     int fewest, most; // numbers after the name
     stampede_status (*declare)(task_reader *in, const declaration *found);
     int fewest_words, most_words; // names between its own and the numbers
+    range_rule rules[3];          // for its numbers; the third also serves those after it
 } declaration_form;
 
+// A parameter's limits must hold in every episode, and a sense's range must cover them all.
+#define LIMIT_RULES .rules = {RANGE_UNUSED, RANGE_MOST, RANGE_LEAST}
+#define SENSE_RULES .rules = {RANGE_LEAST, RANGE_MOST, RANGE_MIDDLE}
+
 static const declaration_form forms[] = {
-    {"STAMPEDE_PARAMETER", "name, initial, low, high", IN_PARAMETERS, "float", 3, 3, declare_real},
-    {"STAMPEDE_INTEGER", "name, initial, low, high", IN_PARAMETERS, "int", 3, 3, declare_integer},
-    {"STAMPEDE_SWITCH", "name, initial", IN_PARAMETERS, "bool", 1, 1, declare_switch},
+    {"STAMPEDE_PARAMETER", "name, initial, low, high", IN_PARAMETERS, "float", 3, 3, declare_real,
+     LIMIT_RULES},
+    {"STAMPEDE_INTEGER", "name, initial, low, high", IN_PARAMETERS, "int", 3, 3, declare_integer,
+     LIMIT_RULES},
+    {"STAMPEDE_SWITCH", "name, initial", IN_PARAMETERS, "bool", 1, 1, declare_switch, LIMIT_RULES},
     {"STAMPEDE_OPTION", "name, word, word, ...", IN_PARAMETERS, "int", 0, 0, declare_option, 2,
      MAX_POINTS},
     {"STAMPEDE_GRID", "name", IN_PARAMETERS, "stampede_grid", 0, 0, declare_grid},
     {"STAMPEDE_WALLS", "name, grid", IN_PARAMETERS, "stampede_grid", 0, 0, declare_walls, 1, 1},
     {"STAMPEDE_ROUTE", "name, grid, clearance, trip_length", IN_PARAMETERS, "stampede_grid", 2, 2,
      declare_route, 1, 1},
-    {"STAMPEDE_SENSE", "name, low, high", IN_SENSES, "float", 2, 2, declare_sense},
+    {"STAMPEDE_SENSE", "name, low, high", IN_SENSES, "float", 2, 2, declare_sense, SENSE_RULES},
     {"STAMPEDE_BINNED_SENSE", "name, low, high, edge, ...", IN_SENSES, "float", 3, MAX_POINTS + 2,
-     declare_sense},
-    {"STAMPEDE_SENSE_ARRAY", "name, count, low, high", IN_SENSES, "float", 3, 3, declare_senses},
+     declare_sense, SENSE_RULES},
+    {"STAMPEDE_SENSE_ARRAY", "name, count, low, high", IN_SENSES, "float", 3, 3, declare_senses,
+     .rules = {RANGE_REFUSED, RANGE_LEAST, RANGE_MOST}},
     {"STAMPEDE_ACTION", "name, low, high", IN_ACTIONS, "float", 2, 2, declare_action},
     {"STAMPEDE_ACTION_ARRAY", "name, count, low, high", IN_ACTIONS, "float", 3, 3, declare_actions},
     {"STAMPEDE_CHOICE", "name, value, value, ...", IN_ACTIONS, "float", 2, MAX_POINTS,
@@ -310,7 +328,8 @@ static const declaration_form forms[] = {
     {"STAMPEDE_METRIC", "name", IN_METRICS, "float", 0, 0, declare_metric},
     {"STAMPEDE_SEATS", "initial, fewest, most", AT_FILE_SCOPE, NULL, 3, 3, declare_seats},
     {"STAMPEDE_MAX_TICKS", "initial", AT_FILE_SCOPE, NULL, 1, 1, declare_max_ticks},
-    {"STAMPEDE_TICK_SECONDS", "seconds", AT_FILE_SCOPE, NULL, 1, 1, declare_tick_seconds},
+    {"STAMPEDE_TICK_SECONDS", "seconds", AT_FILE_SCOPE, NULL, 1, 1, declare_tick_seconds,
+     .rules = {RANGE_MIDDLE}},
     {"STAMPEDE_PROPS", "count", AT_FILE_SCOPE, NULL, 1, 1, declare_props},
 };
 
@@ -338,6 +357,38 @@ static stampede_status read_name(task_reader *in, const declaration_form *form, 
     return *name ? STAMPEDE_OK : NO_MEMORY(in->error);
 }
 
+// Reads the number after *at, and leaves *at after that.
+static stampede_status read_number(task_reader *in, const declaration_form *form, const token **at,
+                                   declaration *found) {
+    number_span span;
+    ++*at;
+    TRY(span_evaluate(in->task, &in->list, at, &span, in->error));
+    const range_rule rule = form->rules[found->count < 2 ? found->count : 2];
+    found->numbers[found->count++] = rule == RANGE_LEAST  ? span.least
+                                     : rule == RANGE_MOST ? span.most
+                                                          : span.middle;
+    if (!span.ranged)
+        return STAMPEDE_OK;
+    const char *name = span.ranged->key.name;
+    const char *where = config_where(in->config, "parameters", name);
+    if (rule == RANGE_UNUSED && !config_find(in->config, "parameters", found->name))
+        return BAD_INPUT(in->error,
+                         "%s: 'parameters.%s' has a range, but the default of '%s' is worked out "
+                         "from it, at %s:%d. Set parameters.%s too.",
+                         where, name, found->name, found->start->file, found->start->line,
+                         found->name);
+    if (rule == RANGE_REFUSED)
+        return BAD_INPUT(
+            in->error,
+            "%s: 'parameters.%s' cannot have a range, because it shapes the %s at %s:%d, "
+            "which is the same in every episode. Give one value%s.",
+            where, name, form->macro, found->start->file, found->start->line,
+            form->where == IN_ACTIONS
+                ? ", or declare the action with plain numbers and scale it in stampede_step"
+                : "");
+    return STAMPEDE_OK;
+}
+
 // Reads from the macro's name to its ';', and leaves *at there.
 static stampede_status read_arguments(task_reader *in, const declaration_form *form,
                                       const token **at, declaration *found) {
@@ -351,10 +402,8 @@ static stampede_status read_arguments(task_reader *in, const declaration_form *f
         ARENA_APPEND(&in->task->pool, found->words.values, found->words.count, word, in->error);
         TRY(read_name(in, form, start, at, word));
     }
-    while (found->count < form->most && token_is(*at, form->type || found->count > 0 ? "," : "(")) {
-        ++*at;
-        TRY(tokens_evaluate(&in->list, at, &found->numbers[found->count++], in->error));
-    }
+    while (found->count < form->most && token_is(*at, form->type || found->count > 0 ? "," : "("))
+        TRY(read_number(in, form, at, found));
     if (found->words.count < form->fewest_words || found->count < form->fewest ||
         !token_is(*at, ")") || !token_is(*at + 1, ";"))
         return misformed(in, form, start);

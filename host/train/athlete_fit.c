@@ -273,6 +273,8 @@ static stampede_status set_profile(const problem *fit, const candidate *best, co
         const float value = p.of[traits[i].place];
         text_add(out, "  %22s %10.6g%s\n", traits[i].name, value,
                  fit->held[i] ? "  as the config sets it" : "");
+        if (fit->held[i])
+            continue; // it may be a range, of which the fit took the middle
         char setting[128];
         format_into(setting, sizeof setting, "parameters.%s=%s", traits[i].name,
                     show_float(value).chars);

@@ -67,7 +67,8 @@ static void write_grid(const task_parameter *parameter, text *out) {
 }
 
 static void write_parameters(const task_spec *task, text *out) {
-    text_add(out, "STAMPEDE_FUNCTION stampede_parameters stampede_trained_parameters(void) {\n"
+    text_add(out, "// A parameter that was trained over a range is at its middle.\n"
+                  "STAMPEDE_FUNCTION stampede_parameters stampede_trained_parameters(void) {\n"
                   "    stampede_parameters p;\n    memset(&p, 0, sizeof p);\n");
     for (int i = 0; i < task->parameter_count; i++) {
         const task_parameter *parameter = &task->parameters[i];
@@ -81,6 +82,24 @@ static void write_parameters(const task_spec *task, text *out) {
             text_add(out, "    p.%s = %s;\n", name, parameter->value.on ? "true" : "false");
         else
             write_grid(parameter, out);
+    }
+    text_add(out, "    return p;\n}\n\n");
+}
+
+static void write_ranges(const task_spec *task, text *out) {
+    text_add(out, "// The parameters of the episode that stampede_world_reset starts with this "
+                  "seed and number.\n"
+                  "STAMPEDE_FUNCTION stampede_parameters stampede_episode_parameters(uint64_t "
+                  "seed, uint32_t number) {\n"
+                  "    stampede_parameters p = stampede_trained_parameters();\n"
+                  "    uint32_t key[2];\n    stampede_world_key_(seed, number, key);\n");
+    for (int i = 0; i < task->parameter_count; i++) {
+        const float *range = task->parameters[i].range;
+        if (task->parameters[i].ranged)
+            text_add(out, "    p.%s = stampede_ranged_(key, %d, %s, %s); // %s to %s\n",
+                     task->parameters[i].key.name, i, show_literal(range[0]).chars,
+                     show_literal(range[1]).chars, show_float(range[0]).chars,
+                     show_float(range[1]).chars);
     }
     text_add(out, "    return p;\n}\n\n");
 }
@@ -116,7 +135,9 @@ static stampede_status write_world(const subject *source, const char *path, text
     write_staleness_check(&world->task, out);
     write_rows(&world->task.ports, out);
     write_parameters(&world->task, out);
-    text_add(out, "#include <stampede/world.h>\n\n#endif\n");
+    text_add(out, "#include <stampede/world.h>\n\n");
+    write_ranges(&world->task, out);
+    text_add(out, "#endif\n");
     return text_status(out, error);
 }
 

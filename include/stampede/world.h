@@ -43,13 +43,18 @@ STAMPEDE_FUNCTION stampede_episode stampede_world_view(const stampede_world *wor
     return episode;
 }
 
-// Starts the episode with this number of `stampede eval --seed SEED`.
+STAMPEDE_FUNCTION void stampede_world_key_(uint64_t seed, uint32_t number, uint32_t *key) {
+    stampede_derive_key((uint32_t)seed, (uint32_t)(seed >> 32), STAMPEDE_STREAM_EVALUATION, 0U,
+                        number, key);
+}
+
+// Starts the episode with this number of `stampede eval --seed SEED`. Where parameters have ranges,
+// eval plays it with stampede_episode_parameters(seed, number).
 STAMPEDE_FUNCTION void stampede_world_reset(stampede_world *world,
                                             const stampede_parameters *parameters, uint64_t seed,
                                             uint32_t number) {
     memset(world, 0, sizeof *world);
-    stampede_derive_key((uint32_t)seed, (uint32_t)(seed >> 32), STAMPEDE_STREAM_EVALUATION, 0U,
-                        number, world->key);
+    stampede_world_key_(seed, number, world->key);
     stampede_world next = *world;
 #if STAMPEDE_WORLD_PROPS > 0
     for (int prop = 0; prop < STAMPEDE_WORLD_PROPS; prop++) {

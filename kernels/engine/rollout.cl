@@ -9,8 +9,7 @@ STAMPEDE_FUNCTION void lane_begin(lane_team *team, const stampede_parameters *pa
     stampede_derive_key(launch->seed_low, launch->seed_high, launch->stream, launch->iteration,
                         launch->first_episode + job % launch->episodes, key);
     team->job[lane] = job;
-    team->key[0][lane] = key[0];
-    team->key[1][lane] = key[1];
+    lane_seed(team, lane, key);
     team->tick[lane] = 0;
     team->digest[lane] = DIGEST_START;
     team->total_reward.of[lane] = 0.0f;

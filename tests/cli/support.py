@@ -18,6 +18,7 @@ FUZZY = ROOT / "configs/runner-fuzzy.yaml"
 PACESETTER = ROOT / "configs/pacesetter.fll"
 DIAL = ROOT / "tests/tasks/dial.yaml"
 HERD = ROOT / "tests/tasks/herd.yaml"
+SCOUT = ROOT / "tests/tasks/scout.yaml"
 
 
 def sets(*settings):

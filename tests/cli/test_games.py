@@ -8,7 +8,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 from samples import RUNNER_TASK, train_samples
-from support import DIAL, PACESETTER, ROOT, RUNNER, SANITIZED, STAMPEDE, Case
+from support import DIAL, PACESETTER, ROOT, RUNNER, SANITIZED, SCOUT, STAMPEDE, Case, sets
 
 BUILD = Path(STAMPEDE).parent
 STRICT = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
@@ -20,7 +20,7 @@ class Games(Case):
         """With a game's ordinary flags, under which a compiler would fuse a * b + c."""
         paths = ["-I.", f"-I{ROOT}", f"-I{ROOT}/include", f'-DTASK="{task}"']
         flags = [*flags, *(["-fsanitize=address,undefined"] if SANITIZED else [])]
-        library = [BUILD / "host/runtime/libstampede_runtime.a", "-lm"]
+        library = ["-x", "none", BUILD / "host/runtime/libstampede_runtime.a", "-lm"]
         source = ROOT / "tests/runtime/game.c"
         self.shell(
             "cc", "-O2", "-march=native", *STRICT, *paths, *flags, source, *library, "-o", "game"
@@ -42,6 +42,28 @@ class Games(Case):
                 for flags in ([], ["-DFROM_HEADER", f"-DBRAIN_SENSE_NAMES={senses}"]):
                     self.build_game(task, *flags)
                     self.assertEqual(self.shell(*play).strip(), wanted)
+
+    def test_rays_neighbours_and_ranges_give_the_trainers_digest_in_c99_and_in_cpp(self):
+        flock = sets(
+            "seats=9",
+            "max_ticks=60",
+            "parameters={hawk_rest_s: 0, hawk_reach_m: 3, cruise_mps: [8, 12]}",
+            "learner={population: 4, episodes: 1}",
+        )
+        for config, settings, task in (
+            (SCOUT, [], SCOUT.with_suffix(".c")),
+            (ROOT / "configs/flock-ga.yaml", flock, ROOT / "kernels/tasks/flock.c"),
+        ):
+            twin = ["--backend", "c"]
+            self.call("train", config, *settings, *twin, "--iterations", 2, "--out", task.stem)
+            wanted = self.result("eval", task.stem, "--episodes", 500, *twin)["digest"]
+            self.call("export", task.stem, "--world", "-o", "world.h")
+            for language in (["-std=c99", "-pedantic"], ["-x", "c++", "-std=c++17"]):
+                with self.subTest(task=task.name, language=language):
+                    self.build_game(task, *language)
+                    self.assertEqual(
+                        self.shell("./game", 500, f"{task.stem}/best.h5").strip(), wanted
+                    )
 
     def test_headers_keep_to_their_own_names_in_c_and_in_cpp(self):
         names = [name for name, _ in train_samples(self, ["fuzzy", "qtable"])] + ["my dial"]

@@ -77,6 +77,67 @@ static void an_option_is_the_place_of_its_word(void **state) {
     assert_refused(read_task(source, LIST("parameters.gait=trott")), "parameters.gait", "trot");
 }
 
+#define RANGED_PARAMETERS                                                                          \
+    "#define SPAN (a * b)\nstruct stampede_parameters { STAMPEDE_PARAMETER(a, 2, -9, 9);"          \
+    "STAMPEDE_PARAMETER(b, 3, -9, 9); STAMPEDE_INTEGER(n, 1, 0, 9); STAMPEDE_GRID(g);"
+
+static void a_range_widens_senses_and_narrows_limits(void **state) {
+    (void)state;
+    const char *source = RANGED_PARAMETERS
+        "STAMPEDE_PARAMETER(c, 5, a, 10 - a); STAMPEDE_PARAMETER(d, 2 * b, -99, 99); };\n"
+        "struct stampede_senses { STAMPEDE_SENSE(x, SPAN - 1, SPAN + 1);"
+        "STAMPEDE_BINNED_SENSE(y, -9, b, a); STAMPEDE_SENSE_ARRAY(z, 1, -b, 9); };"
+        "STAMPEDE_TICK_SECONDS(b / 10);\n" REST;
+#define BOTH "parameters.a=[-1, 2]", "parameters.b=[3, 5]"
+    assert_ok(read_task(source, LIST(BOTH, "parameters.d=0")));
+    const task_spec *task = &plan->world.task;
+    const port *senses = task->ports.senses.items;
+    assert_int_equal(task->ranged_count, 2);
+    assert_true(senses[0].low == -6 && senses[0].high == 11);
+    assert_true(senses[1].high == 5 && senses[1].points[0] == 0.5f && senses[2].low == -5);
+    assert_true(task->ports.tick_seconds == 0.4f && task->parameters[1].value.real == 4);
+    assert_refused(read_task(source, LIST(BOTH)), "parameters.b", "my task.c:2",
+                   "Set parameters.d");
+    assert_refused(read_task(source, LIST(BOTH, "parameters.c=[1.5, 7]")), "from 2 to 8");
+    assert_refused(read_task(source, LIST(BOTH, "parameters.c=8.5")), "from 2 to 8");
+    assert_ok(read_task(source, LIST("parameters.b=[4, 4]")));
+    assert_int_equal(plan->world.task.ranged_count, 0);
+    assert_true(plan->world.task.parameters[5].value.real == 8);
+}
+
+static void a_range_is_refused_where_nothing_may_vary(void **state) {
+    (void)state;
+    static const struct {
+        const char *third_line, *words;
+    } shaped[] = {
+        {"}; STAMPEDE_MAX_TICKS(SPAN);", "STAMPEDE_MAX_TICKS"},
+        {"}; STAMPEDE_SEATS(1, 1, a);", "STAMPEDE_SEATS"},
+        {"}; STAMPEDE_PROPS(a - a);", "STAMPEDE_PROPS"},
+        {"STAMPEDE_ROUTE(r, g, a, 9); };", "STAMPEDE_ROUTE"},
+        {"}; struct stampede_senses { STAMPEDE_SENSE_ARRAY(s, a, 0, 1); };", "SENSE_ARRAY"},
+        {"}; struct stampede_actions { STAMPEDE_ACTION(p, 0, a); };", "scale it in stampede_step"},
+        {"}; struct stampede_actions { STAMPEDE_CHOICE(p, -2, -1, 0, a); };", "STAMPEDE_CHOICE"},
+    };
+    for (int i = 0; i < COUNT_OF(shaped); i++) {
+        char source[2048];
+        format_into(source, sizeof source, RANGED_PARAMETERS "\n%s\n" SENSES REST,
+                    shaped[i].third_line);
+        assert_refused(read_task(source, LIST("parameters.a=[1, 3]")),
+                       "'parameters.a' cannot have a range", "my task.c:3", shaped[i].words);
+    }
+    static const struct {
+        const char *setting, *words;
+    } slips[] = {
+        {"parameters.a=[2, 1]", "lower end first"},  {"parameters.a=[]", "list of 0"},
+        {"parameters.a=[1]", "list of 1"},           {"parameters.a=[0,5, 1,5]", "list of 4"},
+        {"parameters.a=[1, 10]", "from -9 to 9"},    {"parameters.a=[1, nan]", "not a number"},
+        {"parameters.n=[1, 2]", "which is a float"}, {"parameters.g=[a, b]", "Give one value"},
+    };
+    for (int i = 0; i < COUNT_OF(slips); i++)
+        assert_refused(read_task(RANGED_PARAMETERS "};\n" SENSES REST, LIST(slips[i].setting)),
+                       slips[i].setting, slips[i].words);
+}
+
 static void walls_and_routes_follow_their_grid_and_are_no_keys(void **state) {
     (void)state;
     const char *source = "struct stampede_parameters { STAMPEDE_GRID(g); STAMPEDE_WALLS(w, g);"
@@ -191,6 +252,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(declarations_may_use_constants_and_parameters, forget_plan),
         cmocka_unit_test_teardown(an_option_is_the_place_of_its_word, forget_plan),
+        cmocka_unit_test_teardown(a_range_widens_senses_and_narrows_limits, forget_plan),
+        cmocka_unit_test_teardown(a_range_is_refused_where_nothing_may_vary, forget_plan),
         cmocka_unit_test_teardown(walls_and_routes_follow_their_grid_and_are_no_keys, forget_plan),
         cmocka_unit_test_teardown(a_bad_declaration_is_refused_with_its_line, forget_plan),
         cmocka_unit_test_teardown(a_compile_error_names_the_users_file_and_line, forget_plan),

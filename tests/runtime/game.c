@@ -59,6 +59,7 @@ static void decide(player *self) {
 }
 
 static uint32_t play(player *players, int player_count, uint32_t number) {
+    parameters = stampede_episode_parameters(1, number);
     stampede_world_reset(&world, &parameters, 1, number);
     for (int i = 0; i < player_count; i++) {
         memset(players[i].memory, 0, sizeof players[i].memory);
@@ -101,7 +102,6 @@ int main(int count, char **arguments) {
     if (!brain_check())
         return fprintf(stderr, "the header's known answers differ\n"), 1;
 #endif
-    parameters = stampede_trained_parameters();
     uint64_t digest = 0;
     for (uint32_t number = 0; number < strtoul(arguments[1], NULL, 10); number++) {
         const uint32_t episode = play(players, count - 2, number);

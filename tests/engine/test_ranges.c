@@ -1,0 +1,75 @@
+// The values that episodes give to parameters that have ranges.
+#include "tests/support.h"
+
+enum {
+    EPISODES = 4000,
+    BINS = 10,
+};
+
+// Each metric is a parameter as one of the task's functions saw it.
+static const char source[] =
+    "struct stampede_parameters { STAMPEDE_PARAMETER(a, 0, -9, 9); STAMPEDE_PARAMETER(b, 0, -9, "
+    "9); };"
+    "struct stampede_senses { STAMPEDE_SENSE(x, 0, 1); };"
+    "struct stampede_actions { STAMPEDE_ACTION(y, 0, 1); };"
+    "struct stampede_metrics { STAMPEDE_METRIC(a); STAMPEDE_METRIC(b); STAMPEDE_METRIC(spread); };"
+    "struct stampede_state { float b; }; struct stampede_prop { float b; };"
+    "STAMPEDE_SEATS(2, 2, 2); STAMPEDE_PROPS(1); STAMPEDE_MAX_TICKS(3);\n"
+    "#define B e->parameters->b\n#define FUNCTION STAMPEDE_FUNCTION\n"
+    "FUNCTION void stampede_reset_prop(const stampede_episode *e, stampede_prop *me) { me->b = B; }"
+    "FUNCTION void stampede_step_prop(const stampede_episode *e, stampede_prop *me) {"
+    "    me->b += me->b - B; }"
+    "FUNCTION void stampede_reset(const stampede_episode *e, stampede_state *me) { me->b = B; }"
+    "FUNCTION void stampede_observe(const stampede_episode *e, const stampede_state *me,"
+    "    stampede_senses *senses) {}"
+    "FUNCTION float stampede_step(stampede_episode *e, stampede_state *me,"
+    "    const stampede_actions *actions) { me->b += me->b - B; return 0; }"
+    "FUNCTION bool stampede_judge(const stampede_episode *e, const stampede_state *me,"
+    "    stampede_metrics *m) { m->a = e->parameters->a; m->b = B;"
+    "    m->spread = stampede_abs(stampede_seat_at(e, 0).b - me->b) + stampede_abs(me->b - B) +"
+    "                stampede_abs(stampede_prop_at(e, 0).b - B); return true; }";
+
+static uint32_t *play(const char *parameters) {
+    write_file("task.c", source);
+    write_file("c.yaml", "task: task.c");
+    experiment *plan = calloc(1, sizeof *plan);
+    assert_ok(experiment_read(plan, "c.yaml", LIST(parameters), &last_error));
+    uint32_t *records = record_episodes(&plan->world, &plan->brain, compute_with(TWIN), EPISODES);
+    experiment_destroy(plan);
+    free(plan);
+    return records;
+}
+
+static double metric(const uint32_t *records, int which, int episode) {
+    return stampede_bits_float(records[(RECORD_METRICS + 2 * which) * EPISODES + episode]) / 2.0;
+}
+
+static void an_episode_has_one_uniform_and_independent_value_of_each(void **state) {
+    (void)state;
+    uint32_t *both = play("parameters={a: [-1, 0], b: [2, 7]}");
+    uint32_t *one = play("parameters={a: 0.25, b: [2, 7]}");
+    int counts[BINS][BINS] = {{0}};
+    for (int episode = 0; episode < EPISODES; episode++) {
+        const double a = metric(both, 0, episode);
+        const double b = metric(both, 1, episode);
+        assert_true(a >= -1 && a < 0 && b >= 2 && b < 7);
+        counts[(int)((a + 1) * BINS)][(int)((b - 2) / 5 * BINS)]++;
+        assert_near(metric(both, 2, episode), 0, 0);
+        assert_near(metric(one, 0, episode), 0.25, 0);
+        assert_near(metric(one, 1, episode), b, 0);
+    }
+    const double expected = (double)EPISODES / (BINS * BINS);
+    double chi_squared = 0;
+    for (int i = 0; i < BINS * BINS; i++)
+        chi_squared += pow(counts[i / BINS][i % BINS] - expected, 2) / expected;
+    assert_near(chi_squared, 99, 45); // its mean, and about three deviations
+    free(both);
+    free(one);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_episode_has_one_uniform_and_independent_value_of_each),
+    };
+    return RUN_TESTS(tests);
+}
