@@ -1,9 +1,9 @@
 #include "host/base/config.h"
 
 #include <string.h>
-#include <yaml.h>
 
 #include "host/base/file.h"
+#include "host/base/yaml_syntax.h"
 
 enum {
     MAX_DEPTH = 16,
@@ -46,15 +46,8 @@ static stampede_status advance(yaml_reader *reader) {
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(&reader->parser, &reader->event))
         return STAMPEDE_OK;
-    const yaml_parser_t *parser = &reader->parser;
-    const bool unclosed =
-        parser->context && (strstr(parser->context, "flow") || strstr(parser->context, "quoted") ||
-                            strstr(parser->context, "simple key"));
-    return BAD_INPUT(reader->error,
-                     "%s: this is not valid YAML (%s). Write 'key: value', indent with spaces, "
-                     "and close every bracket and quote.",
-                     place(reader, unclosed ? parser->context_mark : parser->problem_mark),
-                     parser->problem ? parser->problem : "out of memory");
+    return error_at(syntax_refuse(&reader->parser, reader->error), reader->error,
+                    place(reader, syntax_fault_mark(&reader->parser)));
 }
 
 static stampede_status add_entry(yaml_reader *reader, config_entry entry) {
@@ -117,12 +110,6 @@ static stampede_status read_alias(yaml_reader *reader, config_entry entry) {
     return STAMPEDE_OK;
 }
 
-static bool is_null(const yaml_event_t *scalar) {
-    const char *value = (const char *)scalar->data.scalar.value;
-    return scalar->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-           (value[0] == '\0' || same_name(value, "~") || same_name(value, "null"));
-}
-
 static stampede_status read_map(yaml_reader *reader, const char *section, int depth);
 
 // Reads the value that starts at the current event.
@@ -152,7 +139,7 @@ static stampede_status read_value(yaml_reader *reader, const char *key, const ch
         }
     default:
         TRY(note_anchor(reader, event->data.scalar.anchor, key));
-        if (!is_null(event))
+        if (!syntax_is_null(event))
             TRY(add_value(reader, &entry));
         return add_entry(reader, entry);
     }
@@ -214,7 +201,7 @@ static stampede_status read_document(yaml_reader *reader, const char *key) {
         if (type == YAML_STREAM_END_EVENT)
             return STAMPEDE_OK;
         if (type != YAML_DOCUMENT_START_EVENT && type != YAML_DOCUMENT_END_EVENT &&
-            !(type == YAML_SCALAR_EVENT && is_null(&reader->event)))
+            !(type == YAML_SCALAR_EVENT && syntax_is_null(&reader->event)))
             return BAD_INPUT(reader->error,
                              "%s: a second YAML document starts here. Remove the '---' above it.",
                              here(reader));
@@ -239,27 +226,14 @@ static stampede_status read_whole(config_file *config, const char *name, const c
     return read_yaml(&reader, yaml, NULL);
 }
 
-// YAML forbids tabs in indentation, but editors put them there. Each counts as four spaces.
-static void expand_indents(char *yaml, text *out) {
-    for (const char *line; (line = next_line(&yaml));) {
-        for (; *line == ' ' || *line == '\t'; line++)
-            text_add_bytes(out, "    ", *line == '\t' ? 4 : 1);
-        text_add(out, "%s\n", line);
-    }
-}
-
 stampede_status config_read(config_file *config, const char *path, stampede_error *error) {
-    text content = {0};
     text yaml = {0};
-    stampede_status status = file_read_text(path, MEBIBYTES(1), &content, error);
+    stampede_status status = yaml_read_text(path, &yaml, error);
     if (status == STAMPEDE_OK) {
-        expand_indents(content.chars, &yaml);
         const char *folder = path_folder(&config->pool, path);
-        status = folder && !yaml.failed
-                     ? read_whole(config, path, folder, text_string(&yaml), error)
-                     : NO_MEMORY(error);
+        status =
+            folder ? read_whole(config, path, folder, text_string(&yaml), error) : NO_MEMORY(error);
     }
-    text_destroy(&content);
     text_destroy(&yaml);
     return status;
 }

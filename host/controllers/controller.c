@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-const controller_kind *const controller_kinds[] = {&mlp_kind,    &fuzzy_kind, &qtable_kind,
-                                                   &vector_kind, &tree_kind,  NULL};
+const controller_kind *const controller_kinds[] = {
+    &mlp_kind, &fuzzy_kind, &qtable_kind, &vector_kind, &tree_kind, &behaviour_kind, NULL};
 
 const config_key controller_keys[] = {
     {"decision_ticks", KEY_INTEGER, .offset = offsetof(controller, decision_ticks), "1", 1,
@@ -104,6 +104,8 @@ stampede_status controller_load(controller *self, const archive *store, const ch
 }
 
 void controller_destroy(controller *self) {
+    for (int i = 0; i < self->part_count; i++)
+        controller_destroy(&self->parts[i]);
     arena_destroy(&self->pool);
     *self = (controller){0};
 }
@@ -131,6 +133,21 @@ static stampede_status check_fit(const controller *self, const task_ports *task,
 stampede_status controller_check_fit(const controller *self, const task_ports *task,
                                      stampede_error *error) {
     return error_at(check_fit(self, task, error), error, self->name);
+}
+
+uint64_t controller_digest(const controller *self, const float *genes) {
+    archive store = {0};
+    controller_save(self, genes, &store, "controller");
+    const uint64_t digest = archive_digest(&store);
+    archive_destroy(&store);
+    return digest;
+}
+
+bool controller_suits_lanes(const controller *self) {
+    bool suits = !self->kind->length;
+    for (int i = 0; i < self->part_count; i++)
+        suits = suits && controller_suits_lanes(&self->parts[i]);
+    return suits;
 }
 
 size_t controller_length(const controller *self, const float *genes) {

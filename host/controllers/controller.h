@@ -31,7 +31,7 @@ typedef struct {
 typedef struct controller_kind controller_kind;
 
 // Starts as {0}.
-typedef struct {
+typedef struct controller {
     arena pool;
     const controller_kind *kind;
     const char *name; // its file, for messages
@@ -46,7 +46,10 @@ typedef struct {
     int memory_count;   // floats that a seat keeps between decisions; they start as 0
     bool raw;           // its outputs are left as computed, and may be NaN. Never for a task.
     const char *notice; // null, or what to tell the user about how its file was read
-    void *detail;       // the kind's own
+    // Other controllers that it runs. It saves them as its groups "part_N".
+    struct controller *parts;
+    int part_count;
+    void *detail; // the kind's own
 } controller;
 
 struct controller_kind {
@@ -92,7 +95,8 @@ struct controller_kind {
     int (*name_state)(const controller *self, const float *memory, text *out);
 };
 
-extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind, vector_kind, tree_kind;
+extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind, vector_kind, tree_kind,
+    behaviour_kind;
 // Null-ended; the first is the default.
 extern const controller_kind *const controller_kinds[];
 // The keys of every kind.
@@ -110,6 +114,10 @@ void controller_save(const controller *self, const float *genes, archive *store,
 // Refuses a controller that wants a sense that the task lacks, or has other actions.
 stampede_status controller_check_fit(const controller *self, const task_ports *task,
                                      stampede_error *error);
+// Equal for controllers that save the same datasets.
+uint64_t controller_digest(const controller *self, const float *genes);
+// Whether its kernel can read a different individual's values in each lane: see lane_value.
+bool controller_suits_lanes(const controller *self);
 size_t controller_length(const controller *self, const float *genes);
 // Whether every gene is within its spec.
 bool controller_genes_are_legal(const controller *self, const float *genes);

@@ -7,11 +7,12 @@
 #define PROGRAM "controller/program"
 #define ANSWERS "controller/answers"
 
-static void drop_group(archive *store, const char *group) {
+// From the controller, and from its parts.
+static void drop_folder(archive *store, const char *folder) {
     int kept = 0;
     for (int i = 0; i < store->count; i++) {
         const char *name = store->arrays[i].name;
-        if (strncmp(name, group, strlen(group)) != 0 || name[strlen(group)] != '/')
+        if (strstr(name, "controller/") != name || !strstr(name, folder))
             store->arrays[kept++] = store->arrays[i];
     }
     store->count = kept;
@@ -22,6 +23,12 @@ static stampede_status add_program(archive *store, stampede_error *error) {
     const stampede_status status = controller_load(&loaded, store, "controller", error);
     if (status == STAMPEDE_OK && loaded.kind->save_program)
         loaded.kind->save_program(&loaded, store, PROGRAM);
+    for (int i = 0; status == STAMPEDE_OK && i < loaded.part_count; i++) {
+        const controller *part = &loaded.parts[i];
+        if (part->kind->save_program)
+            part->kind->save_program(part, store,
+                                     archive_group(store, "controller/part_%d/program", i));
+    }
     controller_destroy(&loaded);
     return status;
 }
@@ -89,8 +96,8 @@ static reader reader_of(const archive *store, stampede_error *error) {
 }
 
 stampede_status ship_prepare(archive *store, stampede_error *error) {
-    drop_group(store, PROGRAM);
-    drop_group(store, ANSWERS);
+    drop_folder(store, "/program/");
+    drop_folder(store, "/answers/");
     TRY(store->failed ? NO_MEMORY(error) : add_program(store, error));
     if (store->failed)
         return NO_MEMORY(error);

@@ -12,6 +12,8 @@ stampede_status player_source(source_text *source, const kernel_player *player,
     const controller *brain = player->brain;
     text *out = &source->joined;
     TRY(source_add_built_in(source, brain->kind->header, error));
+    for (int i = 0; i < brain->part_count; i++)
+        TRY(source_add_built_in(source, brain->parts[i].kind->header, error));
     source_mark_generated(source);
     if (brain->kind->emit_tables)
         brain->kind->emit_tables(brain, player->number, out);

@@ -331,7 +331,7 @@ stampede_status rollout_create_exploring(engine *device, const scenario *world,
         self->trace_bytes =
             (size_t)world->learner_seat_count * explorer->trace_words * sizeof(uint32_t);
     self->values_per_lane =
-        device->lanes > 1 && !learner->kind->length &&
+        device->lanes > 1 && controller_suits_lanes(learner) &&
         self->value_count * (size_t)device->lanes * sizeof(float) <= LANE_VALUES_BYTES;
     rollout_program program = {device->lanes, self->values_per_lane, .explorer = explorer};
     const stampede_status status = build(self, &program, error);

@@ -2,7 +2,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "host/base/digest.h"
 #include "host/base/file.h"
 #include "host/formats/rule_syntax.h"
 
@@ -69,31 +68,10 @@ void rule_base_write(const rule_base *base, text *out) {
     comment_write(base, "", base->end.above, out);
 }
 
-static number_text checksum(const char *content, size_t length) {
-    return show_digest(digest_add(0, content, length));
-}
-
 void rule_base_export(const rule_base *base, text *out) {
     rule_base_write(base, out);
     text_add(out, "\n");
-    char stamp[80];
-    format_into(stamp, sizeof stamp, EXPORT_STAMP "%s",
-                checksum(text_string(out), out->length).chars);
-    comment_write(base, "", stamp, out);
-}
-
-bool rule_base_is_as_exported(const char *content) {
-    const char *stamp = strstr(content, EXPORT_STAMP);
-    if (!stamp)
-        return false;
-    const char *line = stamp;
-    while (line > content && line[-1] != '\n')
-        line--;
-    const number_text wanted = checksum(content, (size_t)(line - content));
-    const char *rest = stamp + strlen(EXPORT_STAMP);
-    const size_t length = strlen(wanted.chars);
-    return strncmp(rest, wanted.chars, length) == 0 &&
-           rest[length + strspn(rest + length, " *)\n")] == '\0';
+    comment_write(base, "", stamp_for(out).chars, out);
 }
 
 // With room for ARENA_APPEND, which takes a capacity to be a power of two.

@@ -282,9 +282,8 @@ stampede_status rule_base_convert(arena *pool, rule_base *base, bool to_fcl, fuz
                                   text *warnings, stampede_error *error);
 // In its own language and dialect, with its comments.
 void rule_base_write(const rule_base *base, text *out);
-// The same, with a last line by which rule_base_is_as_exported knows that nobody has edited it.
+// The same, with a last line by which stamp_holds knows that nobody has edited it.
 void rule_base_export(const rule_base *base, text *out);
-bool rule_base_is_as_exported(const char *content);
 
 // As error_at, with the rule base's file and a line of it.
 stampede_status rule_base_at(stampede_status status, stampede_error *error, const rule_base *base,

@@ -3,6 +3,7 @@
 #ifndef HOST_FORMATS_RULE_SYNTAX_H
 #define HOST_FORMATS_RULE_SYNTAX_H
 
+#include "host/base/stamp.h"
 #include "host/formats/rule_base.h"
 
 // rule_words.c: one thing's name in each language, or null where it has none. A reader takes any of
@@ -51,8 +52,6 @@ stampede_status word_name(rule_reader *in, const char **name);
 stampede_status word_choice(rule_reader *in, const spelling *table, const char *role, int *choice);
 
 // rule_comments.c
-#define EXPORT_STAMP "Exported by Stampede, checksum "
-
 typedef struct {
     const char *words;
     int line;

@@ -3,9 +3,13 @@
 
 #include <stdio.h>
 
-static const runtime_kind *const kinds[] = {&stampede_mlp_kind,    &stampede_fuzzy_kind,
-                                            &stampede_qtable_kind, &stampede_vector_kind,
-                                            &stampede_tree_kind,   NULL};
+static const runtime_kind *const kinds[] = {&stampede_mlp_kind,
+                                            &stampede_fuzzy_kind,
+                                            &stampede_qtable_kind,
+                                            &stampede_vector_kind,
+                                            &stampede_tree_kind,
+                                            &stampede_behaviour_kind,
+                                            NULL};
 
 static int find_port(const stampede_port *ports, int count, const char *name) {
     for (int i = 0; name && i < count; i++) {
@@ -76,6 +80,16 @@ static void read_interval(stampede_controller *self, reader *in) {
         stampede_reader_refuse(in, "tick_seconds", "is out of range");
 }
 
+void stampede_model_fill(stampede_controller *self, reader *in) {
+    read_kind(self, in);
+    read_interval(self, in);
+    read_ports(in, "senses", "edges", &self->senses);
+    read_ports(in, "actions", "choices", &self->actions);
+    if (self->kind && in->status == STAMPEDE_OK) {
+        self->kind->load(self, in);
+    }
+}
+
 stampede_controller *stampede_model_read(reader *in, stampede_allocator allocator) {
     runtime_pool first = {allocator, NULL};
     in->pool = &first;
@@ -84,13 +98,7 @@ stampede_controller *stampede_model_read(reader *in, stampede_allocator allocato
     if (!self)
         return NULL;
     self->pool = first;
-    read_kind(self, in);
-    read_interval(self, in);
-    read_ports(in, "senses", "edges", &self->senses);
-    read_ports(in, "actions", "choices", &self->actions);
-    if (self->kind && in->status == STAMPEDE_OK) {
-        self->kind->load(self, in);
-    }
+    stampede_model_fill(self, in);
     if (in->status == STAMPEDE_OK)
         return self;
     stampede_unload(self);

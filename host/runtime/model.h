@@ -51,10 +51,12 @@ struct stampede_controller {
 };
 
 extern const runtime_kind stampede_mlp_kind, stampede_fuzzy_kind, stampede_qtable_kind,
-    stampede_vector_kind, stampede_tree_kind;
+    stampede_vector_kind, stampede_tree_kind, stampede_behaviour_kind;
 
 // Gives a controller whose rows are in the file's order, or null. It does not check known answers.
 stampede_controller *stampede_model_read(reader *in, stampede_allocator allocator);
+// The same for a controller inside another, in the pool that `in` has. `self` starts as zeros.
+void stampede_model_fill(stampede_controller *self, reader *in);
 // Puts the rows in the order of the null-ended `names`. `what` is "sense" or "action".
 void stampede_model_order(port_table *table, const char *const *names, const char *what,
                           reader *in);

@@ -102,14 +102,6 @@ static void compare_settings(const config_file *config, char *stored, text *chan
     }
 }
 
-static uint64_t controller_digest(const controller *brain, const float *genes) {
-    archive store = {0};
-    controller_save(brain, genes, &store, "controller");
-    const uint64_t digest = archive_digest(&store);
-    archive_destroy(&store);
-    return digest;
-}
-
 // Both are written afresh for the comparison, so it does not matter which release stored one.
 static bool same_controller(const controller *now, const float *genes, const controller *before) {
     return now->kind == before->kind &&

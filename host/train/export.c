@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/base/file.h"
+#include "host/base/stamp.h"
 #include "host/controllers/open.h"
 #include "host/controllers/ship.h"
 #include "host/store/store.h"
@@ -12,15 +13,7 @@
 #include "host/train/run_folder.h"
 #include "host/train/subject.h"
 
-// Exporting again is routine, so an earlier export is replaced. Nothing else is.
-static stampede_status check_output(const export_options *options, stampede_error *error) {
-    const char *path = options->output;
-    if (!path_ends_with(path, ".h5"))
-        return BAD_INPUT(
-            error, "%s: there is no format with this ending. Use .h5, .h, .onnx, .fll or .fcl.",
-            path);
-    if (!path_exists(path) || (options->reseal && path_same_file(path, options->controller)))
-        return STAMPEDE_OK;
+static stampede_status check_stored_output(const char *path, stampede_error *error) {
     archive old = {0};
     const bool is_controller = !run_folder_owns_champion(path) &&
                                store_read(&old, path, error) == STAMPEDE_OK &&
@@ -32,6 +25,38 @@ static stampede_status check_output(const export_options *options, stampede_erro
                          "or choose another name.",
                          path);
     return STAMPEDE_OK;
+}
+
+// A text file is its author's work, so it is kept unless it is an export that nobody has edited.
+static stampede_status check_text_output(const char *path, stampede_error *error) {
+    text old = {0};
+    stampede_status status = file_read_text(path, MEBIBYTES(16), &old, error);
+    if (status == STAMPEDE_OK && old.length > 0 && !stamp_holds(text_string(&old)))
+        status = BAD_INPUT(error,
+                           "%s: this file exists, and was written or edited by hand. Remove it, or "
+                           "choose another name.",
+                           path);
+    text_destroy(&old);
+    return status;
+}
+
+stampede_status export_may_replace(const char *path, stampede_error *error) {
+    if (!path_exists(path))
+        return STAMPEDE_OK;
+    return path_ends_with(path, ".h5") ? check_stored_output(path, error)
+                                       : check_text_output(path, error);
+}
+
+static stampede_status check_output(const export_options *options, stampede_error *error) {
+    const char *path = options->output;
+    if (!path_ends_with(path, ".h5"))
+        return BAD_INPUT(
+            error,
+            "%s: there is no format with this ending. Use .h5, .h, .onnx, .fll, .fcl or .yaml.",
+            path);
+    if (options->reseal && path_same_file(path, options->controller))
+        return STAMPEDE_OK;
+    return export_may_replace(path, error);
 }
 
 // NumPy makes float64 unless it is told otherwise, but only a run's history is stored so.
@@ -79,21 +104,7 @@ static stampede_status open_source(subject *source, const export_options *option
     return STAMPEDE_OK;
 }
 
-// A rule base is its author's work, so only an export that nobody has edited since is replaced.
-static stampede_status check_rules_output(const char *path, text *old, stampede_error *error) {
-    if (!path_exists(path))
-        return STAMPEDE_OK;
-    TRY(file_read_text(path, MEBIBYTES(16), old, error));
-    if (old->length == 0 || rule_base_is_as_exported(text_string(old)))
-        return STAMPEDE_OK;
-    return BAD_INPUT(
-        error,
-        "%s: this file exists, and was written or edited by hand. Remove it, or choose "
-        "another name.",
-        path);
-}
-
-static stampede_status write_rules(subject *source, const export_options *options, text texts[3],
+static stampede_status write_rules(subject *source, const export_options *options, text texts[2],
                                    stampede_error *error) {
     text *content = &texts[0];
     text *warnings = &texts[1];
@@ -105,7 +116,7 @@ static stampede_status write_rules(subject *source, const export_options *option
                          "%s: a rule base holds no world and no seal. Leave out --config, "
                          "--set and --reseal.",
                          options->output);
-    TRY(check_rules_output(options->output, &texts[2], error));
+    TRY(export_may_replace(options->output, error));
     TRY(open_source(source, options, false, error));
     const controller *brain = &source->brain;
     if (brain->kind != &fuzzy_kind)
@@ -127,9 +138,20 @@ static stampede_status write_rules(subject *source, const export_options *option
     return STAMPEDE_OK;
 }
 
+// A config gives the task, against which the names in a behaviour's own YAML are checked.
+static stampede_status write_states(subject *source, const export_options *options,
+                                    stampede_error *error) {
+    if (options->reseal)
+        return BAD_INPUT(error, "%s: only an .h5 file has a seal. Leave out --reseal.",
+                         options->output);
+    TRY(open_source(source, options, options->config || (options->settings && options->settings[0]),
+                    error));
+    return export_behaviour(&source->brain, options, error);
+}
+
 // Only an earlier export of the same format is replaced.
 static stampede_status write_generated(subject *source, const export_format *format,
-                                       const export_options *options, text texts[3],
+                                       const export_options *options, text texts[2],
                                        stampede_error *error) {
     const char *path = options->output;
     if (options->reseal)
@@ -174,7 +196,7 @@ stampede_status export_controller(const export_options *options, stampede_error 
     if (!source)
         return NO_MEMORY(error);
     archive out = {0};
-    text texts[3] = {0};
+    text texts[2] = {0};
     const char *path = options->output;
     stampede_status status;
     if (path_ends_with(path, ".h"))
@@ -186,6 +208,8 @@ stampede_status export_controller(const export_options *options, stampede_error 
         status = write_generated(source, &onnx_format, options, texts, error);
     else if (path_ends_with(path, ".fll") || path_ends_with(path, ".fcl"))
         status = write_rules(source, options, texts, error);
+    else if (path_names_behaviour(path))
+        status = write_states(source, options, error);
     else
         status = write_controller(source, &out, options, error);
     for (int i = 0; i < COUNT_OF(texts); i++)

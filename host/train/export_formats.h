@@ -1,7 +1,8 @@
-// The formats that `stampede export` generates, and never reads back.
+// The formats that `stampede export` generates.
 #ifndef HOST_TRAIN_EXPORT_FORMATS_H
 #define HOST_TRAIN_EXPORT_FORMATS_H
 
+#include "host/train/export.h"
 #include "host/train/subject.h"
 
 typedef struct {
@@ -12,5 +13,12 @@ typedef struct {
 } export_format;
 
 extern const export_format header_format, world_format, onnx_format;
+
+// export_behaviour.c: writes options->output, and beside it the files that it uses.
+stampede_status export_behaviour(const controller *brain, const export_options *options,
+                                 stampede_error *error);
+// export.c: exporting again is routine, so an earlier export is replaced. Nothing else is. It takes
+// an .h5 file, or text with a stamp.
+stampede_status export_may_replace(const char *path, stampede_error *error);
 
 #endif

@@ -72,19 +72,25 @@ static stampede_status write_places(header_writer *self, const port_list *ports,
     return names ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
+static bool is_of_family(const char *name, const char *family) {
+    char start[32];
+    const size_t length = strlen(family);
+    format_into(start, sizeof start, "%.*s", (int)length, name);
+    return same_name(start, family) &&
+           (name[length] == '_' || (name[0] < 'a' && strspn(name, NAME_CHARACTERS) == length));
+}
+
 // Whether the name is one that the kernels' headers may define at file scope.
-static bool is_kernel_name(const header_writer *self, const char *name) {
-    const char *const families[] = {"stampede", "lane",   "lanes",  "for_lanes",
-                                    "sense",    "action", "player", self->brain->kind->name};
-    for (int i = 0; i < COUNT_OF(families); i++) {
-        char start[32];
-        const size_t length = strlen(families[i]);
-        format_into(start, sizeof start, "%.*s", (int)length, name);
-        if (same_name(start, families[i]) &&
-            (name[length] == '_' || (name[0] < 'a' && strspn(name, NAME_CHARACTERS) == length)))
-            return true;
-    }
-    return false;
+static bool is_kernel_name(const char *name) {
+    static const char *const families[] = {"stampede", "lane",   "lanes", "for_lanes",
+                                           "sense",    "action", "player"};
+    bool found = false;
+    for (int i = 0; i < COUNT_OF(families); i++)
+        found = found || is_of_family(name, families[i]);
+    // One kind may use another's arithmetic.
+    for (const controller_kind *const *kind = controller_kinds; *kind; kind++)
+        found = found || is_of_family(name, (*kind)->name);
+    return found;
 }
 
 // Copies the source without its comments, and with a prefix on its names.
@@ -96,7 +102,7 @@ static void write_renamed(const header_writer *self, char *source) {
             continue;
         for (size_t length; line < end; line += length) {
             length = strspn(line, NAME_CHARACTERS);
-            if (length > 0 && is_kernel_name(self, line))
+            if (length > 0 && is_kernel_name(line))
                 text_add(self->out, "%s_own_", self->lower);
             length += length == 0;
             text_add_bytes(self->out, line, length);

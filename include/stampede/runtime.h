@@ -87,6 +87,12 @@ STAMPEDE_API void stampede_act(const stampede_controller *controller, const floa
 STAMPEDE_API void stampede_act_batch(const stampede_controller *controller, size_t count,
                                      const float *senses, float *memory, float *actions);
 
+// What a character with a behaviour is doing, such as "duty/patrol", for choosing its animation.
+// Gives "" before its first decision, and for other kinds. The text lasts as long as the
+// controller.
+STAMPEDE_API const char *stampede_state_name(const stampede_controller *controller,
+                                             const float *memory);
+
 // Keeps the trained decision interval at any frame rate. Call it once a frame, and act if it gives
 // true; otherwise hold the last actions. *clock starts at 0, and may go into a saved game. If the
 // task did not say how long a tick is, a frame counts as one.

@@ -6,6 +6,7 @@ from pathlib import Path
 from support import FUZZY, HERD, ROOT, RUNNER, SMALL, sets
 
 RUNNER_TASK = ROOT / "kernels/tasks/runner.c"
+RACER = ROOT / "tests/behaviours/racer.yaml"
 BINNED = ["controller.one_hot=gap_m", "controller.binned=[adp_j, speed_mps]"]
 
 # Mamdani, with curved sets and a memory.
@@ -60,6 +61,14 @@ SAMPLES = {
             HERD,
             sets("seats=5", "controller={kind: vector}"),
             HERD.with_suffix(".c"),
+        ),
+    ],
+    "behaviour": [
+        (
+            "racer",
+            RUNNER,
+            [*SMALL, *sets(f'controller={{kind: behaviour, file: "{RACER}"}}')],
+            RUNNER_TASK,
         ),
     ],
     "qtable": [

@@ -48,6 +48,10 @@ class Pairings(Case):
             self.call("train", "c.yaml", "--overwrite")
             file = self.result("inspect", "runs/c")
             Path("rules.fll").write_text(rule_base(file))
+            action = file["actions"][0]
+            Path("states.yaml").write_text(
+                f"do: {{{action['name']}: {action['low']}..{action['high']}}}"
+            )
             has_choices = all(action["choices"] for action in file["actions"])
             for controller, learner in itertools.product(*kinds):
                 train = ["train", "c.yaml", "--overwrite"]
@@ -56,6 +60,7 @@ class Pairings(Case):
                     f"learner={{kind: {learner}, episodes: 2, {SMALL[learner]}}}",
                 )
                 train += sets("controller.rule_base=rules.fll") if controller == "fuzzy" else []
+                train += sets("controller.file=states.yaml") if controller == "behaviour" else []
                 with self.subTest(task=task, controller=controller, learner=learner):
                     if allowed(has_choices, controller, learner):
                         self.assertEqual(self.result(*train)["iterations"], 2)

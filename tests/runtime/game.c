@@ -17,7 +17,7 @@
 
 enum {
     SEATS = STAMPEDE_WORLD_SEATS,
-    MOST_MEMORY = 16,
+    MOST_MEMORY = 64,
 };
 
 typedef struct {

@@ -1,0 +1,249 @@
+#include "host/base/yaml_tree.h"
+
+#include <string.h>
+
+#include "host/base/file.h"
+#include "host/base/yaml_syntax.h"
+
+enum {
+    MAX_ANCHORS = 1024,
+    MAX_KEYS = 2048, // of one map
+};
+
+typedef struct {
+    const char *name;
+    const yaml_item *item;
+} tree_anchor;
+
+typedef struct {
+    arena *pool;
+    const char *name, *content;
+    yaml_parser_t parser;
+    yaml_event_t event;
+    size_t line, column, offset; // of the last place that was looked up
+    tree_anchor *anchors;
+    int anchor_count;
+    stampede_error *error;
+} tree_reader;
+
+yaml_mark_t syntax_fault_mark(const yaml_parser_t *parser) {
+    const bool unclosed =
+        parser->context && (strstr(parser->context, "flow") || strstr(parser->context, "quoted") ||
+                            strstr(parser->context, "simple key"));
+    return unclosed ? parser->context_mark : parser->problem_mark;
+}
+
+stampede_status syntax_refuse(const yaml_parser_t *parser, stampede_error *error) {
+    return BAD_INPUT(error,
+                     "this is not valid YAML (%s). Write 'key: value', indent with spaces, and "
+                     "close every bracket and quote.",
+                     parser->problem ? parser->problem : "out of memory");
+}
+
+bool syntax_is_null(const yaml_event_t *scalar) {
+    const char *value = (const char *)scalar->data.scalar.value;
+    return scalar->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           (value[0] == '\0' || same_name(value, "~") || same_name(value, "null"));
+}
+
+stampede_status yaml_read_text(const char *path, text *out, stampede_error *error) {
+    text content = {0};
+    const stampede_status status = file_read_text(path, MEBIBYTES(1), &content, error);
+    char *rest = status == STAMPEDE_OK ? content.chars : NULL;
+    for (const char *line; rest && (line = next_line(&rest));) {
+        for (; *line == ' ' || *line == '\t'; line++)
+            text_add_bytes(out, "    ", *line == '\t' ? 4 : 1);
+        text_add(out, "%s\n", line);
+    }
+    text_destroy(&content);
+    return status == STAMPEDE_OK ? text_status(out, error) : status;
+}
+
+static stampede_status at_mark(tree_reader *self, yaml_mark_t mark, stampede_status status) {
+    char where[1024];
+    format_into(where, sizeof where, "%s:%zu", self->name, mark.line + 1);
+    return error_at(status, self->error, where);
+}
+
+#define REFUSE(self, ...)                                                                          \
+    (at_mark(self, (self)->event.start_mark, BAD_INPUT((self)->error, __VA_ARGS__)),               \
+     (stampede_status)STAMPEDE_BAD_INPUT)
+
+static stampede_status advance(tree_reader *self) {
+    yaml_event_delete(&self->event);
+    if (yaml_parser_parse(&self->parser, &self->event))
+        return STAMPEDE_OK;
+    return at_mark(self, syntax_fault_mark(&self->parser),
+                   syntax_refuse(&self->parser, self->error));
+}
+
+// libyaml counts columns in characters, and knows three line ends besides "\n". Marks are asked for
+// in their order.
+static size_t offset_of(tree_reader *self, yaml_mark_t mark) {
+    const char *at = self->content + self->offset;
+    while (*at &&
+           (self->line < mark.line || (self->line == mark.line && self->column < mark.column))) {
+        const bool ends_line = *at == '\n' || strncmp(at, "\xc2\x85", 2) == 0 ||
+                               strncmp(at, "\xe2\x80\xa8", 3) == 0 ||
+                               strncmp(at, "\xe2\x80\xa9", 3) == 0;
+        self->line += ends_line;
+        self->column = ends_line ? 0 : self->column + 1;
+        do
+            at++;
+        while ((*at & 0xc0) == 0x80);
+    }
+    return self->offset = (size_t)(at - self->content);
+}
+
+static stampede_status read_scalar(tree_reader *self, yaml_item *item) {
+    const yaml_event_t *event = &self->event;
+    if (syntax_is_null(event))
+        return STAMPEDE_OK;
+    char *value =
+        arena_copy(self->pool, (const char *)event->data.scalar.value, event->data.scalar.length);
+    if (!value)
+        return NO_MEMORY(self->error);
+    item->type = ITEM_SCALAR;
+    item->value = trim(value);
+    const char *content = self->content;
+    size_t start = offset_of(self, event->start_mark);
+    const size_t end = offset_of(self, event->end_mark);
+    // An anchor or a tag comes first.
+    while (start < end && strchr("&!#", content[start])) {
+        start += strcspn(content + start, content[start] == '#' ? "\n" : " \t\n");
+        start += strspn(content + start, " \t\n");
+    }
+    item->whole = item->inner = (text_span){start < end ? start : end, end};
+    if (start < end && strchr("|>", content[start])) {
+        const size_t below = start + strcspn(content + start, "\n");
+        item->inner.start = below < end ? below : end;
+        while (item->whole.end > item->inner.start && strchr(" \n", content[item->whole.end - 1]))
+            item->inner.end = --item->whole.end;
+    } else if (start + 1 < end && strchr("\"'", content[start])) {
+        item->inner = (text_span){start + 1, end - 1};
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_item(tree_reader *self, int depth, const yaml_item **read);
+
+static stampede_status read_key(tree_reader *self, const yaml_item *map, const yaml_item **key) {
+    if (self->event.type != YAML_SCALAR_EVENT || syntax_is_null(&self->event))
+        return REFUSE(self, "a key must be a plain name. Write 'key: value'.");
+    if (map->count == MAX_KEYS)
+        return REFUSE(self, "there are more than %d keys here. Remove some.", MAX_KEYS);
+    TRY(read_item(self, 0, key));
+    for (int i = 0; i < map->count; i++) {
+        if (same_name(map->entries[i].key->value, (*key)->value))
+            return REFUSE(self, "'%.100s' is set twice. Keep one.", (*key)->value);
+    }
+    return advance(self);
+}
+
+static stampede_status read_entries(tree_reader *self, yaml_item *item, int depth) {
+    if (depth == MAX_YAML_DEPTH)
+        return REFUSE(self, "this nests more than %d deep. Check the indentation.", MAX_YAML_DEPTH);
+    for (;;) {
+        TRY(advance(self));
+        if (self->event.type == YAML_MAPPING_END_EVENT ||
+            self->event.type == YAML_SEQUENCE_END_EVENT)
+            return STAMPEDE_OK;
+        yaml_entry entry = {0};
+        if (item->type == ITEM_MAP)
+            TRY(read_key(self, item, &entry.key));
+        TRY(read_item(self, depth + 1, &entry.value));
+        item->size += entry.value->size;
+        if (item->size > MAX_YAML_ITEMS)
+            return REFUSE(self,
+                          "there are more than %d values, counting what aliases stand for. "
+                          "Use fewer.",
+                          MAX_YAML_ITEMS);
+        yaml_entry *added;
+        ARENA_APPEND(self->pool, item->entries, item->count, added, self->error);
+        *added = entry;
+    }
+}
+
+static stampede_status read_alias(tree_reader *self, const yaml_item **read) {
+    const char *name = (const char *)self->event.data.alias.anchor;
+    for (int i = self->anchor_count - 1; i >= 0; i--) {
+        if (strcmp(self->anchors[i].name, name) == 0) {
+            *read = self->anchors[i].item;
+            return STAMPEDE_OK;
+        }
+    }
+    return REFUSE(self, "*%.100s names no earlier value. Mark one with &%.100s.", name, name);
+}
+
+// Reads the value that starts at the current event. Its anchor counts only once it has ended, so
+// nothing can hold itself.
+static stampede_status read_item(tree_reader *self, int depth, const yaml_item **read) {
+    const yaml_event_t *event = &self->event;
+    if (event->type == YAML_ALIAS_EVENT)
+        return read_alias(self, read);
+    const bool is_scalar = event->type == YAML_SCALAR_EVENT;
+    const bool is_map = event->type == YAML_MAPPING_START_EVENT;
+    const yaml_char_t *mark = is_scalar ? event->data.scalar.anchor
+                              : is_map  ? event->data.mapping_start.anchor
+                                        : event->data.sequence_start.anchor;
+    const char *anchor = mark ? arena_format(self->pool, "%s", (const char *)mark) : NULL;
+    yaml_item *item = arena_take(self->pool, 1, sizeof *item);
+    if (!item || (mark && !anchor))
+        return NO_MEMORY(self->error);
+    *item = (yaml_item){.line = (int)event->start_mark.line + 1, .value = "", .size = 1};
+    *read = item;
+    if (!is_scalar) {
+        item->type = is_map ? ITEM_MAP : ITEM_LIST;
+        item->is_flow = is_map ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
+                               : event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
+    }
+    TRY(is_scalar ? read_scalar(self, item) : read_entries(self, item, depth));
+    if (!anchor)
+        return STAMPEDE_OK;
+    if (self->anchor_count == MAX_ANCHORS)
+        return REFUSE(self, "there are more than %d anchors. Use fewer.", MAX_ANCHORS);
+    tree_anchor *added;
+    ARENA_APPEND(self->pool, self->anchors, self->anchor_count, added, self->error);
+    *added = (tree_anchor){anchor, item};
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_stream(tree_reader *self, const yaml_item **root) {
+    static const yaml_item nothing = {.line = 1, .value = ""};
+    *root = &nothing;
+    for (;;) {
+        TRY(advance(self));
+        const yaml_event_type_t type = self->event.type;
+        if (type == YAML_STREAM_END_EVENT)
+            return STAMPEDE_OK;
+        if (type == YAML_STREAM_START_EVENT || type == YAML_DOCUMENT_START_EVENT ||
+            type == YAML_DOCUMENT_END_EVENT ||
+            (type == YAML_SCALAR_EVENT && syntax_is_null(&self->event)))
+            continue;
+        if (*root != &nothing)
+            return REFUSE(self, "a second YAML document starts here. Remove the '---' above it.");
+        TRY(read_item(self, 0, root));
+    }
+}
+
+stampede_status yaml_read_tree(arena *pool, const char *name, const char *content,
+                               const yaml_item **root, stampede_error *error) {
+    tree_reader self = {pool, name, content, .error = error};
+    if (!yaml_parser_initialize(&self.parser))
+        return NO_MEMORY(error);
+    yaml_parser_set_input_string(&self.parser, (const unsigned char *)content, strlen(content));
+    // Told the encoding, it does not skip a byte order mark unseen, which would shift the columns.
+    yaml_parser_set_encoding(&self.parser, YAML_UTF8_ENCODING);
+    const stampede_status status = read_stream(&self, root);
+    yaml_event_delete(&self.event);
+    yaml_parser_delete(&self.parser);
+    return status;
+}
+
+const yaml_entry *yaml_find(const yaml_item *map, const char *key) {
+    for (int i = 0; map->type == ITEM_MAP && i < map->count; i++) {
+        if (same_name(map->entries[i].key->value, key))
+            return map->entries[i].value->type == ITEM_EMPTY ? NULL : &map->entries[i];
+    }
+    return NULL;
+}
