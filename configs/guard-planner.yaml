@@ -1,0 +1,16 @@
+# Tunes the costs, thresholds and speeds of a guard who plans.
+task: chase.c
+
+parameters:
+  intruders: 3
+
+controller:
+  kind: behaviour
+  file: behaviours/planner.yaml
+
+learner:
+  kind: cma
+  population: 32
+  episodes: 64
+
+iterations: 40
