@@ -9,6 +9,7 @@
 #include "bench/cases.h"
 #include "bench/reference.h"
 #include "host/base/digest.h"
+#include "host/controllers/mlp.h"
 #include "host/learners/backprop.h"
 
 enum {
@@ -218,6 +219,10 @@ static stampede_status prepare(workload *work, const char *hidden, stampede_erro
         self->statuses[network] = (network_status){LEARNING_RATE, .hidden = MAX_LAYER_WIDTH};
     }
     work->run = run;
+    // Forward, to the weights' gradients, and back to all but the inputs.
+    const double back = weight_count(brain) - INPUTS * mlp_shape_of(brain).widths[1];
+    work->cost.multiply_adds =
+        (2 * weight_count(brain) + back) * (networks == 1 ? facts->compute_units : 1);
     TRY(start_side(self, &work->engines[DEVICE], DEVICE, networks, error));
     if (!load_fann(self)) {
         work->baseline = "the plain-C twin, since FANN (libfann2) is not installed";

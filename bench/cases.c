@@ -7,6 +7,7 @@
 
 const bench_case bench_cases[] = {
     {"runner-mlp", "steps/s", prepare_runner_mlp},
+    {"wide-network", "steps/s", prepare_runner_mlp_wide},
     {"physiology-step", "steps/s", prepare_physiology_step},
     {"steering-fuzzy", "steps/s", prepare_steering_fuzzy},
     {"fuzzy-inference", "decisions/s", prepare_fuzzy_inference},
@@ -68,7 +69,7 @@ static stampede_status measure(workload *self, bench_result *result, stampede_er
     for (int side = 0; side < SIDES; side++)
         qsort(measured[side], ROUNDS, sizeof(double), rising);
     *result = (bench_result){measured[DEVICE][ROUNDS / 2], measured[BASELINE][ROUNDS / 2],
-                             self->baseline};
+                             self->baseline, self->cost};
     return STAMPEDE_OK;
 }
 

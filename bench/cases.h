@@ -11,6 +11,13 @@ enum {
     SIDES,
 };
 
+// What one unit of work asks of the device, at the least; 0 where it is not counted. A case that
+// uses one of a CPU's cores multiplies these by their number.
+typedef struct {
+    double multiply_adds; // by a network's weights
+    double bytes;         // to and from the device's memory
+} unit_cost;
+
 // One case's work, on both sides. Its `prepare` fills all but the first field.
 typedef struct workload {
     engine *engines; // [SIDES]: the device, and the plain-C twin
@@ -21,6 +28,7 @@ typedef struct workload {
     // Called before `detail` is freed, even if `prepare` fails.
     void (*release)(void *detail);
     const char *baseline; // what that side is
+    unit_cost cost;
 } workload;
 
 typedef stampede_status bench_prepare(workload *work, stampede_error *error);
@@ -36,6 +44,7 @@ extern const bench_case bench_cases[];
 typedef struct {
     double rate, baseline_rate;
     const char *baseline;
+    unit_cost cost;
 } bench_result;
 
 stampede_status bench_run(const bench_case *chosen, engine engines[SIDES], bench_result *result,
@@ -50,6 +59,6 @@ bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide;              // b
 bench_prepare prepare_qtable_update;                                        // table.c
 bench_prepare prepare_runtime, prepare_runtime_fuzzy, prepare_runtime_race; // runtime.c
 bench_prepare prepare_ga_breeding;                                          // breeding.c
-bench_prepare prepare_steering_fuzzy;                                       // races.c
+bench_prepare prepare_steering_fuzzy, prepare_runner_mlp_wide;              // races.c
 
 #endif

@@ -58,6 +58,8 @@ static stampede_status prepare(workload *work, const controller *brain, stampede
         TRY(inference_send(&self->inferences[side], self->floats, ROWS, error));
     }
     work->run = run;
+    work->cost = (unit_cost){weight_count(brain),
+                             (double)((columns + (size_t)brain->actions.count) * sizeof(float))};
     return STAMPEDE_OK;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
     reference_race race;
     controller rule_base; // for the steering case, whose world is in `race.plan`
     float *genes;
-    size_t individuals;
+    size_t individuals, values;
     uint32_t episodes_each;
     rollout *episodes[SIDES];
     rollout_score scores[RACERS];
@@ -46,6 +46,11 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
     const uint64_t before = rollout_get_totals(self->episodes[side]).steps;
     TRY(rollout_score_all(self->episodes[side], &request, self->scores, error));
     *units = (double)(rollout_get_totals(self->episodes[side]).steps - before);
+    // Each individual's values are read, and each episode's record is written and read.
+    const size_t record_words = rollout_record_words(self->episodes[side]);
+    const size_t words =
+        self->individuals * (self->values + 2 * self->episodes_each * record_words);
+    work->cost.bytes = (double)(words * sizeof(float)) / *units;
     if (digest)
         *digest = digest_add(0, self->scores, sizeof self->scores);
     return STAMPEDE_OK;
@@ -58,6 +63,8 @@ static stampede_status compile(workload *work, const controller *brain, size_t i
         TRY(rollout_create(&work->engines[side], &self->race.plan.world, brain,
                            &self->episodes[side], error));
     work->run = run;
+    work->cost.multiply_adds = weight_count(brain);
+    self->values = (size_t)brain->value_count;
     self->individuals = individuals;
     self->episodes_each = episodes;
     self->genes = calloc(individuals, (size_t)brain->gene_count * sizeof(float));
@@ -66,23 +73,32 @@ static stampede_status compile(workload *work, const controller *brain, size_t i
 
 // Random networks mostly drop out in the first seconds, so the population is first evolved a
 // little: it then runs whole races, as it does for nearly all of a training run.
-static stampede_status prepare(workload *work, const char *const *settings, stampede_error *error) {
+static stampede_status prepare(workload *work, const char *const *settings, size_t individuals,
+                               stampede_error *error) {
     races *self = workload_start(work, sizeof *self, release);
     TRY(self ? reference_read(&self->race, settings, error) : NO_MEMORY(error));
     experiment *plan = &self->race.plan;
-    TRY(compile(work, &plan->brain, RACERS, RACES, error));
+    TRY(compile(work, &plan->brain, individuals, RACES, error));
     for (uint32_t generation = 0; generation < WARM_GENERATIONS; generation++) {
         const learner_step step = {self->episodes[DEVICE], 1, generation,
                                    .threads = work->engines[DEVICE].compute.threads};
         learner_report report;
         TRY(plan->method.kind->iterate(&plan->method, &step, &report, error));
     }
-    plan->method.kind->nominate(&plan->method, RACERS, self->genes);
+    plan->method.kind->nominate(&plan->method, individuals, self->genes);
     return STAMPEDE_OK;
 }
 
 stampede_status prepare_runner_mlp(workload *work, stampede_error *error) {
-    return prepare(work, (const char *const[]){WARMING, NULL}, error);
+    return prepare(work, (const char *const[]){WARMING, NULL}, RACERS, error);
+}
+
+// Without the margin reward a finisher does not wait, so nearly every step asks the network.
+stampede_status prepare_runner_mlp_wide(workload *work, stampede_error *error) {
+    const char *const settings[] = {"learner.population=64", "learner.episodes=16",
+                                    "controller.hidden=[64,64]", "parameters.margin_reward=false",
+                                    NULL};
+    return prepare(work, settings, 64, error);
 }
 
 // One runner and the smallest controller there is, so that the step is nearly all of the work.
@@ -90,7 +106,7 @@ stampede_status prepare_physiology_step(workload *work, stampede_error *error) {
     const char *const settings[] = {
         WARMING, "seats=1", "opponents=", "controller.hidden=[]", "controller.senses=speed_mps",
         NULL};
-    return prepare(work, settings, error);
+    return prepare(work, settings, RACERS, error);
 }
 
 // The shipped rule base and mutations of it, as in a first generation, each driving 40 cars.

@@ -1,6 +1,7 @@
 #include "bench/reference.h"
 
 #include "host/base/embedded.h"
+#include "host/controllers/mlp.h"
 #include "host/controllers/open.h"
 #include "kernels/base/random.h"
 
@@ -26,6 +27,16 @@ void reference_destroy(reference_race *self) {
     experiment_destroy(&self->plan);
     archive_destroy(&self->stored);
     controller_destroy(&self->pacesetter);
+}
+
+double weight_count(const controller *brain) {
+    if (brain->kind != &mlp_kind)
+        return 0.0;
+    const mlp_shape shape = mlp_shape_of(brain);
+    double count = 0.0;
+    for (int layer = 0; layer < shape.layer_count; layer++)
+        count += (double)shape.widths[layer] * shape.widths[layer + 1];
+    return count;
 }
 
 float uniform_at(size_t index) {

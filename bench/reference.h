@@ -17,6 +17,9 @@ stampede_status reference_read(reference_race *self, const char *const *settings
                                stampede_error *error);
 void reference_destroy(reference_race *self);
 
+// How many weights a network has, besides its biases; 0 for another kind.
+double weight_count(const controller *brain);
+
 // Uniform in [0, 1).
 float uniform_at(size_t index);
 

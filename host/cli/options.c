@@ -64,6 +64,8 @@ static const cli_flag flags[] = {
     {"--commitments", NULL, FOR_INFER, FLAG_SWITCH, FIELD(commitments),
      .help = "also give the rules' commitment to each term of each output"},
     {"--case", "NAME", FOR_BENCH, FLAG_TEXT, FIELD(bench_case), .help = "run only this case"},
+    {"--compare", "FILE", FOR_BENCH, FLAG_TEXT, FIELD(compare),
+     .help = "give each rate against this earlier output of --json"},
     {"--set", "KEY=VALUE", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_EXPORT, FLAG_SETTING,
      .help = "override a config key, such as learner.population=512"},
     {"--set", "KEY=VALUE", FOR_BREED, FLAG_SETTING,

@@ -32,7 +32,7 @@ typedef struct {
     const char *operand, *second;
     const char **operands; // all of them, if the command's operand ends in "..."
     int operand_count;
-    const char *baseline;
+    const char *baseline, *compare;
     const char *out, *from, *output, *config, *bench_case, *backend, *dialect, *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t device, threads, lanes, launch_ticks, batch_mib;
