@@ -61,16 +61,97 @@ STAMPEDE_FUNCTION void mlp_block(STAMPEDE_GLOBAL const float *weights, bool per_
     }
 }
 
+#if LANES >= 4
+
+// In a large layer whose weights the lanes share, the sums above would spend a load on each fma. So
+// there a vector holds neighbouring outputs of one lane, and a tile of such sums fills the
+// registers.
+#define MLP_TILE_LANES 4
+#define MLP_TILE_VECTORS 3
+#define mlp_load(weights) (((STAMPEDE_GLOBAL const mlp_unaligned *)(weights))->all)
+
+typedef struct __attribute__((packed, aligned(4))) {
+    lane_float all;
+} mlp_unaligned;
+
+// Sums `vectors` vectors of outputs for a few lanes, into turned[vector][lane].
+STAMPEDE_FUNCTION void mlp_tile(STAMPEDE_GLOBAL const float *weights, const float *in, int inputs,
+                                lane_float *turned, int outputs, int vectors) {
+    lane_float sums[MLP_TILE_VECTORS * MLP_TILE_LANES];
+    STAMPEDE_FOR(k, vectors * MLP_TILE_LANES) {
+        sums[k] = mlp_load(weights + inputs * outputs + k / MLP_TILE_LANES * LANES);
+    }
+    _Pragma("clang loop unroll_count(2)") for (int input = 0; input < inputs; input++) {
+        STAMPEDE_FOR(lane, MLP_TILE_LANES) {
+            STAMPEDE_FOR(vector, vectors) {
+                lane_float *sum = &sums[vector * MLP_TILE_LANES + lane];
+                *sum = lane_fma(lane_all(in[lane]), mlp_load(weights + vector * LANES), *sum);
+            }
+        }
+        in += LANES;
+        weights += outputs;
+    }
+    STAMPEDE_FOR(k, vectors * MLP_TILE_LANES) {
+        turned[k / MLP_TILE_LANES * LANES + k % MLP_TILE_LANES] = sums[k];
+    }
+}
+
+// Transposes LANES vectors.
+STAMPEDE_FUNCTION void mlp_turn(lane_float *square) {
+    lane_float rows[LANES], next[LANES];
+    STAMPEDE_FOR(row, LANES) {
+        rows[row] = square[row];
+    }
+    STAMPEDE_FOR(stage, LANES == 16 ? 4 : LANES == 8 ? 3 : 2) {
+        STAMPEDE_FOR(pair, LANES / 2) {
+            next[pair] = (lane_float)(rows[2 * pair].even, rows[2 * pair + 1].even);
+            next[LANES / 2 + pair] = (lane_float)(rows[2 * pair].odd, rows[2 * pair + 1].odd);
+        }
+        STAMPEDE_FOR(row, LANES) {
+            rows[row] = next[row];
+        }
+    }
+    STAMPEDE_FOR(row, LANES) {
+        square[row] = rows[row];
+    }
+}
+
+// Sums the first `vectors` * LANES outputs.
+STAMPEDE_FUNCTION void mlp_tiles(STAMPEDE_GLOBAL const float *weights, const lane_float *in,
+                                 int inputs, lane_float *out, int outputs, int vectors) {
+    const int whole = vectors / MLP_TILE_VECTORS * MLP_TILE_VECTORS * LANES;
+    _Pragma("nounroll") for (int lane = 0; lane < LANES; lane += MLP_TILE_LANES) {
+        const float *own = (const float *)in + lane;
+        _Pragma("nounroll") for (int first = 0; first < whole; first += MLP_TILE_VECTORS * LANES)
+            mlp_tile(weights + first, own, inputs, out + first + lane, outputs, MLP_TILE_VECTORS);
+        if (vectors % MLP_TILE_VECTORS > 0)
+            mlp_tile(weights + whole, own, inputs, out + whole + lane, outputs,
+                     vectors % MLP_TILE_VECTORS);
+    }
+    _Pragma("nounroll") for (int vector = 0; vector < vectors; vector++)
+        mlp_turn(out + vector * LANES);
+}
+
+#endif
+
 // One layer, whose numbers begin at values[start].
 STAMPEDE_FUNCTION void mlp_layer(STAMPEDE_GLOBAL const float *values, bool per_lane, int start,
                                  const lane_float *in, int inputs, lane_float *out, int outputs) {
     const size_t stride = per_lane ? LANES : 1;
     const bool small = inputs * outputs <= 256;
-    const int blocks = outputs / MLP_BLOCK;
-    const int whole = blocks * MLP_BLOCK;
+    int done = 0;
+#if LANES >= 4
+    // Turning the tiles' outputs round costs as much as a few inputs.
+    if (!per_lane && inputs >= 24 && outputs >= 2 * LANES) {
+        mlp_tiles(values + start, in, inputs, out, outputs, outputs / LANES);
+        done = outputs / LANES * LANES;
+    }
+#endif
+    const int blocks = (outputs - done) / MLP_BLOCK;
+    const int whole = done + blocks * MLP_BLOCK;
     MLP_FOR(block, blocks, small,
-            mlp_block(values + (start + block * MLP_BLOCK) * stride, per_lane, in, inputs,
-                      out + block * MLP_BLOCK, outputs, MLP_BLOCK, small))
+            mlp_block(values + (start + done + block * MLP_BLOCK) * stride, per_lane, in, inputs,
+                      out + done + block * MLP_BLOCK, outputs, MLP_BLOCK, small || inputs <= 8))
     if (whole < outputs)
         mlp_block(values + (start + whole) * stride, per_lane, in, inputs, out + whole, outputs,
                   outputs - whole, small);
@@ -106,7 +187,7 @@ STAMPEDE_FUNCTION lane_float mlp_smooth(int activation, lane_float sum) {
 
 STAMPEDE_FUNCTION void mlp_activate(int activation, lane_float *units, int count) {
     if (activation == MLP_RELU) {
-        MLP_FOR(unit, count, count <= 32, units[unit] = lane_max(units[unit], lane_all(0.0f)))
+        MLP_FOR(unit, count, count <= 64, units[unit] = lane_max(units[unit], lane_all(0.0f)))
     } else {
         MLP_FOR(unit, count, false, units[unit] = mlp_smooth(activation, units[unit]))
     }
