@@ -9,6 +9,7 @@
 
 #include "host/base/suggest.h"
 #include "host/cli/commands.h"
+#include "host/cli/launcher.h"
 #include "host/train/experiment.h"
 
 static const cli_command commands[] = {
@@ -132,15 +133,23 @@ int main(int count, char **arguments) {
     explain_fault(SIGBUS);
     cli_options options = {0};
     stampede_error error;
+    // Ranks share a training run. The first speaks for all, and gives the job's exit status.
+    stampede_status status =
+        strcmp(arguments[1], "train") == 0 ? launcher_join(&options.ranks, &error) : STAMPEDE_OK;
+    const bool speaks = options.ranks.rank == 0;
+    if (!speaks && !freopen("/dev/null", "w", stdout))
+        return STAMPEDE_FAILED;
     unfinished = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     atexit(explain_exit);
-    stampede_status status = run(arguments + 1, &options, &error);
+    if (status == STAMPEDE_OK)
+        status = run(arguments + 1, &options, &error);
     unfinished = -1;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STAMPEDE_OK)
         status =
             FAILED(&error, "cannot write the result to stdout. Make room, or send it elsewhere.");
-    if (status != STAMPEDE_OK)
+    if (status != STAMPEDE_OK && speaks)
         fprintf(stderr, "stampede: %s\n", error.message);
     arena_destroy(&options.pool);
-    return (int)status;
+    launcher_leave();
+    return speaks ? (int)status : 0;
 }

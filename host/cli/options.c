@@ -23,6 +23,7 @@ typedef struct {
 } cli_flag;
 
 #define FIELD(name) offsetof(cli_options, name)
+#define FOR_SHARING (FOR_TRAIN | FOR_EVAL)
 #define FOR_COMPUTING (FOR_TRAIN | FOR_EVAL | FOR_REPORT | FOR_BENCH)
 
 static const cli_flag flags[] = {
@@ -74,8 +75,10 @@ static const cli_flag flags[] = {
      .help = "publish a generation if one is due, and exit"},
     {"--backend", "opencl|c", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_INFER, FLAG_TEXT,
      FIELD(backend), .help = "c runs the same source as plain C, compiled by $CC or cc"},
-    {"--device", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(device), 0, 1000000,
-     "as 'stampede devices' numbers them (default: the best GPU, else a CPU)"},
+    {"--device", "N[,N]", FOR_SHARING, FLAG_TEXT, FIELD(device),
+     .help = "as 'stampede devices' numbers them; several share the work (default: the best)"},
+    {"--device", "N", (FOR_COMPUTING | FOR_INFER) & ~FOR_SHARING, FLAG_TEXT, FIELD(device),
+     .help = "as 'stampede devices' numbers them (default: the best GPU, else a CPU)"},
     {"--threads", "N", FOR_COMPUTING | FOR_INFER | FOR_DEVICES, FLAG_NUMBER, FIELD(threads), 1,
      1024, "CPU threads (default: one for each core)"},
     {"--lanes", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(lanes), 1, 16,
@@ -167,20 +170,48 @@ static int or_zero(int64_t number) {
     return number == NOT_GIVEN ? 0 : (int)number;
 }
 
-static stampede_status fill_compute(cli_options *options, stampede_error *error) {
+static stampede_status take_devices(const char *list, const cli_command *command,
+                                    stampede_compute *compute, stampede_error *error) {
+    const char *rest = list;
+    for (int count = 0; count < STAMPEDE_MAX_DEVICES; count++) {
+        const size_t length = strcspn(rest, ",");
+        char word[32];
+        int64_t number;
+        format_into(word, sizeof word, "%.*s", (int)length, rest);
+        if (length >= sizeof word || !parse_integer(trim(word), &number) || number < 0 ||
+            number > 1000000)
+            return BAD_INPUT(
+                error, "--device %s: '%s' is not a device's number. 'stampede devices' lists them.",
+                list, word);
+        *(count == 0 ? &compute->device : &compute->more_devices[count - 1]) = (int)number;
+        compute->more_device_count = count;
+        if (!rest[length])
+            return STAMPEDE_OK;
+        if (!(command->flags & FOR_SHARING))
+            return BAD_INPUT(error, "--device %s: %s uses one device. Give one number.", list,
+                             command->name);
+        rest += length + 1;
+    }
+    return BAD_INPUT(error, "--device %s: a process uses at most %d devices. List fewer.", list,
+                     STAMPEDE_MAX_DEVICES);
+}
+
+static stampede_status fill_compute(cli_options *options, const cli_command *command,
+                                    stampede_error *error) {
     const bool twin = options->backend && same_name(options->backend, "c");
     if (options->backend && !twin && !same_name(options->backend, "opencl"))
         return BAD_INPUT(error, "--backend %s: there is no such backend. Give opencl or c.",
                          options->backend);
     options->compute = (stampede_compute){
         .backend = twin ? STAMPEDE_BACKEND_C : STAMPEDE_BACKEND_OPENCL,
-        .device = options->device == NOT_GIVEN ? STAMPEDE_BEST_DEVICE : (int)options->device,
+        .device = STAMPEDE_BEST_DEVICE,
         .threads = or_zero(options->threads),
         .lanes = or_zero(options->lanes),
         .launch_ticks = or_zero(options->launch_ticks),
         .batch_bytes = (size_t)or_zero(options->batch_mib) << 20,
     };
-    return STAMPEDE_OK;
+    return options->device ? take_devices(options->device, command, &options->compute, error)
+                           : STAMPEDE_OK;
 }
 
 stampede_status options_parse(cli_options *options, const cli_command *command, char **arguments,
@@ -212,7 +243,7 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
         TRY(options_add_setting(
             options, arena_format(&options->pool, "controller.dialect=%s", options->dialect),
             error));
-    return fill_compute(options, error);
+    return fill_compute(options, command, error);
 }
 
 number_text command_operands(const cli_command *command) {

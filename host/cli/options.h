@@ -33,13 +33,15 @@ typedef struct {
     const char **operands; // all of them, if the command's operand ends in "..."
     int operand_count;
     const char *baseline, *compare;
-    const char *out, *from, *output, *config, *bench_case, *backend, *dialect, *from_dialect;
+    const char *out, *from, *output, *config, *bench_case, *backend, *device, *dialect,
+        *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
-    int64_t device, threads, lanes, launch_ticks, batch_mib;
+    int64_t threads, lanes, launch_ticks, batch_mib;
     bool resume, overwrite, reseal, world, commitments, once, json, help;
     const char **settings; // null-ended
     int setting_count;
     stampede_compute compute;
+    stampede_ranks ranks;
 } cli_options;
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include "host/base/file.h"
 #include "host/cli/commands.h"
 
-static volatile sig_atomic_t stop_requested;
+static volatile sig_atomic_t stop_requested, is_silent;
 static volatile double first_signal_at;
 
 // A kernel that never ends cannot be stopped politely, so a second Ctrl-C exits at once. Files are
@@ -19,7 +19,7 @@ static void on_signal(int number) {
     // Tools such as timeout(1) signal a process and then its group; that is one request.
     if (stop_requested && clock_seconds() - first_signal_at > 0.05)
         _exit(STAMPEDE_INTERRUPTED);
-    if (!stop_requested)
+    if (!stop_requested && !is_silent)
         print_from_signal("\nsaving; press Ctrl-C again to quit at once\n");
     first_signal_at = clock_seconds();
     stop_requested = 1;
@@ -118,13 +118,16 @@ static stampede_status print_result(const cli_options *options, const char *fold
                                            [STAMPEDE_GAVE_UP] = "gave_up"};
     const stampede_progress *end = &result->progress;
     if (options->json)
-        return print_json(json_pack("{sI sI so ss so so ss? so}", "iterations",
+        return print_json(json_pack("{sI sI so ss so so ss? so si sI sI}", "iterations",
                                     (json_int_t)end->iterations, "steps", (json_int_t)end->steps,
                                     "seconds", json_number(end->seconds), "digest",
                                     show_digest(result->digest).chars, "validation_return",
                                     json_number(end->champion_return), "validation_success_rate",
                                     json_number(end->champion_success_rate), "critic",
-                                    verdicts[end->verdict], "out", json_text(folder)),
+                                    verdicts[end->verdict], "out", json_text(folder), "ranks",
+                                    options->ranks.count > 1 ? options->ranks.count : 1,
+                                    "exchanges", (json_int_t)result->exchanges, "exchanged_bytes",
+                                    (json_int_t)result->exchanged_bytes),
                           error);
     printf("%s iterations, %s steps, %.1f s, digest %s\n",
            show_count((uint64_t)end->iterations).chars, show_count(end->steps).chars, end->seconds,
@@ -158,6 +161,8 @@ stampede_status command_train(cli_options *options, stampede_error *error) {
     train.compute = options->compute;
     train.listener = (stampede_listener){show_notice, show_progress, &view};
     train.stop = &stop_requested;
+    train.ranks = options->ranks;
+    is_silent = options->ranks.rank > 0;
     const struct sigaction handler = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &handler, NULL);
     sigaction(SIGTERM, &handler, NULL);

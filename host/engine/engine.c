@@ -16,6 +16,12 @@ static stampede_status check_compute(const stampede_compute *compute, stampede_e
     if (compute->threads < 0 || compute->launch_ticks < 0)
         return BAD_INPUT(error, "threads and launch_ticks cannot be negative. Give 0 to let "
                                 "Stampede choose.");
+    if (compute->more_device_count < 0 || compute->more_device_count >= STAMPEDE_MAX_DEVICES)
+        return BAD_INPUT(error, "a process uses at most %d devices. List fewer.",
+                         STAMPEDE_MAX_DEVICES);
+    if (compute->more_device_count > 0 && compute->backend == STAMPEDE_BACKEND_C)
+        return BAD_INPUT(error, "--backend c uses no device, so it cannot share among several. "
+                                "Leave out one of the options.");
     return STAMPEDE_OK;
 }
 
@@ -33,10 +39,9 @@ static stampede_status open_device(engine *self, stampede_error *error) {
     return status;
 }
 
-stampede_status engine_open(engine *self, const stampede_compute *compute, stampede_error *error) {
-    TRY(check_compute(compute, error));
-    self->compute = *compute;
-    self->lanes = 1;
+static stampede_status open_one(engine *self, const stampede_compute *compute,
+                                stampede_error *error) {
+    *self = (engine){.compute = *compute, .lanes = 1, .device_count = 1, .worker_count = 1};
     if (compute->backend == STAMPEDE_BACKEND_C)
         return twin_open(compute->threads, &self->on, error);
     TRY(open_device(self, error));
@@ -48,9 +53,35 @@ stampede_status engine_open(engine *self, const stampede_compute *compute, stamp
     return STAMPEDE_OK;
 }
 
+stampede_status engine_open(engine *self, const stampede_compute *compute, stampede_error *error) {
+    TRY(check_compute(compute, error));
+    TRY(open_one(self, compute, error));
+    if (compute->more_device_count == 0)
+        return STAMPEDE_OK;
+    self->more = calloc((size_t)compute->more_device_count, sizeof *self->more);
+    if (!self->more)
+        return NO_MEMORY(error);
+    for (int i = 0; i < compute->more_device_count; i++) {
+        stampede_compute own = *compute;
+        own.device = compute->more_devices[i];
+        for (int earlier = 0; earlier <= i; earlier++) {
+            if (engine_device(self, earlier)->compute.device == own.device)
+                return BAD_INPUT(error, "--device: %d is listed twice. Keep one.", own.device);
+        }
+        self->worker_count = ++self->device_count;
+        TRY(open_one(&self->more[i], &own, error));
+    }
+    return STAMPEDE_OK;
+}
+
 void engine_close(engine *self) {
-    if (self->on)
-        self->on->call->destroy(self->on);
+    for (int i = 0; i < self->device_count; i++) {
+        backend *on = engine_device(self, i)->on;
+        if (on)
+            on->call->destroy(on);
+    }
+    free(self->more);
+    free(self->first_workers);
     *self = (engine){0};
 }
 

@@ -3,320 +3,175 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "host/base/clock.h"
-#include "host/base/file.h"
-#include "host/engine/task_adapt.h"
-
-// Well under the 2 s after which Windows resets a GPU, and short enough for a prompt Ctrl-C.
-#define LAUNCH_SECONDS 0.05
+#include "host/engine/rollout_device.h"
+#include "kernels/base/exact_math.h"
 
 enum {
-    // Each lane gets its own copy of an individual's values if all the copies fit a CPU's first
-    // cache. Lanes can then serve different individuals, and so stay full to the end of a batch.
-    LANE_VALUES_BYTES = 24 << 10,
-    // A team and its next tick live on the stack, which on a CPU device is a thread's.
-    MAX_TEAM_BYTES = 1 << 20,
-    MAX_BATCH_JOBS = 1 << 26,
-};
-
-// The rollout kernel's buffers in its order, then the summaries.
-enum {
-    POPULATION,
-    FIXED,
-    RECORDS,
-    SAVED,
-    LANE_VALUES,
-    PROGRESS,
-    TRACES,
-    EXPERIENCE, // the request's own
-    SUMMARIES,
-    BUFFER_COUNT,
+    // With fewer individuals than this for each worker, their episodes make an evener deal.
+    LEAST_INDIVIDUALS = 8,
+    SCORED_WORDS = RECORD_SUCCESSES + 1, // of a record: those that a score needs
 };
 
 struct rollout {
     engine *device;
-    backend *on;
     const scenario *world;
     const controller *learner;
-    backend_program *program;
-    bool values_per_lane;
-    size_t team_bytes, trace_bytes; // of an item, and of a lane
-    size_t value_count;             // of an individual in the latest request
-    growing_buffer buffers[BUFFER_COUNT];
-    double item_tick_seconds; // what one tick of one work-item costs, at most; 0 until measured
-    rollout_totals totals;
+    device_rollout *players[STAMPEDE_MAX_DEVICES];
+    deal of_individuals, of_episodes;
+    uint64_t steps;
 };
 
-// How one batch is dealt to work-items, and the memory that it needs.
+// One request, while the workers play it. They fill the summaries or the records, as in
+// rollout_part.
 typedef struct {
-    launch_arguments arguments;
-    size_t sizes[BUFFER_COUNT];
-} batch_plan;
+    rollout *owner;
+    const rollout_request *request;
+    individual_summary *summaries;
+    uint32_t *records;
+    size_t words;
+} shared_request;
 
-static size_t ceiling(size_t count, size_t unit) {
-    return (count + unit - 1) / unit;
+static stampede_status play_individuals(void *context, deal_part own, stampede_error *error) {
+    const shared_request *all = context;
+    rollout_part part = {*all->request, own.device, own.first, all->summaries + own.first};
+    part.request.individuals = own.count;
+    if (part.request.genes)
+        part.request.genes += own.first * (size_t)all->owner->learner->gene_count;
+    return device_rollout_play(all->owner->players[own.device], &part, error);
 }
 
-static size_t within(size_t value, size_t low, size_t high) {
-    return value < low ? low : value > high ? high : value;
+static stampede_status play_episodes(void *context, deal_part own, stampede_error *error) {
+    const shared_request *all = context;
+    rollout_part part = {*all->request, own.device, .words = all->words};
+    part.records = all->records + own.first * part.request.individuals * all->words;
+    part.request.first_episode += (uint32_t)own.first;
+    part.request.episodes = (uint32_t)own.count;
+    return device_rollout_play(all->owner->players[own.device], &part, error);
 }
 
-size_t rollout_record_words(const rollout *self) {
-    return RECORD_METRICS + 2 * (size_t)self->world->task.metrics.count;
-}
-
-// Work-items that the device runs at once, roughly.
-static size_t concurrent_items(const rollout *self) {
-    return (size_t)self->on->facts.compute_units * (self->on->facts.type == DEVICE_CPU ? 1 : 256);
-}
-
-static batch_plan plan_batch(const rollout *self, size_t individuals, size_t episodes) {
-    const size_t jobs = individuals * episodes;
-    const size_t lanes = (size_t)self->device->lanes;
-    const size_t span = self->values_per_lane ? jobs : episodes;
-    // Lanes idle only at the end of an item's jobs, so items are long; a few for each core even out
-    // the cores' loads.
-    const size_t cores = concurrent_items(self);
-    const size_t long_items = cores * within(jobs / (cores * lanes * 64), 1, 8);
-    const size_t item_jobs = self->device->wide ? 1 : within(ceiling(jobs, long_items), 1, span);
-    const size_t items = jobs / span * ceiling(span, item_jobs);
-    const size_t value_bytes = self->value_count * sizeof(float);
-    return (batch_plan){
-        {.items = (uint32_t)items,
-         .episodes = (uint32_t)episodes,
-         .jobs = (uint32_t)jobs,
-         .span_jobs = (uint32_t)span,
-         .item_jobs = (uint32_t)item_jobs},
-        {[POPULATION] = individuals * value_bytes,
-         [RECORDS] = jobs * rollout_record_words(self) * sizeof(uint32_t),
-         [SAVED] = items * self->team_bytes,
-         [LANE_VALUES] = self->values_per_lane ? items * lanes * value_bytes : 0,
-         [PROGRESS] = (1 + items) * sizeof(uint32_t),
-         [TRACES] = items * lanes * self->trace_bytes,
-         [SUMMARIES] = individuals * sizeof(individual_summary)},
-    };
-}
-
-static size_t plan_bytes(const batch_plan *plan) {
-    size_t total = 0;
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        total += plan->sizes[i];
-    return total;
-}
-
-static size_t device_limit(const rollout *self) {
-    return within(self->on->facts.memory_bytes / 2, 0, self->on->facts.buffer_bytes);
-}
-
-static bool batch_fits(const rollout *self, size_t individuals, size_t episodes) {
-    size_t budget = self->device->compute.batch_bytes;
-    if (budget == 0)
-        budget = MEBIBYTES(self->on->facts.shares_memory ? 64 : 1024);
-    if (individuals * episodes > MAX_BATCH_JOBS)
-        return false;
-    // No launch is shorter than one tick of every item, so their number is bounded too.
-    const batch_plan plan = plan_batch(self, individuals, episodes);
-    // One individual has to be there, however small the batch.
-    budget += self->value_count * sizeof(float);
-    return plan_bytes(&plan) <= within(budget, 0, device_limit(self)) &&
-           plan.arguments.items <= 16384 * concurrent_items(self);
-}
-
-uint32_t rollout_batch_episodes(const rollout *self) {
-    uint32_t episodes = MAX_EPISODES;
-    while (episodes > 1 && !batch_fits(self, 1, episodes))
-        episodes /= 2;
-    return episodes;
-}
-
-static uint32_t choose_ticks(const rollout *self, size_t live_items) {
-    if (self->device->compute.launch_ticks > 0)
-        return (uint32_t)self->device->compute.launch_ticks;
-    if (self->item_tick_seconds == 0.0)
-        return 2;
-    const double busy = fmax((double)live_items, (double)concurrent_items(self));
-    return (uint32_t)fmin(fmax(LAUNCH_SECONDS / (self->item_tick_seconds * busy), 1.0), 1e8);
-}
-
-// Only the items that are still live surely played every tick, so this errs toward short launches.
-// When most items finished it errs too far, and can only lower the estimate.
-static void learn_pace(rollout *self, double seconds, uint32_t ticks, size_t before, size_t after) {
-    const double busy = fmax((double)after, (double)concurrent_items(self));
-    const double measured = fmax(seconds / (ticks * busy), 1e-15);
-    const bool reliable = 2 * after >= before || self->item_tick_seconds == 0.0;
-    if (after > 0)
-        self->item_tick_seconds = reliable ? measured : fmin(measured, self->item_tick_seconds);
-}
-
-static size_t group_items(const rollout *self) {
-    return self->device->wide ? within(MAX_TEAM_BYTES / self->team_bytes, 1, GROUP_ITEMS) : 1;
-}
-
-static stampede_status play(rollout *self, launch_arguments arguments,
-                            const rollout_request *request, stampede_error *error) {
-    backend *on = self->on;
-    backend_launch launch = {"stampede_rollout", arguments, .group_items = group_items(self)};
-    for (int i = 0; i < KERNEL_BUFFERS; i++)
-        launch.buffers[i] = i == EXPERIENCE ? request->experience : self->buffers[i].buffer;
-    for (uint32_t live = arguments.items; live > 0; launch.arguments.resume = 1) {
-        if (request->stop && *request->stop)
-            return error_write(error, "interrupted."), STAMPEDE_INTERRUPTED;
-        const uint32_t before = live;
-        launch.arguments.ticks = choose_ticks(self, live);
-        live = 0;
-        TRY(on->call->write(on, launch.buffers[PROGRESS], 0, sizeof live, &live, error));
-        const double start = clock_seconds();
-        TRY(on->call->launch(on, self->program, &launch, error));
-        TRY(on->call->read(on, launch.buffers[PROGRESS], 0, sizeof live, &live, error));
-        learn_pace(self, clock_seconds() - start, launch.arguments.ticks, before, live);
-        self->totals.launches++;
-    }
+// Leaves all->records for the caller to free.
+static stampede_status share_episodes(shared_request *all, stampede_error *error) {
+    deal *dealt = &all->owner->of_episodes;
+    const size_t episode_bytes = all->request->individuals * all->words * sizeof *all->records;
+    all->records = calloc(all->request->episodes, episode_bytes);
+    if (!all->records)
+        return NO_MEMORY(error);
+    deal_items(dealt, all->request->episodes);
+    TRY(deal_run(dealt, play_episodes, all, error));
+    deal_gather(dealt, all->records, episode_bytes);
     return STAMPEDE_OK;
 }
 
-static stampede_status send_population(rollout *self, const float *genes, size_t individuals,
-                                       stampede_error *error) {
-    const size_t count = (size_t)self->learner->gene_count;
-    const size_t size = individuals * self->value_count * sizeof(float);
-    if (!self->learner->kind->express)
-        return buffer_fill(self->on, &self->buffers[POPULATION], genes, size, error);
-    float *values = malloc(size);
-    if (!values)
-        return NO_MEMORY(error);
-    for (size_t i = 0; i < individuals; i++)
-        controller_express(self->learner, genes + i * count, values + i * self->value_count);
-    const stampede_status status =
-        buffer_fill(self->on, &self->buffers[POPULATION], values, size, error);
-    free(values);
-    return status;
-}
-
-// Plays `individuals` from `first` on, and leaves their records and summaries on the device.
-static stampede_status play_batch(rollout *self, const rollout_request *request, size_t first,
-                                  size_t individuals, stampede_error *error) {
-    batch_plan plan = plan_batch(self, individuals, request->episodes);
-    if (plan_bytes(&plan) > device_limit(self))
-        return BAD_INPUT(error,
-                         "%s: %u episodes of one individual need %zu MiB, and the device offers "
-                         "%zu. Use fewer episodes or a smaller controller.",
-                         self->on->facts.name, request->episodes, plan_bytes(&plan) >> 20,
-                         device_limit(self) >> 20);
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        TRY(buffer_reserve(self->on, &self->buffers[i], plan.sizes[i], error));
-    if (request->maker.make)
-        TRY(request->maker.make(request->maker.context, first, individuals,
-                                self->buffers[POPULATION].buffer, error));
-    else
-        TRY(send_population(self, request->genes + first * (size_t)self->learner->gene_count,
-                            individuals, error));
-    launch_arguments *arguments = &plan.arguments;
-    arguments->seed_low = (uint32_t)request->seed;
-    arguments->seed_high = (uint32_t)(request->seed >> 32);
-    arguments->stream = request->stream;
-    arguments->iteration = request->iteration;
-    arguments->first_episode = request->first_episode;
-    arguments->first_individual = (uint32_t)first;
-    arguments->temperature = request->temperature;
-    TRY(play(self, *arguments, request, error));
-    self->totals.batches++;
-    arguments->items = (uint32_t)individuals;
-    const backend_launch summarise = {
-        "stampede_summarise",
-        *arguments,
-        {self->buffers[RECORDS].buffer, self->buffers[SUMMARIES].buffer},
-        GROUP_ITEMS};
-    return self->on->call->launch(self->on, self->program, &summarise, error);
-}
-
-static stampede_status read_scores(rollout *self, size_t individuals, uint32_t episodes,
-                                   rollout_score *scores, stampede_error *error) {
-    individual_summary *summaries = malloc(individuals * sizeof *summaries);
-    if (!summaries)
-        return NO_MEMORY(error);
-    const stampede_status status =
-        self->on->call->read(self->on, self->buffers[SUMMARIES].buffer, 0,
-                             individuals * sizeof *summaries, summaries, error);
-    for (size_t i = 0; status == STAMPEDE_OK && i < individuals; i++) {
-        const individual_summary *summary = &summaries[i];
-        const bool sound = summary->faulty_episode == NO_EPISODE;
-        const double seats = (double)episodes * self->world->learner_seat_count;
-        scores[i] = (rollout_score){sound ? summary->total_return / (float)episodes : -INFINITY,
-                                    (float)(summary->successes / seats), summary->faulty_episode,
-                                    summary->faulty_return};
-        self->totals.steps += (uint64_t)summary->ticks_high << 32 | summary->ticks_low;
+// The very sums of summarise_item in kernels/engine/rollout.cl.
+static individual_summary summarise(const shared_request *all, size_t individual) {
+    const rollout_request *request = all->request;
+    individual_summary summary = {.faulty_episode = NO_EPISODE};
+    float lost = 0.0f;
+    uint64_t ticks = 0;
+    for (uint32_t episode = 0; episode < request->episodes; episode++) {
+        const uint32_t *record =
+            all->records + (episode * request->individuals + individual) * all->words;
+        const float value = stampede_bits_float(record[RECORD_RETURN]);
+        const float added = value - lost;
+        const float total = summary.total_return + added;
+        lost = (total - summary.total_return) - added;
+        summary.total_return = total;
+        if (!isfinite(total) && summary.faulty_episode == NO_EPISODE) {
+            summary.faulty_episode = request->first_episode + episode;
+            summary.faulty_return = isfinite(value) ? total : value;
+        }
+        summary.successes += record[RECORD_SUCCESSES];
+        ticks += record[RECORD_TICKS];
     }
-    free(summaries);
-    return status;
+    summary.ticks_low = (uint32_t)ticks;
+    summary.ticks_high = (uint32_t)(ticks >> 32);
+    return summary;
 }
 
-static void fit_request(rollout *self, const rollout_request *request) {
-    if (self->learner->kind->length)
-        self->value_count = controller_length(self->learner, request->genes);
+static stampede_status fill_summaries(shared_request *all, stampede_error *error) {
+    const rollout_request *request = all->request;
+    const size_t workers = (size_t)all->owner->device->worker_count;
+    if (!request->owners && workers > 1 && request->individuals < LEAST_INDIVIDUALS * workers &&
+        request->episodes > request->individuals) {
+        TRY(share_episodes(all, error));
+        for (size_t i = 0; i < request->individuals; i++)
+            all->summaries[i] = summarise(all, i);
+        return STAMPEDE_OK;
+    }
+    deal *dealt = request->owners ? request->owners : &all->owner->of_individuals;
+    if (request->owners) {
+        TRY(deal_run_untimed(dealt, play_individuals, all, error));
+    } else {
+        deal_items(dealt, request->individuals);
+        TRY(deal_run(dealt, play_individuals, all, error));
+    }
+    deal_gather(dealt, all->summaries, sizeof *all->summaries);
+    return STAMPEDE_OK;
 }
 
 stampede_status rollout_score_all(rollout *self, const rollout_request *request,
                                   rollout_score *scores, stampede_error *error) {
-    fit_request(self, request);
-    size_t batch = request->individuals;
-    while (batch > 1 && !batch_fits(self, batch, request->episodes))
-        batch = ceiling(batch, 2);
-    for (size_t first = 0; first < request->individuals; first += batch) {
-        const size_t count = within(request->individuals - first, 1, batch);
-        TRY(play_batch(self, request, first, count, error));
-        TRY(read_scores(self, count, request->episodes, scores + first, error));
+    if (request->individuals == 0)
+        return STAMPEDE_OK;
+    shared_request all = {self, request, calloc(request->individuals, sizeof *all.summaries),
+                          .words = SCORED_WORDS};
+    const stampede_status status = all.summaries ? fill_summaries(&all, error) : NO_MEMORY(error);
+    const double seats = (double)request->episodes * self->world->learner_seat_count;
+    for (size_t i = 0; status == STAMPEDE_OK && i < request->individuals; i++) {
+        const individual_summary *summary = &all.summaries[i];
+        const bool sound = summary->faulty_episode == NO_EPISODE;
+        scores[i] = (rollout_score){
+            sound ? summary->total_return / (float)request->episodes : -INFINITY,
+            (float)(summary->successes / seats), summary->faulty_episode, summary->faulty_return};
+        self->steps += (uint64_t)summary->ticks_high << 32 | summary->ticks_low;
     }
-    return STAMPEDE_OK;
+    free(all.summaries);
+    free(all.records);
+    return status;
 }
 
 stampede_status rollout_record(rollout *self, const rollout_request *request, uint32_t *records,
                                stampede_error *error) {
-    rollout_score score;
-    fit_request(self, request);
-    TRY(play_batch(self, request, 0, 1, error));
-    TRY(read_scores(self, 1, request->episodes, &score, error));
-    return self->on->call->read(self->on, self->buffers[RECORDS].buffer, 0,
-                                request->episodes * rollout_record_words(self) * sizeof *records,
-                                records, error);
-}
-
-static stampede_status measure_team(rollout *self, stampede_error *error) {
-    backend *on = self->on;
-    task_sizes sizes;
-    TRY(buffer_reserve(on, &self->buffers[SUMMARIES], sizeof sizes, error));
-    const backend_launch launch = {
-        "stampede_measure", {.items = 1}, {self->buffers[SUMMARIES].buffer}, 1};
-    TRY(on->call->launch(on, self->program, &launch, error));
-    TRY(on->call->read(on, launch.buffers[0], 0, sizeof sizes, &sizes, error));
-    self->team_bytes = sizes.team_words * sizeof(uint32_t);
-    // The limit is for the widest team, so that a task which runs on one device runs on all.
-    const size_t world_bytes = ((size_t)self->world->seats * sizes.state_words +
-                                (size_t)self->world->task.props * sizes.prop_words) *
-                               sizeof(uint32_t);
-    if (world_bytes > MAX_TEAM_BYTES / 16)
-        return BAD_INPUT(error,
-                         "%s: the seats' and props' states take %zu bytes; the limit is %d. Move "
-                         "what never changes into a table or a grid.",
-                         self->world->task_name, world_bytes, MAX_TEAM_BYTES / 16);
-    return STAMPEDE_OK;
-}
-
-static stampede_status build(rollout *self, rollout_program *program, stampede_error *error) {
-    TRY(rollout_source(program, self->world, self->learner, error));
-    const stampede_status status =
-        engine_build(self->device, &program->source.joined, program->explorer ? ".explore" : "",
-                     &self->program, error);
-    if (status != STAMPEDE_OK) {
-        task_restore_names(error->message);
-        return status;
+    rollout_request one = *request;
+    one.individuals = 1;
+    shared_request all = {self, &one, .words = rollout_record_words(self)};
+    const stampede_status status = share_episodes(&all, error);
+    for (size_t episode = 0; status == STAMPEDE_OK && episode < one.episodes; episode++) {
+        const uint32_t *record = all.records + episode * all.words;
+        for (size_t word = 0; word < all.words; word++)
+            records[word * one.episodes + episode] = record[word];
+        self->steps += record[RECORD_TICKS];
     }
-    TRY(buffer_fill(self->on, &self->buffers[FIXED], program->fixed,
-                    program->fixed_count * sizeof(float), error));
-    return measure_team(self, error);
+    free(all.records);
+    return status;
+}
+
+size_t rollout_record_words(const rollout *self) {
+    return record_words_of(self->world);
+}
+
+uint32_t rollout_batch_episodes(const rollout *self) {
+    uint32_t least = MAX_EPISODES;
+    for (int i = 0; i < self->device->device_count; i++) {
+        const uint32_t episodes = device_rollout_batch_episodes(self->players[i]);
+        least = episodes < least ? episodes : least;
+    }
+    return least;
 }
 
 stampede_status rollout_create(engine *device, const scenario *world, const controller *learner,
                                rollout **created, stampede_error *error) {
     return rollout_create_exploring(device, world, learner, NULL, created, error);
+}
+
+static stampede_status build(rollout *self, const explorer_source *explorer,
+                             stampede_error *error) {
+    TRY(deal_create(&self->of_individuals, self->device, error));
+    TRY(deal_create(&self->of_episodes, self->device, error));
+    for (int i = 0; i < self->device->device_count; i++)
+        TRY(device_rollout_create(engine_device(self->device, i), self->world, self->learner,
+                                  explorer, &self->players[i], error));
+    return STAMPEDE_OK;
 }
 
 stampede_status rollout_create_exploring(engine *device, const scenario *world,
@@ -325,17 +180,8 @@ stampede_status rollout_create_exploring(engine *device, const scenario *world,
     rollout *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
-    *self = (rollout){.device = device, .on = device->on, .world = world, .learner = learner};
-    self->value_count = (size_t)learner->value_count;
-    if (explorer)
-        self->trace_bytes =
-            (size_t)world->learner_seat_count * explorer->trace_words * sizeof(uint32_t);
-    self->values_per_lane =
-        device->lanes > 1 && controller_suits_lanes(learner) &&
-        self->value_count * (size_t)device->lanes * sizeof(float) <= LANE_VALUES_BYTES;
-    rollout_program program = {device->lanes, self->values_per_lane, .explorer = explorer};
-    const stampede_status status = build(self, &program, error);
-    source_destroy(&program.source);
+    *self = (rollout){device, world, learner};
+    const stampede_status status = build(self, explorer, error);
     if (status == STAMPEDE_OK)
         *created = self;
     else
@@ -346,13 +192,24 @@ stampede_status rollout_create_exploring(engine *device, const scenario *world,
 void rollout_destroy(rollout *self) {
     if (!self)
         return;
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        buffer_release(self->on, &self->buffers[i]);
-    if (self->program)
-        self->on->call->release_program(self->program);
+    for (int i = 0; i < STAMPEDE_MAX_DEVICES; i++)
+        device_rollout_destroy(self->players[i]);
+    deal_destroy(&self->of_individuals);
+    deal_destroy(&self->of_episodes);
     free(self);
 }
 
 rollout_totals rollout_get_totals(const rollout *self) {
-    return self->totals;
+    rollout_totals totals = {self->steps};
+    for (int i = 0; i < self->device->device_count; i++) {
+        const rollout_totals own = device_rollout_totals(self->players[i]);
+        totals.batches += own.batches;
+        totals.launches += own.launches;
+    }
+    return totals;
+}
+
+const deal *rollout_deal(const rollout *self) {
+    return self->of_individuals.starts[self->device->worker_count] > 0 ? &self->of_individuals
+                                                                       : &self->of_episodes;
 }

@@ -1,11 +1,12 @@
-// Plays episodes for a population, in batches that fit the device and launches that stay short.
+// Plays episodes for a population, on all of the engine's workers. Every rank makes the same
+// requests, and gets all of the results.
 #ifndef HOST_ENGINE_ROLLOUT_H
 #define HOST_ENGINE_ROLLOUT_H
 
 #include <signal.h>
 
-#include "host/engine/engine.h"
 #include "host/engine/rollout_source.h"
+#include "host/engine/share.h"
 
 enum {
     MAX_EPISODES = 1 << 20 // for one individual in one request
@@ -13,10 +14,11 @@ enum {
 
 typedef struct rollout rollout;
 
-// Writes the values of `count` individuals from `first` on, on the device, as [individual][value].
+// Writes the values of `count` individuals from `first` on, as [individual][value]. It is called
+// for several devices at once; engine_device numbers them.
 typedef struct {
-    stampede_status (*make)(void *context, size_t first, size_t count, backend_buffer *values,
-                            stampede_error *error);
+    stampede_status (*make)(void *context, int device, size_t first, size_t count,
+                            backend_buffer *values, stampede_error *error);
     void *context;
 } population_maker;
 
@@ -29,8 +31,10 @@ typedef struct {
     uint32_t stream, iteration, first_episode;
     const volatile sig_atomic_t *stop; // may be null; once set, gives STAMPEDE_INTERRUPTED
     float temperature;                 // these two are for a rollout that explores
-    backend_buffer *experience;
-    population_maker maker; // if it has a function, that takes the place of `genes`
+    const growing_buffer *experience;  // one for each of this process's devices
+    population_maker maker;            // if it has a function, that takes the place of `genes`
+    // Null, or who must play which individuals. To its kernel, a worker's first is number 0.
+    deal *owners;
 } rollout_request;
 
 typedef struct {
@@ -42,8 +46,8 @@ typedef struct {
 
 // What has been done since the rollout was created.
 typedef struct {
-    uint64_t steps; // ticks of live episodes
-    uint64_t batches, launches;
+    uint64_t steps;             // ticks of live episodes
+    uint64_t batches, launches; // in this process
 } rollout_totals;
 
 // Compiles the fused kernel. `device`, `world` and `learner` must outlive the rollout.
@@ -68,5 +72,7 @@ size_t rollout_record_words(const rollout *self);
 uint32_t rollout_batch_episodes(const rollout *self);
 
 rollout_totals rollout_get_totals(const rollout *self);
+// How it deals individuals or, if it has dealt none, episodes.
+const deal *rollout_deal(const rollout *self);
 
 #endif

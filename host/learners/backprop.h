@@ -32,7 +32,9 @@ enum {
 typedef struct {
     engine *device;
     backend_program *program;
-    size_t networks, genes, part_floats;
+    size_t
+        networks; // it may be lowered, and raised again up to the number that it was created with
+    size_t genes, part_floats;
     double update_fmas; // of one pass forward and one back
     growing_buffer buffers[BACKPROP_BUFFERS];
     float *staged; // the parts, as the device lays them out

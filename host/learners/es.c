@@ -9,7 +9,6 @@ enum {
 };
 
 enum {
-    RANGES,
     GENES, // of a controller that the host must express
     WEIGHTS,
     SUMS,
@@ -24,9 +23,10 @@ typedef struct {
     float *momentum, *scale; // Adam's two means
 
     engine *device;
-    backend_program *program;
-    growing_buffer buffers[BUFFER_COUNT];
-    launch_arguments noise; // the iteration's key and step size
+    backend_program *programs[STAMPEDE_MAX_DEVICES];
+    growing_buffer sent_ranges[STAMPEDE_MAX_DEVICES];
+    growing_buffer buffers[BUFFER_COUNT]; // on the first device
+    launch_arguments noise;               // the iteration's key and step size
     gene_range *ranges;
     double *by_rank;
     float *weights, *sums, *genes;
@@ -47,8 +47,8 @@ static const config_key keys[] = {
     {0},
 };
 
-static size_t gene_blocks(const es *own) {
-    return (own->space.genes + (size_t)own->device->lanes - 1) / (size_t)own->device->lanes;
+static size_t gene_blocks(const es *own, const engine *device) {
+    return (own->space.genes + (size_t)device->lanes - 1) / (size_t)device->lanes;
 }
 
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
@@ -75,11 +75,8 @@ static stampede_status create(learner *self, const config_file *config, stampede
     return STAMPEDE_OK;
 }
 
-static stampede_status start(learner *self, engine *device, const scenario *world,
+static stampede_status build(const es *own, engine *device, backend_program **program,
                              stampede_error *error) {
-    (void)world;
-    es *own = self->detail;
-    own->device = device;
     source_text source = {0};
     text_add(&source.joined, "#define LANES %d\n#define GENES %zuU\n", device->lanes,
              own->space.genes);
@@ -87,27 +84,42 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
     if (status == STAMPEDE_OK)
         status = source_add_built_in(&source, "kernels/learners/es.cl", error);
     if (status == STAMPEDE_OK)
-        status = engine_build(device, &source.joined, ".train", &own->program, error);
+        status = engine_build(device, &source.joined, ".train", program, error);
     source_destroy(&source);
     return status;
+}
+
+static stampede_status start(learner *self, engine *device, const scenario *world,
+                             stampede_error *error) {
+    (void)world;
+    es *own = self->detail;
+    own->device = device;
+    for (int i = 0; i < device->device_count; i++)
+        TRY(build(own, engine_device(device, i), &own->programs[i], error));
+    return STAMPEDE_OK;
 }
 
 static void stop(learner *self) {
     es *own = self->detail;
     for (int i = 0; own->device && i < BUFFER_COUNT; i++)
         buffer_release(own->device->on, &own->buffers[i]);
-    if (own->device && own->program)
-        own->device->on->call->release_program(own->program);
+    for (int i = 0; own->device && i < own->device->device_count; i++) {
+        backend *on = engine_device(own->device, i)->on;
+        buffer_release(on, &own->sent_ranges[i]);
+        if (own->programs[i])
+            on->call->release_program(own->programs[i]);
+    }
 }
 
-static stampede_status perturb(void *context, size_t first, size_t count,
+static stampede_status perturb(void *context, int number, size_t first, size_t count,
                                backend_buffer *population, stampede_error *error) {
     const es *own = context;
+    const engine *device = engine_device(own->device, number);
     backend_launch launch = {
-        "stampede_perturb", own->noise, {own->buffers[RANGES].buffer, population}, GROUP_ITEMS};
-    launch.arguments.items = (uint32_t)(count * gene_blocks(own));
+        "stampede_perturb", own->noise, {own->sent_ranges[number].buffer, population}, GROUP_ITEMS};
+    launch.arguments.items = (uint32_t)(count * gene_blocks(own, device));
     launch.arguments.first_individual = (uint32_t)first;
-    return own->device->on->call->launch(own->device->on, own->program, &launch, error);
+    return device->on->call->launch(device->on, own->programs[number], &launch, error);
 }
 
 static stampede_status score(es *own, const learner_step *step, learner_report *report,
@@ -116,13 +128,14 @@ static stampede_status score(es *own, const learner_step *step, learner_report *
     search *space = &own->space;
     for (size_t gene = 0; gene < space->genes; gene++)
         own->ranges[gene] = search_range(space, gene);
-    TRY(buffer_fill(on, &own->buffers[RANGES], own->ranges, space->genes * sizeof *own->ranges,
-                    error));
+    for (int i = 0; i < own->device->device_count; i++)
+        TRY(buffer_fill(engine_device(own->device, i)->on, &own->sent_ranges[i], own->ranges,
+                        space->genes * sizeof *own->ranges, error));
     rollout_request request = {own->genes, .episodes = (uint32_t)own->episodes};
     if (space->brain->kind->express) {
         const size_t bytes = space->population * space->genes * sizeof(float);
         TRY(buffer_reserve(on, &own->buffers[GENES], bytes, error));
-        TRY(perturb(own, 0, space->population, own->buffers[GENES].buffer, error));
+        TRY(perturb(own, 0, 0, space->population, own->buffers[GENES].buffer, error));
         TRY(on->call->read(on, own->buffers[GENES].buffer, 0, bytes, own->genes, error));
     } else {
         request.maker = (population_maker){perturb, own};
@@ -139,18 +152,19 @@ static stampede_status weigh(es *own, stampede_error *error) {
         own->weights[pair] = own->weights[2 * pair] - own->weights[2 * pair + 1];
     TRY(buffer_fill(on, &own->buffers[WEIGHTS], own->weights, pairs * sizeof(float), error));
     TRY(buffer_reserve(on, &own->buffers[SUMS],
-                       gene_blocks(own) * (size_t)own->device->lanes * sizeof(float), error));
+                       gene_blocks(own, own->device) * (size_t)own->device->lanes * sizeof(float),
+                       error));
     backend_launch launch = {"stampede_weigh",
                              own->noise,
                              {own->buffers[WEIGHTS].buffer, own->buffers[SUMS].buffer},
                              own->device->wide ? GROUP_ITEMS : 1};
-    launch.arguments.items = (uint32_t)gene_blocks(own);
+    launch.arguments.items = (uint32_t)gene_blocks(own, own->device);
     const size_t most =
         1 + DRAWS_IN_A_LAUNCH / (GROUP_ITEMS + own->space.genes / (size_t)on->facts.compute_units);
     for (size_t first = 0; first < pairs; first += most) {
         launch.arguments.first_individual = (uint32_t)first;
         launch.arguments.jobs = (uint32_t)(pairs - first < most ? pairs - first : most);
-        TRY(on->call->launch(on, own->program, &launch, error));
+        TRY(on->call->launch(on, own->programs[0], &launch, error));
     }
     return on->call->read(on, own->buffers[SUMS].buffer, 0, own->space.genes * sizeof(float),
                           own->sums, error);

@@ -1,13 +1,13 @@
 // The `qlearn` learner: Q(lambda) on one table. The table is frozen for an iteration, whose
 // episodes all read it on the device and tally their updates there; the tallies are then applied at
-// once.
+// once. Each worker tallies its own episodes, and since tallies are integers their sum is exact.
 #include <stdlib.h>
 #include <string.h>
 
 #include "host/controllers/qtable.h"
 #include "host/engine/player_source.h"
 #include "host/learners/explorer.h"
-#include "host/learners/q_rows.h"
+#include "host/learners/tallies.h"
 #include "kernels/controllers/qtable.h"
 
 enum {
@@ -25,8 +25,8 @@ typedef struct {
 
     q_rows table;
     explorer games;
-    backend *on;
-    growing_buffer experience;
+    engine *device;
+    growing_buffer experience[STAMPEDE_MAX_DEVICES];
     size_t slots; // for newcomers; it changes no result
     float *genes;
     tally_header *tallies;
@@ -72,10 +72,13 @@ static stampede_status take_table(learner *self, stampede_error *error) {
 static stampede_status start(learner *self, engine *device, const scenario *world,
                              stampede_error *error) {
     qlearn *own = self->detail;
-    own->on = device->on;
-    TRY(error_at(qtable_check_size(self->brain, (double)own->on->facts.memory_bytes,
-                                   own->on->facts.name, error),
-                 error, self->where));
+    own->device = device;
+    for (int i = 0; i < device->device_count; i++) {
+        const device_facts *facts = &engine_device(device, i)->on->facts;
+        TRY(error_at(
+            qtable_check_size(self->brain, (double)facts->memory_bytes, facts->name, error), error,
+            self->where));
+    }
     if (self->brain->genes_are_set)
         TRY(take_table(self, error));
     TRY(explorer_plan(&own->games, &own->rules, world, error));
@@ -105,7 +108,8 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
 static void stop(learner *self) {
     qlearn *own = self->detail;
     explorer_destroy(&own->games);
-    buffer_release(own->on, &own->experience);
+    for (int i = 0; own->device && i < own->device->device_count; i++)
+        buffer_release(engine_device(own->device, i)->on, &own->experience[i]);
     q_rows_destroy(&own->table);
     free(own->genes);
     free(own->tallies);
@@ -126,12 +130,15 @@ static stampede_status clear_tallies(qlearn *own, stampede_error *error) {
     const size_t tally_bytes = q_rows_tally_bytes(&own->table, own->slots);
     const size_t visits = own->count_visits ? own->table.rows * own->table.choices : 0;
     const size_t size = tally_bytes + visits * sizeof(float);
-    if (size > own->on->facts.buffer_bytes)
-        return BAD_INPUT(
-            error,
-            "the table has outgrown the %.3g GB that %s allows in one buffer. Train again "
-            "with fewer controller.bins, or on another device.",
-            (double)own->on->facts.buffer_bytes / 1e9, own->on->facts.name);
+    for (int i = 0; i < own->device->device_count; i++) {
+        const device_facts *facts = &engine_device(own->device, i)->on->facts;
+        if (size > facts->buffer_bytes)
+            return BAD_INPUT(
+                error,
+                "the table has outgrown the %.3g GB that %s allows in one buffer. Train again "
+                "with fewer controller.bins, or on another device.",
+                (double)facts->buffer_bytes / 1e9, facts->name);
+    }
     char *bytes = realloc(own->tallies, size);
     if (!bytes)
         return NO_MEMORY(error);
@@ -139,7 +146,35 @@ static stampede_status clear_tallies(qlearn *own, stampede_error *error) {
     own->tallies->slots = (uint32_t)own->slots;
     for (size_t cell = 0; cell < visits; cell++)
         ((float *)(bytes + tally_bytes))[cell] = (float)own->table.visits[cell];
-    return buffer_fill(own->on, &own->experience, bytes, size, error);
+    for (int i = 0; i < own->device->device_count; i++)
+        TRY(buffer_fill(engine_device(own->device, i)->on, &own->experience[i], bytes, size,
+                        error));
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_tallies(qlearn *own, int device, stampede_error *error) {
+    backend *on = engine_device(own->device, device)->on;
+    return on->call->read(on, own->experience[device].buffer, 0,
+                          q_rows_tally_bytes(&own->table, own->slots), own->tallies, error);
+}
+
+// Leaves the sum of all workers' tallies in own->tallies.
+static stampede_status collect_tallies(qlearn *own, stampede_error *error) {
+    if (own->device->worker_count == 1)
+        return read_tallies(own, 0, error);
+    text packed = {0};
+    stampede_status status = STAMPEDE_OK;
+    for (int i = 0; status == STAMPEDE_OK && i < own->device->device_count; i++) {
+        status = read_tallies(own, i, error);
+        if (status == STAMPEDE_OK)
+            tallies_pack(&own->table, own->tallies, &packed);
+    }
+    if (status == STAMPEDE_OK && own->device->ranks)
+        status = ranks_join_bytes(own->device->ranks, &packed, error);
+    if (status == STAMPEDE_OK)
+        status = tallies_sum(&own->table, &packed, &own->tallies, error);
+    text_destroy(&packed);
+    return status;
 }
 
 // Room for so many new states at most half full, but not for more than there are.
@@ -157,11 +192,10 @@ static stampede_status play(learner *self, const learner_step *step, learner_rep
         TRY(clear_tallies(own, error));
         const rollout_request request = {
             own->genes, 1, .temperature = exploration_temperature(&own->rules, step->iteration),
-            .experience = own->experience.buffer};
+            .experience = own->experience};
         rollout_score scores[GAME_KINDS];
         TRY(explorer_play(&own->games, step, request, scores, report, error));
-        TRY(own->on->call->read(own->on, own->experience.buffer, 0,
-                                q_rows_tally_bytes(&own->table, own->slots), own->tallies, error));
+        TRY(collect_tallies(own, error));
         if (own->tallies->homeless == 0)
             return STAMPEDE_OK;
         const size_t more = slots_for(self, 2 * own->slots);

@@ -319,10 +319,13 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     const stage now = stage_at(self, step->iteration);
     if (now.iteration == 0)
         draw_networks(self, step, now);
+    // A network can move to another worker only while the host has its replay.
+    if (own->host_has_replays && deal_items(&own->on_device.owners, own->networks))
+        own->device_has_replays = false;
     const rollout_request request = {
         now.iteration == 0 ? own->fresh : own->parts[PART_WEIGHTS], own->networks,
         .temperature = exploration_temperature(&own->rules, now.iteration),
-        .experience = own->on_device.buffers[BUFFER_TRACES].buffer};
+        .experience = own->on_device.buffers[BUFFER_TRACES], .owners = &own->on_device.owners};
     TRY(explorer_play(&own->on_device.games, step, request, own->scores, report, error));
     if (report->faulty_individuals == own->networks)
         return STAMPEDE_OK;
@@ -330,6 +333,12 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
         format_into(report->news, sizeof report->news, "trying hidden layers of %d",
                     hidden_units(self, now, 0));
     TRY(learn(self, step, now, report, error));
+    const int workers = own->on_device.device->worker_count;
+    if (step->iteration == 0 && (size_t)workers > own->networks && !report->news[0])
+        format_into(report->news, sizeof report->news,
+                    "note: a network learns on one device, so %d of the %d devices only validate. "
+                    "Raise learner.copies to give them networks.",
+                    workers - (int)own->networks, workers);
     note_loss(self, report);
     return STAMPEDE_OK;
 }

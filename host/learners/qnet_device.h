@@ -1,4 +1,5 @@
-// The `qnet` learner's side on the device: its explorer, its replay, and its updates.
+// The `qnet` learner's side on the devices: its explorer, its replays, and its updates. A network
+// plays and learns on one worker, which keeps its replay.
 #ifndef HOST_LEARNERS_QNET_DEVICE_H
 #define HOST_LEARNERS_QNET_DEVICE_H
 
@@ -22,15 +23,24 @@ enum {
     QNET_BUFFERS,
 };
 
+// Of one network's errors in an iteration.
+typedef struct {
+    double squares, count;
+} error_sums;
+
 // Starts as {0}.
 typedef struct {
     const replay_rules *rules;
-    backend *on;
+    engine *device;
+    size_t networks;
+    deal owners;
     explorer games;
-    backprop trainer;
-    growing_buffer buffers[QNET_BUFFERS];
-    size_t replay_bytes;
+    // Each device has room for every network, and numbers its own from 0.
+    backprop trainers[STAMPEDE_MAX_DEVICES];
+    growing_buffer buffers[QNET_BUFFERS][STAMPEDE_MAX_DEVICES];
+    size_t replay_bytes; // of one network
     replay_sample *samples;
+    error_sums *errors;
 } qnet_device;
 
 // The floats in a row of the replay.
@@ -43,7 +53,7 @@ stampede_status qnet_device_create(qnet_device *self, engine *device, const scen
                                    stampede_error *error);
 void qnet_device_destroy(qnet_device *self);
 
-// `replays` is [network][row][float].
+// `replays` is [network][row][float]. They must be sent again once self->owners has changed.
 stampede_status qnet_device_send_replays(qnet_device *self, const float *replays,
                                          stampede_error *error);
 stampede_status qnet_device_fetch_replays(qnet_device *self, float *replays, stampede_error *error);

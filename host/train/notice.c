@@ -23,10 +23,13 @@ void notice_lines(const stampede_listener *listener, const char *lines) {
 
 void notice_engine(const stampede_listener *listener, const engine *device) {
     char line[1024];
-    engine_describe(device, line, sizeof line);
-    notice(listener, "using %s", line);
-    if (engine_warning(device, line, sizeof line))
-        notice(listener, "warning: %s", line);
+    for (int i = 0; i < device->device_count; i++) {
+        const engine *each = i == 0 ? device : &device->more[i - 1];
+        engine_describe(each, line, sizeof line);
+        notice(listener, "using %s", line);
+        if (engine_warning(each, line, sizeof line))
+            notice(listener, "warning: %s", line);
+    }
 }
 
 void notice_controller(const stampede_listener *listener, const controller *brain) {

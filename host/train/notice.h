@@ -11,7 +11,7 @@ void notice(const stampede_listener *listener, const char *format, ...) PRINTF_L
 // A notice for each line. `lines` may be null.
 void notice_lines(const stampede_listener *listener, const char *lines);
 
-// Names the device, and warns if it failed the self-test.
+// Names this process's devices, and warns if one failed the self-test.
 void notice_engine(const stampede_listener *listener, const engine *device);
 
 // Says how the controller's file was read, if that was a choice.

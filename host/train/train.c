@@ -1,4 +1,5 @@
-// The training loop: iterate, validate, keep the champion, and save.
+// The training loop: iterate, validate, keep the champion, and save. Where there are several ranks,
+// each runs all of it, and only the first writes or reports.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,12 +10,16 @@
 #include "host/train/checkpoint.h"
 #include "host/train/notice.h"
 #include "host/train/run_folder.h"
+#include "host/train/together.h"
 #include "kernels/base/random.h"
 
 #define CHECKPOINT_SECONDS 10.0
 
 typedef struct {
     const stampede_train_options *options;
+    stampede_listener listener;
+    rank_group ranks;
+    bool writes;
     experiment plan;
     run_folder folder;
     engine device;
@@ -27,6 +32,7 @@ typedef struct {
     double saved_at; // likewise, when the last checkpoint was written
     int64_t saved;   // iterations in that checkpoint
     bool warned_of_fault;
+    bool is_savable; // after a failure: whether all is as the last whole iteration left it
 } trainer;
 
 stampede_train_options stampede_default_train_options(void) {
@@ -74,20 +80,25 @@ static stampede_status save(trainer *self, stampede_error *error) {
     if (self->saved == self->state.iterations)
         return STAMPEDE_OK;
     TRY(learner_fetch(&self->plan.method, error));
-    TRY(checkpoint_write(&self->plan, &self->state, self->folder.checkpoint, error));
+    if (self->writes)
+        TRY(checkpoint_write(&self->plan, &self->state, self->folder.checkpoint, error));
     self->saved = self->state.iterations;
     self->saved_at = clock_seconds();
-    return checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error);
+    return self->writes
+               ? checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error)
+               : STAMPEDE_OK;
 }
 
 static stampede_status resume(trainer *self, stampede_error *error) {
     TRY(checkpoint_read(&self->plan, &self->state, self->folder.checkpoint, error));
     if (self->plan.iterations < self->state.iterations)
         self->plan.iterations = self->state.iterations;
-    else
+    else if (self->writes)
         TRY(run_folder_write_config(&self->folder, &self->plan.config, error));
     self->saved = self->state.iterations;
-    notice(&self->options->listener, "resuming after iteration %s of %s",
+    if (!self->writes)
+        return STAMPEDE_OK;
+    notice(&self->listener, "resuming after iteration %s of %s",
            show_count((uint64_t)self->saved).chars,
            show_count((uint64_t)self->plan.iterations).chars);
     TRY(write_metrics(self, 0, error));
@@ -121,20 +132,22 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
         TRY(controller_adopt(&plan->brain, options->from, &plan->world.task.ports,
                              &self->carried_over, error));
     TRY(engine_open(&self->device, &options->compute, error));
+    TRY(share_join(&self->device, &self->ranks, error));
     TRY(learner_start(&plan->method, &self->device, &plan->world, error));
     TRY(rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error));
-    TRY(run_folder_claim(&self->folder, options->start, error));
+    if (self->writes)
+        TRY(run_folder_claim(&self->folder, options->start, error));
     if (resumes(self))
         TRY(resume(self, error));
     else if (options->start == STAMPEDE_START_RESUME)
-        notice(&options->listener, "%s has no checkpoint yet, so the run starts from the beginning",
+        notice(&self->listener, "%s has no checkpoint yet, so the run starts from the beginning",
                options->out);
-    notice_lines(&options->listener, plan->config.notes);
-    notice_engine(&options->listener, &self->device);
-    notice_controller(&options->listener, &plan->brain);
-    notice_seating(&options->listener, &plan->world);
-    notice_lines(&options->listener, text_string(&self->carried_over));
-    return STAMPEDE_OK;
+    notice_lines(&self->listener, plan->config.notes);
+    notice_engine(&self->listener, &self->device);
+    notice_controller(&self->listener, &plan->brain);
+    notice_seating(&self->listener, &plan->world);
+    notice_lines(&self->listener, text_string(&self->carried_over));
+    return together_begin(plan, &self->state, &self->device, &self->listener, error);
 }
 
 static stampede_status report_faults(trainer *self, const learner_report *report,
@@ -155,7 +168,7 @@ static stampede_status report_faults(trainer *self, const learner_report *report
                          "%s, so training stops. Look for a division by "
                          "zero or a negative square root in the task's reward.",
                          fault);
-    notice(&self->options->listener, "warning: %s. Such individuals rank last.", fault);
+    notice(&self->listener, "warning: %s. Such individuals rank last.", fault);
     return STAMPEDE_OK;
 }
 
@@ -198,7 +211,7 @@ static stampede_status crown_start(trainer *self, stampede_error *error) {
     TRY(crown(self, self->plan.brain.genes, self->candidate_scores[0], 0, error));
     format_into(state->champion_origin, sizeof state->champion_origin, "an earlier controller");
     state->steps = (int64_t)rollout_get_totals(self->episodes).steps;
-    notice(&self->options->listener,
+    notice(&self->listener,
            "it starts with success %.4f and return %.6g on the validation episodes",
            state->champion_success_rate, state->champion_return);
     return STAMPEDE_OK;
@@ -253,6 +266,8 @@ static stampede_status record(trainer *self, const learner_report *report, rollo
         [HISTORY_UPDATE_RMS] = report->update_rms,
     };
     TRY(history_add(&state->past, row, error));
+    if (!self->writes)
+        return STAMPEDE_OK;
     // Even with --overwrite, the old run stays until the new one has something to show.
     if (state->iterations == 1) {
         TRY(run_folder_clear(&self->folder, error));
@@ -280,47 +295,66 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
     if (status == STAMPEDE_OK)
         status = report_faults(self, &report, "training",
                                report.faulty_individuals == report.individuals, error);
-    if (status != STAMPEDE_OK) {
-        // The learner is as the last whole iteration left it, and that is worth keeping.
-        stampede_error unsaved;
-        if (save(self, &unsaved) == STAMPEDE_OK)
-            return status;
-        const size_t length = status == STAMPEDE_INTERRUPTED ? 0 : strlen(error->message);
-        format_into(error->message + length, sizeof error->message - length, "%s%s",
-                    length > 0 ? " Nor could the run be saved: " : "", unsaved.message);
-        return status == STAMPEDE_INTERRUPTED ? STAMPEDE_FAILED : status;
-    }
+    self->is_savable = status != STAMPEDE_OK;
+    TRY(status);
     if (report.news[0])
-        notice(&options->listener, "%s", report.news);
+        notice(&self->listener, "%s", report.news);
     rollout_score validation;
     TRY(validate(self, &validation, error));
     self->state.iterations++;
     self->state.steps +=
         (int64_t)(rollout_get_totals(self->episodes).steps - steps_before + report.own_steps);
     TRY(record(self, &report, validation, error));
-    if (checkpoint_is_due(self))
+    TRY(ranks_meet(&self->ranks, checkpoint_is_due(self), error));
+    if (self->ranks.words[0].value) // the first rank's clock decides
         TRY(save(self, error));
-    if (options->listener.progress) {
+    if (self->listener.progress) {
         const stampede_progress progress = progress_of(self);
-        options->listener.progress(&progress, options->listener.context);
+        self->listener.progress(&progress, self->listener.context);
     }
     return STAMPEDE_OK;
 }
 
-static stampede_status run(trainer *self, stampede_train_result *result, stampede_error *error) {
+static stampede_status run_iterations(trainer *self, stampede_error *error) {
     TRY(prepare(self, error));
     self->saved_at = clock_seconds();
     self->started = self->saved_at - progress_of(self).seconds;
     if (self->carried_over.length > 0 && self->state.iterations == 0)
         TRY(crown_start(self, error));
-    stampede_status status = STAMPEDE_OK;
-    while (status == STAMPEDE_OK && !is_over(self))
-        status = run_iteration(self, error);
-    if (status != STAMPEDE_OK && status != STAMPEDE_INTERRUPTED)
+    while (!is_over(self))
+        TRY(run_iteration(self, error));
+    return STAMPEDE_OK;
+}
+
+// The last whole iteration is worth keeping, if every rank is still at its end.
+static stampede_status save_if_whole(trainer *self, stampede_error *error) {
+    TRY(ranks_meet(&self->ranks, self->is_savable, error));
+    for (int rank = 0; rank < self->ranks.link.count; rank++) {
+        if (!self->ranks.words[rank].value)
+            return STAMPEDE_OK;
+    }
+    return save(self, error);
+}
+
+// Gives `status`, unless saving fails too.
+static stampede_status rescue(trainer *self, stampede_status status, stampede_error *error) {
+    stampede_error unsaved;
+    if (ranks_settle(&self->ranks, save_if_whole(self, &unsaved), &unsaved) == STAMPEDE_OK)
         return status;
+    const size_t length = status == STAMPEDE_INTERRUPTED ? 0 : strlen(error->message);
+    format_into(error->message + length, sizeof error->message - length, "%s%s",
+                length > 0 ? " Nor could the run be saved: " : "", unsaved.message);
+    return status == STAMPEDE_INTERRUPTED ? STAMPEDE_FAILED : status;
+}
+
+static stampede_status finish(trainer *self, stampede_status status, stampede_train_result *result,
+                              stampede_error *error) {
     result->progress = progress_of(self);
     TRY(learner_fetch(&self->plan.method, error));
     TRY(checkpoint_digest(&self->plan, &self->state, &result->digest, error));
+    TRY(together_end(self->episodes, &self->device, result->digest, &self->listener, error));
+    result->exchanges = self->ranks.exchanges;
+    result->exchanged_bytes = self->ranks.exchanged_bytes;
     if (status == STAMPEDE_INTERRUPTED && self->saved == 0)
         error_write(error, "stopped in the first iteration, so there was nothing to save.");
     else if (status == STAMPEDE_INTERRUPTED)
@@ -331,9 +365,18 @@ static stampede_status run(trainer *self, stampede_train_result *result, stamped
                          "%s: no candidate had a finite return in every validation episode, "
                          "so the run has no champion. Mend the task's reward.",
                          self->plan.world.task_name);
-    else if (self->plan.method.kind->conclude)
+    else if (self->writes && self->plan.method.kind->conclude)
         return self->plan.method.kind->conclude(&self->plan.method, error);
     return status;
+}
+
+static stampede_status run(trainer *self, stampede_train_result *result, stampede_error *error) {
+    stampede_status status = ranks_settle(&self->ranks, run_iterations(self, error), error);
+    if (status != STAMPEDE_OK)
+        status = rescue(self, status, error);
+    if (status != STAMPEDE_OK && status != STAMPEDE_INTERRUPTED)
+        return status;
+    return ranks_settle(&self->ranks, finish(self, status, result, error), error);
 }
 
 stampede_status stampede_train(const stampede_train_options *options, stampede_train_result *result,
@@ -342,7 +385,12 @@ stampede_status stampede_train(const stampede_train_options *options, stampede_t
     if (!self)
         return NO_MEMORY(error);
     self->options = options;
-    const stampede_status status = run(self, result, error);
+    stampede_status status = ranks_open(&self->ranks, &options->ranks, error);
+    self->writes = self->ranks.link.rank == 0;
+    if (self->writes)
+        self->listener = options->listener;
+    if (status == STAMPEDE_OK)
+        status = run(self, result, error);
     run_state_destroy(&self->state);
     text_destroy(&self->carried_over);
     free(self->candidates);
@@ -350,6 +398,7 @@ stampede_status stampede_train(const stampede_train_options *options, stampede_t
     experiment_destroy(&self->plan);
     engine_close(&self->device);
     run_folder_close(&self->folder);
+    ranks_close(&self->ranks);
     free(self);
     return status;
 }

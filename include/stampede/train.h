@@ -52,11 +52,13 @@ typedef struct {
     stampede_compute compute;
     stampede_listener listener;
     const volatile sig_atomic_t *stop; // once set, training saves and gives STAMPEDE_INTERRUPTED
+    stampede_ranks ranks;
 } stampede_train_options;
 
 typedef struct {
     stampede_progress progress;
-    uint64_t digest; // of the learner's whole state and the champion
+    uint64_t digest;                     // of the learner's whole state and the champion
+    uint64_t exchanges, exchanged_bytes; // gathers among the ranks, and all of their parts
 } stampede_train_result;
 
 stampede_train_options stampede_default_train_options(void);

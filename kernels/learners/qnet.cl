@@ -185,7 +185,7 @@ STAMPEDE_FUNCTION void learn_item(uint32_t item, const launch_arguments *launch,
     STAMPEDE_GLOBAL replay_sample *samples = all_samples + (size_t)number * BATCH;
     uint32_t key[2];
     stampede_derive_key(launch->seed_low, launch->seed_high, STAMPEDE_STREAM_LEARNER,
-                        launch->iteration, number, key);
+                        launch->iteration, launch->first_individual + number, key);
     for (uint32_t done = 0U; done < launch->updates; done++) {
         const uint32_t update = launch->first_update + done;
         if ((net.status.phase + update) % TARGET_EVERY == 0U) {
