@@ -73,10 +73,8 @@ static stampede_status compile(workload *work, const controller *brain, size_t i
 
 // Random networks mostly drop out in the first seconds, so the population is first evolved a
 // little: it then runs whole races, as it does for nearly all of a training run.
-static stampede_status prepare(workload *work, const char *const *settings, size_t individuals,
-                               stampede_error *error) {
-    races *self = workload_start(work, sizeof *self, release);
-    TRY(self ? reference_read(&self->race, settings, error) : NO_MEMORY(error));
+static stampede_status prepare_evolved(workload *work, size_t individuals, stampede_error *error) {
+    races *self = work->detail;
     experiment *plan = &self->race.plan;
     TRY(compile(work, &plan->brain, individuals, RACES, error));
     for (uint32_t generation = 0; generation < WARM_GENERATIONS; generation++) {
@@ -87,6 +85,12 @@ static stampede_status prepare(workload *work, const char *const *settings, size
     }
     plan->method.kind->nominate(&plan->method, individuals, self->genes);
     return STAMPEDE_OK;
+}
+
+static stampede_status prepare(workload *work, const char *const *settings, size_t individuals, stampede_error *error) {
+    races *self = workload_start(work, sizeof *self, release);
+    TRY(self ? reference_read(&self->race, settings, error) : NO_MEMORY(error));
+    return prepare_evolved(work, individuals, error);
 }
 
 stampede_status prepare_runner_mlp(workload *work, stampede_error *error) {
@@ -125,4 +129,16 @@ stampede_status prepare_steering_fuzzy(workload *work, stampede_error *error) {
     const breeding_rules rules = {FLEETS, .mutation_rate = 0.1f, .mutation_levels = 1};
     breed_first(&(breeding){&rules, &self->rule_base, .seed = 1}, self->genes);
     return STAMPEDE_OK;
+}
+
+// Every individual is another tree, which the kernel interprets.
+stampede_status prepare_door_tree(workload *work, stampede_error *error) {
+    races *self = workload_start(work, sizeof *self, release);
+    if (!self)
+        return NO_MEMORY(error);
+    experiment *plan = &self->race.plan;
+    TRY(config_parse(&plan->config, "bench", "{task: door, controller: tree, learner: gp}", error));
+    TRY(config_override(&plan->config, (const char *const[]){WARMING, NULL}, error));
+    TRY(experiment_take(plan, NULL, error));
+    return prepare_evolved(work, RACERS, error);
 }

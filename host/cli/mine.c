@@ -30,7 +30,7 @@ static stampede_status print_result(const cli_options *options, const mine_resul
 stampede_status command_mine(cli_options *options, stampede_error *error) {
     mine_result result = {0};
     stampede_status status = mine_paths(
-        &(mine_options){options->operands, options->settings, options->output}, &result, error);
+        &(mine_options){options->operands, options->operand_count, options->settings, options->output}, &result, error);
     if (status == STAMPEDE_OK)
         status = print_result(options, &result, error);
     mine_result_destroy(&result);

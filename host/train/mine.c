@@ -9,6 +9,7 @@
 #include "host/controllers/open.h"
 #include "host/learners/breed.h"
 #include "host/learners/guide_mining.h"
+#include "host/train/export.h"
 
 // The paper's four sets of trees.
 enum {
@@ -241,9 +242,9 @@ static stampede_status mine(mine_job *self, config_file *config, const mine_opti
         return BAD_INPUT(self->error, "%s: guiding paths have an ending of their own. Use .paths.",
                          options->output);
     if (options->output)
-        TRY(stamp_check_output(options->output, self->error));
-    for (const char *const *path = options->sources; *path; path++) {
-        mine_source source = {*path};
+        TRY(export_check_unedited(options->output, self->error));
+    for (int i = 0; i < options->source_count; i++) {
+        mine_source source = {options->sources[i]};
         const stampede_status status = add_source(self, &source);
         controller_destroy(&source.brain);
         archive_destroy(&source.file);

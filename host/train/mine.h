@@ -6,7 +6,8 @@
 #include "host/base/text.h"
 
 typedef struct {
-    const char *const *sources; // null-ended: run folders, checkpoints, .h5 and .tree files
+    const char *const *sources; // run folders, checkpoints, .h5 and .tree files
+    int source_count;
     const char *const *settings; // null, or null-ended "key=value"
     const char *output;          // a .paths file, or null to write nothing
 } mine_options;
