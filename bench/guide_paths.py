@@ -20,6 +20,8 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / "configs/door-paper.yaml"
 FIRST_SOURCE_SEED = 1001
+# The paper advises pruning what is rare in evolved trees, by equation 3.2 or 3.3, and gives no values.
+PRUNING = ["--set=min_first=0.005", "--set=min_next=0.05", "--set=min_next_formula=first"]
 
 
 @dataclass
@@ -98,7 +100,7 @@ def main() -> None:
 
     sources = run_all("source", FIRST_SOURCE_SEED, options.sources)
     paths = options.out / "door.paths"
-    call(program, "mine", *(each.folder for each in sources), "-o", paths)
+    call(program, "mine", *(each.folder for each in sources), *PRUNING, "-o", paths)
     plain = run_all("plain", 1, options.runs)
     guided = run_all("guided", 1, options.runs, f"learner.guide_paths={json.dumps(str(paths))}")
 
