@@ -63,7 +63,12 @@ ROWS: list[tuple[str, str, str, Callable[[list[Run]], object]]] = [
     ("solve all cases", "6", "12", lambda runs: sum(each.hits == 1 for each in runs)),
     ("solve 90% or more", "7", "18", lambda runs: sum(each.hits >= 0.9 for each in runs)),
     ("worst run", "30%", "70%", lambda runs: f"{min(each.hits for each in runs):.0%}"),
-    ("generation of the first full solution: earliest, mean", "183, 970", "74, 448", first_solutions),
+    (
+        "generation of the first full solution: earliest, mean",
+        "183, 970",
+        "74, 448",
+        first_solutions,
+    ),
     (
         "champion's success from unseen starts: mean",
         "",

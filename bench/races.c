@@ -87,7 +87,8 @@ static stampede_status prepare_evolved(workload *work, size_t individuals, stamp
     return STAMPEDE_OK;
 }
 
-static stampede_status prepare(workload *work, const char *const *settings, size_t individuals, stampede_error *error) {
+static stampede_status prepare(workload *work, const char *const *settings, size_t individuals,
+                               stampede_error *error) {
     races *self = workload_start(work, sizeof *self, release);
     TRY(self ? reference_read(&self->race, settings, error) : NO_MEMORY(error));
     return prepare_evolved(work, individuals, error);

@@ -12,6 +12,7 @@ stampede_status command_report(cli_options *options, stampede_error *error);
 stampede_status command_export(cli_options *options, stampede_error *error);
 stampede_status command_infer(cli_options *options, stampede_error *error);
 stampede_status command_route(cli_options *options, stampede_error *error);
+stampede_status command_mine(cli_options *options, stampede_error *error);
 stampede_status command_breed(cli_options *options, stampede_error *error);
 stampede_status command_inspect(cli_options *options, stampede_error *error);
 stampede_status command_devices(cli_options *options, stampede_error *error);

@@ -7,8 +7,9 @@
 
 stampede_status command_export(cli_options *options, stampede_error *error) {
     if (!options->output)
-        return BAD_INPUT(error,
-                         "export needs a file to write. Add -o FILE.h5, .h, .onnx, .fll or .fcl.");
+        return BAD_INPUT(
+            error,
+            "export needs a file to write. Add -o FILE.h5, or another ending that --help lists.");
     const export_options export = {
         options->operand,         options->output,       options->config,
         options->settings,        options->from_dialect, options->dialect,

@@ -30,6 +30,8 @@ static const cli_command commands[] = {
      command_route, "SCEN"},
     {"breed", "DIR", "Improve a game's controller from its scores, while it is played.", FOR_BREED,
      command_breed},
+    {"mine", "SOURCE...", "Extract guiding paths from runs of gp, or from .tree files.", FOR_MINE,
+     command_mine},
     {"devices", NULL, "List the OpenCL devices, and run the self-test on each.", FOR_DEVICES,
      command_devices},
     {"bench", NULL, "Time the kernels against the same source as plain C.", FOR_BENCH,
@@ -41,9 +43,11 @@ static void print_usage(FILE *to) {
     for (int i = 0; i < COUNT_OF(commands); i++)
         fprintf(to, "  %-7s%-24s%s\n", commands[i].name, command_operands(&commands[i]).chars,
                 commands[i].summary);
-    fprintf(to, "\nA CONTROLLER is an .h5 file, an .fll or .fcl rule base, or a run folder.\n"
-                "'stampede COMMAND --help' lists a command's options, and 'stampede help config' "
-                "the config keys.\n");
+    fprintf(to,
+            "\nA CONTROLLER is an .h5 file, an .fll or .fcl rule base, a .yaml behaviour, a .tree "
+            "file,\nor a run folder.\n"
+            "'stampede COMMAND --help' lists a command's options, and 'stampede help config' "
+            "the config keys.\n");
 }
 
 static stampede_status print_config_keys(stampede_error *error) {

@@ -21,6 +21,7 @@ enum {
     FOR_REPORT = 1 << 11,
     FOR_NEW = 1 << 12,
     FOR_CHECK = 1 << 13,
+    FOR_MINE = 1 << 14,
     FOR_ALL = 0xffff,
 };
 

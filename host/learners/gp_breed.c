@@ -117,17 +117,14 @@ static void grow(workshop *self, sapling *out, const lineage *before, int levels
     }
 }
 
-// Puts a subtree, which may lie within the old one, in the place of that at `at`, if it keeps to
-// the limits.
-static bool graft(workshop *self, int at, int depth, const float *subtree) {
+// Puts a subtree, which may lie within the old one, in the place of that at `at`; unless it is
+// deeper than `levels`, or makes the tree grow beyond its limit.
+static bool graft(workshop *self, int at, int64_t levels, const float *subtree) {
     int count = 0;
-    const int added_depth = depth_of(self->language, subtree, &count);
+    const int depth = depth_of(self->language, subtree, &count);
     const int end = tree_skip(self->language, self->genes, at);
     const int total = self->count - (end - at) + count;
-    if (total >= self->count &&
-        (total > self->how->most_nodes || depth + added_depth > self->how->rules->max_depth))
-        return false;
-    if (total < self->count && depth + added_depth > MAX_TREE_DEPTH)
+    if (depth > levels || (total > self->count && total > self->how->most_nodes))
         return false;
     float *const genes = self->genes;
     const size_t rest = (size_t)(self->count - end) * sizeof *genes;
@@ -150,7 +147,7 @@ static bool regrow(workshop *self, int at, int levels, bool full) {
     const int levels_left = (int)self->how->rules->max_depth - before.depth;
     sapling fresh = {genes, .room = room > 0 ? room : 0, .full = full};
     grow(self, &fresh, &before, levels < levels_left ? levels : levels_left);
-    return graft(self, at, before.depth, genes);
+    return graft(self, at, levels_left, genes);
 }
 
 static int any_place(workshop *self) {
@@ -174,7 +171,7 @@ static bool cross(workshop *self, const float *mate) {
             break;
         }
     }
-    return graft(self, at, before.depth, mate + given);
+    return graft(self, at, self->how->rules->max_depth - before.depth, mate + given);
 }
 
 // A new subtree takes the place of one.
@@ -219,7 +216,7 @@ static bool mutate_shrink(workshop *self) {
     int kept = at + 1;
     for (size_t branch = next_below(&self->random, (size_t)degree); branch > 0; branch--)
         kept = tree_skip(self->language, self->genes, kept);
-    return graft(self, at, 0, self->genes + kept);
+    return graft(self, at, TREE_MOST_NODES, self->genes + kept);
 }
 
 // With no paths this draws all the same, so that a trust of 0 gives the plain run.

@@ -52,7 +52,8 @@ static stampede_status check_output(const export_options *options, stampede_erro
     if (!path_ends_with(path, ".h5"))
         return BAD_INPUT(
             error,
-            "%s: there is no format with this ending. Use .h5, .h, .onnx, .fll, .fcl or .yaml.",
+            "%s: there is no format with this ending. Use .h5, .h, .onnx, .fll, .fcl, .yaml, "
+            ".tree or .dot.",
             path);
     if (options->reseal && path_same_file(path, options->controller))
         return STAMPEDE_OK;
@@ -156,9 +157,12 @@ static stampede_status write_generated(subject *source, const export_format *for
     const char *path = options->output;
     if (options->reseal)
         return BAD_INPUT(error, "%s: only an .h5 file has a seal. Leave out --reseal.", path);
-    if (path_exists(path))
+    if (!format->mark)
+        TRY(export_may_replace(path, error));
+    else if (path_exists(path))
         TRY(file_read(path, MEBIBYTES(1 << 14), &texts[1], error));
-    if (texts[1].length > 0 && strncmp(texts[1].chars, format->mark, strlen(format->mark)) != 0)
+    if (format->mark && texts[1].length > 0 &&
+        strncmp(texts[1].chars, format->mark, strlen(format->mark)) != 0)
         return BAD_INPUT(error,
                          "%s: this file exists, and is not an export of this kind. Remove it, or "
                          "choose another name.",
@@ -166,8 +170,10 @@ static stampede_status write_generated(subject *source, const export_format *for
     TRY(open_source(
         source, options,
         options->world || options->config || (options->settings && options->settings[0]), error));
-    text_add(&texts[0], "%s", format->mark);
+    text_add(&texts[0], "%s", format->mark ? format->mark : "");
     TRY(format->write(source, path, &texts[0], error));
+    if (!format->mark)
+        text_add(&texts[0], "# %s\n", stamp_for(&texts[0]).chars);
     return file_replace_text(path, &texts[0], error);
 }
 
@@ -206,6 +212,10 @@ stampede_status export_controller(const export_options *options, stampede_error 
         status = BAD_INPUT(error, "%s: --world writes a C header. End the name with .h.", path);
     else if (path_ends_with(path, ".onnx"))
         status = write_generated(source, &onnx_format, options, texts, error);
+    else if (path_ends_with(path, ".dot"))
+        status = write_generated(source, &dot_format, options, texts, error);
+    else if (path_ends_with(path, ".tree"))
+        status = write_generated(source, &tree_format, options, texts, error);
     else if (path_ends_with(path, ".fll") || path_ends_with(path, ".fcl"))
         status = write_rules(source, options, texts, error);
     else if (path_names_behaviour(path))

@@ -6,13 +6,15 @@
 #include "host/train/subject.h"
 
 typedef struct {
-    const char *mark; // a file's first bytes, by which an earlier export is known
+    // A file's first bytes, by which an earlier export is known. Null for text that users may go on
+    // to edit, which ends with a stamp.
+    const char *mark;
     // Adds the rest. `path` is where it will go.
     stampede_status (*write)(const subject *source, const char *path, text *out,
                              stampede_error *error);
 } export_format;
 
-extern const export_format header_format, world_format, onnx_format;
+extern const export_format header_format, world_format, onnx_format, dot_format, tree_format;
 
 // export_behaviour.c: writes options->output, and beside it the files that it uses.
 stampede_status export_behaviour(const controller *brain, const export_options *options,

@@ -11,7 +11,8 @@ static stampede_status write_tree(const subject *source, const char *path, text 
         return BAD_INPUT(error, "%s: this controller is of the kind %s, and has no trees. Use .h5.",
                          path, brain->kind->name);
     if (brain->decision_ticks > 1)
-        text_add(out, "# It was trained with controller.decision_ticks %d, which this file lacks.\n",
+        text_add(out,
+                 "# It was trained with controller.decision_ticks %d, which this file lacks.\n",
                  (int)brain->decision_ticks);
     tree_write(brain, brain->genes, out);
     text_add(out, "\n");
@@ -74,8 +75,8 @@ static stampede_status write_dot(const subject *source, const char *path, text *
     const controller *brain = &source->brain;
     if (!brain->kind->draw)
         return BAD_INPUT(error,
-                         "%s: this controller is of the kind %s, and has no diagram. Use .h5.", path,
-                         brain->kind->name);
+                         "%s: this controller is of the kind %s, and has no diagram. Use .h5.",
+                         path, brain->kind->name);
     diagram drawn = {0};
     const stampede_status status = brain->kind->draw(brain, brain->genes, &drawn, error);
     if (status == STAMPEDE_OK)

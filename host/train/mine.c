@@ -9,7 +9,7 @@
 #include "host/controllers/open.h"
 #include "host/learners/breed.h"
 #include "host/learners/guide_mining.h"
-#include "host/train/export.h"
+#include "host/train/export_formats.h"
 
 // The paper's four sets of trees.
 enum {
@@ -29,8 +29,8 @@ typedef struct {
     stampede_error *error;
 } mine_job;
 
-static const char *const choices[] = {"fittest", "most_successful", "fitness_above", "success_above",
-                                      NULL};
+static const char *const choices[] = {"fittest", "most_successful", "fitness_above",
+                                      "success_above", NULL};
 static const char *const first_formulas[] = {"all", "uniform", NULL};
 static const char *const next_formulas[] = {"previous", "first", "all", NULL};
 
@@ -100,7 +100,8 @@ static size_t list_eligible(const mine_job *self, const generation *from, ranked
         self->choose == CHOOSE_MOST_SUCCESSFUL || self->choose == CHOOSE_SUCCESS_ABOVE;
     const size_t fit = breed_rank(from->fitness, from->count, by_fitness);
     for (size_t rank = 0; rank < fit; rank++) {
-        scores[rank] = (by_success ? from->success_rates : from->fitness)[by_fitness[rank].individual];
+        scores[rank] =
+            (by_success ? from->success_rates : from->fitness)[by_fitness[rank].individual];
         if (self->choose >= CHOOSE_FITNESS_ABOVE && !(scores[rank] > self->threshold))
             scores[rank] = NAN;
     }
@@ -242,7 +243,7 @@ static stampede_status mine(mine_job *self, config_file *config, const mine_opti
         return BAD_INPUT(self->error, "%s: guiding paths have an ending of their own. Use .paths.",
                          options->output);
     if (options->output)
-        TRY(export_check_unedited(options->output, self->error));
+        TRY(export_may_replace(options->output, self->error));
     for (int i = 0; i < options->source_count; i++) {
         mine_source source = {options->sources[i]};
         const stampede_status status = add_source(self, &source);
@@ -254,7 +255,8 @@ static stampede_status mine(mine_job *self, config_file *config, const mine_opti
     return write_paths(self, config, options->output);
 }
 
-stampede_status mine_paths(const mine_options *options, mine_result *result, stampede_error *error) {
+stampede_status mine_paths(const mine_options *options, mine_result *result,
+                           stampede_error *error) {
     mine_job job = {.counts.rules = &job.rules, .result = result, .error = error};
     config_file config = {.name = "mine"};
     const stampede_status status = mine(&job, &config, options);

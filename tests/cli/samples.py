@@ -7,6 +7,7 @@ from support import FUZZY, HERD, ROOT, RUNNER, SMALL, sets
 
 RUNNER_TASK = ROOT / "kernels/tasks/runner.c"
 RACER = ROOT / "tests/behaviours/racer.yaml"
+OPENER = ROOT / "configs/door.tree"
 BINNED = ["controller.one_hot=gap_m", "controller.binned=[adp_j, speed_mps]"]
 
 # Mamdani, with curved sets and a memory.
@@ -69,6 +70,14 @@ SAMPLES = {
             RUNNER,
             [*SMALL, *sets(f'controller={{kind: behaviour, file: "{RACER}"}}')],
             RUNNER_TASK,
+        ),
+    ],
+    "tree": [
+        (
+            "opener",
+            ROOT / "configs/door-llgp.yaml",
+            [*SMALL, *sets("learner.layers.reach.iterations=2", f'controller.tree="{OPENER}"')],
+            ROOT / "kernels/tasks/door.c",
         ),
     ],
     "qtable": [

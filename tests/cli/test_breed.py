@@ -53,8 +53,8 @@ class Breed(Case):
                 folder.mkdir()
                 shutil.copy(f"{name}/best.h5", folder / "shipped.h5")
                 once = ["breed", folder, "--once", *FEW]
-                if kind == "qtable":
-                    self.refused(once, "qtable", "no fixed list of genes")
+                if kind in ("qtable", "tree"):
+                    self.refused(once, kind, "no fixed list of genes")
                     continue
                 self.assertEqual(self.result(*once)["generation"], 1)
                 self.assertFalse(self.result(*once)["published"])

@@ -1,6 +1,7 @@
 """Every pairing of the program's tasks, controllers and learners trains, or says why not."""
 
 import itertools
+import math
 import re
 import unittest
 from pathlib import Path
@@ -11,6 +12,7 @@ SMALL = {
     "ga": "population: 4",
     "es": "population: 4",
     "cma": "population: 4",
+    "gp": "population: 4",
     "qlearn": "self_play: 0",
     "qnet": "updates: 2, replay: 50",
 }
@@ -28,10 +30,12 @@ def rule_base(file):
     return "\n".join([*lines, "RuleBlock:", f"rule: if {sense['name']} is high then {conclusions}"])
 
 
-def allowed(has_choices, controller, learner):
+def allowed(choices, controller, learner):
+    if controller == "tree" or learner == "gp":
+        return (controller, learner) == ("tree", "gp")
     if controller == "qtable" or learner == "qlearn":
-        return has_choices and (controller, learner) == ("qtable", "qlearn")
-    return learner != "qnet" or (has_choices and controller == "mlp")
+        return 0 < choices <= 256 and (controller, learner) == ("qtable", "qlearn")
+    return learner != "qnet" or (choices > 0 and controller == "mlp")
 
 
 class Pairings(Case):
@@ -52,7 +56,7 @@ class Pairings(Case):
             Path("states.yaml").write_text(
                 f"do: {{{action['name']}: {action['low']}..{action['high']}}}"
             )
-            has_choices = all(action["choices"] for action in file["actions"])
+            choices = math.prod(len(each["choices"]) for each in file["actions"])
             for controller, learner in itertools.product(*kinds):
                 train = ["train", "c.yaml", "--overwrite"]
                 train += sets(
@@ -62,11 +66,11 @@ class Pairings(Case):
                 train += sets("controller.rule_base=rules.fll") if controller == "fuzzy" else []
                 train += sets("controller.file=states.yaml") if controller == "behaviour" else []
                 with self.subTest(task=task, controller=controller, learner=learner):
-                    if allowed(has_choices, controller, learner):
+                    if allowed(choices, controller, learner):
                         self.assertEqual(self.result(*train)["iterations"], 2)
                     else:
                         self.assertRegex(
-                            self.refused(train), "cannot train|needs actions that are choices"
+                            self.refused(train), "cannot train|are choices|combinations"
                         )
 
 

@@ -62,7 +62,9 @@ class Trees(Case):
         self.assertEqual([tree["name"] for tree in trees], ["reach"] * 3 + ["main"] * 3)
         above = sets("choose=fitness_above", f"threshold={trees[0]['fitness'] - 1e-6}")
         self.assertEqual(self.result("mine", "run", *above)["trees"][0], trees[0])
-        self.refused(["mine", "run", *sets("choose=success_above", "threshold=1")], "no tree is above")
+        self.refused(
+            ["mine", "run", *sets("choose=success_above", "threshold=1")], "no tree is above"
+        )
 
     def test_the_example_learns_and_exports(self):
         learn = sets("learner.population=400", "learner.episodes=8", "validation.episodes=64")
@@ -80,7 +82,9 @@ class Trees(Case):
         self.refused(["export", PACESETTER, "-o", "b.tree"], "has no trees")
 
     def test_a_run_ends_when_its_cases_are_solved(self):
-        solved = sets("learner.until_solved=true", "learner.fixed_episodes=true", "learner.episodes=1")
+        solved = sets(
+            "learner.until_solved=true", "learner.fixed_episodes=true", "learner.episodes=1"
+        )
         self.assertLess(self.train("run", 50, *solved, "--from", WRITTEN)["iterations"], 50)
         trees = self.result("mine", "run", *sets("choose=most_successful"))["trees"]
         self.assertEqual(trees[-1]["success_rate"], 1)
@@ -119,7 +123,9 @@ class Trees(Case):
             ("main: {iterations: 5}", "another name"),
             ("two words: {iterations: 5}", "cannot name a tree"),
         ):
-            config = f"task: door\ncontroller: tree\nlearner:\n  kind: gp\n  layers:\n    {layers}\n"
+            config = (
+                f"task: door\ncontroller: tree\nlearner:\n  kind: gp\n  layers:\n    {layers}\n"
+            )
             Path("c.yaml").write_text(config)
             self.refused(["train", "c.yaml"], "c.yaml:6", words)
 

@@ -1,4 +1,5 @@
-// Strategy trees: their text, what the runtime's interpreter does with them, and files made to harm.
+// Strategy trees: their text, what the runtime's interpreter does with them, and files made to
+// harm.
 #include "tests/support.h"
 
 #include "host/controllers/open.h"
@@ -46,10 +47,11 @@ static void check_reads_as(const char *content, const char *wanted) {
 static void text_reads_back_however_it_is_typed(void **state) {
     (void)state;
     check_reads_as(guard, guard);
-    check_reads_as("\xef\xbb\xbf# mine\r\nIF a<1.0:\r\n\tgo=+1e0 # on\r\n\r\nelse if b < \xe2\x88\x92"
-                   "2:\r\n    Go = .5\r\n",
-                   "tree main\n  if a < 1\n    go = 1\n  else\n    if b < -2\n      go = 0.5\n"
-                   "    else\n      end\n");
+    check_reads_as(
+        "\xef\xbb\xbf# mine\r\nIF a<1.0:\r\n\tgo=+1e0 # on\r\n\r\nelse if b < \xe2\x88\x92"
+        "2:\r\n    Go = .5\r\n",
+        "tree main\n  if a < 1\n    go = 1\n  else\n    if b < -2\n      go = 0.5\n"
+        "    else\n      end\n");
     check_reads_as("tree = 1\nend = 2\nif tree < 1", "tree main\n  tree = 1\n  end = 2\n"
                                                      "  if tree < 1\n    end\n  else\n    end\n");
 }
@@ -94,9 +96,9 @@ static void a_malformed_file_is_refused_with_its_line(void **state) {
 
 static void each_limit_is_refused_with_its_line(void **state) {
     (void)state;
-    static const char *const wanted[][2] = {{":4097:", "4096 nodes"},   {":257:", "256 deep"},
-                                            {":65:", "limit is 64"},    {":64:", "63 values"},
-                                            {":64:", "at most 63"},     {":1025:", "1024 different"}};
+    static const char *const wanted[][2] = {{":4097:", "4096 nodes"}, {":257:", "256 deep"},
+                                            {":65:", "limit is 64"},  {":64:", "63 values"},
+                                            {":64:", "at most 63"},   {":1025:", "1024 different"}};
     for (int limit = 0; limit < COUNT_OF(wanted); limit++) {
         text content = {0};
         for (int i = 0; i < 5000; i++) {
@@ -190,7 +192,8 @@ static void a_decision_is_short_whatever_the_tree_and_the_memory(void **state) {
 
 // Gives whether the runtime takes the archive; if so, it acts.
 static bool runtime_takes(const archive *store) {
-    reader in = {"evil.h5", "controller", store->arrays, (size_t)store->count, .error = &last_error};
+    reader in = {"evil.h5", "controller", store->arrays, (size_t)store->count,
+                 .error = &last_error};
     stampede_controller *model = stampede_model_read(&in, (stampede_allocator){0});
     float memory[TREE_MOST_TREES] = {0};
     for (int i = 0; model && i < 50; i++) {
@@ -214,12 +217,12 @@ static void the_runtime_checks_every_word(void **state) {
     const int64_t root = code[0];
     const uint32_t last = (uint32_t)brain.gene_count - 1;
     const int64_t harmful[] = {
-        tree_word(TREE_TEST, 0, 0, 0),    tree_word(TREE_TEST, last, 0, 0),
-        tree_word(TREE_TEST, 2, 3, 0),    tree_word(TREE_CALL, 2, 0, 0),
-        tree_word(TREE_CALL, 2, 2, 0),    tree_word(TREE_CALL, last + 1, 1, 0),
-        tree_word(TREE_END, 0, 2, 0),     tree_word(TREE_ACTION, 2, 2, 1),
-        tree_word(TREE_ACTION, 2, 0, 0),  tree_word(TREE_ACTION, 2, 0, 4),
-        tree_word(TREE_ACTION, 0, 0, 1),  -1,
+        tree_word(TREE_TEST, 0, 0, 0),   tree_word(TREE_TEST, last, 0, 0),
+        tree_word(TREE_TEST, 2, 3, 0),   tree_word(TREE_CALL, 2, 0, 0),
+        tree_word(TREE_CALL, 2, 2, 0),   tree_word(TREE_CALL, last + 1, 1, 0),
+        tree_word(TREE_END, 0, 2, 0),    tree_word(TREE_ACTION, 2, 2, 1),
+        tree_word(TREE_ACTION, 2, 0, 0), tree_word(TREE_ACTION, 2, 0, 4),
+        tree_word(TREE_ACTION, 0, 0, 1), -1,
         root + ((int64_t)1 << 32)};
     for (int i = 0; i < COUNT_OF(harmful); i++) {
         code[0] = harmful[i];

@@ -13,7 +13,8 @@ typedef struct {
 } play;
 
 static void place(play *self, int goal, float x, float y, double heading_degrees) {
-    *self = (play){{goal, 1000, 120, 0.0002f, 0.002f, 0.2f}, {&self->parameters, .max_ticks = 1000}};
+    *self =
+        (play){{goal, 1000, 120, 0.0002f, 0.002f, 0.2f}, {&self->parameters, .max_ticks = 1000}};
     stampede_reset(&self->episode, &self->me);
     door_pose *pose = &self->me.pose;
     pose->at = stampede_vec2_of(x, y);
@@ -84,7 +85,8 @@ static void random_play_keeps_to_the_kinematics_and_the_walls(void **state) {
             assert_near(senses.handle_right_m, handle[0], 1e-5);
             assert_near(senses.handle_ahead_m, handle[1], 1e-5);
             assert_near(senses.handle_above_m, handle[2], 1e-5);
-            const double bearing = atan2(-(double)pose->at.x, -(double)pose->at.y) - pose->heading_rad;
+            const double bearing =
+                atan2(-(double)pose->at.x, -(double)pose->at.y) - pose->heading_rad;
             assert_near(remainder(senses.bearing_rad - bearing, 2 * M_PI), 0, 1e-4);
             assert_true(fabs(hand[0]) <= 2.5001 && fabsf(pose->at.x) <= 2.2801f);
             assert_true(senses.door_open == 1.0f || (hand[1] < 1e-5 && pose->at.y <= -0.2199f));
@@ -147,8 +149,8 @@ static void the_fitness_has_the_papers_distances_and_penalties(void **state) {
         act(&game, 1, (stampede_actions){0});
         const double penalties = 0.0002 * (200 - 120) + 0.2 * (0.5 + 1);
         const double hand = sqrt(1.55 * 1.55 + 1.93 * 1.93 + 0.25 * 0.25) - 0.1;
-        const double distance = goal == GOAL_PASS ? hypot(1, 2) + 0.6
-                                                  : hand + 0.6 * (hypot(1.35, 1.93) - 0.7);
+        const double distance =
+            goal == GOAL_PASS ? hypot(1, 2) + 0.6 : hand + 0.6 * (hypot(1.35, 1.93) - 0.7);
         assert_near(game.reward, 1 / (sqrt(distance + penalties) + 1), 1e-6);
     }
 }

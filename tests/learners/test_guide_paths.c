@@ -73,7 +73,8 @@ static int open_nursery(void **state) {
                             "learner: {kind: gp, layers: {reach: }}\n");
     assert_ok(experiment_read(&self->plan, "door.yaml", NULL, &last_error));
     self->rules = (gp_rules){CHILDREN, 0, 1, 6, 8, .removal_below = 0.1f};
-    self->how = (gp_breeding){&self->rules, &self->plan.brain, NULL, 1, self->plan.brain.genes, 1, 40};
+    self->how =
+        (gp_breeding){&self->rules, &self->plan.brain, NULL, 1, self->plan.brain.genes, 1, 40};
     return 0;
 }
 
@@ -193,7 +194,8 @@ static void each_operator_follows_the_paths_as_far_as_it_trusts_them(void **stat
     assert_ok(follow(self, "walk = 1 (1), turn = 1 (1), end (1)\n"
                            "turn = -1 (0), turn = 1 (1)\n"));
     const char *const mended = "  walk = 1\n  turn = 1\n.";
-    // Of the four places, a cut at the second mends it; and a new tree does too, unless it is cut short.
+    // Of the four places, a cut at the second mends it; and a new tree does too, unless it is cut
+    // short.
     assert_near(share_after(self, GP_CROSSOVER, 1, mended), 0.25, 0.025);
     assert_near(share_after(self, GP_CROSSOVER, 0, mended), 0.25 / 4, 0.015);
     assert_near(share_after(self, GP_STANDARD, 1, mended), 0.25 + 0.25 * 0.75, 0.025);
