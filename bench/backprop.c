@@ -224,10 +224,8 @@ static stampede_status prepare(workload *work, const char *hidden, stampede_erro
     work->cost.multiply_adds =
         (2 * weight_count(brain) + back) * (networks == 1 ? facts->compute_units : 1);
     TRY(start_side(self, &work->engines[DEVICE], DEVICE, networks, error));
-    if (!load_fann(self)) {
-        work->baseline = "the plain-C twin, since FANN (libfann2) is not installed";
+    if (!load_fann(self))
         return start_side(self, &work->engines[BASELINE], BASELINE, 1, error);
-    }
     work->baseline = "FANN";
     return start_fann(self, error);
 }

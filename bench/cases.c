@@ -29,6 +29,11 @@ enum {
 
 #define ROUND_SECONDS 0.15
 
+static const char *twin_name(const engine engines[SIDES]) {
+    return engines[BASELINE].compute.backend == STAMPEDE_BACKEND_C ? "the plain-C twin"
+                                                                   : "the device itself";
+}
+
 void *workload_start(workload *work, size_t detail_size, void (*release)(void *detail)) {
     work->release = release;
     return work->detail = calloc(1, detail_size);
@@ -76,7 +81,7 @@ static stampede_status measure(workload *self, bench_result *result, stampede_er
 
 stampede_status bench_run(const bench_case *chosen, engine engines[SIDES], bench_result *result,
                           stampede_error *error) {
-    workload work = {engines, .baseline = "the plain-C twin"};
+    workload work = {engines, .baseline = twin_name(engines)};
     stampede_status status = chosen->prepare(&work, error);
     if (status == STAMPEDE_OK)
         status = measure(&work, result, error);

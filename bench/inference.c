@@ -92,10 +92,8 @@ stampede_status prepare_fuzzy_inference(workload *work, stampede_error *error) {
     TRY(self ? reference_read(&self->race, NULL, error) : NO_MEMORY(error));
     const controller *brain = &self->race.pacesetter;
     TRY(prepare(work, brain, error));
-    if (!peer_start(&self->fuzzylite, "stampede-fuzzylite")) {
-        work->baseline = "the plain-C twin (libfuzzylite is not installed)";
+    if (!peer_start(&self->fuzzylite, "stampede-fuzzylite"))
         return STAMPEDE_OK;
-    }
     work->baseline = "libfuzzylite";
     work->run = run_fuzzylite;
     self->their_actions = calloc(ROWS, sizeof(float));

@@ -112,6 +112,23 @@ static stampede_status run_case(benchmark *self, const bench_case *chosen, stamp
     return STAMPEDE_OK;
 }
 
+// A machine with no C compiler has no twin, yet its device's rates are still worth having.
+static stampede_status open_baseline(engine *baseline, const stampede_compute *compute,
+                                     stampede_error *error) {
+    const stampede_compute twin = {STAMPEDE_BACKEND_C, .threads = compute->threads};
+    TRY(engine_open(baseline, &twin, error));
+    backend_program *program;
+    if (baseline->on->call->build(baseline->on, "int probe;", &program, error) == STAMPEDE_OK) {
+        baseline->on->call->release_program(program);
+        return STAMPEDE_OK;
+    }
+    print_notice("warning: no C compiler works here, so the device stands in for the plain-C twin. "
+                 "Install one (apt install gcc), or name it in CC.",
+                 NULL);
+    engine_close(baseline);
+    return engine_open(baseline, compute, error);
+}
+
 static stampede_status run(benchmark *self, stampede_error *error) {
     const cli_options *options = self->options;
     if (options->bench_case)
@@ -120,8 +137,7 @@ static stampede_status run(benchmark *self, stampede_error *error) {
         TRY(read_earlier(options->compare, &self->earlier, error));
     engine *device = &self->engines[DEVICE];
     TRY(engine_open(device, &options->compute, error));
-    const stampede_compute twin = {STAMPEDE_BACKEND_C, .threads = options->compute.threads};
-    TRY(engine_open(&self->engines[BASELINE], &twin, error));
+    TRY(open_baseline(&self->engines[BASELINE], &options->compute, error));
     notice_engine(&(stampede_listener){.notice = print_notice}, device);
     TRY(ceilings_measure(device, &self->ceilings, error));
     if (!options->json)

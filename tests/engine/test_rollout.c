@@ -159,10 +159,11 @@ static rollout_totals score(const experiment *plan, const float *genes, stampede
     return totals;
 }
 
-// The first network is copied into each lane, and the second is too large for that.
+// The first network is copied into each lane, and the second is too large for that. Its second
+// layer is summed in tiles, a block and a remainder.
 static void batches_and_launches_are_split_without_a_trace(void **state) {
     (void)state;
-    static const char *const sizes[] = {"controller.hidden=9", "controller.hidden=[20, 20]"};
+    static const char *const sizes[] = {"controller.hidden=9", "controller.hidden=[30, 45]"};
     for (int size = 0; size < COUNT_OF(sizes); size++) {
         experiment *plan = read_herd(LIST("seats=3", sizes[size]));
         const size_t count = (size_t)plan->brain.gene_count;
