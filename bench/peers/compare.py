@@ -35,7 +35,7 @@ SOLVERS = {
 
 
 def stampede(*arguments: object, **environment: str) -> Any:
-    command = [ROOT / "build/stampede", *map(str, arguments), "--json"]
+    command = [str(ROOT / "build/stampede"), *map(str, arguments), "--json"]
     done = subprocess.run(command, capture_output=True, env=os.environ | environment, check=False)
     if done.returncode != 0:
         sys.exit(done.stderr.decode())

@@ -44,7 +44,6 @@ def under_evosax(population: Array, block: int, shared: bool) -> float:
     settings = search.default_params
     state = search.init(jax.random.key(1), population, jnp.zeros(len(population)), settings)
 
-    @jax.jit
     def generation(state: Any, key: Array) -> tuple[Any, Array]:
         ask, play, tell = jax.random.split(key, 3)
         children, state = search.ask(ask, state, settings)
@@ -52,11 +51,12 @@ def under_evosax(population: Array, block: int, shared: bool) -> float:
         state, _ = search.tell(tell, children, -outcomes.reward.mean(1), state, settings)
         return state, outcomes.steps.sum()
 
+    compiled = jax.jit(generation)
     keys = iter(races(16))
 
     def work() -> Array:
         nonlocal state
-        state, steps = generation(state, next(keys))
+        state, steps = compiled(state, next(keys))
         return steps
 
     work()  # The first state is not yet laid out on the devices, so it compiles apart.

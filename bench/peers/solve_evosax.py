@@ -44,13 +44,13 @@ def main(task: str, seed: str, settings: str) -> None:
     # With weak types, the second generation would be compiled again.
     state, norms = jax.tree.map(lambda leaf: jax.numpy.array(leaf, leaf.dtype), (state, norms))
 
-    @jax.jit
     def generation(state: Any, norms: Any, number: int) -> tuple[Any, Any]:
         ask, play, tell = jax.random.split(jax.random.fold_in(keys[3], number), 3)
         population, state = search.ask(ask, state, search.default_params)
         returns, norms, _ = problem.eval(play, population, norms)
         return search.tell(tell, population, -returns, state, search.default_params)[0], norms
 
+    compiled = jax.jit(generation)
     judges: list[Any] = []
 
     def mean_return() -> float:
@@ -61,7 +61,7 @@ def main(task: str, seed: str, settings: str) -> None:
         return float(judges[0].eval(jax.random.key(1_000_000), nominees, norms)[0].max())
 
     for number in range(10_000):
-        state, norms = jax.block_until_ready(generation(state, norms, number))
+        state, norms = jax.block_until_ready(compiled(state, norms, number))
         referee.check(mean_return)
 
 
