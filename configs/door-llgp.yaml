@@ -10,11 +10,11 @@ learner:
   # The tree `reach` is learnt first, for touching the handle. The main tree may then call it.
   layers:
     reach:
-      iterations: 300
+      iterations: 100
       parameters:
         goal: reach
 
 validation:
   episodes: 512
 
-iterations: 600
+iterations: 400

@@ -9,10 +9,11 @@ static const config_key keys[] = {
     {"tree", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(tree_language, path),
      .help = "A .tree file. Training starts from its last tree, and may call the others."},
     {"senses", KEY_NAMES, .offset = offsetof(tree_language, senses),
-     .help = "The senses that it may test, with a branch for each bin. If none are listed, those "
-             "that have bins; or all, if none has."},
+     .help = "The senses that it may test. If none are listed, those that have bins; or all, if "
+             "none has."},
     {"bins", KEY_INTEGER, .offset = offsetof(tree_language, bins), "4", 2, TREE_MOST_NUMBERS + 1,
-     .help = "Equal bins for a sense that declares none."},
+     .help = "The most branches of a test. A sense with more bins gets a two-way test for each "
+             "edge, and one with none gets so many equal bins."},
     {"levels", KEY_INTEGER, .offset = offsetof(tree_language, levels), "5", 2, TREE_MOST_NUMBERS,
      .help = "Evenly spaced values for an action that is a range."},
     {"max_nodes", KEY_INTEGER, .offset = offsetof(tree_language, max_nodes), "384", 2,
@@ -69,7 +70,10 @@ static stampede_status add_tests(controller *self, const port_list *offered,
             test.count += test.count == 0 || equal[test.count] > equal[test.count - 1];
             test.numbers = equal;
         }
-        TRY(tree_add_operation(self, test, &node, error));
+        const int tests = test.count < own->bins ? 1 : test.count;
+        test.count = tests > 1 ? 1 : test.count;
+        for (int k = 0; k < tests; k++, test.numbers++)
+            TRY(tree_add_operation(self, test, &node, error));
     }
     return STAMPEDE_OK;
 }

@@ -60,6 +60,9 @@ static inline int tree_degree(const tree_language *language, int node) {
 // Gives the node of an operation, which is added if it is new. Messages do not say where.
 stampede_status tree_add_operation(controller *self, tree_operation wanted, int *node,
                                    stampede_error *error);
+// The branch of a test that starts at this edge, or -1. The first starts at minus infinity, and
+// infinity gives their count.
+int tree_branch_from(const tree_operation *test, float edge);
 // Gives the tree's number, or -1.
 int tree_find(const tree_language *language, const char *name);
 // Says what is wrong with a name for one more tree, or gives null.

@@ -3,7 +3,7 @@
 
 #include "host/controllers/tree.h"
 
-#define REMEDY "Export it as a .tree file, and name that as controller.tree in place of --from."
+#define REMEDY "In place of --from, name its .tree file (see 'stampede export') as controller.tree."
 
 // The new controller's tree for each of the earlier one's. The main trees match whatever their
 // names.
@@ -21,51 +21,83 @@ static stampede_status match_trees(const tree_language *own, const tree_language
     return STAMPEDE_OK;
 }
 
-// The operations may not grow, or the run could not resume without --from.
-static stampede_status translate(controller *self, const controller *earlier, const int *matches,
-                                 int *node, stampede_error *error) {
-    const tree_operation *old = operation_of(language_of(earlier), *node);
-    if (!old) {
-        *node = *node == END_NODE ? END_NODE : -1 - matches[-1 - *node];
-        return STAMPEDE_OK;
+typedef struct {
+    const controller *brain, *earlier;
+    int matches[TREE_MOST_TREES];
+    float genes[TREE_MOST_NODES];
+    int count;
+    stampede_error *error;
+} translator;
+
+static stampede_status add_node(translator *self, int node) {
+    if (self->count == self->brain->gene_count)
+        return BAD_INPUT(self->error,
+                         "its trees need more than %d nodes. Raise controller.max_nodes.",
+                         self->count);
+    self->genes[self->count++] = (float)node;
+    return STAMPEDE_OK;
+}
+
+// The same action, or the coarsest test that has all its edges; else 0. No operation is added, or
+// the run could not resume without --from.
+static int find_like(const controller *brain, const tree_operation *old, const char *name) {
+    const tree_language *own = language_of(brain);
+    const int subject = port_find(old->is_test ? &brain->senses : &brain->actions, name);
+    int best = 0;
+    for (int node = FIRST_OPERATION; node < FIRST_OPERATION + own->operation_count; node++) {
+        const tree_operation *offered = operation_of(own, node);
+        bool fits = offered->is_test == old->is_test && offered->port == subject;
+        for (int i = 0; fits && i < old->count; i++)
+            fits = tree_branch_from(offered, old->numbers[i]) > 0;
+        if (fits && (best == 0 || offered->count < operation_of(own, best)->count))
+            best = node;
     }
-    const char *name = (old->is_test ? earlier->senses : earlier->actions).items[old->port].name;
-    const int known = language_of(self)->operation_count;
-    tree_operation wanted = *old;
-    wanted.port = port_find(old->is_test ? &self->senses : &self->actions, name);
-    if (wanted.port >= 0)
-        TRY(tree_add_operation(self, wanted, node, error));
-    if (wanted.port < 0 || language_of(self)->operation_count > known)
-        return BAD_INPUT(error, "it uses '%s' in a way that the config's trees cannot. " REMEDY,
-                         name);
+    return best;
+}
+
+// A branch that covers several of the new test's is copied into each.
+static stampede_status translate(translator *self, int at) {
+    const controller *earlier = self->earlier;
+    const int old_node = (int)earlier->genes[at++];
+    const tree_operation *old = operation_of(language_of(earlier), old_node);
+    if (old_node == END_NODE)
+        return add_node(self, END_NODE);
+    const char *name =
+        old ? (old->is_test ? earlier->senses : earlier->actions).items[old->port].name : "";
+    const int node = old ? find_like(self->brain, old, name) : -1 - self->matches[-1 - old_node];
+    if (node == 0)
+        return BAD_INPUT(self->error,
+                         "it uses '%s' in a way that the config's trees cannot. " REMEDY, name);
+    TRY(add_node(self, node));
+    TRY(translate(self, at));
+    const tree_operation *test = operation_of(language_of(self->brain), node);
+    for (int edge = 0; old && old->is_test && edge < test->count; edge++) {
+        if (tree_branch_from(old, test->numbers[edge]) > 0)
+            at = tree_skip(language_of(earlier), earlier->genes, at);
+        TRY(translate(self, at));
+    }
     return STAMPEDE_OK;
 }
 
 stampede_status tree_adopt(controller *self, const controller *earlier, text *notes,
                            stampede_error *error) {
     const tree_language *own = language_of(self);
-    int matches[TREE_MOST_TREES] = {0};
-    int starts[2][TREE_MOST_TREES + 1];
-    TRY(match_trees(own, language_of(earlier), matches, error));
-    tree_split(own, self->genes, self->gene_count, starts[0]);
+    translator copy = {self, earlier, .error = error};
+    int starts[TREE_MOST_TREES + 1];
+    int old_starts[TREE_MOST_TREES + 1];
+    TRY(match_trees(own, language_of(earlier), copy.matches, error));
+    const int trees = tree_split(own, self->genes, self->gene_count, starts);
     const int old_trees =
-        tree_split(language_of(earlier), earlier->genes, earlier->gene_count, starts[1]);
-    float genes[TREE_MOST_NODES] = {0.0f};
-    for (int tree = 0, old = 0, count = 0; tree < own->tree_count; tree++) {
-        const bool carried = old < old_trees && matches[old] == tree;
-        const int *range = carried ? &starts[1][old++] : &starts[0][tree];
-        if (!carried)
-            text_add(notes, "  the tree '%s' is new\n", own->names[tree]);
-        for (int at = range[0]; at < range[1]; at++) {
-            int node = (int)(carried ? earlier : self)->genes[at];
-            if (carried)
-                TRY(translate(self, earlier, matches, &node, error));
-            if (count == self->gene_count)
-                return BAD_INPUT(
-                    error, "its trees need more than %d nodes. Raise controller.max_nodes.", count);
-            genes[count++] = (float)node;
+        tree_split(language_of(earlier), earlier->genes, earlier->gene_count, old_starts);
+    for (int tree = 0, old = 0; tree < trees; tree++) {
+        if (old < old_trees && copy.matches[old] == tree) {
+            TRY(translate(&copy, old_starts[old++]));
+            continue;
         }
+        text_add(notes, "  the tree '%s' is new\n", own->names[tree]);
+        for (int at = starts[tree]; at < starts[tree + 1]; at++)
+            TRY(add_node(&copy, (int)self->genes[at]));
     }
-    memcpy(self->genes, genes, (size_t)self->gene_count * sizeof *genes);
+    memcpy(self->genes, copy.genes, (size_t)self->gene_count * sizeof *copy.genes);
     return STAMPEDE_OK;
 }

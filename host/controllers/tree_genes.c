@@ -56,6 +56,14 @@ stampede_status tree_add_operation(controller *self, tree_operation wanted, int 
     return STAMPEDE_OK;
 }
 
+int tree_branch_from(const tree_operation *test, float edge) {
+    for (int i = 0; i < test->count; i++) {
+        if (test->numbers[i] == edge)
+            return i + 1;
+    }
+    return edge == -INFINITY ? 0 : edge == INFINITY ? test->count + 1 : -1;
+}
+
 int tree_find(const tree_language *language, const char *name) {
     for (int i = 0; i < language->tree_count; i++) {
         if (same_name(language->names[i], name))

@@ -34,6 +34,16 @@ static bool allows(const workshop *self, node_filter filter, int node) {
            degree <= filter.most;
 }
 
+// A sense's tests share the chance of one operation, or fine bins would crowd out the actions.
+static bool wins_its_share(workshop *self, int node) {
+    const tree_language *language = self->language;
+    const tree_operation *drawn = operation_of(language, node);
+    size_t rivals = 0;
+    for (int i = 0; drawn && drawn->is_test && i < language->operation_count; i++)
+        rivals += language->operations[i].is_test && language->operations[i].port == drawn->port;
+    return rivals < 2 || next_below(&self->random, rivals) == 0;
+}
+
 // Any operation or call that the filter allows, or 0.
 static int any_operation(workshop *self, node_filter filter) {
     const int operations = self->language->operation_count;
@@ -41,7 +51,7 @@ static int any_operation(workshop *self, node_filter filter) {
     for (int tries = 0; count > 0 && filter.most > 0 && tries < 8 * TRIES; tries++) {
         const int drawn = (int)next_below(&self->random, (size_t)count);
         const int node = drawn < operations ? FIRST_OPERATION + drawn : operations - 1 - drawn;
-        if (allows(self, filter, node))
+        if (allows(self, filter, node) && wins_its_share(self, node))
             return node;
     }
     return 0;

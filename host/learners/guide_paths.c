@@ -56,13 +56,17 @@ const guide_set *guides_of(const guide_paths *self, const char *tree) {
     return general;
 }
 
+static bool is_taken(const guide_step *step, const lineage *before, int at) {
+    const int branch = before->branches[at % MAX_PATH_STEPS];
+    return step->node == before->nodes[at % MAX_PATH_STEPS] && branch >= step->branch &&
+           branch <= step->last_branch;
+}
+
 // Gives the first step after those of the lineage from `first` on, or NO_STEP.
 static int step_after(const guide_set *set, const lineage *before, int first) {
     int step = set->steps[0].child;
     for (int at = first; step != NO_STEP && at < before->depth; at++) {
-        while (step != NO_STEP &&
-               (set->steps[step].node != before->nodes[at % MAX_PATH_STEPS] ||
-                set->steps[step].branch != before->branches[at % MAX_PATH_STEPS]))
+        while (step != NO_STEP && !is_taken(&set->steps[step], before, at))
             step = set->steps[step].sibling;
         step = step != NO_STEP ? set->steps[step].child : NO_STEP;
     }
@@ -110,7 +114,7 @@ int guides_write(const guide_paths *self, text *out) {
 
 typedef struct {
     const char *label;
-    int node, branch;
+    int node, branch, last_branch;
 } known_step;
 
 typedef struct {
@@ -138,7 +142,7 @@ static stampede_status list_steps(paths_reader *self) {
             known_step *added;
             ARENA_APPEND(&self->pool, self->known, self->known_count, added, self->error);
             *added = (known_step){arena_format(&self->pool, "%s", text_string(&self->label)), node,
-                                  branch};
+                                  branch, branch};
             if (!added->label || self->label.failed)
                 return NO_MEMORY(self->error);
         }
@@ -146,9 +150,36 @@ static stampede_status list_steps(paths_reader *self) {
     return STAMPEDE_OK;
 }
 
+// Whether the words are "LOW <= SENSE < HIGH", "SENSE < HIGH" or "SENSE >= LOW", with edges of one
+// of the controller's tests.
+static bool find_bins(const paths_reader *self, const word_line *line, int first, int end,
+                      known_step *found) {
+    const bool both = end - first == 5 && line_has(line, first + 1, "<=");
+    const int name = both ? first + 2 : first;
+    const bool below = line_has(line, name + 1, "<");
+    float low = -INFINITY;
+    float high = INFINITY;
+    if (end - name != 3 || (both && !line_has_number(line, first, &low)) ||
+        !(below || (!both && line_has(line, name + 1, ">="))) ||
+        !line_has_number(line, name + 2, below ? &high : &low))
+        return false;
+    const tree_language *language = language_of(self->brain);
+    const int sense = port_find(&self->brain->senses, line->words[name]);
+    for (int i = 0; i < language->operation_count; i++) {
+        const tree_operation *test = &language->operations[i];
+        if (!test->is_test || test->port != sense)
+            continue;
+        *found = (known_step){NULL, FIRST_OPERATION + i, tree_branch_from(test, low),
+                              tree_branch_from(test, high) - 1};
+        if (found->branch >= 0 && found->branch <= found->last_branch)
+            return true;
+    }
+    return false;
+}
+
 // Finds the step that the words from `first` up to `end` name, however its numbers are spelt.
 static stampede_status find_step(paths_reader *self, const word_line *line, int first, int end,
-                                 const known_step **found) {
+                                 known_step *found) {
     self->label.length = 0;
     for (int at = first; at < end; at++) {
         float number;
@@ -157,9 +188,14 @@ static stampede_status find_step(paths_reader *self, const word_line *line, int 
                  is_number ? show_float(number).chars : line->words[at]);
     }
     TRY(text_status(&self->label, self->error));
-    for (*found = self->known; *found < self->known + self->known_count; ++*found) {
-        if (same_name((*found)->label, self->label.chars))
+    for (int i = 0; i < self->known_count; i++) {
+        *found = self->known[i];
+        if (same_name(found->label, self->label.chars))
             return STAMPEDE_OK;
+    }
+    if (find_bins(self, line, first, end, found)) {
+        found->label = self->label.chars;
+        return STAMPEDE_OK;
     }
     suggestion hint = {.wanted = self->label.chars};
     for (int i = 0; i < self->known_count; i++)
@@ -181,12 +217,12 @@ static stampede_status read_step(paths_reader *self, const word_line *line, int 
         return REFUSE(self, line,
                       "each step needs its probability, from 0 to 1, in brackets. Write a path "
                       "like this: gap_m < 2 (0.25), walk = 1 (0.9), end (1)");
-    const known_step *known = NULL;
+    known_step known = {0};
     TRY(find_step(self, line, first, *at, &known));
     *at += line_has(line, *at + 3, ",") ? 4 : 3;
-    if (known->node == END_NODE && *at < line->count)
+    if (known.node == END_NODE && *at < line->count)
         return REFUSE(self, line, "nothing follows 'end'. Start another path on a new line.");
-    TRY(lines_at(guides_follow(self->paths, self->set, known->label, step, self->error), &self->in,
+    TRY(lines_at(guides_follow(self->paths, self->set, known.label, step, self->error), &self->in,
                  line, self->error));
     guide_step *own = &self->set->steps[*step];
     if (own->line > 0 && own->probability != probability)
@@ -197,8 +233,9 @@ static stampede_status read_step(paths_reader *self, const word_line *line, int 
                       show_float((float)own->probability).chars, own->line);
     own->line = own->line > 0 ? own->line : line->number;
     own->probability = probability;
-    own->node = known->node;
-    own->branch = known->branch;
+    own->node = known.node;
+    own->branch = known.branch;
+    own->last_branch = known.last_branch;
     return STAMPEDE_OK;
 }
 

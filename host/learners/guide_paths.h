@@ -15,10 +15,11 @@ enum {
 typedef struct {
     const char *label; // as tree_write_step writes it
     int child, sibling;
-    double probability; // given the steps before it
-    double count;       // the paper's l, where it was mined
-    int line;           // where it was read
-    int node, branch;   // once it is bound to a controller
+    double probability;      // given the steps before it
+    double count;            // the paper's l, where it was mined
+    int line;                // where it was read
+    int node;                // once it is read for a controller
+    int branch, last_branch; // a written test may have coarser bins than the controller's
 } guide_step;
 
 // The paths of one tree. Step 0 is empty, and the paths' first steps are its children.

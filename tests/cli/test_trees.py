@@ -90,13 +90,16 @@ class Trees(Case):
         self.assertEqual(trees[-1]["success_rate"], 1)
 
     def test_a_written_tree_is_a_start(self):
-        for out, start in (("a", ["--from", WRITTEN]), ("b", sets(f"controller.tree={WRITTEN}"))):
-            written = self.text_of(WRITTEN).split("\n\n")[0]
-            self.train(out, 1, *start, *sets("learner.population=3", "learner.episodes=1"))
-            with h5py.File(f"{out}/checkpoint.h5") as file:
-                nodes = (file["learner/population"][0] != 0).sum()
-            # Each line but `tree`, `elif` and `else` is a node, and an action has its end.
-            self.assertEqual(nodes, written.count("if ") - written.count("elif ") + 19)
+        """Its tests have coarser bins than the task's, so --from has to split them."""
+        judge = ["--episodes", 100, *TWIN]
+        wanted = self.result("eval", WRITTEN, "--config", DOOR, *judge)
+        self.assertGreater(wanted["success_rate"], 0.5)
+        self.train("from", 1, "--from", WRITTEN, *sets("learner.population=3"))
+        self.assertEqual(self.result("eval", "from", *judge)["digest"], wanted["digest"])
+        start = sets(f"controller.tree={WRITTEN}", "learner={kind: gp, population: 3}")
+        self.train("named", 1, *start, *sets("validation.candidates=3"))
+        self.assertEqual(*(self.text_of(each).split("\n\n")[0] for each in ("named", WRITTEN)))
+        self.assertGreater(self.result("eval", "named", *judge)["success_rate"], 0.5)
 
     def test_trees_race_on_the_runner(self):
         Path("rival.tree").write_text("if speed_mps < 6\n  acceleration_mps2 = 2\n")

@@ -167,6 +167,19 @@ static void a_new_node_has_the_paths_probabilities(void **state) {
     assert_near(share_of(self, START), 0.6, 0.025);
 }
 
+static void a_step_may_cover_several_bins(void **state) {
+    nursery *self = *state;
+    self->rules.trust[GP_START] = 1.0f;
+    assert_ok(follow(self, "distance_m < 0.3 (1), end (1)\n"
+                           "distance_m >= 0.3 (1), walk = 1 (1), end (1)\n"));
+    gp_breed_first(&self->how, (const float[]){END_NODE}, self->children[0]);
+    assert_near(share_of(self,
+                         "  if distance_m < 0.3\n    end\n  elif distance_m < 0.7\n    walk = 1\n"
+                         "  elif distance_m < 1.5\n    walk = 1\n  else\n    walk = 1\n."),
+                1, 0);
+    assert_refused(follow(self, "1.5 <= distance_m < 0.3 (1)"), "my.paths:1:");
+}
+
 static void breed_again(nursery *self) {
     static ranked_individual ranking[CHILDREN];
     for (uint32_t i = 0; i < CHILDREN; i++)
@@ -255,6 +268,7 @@ int main(void) {
         IN_NURSERY(the_door_has_the_papers_22_operations),
         IN_NURSERY(a_malformed_file_is_refused_with_its_line),
         IN_NURSERY(a_new_node_has_the_paths_probabilities),
+        IN_NURSERY(a_step_may_cover_several_bins),
         IN_NURSERY(each_operator_follows_the_paths_as_far_as_it_trusts_them),
         IN_NURSERY(children_are_whole_and_within_the_limits_on_any_threads),
     };
