@@ -227,8 +227,8 @@ STAMPEDE_FUNCTION void stampede_draw_grid(stampede_canvas *canvas, const stamped
 }
 
 // Shows at least the box between these corners of the picture, with x and y at one scale. For a
-// level, whose y points down, give (0, height) and (width, 0). The watched seat's view takes the
-// place of the scene's, so a camera can follow it. With no view, all that is ever drawn is shown.
+// level, whose y points down, give (0, height) and (width, 0). A view from the watched seat is a
+// camera that follows it, shown beside any view from the scene. With none, all shapes are shown.
 STAMPEDE_FUNCTION void stampede_draw_view(stampede_canvas *canvas, stampede_vec2 bottom_left,
                                           stampede_vec2 top_right) {
     stampede_draw_shape_(canvas, STAMPEDE_SHAPE_VIEW, 0, bottom_left, top_right, 0.0f, "");

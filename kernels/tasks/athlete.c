@@ -398,22 +398,32 @@ STAMPEDE_FUNCTION race_course course_of(const stampede_episode *episode) {
 STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
                                            stampede_canvas *canvas) {
     const race_course course = course_of(episode);
-    draw_course(canvas, &course);
+    draw_course(canvas, &course, "Gauges: phosphocreatine above glycogen");
+}
+
+STAMPEDE_FUNCTION race_figure figure_of(const stampede_episode *episode, int seat) {
+    const stampede_parameters *p = episode->parameters;
+    const stampede_state who = stampede_seat_at(episode, seat);
+    const race_figure racer = {stampede_min(who.run_m.sum, who.distance_m + 1),
+                               who.time_s < NOT_YET ? 0 : who.speed_mps,
+                               who.tick_s,
+                               seat,
+                               who.out,
+                               who.phosphocreatine_j_kg / p->phosphocreatine_j_kg,
+                               glycogen(p, &who)};
+    return racer;
 }
 
 STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stampede_state *me,
                                      stampede_canvas *canvas) {
-    const stampede_parameters *p = episode->parameters;
     const race_course course = course_of(episode);
+    const race_figure racer = figure_of(episode, episode->seat);
     const bool home = me->time_s < NOT_YET;
-    const race_figure racer = {stampede_min(me->run_m.sum, me->distance_m + 1),
-                               home ? 0 : me->speed_mps,
-                               me->tick_s,
-                               episode->seat,
-                               me->out,
-                               me->phosphocreatine_j_kg / p->phosphocreatine_j_kg,
-                               glycogen(p, me)};
     draw_racer(episode, canvas, &course, &racer);
+    for (int seat = 0; canvas->watched && seat < episode->seats; seat++) {
+        const race_figure rival = figure_of(episode, seat);
+        draw_gap(canvas, &racer, &rival);
+    }
     if (home || me->out)
         draw_verdict(canvas, &racer, home ? me->time_s : 0, home ? " s" : "too slow");
     stampede_plot(canvas, "oxygen_w_kg", me->oxygen_w_kg);

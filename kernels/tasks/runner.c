@@ -299,21 +299,32 @@ STAMPEDE_FUNCTION race_course course_of(const stampede_episode *episode) {
 STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
                                            stampede_canvas *canvas) {
     const race_course course = course_of(episode);
-    draw_course(canvas, &course);
+    draw_course(canvas, &course, "Gauges: ADP above glycogen");
+}
+
+STAMPEDE_FUNCTION race_figure figure_of(const stampede_episode *episode, int seat) {
+    const stampede_parameters *p = episode->parameters;
+    const stampede_state who = stampede_seat_at(episode, seat);
+    const race_figure racer = {who.distance_m - who.left_m,
+                               who.standing == RUNNING ? who.speed_mps : 0,
+                               p->tick_s,
+                               p->oval ? who.lane : seat,
+                               who.standing > FINISHED,
+                               who.adp_j / p->max_adp_j,
+                               who.glycogen_j / p->max_glycogen_j};
+    return racer;
 }
 
 STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stampede_state *me,
                                      stampede_canvas *canvas) {
     const stampede_parameters *p = episode->parameters;
     const race_course course = course_of(episode);
-    const race_figure racer = {me->distance_m - me->left_m,
-                               me->standing == RUNNING ? me->speed_mps : 0,
-                               p->tick_s,
-                               p->oval ? me->lane : episode->seat,
-                               me->standing > FINISHED,
-                               me->adp_j / p->max_adp_j,
-                               me->glycogen_j / p->max_glycogen_j};
+    const race_figure racer = figure_of(episode, episode->seat);
     draw_racer(episode, canvas, &course, &racer);
+    for (int seat = 0; canvas->watched && seat < episode->seats; seat++) {
+        const race_figure rival = figure_of(episode, seat);
+        draw_gap(canvas, &racer, &rival);
+    }
     if (me->standing == FINISHED)
         draw_verdict(canvas, &racer, me->time_s, " s");
     else if (me->standing != RUNNING)
@@ -321,5 +332,8 @@ STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stam
                      me->standing == BLACKED_OUT ? "blacked out"
                      : me->standing == TOO_SLOW  ? "too slow"
                                                  : "could not stop");
-    stampede_plot(canvas, "oxygen_w", oxygen_supply_j(p, me) / p->tick_s);
+    // A slow runner breathes far more than it has glucose to burn, which would dwarf the rest.
+    stampede_plot(
+        canvas, "oxygen_w",
+        stampede_min(oxygen_supply_j(p, me) / p->tick_s, p->glycogen_power_w + p->fat_power_w));
 }

@@ -5,7 +5,8 @@
 
 #include <stampede/task.h>
 
-#define TRACK_LANE_M 2.9f // between lanes in the side view, which leaves room for the gauges
+#define TRACK_VIEW_M 10.0f // ahead of the watched runner, and behind
+#define TRACK_LANE_M 2.9f  // between lanes in the side view, which leaves room for the gauges
 
 typedef struct {
     float distance_m;
@@ -57,10 +58,12 @@ STAMPEDE_FUNCTION void draw_whole_course(stampede_canvas *canvas, const race_cou
     stampede_draw_line(canvas, inner, outer, 0, STAMPEDE_INK);
 }
 
-STAMPEDE_FUNCTION void draw_course(stampede_canvas *canvas, const race_course *course) {
+STAMPEDE_FUNCTION void draw_course(stampede_canvas *canvas, const race_course *course,
+                                   stampede_text title) {
     const float top = TRACK_LANE_M - 0.3f;
     const float bottom = top - TRACK_LANE_M * (float)course->lanes;
     const float end_m = course->distance_m;
+    stampede_draw_pane(canvas, 0, title);
     stampede_draw_box(canvas, stampede_vec2_of(-100, bottom), stampede_vec2_of(end_m + 100, top),
                       STAMPEDE_GROUND);
     for (int lane = 1; lane < course->lanes; lane++) {
@@ -68,20 +71,19 @@ STAMPEDE_FUNCTION void draw_course(stampede_canvas *canvas, const race_course *c
         stampede_draw_line(canvas, stampede_vec2_of(-100, y), stampede_vec2_of(end_m + 100, y),
                            0.08f, STAMPEDE_PAPER);
     }
-    const int spacing_m = end_m > 5000 ? 20 : 10;
-    for (int mark_m = 0; (float)mark_m < end_m; mark_m += spacing_m) {
-        const float x = (float)mark_m;
-        stampede_draw_line(canvas, stampede_vec2_of(x, bottom), stampede_vec2_of(x, top), 0.08f,
-                           STAMPEDE_PAPER);
-        stampede_draw_number(canvas, stampede_vec2_of(x, bottom - 0.6f), x, " m", STAMPEDE_GREY);
-    }
+    for (int mark_m = 0; (float)mark_m < end_m; mark_m += 10)
+        stampede_draw_line(canvas, stampede_vec2_of((float)mark_m, bottom),
+                           stampede_vec2_of((float)mark_m, top), 0.08f, STAMPEDE_PAPER);
+    for (int mark_m = 0; (float)mark_m < end_m; mark_m += 10)
+        stampede_draw_number(canvas, stampede_vec2_of((float)mark_m, bottom - 0.5f), (float)mark_m,
+                             " m", STAMPEDE_GREY);
     for (int square = 0; square < 6 * course->lanes; square++) {
         const float side = TRACK_LANE_M / 6;
         const stampede_vec2 low = {end_m + side * (float)(square % 2),
                                    bottom + side * (float)square};
         stampede_draw_box(canvas, low, stampede_vec2_of(low.x + side, low.y + side), STAMPEDE_GREY);
     }
-    stampede_draw_number(canvas, stampede_vec2_of(end_m, bottom - 0.6f), end_m, " m", STAMPEDE_INK);
+    stampede_draw_number(canvas, stampede_vec2_of(end_m, bottom - 0.5f), end_m, " m", STAMPEDE_INK);
     draw_whole_course(canvas, course);
 }
 
@@ -99,9 +101,9 @@ STAMPEDE_FUNCTION void draw_racer(const stampede_episode *episode, stampede_canv
                                   const race_course *course, const race_figure *racer) {
     const int colour = racer->is_out ? STAMPEDE_GREY : canvas->colour;
     const float vigour = racer->is_out ? 0 : stampede_min(racer->speed_mps / 6, 1);
-    // A stride takes 4 ticks at least, or the legs would seem to stand still.
-    const float phase = (float)(episode->tick % 10000 + episode->seat) *
-                        stampede_min(9 * racer->tick_s, 0.5f * STAMPEDE_PI);
+    // A stride takes over 4 ticks, or the legs would seem to stand still.
+    const float phase =
+        (float)(episode->tick % 10000 + episode->seat) * stampede_min(9 * racer->tick_s, 1.4f);
     const stampede_vec2 hip = {racer->run_m, 0.86f - TRACK_LANE_M * (float)racer->lane};
     const stampede_vec2 neck = {hip.x + 0.16f * vigour, hip.y + 0.55f};
     for (int side = -1; side <= 1; side += 2) {
@@ -118,13 +120,28 @@ STAMPEDE_FUNCTION void draw_racer(const stampede_episode *episode, stampede_canv
     stampede_draw_gauge(canvas, stampede_vec2_of(hip.x, hip.y + 1.23f), 1.4f, racer->slow_energy,
                         STAMPEDE_GREEN);
     if (canvas->watched)
-        stampede_draw_view(canvas,
-                           stampede_vec2_of(hip.x - 12, 1.4f - TRACK_LANE_M * (float)course->lanes),
-                           stampede_vec2_of(hip.x + 12, TRACK_LANE_M + 0.2f));
+        stampede_draw_view(
+            canvas,
+            stampede_vec2_of(hip.x - TRACK_VIEW_M, 1.6f - TRACK_LANE_M * (float)course->lanes),
+            stampede_vec2_of(hip.x + TRACK_VIEW_M, TRACK_LANE_M + 0.6f));
     stampede_draw_pane(canvas, 1, "");
     stampede_draw_circle(canvas, course_point(course, racer->run_m, (float)racer->lane),
                          course->bend_radius_m == 0 ? 0.7f : 0.005f * course->lap_m, colour);
     stampede_draw_pane(canvas, 0, "");
+}
+
+// Points from the edge of the picture to a rival who is beyond it.
+STAMPEDE_FUNCTION void draw_gap(stampede_canvas *canvas, const race_figure *watched,
+                                const race_figure *rival) {
+    const float gap_m = stampede_abs(rival->run_m - watched->run_m);
+    const stampede_vec2 side = {rival->run_m > watched->run_m ? 1.0f : -1.0f, 0};
+    const stampede_vec2 level = {watched->run_m, 1 - TRACK_LANE_M * (float)rival->lane};
+    if (gap_m < TRACK_VIEW_M || rival->is_out)
+        return;
+    stampede_draw_pointer(canvas, stampede_vec2_add_scaled(level, side, TRACK_VIEW_M - 0.5f), side,
+                          0.3f, STAMPEDE_GREY);
+    stampede_draw_number(canvas, stampede_vec2_add_scaled(level, side, TRACK_VIEW_M - 1.7f),
+                         stampede_floor(gap_m), " m", STAMPEDE_INK);
 }
 
 // Words in front of the racer, after a number unless that is 0.

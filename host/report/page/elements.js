@@ -40,9 +40,13 @@ export function note(...children) {
   return html("span", { class: "note" }, children);
 }
 
+export function heading(level, title, remark, controls) {
+  return html("div", { class: "heading" }, html(level, {}, title), note(remark), controls);
+}
+
 export function card(id, title, remark, controls, ...children) {
-  const heading = html("div", { class: "heading" }, html("h2", {}, title), note(remark), controls);
-  return html("section", { class: "card", id, "aria-label": title }, heading, children);
+  return html("section", { class: "card", id, "aria-label": title },
+    heading("h2", title, remark, controls), children);
 }
 
 export function table(kind, headings, rows) {

@@ -35,7 +35,7 @@ function measureRange(measure, runs) {
 function chartGrid(across, up, place, measure, width) {
   const showUp = measure.isShare ? (share) => showPercent(share, 0) : showShort;
   return [
-    roundMarks(up, 4).map((value) => [
+    roundMarks(up, measure.isShare ? 4 : 6).map((value) => [
       svg("line", { class: "grid", x1: MARGIN.left, x2: width - MARGIN.right, y1: place.y(value), y2: place.y(value) }),
       svg("text", { x: MARGIN.left - 6, y: place.y(value) + 4, "text-anchor": "end" }, showUp(value)),
     ]),

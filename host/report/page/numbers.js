@@ -62,8 +62,12 @@ export function showShort(value) {
   return showNumber(value / 1000 ** power, 4) + ["", "k", "M", "G", "T"][power];
 }
 
+// Nearly all is never shown as all, nor nearly none as none.
 export function showPercent(share, decimals = 1) {
-  return Number.isFinite(share) ? `${(100 * share).toFixed(decimals)}%` : "–";
+  if (!Number.isFinite(share)) return "–";
+  const least = 10 ** -decimals;
+  const isWhole = share < 1e-9 || share > 1 - 1e-9;
+  return `${(isWhole ? Math.abs(100 * share) : clamp(100 * share, least, 100 - least)).toFixed(decimals)}%`;
 }
 
 export function showCount(count, thing) {

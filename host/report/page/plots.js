@@ -5,25 +5,25 @@ import { pathThrough, rangeOf, showNumber, unpack } from "./numbers.js";
 // A plot is drawn in this box, which is stretched to fit.
 export const FIELD = { viewBox: "0 0 1000 100", preserveAspectRatio: "none", "aria-hidden": "true" };
 
-const GROUP_TAGS = { action: "action", sense: "sense", task: "state" };
+const GROUP_TAGS = { action: "action", sense: "sense", task: "from the task" };
 
 // As kernels/engine/replay.cl colours the seats.
 function seatColour(player) {
   return player === 0 ? "blue" : 1 + (player - 1) % 4;
 }
 
-export function plotCaption(name, tag, value) {
-  return html("figcaption", {},
-    html("span", { class: "name", title: name }, name), html("span", { class: "tag" }, tag), value);
+export function plotCaption(name, value) {
+  return html("figcaption", {}, html("span", { class: "name", title: name }, name), value);
 }
 
 function plotFigure({ name, group, unused, lines }, player) {
   const own = lines[0].values;
-  const [low, high] = rangeOf(...lines.map((line) => line.values));
-  const xs = own.map((_, frame) => 1000 * player.tickOf(frame) / player.replay.ticks);
   const stepped = group === "action" || group === "reward";
-  const paths = lines.map(({ values, player: who }, i) => svg("path", {
-    class: i === 0 ? "line" : "line faint", style: tint(seatColour(who)),
+  const shown = stepped ? lines.slice(0, 1) : lines; // several lines of steps cannot be told apart
+  const [low, high] = rangeOf(...shown.map((line) => line.values));
+  const xs = own.map((_, frame) => 1000 * player.tickOf(frame) / player.replay.ticks);
+  const paths = shown.map(({ values, player: who }, i) => svg("path", {
+    class: `line ${i > 0 ? "faint" : stepped ? "steps" : ""}`, style: tint(seatColour(who)),
     d: pathThrough(xs, values.map((value) => 94 - 88 * (value - low) / (high - low || 1)), stepped),
   }));
   const value = html("b");
@@ -33,9 +33,10 @@ function plotFigure({ name, group, unused, lines }, player) {
     value.textContent = showNumber(own[isLast ? frame - 1 : frame]);
   });
   return html("figure", {},
-    plotCaption(name, unused ? "not sensed" : GROUP_TAGS[group], value),
+    plotCaption(name, value),
     player.scrubWith(html("div", { class: "field" }, svg("svg", FIELD, paths.reverse()))),
-    html("div", { class: "ends" }, low < high ? `${showNumber(low)} to ${showNumber(high)}` : "constant"));
+    html("div", { class: "ends" }, html("span", {}, unused ? "sense, not used" : GROUP_TAGS[group]),
+      html("span", {}, low < high ? `${showNumber(low)} to ${showNumber(high)}` : "constant")));
 }
 
 export function plotsOf(replay, player) {
@@ -47,11 +48,12 @@ export function plotsOf(replay, player) {
     steady.push(`${plot.name} ${showNumber(low)}`);
     return null;
   });
-  const { lines } = replay.plots[0];
+  const seats = new Map(replay.plots[0].lines.map(({ player: who }, i) =>
+    [i === 0 ? "watched" : who === 0 ? "its fellows, faint" : `opponent ${who}`, seatColour(who)]));
   return html("div", { class: "plots" }, figures,
-    steady.length > 0 && note(`Constant: ${steady.join(" · ")}`),
-    lines.length > 1 && html("div", { class: "legend note" }, lines.map(({ seat, player: who }, i) =>
-      html("span", {}, swatch(seatColour(who)), `seat ${seat}${who > 0 ? ", opponent" : i === 0 ? ", watched" : ""}`))));
+    html("div", { class: "legend" },
+      seats.size > 1 && [...seats].map(([name, colour]) => html("span", {}, swatch(colour), name)),
+      steady.length > 0 && html("span", {}, `Constant: ${steady.join(" · ")}`)));
 }
 
 // The state that the controller is in at a frame, as [first frame, name, node].

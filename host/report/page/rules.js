@@ -1,5 +1,5 @@
 // A rule base: its sets before and after tuning, and which rules fire, now and overall.
-import { choices, html, note, refill, shareBar, svg, swatch, table, tint } from "./elements.js";
+import { choices, heading, html, note, refill, shareBar, svg, swatch, table, tint } from "./elements.js";
 import { pathThrough, showCount, showNumber, showPercent, unpack } from "./numbers.js";
 import { FIELD, plotCaption } from "./plots.js";
 
@@ -75,7 +75,7 @@ function setsFigure(variable, replay, player) {
       cursor.style.left = `clamp(0%, ${100 * (now - low) / (high - low)}%, 100%)`;
     });
   }
-  return html("figure", {}, plotCaption(name, output ? "output" : "input", value), field,
+  return html("figure", {}, plotCaption(name, value), field,
     html("div", { class: "ends" }, [low, (low + high) / 2, high].map((end) => html("span", {}, showNumber(end)))),
     html("div", { class: "legend" }, terms.map((term, i) => html("span",
       { title: term.after.text + (hasMoved(term) ? ` (was ${term.before.text})` : "") }, swatch(i), term.name))));
@@ -113,22 +113,21 @@ function ruleTable(run, replay, player) {
   };
   list(0);
   player.follow(showLive);
-  return [
-    html("div", { class: "heading" }, html("h3", {}, "Rules"),
-      note(`Overall figures are of the decisions in ${showCount(run.tallied_episodes, "episode")}.`,
-        ranked.some(hasChanged) && " What a rule concluded before tuning is struck out."),
-      lists.length > 1 && choices("Rules", lists.map(([label, rules]) => `${label} ${rules.length}`), 0, list)),
-    holder,
+  const remark = [
+    `Overall figures are of the decisions in ${showCount(run.tallied_episodes, "episode")}.`,
+    ranked.some(hasChanged) && " What a rule concluded before tuning is struck out.",
   ];
+  const labels = lists.map(([label, rules]) => `${label} ${rules.length}`);
+  return [heading("h3", "Rules", remark, lists.length > 1 && choices("Rules", labels, 0, list)), holder];
 }
 
 export function ruleBaseOf(run, replay, player) {
   if (!run.rules) return null;
   const moved = run.variables.some(({ terms }) => terms.some(hasMoved));
   return [
-    html("div", { class: "heading" }, html("h3", {}, "Sets"),
-      note(moved ? "Dashed: before tuning." : "Tuning has not moved them.")),
-    html("div", { class: "sets" }, run.variables.map((variable) => setsFigure(variable, replay, player))),
+    heading("h3", "Sets", `Inputs, then outputs. ${moved ? "Dashed: before tuning." : "Tuning has not moved them."}`),
+    [false, true].map((output) => html("div", { class: "sets" },
+      run.variables.filter((each) => each.output === output).map((each) => setsFigure(each, replay, player)))),
     ruleTable(run, replay, player),
   ];
 }

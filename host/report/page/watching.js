@@ -1,6 +1,6 @@
 // One run's replays and its controller, under one set of playback controls.
 import { diagramOf } from "./diagram.js";
-import { card, choices, folded, html, note, refill, swatch, tint } from "./elements.js";
+import { card, choices, folded, heading, html, note, refill, swatch, tint } from "./elements.js";
 import { showCount, showNumber } from "./numbers.js";
 import { Player } from "./player.js";
 import { plotsOf, statesOf } from "./plots.js";
@@ -15,7 +15,7 @@ function outcomeOf(run, replay) {
   const verdict = seats > 1 ? `${successes} of ${seats} succeed` : successes ? "Success" : "Failure";
   return html("div", { class: "outcome" },
     html("span", { class: "badge", style: tint(successes === seats ? "green" : successes ? "yellow" : "red") }, verdict),
-    html("span", {}, "Return ", html("b", {}, replay.return === null ? "not finite" : showNumber(replay.return, 4))),
+    html("span", {}, seats > 1 ? "Mean return " : "Return ", html("b", {}, replay.return === null ? "not finite" : showNumber(replay.return, 4))),
     note([
       `episode ${replay.episode}`,
       role === "baseline" && `the typical one, played by ${run.baseline.name}`,
@@ -34,11 +34,13 @@ function replayBody(run, replay, player) {
     plotsOf(replay, player));
 }
 
-function controllerCard(run, replay, player) {
+function controllerBody(run, replay, player) {
   const origin = run.champion_iteration > 0 ? `, the champion from iteration ${showNumber(run.champion_iteration)}` : "";
-  return card("controller", "Controller", `${run.name}: ${run.controller}${origin}`, null,
+  return [
+    heading("h2", "Controller", `${run.name}: ${run.controller}${origin}`),
     ruleBaseOf(run, replay, player), diagramOf(run, replay, player),
-    folded("As text", html("pre", { tabindex: 0 }, run.summary)));
+    folded("As text", html("pre", { tabindex: 0 }, run.summary)),
+  ];
 }
 
 // `place` has the chosen run, replay and tick, and `remember` changes them.
@@ -48,15 +50,14 @@ export class Watcher {
     this.run = runs.find((run) => run.name === place.run) || runs[0];
     const roles = Object.keys(ROLE_LABELS);
     this.role = roles.includes(place.replay) ? place.replay : "typical";
-    [this.body, this.controller] = [html("div"), html("div")];
+    [this.body, this.controller] = [html("div"), html("div", { class: "stack", id: "controller" })];
     this.transport = html("div", { class: "transport", role: "group", "aria-label": "Playback" });
     const pickers = [
       runs.length > 1 && choices("Run", runs.map((run) => [swatch(run.colour), run.name]), runs.indexOf(this.run),
         (chosen) => this.change({ run: runs[chosen] })),
       choices("Episode", Object.values(ROLE_LABELS), roles.indexOf(this.role), (chosen) => this.change({ role: roles[chosen] })),
     ];
-    this.element = html("div", { class: "stack" },
-      card("replays", "Replays", "", pickers, this.body), this.controller, this.transport);
+    this.element = card("replays", "Replays", "", pickers, this.transport, this.body, this.controller);
     this.show();
     if (place.tick) this.player.seek(Number(place.tick) || 0);
     else this.playWhenSeen();
@@ -91,7 +92,7 @@ export class Watcher {
       this.remember({ tick });
     });
     refill(this.body, replayBody(run, replay, this.player));
-    refill(this.controller, controllerCard(run, replay, this.player));
+    refill(this.controller, controllerBody(run, replay, this.player));
     refill(this.transport, this.player.controls());
   }
 }
