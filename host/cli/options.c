@@ -34,7 +34,7 @@ static const cli_flag flags[] = {
     {"-o", "FILE", FOR_REPORT, FLAG_TEXT, FIELD(output),
      .help = "the page to write (default: report.html)"},
     {"--baseline", "CONTROLLER", FOR_REPORT, FLAG_TEXT, FIELD(baseline),
-     .help = "to compare with (default: the starting rules, the opponent or an untrained network)"},
+     .help = "to compare with (default: its start, its opponent or an untrained network)"},
     {"--episodes", "N", FOR_REPORT, FLAG_NUMBER, FIELD(episodes), 1, 1000000,
      "how many each controller plays (default: 1000)"},
     {"--config", "CONFIG", FOR_REPORT | FOR_EVAL | FOR_EXPORT, FLAG_TEXT, FIELD(config),

@@ -37,11 +37,31 @@ static stampede_status make_untrained(baseline *self, const task_ports *ports,
     return STAMPEDE_OK;
 }
 
-stampede_status baseline_choose(baseline *self, const subject *run, stampede_error *error) {
+// Only a rule base keeps its start in best.h5. Others' is in the run's config, or in a file that it
+// names; if that has gone, another baseline serves.
+static bool find_start(baseline *self, const char *folder, const task_ports *ports) {
+    stampede_error ignored;
+    const char *path = path_join(&self->config.pool, folder, "config.yaml");
+    if (path && path_is_folder(folder) &&
+        config_read(&self->config, path, &ignored) == STAMPEDE_OK &&
+        controller_create(&self->own, &self->config, ports, &ignored) == STAMPEDE_OK &&
+        self->own.genes_are_set)
+        return true;
+    baseline_destroy(self);
+    return false;
+}
+
+stampede_status baseline_choose(baseline *self, const char *path, const subject *run,
+                                stampede_error *error) {
     const scenario *world = &run->plan.world;
     starting_rules start;
     TRY(baseline_starting_rules(&self->config.pool, run, &start, error));
+    const bool started = !start.content && find_start(self, path, &world->task.ports);
     self->brain = &self->own;
+    if (started) {
+        self->name = "its starting values";
+        return STAMPEDE_OK;
+    }
     if (start.has_rules) {
         self->name = "the rules before tuning";
         TRY(controller_from_rules(&self->own, run->brain.name, start.content, start.dialect,

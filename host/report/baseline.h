@@ -17,8 +17,9 @@ typedef struct {
 // The controller in the user's file, if it fits the run's task.
 stampede_status baseline_open(baseline *self, const char *path, const subject *run,
                               stampede_error *error);
-// The rules that the run started from, or else its first opponent, or else an untrained network.
-stampede_status baseline_choose(baseline *self, const subject *run, stampede_error *error);
+// What the run at `path` started from, or else its first opponent, or else an untrained network.
+stampede_status baseline_choose(baseline *self, const char *path, const subject *run,
+                                stampede_error *error);
 void baseline_destroy(baseline *self);
 
 // The file that a tuned rule base started from.

@@ -60,14 +60,14 @@ static const char *name_run(reporter *self, int index) {
 static stampede_status find_baseline(reporter *self, report_run *run) {
     const char *path = self->options->baseline;
     if (!path)
-        return baseline_choose(&run->beside, &run->judged, self->error);
+        return baseline_choose(&run->beside, run->path, &run->judged, self->error);
     if (baseline_open(&run->beside, path, &run->judged, &self->misfit) == STAMPEDE_OK) {
         self->baseline_fits = true;
         run->beside.name = short_name(&self->pool, path);
         return STAMPEDE_OK;
     }
     baseline_destroy(&run->beside);
-    return baseline_choose(&run->beside, &run->judged, self->error);
+    return baseline_choose(&run->beside, run->path, &run->judged, self->error);
 }
 
 // Says what the run was judged in, so that the page can tell which runs compare.

@@ -113,7 +113,8 @@ static void check_against_rollout(stage *self) {
 
 static void a_race_against_opponents_is_the_episode_that_eval_plays(void **state) {
     (void)state;
-    stage *self = open_stage(RUNNER_CONFIG, LIST("learner_seats=1"), TWIN);
+    stage *self =
+        open_stage(RUNNER_CONFIG, LIST("learner_seats=1", "parameters.mass_kg=[50, 70]"), TWIN);
     check_against_rollout(self);
     replay played = play(self, 0, 0, 0);
     assert_int_equal(played.watched, 1);
@@ -185,11 +186,38 @@ static void shapes_beyond_a_frames_limit_are_counted_and_left_out(void **state) 
     close_stage(self);
 }
 
+// Every frame shows something, and no shape is lost or has a place that is not a number.
+static void the_tasks_that_come_with_the_program_draw_themselves(void **state) {
+    (void)state;
+    static const char *const cases[][3] = {
+        {PROJECT_ROOT "/configs/runner-ga.yaml", "parameters.oval=true", "seats=2"},
+        {PROJECT_ROOT "/configs/mountaincar-cma.yaml"},
+        {PROJECT_ROOT "/configs/cartpole-es.yaml"},
+        {"bare.yaml", "task=athlete"},
+        {"bare.yaml", "task=steering", "parameters.level=" PROJECT_ROOT "/configs/town.map"},
+    };
+    write_file("bare.yaml", "seats: 2\ncontroller:\n  hidden: []\n");
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        stage *self = open_stage(cases[i][0], LIST("max_ticks=20", cases[i][1], cases[i][2]), TWIN);
+        replay played = play(self, 0, 0, 0);
+        assert_int_equal(played.lost_shapes, 0);
+        for (int frame = 0; frame < played.frame_count; frame++)
+            assert_true(played.frame_starts[frame + 1] > played.frame_starts[frame]);
+        for (int k = 0; k < played.frame_starts[played.frame_count]; k++) {
+            const stampede_shape *shape = &played.shapes[k];
+            assert_true(isfinite(shape->a.x + shape->a.y + shape->b.x + shape->b.y + shape->size));
+        }
+        replay_destroy(&played);
+        close_stage(self);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_race_against_opponents_is_the_episode_that_eval_plays),
         cmocka_unit_test(a_device_replays_and_draws_a_herd_whole_or_thinned),
         cmocka_unit_test(shapes_beyond_a_frames_limit_are_counted_and_left_out),
+        cmocka_unit_test(the_tasks_that_come_with_the_program_draw_themselves),
     };
     return RUN_TESTS(tests);
 }

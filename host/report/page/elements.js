@@ -5,10 +5,13 @@ const HUES = ["blue", "orange", "green", "purple", "red", "teal", "yellow", "pin
 
 function fillElement(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
-    else if (value !== false) element.setAttribute(name, value === true ? "" : value);
+    if (typeof value === "function")
+      element.addEventListener(name, value);
+    else if (value !== false)
+      element.setAttribute(name, value === true ? "" : value);
   }
-  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
+  for (const child of children.flat(Infinity))
+    if (child || child === 0) element.append(child);
   return element;
 }
 
@@ -33,26 +36,26 @@ export function tint(colour) {
 }
 
 export function swatch(colour) {
-  return html("span", { class: "swatch", style: tint(colour) });
+  return html("span", {class: "swatch", style: tint(colour)});
 }
 
 export function note(...children) {
-  return html("span", { class: "note" }, children);
+  return html("span", {class: "note"}, children);
 }
 
 export function heading(level, title, remark, controls) {
-  return html("div", { class: "heading" }, html(level, {}, title), note(remark), controls);
+  return html("div", {class: "heading"}, html(level, {}, title), note(remark), controls);
 }
 
 export function card(id, title, remark, controls, ...children) {
-  return html("section", { class: "card", id, "aria-label": title },
+  return html("section", {class: "card", id, "aria-label": title},
     heading("h2", title, remark, controls), children);
 }
 
 export function table(kind, headings, rows) {
   const head = html("thead", {}, html("tr", {}, headings));
-  return html("div", { class: "scrolls" },
-    html("table", { class: kind }, head, html("tbody", {}, rows)));
+  return html(
+    "div", {class: "scrolls"}, html("table", {class: kind}, head, html("tbody", {}, rows)));
 }
 
 export function folded(title, ...children) {
@@ -61,19 +64,22 @@ export function folded(title, ...children) {
 
 // A row of radio buttons, which tells `choose` the place of the one that is picked.
 export function choices(name, labels, chosen, choose) {
-  return html("div", { class: "choices", role: "radiogroup", "aria-label": name },
+  return html("div", {class: "choices", role: "radiogroup", "aria-label": name},
     labels.map((label, place) => html("label", {},
-      html("input", { type: "radio", name, checked: place === chosen, change: () => choose(place) }),
-      html("span", {}, label))));
+                 html("input",
+                   {type: "radio", name, checked: place === chosen, change: () => choose(place)}),
+                 html("span", {}, label))));
 }
 
 // A bar whose `show` takes a share from 0 to 1.
 export function shareBar(share = 0) {
   const filled = html("i");
-  const element = html("div", { class: "bar" }, filled);
-  const show = (value) => { filled.style.width = `${100 * Math.min(value || 0, 1)}%`; };
+  const element = html("div", {class: "bar"}, filled);
+  const show = (value) => {
+    filled.style.width = `${100 * Math.min(value || 0, 1)}%`;
+  };
   show(share);
-  return { element, show };
+  return {element, show};
 }
 
 // Calls `resized` whenever the element's size changes, while it is on the page.

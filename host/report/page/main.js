@@ -1,10 +1,10 @@
 // Builds the page from the report's data, one task at a time. The address keeps what is chosen, so
 // a reload comes back to it.
-import { choices, refill } from "./elements.js";
-import { learningCard } from "./learning.js";
-import { unpack } from "./numbers.js";
-import { resultsCard, settingsCard } from "./results.js";
-import { Watcher } from "./watching.js";
+import {choices, refill} from "./elements.js";
+import {learningCard} from "./learning.js";
+import {unpack} from "./numbers.js";
+import {resultsCard, settingsCard} from "./results.js";
+import {Watcher} from "./watching.js";
 
 const report = JSON.parse(document.getElementById("data").textContent);
 const chosen = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
@@ -20,30 +20,32 @@ function remember(changes) {
 
 // Runs of different tasks share no axes and no episodes.
 function tasksOf(runs) {
-  const tasks = [...new Set(runs.map((run) => run.world.task_digest))]
-    .map((digest) => runs.filter((run) => run.world.task_digest === digest));
+  const tasks = [...new Set(runs.map((run) => run.world.task_digest))].map(
+    (digest) => runs.filter((run) => run.world.task_digest === digest));
   return tasks.map((own) => {
-    const { task } = own[0].world;
+    const {task} = own[0].world;
     const isUnique = tasks.filter(([first]) => first.world.task === task).length === 1;
     own.forEach((run, colour) => {
       run.colour = colour;
-      for (const column of Object.keys(run.curves || {})) run.curves[column] = unpack(run.curves[column]);
+      for (const column of Object.keys(run.curves || {}))
+        run.curves[column] = unpack(run.curves[column]);
     });
-    return { name: isUnique ? task : `${task} (${own[0].name})`, runs: own };
+    return {name: isUnique ? task : `${task} (${own[0].name})`, runs: own};
   });
 }
 
-function showTask({ name, runs }) {
+function showTask({name, runs}) {
   if (watcher) watcher.player.stop();
   watcher = new Watcher(runs, chosen, remember);
   document.title = `${name} · Stampede report`;
   refill(document.getElementById("title"), name);
-  refill(document.getElementById("main"),
-    resultsCard(report, runs), learningCard(runs), watcher.element, settingsCard(runs));
+  refill(document.getElementById("main"), resultsCard(report, runs), learningCard(runs),
+    watcher.element, settingsCard(runs));
 }
 
 function showTheme() {
-  const dark = chosen.theme ? chosen.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const dark =
+    chosen.theme ? chosen.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   document.documentElement.dataset.theme = dark ? "dark" : "light";
   refill(document.getElementById("theme"), dark ? "Light" : "Dark");
   if (watcher) watcher.player.seek(watcher.player.tick);
@@ -51,14 +53,15 @@ function showTheme() {
 
 function start() {
   const tasks = tasksOf(report.runs);
-  const first = Math.max(tasks.findIndex(({ runs }) => runs.some((run) => run.name === chosen.run)), 0);
-  refill(document.getElementById("tasks"), tasks.length > 1 &&
-    choices("Task", tasks.map((task) => task.name), first, (place) => {
-      remember({ run: tasks[place].runs[0].name, tick: "" });
+  const first =
+    Math.max(tasks.findIndex(({runs}) => runs.some((run) => run.name === chosen.run)), 0);
+  refill(document.getElementById("tasks"),
+    tasks.length > 1 && choices("Task", tasks.map((task) => task.name), first, (place) => {
+      remember({run: tasks[place].runs[0].name, tick: ""});
       showTask(tasks[place]);
     }));
   document.getElementById("theme").onclick = () => {
-    remember({ theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark" });
+    remember({theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark"});
     showTheme();
   };
   matchMedia("(prefers-color-scheme: dark)").onchange = showTheme;

@@ -21,8 +21,10 @@ export function unpack([step, tokens]) {
     const repeats = mark === "*" ? readNumber() : 1;
     if (mark !== "*") token = mark ? NaN : readNumber();
     for (let i = 0; i < repeats; i++) {
-      if (Number.isNaN(level)) level = token;
-      else if (!Number.isNaN(token)) level += slope += token;
+      if (Number.isNaN(level))
+        level = token;
+      else if (!Number.isNaN(token))
+        level += slope += token;
       values.push(Number.isNaN(token) ? NaN : level * step);
     }
   }
@@ -49,9 +51,11 @@ export function showNumber(value, digits = 3) {
   if (!Number.isFinite(value)) return "–";
   const size = Math.abs(value);
   const whole = size >= 10 ** (digits - 1);
-  const shown = size >= 1e9 || (size < 1e-4 && size > 0) ? value.toExponential(digits - 1)
-    : (whole ? Math.round(value) : Number(value.toPrecision(digits)) + 0)
-      .toLocaleString("en-US", { maximumFractionDigits: 9 });
+  const shown = size >= 1e9 || (size < 1e-4 && size > 0) ?
+    value.toExponential(digits - 1) :
+    (whole ? Math.round(value) : Number(value.toPrecision(digits)) + 0).toLocaleString("en-US", {
+      maximumFractionDigits: 9
+    });
   return shown.replace(/^-/, "−");
 }
 
@@ -67,7 +71,8 @@ export function showPercent(share, decimals = 1) {
   if (!Number.isFinite(share)) return "–";
   const least = 10 ** -decimals;
   const isWhole = share < 1e-9 || share > 1 - 1e-9;
-  return `${(isWhole ? Math.abs(100 * share) : clamp(100 * share, least, 100 - least)).toFixed(decimals)}%`;
+  return `${
+    (isWhole ? Math.abs(100 * share) : clamp(100 * share, least, 100 - least)).toFixed(decimals)}%`;
 }
 
 export function showCount(count, thing) {

@@ -1,18 +1,27 @@
 // Paints shapes on a canvas, through a view.
-import { showNumber } from "./numbers.js";
-import { glides } from "./tracks.js";
+import {showNumber} from "./numbers.js";
+import {glides} from "./tracks.js";
 
 // As include/stampede/draw.h has them.
 const NAMED_COLOURS = {
-  ink: 0x1f2937, grey: 0x8a94a3, ground: 0xe3e7ed, paper: 0xfdfdfe, blue: 0x2563eb,
-  orange: 0xea7317, green: 0x16a05a, red: 0xdc2f3c, purple: 0x9347e0, yellow: 0xe0b000,
+  ink: 0x1f2937,
+  grey: 0x8a94a3,
+  ground: 0xe3e7ed,
+  paper: 0xfdfdfe,
+  blue: 0x2563eb,
+  orange: 0xea7317,
+  green: 0x16a05a,
+  red: 0xdc2f3c,
+  purple: 0x9347e0,
+  yellow: 0xe0b000,
 };
 const MOST_LABELS = 300;
 
 // From a task's colour to the present theme's.
 export function themeColours() {
   const style = getComputedStyle(document.documentElement);
-  return new Map(Object.entries(NAMED_COLOURS).map(([name, rgb]) => [rgb, style.getPropertyValue(`--${name}`)]));
+  return new Map(
+    Object.entries(NAMED_COLOURS).map(([name, rgb]) => [rgb, style.getPropertyValue(`--${name}`)]));
 }
 
 export class Painter {
@@ -21,7 +30,7 @@ export class Painter {
     const [width, height] = [canvas.width / devicePixelRatio, canvas.height / devicePixelRatio];
     const [wide, high] = [view.bx - view.ax, view.by - view.ay];
     const scale = Math.min(width / Math.abs(wide), height / Math.abs(high));
-    Object.assign(this, { width, height, scale, colours, ticksInFrame, labels: [] });
+    Object.assign(this, {width, height, scale, colours, ticksInFrame, labels: []});
     this.across = Math.max(Math.abs(wide), Math.abs(high));
     this.x = (x) => width / 2 + (x - view.ax - wide / 2) * scale * (wide < 0 ? -1 : 1);
     this.y = (y) => height / 2 - (y - view.ay - high / 2) * scale * (high < 0 ? -1 : 1);
@@ -29,14 +38,18 @@ export class Painter {
     this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     this.pen.clearRect(0, 0, width, height);
     Object.assign(this.pen, {
-      lineCap: "round", lineJoin: "round", textAlign: "center", textBaseline: "middle",
+      lineCap: "round",
+      lineJoin: "round",
+      textAlign: "center",
+      textBaseline: "middle",
       font: `500 11.5px ${getComputedStyle(document.body).fontFamily}`,
     });
   }
 
   useColour(colour) {
     const rgb = colour & 0xffffff;
-    this.pen.fillStyle = this.pen.strokeStyle = this.colours.get(rgb) || `#${rgb.toString(16).padStart(6, "0")}`;
+    this.pen.fillStyle = this.pen.strokeStyle =
+      this.colours.get(rgb) || `#${rgb.toString(16).padStart(6, "0")}`;
     this.pen.globalAlpha = 1 - (colour >> 24) / 127;
   }
 
@@ -48,7 +61,8 @@ export class Painter {
         this.useColour(shape.colour);
         this.pen.beginPath();
       }
-      this[shape.kind](shape, this.x(shape.ax), this.y(shape.ay), this.x(shape.bx), this.y(shape.by));
+      this[shape.kind](
+        shape, this.x(shape.ax), this.y(shape.ay), this.x(shape.bx), this.y(shape.by));
       if (shape.kind !== "box") return;
       const next = shapes[i + 1];
       boxes = next && next.kind === "box" && next.colour === shape.colour ? boxes + 1 : 0;
@@ -66,17 +80,17 @@ export class Painter {
     this.pen.fill();
   }
 
-  circle({ size }, x, y) {
+  circle({size}, x, y) {
     this.pen.arc(x, y, size > 0 ? Math.max(size * this.scale, 1.25) : 0, 0, 2 * Math.PI);
     this.pen.fill();
   }
 
-  ring({ size }, x, y) {
+  ring({size}, x, y) {
     this.pen.arc(x, y, Math.abs(size) * this.scale, 0, 2 * Math.PI);
     this.stroke(1.25);
   }
 
-  line({ size }, x, y, toX, toY) {
+  line({size}, x, y, toX, toY) {
     this.pen.moveTo(x, y);
     this.pen.lineTo(toX, toY);
     this.stroke(Math.max(size * this.scale, 1.25));
@@ -98,21 +112,23 @@ export class Painter {
     this.pen.rect(Math.min(x, toX), Math.min(y, toY), Math.abs(toX - x), Math.abs(toY - y));
   }
 
-  triangle({ cx, cy }, x, y, toX, toY) {
+  triangle({cx, cy}, x, y, toX, toY) {
     this.polygon([x, y], [toX, toY], [this.x(cx), this.y(cy)]);
   }
 
   // It is never too small to show where it points.
   pointer(shape, x, y, toX, toY) {
     const length = Math.hypot(toX - x, toY - y);
-    const [dx, dy] = length > 0 ? [toX - x, toY - y].map((part) => part * Math.max(4 / length, 1)) : [4, 0];
+    const [dx, dy] =
+      length > 0 ? [toX - x, toY - y].map((part) => part * Math.max(4 / length, 1)) : [4, 0];
     const corner = (ahead, aside) => [x + ahead * dx - aside * dy, y + ahead * dy + aside * dx];
     this.polygon(corner(1, 0), corner(-0.75, 0.66), corner(-0.4, 0), corner(-0.75, -0.66));
   }
 
   trail(shape, x, y) {
     const points = [[x, y]];
-    for (let at = shape.row || shape; at && points.length <= 1 + shape.number / this.ticksInFrame;) {
+    for (let at = shape.row || shape;
+         at && points.length <= 1 + shape.number / this.ticksInFrame;) {
       points.push([this.x(at.ax), this.y(at.ay)]);
       at = at.last && glides(at.last, this.across) && at.last;
     }
@@ -128,13 +144,13 @@ export class Painter {
     this.pen.lineCap = "round";
   }
 
-  label({ text, colour }, x, y) {
+  label({text, colour}, x, y) {
     if (x > -100 && x < this.width + 100 && y > -20 && y < this.height + 20)
-      this.labels.push({ text, colour, x, y });
+      this.labels.push({text, colour, x, y});
   }
 
   number(shape, x, y) {
-    this.label({ ...shape, text: showNumber(shape.number) + shape.text }, x, y);
+    this.label({...shape, text: showNumber(shape.number, 4) + shape.text}, x, y);
   }
 
   view() {}
@@ -145,9 +161,10 @@ export class Painter {
   finish() {
     const shown = [];
     for (const label of this.labels.reverse()) {
-      const { text, colour, x, y } = label;
+      const {text, colour, x, y} = label;
       label.half = this.pen.measureText(text).width / 2 + 2;
-      const clashes = (other) => Math.abs(other.x - x) < other.half + label.half && Math.abs(other.y - y) < 12;
+      const clashes = (other) =>
+        Math.abs(other.x - x) < other.half + label.half && Math.abs(other.y - y) < 12;
       if (shown.length === MOST_LABELS || shown.some(clashes)) continue;
       shown.push(label);
       this.useColour(NAMED_COLOURS.paper | 48 << 24);
@@ -159,7 +176,7 @@ export class Painter {
   }
 
   // Outlines what another view shows.
-  mark({ ax, ay, bx, by }) {
+  mark({ax, ay, bx, by}) {
     this.useColour(NAMED_COLOURS.ink | 72 << 24);
     this.pen.beginPath();
     this.box(null, this.x(ax), this.y(ay), this.x(bx), this.y(by));

@@ -1,15 +1,15 @@
-// The pictures of a replay: one for each pane that the task draws in, or two if a camera follows the
-// watched seat through a scene that has a view of its own.
-import { html, whenResized } from "./elements.js";
-import { clamp, rangeOf } from "./numbers.js";
-import { Painter, themeColours } from "./painter.js";
-import { between, boundsOf, unpackDrawing } from "./tracks.js";
+// The pictures of a replay: one for each pane that the task draws in, or two if a camera follows
+// the watched seat through a scene that has a view of its own.
+import {html, whenResized} from "./elements.js";
+import {clamp, rangeOf} from "./numbers.js";
+import {Painter, themeColours} from "./painter.js";
+import {between, boundsOf, unpackDrawing} from "./tracks.js";
 
-function isView({ kind, ax, ay, bx, by }) {
+function isView({kind, ax, ay, bx, by}) {
   return kind === "view" && Number.isFinite(ax + ay + bx + by) && (ax !== bx || ay !== by);
 }
 
-function isPainted({ kind }) {
+function isPainted({kind}) {
   return kind !== "view" && kind !== "title";
 }
 
@@ -17,9 +17,9 @@ function viewOfAll(shapes) {
   const bounds = shapes.filter(isPainted).map(boundsOf);
   const [left, right] = rangeOf(bounds.flatMap((box) => [box[0], box[2]]));
   const [bottom, top] = rangeOf(bounds.flatMap((box) => [box[1], box[3]]));
-  if (left > right || bottom > top) return { ax: -1, ay: -1, bx: 1, by: 1 };
+  if (left > right || bottom > top) return {ax: -1, ay: -1, bx: 1, by: 1};
   const room = 0.05 * Math.max(right - left, top - bottom) || 1;
-  return { ax: left - room, ay: bottom - room, bx: right + room, by: top + room };
+  return {ax: left - room, ay: bottom - room, bx: right + room, by: top + room};
 }
 
 // A view for each frame: the watched seat's or, failing that, any other. Null if there is none.
@@ -36,22 +36,23 @@ function cameraOf(frames, watched) {
 function outlooksOf(scene, frames, watched) {
   const all = [...scene, ...frames.flat()];
   if (!all.some(isPainted)) return [];
-  const { text: title } = all.find((shape) => shape.kind === "title") || {};
+  const {text: title} = all.find((shape) => shape.kind === "title") || {};
   const camera = cameraOf(frames, watched);
   const whole = scene.filter(isView).pop() || (!camera && viewOfAll(all));
-  if (!camera) return [{ title, viewAt: () => whole }];
+  if (!camera) return [{title, viewAt: () => whole}];
   const viewAt = (frame, share) => {
     const view = camera[frame];
     return between(view, share, Math.abs(view.bx - view.ax));
   };
   const moves = camera.some((view) => view.ax !== camera[0].ax || view.ay !== camera[0].ay);
-  return [{ title, viewAt }, ...(whole && moves ? [{ viewAt: () => whole, marks: viewAt }] : [])];
+  return [{title, viewAt}, ...(whole && moves ? [{viewAt: () => whole, marks: viewAt}] : [])];
 }
 
-function makePicture({ title, viewAt, marks }, scene, frames, replay, player) {
+function makePicture({title, viewAt, marks}, scene, frames, replay, player) {
   const first = viewAt(0, 0);
   const aspect = clamp(Math.abs((first.bx - first.ax) / (first.by - first.ay)), 0.6, 12);
-  const canvas = html("canvas", { role: "img", "aria-label": title || "The episode", style: `aspect-ratio: ${aspect}` });
+  const canvas = html("canvas",
+    {role: "img", "aria-label": title || "The episode", style: `aspect-ratio: ${aspect}`});
   const sceneBounds = scene.map(boundsOf);
   const paint = () => {
     const frame = Math.floor(player.position);
@@ -65,8 +66,9 @@ function makePicture({ title, viewAt, marks }, scene, frames, replay, player) {
       return left < x + reach && right > x - reach && bottom < y + reach && top > y - reach;
     }));
     // The close picture has the labels, which would crowd the whole one.
-    const shapes = frames[frame].filter(({ kind }) => !marks || (kind !== "label" && kind !== "number"));
-    painter.paint(shapes.map((row) => ({ ...between(row, share, painter.across), row })));
+    const shapes =
+      frames[frame].filter(({kind}) => !marks || (kind !== "label" && kind !== "number"));
+    painter.paint(shapes.map((row) => ({...between(row, share, painter.across), row})));
     if (marks) painter.mark(marks(frame, share));
     painter.finish();
   };
@@ -76,18 +78,18 @@ function makePicture({ title, viewAt, marks }, scene, frames, replay, player) {
     paint();
   });
   player.follow(paint);
-  return html("figure", { style: `flex: ${100 * aspect} 1 ${210 * aspect}px` },
-    canvas, title && html("figcaption", {}, title));
+  return html("figure", {style: `flex: ${100 * aspect} 1 ${210 * aspect}px`},
+    title && html("figcaption", {class: "note"}, title), canvas);
 }
 
 // Null if the task draws nothing.
 export function stageOf(replay, player) {
   const drawing = unpackDrawing(replay);
   const pictures = [0, 1, 2, 3].flatMap((pane) => {
-    const [scene, ...frames] = [drawing.scene, ...drawing.frames]
-      .map((shapes) => shapes.filter((shape) => shape.pane === pane));
+    const [scene, ...frames] = [drawing.scene, ...drawing.frames].map(
+      (shapes) => shapes.filter((shape) => shape.pane === pane));
     return outlooksOf(scene, frames, replay.watched)
       .map((outlook) => makePicture(outlook, scene, frames, replay, player));
   });
-  return pictures.length > 0 ? html("div", { class: "pictures" }, pictures) : null;
+  return pictures.length > 0 ? html("div", {class: "pictures"}, pictures) : null;
 }

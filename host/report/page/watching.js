@@ -1,95 +1,118 @@
 // One run's replays and its controller, under one set of playback controls.
-import { diagramOf } from "./diagram.js";
-import { card, choices, folded, heading, html, note, refill, swatch, tint } from "./elements.js";
-import { showCount, showNumber } from "./numbers.js";
-import { Player } from "./player.js";
-import { plotsOf, statesOf } from "./plots.js";
-import { firingOf, ruleBaseOf } from "./rules.js";
-import { stageOf } from "./stage.js";
+import {diagramOf} from "./diagram.js";
+import {card, choices, folded, heading, html, note, refill, swatch, tint} from "./elements.js";
+import {showCount, showNumber} from "./numbers.js";
+import {Player} from "./player.js";
+import {plotsOf, statesOf} from "./plots.js";
+import {firingOf, ruleBaseOf} from "./rules.js";
+import {stageOf} from "./stage.js";
 
-const ROLE_LABELS = { best: "Best", typical: "Typical", worst: "Worst", baseline: "Baseline" };
+const ROLE_LABELS = {
+  best: "Best",
+  typical: "Typical",
+  worst: "Worst",
+  baseline: "Baseline"
+};
 
 function outcomeOf(run, replay) {
   const seats = run.world.learner_seats;
-  const { successes, stride, role } = replay;
-  const verdict = seats > 1 ? `${successes} of ${seats} succeed` : successes ? "Success" : "Failure";
-  return html("div", { class: "outcome" },
-    html("span", { class: "badge", style: tint(successes === seats ? "green" : successes ? "yellow" : "red") }, verdict),
-    html("span", {}, seats > 1 ? "Mean return " : "Return ", html("b", {}, replay.return === null ? "not finite" : showNumber(replay.return, 4))),
+  const {successes, stride, role} = replay;
+  const verdict = seats > 1 ? `${successes} of ${seats} succeed` :
+    successes ? "Success" :
+                "Failure";
+  return html("div", {class: "outcome"},
+    html("span",
+      {class: "badge",
+        style: tint(successes === seats ? "green" :
+            successes                   ? "yellow" :
+                                          "red")},
+      verdict),
+    html("span", {}, seats > 1 ? "Mean return " : "Return ",
+      html("b", {}, replay.return === null ? "not finite" : showNumber(replay.return, 4))),
     note([
       `episode ${replay.episode}`,
       role === "baseline" && `the typical one, played by ${run.baseline.name}`,
       showCount(replay.ticks, "tick") + (stride > 1 ? `, one in ${stride} shown` : ""),
       run.world.seats > 1 && `watching seat ${replay.watched}`,
       replay.lost_shapes > 0 && `${showCount(replay.lost_shapes, "shape")} over the limit left out`,
-    ].filter(Boolean).join(" · ")));
+    ].filter(Boolean)
+           .join(" · ")));
 }
 
 function replayBody(run, replay, player) {
   const stage = stageOf(replay, player);
-  return html("div", { class: stage ? "replay drawn" : "replay" },
-    html("div", { class: "stack" }, outcomeOf(run, replay),
+  return html("div", {class: stage ? "replay drawn" : "replay"},
+    html("div", {class: "stack"}, outcomeOf(run, replay),
       stage || note("Give the task a stampede_draw function to watch it here."),
       statesOf(replay, player), firingOf(run, replay, player)),
     plotsOf(replay, player));
 }
 
 function controllerBody(run, replay, player) {
-  const origin = run.champion_iteration > 0 ? `, the champion from iteration ${showNumber(run.champion_iteration)}` : "";
+  const origin = run.champion_iteration > 0 ?
+    `, the champion from iteration ${showNumber(run.champion_iteration)}` :
+    "";
   return [
     heading("h2", "Controller", `${run.name}: ${run.controller}${origin}`),
-    ruleBaseOf(run, replay, player), diagramOf(run, replay, player),
-    folded("As text", html("pre", { tabindex: 0 }, run.summary)),
+    ruleBaseOf(run, replay, player),
+    diagramOf(run, replay, player),
+    folded("As text", html("pre", {tabindex: 0}, run.summary)),
   ];
 }
 
 // `place` has the chosen run, replay and tick, and `remember` changes them.
 export class Watcher {
   constructor(runs, place, remember) {
-    Object.assign(this, { runs, remember });
+    Object.assign(this, {runs, remember});
     this.run = runs.find((run) => run.name === place.run) || runs[0];
     const roles = Object.keys(ROLE_LABELS);
     this.role = roles.includes(place.replay) ? place.replay : "typical";
-    [this.body, this.controller] = [html("div"), html("div", { class: "stack", id: "controller" })];
-    this.transport = html("div", { class: "transport", role: "group", "aria-label": "Playback" });
+    [this.body, this.controller] = [html("div"), html("div", {class: "stack", id: "controller"})];
+    this.transport = html("div", {class: "transport", role: "group", "aria-label": "Playback"});
     const pickers = [
-      runs.length > 1 && choices("Run", runs.map((run) => [swatch(run.colour), run.name]), runs.indexOf(this.run),
-        (chosen) => this.change({ run: runs[chosen] })),
-      choices("Episode", Object.values(ROLE_LABELS), roles.indexOf(this.role), (chosen) => this.change({ role: roles[chosen] })),
+      runs.length > 1 &&
+        choices("Run", runs.map((run) => [swatch(run.colour), run.name]), runs.indexOf(this.run),
+          (chosen) => this.change({run: runs[chosen]})),
+      choices("Episode", Object.values(ROLE_LABELS), roles.indexOf(this.role),
+        (chosen) => this.change({role: roles[chosen]})),
     ];
-    this.element = card("replays", "Replays", "", pickers, this.transport, this.body, this.controller);
+    this.element =
+      card("replays", "Replays", "", pickers, this.transport, this.body, this.controller);
     this.show();
-    if (place.tick) this.player.seek(Number(place.tick) || 0);
-    else this.playWhenSeen();
+    if (place.tick)
+      this.player.seek(Number(place.tick) || 0);
+    else
+      this.playWhenSeen();
   }
 
   playWhenSeen() {
-    const observer = new IntersectionObserver(([{ isIntersecting }]) => {
+    const observer = new IntersectionObserver(([{isIntersecting}]) => {
       if (!isIntersecting) return;
       observer.disconnect();
       if (!this.touched) this.playIfWelcome();
-    }, { rootMargin: "0px 0px -25% 0px" });
+    }, {rootMargin: "0px 0px -25% 0px"});
     observer.observe(this.body);
   }
 
   playIfWelcome() {
-    if (!this.player.playing && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.player.toggle();
+    if (!this.player.playing && !matchMedia("(prefers-reduced-motion: reduce)").matches)
+      this.player.toggle();
   }
 
   change(changes) {
-    Object.assign(this, changes, { touched: true });
+    Object.assign(this, changes, {touched: true});
     this.player.stop();
-    this.remember({ run: this.run.name, replay: this.role, tick: "" });
+    this.remember({run: this.run.name, replay: this.role, tick: ""});
     this.show();
     this.playIfWelcome();
   }
 
   show() {
-    const { run } = this;
-    const replay = run.replays.find(({ role }) => role === this.role);
+    const {run} = this;
+    const replay = run.replays.find(({role}) => role === this.role);
     this.player = new Player(replay, run.world, (tick) => {
       this.touched = true;
-      this.remember({ tick });
+      this.remember({tick});
     });
     refill(this.body, replayBody(run, replay, this.player));
     refill(this.controller, controllerBody(run, replay, this.player));
