@@ -59,7 +59,7 @@ stampede_status baseline_choose(baseline *self, const char *path, const subject 
     const bool started = !start.content && find_start(self, path, &world->task.ports);
     self->brain = &self->own;
     if (started) {
-        self->name = "its starting values";
+        self->name = "the starting values";
         return STAMPEDE_OK;
     }
     if (start.has_rules) {

@@ -13,6 +13,7 @@ const ROLE_COLOURS = {
 const NODE = {
   height: 22,
   row: 30,
+  linkedRow: 48,
   gap: 30,
   padding: 9,
   letters: 48
@@ -25,7 +26,7 @@ function shortened(label) {
 
 // Each leaf has a row, and a parent sits midway between its children. Parents come first in the
 // list.
-function layOut(packed) {
+function layOut(packed, row) {
   const pen = html("canvas").getContext("2d");
   pen.font = `12px ${getComputedStyle(document.body).fontFamily}`;
   const widthOf = (label) => pen.measureText(shortened(label)).width;
@@ -44,12 +45,12 @@ function layOut(packed) {
     node.x = x;
     node.children.forEach((child) => place(child, x + node.width + reach));
     const ends = node.children.map((child) => child.y);
-    node.y = ends.length > 0 ? (ends[0] + ends[ends.length - 1]) / 2 : NODE.row * (0.5 + rows++);
+    node.y = ends.length > 0 ? (ends[0] + ends[ends.length - 1]) / 2 : row * (0.5 + rows++);
   };
   roots.forEach((root) => place(root, 2));
   return {
     nodes,
-    height: NODE.row * rows,
+    height: row * rows,
     width: Math.max(0, ...nodes.map((node) => node.x + node.width))
   };
 }
@@ -84,7 +85,8 @@ function arcOf(from, to, right) {
 export function diagramOf(run, replay, player) {
   if (!run.diagram) return null;
   const {links, size} = run.diagram;
-  const {nodes, width, height} = layOut(run.diagram.nodes);
+  const {nodes, width, height} =
+    layOut(run.diagram.nodes, links.length > 0 ? NODE.linkedRow : NODE.row);
   const boxes = nodes.map(boxOf);
   const arcs = links.map(([from, to]) => arcOf(nodes[from], nodes[to], width));
   const rows =
@@ -112,12 +114,11 @@ export function diagramOf(run, replay, player) {
     role: "img",
     "aria-label": "The controller as a tree",
   };
-  return [
-    html("div", {class: "diagram", tabindex: 0},
-      svg("svg", frame, tip, nodes.filter((node) => node.parent).map(branchOf), arcs, boxes)),
+  const branches = nodes.filter((node) => node.parent).map(branchOf);
+  const headings = ["From", "To", "When"].map((words) => html("th", {}, words));
+  return html("div", {class: "machine"},
+    html("div", {class: "diagram", tabindex: 0}, svg("svg", frame, tip, branches, arcs, boxes)),
+    links.length > 0 && table("rules", headings, rows),
     size > nodes.length &&
-      note(`These are the first ${nodes.length} of its ${showCount(size, "node")}.`),
-    links.length > 0 &&
-      table("rules", ["From", "To", "When"].map((words) => html("th", {}, words)), rows),
-  ];
+      note(`These are the first ${nodes.length} of its ${showCount(size, "node")}.`));
 }

@@ -40,7 +40,7 @@ function measureRange(measure, runs) {
   return [low - room, high + room];
 }
 
-function chartGrid(across, up, place, measure, width) {
+function chartGrid(axis, across, up, place, measure, width) {
   const showUp = measure.isShare ? (share) => showPercent(share, 0) : showShort;
   return [
     roundMarks(up, measure.isShare ? 4 : 6)
@@ -55,6 +55,7 @@ function chartGrid(across, up, place, measure, width) {
                showUp(value)),
   ]),
     roundMarks(across, Math.max(width / 90, 2))
+      .filter((value) => axis === "seconds" || value % 1 === 0)
       .map(
         (value) => svg("text", {x: place.x(value), y: place.y(up[0]) + 16, "text-anchor": "middle"},
           showShort(value))),
@@ -74,6 +75,8 @@ function chartLines(runs, axis, place, measure, across) {
     runs.map(({curves, colour}) => line("faint", colour, curves[axis], curves[measure.population])),
     runs.map(
       ({curves, colour}) => line("champion", colour, curves[axis], curves[measure.champion])),
+    runs.map(({curves, colour}) =>
+               line("dot", colour, curves[axis].slice(-1), curves[measure.champion].slice(-1))),
   ];
 }
 
@@ -101,7 +104,7 @@ function learningChart(measure, view) {
       y: (value) => floor - (value - up[0]) / (up[1] - up[0]) * (floor - MARGIN.top),
     };
     const cursor = svg("path", {class: "line faint", style: tint("ink")});
-    refill(picture, runs.length > 0 && chartGrid(across, up, place, measure, width),
+    refill(picture, runs.length > 0 && chartGrid(axis, across, up, place, measure, width),
       svg("svg", {height: floor + 2}, chartLines(runs, axis, place, measure, across)), cursor);
     picture.onpointermove = picture.onpointerleave = (event) => {
       const x = event.clientX - picture.getBoundingClientRect().left;

@@ -9,6 +9,7 @@ export const FIELD = {
   "aria-hidden": "true"
 };
 
+// A plot of one of these that never changes is only listed.
 const GROUP_TAGS = {
   action: "action",
   sense: "sense",
@@ -55,8 +56,7 @@ export function plotsOf(replay, player) {
   const figures = replay.plots.map((plot) => {
     const lines = plot.lines.map((line) => ({...line, values: unpack(line.values)}));
     const [low, high] = rangeOf(lines[0].values);
-    if (low < high || (plot.group !== "sense" && plot.group !== "task"))
-      return plotFigure({...plot, lines}, player);
+    if (low < high || !GROUP_TAGS[plot.group]) return plotFigure({...plot, lines}, player);
     steady.push(`${plot.name} ${showNumber(low)}`);
     return null;
   });

@@ -42,9 +42,9 @@ function outcomeOf(run, replay) {
 function replayBody(run, replay, player) {
   const stage = stageOf(replay, player);
   return html("div", {class: stage ? "replay drawn" : "replay"},
-    html("div", {class: "stack"}, outcomeOf(run, replay),
+    html("div", {class: "stack"}, outcomeOf(run, replay), statesOf(replay, player),
       stage || note("Give the task a stampede_draw function to watch it here."),
-      statesOf(replay, player), firingOf(run, replay, player)),
+      firingOf(run, replay, player)),
     plotsOf(replay, player));
 }
 
@@ -52,11 +52,12 @@ function controllerBody(run, replay, player) {
   const origin = run.champion_iteration > 0 ?
     `, the champion from iteration ${showNumber(run.champion_iteration)}` :
     "";
+  const summary = html("pre", {tabindex: 0}, run.summary);
   return [
     heading("h2", "Controller", `${run.name}: ${run.controller}${origin}`),
     ruleBaseOf(run, replay, player),
     diagramOf(run, replay, player),
-    folded("As text", html("pre", {tabindex: 0}, run.summary)),
+    run.rules || run.diagram ? folded("As text", summary) : summary,
   ];
 }
 
