@@ -123,7 +123,7 @@ STAMPEDE_FUNCTION void draw_racer(const stampede_episode *episode, stampede_canv
         stampede_draw_view(
             canvas,
             stampede_vec2_of(hip.x - TRACK_VIEW_M, 1.6f - TRACK_LANE_M * (float)course->lanes),
-            stampede_vec2_of(hip.x + TRACK_VIEW_M, TRACK_LANE_M + 0.6f));
+            stampede_vec2_of(hip.x + TRACK_VIEW_M, TRACK_LANE_M - 0.3f));
     stampede_draw_pane(canvas, 1, "");
     stampede_draw_circle(canvas, course_point(course, racer->run_m, (float)racer->lane),
                          course->bend_radius_m == 0 ? 0.7f : 0.005f * course->lap_m, colour);

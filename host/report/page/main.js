@@ -6,6 +6,9 @@ import {unpack} from "./numbers.js";
 import {resultsCard, settingsCard} from "./results.js";
 import {Watcher} from "./watching.js";
 
+// Orange comes last, since it is the opponents' colour in replays.
+const RUN_COLOURS = ["blue", "green", "pink", "yellow", "teal", "purple", "red", "orange"];
+
 const report = JSON.parse(document.getElementById("data").textContent);
 const chosen = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 let watcher = null;
@@ -25,8 +28,8 @@ function tasksOf(runs) {
   return tasks.map((own) => {
     const {task} = own[0].world;
     const isUnique = tasks.filter(([first]) => first.world.task === task).length === 1;
-    own.forEach((run, colour) => {
-      run.colour = colour;
+    own.forEach((run, place) => {
+      run.colour = RUN_COLOURS[place % RUN_COLOURS.length];
       for (const column of Object.keys(run.curves || {}))
         run.curves[column] = unpack(run.curves[column]);
     });

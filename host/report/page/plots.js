@@ -62,6 +62,7 @@ export function plotsOf(replay, player) {
   });
   const seats = new Map(replay.plots[0].lines.map(({player: who}, i) => [i === 0 ? "watched" :
                                                       who === 0 ? "its fellows, faint" :
+                                                      who === 1 ? "opponent" :
                                                                   `opponent ${who}`,
                                                     seatColour(who)]));
   return html("div", {class: figures.filter(Boolean).length > 10 ? "plots many" : "plots"}, figures,

@@ -1,6 +1,6 @@
 // One run's replays and its controller, under one set of playback controls.
 import {diagramOf} from "./diagram.js";
-import {card, choices, folded, heading, html, note, refill, swatch, tint} from "./elements.js";
+import {card, choices, folded, heading, html, note, refill, tint} from "./elements.js";
 import {showCount, showNumber} from "./numbers.js";
 import {Player} from "./player.js";
 import {plotsOf, statesOf} from "./plots.js";
@@ -72,7 +72,7 @@ export class Watcher {
     this.transport = html("div", {class: "transport", role: "group", "aria-label": "Playback"});
     const pickers = [
       runs.length > 1 &&
-        choices("Run", runs.map((run) => [swatch(run.colour), run.name]), runs.indexOf(this.run),
+        choices("Run", runs.map((run) => run.name), runs.indexOf(this.run),
           (chosen) => this.change({run: runs[chosen]})),
       choices("Episode", Object.values(ROLE_LABELS), roles.indexOf(this.role),
         (chosen) => this.change({role: roles[chosen]})),
