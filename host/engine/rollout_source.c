@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/engine/player_source.h"
+#include "host/engine/task_lanes.h"
 
 typedef struct {
     rollout_program *program;
@@ -221,7 +222,7 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
              program->lanes == 1 ? "#define STAMPEDE_ONE_LANE\n" : "",
              glue.fans ? "#define STAMPEDE_RAY_FANS\n" : "");
     TRY(source_add_built_in(source, TASK_HEADER, error));
-    text_add(glue.out, "%s", text_string(&world->task.source));
+    TRY(task_add_for_lanes(source, world, program->lanes, error));
     source_mark_generated(source);
     write_sizes(&glue);
     TRY(source_add_built_in(source, "kernels/engine/launch.h", error));

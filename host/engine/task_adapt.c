@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-#define OWN_PREFIX "task__"
+#include "host/engine/task_outline.h"
 
-enum {
-    MAX_FUNCTIONS = 4096
-};
+#define OWN_PREFIX "task__"
 
 // What a programmer reaches for, in C or in OpenCL, and what to write in its place.
 static const struct {
@@ -51,22 +49,61 @@ static const struct {
 };
 
 typedef struct {
-    token *functions; // the names that the task defines
-    int function_count;
-    token *constants; // the first token of each constant's definition
-    int constant_count;
-} task_names;
+    task_outline outline;
+    token *declared; // the reserved words that declarations give as names
+    int declared_count;
+    const char *copied; // how much of the source has been written
+    text *out;
+} adapter;
 
-static bool same_token(const token *a, const token *b) {
-    return a->length == b->length && strncmp(a->start, b->start, (size_t)a->length) == 0;
-}
-
-static bool is_own(const task_names *names, const token *name) {
-    for (int i = 0; i < names->function_count; i++) {
-        if (same_token(&names->functions[i], name))
-            return true;
+// Whether the task defines the function, and the engine does not call it by that name.
+static bool is_own(const adapter *in, const token *name) {
+    for (int i = 0; i < in->outline.count; i++) {
+        if (tokens_match(in->outline.functions[i].name, name))
+            return strncmp(name->start, "stampede_", 9) != 0;
     }
     return false;
+}
+
+bool task_word_is_reserved(const token *word) {
+    token scalar = *word; // without the 2 of float2
+    while (scalar.length > 0 && strchr("123468", scalar.start[scalar.length - 1]))
+        scalar.length--;
+    return token_is_among(word, "half local global constant private generic kernel pipe read_only "
+                                "write_only read_write vec_step event_t sampler_t") ||
+           (scalar.length < word->length &&
+            token_is_among(&scalar,
+                           "char uchar short ushort int uint long ulong half float double"));
+}
+
+// A declared name is also in configs and in the engine's glue, so it has to stay.
+static stampede_status find_declared(adapter *in, stampede_error *error) {
+    const token_list *list = &in->outline.list;
+    for (const token *at = list->tokens; at->length > 0; at++) {
+        if (!token_is(at + 1, "(") || strncmp(at->start, "STAMPEDE_", 9) != 0 ||
+            token_is(at, "STAMPEDE_FOR"))
+            continue;
+        const token *last = token_is(at, "STAMPEDE_OPTION") ? token_closer(at + 1) : at + 2;
+        for (const token *word = at + 2; word <= last; word++) {
+            token *added;
+            if (!task_word_is_reserved(word) || tokens_find(list, word))
+                continue;
+            ARENA_APPEND(list->pool, in->declared, in->declared_count, added, error);
+            *added = *word;
+        }
+        at = last - 1;
+    }
+    return STAMPEDE_OK;
+}
+
+static bool needs_new_name(const adapter *in, const token *word) {
+    if (!task_word_is_reserved(word))
+        return token_is(word + 1, "(") && is_own(in, word);
+    for (int i = 0; i < in->declared_count; i++) {
+        if (tokens_match(&in->declared[i], word))
+            return false;
+    }
+    return true;
 }
 
 // Whether "static const" or "const" starts a variable here, and not a function or a pointer.
@@ -79,29 +116,40 @@ static bool starts_constant(const token *at) {
     return token_is(at, "=") || token_is(at, "[");
 }
 
-static stampede_status find_names(const token_list *list, task_names *names,
-                                  stampede_error *error) {
-    token *added;
-    int depth = 0;
-    for (const token *at = list->tokens; at->length > 0; at++) {
-        depth += token_is(at, "{") + token_is(at, "(") - token_is(at, "}") - token_is(at, ")");
-        const bool first = at == list->tokens || token_is(at - 1, ";") || token_is(at - 1, "}");
-        if (depth == 0 && first && starts_constant(at)) {
-            ARENA_APPEND(list->pool, names->constants, names->constant_count, added, error);
-            *added = *at;
-        }
-        if (depth != 0 || first || !token_is_name(at) || !token_is(at + 1, "(") ||
-            !(token_is_name(at - 1) || token_is(at - 1, "*")) || at->start[0] == '_' ||
-            token_is(at, "sizeof") || strncmp(at->start, "stampede_", 9) == 0 ||
-            strncmp(at->start, "STAMPEDE_", 9) == 0 || tokens_find(list, at))
-            continue;
-        if (names->function_count == MAX_FUNCTIONS)
-            return token_refuse(at, error, "a task has at most %d functions. Merge some.",
-                                MAX_FUNCTIONS);
-        ARENA_APPEND(list->pool, names->functions, names->function_count, added, error);
-        *added = *at;
+// Whether only `static`, `inline` and a type stand before the function's name.
+static bool is_plain(const token_list *list, const task_function *function) {
+    for (const token *at = function->first; at < function->name; at++) {
+        if (!(token_is_name(at) || token_is(at, "*")) || at->start[0] == '_' ||
+            strncmp(at->start, "STAMPEDE_", 9) == 0 || token_is_among(at, "extern typedef") ||
+            tokens_find(list, at) || at->conditional != function->name->conditional)
+            return false;
     }
-    return STAMPEDE_OK;
+    return true;
+}
+
+// Puts `words` before the token, or in its place.
+static void edit(adapter *in, const token *at, const char *words, bool replaces) {
+    text_add_bytes(in->out, in->copied, (size_t)(at->start - in->copied));
+    text_add(in->out, "%s", words);
+    in->copied = at->start + (replaces ? at->length : 0);
+}
+
+// Mends the words that start a declaration. `function` is the first that does not lie before `at`.
+static void adapt_declaration(adapter *in, const token *at, int depth,
+                              const task_function *function) {
+    const token_list *list = &in->outline.list;
+    const bool first = at == list->tokens || token_is_among(at - 1, "; { }");
+    if (first && depth == 0 && starts_constant(at)) {
+        // In C the macro is "static const", and a second const does no harm.
+        edit(in, at, "STAMPEDE_TABLE ", true);
+    } else if (first && token_is(at, "static") && starts_constant(at)) {
+        edit(in, at, "", true);
+    } else if (function && at >= function->first && is_plain(list, function)) {
+        if (at == function->first)
+            edit(in, at, "STAMPEDE_FUNCTION ", false);
+        if (token_is_among(at, "static inline"))
+            edit(in, at, "", true);
+    }
 }
 
 static stampede_status check_call(const token *name, stampede_error *error) {
@@ -118,28 +166,30 @@ static stampede_status check_call(const token *name, stampede_error *error) {
 }
 
 stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_error *error) {
-    token_list list;
-    task_names names = {0};
-    TRY(tokens_read(pool, joined, &list, error));
-    TRY(find_names(&list, &names, error));
-    int constant = 0;
-    for (const token *at = list.all; at->length > 0; at++) {
-        const bool is_call = token_is_name(at) && token_is(at + 1, "(");
-        if (constant < names.constant_count && at->start == names.constants[constant].start) {
-            text_add_bytes(out, joined, (size_t)(at->start - joined));
-            // In C the macro is "static const", and a second const does no harm.
-            text_add(out, "STAMPEDE_TABLE ");
-            joined = at->start + at->length;
-            constant++;
-        } else if (is_call && is_own(&names, at)) {
-            text_add_bytes(out, joined, (size_t)(at->start - joined));
-            text_add(out, OWN_PREFIX);
-            joined = at->start;
-        } else if (is_call && !at->conditional && !tokens_find(&list, at)) {
-            TRY(check_call(at, error));
+    adapter in = {.copied = joined, .out = out};
+    TRY(outline_read(pool, joined, &in.outline, error));
+    TRY(find_declared(&in, error));
+    const token_list *list = &in.outline.list;
+    const token *code = list->tokens; // the next token outside preprocessor lines
+    int depth = 0;
+    int function = 0;
+    for (const token *at = list->all; at->length > 0; at++) {
+        if (at->start == code->start) {
+            while (function < in.outline.count && in.outline.functions[function].name <= code)
+                function++;
+            adapt_declaration(&in, code, depth,
+                              function < in.outline.count ? &in.outline.functions[function] : NULL);
+            depth += token_is_among(code, "( {") - token_is_among(code, ") }");
+            code++;
         }
+        if (!token_is_name(at))
+            continue;
+        if (needs_new_name(&in, at))
+            edit(&in, at, OWN_PREFIX, false);
+        else if (token_is(at + 1, "(") && !at->conditional && !tokens_find(list, at))
+            TRY(check_call(at, error));
     }
-    text_add(out, "%s", joined);
+    text_add(out, "%s", in.copied);
     return text_status(out, error);
 }
 

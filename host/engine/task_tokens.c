@@ -23,6 +23,36 @@ bool token_is_name(const token *at) {
     return at->length > 0 && starts_name(at->start[0]);
 }
 
+bool token_is_among(const token *at, const char *words) {
+    for (size_t length; *words; words += length + (words[length] != '\0')) {
+        length = strcspn(words, " ");
+        if ((size_t)at->length == length && strncmp(at->start, words, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool token_spells(const token *at, const char *characters) {
+    return at->length == 1 && strncmp(at->start, characters, strlen(characters)) == 0;
+}
+
+bool tokens_match(const token *a, const token *b) {
+    return a->length == b->length && strncmp(a->start, b->start, (size_t)a->length) == 0;
+}
+
+const token *token_closer(const token *at) {
+    for (int depth = 0; at->length > 0; at++) {
+        depth += token_is_among(at, "( [ {") - token_is_among(at, ") ] }");
+        if (depth <= 0)
+            break;
+    }
+    return at;
+}
+
+bool token_is_member(const token *at) {
+    return token_is(at - 1, ".") || (token_is(at - 1, ">") && at[-1].start[-1] == '-');
+}
+
 stampede_status token_refuse(const token *at, stampede_error *error, const char *format, ...) {
     char message[sizeof error->message];
     va_list arguments;
@@ -168,6 +198,22 @@ static stampede_status define_members(token_list *list, const token *at, stamped
     return STAMPEDE_OK;
 }
 
+// Defines the name at `at` if this is "const float NAME = 1;" or the like.
+static stampede_status define_constant(token_list *list, const token *at, stampede_error *error) {
+    const token *value_at = at + 2;
+    double value;
+    stampede_error ignored;
+    if (!token_is_among(at - 2, "const STAMPEDE_TABLE") || !token_is_among(at - 1, "float int") ||
+        !token_is(at + 1, "=") || tokens_evaluate(list, &value_at, &value, &ignored) != STAMPEDE_OK)
+        return STAMPEDE_OK;
+    const bool is_integer = token_is(at - 1, "int");
+    return tokens_define(list,
+                         (task_constant){arena_copy(list->pool, at->start, (size_t)at->length),
+                                         .value = is_integer ? trunc(value) : (double)(float)value,
+                                         .is_integer = is_integer},
+                         error);
+}
+
 stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
                             stampede_error *error) {
     *list = (token_list){.pool = pool};
@@ -186,7 +232,11 @@ stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
     }
     if (in.open_ifs > 0)
         return token_refuse(&in.place, error, "the file ends inside an #if. Add its #endif.");
+    int depth = 0;
     for (const token *at = list->tokens; at->length > 0; at++) {
+        depth += token_is_among(at, "( {") - token_is_among(at, ") }");
+        if (depth == 0 && at >= list->tokens + 2 && token_is_name(at))
+            TRY(define_constant(list, at, error));
         if (token_is(at, "enum"))
             TRY(define_members(list, token_is_name(at + 1) ? at + 2 : at + 1, error));
     }
@@ -241,6 +291,12 @@ static stampede_status read_operand(evaluator *in, number *result) {
     if (token_is(first, "-") || token_is(first, "+")) {
         TRY(read_operand(in, result));
         result->value = token_is(first, "-") ? 0.0 - result->value : result->value;
+    } else if (token_is(first, "(") && token_is_among(in->at, "float int") &&
+               token_is(in->at + 1, ")")) {
+        in->at += 2;
+        TRY(read_operand(in, result));
+        result->is_integer = token_is(first + 1, "int");
+        result->value = result->is_integer ? trunc(result->value) : result->value;
     } else if (token_is(first, "(")) {
         TRY(read_sum(in, result));
         if (!token_is(in->at, ")"))

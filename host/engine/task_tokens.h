@@ -14,7 +14,7 @@ typedef struct {
     bool conditional; // inside an #if that is not an include guard
 } token;
 
-// A name that stands for a number: a macro, an enum's member or a parameter.
+// A name that stands for a number: a macro, an enum's member, a constant or a parameter.
 typedef struct {
     const char *name;
     const token *body; // its tokens; null if `value` is known
@@ -39,6 +39,15 @@ stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
 
 bool token_is(const token *at, const char *word);
 bool token_is_name(const token *at);
+// Whether it is one of the words, which are separated by blanks.
+bool token_is_among(const token *at, const char *words);
+// Whether it starts this operator, each of whose characters is a token.
+bool token_spells(const token *at, const char *characters);
+bool tokens_match(const token *a, const token *b);
+// For ( [ or {, gives the bracket that closes it, or the list's end. For any other, gives `at`.
+const token *token_closer(const token *at);
+// Whether the token before it is . or ->.
+bool token_is_member(const token *at);
 // Fills the error with "file:line: " and the message.
 stampede_status token_refuse(const token *at, stampede_error *error, const char *format, ...)
     PRINTF_LIKE(3, 4);

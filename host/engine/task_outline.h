@@ -1,0 +1,29 @@
+// A task's functions and who calls whom, read from its tokens.
+#ifndef HOST_ENGINE_TASK_OUTLINE_H
+#define HOST_ENGINE_TASK_OUTLINE_H
+
+#include "host/engine/task_tokens.h"
+
+typedef struct {
+    const token *first; // of its declaration
+    const token *name;
+    const token *open, *close; // its body's braces; both null for a prototype
+} task_function;
+
+typedef struct {
+    token_list list;
+    task_function *functions; // in the order of the source
+    int count;
+} task_outline;
+
+stampede_status outline_read(arena *pool, const char *joined, task_outline *outline,
+                             stampede_error *error);
+
+// Each gives the function's definition, or null if the task has none.
+const task_function *outline_find(const task_outline *outline, const char *name);
+const task_function *outline_called(const task_outline *outline, const token *at);
+
+// Null-ended: the functions that run in every tick, inside the lane loop.
+extern const char *const tick_functions[];
+
+#endif
