@@ -6,6 +6,7 @@
 #include "host/cli/options.h"
 
 stampede_status command_new(cli_options *options, stampede_error *error);
+stampede_status command_check(cli_options *options, stampede_error *error);
 stampede_status command_train(cli_options *options, stampede_error *error);
 stampede_status command_eval(cli_options *options, stampede_error *error);
 stampede_status command_report(cli_options *options, stampede_error *error);

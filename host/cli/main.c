@@ -14,6 +14,7 @@
 
 static const cli_command commands[] = {
     {"new", "DIR", "Write a task and its config, to start from.", FOR_NEW, command_new},
+    {"check", "CONFIG", "Look for faults in a config's task.", FOR_CHECK, command_check},
     {"train", "CONFIG", "Train a controller, and leave it in a run folder.", FOR_TRAIN,
      command_train},
     {"eval", "CONTROLLER", "Judge a controller on episodes that training never saw.", FOR_EVAL,

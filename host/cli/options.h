@@ -39,6 +39,9 @@ typedef struct {
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t threads, lanes, launch_ticks, batch_mib;
     bool resume, overwrite, reseal, world, commitments, once, json, help;
+    const char *controller; // these four are check's
+    int64_t episode;
+    bool trace, strict;
     const char **settings; // null-ended
     int setting_count;
     stampede_compute compute;

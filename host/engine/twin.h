@@ -5,8 +5,16 @@
 #define HOST_ENGINE_TWIN_H
 
 #include "host/device/backend.h"
+#include "host/engine/compiler.h"
 
 // `threads` is 0 for one on each core.
 stampede_status twin_open(int threads, backend **opened, stampede_error *error);
+
+// $CC, or else "cc".
+const char *twin_compiler(void);
+// What the backend's `build` does, but with these null-ended flags in place of its optimisation.
+// The job is left with the compiler's log.
+stampede_status twin_build(const char *source, const char *const *flags, compiler_job *job,
+                           backend_program **program, stampede_error *error);
 
 #endif

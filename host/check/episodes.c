@@ -1,0 +1,291 @@
+// Plays episodes with the task's checked build, which is the plain-C twin with kernels/check/ round
+// the task. Then plays the same ones on the device.
+#include <dlfcn.h>
+#include <math.h>
+#include <string.h>
+
+#include "host/base/embedded.h"
+#include "host/check/trace.h"
+#include "host/check/watch.h"
+#include "host/engine/twin.h"
+
+enum {
+    USUAL_EPISODES = 100,
+    FEWEST_EPISODES = 4,
+    ENOUGH_CALLS = 2000000, // of the task; after so many, no further episode is started
+    MOST_CALLS = 40000000,
+};
+
+// A sense may be outside its range so often before that is worth a warning.
+#define USUAL_SHARE_OUTSIDE 0.05
+
+// The twin, with a `build` of its own.
+typedef struct {
+    backend base;
+    backend_functions functions;
+    watcher watch;
+    bool lacks_compiler;
+} checked_backend;
+
+static void add_file(text *out, const char *path) {
+    text_add(out, "\n#line 1 \"%s\"\n%s", path, embedded_find(path));
+}
+
+static void surround_task(const checker *check, const char *source, text *out) {
+    const char *task = text_string(&check->plan.world.task.source);
+    const char *start = strstr(source, task);
+    text_add_bytes(out, source, (size_t)(start - source));
+    add_file(out, "kernels/check/hooks.h");
+    add_file(out, "kernels/check/before.h");
+    text_add(out, "%s", task);
+    for (int i = 0; i < STAMPEDE_WATCH_FUNCTIONS; i++) {
+        const task_function *found = outline_find(&check->outline, watched_names[i]);
+        text_add(out, "#define STAMPEDE_HAS_%d %d\n", i, found != NULL);
+    }
+    add_file(out, "kernels/check/after.h");
+    text_add(out, "%s", start + strlen(task));
+}
+
+static bool compiler_is_clang(void) {
+    compiler_job job = {0};
+    stampede_error ignored;
+    compiler_run(&job, twin_compiler(), "#ifndef __clang__\n#error\n#endif\n",
+                 (const char *const *const[]){(const char *const[]){"-E", NULL}, NULL}, &ignored);
+    const bool is_clang = job.succeeded;
+    compiler_finish(&job);
+    return is_clang;
+}
+
+// Without bounds-strict, gcc lets an index leave a struct's last array. No library of the
+// sanitizer's is linked, since kernels/check/before.h has the handlers.
+static stampede_status build_checked(backend *base, const char *source, backend_program **program,
+                                     stampede_error *error) {
+    checked_backend *self = (checked_backend *)base;
+    checker *check = self->watch.check;
+    const bool clang = compiler_is_clang();
+    const char *const flags[] = {
+        "-O1",
+        "-fsanitize=integer-divide-by-zero,float-divide-by-zero,float-cast-overflow",
+        "-fsanitize=shift-exponent,signed-integer-overflow,object-size,null",
+        clang ? "-fsanitize=array-bounds" : "-fsanitize=bounds-strict",
+        clang ? "-Wno-keyword-macro" : "-ftrack-macro-expansion=0",
+        clang ? "-Wsometimes-uninitialized" : "-Wmaybe-uninitialized",
+        "-Wno-duplicate-decl-specifier",
+        "-Wparentheses",
+        "-Wsequence-point",
+        "-Wno-dangling-else",
+        "-Wno-builtin-declaration-mismatch",
+        "-Wno-unknown-warning-option",
+        "-Werror=vla",
+        "-nodefaultlibs",
+        "-lc",
+        NULL};
+    text checked = {0};
+    compiler_job job = {0};
+    surround_task(check, source, &checked);
+    stampede_status status = text_status(&checked, error);
+    if (status == STAMPEDE_OK)
+        status = twin_build(text_string(&checked), flags, &job, program, error);
+    self->lacks_compiler = job.start_errno != 0;
+    if (status != STAMPEDE_FAILED)
+        check_read_log(check, job.succeeded && status ? error->message : text_string(&job.log),
+                       status != STAMPEDE_OK);
+    compiler_finish(&job);
+    text_destroy(&checked);
+    TRY(status);
+    stampede_watch_hooks *hooks = dlsym(*program, "stampede_watch");
+    watch_connect(&self->watch, hooks);
+    check->report->state_bytes = hooks->state_bytes;
+    check->report->prop_bytes = hooks->prop_bytes;
+    return STAMPEDE_OK;
+}
+
+// Whether stampede_observe writes `senses->member`, by whatever name it knows the senses.
+static bool sets_sense(const checker *check, const port *sense) {
+    const task_function *observe = outline_find(&check->outline, "stampede_observe");
+    task_function rest = observe ? *observe : (task_function){0};
+    for (const token *use; (use = find_member_use(&rest, sense->field)); rest.open = use + 1) {
+        if (tokens_match(use - 3, observe->open - 2))
+            return true;
+    }
+    // If it hands the senses on, or fills them all at once, there is no telling.
+    for (const token *at = observe ? observe->open : NULL; at && at < observe->close; at++) {
+        if (tokens_match(at, observe->open - 2) && !token_spells(at + 1, "->"))
+            return true;
+    }
+    return !observe;
+}
+
+static void judge_senses(checker *check, const watcher *watch) {
+    const port_list *senses = &check->plan.world.task.ports.senses;
+    for (int i = 0; i < senses->count; i++) {
+        const port *sense = &senses->items[i];
+        const sense_tally *tally = &check->report->senses[i];
+        const source_place place = place_of_member(check, "stampede_senses", sense->field);
+        const double share = (double)tally->outside / fmax((double)tally->count, 1.0);
+        const float width = sense->high - sense->low;
+        const bool far = tally->least < sense->low - width || tally->most > sense->high + width;
+        if (tally->count > 0 && tally->least == 0.0f && tally->most == 0.0f &&
+            !sets_sense(check, sense))
+            report_add(check->report, FOUND_UNUSED, place, NULL,
+                       "the sense '%s' is always 0. Set it in stampede_observe, or remove it.",
+                       sense->name);
+        else if (share > USUAL_SHARE_OUTSIDE || (tally->outside > 0 && far))
+            report_add(
+                check->report, FOUND_RANGE, place, &watch->first_outside[i],
+                "the sense '%s' went from %.4g to %.4g, and was outside its range, %g to %g, "
+                "%.3g%% of the time. A network sees only the range. Widen it, or clamp the "
+                "sense to show that this is meant.",
+                sense->name, (double)tally->least, (double)tally->most, (double)sense->low,
+                (double)sense->high, 100.0 * share);
+    }
+}
+
+static bool wants_more(const checker *check, const watcher *watch) {
+    const int played = check->report->episodes;
+    if (watch->hung || watch->cut_short)
+        return false;
+    if (check->options.episodes > 0)
+        return played < check->options.episodes;
+    return played < FEWEST_EPISODES ||
+           (played < USUAL_EPISODES && check->progress->calls < ENOUGH_CALLS);
+}
+
+static stampede_status play_all(checker *check, replayer *player, watcher *watch,
+                                stampede_error *error) {
+    check_report *report = check->report;
+    uint32_t first_return = 0;
+    bool returns_differ = false;
+    for (; wants_more(check, watch); report->episodes++) {
+        const int episode = check->options.first_episode + report->episodes;
+        const replay_request request = {player_genes(check, episode), check->options.seed,
+                                        STAMPEDE_STREAM_EVALUATION, 0, (uint32_t)episode};
+        const int errors = report->errors;
+        replay played = {0};
+        watch_begin(watch, episode);
+        const stampede_status status = replayer_play(player, &request, &played, error);
+        if (status == STAMPEDE_OK) {
+            report->ticks += (uint64_t)played.ticks;
+            check->progress->digests[report->episodes] = played.record[RECORD_DIGEST];
+            first_return = report->episodes == 0 ? played.record[RECORD_RETURN] : first_return;
+            returns_differ |= played.record[RECORD_RETURN] != first_return;
+            if (check->options.traces && errors == 0 && (report->episodes == 0 || watch->broken))
+                trace_fill(&report->trace, &played, &check->plan.world.task.ports, episode);
+        }
+        replay_destroy(&played);
+        TRY(status);
+    }
+    judge_senses(check, watch);
+    if (!returns_differ && report->errors == 0 && report->episodes >= USUAL_EPISODES &&
+        !check->options.controller)
+        report_add(
+            report, FOUND_REWARD, place_of_function(check, "stampede_step"), NULL,
+            "whatever was played, the return was %g, so a learner has nothing to go by. Add a "
+            "small reward for progress.",
+            (double)stampede_bits_float(first_return));
+    report_part(report, PART_EPISODES, true, "%d with %s, %s ticks in all%s", report->episodes,
+                check->options.controller ? "the controller" : "random actions",
+                show_count(report->ticks).chars,
+                watch->cut_short ? "; the last was too long, and was cut short" : "");
+    check->progress->comparable = watch->cut_short ? report->episodes - 1 : report->episodes;
+    return STAMPEDE_OK;
+}
+
+// A refusal that names the task, such as of its size, is a finding too.
+static stampede_status take_refusal(checker *check, stampede_status status,
+                                    const stampede_error *error) {
+    if (status == STAMPEDE_BAD_INPUT && check->report->errors == 0)
+        check_read_log(check, error->message, true);
+    return status == STAMPEDE_BAD_INPUT ? STAMPEDE_OK : status;
+}
+
+stampede_status check_episodes(checker *self, stampede_error *error) {
+    checked_backend *checked = arena_take(&self->source.pool, 1, sizeof *checked);
+    backend *twin;
+    if (!checked)
+        return NO_MEMORY(error);
+    TRY(twin_open(1, &twin, error));
+    checked->functions = *twin->call;
+    checked->functions.build = build_checked;
+    checked->base = (backend){&checked->functions, twin->facts};
+    checked->watch.check = self;
+    checked->watch.most_calls = self->options.episodes > 0 ? 0 : MOST_CALLS;
+    twin->call->destroy(twin);
+    engine device = {&checked->base, .lanes = 1};
+    replayer *player = NULL;
+    stampede_status status =
+        replayer_create(&device, &self->plan.world, &self->player, true, &player, error);
+    if (checked->lacks_compiler) {
+        report_part(self->report, PART_EPISODES, false,
+                    "that needs a C compiler, and %s cannot be run. Install gcc, or name one in CC",
+                    twin_compiler());
+        return STAMPEDE_OK;
+    }
+    if (status == STAMPEDE_OK)
+        status = play_all(self, player, &checked->watch, error);
+    replayer_destroy(player);
+    return take_refusal(self, status, error);
+}
+
+// Gives the first episode that differs from its checked twin, or else `count`.
+static stampede_status compare(checker *self, rollout *episodes, int count, int *same,
+                               stampede_error *error) {
+    uint32_t record[RECORD_METRICS + 2 * MAX_METRICS];
+    for (*same = 0; *same < count; ++*same) {
+        const int episode = self->options.first_episode + *same;
+        const rollout_request request = {player_genes(self, episode),
+                                         1,
+                                         1,
+                                         self->options.seed,
+                                         STAMPEDE_STREAM_EVALUATION,
+                                         0,
+                                         (uint32_t)episode};
+        TRY(rollout_record(episodes, &request, record, error));
+        self->progress->calls++;
+        if (record[RECORD_DIGEST] != self->progress->digests[*same])
+            break;
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status try_device(checker *self, engine *device, stampede_error *error) {
+    char name[768];
+    engine_describe(device, name, sizeof name);
+    // A device that fails the self-test differs through no fault of the task's.
+    const int count = device->wrong_answers ? 0 : self->progress->comparable;
+    rollout *episodes = NULL;
+    int same = 0;
+    stampede_status status =
+        rollout_create(device, &self->plan.world, &self->player, &episodes, error);
+    if (status == STAMPEDE_OK)
+        status = compare(self, episodes, count, &same, error);
+    rollout_destroy(episodes);
+    report_part(self->report, PART_DEVICE, true, "%s on %s",
+                status != STAMPEDE_OK ? "does not compile"
+                : count == 0          ? "compiles, but was not played,"
+                : same == count       ? "the same bits"
+                                      : "other bits",
+                name);
+    const play_moment moment = {self->options.first_episode + same, NOT_IN_PLAY, NOT_IN_PLAY,
+                                NOT_IN_PLAY, NOT_IN_PLAY};
+    if (status == STAMPEDE_OK && same < count)
+        report_add(
+            self->report, FOUND_BITS, place_of_function(self, "stampede_step"), &moment,
+            "the device plays differently from plain C, and so would a game. Mend any warnings; "
+            "then look for a variable with no value, two changes in one expression, a char "
+            "below 0, or numbers below 1e-38.");
+    return take_refusal(self, status, error);
+}
+
+stampede_status check_device(checker *self, stampede_error *error) {
+    engine device = {0};
+    stampede_status status = engine_open(&device, &self->options.compute, error);
+    if (status == STAMPEDE_OK) {
+        status = try_device(self, &device, error);
+    } else if (status == STAMPEDE_FAILED) {
+        report_part(self->report, PART_DEVICE, false, "%s", error->message);
+        status = STAMPEDE_OK;
+    }
+    engine_close(&device);
+    return status;
+}

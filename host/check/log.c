@@ -1,0 +1,132 @@
+// Turns what a compiler says into findings, with remedies for the usual slips.
+#include <stdlib.h>
+#include <string.h>
+
+#include "host/check/check.h"
+#include "host/engine/task_adapt.h"
+
+#define NO_LIBRARY                                                                                 \
+    "Define it above its first use. A task has no library but <stampede/task.h>; see "             \
+    "docs/tasks.md."
+#define NO_VARIABLES "Devices have no global or static variables. Move it into stampede_state."
+#define READ_ONLY "Only reset and step may change the state, and only step may end the episode."
+#define SIGNATURE "Copy the function's first line from docs/tasks.md."
+
+// The first row whose words are in the message gives its remedy.
+static const struct {
+    const char *words, *remedy;
+} remedies[] = {
+    {"implicit declaration", NO_LIBRARY},
+    {"undeclared identifier 'mem", "A state starts zeroed, and a struct is copied with =."},
+    {"program scope variable", NO_VARIABLES},
+    {"cannot be declared static", NO_VARIABLES},
+    {"static local variable", NO_VARIABLES},
+    {"address space", "OpenCL cannot pass a constant at file scope as a pointer. Index it where it "
+                      "is, or copy it into a local array."},
+    {"read-only", READ_ONLY},
+    {"const-qualified", READ_ONLY},
+    {"discards", READ_ONLY},
+    {"conflicting types for 'stampede_", SIGNATURE},
+    {"end of non-void", "Return a value on every path."},
+    {"does not return a value", "Return a value on every path."},
+    {"uninitialized", "Give it a value: devices would each find a different one."},
+    {"variable length", "Give the array a constant size."},
+    {"recursi", "Devices have no recursion. Use a loop."},
+    {"different kind of symbol", "Rename it; OpenCL or C has that name already."},
+    {"assignment used as truth", "Write == to compare."},
+    {"result of an assignment", "Write == to compare."},
+};
+
+char *cut_place(char *line, source_place *place) {
+    for (char *colon = line; (colon = strchr(colon, ':')); colon++) {
+        char *end = colon + 1 + strspn(colon + 1, "0123456789");
+        if (end == colon + 1)
+            continue;
+        if (*end == ':' && end[1] != ' ')
+            end += 1 + strspn(end + 1, "0123456789");
+        if (strncmp(end, ": ", 2) != 0)
+            continue;
+        *place = (source_place){line, (int)(strtol(colon + 1, NULL, 10) & 0xFFFFFFF)};
+        *colon = '\0';
+        return end + 2;
+    }
+    return NULL;
+}
+
+// Makes gcc's quotes plain, and drops the name of the warning's flag and the last full stop.
+static void tidy(char *message) {
+    for (char *at = message; *at; at++) {
+        if (strncmp(at, "\xe2\x80\x98", 3) == 0 || strncmp(at, "\xe2\x80\x99", 3) == 0) {
+            *at = '\'';
+            memmove(at + 1, at + 3, strlen(at + 3) + 1);
+        }
+    }
+    char *flag = strstr(message, " [-W");
+    size_t length = flag ? (size_t)(flag - message) : strlen(message);
+    length -= length > 0 && message[length - 1] == '.';
+    message[length] = '\0';
+}
+
+static const char *remedy_for(const checker *self, source_place place, const char *message) {
+    for (int i = 0; i < COUNT_OF(remedies); i++) {
+        if (strstr(message, remedies[i].words))
+            return remedies[i].remedy;
+    }
+    for (const token *at = self->outline.list.tokens; at->length > 0; at++) {
+        if (at->line == place.line && task_word_is_reserved(at) && token_is(at - 1, "(") &&
+            strncmp(at[-2].start, "STAMPEDE_", 9) == 0)
+            return "OpenCL reserves this name. Choose another.";
+    }
+    return "";
+}
+
+static bool starts_with(char **rest, const char *words) {
+    const bool found = strncmp(*rest, words, strlen(words)) == 0;
+    *rest += found ? strlen(words) : 0;
+    return found;
+}
+
+// The engine's calls go wrong when the task's function takes or gives other things.
+static source_place blame(const checker *self, const char *message) {
+    for (int i = 0; i < self->outline.count; i++) {
+        const token *name = self->outline.functions[i].name;
+        char quoted[128];
+        format_into(quoted, sizeof quoted, "'%.*s'", name->length, name->start);
+        if (strstr(message, quoted))
+            return place_of(name);
+    }
+    return place_of_function(self, "");
+}
+
+void check_read_log(checker *self, const char *log, bool failed) {
+    check_report *report = self->report;
+    const int errors = report->errors;
+    text copy = {0};
+    text_add(&copy, "%s", log);
+    char *rest = copy.chars;
+    for (char *line; (line = next_line(&rest));) {
+        source_place place;
+        char *message = line[0] == ' ' ? NULL : cut_place(line, &place);
+        if (!message || starts_with(&message, "note: "))
+            continue;
+        // backend_explain_log leaves an error with no label.
+        const bool warning = starts_with(&message, "warning: ");
+        const bool own = is_task_file(place.file);
+        const bool matters = !strstr(message, " within "); // as in a && b || c
+        if (warning ? !own || !matters || failed : !failed || (!own && report->errors > errors))
+            continue;
+        starts_with(&message, "fatal ");
+        starts_with(&message, "error: ");
+        starts_with(&message, "#error ");
+        tidy(message);
+        place = own ? place : blame(self, message);
+        const char *remedy = remedy_for(self, place, message);
+        remedy = !own && !remedy[0] ? SIGNATURE : remedy;
+        report_add(report, warning ? FOUND_SUSPECT : FOUND_COMPILE, place, NULL, "%s.%s%s", message,
+                   remedy[0] ? " " : "", remedy);
+    }
+    if (failed && report->errors == errors)
+        report_add(report, FOUND_COMPILE, place_of_function(self, ""), NULL,
+                   "the task does not compile: %s", log);
+    text_destroy(&copy);
+}

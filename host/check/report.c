@@ -1,0 +1,50 @@
+#include "host/check/report.h"
+
+#include <string.h>
+
+#include "host/base/embedded.h"
+#include "host/engine/task_adapt.h"
+
+const char *const finding_kind_names[FINDING_KINDS] = {
+    "compile",  "index", "division", "cast",   "shift",  "endless-loop", "crash",   "nan",   "bits",
+    "overflow", "range", "double",   "random", "unused", "reward",       "suspect", "scalar"};
+
+void report_add(check_report *report, finding_kind kind, source_place place,
+                const play_moment *moment, const char *format, ...) {
+    finding added = {kind, .line = place.line};
+    format_into(added.file, sizeof added.file, "%s", place.file);
+    added.moment =
+        moment ? *moment
+               : (play_moment){NOT_IN_PLAY, NOT_IN_PLAY, NOT_IN_PLAY, NOT_IN_PLAY, NOT_IN_PLAY};
+    va_list arguments;
+    va_start(arguments, format);
+    format_list(added.message, sizeof added.message, format, arguments);
+    va_end(arguments);
+    task_restore_names(added.message);
+
+    int alike = 0;
+    for (const finding *old = report->findings; old < report->findings + report->finding_count;
+         old++) {
+        if (old->kind == kind && old->line == added.line && strcmp(old->file, added.file) == 0)
+            return;
+        alike += old->kind == kind;
+    }
+    ++*(kind <= LAST_ERROR ? &report->errors : &report->warnings);
+    if (alike < MAX_OF_A_KIND && report->finding_count < MAX_FINDINGS)
+        report->findings[report->finding_count++] = added;
+}
+
+void report_part(check_report *report, check_part part, bool checked, const char *format, ...) {
+    report->parts[part].checked = checked;
+    va_list arguments;
+    va_start(arguments, format);
+    format_list(report->parts[part].outcome, sizeof report->parts[part].outcome, format, arguments);
+    va_end(arguments);
+}
+
+bool is_task_file(const char *file) {
+    const bool library = strncmp(file, "include/", 8) == 0 ||
+                         (strncmp(file, "kernels/", 8) == 0 && !strstr(file, "/tasks/"));
+    return file[0] && file[0] != '<' && strcmp(file, "generated") != 0 &&
+           !(library && embedded_find(file));
+}

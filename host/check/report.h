@@ -1,0 +1,109 @@
+// What `stampede check` finds. Child processes fill it in shared memory, so it holds no pointers.
+#ifndef HOST_CHECK_REPORT_H
+#define HOST_CHECK_REPORT_H
+
+#include "host/controllers/ports.h"
+#include "host/engine/task_tokens.h"
+
+enum {
+    MAX_FINDINGS = 64,
+    MAX_OF_A_KIND = 8,
+    MAX_TRACE_PLOTS = 32,
+    MAX_TRACE_COLUMNS = 3 + 2 * MAX_PORTS + MAX_TRACE_PLOTS,
+    MAX_TRACE_CELLS = 1 << 24,
+    NOT_IN_PLAY = -1,
+};
+
+// The kinds up to LAST_ERROR are errors, and the rest are warnings.
+typedef enum {
+    FOUND_COMPILE,
+    FOUND_INDEX,
+    FOUND_DIVISION,
+    FOUND_CAST,
+    FOUND_SHIFT,
+    FOUND_ENDLESS_LOOP,
+    FOUND_CRASH,
+    FOUND_NAN,
+    FOUND_BITS,
+    LAST_ERROR = FOUND_BITS,
+    FOUND_OVERFLOW,
+    FOUND_RANGE,
+    FOUND_DOUBLE,
+    FOUND_RANDOM,
+    FOUND_UNUSED,
+    FOUND_REWARD,
+    FOUND_SUSPECT,
+    FOUND_SCALAR,
+    FINDING_KINDS,
+} finding_kind;
+
+extern const char *const finding_kind_names[FINDING_KINDS];
+
+typedef struct {
+    const char *file;
+    int line;
+} source_place;
+
+// When something happened. Each is NOT_IN_PLAY if it does not apply.
+typedef struct {
+    int episode, tick, seat, prop;
+    int function; // a STAMPEDE_WATCH_*
+} play_moment;
+
+typedef struct {
+    finding_kind kind;
+    char file[1024];
+    int line;
+    play_moment moment; // the first time
+    char message[768];
+} finding;
+
+typedef enum {
+    PART_EPISODES,
+    PART_DEVICE,
+    PART_VECTORS,
+    PART_COUNT,
+} check_part;
+
+typedef struct {
+    float least, most;
+    uint64_t count, outside;
+} sense_tally;
+
+// One episode, with a row for each seat in each tick. A cell is NaN where it has no value.
+typedef struct {
+    int episode, columns, rows;
+    char names[MAX_TRACE_COLUMNS][80];
+    float cells[MAX_TRACE_CELLS];
+} trace_table;
+
+typedef struct {
+    finding findings[MAX_FINDINGS];
+    int finding_count;
+    int errors, warnings; // these count those that found no room too
+    struct {
+        bool checked;
+        char outcome[1024]; // or why it was not checked
+    } parts[PART_COUNT];
+
+    int episodes;
+    uint64_t ticks;
+    unsigned state_bytes, prop_bytes; // 0 if not known
+    sense_tally senses[MAX_PORTS];
+    trace_table trace;
+} check_report;
+
+// Adds a finding, unless that line already has one of its kind. `moment` may be null.
+void report_add(check_report *report, finding_kind kind, source_place place,
+                const play_moment *moment, const char *format, ...) PRINTF_LIKE(5, 6);
+void report_part(check_report *report, check_part part, bool checked, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+
+static inline source_place place_of(const token *at) {
+    return (source_place){at->file, at->line};
+}
+
+// Whether a compiler's name for a file means the task's own, and not one of Stampede's.
+bool is_task_file(const char *file);
+
+#endif
