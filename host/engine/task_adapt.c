@@ -116,7 +116,8 @@ static bool starts_constant(const token *at) {
     return token_is(at, "=") || token_is(at, "[");
 }
 
-// Whether only `static`, `inline` and a type stand before the function's name.
+// Whether only `static`, `inline` and a type stand before the function's name. One that nothing
+// calls does not count, since gcc would not check it once it was inline.
 static bool is_plain(const token_list *list, const task_function *function) {
     for (const token *at = function->first; at < function->name; at++) {
         if (!(token_is_name(at) || token_is(at, "*")) || at->start[0] == '_' ||
@@ -124,7 +125,11 @@ static bool is_plain(const token_list *list, const task_function *function) {
             tokens_find(list, at) || at->conditional != function->name->conditional)
             return false;
     }
-    return true;
+    for (const token *at = list->all; at->length > 0; at++) {
+        if (tokens_match(at, function->name) && at->start != function->name->start)
+            return true;
+    }
+    return strncmp(function->name->start, "stampede_", 9) == 0;
 }
 
 // Puts `words` before the token, or in its place.
@@ -144,7 +149,10 @@ static void adapt_declaration(adapter *in, const token *at, int depth,
         edit(in, at, "STAMPEDE_TABLE ", true);
     } else if (first && token_is(at, "static") && starts_constant(at)) {
         edit(in, at, "", true);
-    } else if (function && at >= function->first && is_plain(list, function)) {
+    } else if (function &&
+               (at == function->first ||
+                (at > function->first && token_is_among(at, "static inline"))) &&
+               is_plain(list, function)) {
         if (at == function->first)
             edit(in, at, "STAMPEDE_FUNCTION ", false);
         if (token_is_among(at, "static inline"))
