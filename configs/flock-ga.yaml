@@ -19,7 +19,7 @@ controller:
 
 learner:
   kind: ga
-  population: 48
+  population: 32
   episodes: 8
   elites: 2
   crossover: blend
@@ -29,4 +29,4 @@ learner:
 
 validation:
   episodes: 64
-iterations: 40
+iterations: 30

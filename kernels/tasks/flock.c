@@ -16,8 +16,8 @@ struct stampede_parameters {
     STAMPEDE_PARAMETER(gust_mps2, 4, 0, 1000); // the most, along each axis, for each bird and tick
 
     STAMPEDE_PARAMETER(home_m, 50, 1, 10000);       // the radius of the flock's range
-    STAMPEDE_PARAMETER(homing_per_m, 0.02f, 0, 10); // the urge to turn back, for each metre beyond
-    STAMPEDE_PARAMETER(perch_m, 3, 0.1f, 100);      // between birds at the start, roughly
+    STAMPEDE_PARAMETER(homing_per_m, 0.05f, 0, 10); // the urge to turn back, for each metre beyond
+    STAMPEDE_PARAMETER(perch_m, 4, 0.1f, 100);      // between birds at the start, roughly
     STAMPEDE_INTEGER(trees, 10, 0, 32);
     STAMPEDE_PARAMETER(tree_radius_m, 4, 0.1f, 100); // the largest; the smallest is half of it
     STAMPEDE_PARAMETER(berth_m, 1, 0, 100);          // that a bird tries to give a tree
@@ -368,7 +368,7 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
 STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
                                            stampede_canvas *canvas) {
     const stampede_parameters *p = episode->parameters;
-    const float shown_m = 1.4f * p->home_m;
+    const float shown_m = 1.5f * p->home_m;
     stampede_draw_view(canvas, stampede_vec2_of(-shown_m, -shown_m),
                        stampede_vec2_of(shown_m, shown_m));
     stampede_draw_circle(canvas, stampede_vec2_of(0, 0), p->home_m,
