@@ -27,6 +27,7 @@ struct stampede_parameters {
     STAMPEDE_PARAMETER(alarm_m, 4, 0, 1000); // an intruder bolts from a guard who is this near
     STAMPEDE_PARAMETER(guard_endurance_s, 6, 0.1f, 1000);
     STAMPEDE_PARAMETER(intruder_endurance_s, 2, 0.1f, 1000);
+    STAMPEDE_PARAMETER(hint, 1, 0, 10); // the reward for gaining ground; 0 pays only for catches
 };
 
 // All that the controller knows, each with its range. A bearing is the turn that would face a
@@ -146,7 +147,7 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
     // The sooner a reward is earned, the more it is worth.
     const float time_left = 1 - (float)episode->tick / (float)episode->max_ticks;
     if (stampede_vec2_distance(me->guard.at, me->intruder.at) > REACH_M)
-        return time_left * (old_lead - lead(me));
+        return rules->hint * time_left * (old_lead - lead(me));
     if (me->winded) {
         me->knocked_down = true;
         stampede_end(episode);
