@@ -11,6 +11,7 @@ const bench_case bench_cases[] = {
     {"physiology-step", "steps/s", prepare_physiology_step},
     {"steering-fuzzy", "steps/s", prepare_steering_fuzzy},
     {"door-tree", "steps/s", prepare_door_tree},
+    {"jump-vector", "steps/s", prepare_jump_vector},
     {"fuzzy-inference", "decisions/s", prepare_fuzzy_inference},
     {"mlp-forward", "decisions/s", prepare_mlp_forward},
     {"mlp-backprop", "samples/s", prepare_mlp_backprop},

@@ -13,6 +13,7 @@ enum {
     RACERS = 1024,
     RACES = 64,
     WARM_GENERATIONS = 30,
+    JUMPERS = 256,
     FLEETS = 32,
     FLEET_EPISODES = 4,
 };
@@ -142,4 +143,17 @@ stampede_status prepare_door_tree(workload *work, stampede_error *error) {
     TRY(config_override(&plan->config, (const char *const[]){WARMING, NULL}, error));
     TRY(experiment_take(plan, NULL, error));
     return prepare_evolved(work, RACERS, error);
+}
+
+// Random genes, as in a first generation. Each figure runs up and jumps, and most of them fall.
+stampede_status prepare_jump_vector(workload *work, stampede_error *error) {
+    races *self = workload_start(work, sizeof *self, release);
+    if (!self)
+        return NO_MEMORY(error);
+    experiment *plan = &self->race.plan;
+    TRY(config_parse(&plan->config, "bench", "{task: jump, controller: vector}", error));
+    TRY(experiment_take(plan, NULL, error));
+    TRY(compile(work, &plan->brain, JUMPERS, 1, error));
+    breed_first(&(breeding){&(breeding_rules){JUMPERS}, &plan->brain, .seed = 1}, self->genes);
+    return STAMPEDE_OK;
 }
