@@ -67,7 +67,8 @@ target_include_directories(stampede_store SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
   kernels/*.c kernels/*.h kernels/*.cl host/report/page/*)
 list(APPEND embedded include/stampede/draw.h)
-list(APPEND embedded include/stampede/task.h configs/pacesetter.fll configs/steering-start.fll)
+list(APPEND embedded include/stampede/task.h configs/pacesetter.fll configs/runner-ga.yaml
+  configs/steering-start.fll)
 list(APPEND embedded configs/chase.c configs/chase.yaml)
 list(JOIN embedded "," embedded_list)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c

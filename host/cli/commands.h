@@ -25,6 +25,7 @@ void print_notice(const char *message, void *context);
 void print_from_signal(const char *message);
 // Prints the object and frees it.
 stampede_status print_json(json_t *object, stampede_error *error);
+json_t *json_time_split(const stampede_time_split *split);
 // 1.5e8 as "150.0 M".
 number_text show_rate(double rate);
 

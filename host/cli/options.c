@@ -65,6 +65,8 @@ static const cli_flag flags[] = {
     {"--commitments", NULL, FOR_INFER, FLAG_SWITCH, FIELD(commitments),
      .help = "also give the rules' commitment to each term of each output"},
     {"--case", "NAME", FOR_BENCH, FLAG_TEXT, FIELD(bench_case), .help = "run only this case"},
+    {"--sweep", NULL, FOR_BENCH, FLAG_SWITCH, FIELD(sweep),
+     .help = "also train at populations of 100 to 100,000, and split each run's time"},
     {"--compare", "FILE", FOR_BENCH, FLAG_TEXT, FIELD(compare),
      .help = "give each rate against this earlier output of --json"},
     {"--set", "KEY=VALUE", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_EXPORT, FLAG_SETTING,

@@ -38,7 +38,7 @@ typedef struct {
         *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t threads, lanes, launch_ticks, batch_mib;
-    bool resume, overwrite, reseal, world, commitments, once, json, help;
+    bool resume, overwrite, reseal, world, commitments, sweep, once, json, help;
     const char *controller; // these four are check's
     int64_t episode;
     bool trace, strict;

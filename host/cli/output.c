@@ -26,6 +26,13 @@ stampede_status print_json(json_t *object, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
+json_t *json_time_split(const stampede_time_split *split) {
+    return json_pack("{so so so so}", "kernel_seconds", json_number(split->kernel_seconds),
+                     "transfer_seconds", json_number(split->transfer_seconds), "breeding_seconds",
+                     json_number(split->breeding_seconds), "checkpoint_seconds",
+                     json_number(split->checkpoint_seconds));
+}
+
 number_text show_rate(double rate) {
     static const char *const prefixes[] = {"", " k", " M", " G", " T"};
     int prefix = 0;

@@ -118,7 +118,7 @@ static stampede_status print_result(const cli_options *options, const char *fold
                                            [STAMPEDE_GAVE_UP] = "gave_up"};
     const stampede_progress *end = &result->progress;
     if (options->json)
-        return print_json(json_pack("{sI sI so ss so so ss? so si sI sI}", "iterations",
+        return print_json(json_pack("{sI sI so ss so so ss? so si sI sI so}", "iterations",
                                     (json_int_t)end->iterations, "steps", (json_int_t)end->steps,
                                     "seconds", json_number(end->seconds), "digest",
                                     show_digest(result->digest).chars, "validation_return",
@@ -127,7 +127,8 @@ static stampede_status print_result(const cli_options *options, const char *fold
                                     verdicts[end->verdict], "out", json_text(folder), "ranks",
                                     options->ranks.count > 1 ? options->ranks.count : 1,
                                     "exchanges", (json_int_t)result->exchanges, "exchanged_bytes",
-                                    (json_int_t)result->exchanged_bytes),
+                                    (json_int_t)result->exchanged_bytes, "time_split",
+                                    json_time_split(&result->time_split)),
                           error);
     printf("%s iterations, %s steps, %.1f s, digest %s\n",
            show_count((uint64_t)end->iterations).chars, show_count(end->steps).chars, end->seconds,

@@ -4,7 +4,7 @@
 #include "host/controllers/behaviour_model.h"
 
 #define ARGUMENTS                                                                                  \
-    "(STAMPEDE_GLOBAL const float *values, bool per_lane, const lane_float *in, "                  \
+    "(STAMPEDE_VALUES const float *values, bool per_lane, const lane_float *in, "                  \
     "lane_row *memory, lane_float *out) {\n"
 
 void behaviour_emit_tables(const controller *self, int number, text *out) {

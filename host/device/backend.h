@@ -57,6 +57,7 @@ typedef struct {
 struct backend {
     const backend_functions *call;
     device_facts facts;
+    double kernel_seconds, transfer_seconds; // that the host has waited for each
 };
 
 // A buffer that is made larger when it has to be, losing its content. Starts as {0}.

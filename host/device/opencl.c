@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "host/base/clock.h"
 #include "host/base/text.h"
 
 typedef struct {
@@ -15,10 +16,14 @@ typedef struct {
     cl_device_id device;
     cl_context context;
     cl_command_queue queue;
+    bool has_launched; // since the last wait
 } opencl_backend;
 
 enum {
-    MAX_KERNELS = 16
+    MAX_KERNELS = 16,
+    // A shorter transfer is not worth a wait of its own, and counts as part of the kernel before
+    // it.
+    LEAST_TIMED_BYTES = 1 << 16,
 };
 
 struct backend_program {
@@ -117,20 +122,47 @@ static void release_buffer(backend_buffer *buffer) {
     clReleaseMemObject((cl_mem)buffer);
 }
 
+// A transfer first waits for the kernels before it. Gives the time when it can start.
+static double await_kernels(opencl_backend *cl, size_t size, cl_int *code) {
+    const double start = clock_seconds();
+    *code = CL_SUCCESS;
+    if (!cl->has_launched || size < LEAST_TIMED_BYTES)
+        return start;
+    *code = clFinish(cl->queue);
+    cl->has_launched = false;
+    const double end = clock_seconds();
+    cl->base.kernel_seconds += end - start;
+    return end;
+}
+
+static void count_wait(opencl_backend *cl, double start) {
+    *(cl->has_launched ? &cl->base.kernel_seconds : &cl->base.transfer_seconds) +=
+        clock_seconds() - start;
+    cl->has_launched = false;
+}
+
 static stampede_status write_buffer(backend *self, backend_buffer *buffer, size_t offset,
                                     size_t size, const void *bytes, stampede_error *error) {
-    return check(self,
-                 clEnqueueWriteBuffer(((opencl_backend *)self)->queue, (cl_mem)buffer, CL_TRUE,
-                                      offset, size, bytes, 0, NULL, NULL),
-                 "writing a buffer", error);
+    opencl_backend *cl = (opencl_backend *)self;
+    cl_int code;
+    const double start = await_kernels(cl, size, &code);
+    if (code == CL_SUCCESS)
+        code = clEnqueueWriteBuffer(cl->queue, (cl_mem)buffer, CL_TRUE, offset, size, bytes, 0,
+                                    NULL, NULL);
+    count_wait(cl, start);
+    return check(self, code, "writing a buffer", error);
 }
 
 static stampede_status read_buffer(backend *self, backend_buffer *buffer, size_t offset,
                                    size_t size, void *bytes, stampede_error *error) {
-    return check(self,
-                 clEnqueueReadBuffer(((opencl_backend *)self)->queue, (cl_mem)buffer, CL_TRUE,
-                                     offset, size, bytes, 0, NULL, NULL),
-                 "running a kernel or reading its results", error);
+    opencl_backend *cl = (opencl_backend *)self;
+    cl_int code;
+    const double start = await_kernels(cl, size, &code);
+    if (code == CL_SUCCESS)
+        code = clEnqueueReadBuffer(cl->queue, (cl_mem)buffer, CL_TRUE, offset, size, bytes, 0, NULL,
+                                   NULL);
+    count_wait(cl, start);
+    return check(self, code, "running a kernel or reading its results", error);
 }
 
 // Gives the kernel's place in program->kernels, making it on first use.
@@ -155,7 +187,7 @@ static cl_int find_kernel(const opencl_backend *cl, backend_program *program, co
 
 static stampede_status launch_kernel(backend *self, backend_program *program,
                                      const backend_launch *launch, stampede_error *error) {
-    const opencl_backend *cl = (const opencl_backend *)self;
+    opencl_backend *cl = (opencl_backend *)self;
     int place;
     TRY(check(self, find_kernel(cl, program, launch->kernel, &place), "making a kernel", error));
     cl_kernel kernel = program->kernels[place].kernel;
@@ -167,8 +199,11 @@ static stampede_status launch_kernel(backend *self, backend_program *program,
     const size_t largest = program->kernels[place].largest_group;
     const size_t group = launch->group_items < largest ? launch->group_items : largest;
     const size_t total = (launch->arguments.items + group - 1) / group * group;
+    const double start = clock_seconds();
     if (code == CL_SUCCESS)
         code = clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, &total, &group, 0, NULL, NULL);
+    self->kernel_seconds += clock_seconds() - start;
+    cl->has_launched = true;
     return check(self, code, "launching a kernel", error);
 }
 

@@ -18,7 +18,7 @@ stampede_status player_source(source_text *source, const kernel_player *player,
     if (brain->kind->emit_tables)
         brain->kind->emit_tables(brain, player->number, out);
     text_add(out,
-             "STAMPEDE_FUNCTION void player_%d(STAMPEDE_GLOBAL const float *values,\n"
+             "STAMPEDE_FUNCTION void player_%d(STAMPEDE_VALUES const float *values,\n"
              "                                const lane_row *senses, lane_row *memory,\n"
              "                                lane_row *actions) {\n"
              "    const bool per_lane = %d;\n"

@@ -9,6 +9,8 @@
 enum {
     // With fewer individuals than this for each worker, their episodes make an evener deal.
     LEAST_INDIVIDUALS = 8,
+    SLICES = 4,
+    LEAST_SLICE_JOBS = 1 << 18,          // about what the largest GPUs hold at once
     SCORED_WORDS = RECORD_SUCCESSES + 1, // of a record: those that a score needs
 };
 
@@ -148,6 +150,19 @@ stampede_status rollout_record(rollout *self, const rollout_request *request, ui
 
 size_t rollout_record_words(const rollout *self) {
     return record_words_of(self->world);
+}
+
+size_t rollout_slice(const rollout *self, size_t individuals, uint32_t episodes) {
+    // Ranks must all make the same requests, and their devices may differ.
+    const size_t devices = (size_t)self->device->device_count;
+    if (!self->device->wide || (size_t)self->device->worker_count > devices)
+        return individuals;
+    size_t slices = SLICES;
+    while (slices > 1 && individuals * episodes / slices < LEAST_SLICE_JOBS * devices)
+        slices--;
+    const size_t each = (individuals + slices * devices - 1) / (slices * devices);
+    const size_t size = devices * device_rollout_batch(self->players[0], each, episodes);
+    return size < individuals ? size : individuals;
 }
 
 uint32_t rollout_batch_episodes(const rollout *self) {

@@ -68,6 +68,9 @@ stampede_status rollout_score_all(rollout *self, const rollout_request *request,
 stampede_status rollout_record(rollout *self, const rollout_request *request, uint32_t *records,
                                stampede_error *error);
 size_t rollout_record_words(const rollout *self);
+// How many of the individuals to score at a time while the host breeds the next: all of them,
+// unless the devices leave the host's cores free and a part keeps them full.
+size_t rollout_slice(const rollout *self, size_t individuals, uint32_t episodes);
 // How many of one individual's episodes fit a batch.
 uint32_t rollout_batch_episodes(const rollout *self);
 

@@ -14,6 +14,11 @@ enum {
     // Each lane gets its own copy of an individual's values if all the copies fit a CPU's first
     // cache. Lanes can then serve different individuals, and so stay full to the end of a batch.
     LANE_VALUES_BYTES = 24 << 10,
+    // Of a work-group's local memory: what it takes for choice, which leaves a unit room for many
+    // groups; and the most, if it needs that for enough individuals to be full at 16 episodes.
+    GROUP_VALUES_BYTES = 8 << 10,
+    MOST_GROUP_VALUES_BYTES = 16 << 10,
+    LEAST_GROUP_INDIVIDUALS = GROUP_ITEMS / 16 + 1,
     // A team and its next tick live on the stack, which on a CPU device is a thread's.
     MAX_TEAM_BYTES = 1 << 20,
     MAX_BATCH_JOBS = 1 << 26,
@@ -40,6 +45,7 @@ struct device_rollout {
     const controller *learner;
     backend_program *program;
     bool values_per_lane;
+    size_t group_individuals;       // see rollout_program
     size_t team_bytes, trace_bytes; // of an item, and of a lane
     size_t value_count;             // of an individual in the latest request
     growing_buffer buffers[BUFFER_COUNT];
@@ -122,6 +128,12 @@ static bool batch_fits(const device_rollout *self, size_t individuals, size_t ep
            plan.arguments.items <= 16384 * concurrent_items(self);
 }
 
+size_t device_rollout_batch(const device_rollout *self, size_t individuals, size_t episodes) {
+    while (individuals > 1 && !batch_fits(self, individuals, episodes))
+        individuals = ceiling(individuals, 2);
+    return individuals;
+}
+
 uint32_t device_rollout_batch_episodes(const device_rollout *self) {
     uint32_t episodes = MAX_EPISODES;
     while (episodes > 1 && !batch_fits(self, 1, episodes))
@@ -149,15 +161,24 @@ static void learn_pace(device_rollout *self, double seconds, uint32_t ticks, siz
         self->item_tick_seconds = reliable ? measured : fmin(measured, self->item_tick_seconds);
 }
 
-static size_t group_items(const device_rollout *self) {
-    return self->device->wide ? within(MAX_TEAM_BYTES / self->team_bytes, 1, GROUP_ITEMS) : 1;
+// A driver may shorten a group, so any run of this many items must be within group_individuals.
+static size_t group_items(const device_rollout *self, size_t episodes) {
+    if (!self->device->wide)
+        return 1;
+    size_t items = GROUP_ITEMS;
+    while (items > 1 && (items * self->team_bytes > MAX_TEAM_BYTES ||
+                         (self->group_individuals > 0 &&
+                          ceiling(items - 1, episodes) + 1 > self->group_individuals)))
+        items /= 2;
+    return items;
 }
 
 static stampede_status play(device_rollout *self, launch_arguments arguments,
                             const rollout_part *part, stampede_error *error) {
     const rollout_request *request = &part->request;
     backend *on = self->on;
-    backend_launch launch = {"stampede_rollout", arguments, .group_items = group_items(self)};
+    backend_launch launch = {"stampede_rollout", arguments,
+                             .group_items = group_items(self, arguments.episodes)};
     for (int i = 0; i < KERNEL_BUFFERS; i++)
         launch.buffers[i] = self->buffers[i].buffer;
     if (request->experience)
@@ -266,9 +287,7 @@ stampede_status device_rollout_play(device_rollout *self, const rollout_part *pa
     const rollout_request *request = &part->request;
     if (self->learner->kind->length)
         self->value_count = controller_length(self->learner, request->genes);
-    size_t batch = request->individuals;
-    while (batch > 1 && !batch_fits(self, batch, request->episodes))
-        batch = ceiling(batch, 2);
+    const size_t batch = device_rollout_batch(self, request->individuals, request->episodes);
     for (size_t first = 0; first < request->individuals; first += batch)
         TRY(play_batch(self, part, first, within(request->individuals - first, 1, batch), error));
     return STAMPEDE_OK;
@@ -310,6 +329,17 @@ static stampede_status build(device_rollout *self, rollout_program *program,
     return measure_team(self, error);
 }
 
+// Gives 0 if the values are too many, and must be read from global memory.
+static size_t choose_group_individuals(const device_rollout *self) {
+    const size_t each = (self->value_count + 7) * sizeof(float); // with its padding
+    size_t opponents = sizeof(float);
+    for (int i = 0; i < self->world->seated_opponents; i++)
+        opponents += (size_t)self->world->opponents[i].value_count * sizeof(float);
+    const size_t count = within(GROUP_VALUES_BYTES / each, LEAST_GROUP_INDIVIDUALS, GROUP_ITEMS);
+    const bool fixed_length = self->value_count > 0 && !self->learner->kind->length;
+    return fixed_length && count * each + opponents <= MOST_GROUP_VALUES_BYTES ? count : 0;
+}
+
 stampede_status device_rollout_create(engine *device, const scenario *world,
                                       const controller *learner, const explorer_source *explorer,
                                       device_rollout **created, stampede_error *error) {
@@ -325,7 +355,10 @@ stampede_status device_rollout_create(engine *device, const scenario *world,
     self->values_per_lane =
         device->lanes > 1 && controller_suits_lanes(learner) &&
         self->value_count * (size_t)device->lanes * sizeof(float) <= LANE_VALUES_BYTES;
-    rollout_program program = {device->lanes, self->values_per_lane, .explorer = explorer};
+    if (device->wide && !explorer)
+        self->group_individuals = choose_group_individuals(self);
+    rollout_program program = {device->lanes, self->values_per_lane, explorer,
+                               .group_individuals = (int)self->group_individuals};
     const stampede_status status = build(self, &program, error);
     source_destroy(&program.source);
     if (status == STAMPEDE_OK)

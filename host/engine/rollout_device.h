@@ -29,6 +29,8 @@ stampede_status device_rollout_play(device_rollout *self, const rollout_part *pa
                                     stampede_error *error);
 
 size_t record_words_of(const scenario *world);
+// How many of the individuals it plays at a time.
+size_t device_rollout_batch(const device_rollout *self, size_t individuals, size_t episodes);
 // How many of one individual's episodes fit a batch.
 uint32_t device_rollout_batch_episodes(const device_rollout *self);
 // Its steps are not counted here.

@@ -13,6 +13,7 @@ typedef struct {
     text *out;
     const controller *players[MAX_SEATS + 1];
     size_t starts[MAX_SEATS + 1]; // of each opponent's values in `fixed`
+    size_t opponents_start;
     int player_count;
     bool fans; // whether levels have them (kernels/base/level.h)
 } glue_writer;
@@ -34,6 +35,7 @@ static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
     rollout_program *program = glue->program;
     for (int i = 0; i < glue->task->parameter_count; i++)
         program->fixed_count += grid_words(glue, &glue->task->parameters[i]);
+    glue->opponents_start = program->fixed_count;
     for (int player = 1; player < glue->player_count; player++) {
         glue->starts[player] = program->fixed_count;
         program->fixed_count += (size_t)glue->players[player]->value_count;
@@ -84,6 +86,9 @@ static void write_sizes(const glue_writer *glue) {
         {"VALUES", glue->players[LEARNER]->value_count},
         {"MEMORY", memory},
         {"VALUES_PER_LANE", glue->program->values_per_lane},
+        {"GROUP_INDIVIDUALS", glue->program->group_individuals},
+        {"OPPONENTS_START", (int64_t)glue->opponents_start},
+        {"OPPONENT_VALUES", (int64_t)(glue->program->fixed_count - glue->opponents_start)},
         {"HOLDS_ACTIONS", holds},
         {"EXPLORES", explorer != NULL},
         {"TRACE_WORDS", explorer ? (int64_t)explorer->trace_words : 0},
@@ -189,13 +194,15 @@ static void write_seating(const glue_writer *glue) {
                  glue->players[player]->decision_ticks);
     text_add(out, "    return %" PRId64 ";\n}\n", glue->players[LEARNER]->decision_ticks);
 
-    text_add(out, "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_GLOBAL const float "
-                  "*learner_values, STAMPEDE_GLOBAL const float *fixed, const lane_row *senses, "
-                  "lane_row *memory, lane_row *actions) {\n");
+    text_add(out,
+             "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_VALUES const float "
+             "*learner_values, STAMPEDE_VALUES const float *opponents, const lane_row *senses, "
+             "lane_row *memory, lane_row *actions) {\n");
     for (int player = 1; player < glue->player_count; player++)
-        text_add(out,
-                 "    if (player == %d) player_%d(fixed + %zu, senses, memory, actions); else\n",
-                 player, player, glue->starts[player]);
+        text_add(
+            out,
+            "    if (player == %d) player_%d(opponents + %zu, senses, memory, actions); else\n",
+            player, player, glue->starts[player] - glue->opponents_start);
     text_add(out, "    player_0(learner_values, senses, memory, actions);\n}\n");
 }
 
@@ -218,7 +225,8 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     TRY(make_fixed(&glue, error));
 
     // The task comes first, so that the engine's macros cannot change it.
-    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s%s",
+    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s%s%s",
+             program->group_individuals > 0 ? "#define STAMPEDE_VALUES __local\n" : "",
              program->lanes == 1 ? "#define STAMPEDE_ONE_LANE\n" : "",
              glue.fans ? "#define STAMPEDE_RAY_FANS\n" : "");
     TRY(source_add_built_in(source, TASK_HEADER, error));

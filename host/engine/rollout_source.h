@@ -14,11 +14,12 @@ typedef struct {
     size_t trace_words; // that each of its seats may use during an episode
 } explorer_source;
 
-// Starts as {0}, but for the first three fields.
+// Starts as {0}, but for the first four fields.
 typedef struct {
     int lanes;
     bool values_per_lane;
     const explorer_source *explorer; // or null
+    int group_individuals;           // whose values a work-group keeps in local memory; 0 for none
     source_text source;
     float *fixed; // the kernel's `fixed` buffer; it lives in source.pool
     size_t fixed_count;

@@ -4,12 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/clock.h"
 #include "host/base/memory.h"
 #include "host/base/threads.h"
 
-// KERNEL in kernels/engine/launch.h defines these.
-typedef void twin_kernel(uint32_t item, launch_arguments launch, void *b0, void *b1, void *b2,
-                         void *b3, void *b4, void *b5, void *b6, void *b7);
+    // KERNEL in kernels/engine/launch.h defines these.
+    typedef void twin_kernel(uint32_t item, launch_arguments launch, void *b0, void *b1, void *b2,
+                             void *b3, void *b4, void *b5, void *b6, void *b7);
 
 const char *twin_compiler(void) {
     const char *name = getenv("CC");
@@ -91,9 +92,11 @@ static stampede_status launch_kernel(backend *self, backend_program *program,
     memcpy(&kernel, &symbol, sizeof kernel);
     backend_buffer *const *b = launch->buffers;
     const uint32_t items = launch->arguments.items;
+    const double start = clock_seconds();
 #pragma omp parallel for num_threads(self->facts.compute_units) schedule(dynamic, 1 + items / 4096)
     for (uint32_t item = 0; item < items; item++)
         kernel(item, launch->arguments, b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]);
+    self->kernel_seconds += clock_seconds() - start;
     return STAMPEDE_OK;
 }
 

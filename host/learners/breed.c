@@ -195,11 +195,16 @@ static void make_child(const breeding *how, const float *parents, const ranked_i
     mutate(how, child, &random);
 }
 
+void breed_slice(const breeding *how, const float *parents, const ranked_individual *ranking,
+                 size_t fit, float *children, size_t first, size_t count) {
+    const size_t genes = (size_t)how->brain->gene_count;
+#pragma omp parallel for num_threads(threads_for(how))
+    for (size_t child = first; child < first + count; child++)
+        make_child(how, parents, ranking, fit, child, children + child * genes);
+    threads_rest();
+}
+
 void breed_next(const breeding *how, const float *parents, const ranked_individual *ranking,
                 size_t fit, float *children) {
-    const size_t count = (size_t)how->brain->gene_count;
-#pragma omp parallel for num_threads(threads_for(how))
-    for (size_t child = 0; child < (size_t)how->rules->population; child++)
-        make_child(how, parents, ranking, fit, child, children + child * count);
-    threads_rest();
+    breed_slice(how, parents, ranking, fit, children, 0, (size_t)how->rules->population);
 }

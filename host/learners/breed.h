@@ -53,5 +53,8 @@ void breed_first(const breeding *how, float *children);
 // `fit` is what breed_rank gave, and is at least 1.
 void breed_next(const breeding *how, const float *parents, const ranked_individual *ranking,
                 size_t fit, float *children);
+// The same, but it makes only `count` of the children, from `first` on.
+void breed_slice(const breeding *how, const float *parents, const ranked_individual *ranking,
+                 size_t fit, float *children, size_t first, size_t count);
 
 #endif

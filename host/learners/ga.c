@@ -6,6 +6,7 @@
 
 #include "host/base/memory.h"
 #include "host/learners/experience.h"
+#include "host/learners/overlap.h"
 #include "kernels/base/random.h"
 
 enum {
@@ -201,7 +202,19 @@ static rollout_score joined(const ga *own, rollout_score trial, rollout_score re
     return rest;
 }
 
-static stampede_status score_children(learner *self, const learner_step *step,
+typedef struct {
+    const ga *own;
+    const breeding *how;
+} nursery;
+
+static void breed_children(void *context, size_t first, size_t count) {
+    const nursery *at = context;
+    const ga *own = at->own;
+    breed_slice(at->how, own->population, own->ranking, own->fit, own->children, first, count);
+}
+
+// It breeds them too, but for the first generation.
+static stampede_status score_children(learner *self, const learner_step *step, const breeding *how,
                                       stampede_error *error) {
     ga *own = self->detail;
     const size_t count = (size_t)own->rules.population;
@@ -214,7 +227,10 @@ static stampede_status score_children(learner *self, const learner_step *step,
                                STAMPEDE_STREAM_TRAINING,
                                step->iteration,
                                .stop = step->stop};
-    TRY(rollout_score_all(step->episodes, &request, own->scores, error));
+    const slice_breeder breeder = {breed_children, &(nursery){own, how}, genes};
+    TRY(step->iteration == 0
+            ? rollout_score_all(step->episodes, &request, own->scores, error)
+            : score_while_breeding(step->episodes, &request, &breeder, own->scores, error));
     if (own->trial_episodes == 0)
         return STAMPEDE_OK;
 
@@ -260,10 +276,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     const breeding how = {&rules, self->brain, step->seed, step->iteration, step->threads};
     if (step->iteration == 0)
         make_first_generation(self, &how);
-    else
-        breed_next(&how, own->population, own->ranking, own->fit, own->children);
-
-    TRY(score_children(self, step, error));
+    TRY(score_children(self, step, &how, error));
     *report = learner_summarise(own->scores, count);
     if (report->faulty_individuals == count)
         return STAMPEDE_OK;

@@ -31,6 +31,7 @@ typedef struct {
     double started;  // on the clock, as if the run had never stopped
     double saved_at; // likewise, when the last checkpoint was written
     int64_t saved;   // iterations in that checkpoint
+    stampede_time_split time_split;
     bool warned_of_fault;
     bool is_savable; // after a failure: whether all is as the last whole iteration left it
 } trainer;
@@ -283,7 +284,18 @@ static bool checkpoint_is_due(const trainer *self) {
            (every > 0 ? done % every == 0 : clock_seconds() - self->saved_at >= CHECKPOINT_SECONDS);
 }
 
+static void count_time(stampede_time_split *split, const backend *before, const backend *after,
+                       double seconds) {
+    const double kernel = after->kernel_seconds - before->kernel_seconds;
+    const double transfer = after->transfer_seconds - before->transfer_seconds;
+    split->kernel_seconds += kernel;
+    split->transfer_seconds += transfer;
+    split->breeding_seconds += seconds - kernel - transfer;
+}
+
 static stampede_status run_iteration(trainer *self, stampede_error *error) {
+    const double began = clock_seconds();
+    const backend before = *self->device.on;
     const stampede_train_options *options = self->options;
     learner *method = &self->plan.method;
     const uint64_t steps_before = rollout_get_totals(self->episodes).steps;
@@ -306,8 +318,11 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
         (int64_t)(rollout_get_totals(self->episodes).steps - steps_before + report.own_steps);
     TRY(record(self, &report, validation, error));
     TRY(ranks_meet(&self->ranks, checkpoint_is_due(self), error));
+    const double saving = clock_seconds();
+    count_time(&self->time_split, &before, self->device.on, saving - began);
     if (self->ranks.words[0].value) // the first rank's clock decides
         TRY(save(self, error));
+    self->time_split.checkpoint_seconds += clock_seconds() - saving;
     if (self->listener.progress) {
         const stampede_progress progress = progress_of(self);
         self->listener.progress(&progress, self->listener.context);
@@ -353,6 +368,7 @@ static stampede_status finish(trainer *self, stampede_status status, stampede_tr
     TRY(learner_fetch(&self->plan.method, error));
     TRY(checkpoint_digest(&self->plan, &self->state, &result->digest, error));
     TRY(together_end(self->episodes, &self->device, result->digest, &self->listener, error));
+    result->time_split = self->time_split;
     result->exchanges = self->ranks.exchanges;
     result->exchanged_bytes = self->ranks.exchanged_bytes;
     if (status == STAMPEDE_INTERRUPTED && self->saved == 0)

@@ -55,10 +55,18 @@ typedef struct {
     stampede_ranks ranks;
 } stampede_train_options;
 
+// Where the iterations' time went, since this start. The first two are the first device's.
+typedef struct {
+    double kernel_seconds, transfer_seconds;
+    double breeding_seconds; // and all else that the host does while the device waits
+    double checkpoint_seconds;
+} stampede_time_split;
+
 typedef struct {
     stampede_progress progress;
     uint64_t digest;                     // of the learner's whole state and the champion
     uint64_t exchanges, exchanged_bytes; // gathers among the ranks, and all of their parts
+    stampede_time_split time_split;
 } stampede_train_result;
 
 stampede_train_options stampede_default_train_options(void);

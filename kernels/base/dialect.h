@@ -41,6 +41,11 @@
 
 #endif
 
+// Where a controller's numbers lie. A GPU's rollout puts them in local memory if they are few.
+#ifndef STAMPEDE_VALUES
+#define STAMPEDE_VALUES STAMPEDE_GLOBAL
+#endif
+
 // Starts every function. A call that is left in the lane loop would stop it from vectorising.
 // x86-64's usual convention passes a struct of two floats as one vector, which would stop it too.
 #if defined(__OPENCL_VERSION__) && defined(STAMPEDE_CLANG_BUILTINS) && defined(__x86_64__)

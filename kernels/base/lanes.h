@@ -58,9 +58,9 @@ STAMPEDE_FUNCTION lane_float lane_clamp(lane_float x, float low, float high) {
 
 // Reads one of a controller's numbers, which all lanes share unless `per_lane`. Then each lane
 // plays for its own individual, and the numbers lie as values[index][lane].
-STAMPEDE_FUNCTION lane_float lane_value(STAMPEDE_GLOBAL const float *values, bool per_lane,
+STAMPEDE_FUNCTION lane_float lane_value(STAMPEDE_VALUES const float *values, bool per_lane,
                                         int index) {
-    return per_lane ? ((STAMPEDE_GLOBAL const lane_float *)values)[index] : lane_all(values[index]);
+    return per_lane ? ((STAMPEDE_VALUES const lane_float *)values)[index] : lane_all(values[index]);
 }
 
 #endif

@@ -38,7 +38,7 @@ enum {
 // Outputs that are summed together: enough to hide an fma's latency, few enough for registers.
 #define MLP_BLOCK 8
 
-STAMPEDE_FUNCTION void mlp_add_input(STAMPEDE_GLOBAL const float *weights, bool per_lane,
+STAMPEDE_FUNCTION void mlp_add_input(STAMPEDE_VALUES const float *weights, bool per_lane,
                                      lane_float input, lane_float *sums, int count) {
     STAMPEDE_FOR(k, count) {
         sums[k] = lane_fma(input, lane_value(weights, per_lane, k), sums[k]);
@@ -46,7 +46,7 @@ STAMPEDE_FUNCTION void mlp_add_input(STAMPEDE_GLOBAL const float *weights, bool 
 }
 
 // Sums `count` neighbouring outputs, whose first weight is at `weights`.
-STAMPEDE_FUNCTION void mlp_block(STAMPEDE_GLOBAL const float *weights, bool per_lane,
+STAMPEDE_FUNCTION void mlp_block(STAMPEDE_VALUES const float *weights, bool per_lane,
                                  const lane_float *in, int inputs, lane_float *out, int outputs,
                                  int count, bool small) {
     const size_t row = (size_t)outputs * (per_lane ? LANES : 1);
@@ -68,14 +68,14 @@ STAMPEDE_FUNCTION void mlp_block(STAMPEDE_GLOBAL const float *weights, bool per_
 // registers.
 #define MLP_TILE_LANES 4
 #define MLP_TILE_VECTORS 3
-#define mlp_load(weights) (((STAMPEDE_GLOBAL const mlp_unaligned *)(weights))->all)
+#define mlp_load(weights) (((STAMPEDE_VALUES const mlp_unaligned *)(weights))->all)
 
 typedef struct __attribute__((packed, aligned(4))) {
     lane_float all;
 } mlp_unaligned;
 
 // Sums `vectors` vectors of outputs for a few lanes, into turned[vector][lane].
-STAMPEDE_FUNCTION void mlp_tile(STAMPEDE_GLOBAL const float *weights, const float *in, int inputs,
+STAMPEDE_FUNCTION void mlp_tile(STAMPEDE_VALUES const float *weights, const float *in, int inputs,
                                 lane_float *turned, int outputs, int vectors) {
     lane_float sums[MLP_TILE_VECTORS * MLP_TILE_LANES];
     STAMPEDE_FOR(k, vectors * MLP_TILE_LANES) {
@@ -117,7 +117,7 @@ STAMPEDE_FUNCTION void mlp_turn(lane_float *square) {
 }
 
 // Sums the first `vectors` * LANES outputs.
-STAMPEDE_FUNCTION void mlp_tiles(STAMPEDE_GLOBAL const float *weights, const lane_float *in,
+STAMPEDE_FUNCTION void mlp_tiles(STAMPEDE_VALUES const float *weights, const lane_float *in,
                                  int inputs, lane_float *out, int outputs, int vectors) {
     const int whole = vectors / MLP_TILE_VECTORS * MLP_TILE_VECTORS * LANES;
     _Pragma("nounroll") for (int lane = 0; lane < LANES; lane += MLP_TILE_LANES) {
@@ -135,7 +135,7 @@ STAMPEDE_FUNCTION void mlp_tiles(STAMPEDE_GLOBAL const float *weights, const lan
 #endif
 
 // One layer, whose numbers begin at values[start].
-STAMPEDE_FUNCTION void mlp_layer(STAMPEDE_GLOBAL const float *values, bool per_lane, int start,
+STAMPEDE_FUNCTION void mlp_layer(STAMPEDE_VALUES const float *values, bool per_lane, int start,
                                  const lane_float *in, int inputs, lane_float *out, int outputs) {
     const size_t stride = per_lane ? LANES : 1;
     const bool small = inputs * outputs <= 256;

@@ -12,11 +12,11 @@
 
 #define QTABLE_NO_ROW 0xffffffffU
 
-STAMPEDE_FUNCTION uint32_t qtable_rows(STAMPEDE_GLOBAL const float *table) {
+STAMPEDE_FUNCTION uint32_t qtable_rows(STAMPEDE_VALUES const float *table) {
     return stampede_float_bits(table[0]);
 }
 
-STAMPEDE_FUNCTION STAMPEDE_GLOBAL const float *qtable_values(STAMPEDE_GLOBAL const float *table,
+STAMPEDE_FUNCTION STAMPEDE_VALUES const float *qtable_values(STAMPEDE_VALUES const float *table,
                                                              uint32_t row, int choices) {
     return table + 1 + qtable_rows(table) + (size_t)row * (size_t)choices;
 }
@@ -31,13 +31,13 @@ STAMPEDE_FUNCTION void qtable_add_bin(uint32_t *states, lane_float bin, int bins
 
 // Gives each lane's row, or QTABLE_NO_ROW. The binary searches go in step, so that their reads
 // overlap, and use the sign of a difference, since a compiler makes a branch of a comparison.
-STAMPEDE_FUNCTION void qtable_find(STAMPEDE_GLOBAL const float *table, const uint32_t *states,
+STAMPEDE_FUNCTION void qtable_find(STAMPEDE_VALUES const float *table, const uint32_t *states,
                                    uint32_t *rows) {
     STAMPEDE_FOR(lane, LANES) {
         rows[lane] = 0U;
     }
     for (uint32_t left = qtable_rows(table); left > 1U; left -= left / 2U) {
-        STAMPEDE_GLOBAL const float *middle = table + 1 + left / 2U;
+        STAMPEDE_VALUES const float *middle = table + 1 + left / 2U;
         STAMPEDE_FOR(lane, LANES) {
             const uint32_t beyond = (states[lane] - stampede_float_bits(middle[rows[lane]])) >> 31;
             rows[lane] += (left / 2U) & (beyond - 1U);
@@ -50,7 +50,7 @@ STAMPEDE_FUNCTION void qtable_find(STAMPEDE_GLOBAL const float *table, const uin
 }
 
 // The best choice that was tried (the first, on a tie), or `fallback` if there is none.
-STAMPEDE_FUNCTION int qtable_best_of(STAMPEDE_GLOBAL const float *values, int choices,
+STAMPEDE_FUNCTION int qtable_best_of(STAMPEDE_VALUES const float *values, int choices,
                                      int fallback) {
     int best = fallback;
     float most = -STAMPEDE_INFINITY;
@@ -61,7 +61,7 @@ STAMPEDE_FUNCTION int qtable_best_of(STAMPEDE_GLOBAL const float *values, int ch
     return best;
 }
 
-STAMPEDE_FUNCTION int qtable_best(STAMPEDE_GLOBAL const float *table, uint32_t row, int choices,
+STAMPEDE_FUNCTION int qtable_best(STAMPEDE_VALUES const float *table, uint32_t row, int choices,
                                   int fallback) {
     return row == QTABLE_NO_ROW
                ? fallback

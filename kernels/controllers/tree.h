@@ -61,7 +61,7 @@ STAMPEDE_FUNCTION int tree_place(float remembered, int length) {
 
 // Decides in one lane, whose words are code[place * stride]. `branches` has the outcome of each
 // test. `levels` starts as zeros, and is given the level of each action that is taken.
-STAMPEDE_FUNCTION void tree_decide(STAMPEDE_GLOBAL const float *code, size_t stride, int length,
+STAMPEDE_FUNCTION void tree_decide(STAMPEDE_VALUES const float *code, size_t stride, int length,
                                    const tree_row *branches, lane_row *memory, tree_row *levels,
                                    int lane) {
     int place = tree_place(memory[0].of[lane], length);

@@ -169,7 +169,8 @@ replay_item(const launch_arguments *launch, STAMPEDE_GLOBAL const float *values,
             STAMPEDE_GLOBAL uint32_t *saved, STAMPEDE_GLOBAL replay_progress *kept,
             STAMPEDE_GLOBAL float *rows, STAMPEDE_GLOBAL int32_t *frame_starts,
             STAMPEDE_GLOBAL stampede_shape *shapes) {
-    const team_buffers buffers = {.launch = launch, .values = values, .fixed = fixed};
+    const team_buffers buffers = {
+        .launch = launch, .values = values, .opponents = fixed + OPPONENTS_START};
     recorder out = {*kept, rows, frame_starts, shapes};
     replay_progress *progress = &out.progress;
     stampede_parameters parameters;

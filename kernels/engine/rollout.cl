@@ -90,19 +90,20 @@ STAMPEDE_FUNCTION void lane_idle(lane_team *team, int lane) {
     }
 }
 
-// population  [individual][VALUES]: the numbers that the learner's controller reads
-// fixed       the opponents' numbers and the task's grids
+// population  [individual][VALUES]: the numbers that the learner's controller reads; with
+//             GROUP_INDIVIDUALS, a copy of the item's own individual
+// fixed       the task's grids, then the opponents' numbers, which `opponents` points to or copies
 // saved       each item's team, between launches
 // lane_values [item][VALUES][LANES], if VALUES_PER_LANE: a copy of each lane's individual
 // progress    a count of unfinished items, then a flag for each item that has finished
 // traces      [item][lane][learner's seat][TRACE_WORDS], for a learner that explores
 // experience  where that learner's kernel leaves what it has seen
 STAMPEDE_FUNCTION void rollout_item(
-    uint32_t item, const launch_arguments *launch, STAMPEDE_GLOBAL const float *restrict population,
-    STAMPEDE_GLOBAL const float *restrict fixed, STAMPEDE_GLOBAL uint32_t *restrict records,
-    STAMPEDE_GLOBAL uint32_t *restrict saved, STAMPEDE_GLOBAL float *restrict lane_values,
-    STAMPEDE_GLOBAL uint32_t *restrict progress, STAMPEDE_GLOBAL uint32_t *restrict traces,
-    STAMPEDE_GLOBAL uint32_t *restrict experience) {
+    uint32_t item, const launch_arguments *launch, STAMPEDE_VALUES const float *restrict population,
+    STAMPEDE_VALUES const float *opponents, STAMPEDE_GLOBAL const float *fixed,
+    STAMPEDE_GLOBAL uint32_t *restrict records, STAMPEDE_GLOBAL uint32_t *restrict saved,
+    STAMPEDE_GLOBAL float *restrict lane_values, STAMPEDE_GLOBAL uint32_t *restrict progress,
+    STAMPEDE_GLOBAL uint32_t *restrict traces, STAMPEDE_GLOBAL uint32_t *restrict experience) {
     if (launch->resume && progress[1U + item])
         return;
     const uint32_t span_items = (launch->span_jobs + launch->item_jobs - 1U) / launch->item_jobs;
@@ -112,11 +113,13 @@ STAMPEDE_FUNCTION void rollout_item(
     const uint32_t end_job = first_job + (rest < launch->item_jobs ? rest : launch->item_jobs);
 #if VALUES_PER_LANE
     STAMPEDE_GLOBAL float *values = lane_values + (size_t)item * VALUES * LANES;
+#elif GROUP_INDIVIDUALS
+    STAMPEDE_VALUES const float *values = population;
 #else
     STAMPEDE_GLOBAL const float *values =
         population + (size_t)(first_job / launch->episodes) * VALUES;
 #endif
-    const team_buffers buffers = {launch, values, fixed,
+    const team_buffers buffers = {launch, values, opponents,
                                   traces + (size_t)item * LANES * LEARNER_SEATS * TRACE_WORDS,
                                   experience};
     stampede_parameters parameters;
@@ -174,7 +177,41 @@ STAMPEDE_FUNCTION void rollout_item(
         shared_add(progress, 1U);
     }
 }
-KERNEL(rollout, (item, &launch, b0, b1, b2, b3, b4, b5, b6, b7))
+
+#if GROUP_INDIVIDUALS
+
+// An item plays one job, and the host keeps a work-group within GROUP_INDIVIDUALS individuals. The
+// group copies their numbers to local memory, in coalesced reads. Each copy starts on a 16-byte
+// boundary, so that four numbers load at once, and in another bank than its neighbour.
+#define GROUP_STRIDE (4 * ((VALUES + 3) / 4 | 1))
+
+__kernel void stampede_rollout(launch_arguments launch, __global const float *restrict population,
+                               __global const float *restrict fixed, KERNEL_BUFFER b2,
+                               KERNEL_BUFFER b3, KERNEL_BUFFER b4, KERNEL_BUFFER b5,
+                               KERNEL_BUFFER b6, KERNEL_BUFFER b7) {
+    __local float learners[GROUP_INDIVIDUALS][GROUP_STRIDE] __attribute__((aligned(16)));
+    __local float opponents[OPPONENT_VALUES + 1] __attribute__((aligned(16)));
+    const uint32_t item = (uint32_t)get_global_id(0);
+    const uint32_t member = (uint32_t)get_local_id(0);
+    const uint32_t members = (uint32_t)get_local_size(0);
+    const uint32_t first = (item - member) / launch.episodes;
+    const uint32_t last = (min(item - member + members, launch.items) - 1U) / launch.episodes;
+    for (uint32_t i = member; i < (last - first + 1U) * VALUES; i += members)
+        learners[i / VALUES][i % VALUES] = population[(size_t)first * VALUES + i];
+    for (uint32_t i = member; i < OPPONENT_VALUES; i += members)
+        opponents[i] = fixed[OPPONENTS_START + i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < launch.items)
+        rollout_item(item, &launch, learners[item / launch.episodes - first], opponents, fixed, b2,
+                     b3, b4, b5, b6, b7);
+}
+
+#else
+
+KERNEL(rollout, (item, &launch, b0, (STAMPEDE_GLOBAL const float *)b1 + OPPONENTS_START, b1, b2, b3,
+                 b4, b5, b6, b7))
+
+#endif
 
 // Sums one individual's records, so that little has to leave the device.
 STAMPEDE_FUNCTION void summarise_item(uint32_t individual, const launch_arguments *launch,

@@ -102,8 +102,8 @@ typedef struct {
 // What a work-item's players read and write besides the team. See rollout_item.
 typedef struct {
     const launch_arguments *launch;
-    STAMPEDE_GLOBAL const float *values; // the learner's
-    STAMPEDE_GLOBAL const float *fixed;
+    STAMPEDE_VALUES const float *values; // the learner's
+    STAMPEDE_VALUES const float *opponents;
     STAMPEDE_GLOBAL uint32_t *traces; // this item's
     STAMPEDE_GLOBAL uint32_t *experience;
 } team_buffers;

@@ -29,7 +29,7 @@ STAMPEDE_FUNCTION void seat_ask(lane_team *team, const team_buffers *buffers, in
                 team->tick[lane] == 0 ? 0.0f : team->memory[seat][word].of[lane];
         }
     }
-    player_act(player, buffers->values, buffers->fixed, senses, memory, actions);
+    player_act(player, buffers->values, buffers->opponents, senses, memory, actions);
     for (int word = 0; word < MEMORY; word++) {
         lane_row kept;
         FOR_LANES(lane) {
@@ -39,7 +39,7 @@ STAMPEDE_FUNCTION void seat_ask(lane_team *team, const team_buffers *buffers, in
         team->memory[seat][word] = kept;
     }
 #else
-    player_act(player, buffers->values, buffers->fixed, senses, 0, actions);
+    player_act(player, buffers->values, buffers->opponents, senses, 0, actions);
 #endif
 }
 

@@ -63,6 +63,11 @@ class SameBits(Case):
         other = self.result("train", RUNNER, *SMALL, "--iterations", 6, "--seed", 2)
         self.assertNotEqual(other["digest"], digest)
 
+    def test_a_generation_that_is_bred_in_slices_is_the_same(self):
+        """With one lane, as on a GPU, the host breeds each batch while the one before plays."""
+        large = [*SMALL, *sets("learner.population=700", "learner.episodes=4"), "--iterations", 3]
+        self.check_ways(RUNNER, large, [["--lanes", 1, "--batch-mib", 1]])
+
     def test_a_rule_base_trains_the_same_every_way(self):
         self.check_ways(FUZZY, [*SMALL, "--iterations", 3], [["--lanes", 1], ["--backend", "c"]])
 

@@ -1,0 +1,10 @@
+// A whole training run of configs/runner-ga.yaml at any population, in a temporary folder.
+#ifndef BENCH_SWEEP_H
+#define BENCH_SWEEP_H
+
+#include <stampede/train.h>
+
+stampede_status sweep_train(const stampede_compute *compute, int population, int generations,
+                            stampede_train_result *result, stampede_error *error);
+
+#endif
