@@ -61,5 +61,6 @@ bench_prepare prepare_runtime, prepare_runtime_fuzzy, prepare_runtime_race; // r
 bench_prepare prepare_ga_breeding;                                          // breeding.c
 bench_prepare prepare_steering_fuzzy, prepare_runner_mlp_wide;              // races.c
 bench_prepare prepare_door_tree, prepare_jump_vector;                       // races.c
+bench_prepare prepare_runner_behaviour;                                     // races.c
 
 #endif

@@ -5,6 +5,7 @@
 #include "bench/reference.h"
 #include "host/base/digest.h"
 #include "host/base/embedded.h"
+#include "host/controllers/behaviour.h"
 #include "host/controllers/open.h"
 #include "host/learners/breed.h"
 #include "kernels/base/random.h"
@@ -22,7 +23,7 @@ enum {
 
 typedef struct {
     reference_race race;
-    controller rule_base; // for the steering case, whose world is in `race.plan`
+    controller written; // for a case that starts from a text. Its world is in `race.plan`
     float *genes;
     size_t individuals, values;
     uint32_t episodes_each;
@@ -35,7 +36,7 @@ static void release(void *detail) {
     for (int side = 0; side < SIDES; side++)
         rollout_destroy(self->episodes[side]);
     free(self->genes);
-    controller_destroy(&self->rule_base);
+    controller_destroy(&self->written);
     reference_destroy(&self->race);
 }
 
@@ -124,12 +125,12 @@ stampede_status prepare_steering_fuzzy(workload *work, stampede_error *error) {
     const char *path = "configs/steering-start.fll";
     TRY(config_parse(&plan->config, "bench", "task: steering", error));
     TRY(experiment_take(plan, NULL, error));
-    TRY(controller_from_fll(&self->rule_base, path, embedded_find(path), &plan->world.task.ports,
+    TRY(controller_from_fll(&self->written, path, embedded_find(path), &plan->world.task.ports,
                             error));
-    TRY(fuzzy_make_trainable(&self->rule_base, error));
-    TRY(compile(work, &self->rule_base, FLEETS, FLEET_EPISODES, error));
+    TRY(fuzzy_make_trainable(&self->written, error));
+    TRY(compile(work, &self->written, FLEETS, FLEET_EPISODES, error));
     const breeding_rules rules = {FLEETS, .mutation_rate = 0.1f, .mutation_levels = 1};
-    breed_first(&(breeding){&rules, &self->rule_base, .seed = 1}, self->genes);
+    breed_first(&(breeding){&rules, &self->written, .seed = 1}, self->genes);
     return STAMPEDE_OK;
 }
 
@@ -155,5 +156,37 @@ stampede_status prepare_jump_vector(workload *work, stampede_error *error) {
     TRY(experiment_take(plan, NULL, error));
     TRY(compile(work, &plan->brain, JUMPERS, 1, error));
     breed_first(&(breeding){&(breeding_rules){JUMPERS}, &plan->brain, .seed = 1}, self->genes);
+    return STAMPEDE_OK;
+}
+
+// Each runner has other numbers, and each lane is in a state of its own.
+stampede_status prepare_runner_behaviour(workload *work, stampede_error *error) {
+    static const char states[] =
+        "go_to: {finish: distance_left_m < 20 (5..40) and adp_j > 2000 (500..4000)}\n"
+        "states:\n"
+        "  set off:\n"
+        "    script: [{seconds: 1..2, acceleration_mps2: 2}, {seconds: 1, acceleration_mps2: 1}]\n"
+        "    go_to: {cruise: done}\n"
+        "  cruise:\n"
+        "    go_to: {recover: energy_j < 2000..4000}\n"
+        "    states:\n"
+        "      hold: {do: {acceleration_mps2: 5..7 - speed_mps}, go_to: {pass: gap_m < -5..0}}\n"
+        "      pass:\n"
+        "        least_seconds: 0..2\n"
+        "        do: {acceleration_mps2: 6..8 - speed_mps}\n"
+        "        go_to: {hold: gap_m > 0..5}\n"
+        "  recover:\n"
+        "    do: {acceleration_mps2: 3..5 - speed_mps}\n"
+        "    go_to: {cruise: energy_j > 4000..6000}\n"
+        "  finish: {do: {acceleration_mps2: 7..9 - speed_mps}}\n";
+    races *self = workload_start(work, sizeof *self, release);
+    TRY(self ? reference_read(&self->race, NULL, error) : NO_MEMORY(error));
+    controller *brain = &self->written;
+    TRY(controller_from_behaviour(brain, "bench", states, &self->race.plan.world.task.ports,
+                                  error));
+    TRY(behaviour_make_trainable(brain, error));
+    TRY(compile(work, brain, RACERS, RACES, error));
+    const breeding_rules rules = {RACERS, .mutation_rate = 1.0f, .mutation_size = 0.5f};
+    breed_first(&(breeding){&rules, brain, .seed = 1}, self->genes);
     return STAMPEDE_OK;
 }

@@ -12,6 +12,10 @@ stampede_status controller_from_behaviour(controller *self, const char *path, co
 // does.
 stampede_status behaviour_make_trainable(controller *self, stampede_error *error);
 
+// The states are counted from 0, and each has a path such as "duty/patrol". Gives null past the
+// last.
+const char *behaviour_state_path(const controller *self, int index);
+
 // One of the files that a behaviour is made of. The first is its own YAML.
 typedef struct {
     const char *path;       // as the file that names it first has it

@@ -234,6 +234,11 @@ stampede_status behaviour_draw(const controller *self, const float *genes, diagr
     return STAMPEDE_OK;
 }
 
+const char *behaviour_state_path(const controller *self, int index) {
+    const behaviour *own = self->detail;
+    return index < own->state_count ? own->states[index].path : NULL;
+}
+
 int behaviour_name_state(const controller *self, const float *memory, text *out) {
     const behaviour *own = self->detail;
     const float number = memory[BEHAVIOUR_STATE];

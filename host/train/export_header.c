@@ -3,10 +3,12 @@
 #include <string.h>
 
 #include "host/base/file.h"
+#include "host/controllers/behaviour.h"
 #include "host/controllers/ship.h"
 #include "host/engine/player_source.h"
 #include "host/runtime/model.h"
 #include "host/train/export_formats.h"
+#include "kernels/controllers/behaviour.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define NAME_CHARACTERS LETTERS "0123456789_"
@@ -171,6 +173,25 @@ static const char closing[] =
     "            return false;\n    }\n    return true;\n}\n\n"
     "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC pop_options\n#endif\n#endif\n";
 
+// As stampede_state_name. In a name, all but the plainest characters are written in octal.
+static void write_state_names(const header_writer *self) {
+    write_template(self, "\n// What the character is doing; \"\" before its first decision.\n"
+                         "static @_OWN_APART const char *$_state_name(const float *memory) {\n"
+                         "    static const char *const names[] = {\"\"");
+    int count = 0;
+    for (const char *path; (path = behaviour_state_path(self->brain, count)); count++) {
+        text_add(self->out, ",\n        \"");
+        for (; *path; path++)
+            text_add(self->out, strchr(NAME_CHARACTERS " /", *path) ? "%c" : "\\%03o",
+                     (unsigned char)*path);
+        text_add(self->out, "\"");
+    }
+    text_add(self->out,
+             "};\n    const float number = memory ? memory[%d] : 0.0f;\n"
+             "    return names[number >= 1.0f && number <= %d.0f ? (int)number : 0];\n}\n",
+             BEHAVIOUR_STATE, count);
+}
+
 static stampede_status write_parts(header_writer *self, const char *path, stampede_error *error) {
     const controller *brain = self->brain;
     TRY(choose_prefix(self, path, error));
@@ -202,6 +223,8 @@ static stampede_status write_parts(header_writer *self, const char *path, stampe
         const named_array *rows = archive_find(&self->answers, "controller/answers", names[i]);
         write_floats(self, names[i], rows->data, rows->shape[0] * rows->shape[1]);
     }
+    if (brain->kind == &behaviour_kind)
+        write_state_names(self);
     write_template(self, closing);
     return STAMPEDE_OK;
 }

@@ -74,6 +74,17 @@ namespace Stampede
             stampede_act_batch(handle, (UIntPtr)count, senses, memory, actions);
         }
 
+        /// <summary>What one of those characters is doing, if this is a behaviour.</summary>
+        public string StateName(float[] memory, int character = 0)
+        {
+            if (character < 0)
+                throw new ArgumentOutOfRangeException("character");
+            CheckLength(memory, character + 1, MemoryCount, "memory");
+            if (MemoryCount == 0)
+                return "";
+            return Text(stampede_state_name(handle, ref memory[character * MemoryCount]));
+        }
+
         /// <summary>Call once a frame, and act if it gives true. The clock starts at 0.</summary>
         public bool DecisionDue(ref double clock, double frameSeconds)
         {
@@ -150,6 +161,8 @@ namespace Stampede
         [DllImport(Library, CallingConvention = C)]
         static extern void stampede_act_batch(Handle controller, UIntPtr count, float[] senses,
                                               [In, Out] float[] memory, [In, Out] float[] actions);
+        [DllImport(Library, CallingConvention = C)]
+        static extern IntPtr stampede_state_name(Handle controller, ref float memory);
         [DllImport(Library, CallingConvention = C)]
         static extern byte stampede_decision_due(Handle controller, ref double clock, double frame);
     }
