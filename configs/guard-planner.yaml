@@ -3,6 +3,7 @@ task: chase.c
 
 parameters:
   intruders: 3
+  hint: 0 # a guard who can hunt already needs no reward but for catching
 
 controller:
   kind: behaviour
