@@ -1,11 +1,11 @@
 #include "host/engine/task.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "host/base/file.h"
 #include "host/engine/source.h"
 #include "host/engine/task_adapt.h"
+#include "host/engine/task_parameters.h"
 #include "host/engine/task_ranges.h"
 
 // Where a declaration may stand.
@@ -20,168 +20,6 @@ typedef enum {
 
 static const char *const scope_structs[SCOPE_COUNT] = {"", "stampede_parameters", "stampede_senses",
                                                        "stampede_actions", "stampede_metrics"};
-
-// One declaration, with its arguments worked out.
-typedef struct {
-    const token *start;
-    const char *name;
-    name_list words; // the names after its own
-    double numbers[MAX_POINTS + 2];
-    int count;
-} declaration;
-
-typedef struct {
-    task_spec *task;
-    config_file *config;
-    token_list list;
-    text adapted;
-    const char *copied; // how much of that has been copied to task->source
-    stampede_error *error;
-} task_reader;
-
-static stampede_status whole_number(task_reader *in, const declaration *found, int index, int low,
-                                    int high, int *value) {
-    const double number = found->numbers[index];
-    if (number != floor(number) || number < low || number > high)
-        return token_refuse(found->start, in->error,
-                            "%s is out of place. Give a whole number from %d to %d.",
-                            show_double(number).chars, low, high);
-    *value = (int)number;
-    return STAMPEDE_OK;
-}
-
-static stampede_status append_parameter(task_reader *in, const declaration *found, key_type type) {
-    task_spec *task = in->task;
-    for (int i = 0; i < task->parameter_count; i++) {
-        if (i + 1 == MAX_PARAMETERS || same_name(task->parameters[i].key.name, found->name))
-            return token_refuse(found->start, in->error,
-                                "a task has at most %d parameters, with different names. Rename or "
-                                "remove '%s'.",
-                                MAX_PARAMETERS, found->name);
-    }
-    task_parameter *added;
-    ARENA_APPEND(&task->pool, task->parameters, task->parameter_count, added, in->error);
-    added->key = (config_key){found->name,
-                              type,
-                              type == KEY_PATH ? KEY_FREE_ON_RESUME : 0,
-                              offsetof(task_parameter, value),
-                              .low = found->numbers[1],
-                              .high = found->numbers[2]};
-    return STAMPEDE_OK;
-}
-
-static task_parameter *newest_parameter(const task_reader *in) {
-    return &in->task->parameters[in->task->parameter_count - 1];
-}
-
-// Reads the parameter's value at once, since later declarations may use it.
-static stampede_status add_parameter(task_reader *in, const declaration *found, key_type type) {
-    task_spec *task = in->task;
-    TRY(append_parameter(in, found, type));
-    task_parameter *added = newest_parameter(in);
-    if (type != KEY_PATH) {
-        const double initial = found->numbers[0];
-        added->key.fallback = arena_format(&task->pool, "%s",
-                                           type == KEY_REAL ? show_float((float)initial).chars
-                                                            : show_double(initial).chars);
-        if (!added->key.fallback)
-            return NO_MEMORY(in->error);
-    }
-    const stampede_status status = parameter_take(in->config, added, in->error);
-    task->ranged_count += added->ranged;
-    if (status != STAMPEDE_OK && !config_find(in->config, "parameters", found->name))
-        return token_refuse(found->start, in->error,
-                            "the default of '%s', %s, is not within its range, %s to %s. Set "
-                            "parameters.%s in the config, or mend the declaration.",
-                            found->name, added->key.fallback, show_double(added->key.low).chars,
-                            show_double(added->key.high).chars, found->name);
-    if (status != STAMPEDE_OK || type == KEY_PATH)
-        return status;
-    const double value = type == KEY_REAL      ? (double)added->value.real
-                         : type == KEY_INTEGER ? (double)added->value.integer
-                                               : (double)added->value.on;
-    return tokens_define(
-        &in->list, (task_constant){found->name, .value = value, .is_integer = type != KEY_REAL},
-        in->error);
-}
-
-static stampede_status declare_real(task_reader *in, const declaration *found) {
-    return add_parameter(in, found, KEY_REAL);
-}
-
-static stampede_status declare_integer(task_reader *in, const declaration *found) {
-    for (int i = 0, checked; i < found->count; i++)
-        TRY(whole_number(in, found, i, -INT32_MAX, INT32_MAX, &checked));
-    return add_parameter(in, found, KEY_INTEGER);
-}
-
-static stampede_status declare_switch(task_reader *in, const declaration *found) {
-    int checked;
-    TRY(whole_number(in, found, 0, 0, 1, &checked));
-    return add_parameter(in, found, KEY_SWITCH);
-}
-
-static stampede_status declare_grid(task_reader *in, const declaration *found) {
-    return add_parameter(in, found, KEY_PATH);
-}
-
-// To the task an option is an integer: the place of the word that the config chose.
-static stampede_status declare_option(task_reader *in, const declaration *found) {
-    const name_list *words = &found->words;
-    const char **choices = arena_take(&in->task->pool, (size_t)words->count + 1, sizeof *choices);
-    if (!choices)
-        return NO_MEMORY(in->error);
-    for (int i = 0; i < words->count; i++) {
-        choices[i] = words->values[i];
-        for (int earlier = 0; earlier < i; earlier++) {
-            if (same_name(choices[earlier], choices[i]))
-                return token_refuse(found->start, in->error, "'%s' is listed twice. Remove one.",
-                                    choices[i]);
-        }
-    }
-    TRY(append_parameter(in, found, KEY_INTEGER));
-    task_parameter *added = newest_parameter(in);
-    added->key.choices = choices;
-    const config_key key = {found->name, KEY_CHOICE, .fallback = choices[0], .choices = choices};
-    int chosen = 0;
-    TRY(config_take(in->config, "parameters", &key, &chosen, in->error));
-    added->value.integer = chosen;
-    return tokens_define(
-        &in->list, (task_constant){found->name, .value = chosen, .is_integer = true}, in->error);
-}
-
-static stampede_status add_derived(task_reader *in, const declaration *found, grid_origin origin,
-                                   route_style style) {
-    const task_spec *task = in->task;
-    for (int level = 0; level < task->parameter_count; level++) {
-        const task_parameter *source = &task->parameters[level];
-        if (source->key.type != KEY_PATH || source->origin != GRID_FROM_FILE ||
-            strcmp(source->key.name, found->words.values[0]) != 0)
-            continue;
-        TRY(append_parameter(in, found, KEY_PATH));
-        task_parameter *added = newest_parameter(in);
-        added->origin = origin;
-        added->level = level;
-        added->style = style;
-        return STAMPEDE_OK;
-    }
-    return token_refuse(found->start, in->error,
-                        "there is no grid '%s' above this line. Declare it with STAMPEDE_GRID.",
-                        found->words.values[0]);
-}
-
-static stampede_status declare_walls(task_reader *in, const declaration *found) {
-    return add_derived(in, found, GRID_OF_WALLS, (route_style){0});
-}
-
-static stampede_status declare_route(task_reader *in, const declaration *found) {
-    const route_style style = {found->numbers[0], found->numbers[1]};
-    if (!(style.clearance >= 0.0 && style.trip_length > 0.0))
-        return token_refuse(found->start, in->error,
-                            "a route's clearance is 0 or more, and its trip length is above 0. "
-                            "Mend the declaration.");
-    return add_derived(in, found, GRID_OF_ROUTE, style);
-}
 
 static stampede_status add_port(task_reader *in, const declaration *found, port_list *ports,
                                 const port *added) {
@@ -214,7 +52,7 @@ static stampede_status add_single(task_reader *in, const declaration *found, por
 
 static stampede_status add_array(task_reader *in, const declaration *found, port_list *ports) {
     int count = 0;
-    TRY(whole_number(in, found, 0, 1, MAX_PORTS, &count));
+    TRY(declared_whole_number(in, found, 0, 1, MAX_PORTS, &count));
     for (int i = 0; i < count; i++) {
         char name[96];
         char field[96];
@@ -261,17 +99,17 @@ static stampede_status declare_metric(task_reader *in, const declaration *found)
 
 static stampede_status declare_seats(task_reader *in, const declaration *found) {
     task_spec *task = in->task;
-    TRY(whole_number(in, found, 1, 1, MAX_SEATS, &task->fewest_seats));
-    TRY(whole_number(in, found, 2, task->fewest_seats, MAX_SEATS, &task->most_seats));
-    return whole_number(in, found, 0, task->fewest_seats, task->most_seats, &task->seats);
+    TRY(declared_whole_number(in, found, 1, 1, MAX_SEATS, &task->fewest_seats));
+    TRY(declared_whole_number(in, found, 2, task->fewest_seats, MAX_SEATS, &task->most_seats));
+    return declared_whole_number(in, found, 0, task->fewest_seats, task->most_seats, &task->seats);
 }
 
 static stampede_status declare_max_ticks(task_reader *in, const declaration *found) {
-    return whole_number(in, found, 0, 1, MAX_TICKS, &in->task->max_ticks);
+    return declared_whole_number(in, found, 0, 1, MAX_TICKS, &in->task->max_ticks);
 }
 
 static stampede_status declare_props(task_reader *in, const declaration *found) {
-    return whole_number(in, found, 0, 0, MAX_PROPS, &in->task->props);
+    return declared_whole_number(in, found, 0, 0, MAX_PROPS, &in->task->props);
 }
 
 static stampede_status declare_tick_seconds(task_reader *in, const declaration *found) {
@@ -292,10 +130,10 @@ typedef enum {
 
 typedef struct {
     const char *macro, *arguments;
-    scope where;
     const char *type; // of the member that it declares
-    int fewest, most; // numbers after the name
-    stampede_status (*declare)(task_reader *in, const declaration *found);
+    declare_function *declare;
+    scope where;
+    int fewest, most;             // numbers after the name
     int fewest_words, most_words; // names between its own and the numbers
     range_rule rules[3];          // for its numbers; the third also serves those after it
 } declaration_form;
@@ -305,32 +143,32 @@ typedef struct {
 #define SENSE_RULES .rules = {RANGE_LEAST, RANGE_MOST, RANGE_MIDDLE}
 
 static const declaration_form forms[] = {
-    {"STAMPEDE_PARAMETER", "name, initial, low, high", IN_PARAMETERS, "float", 3, 3, declare_real,
+    {"STAMPEDE_PARAMETER", "name, initial, low, high", "float", declare_real, IN_PARAMETERS, 3, 3,
      LIMIT_RULES},
-    {"STAMPEDE_INTEGER", "name, initial, low, high", IN_PARAMETERS, "int", 3, 3, declare_integer,
+    {"STAMPEDE_INTEGER", "name, initial, low, high", "int", declare_integer, IN_PARAMETERS, 3, 3,
      LIMIT_RULES},
-    {"STAMPEDE_SWITCH", "name, initial", IN_PARAMETERS, "bool", 1, 1, declare_switch, LIMIT_RULES},
-    {"STAMPEDE_OPTION", "name, word, word, ...", IN_PARAMETERS, "int", 0, 0, declare_option, 2,
+    {"STAMPEDE_SWITCH", "name, initial", "bool", declare_switch, IN_PARAMETERS, 1, 1, LIMIT_RULES},
+    {"STAMPEDE_OPTION", "name, word, word, ...", "int", declare_option, IN_PARAMETERS, 0, 0, 2,
      MAX_POINTS},
-    {"STAMPEDE_GRID", "name", IN_PARAMETERS, "stampede_grid", 0, 0, declare_grid},
-    {"STAMPEDE_WALLS", "name, grid", IN_PARAMETERS, "stampede_grid", 0, 0, declare_walls, 1, 1},
-    {"STAMPEDE_ROUTE", "name, grid, clearance, trip_length", IN_PARAMETERS, "stampede_grid", 2, 2,
-     declare_route, 1, 1},
-    {"STAMPEDE_SENSE", "name, low, high", IN_SENSES, "float", 2, 2, declare_sense, SENSE_RULES},
-    {"STAMPEDE_BINNED_SENSE", "name, low, high, edge, ...", IN_SENSES, "float", 3, MAX_POINTS + 2,
-     declare_sense, SENSE_RULES},
-    {"STAMPEDE_SENSE_ARRAY", "name, count, low, high", IN_SENSES, "float", 3, 3, declare_senses,
+    {"STAMPEDE_GRID", "name", "stampede_grid", declare_grid, IN_PARAMETERS, 0, 0},
+    {"STAMPEDE_WALLS", "name, grid", "stampede_grid", declare_walls, IN_PARAMETERS, 0, 0, 1, 1},
+    {"STAMPEDE_ROUTE", "name, grid, clearance, trip_length", "stampede_grid", declare_route,
+     IN_PARAMETERS, 2, 2, 1, 1},
+    {"STAMPEDE_SENSE", "name, low, high", "float", declare_sense, IN_SENSES, 2, 2, SENSE_RULES},
+    {"STAMPEDE_BINNED_SENSE", "name, low, high, edge, ...", "float", declare_sense, IN_SENSES, 3,
+     MAX_POINTS + 2, SENSE_RULES},
+    {"STAMPEDE_SENSE_ARRAY", "name, count, low, high", "float", declare_senses, IN_SENSES, 3, 3,
      .rules = {RANGE_REFUSED, RANGE_LEAST, RANGE_MOST}},
-    {"STAMPEDE_ACTION", "name, low, high", IN_ACTIONS, "float", 2, 2, declare_action},
-    {"STAMPEDE_ACTION_ARRAY", "name, count, low, high", IN_ACTIONS, "float", 3, 3, declare_actions},
-    {"STAMPEDE_CHOICE", "name, value, value, ...", IN_ACTIONS, "float", 2, MAX_POINTS,
-     declare_choice},
-    {"STAMPEDE_METRIC", "name", IN_METRICS, "float", 0, 0, declare_metric},
-    {"STAMPEDE_SEATS", "initial, fewest, most", AT_FILE_SCOPE, NULL, 3, 3, declare_seats},
-    {"STAMPEDE_MAX_TICKS", "initial", AT_FILE_SCOPE, NULL, 1, 1, declare_max_ticks},
-    {"STAMPEDE_TICK_SECONDS", "seconds", AT_FILE_SCOPE, NULL, 1, 1, declare_tick_seconds,
+    {"STAMPEDE_ACTION", "name, low, high", "float", declare_action, IN_ACTIONS, 2, 2},
+    {"STAMPEDE_ACTION_ARRAY", "name, count, low, high", "float", declare_actions, IN_ACTIONS, 3, 3},
+    {"STAMPEDE_CHOICE", "name, value, value, ...", "float", declare_choice, IN_ACTIONS, 2,
+     MAX_POINTS},
+    {"STAMPEDE_METRIC", "name", "float", declare_metric, IN_METRICS, 0, 0},
+    {"STAMPEDE_SEATS", "initial, fewest, most", NULL, declare_seats, AT_FILE_SCOPE, 3, 3},
+    {"STAMPEDE_MAX_TICKS", "initial", NULL, declare_max_ticks, AT_FILE_SCOPE, 1, 1},
+    {"STAMPEDE_TICK_SECONDS", "seconds", NULL, declare_tick_seconds, AT_FILE_SCOPE, 1, 1,
      .rules = {RANGE_MIDDLE}},
-    {"STAMPEDE_PROPS", "count", AT_FILE_SCOPE, NULL, 1, 1, declare_props},
+    {"STAMPEDE_PROPS", "count", NULL, declare_props, AT_FILE_SCOPE, 1, 1},
 };
 
 static const declaration_form *find_form(const token *at) {

@@ -39,8 +39,9 @@ STAMPEDE_FUNCTION float stampede_ray_segment(stampede_vec2 from, stampede_vec2 d
     const float crossing = stampede_fma(share, along_b - along_a, along_a);
     const float first = in_line ? stampede_min(along_a, along_b) : crossing;
     const float last = in_line ? stampede_max(along_a, along_b) : crossing;
-    const bool hits = (stampede_min(aside_a, aside_b) <= 0.0f) &
-                      (stampede_max(aside_a, aside_b) >= 0.0f) & (last >= 0.0f);
+    const float right = stampede_min(aside_a, aside_b);
+    const float left = stampede_max(aside_a, aside_b);
+    const bool hits = (right <= 0.0f) & (left >= 0.0f) & (last >= 0.0f);
     return hits ? stampede_min(stampede_max(first, 0.0f), reach) : reach;
 }
 

@@ -48,12 +48,12 @@ static void an_episode_has_one_uniform_and_independent_value_of_each(void **stat
     (void)state;
     uint32_t *both = play("parameters={a: [-1, 0], b: [2, 7]}");
     uint32_t *one = play("parameters={a: 0.25, b: [2, 7]}");
-    int counts[BINS][BINS] = {{0}};
+    int counts[BINS * BINS] = {0};
     for (int episode = 0; episode < EPISODES; episode++) {
         const double a = metric(both, 0, episode);
         const double b = metric(both, 1, episode);
         assert_true(a >= -1 && a < 0 && b >= 2 && b < 7);
-        counts[(int)((a + 1) * BINS)][(int)((b - 2) / 5 * BINS)]++;
+        counts[(int)((a + 1) * BINS) * BINS + (int)((b - 2) / 5 * BINS)]++;
         assert_near(metric(both, 2, episode), 0, 0);
         assert_near(metric(one, 0, episode), 0.25, 0);
         assert_near(metric(one, 1, episode), b, 0);
@@ -61,7 +61,7 @@ static void an_episode_has_one_uniform_and_independent_value_of_each(void **stat
     const double expected = (double)EPISODES / (BINS * BINS);
     double chi_squared = 0;
     for (int i = 0; i < BINS * BINS; i++)
-        chi_squared += pow(counts[i / BINS][i % BINS] - expected, 2) / expected;
+        chi_squared += pow(counts[i] - expected, 2) / expected;
     assert_near(chi_squared, 99, 45); // its mean, and about three deviations
     free(both);
     free(one);
