@@ -48,8 +48,11 @@ static size_t list_newcomers(const q_rows *table, const packed_tally *entries, s
                              uint32_t *newcomers) {
     size_t listed = 0, kept = 0;
     for (const packed_tally *entry = entries; entry < entries + count; entry++) {
-        if (entry->cell != HEADER && (entry->cell & NEWCOMER))
-            newcomers[listed++] = newcomer_of(table, entry->cell);
+        if (entry->cell == HEADER || !(entry->cell & NEWCOMER))
+            continue;
+        // A row's cells come together, which leaves less to sort.
+        newcomers[listed] = newcomer_of(table, entry->cell);
+        listed += listed == 0 || newcomers[listed] != newcomers[listed - 1];
     }
     qsort(newcomers, listed, sizeof *newcomers, by_number);
     for (size_t i = 0; i < listed; i++) {

@@ -42,11 +42,10 @@ class From(Case):
         ]
         for config, settings in cases:
             with self.subTest(config=config.name, settings=settings):
-                self.call("train", config, "--out", "first")
                 train = ["train", config, *sets(*settings), "--overwrite", "--out"]
-                self.call(*train, "afresh", "--iterations", 1)
+                self.call(*train, "first")
                 whole = self.result(*train, "whole", "--iterations", 3, "--from", "first")
-                returns = [float(metrics(run)[0]["mean_return"]) for run in ("whole", "afresh")]
+                returns = [float(metrics(run)[0]["mean_return"]) for run in ("whole", "first")]
                 self.assertGreater(*returns)
                 self.call(*train, "part", "--iterations", 1, "--from", "first/best.h5")
                 shutil.rmtree("first")

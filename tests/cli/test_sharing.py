@@ -114,12 +114,28 @@ class Ranks(Case):
         self.fail_as_one([2, *train, *sets("parameters.nan_above=-2")], saying="was NaN")
         self.assertEqual(snapshot("runs/dial"), {})
 
+    def test_a_write_that_fails_on_the_first_rank_stops_them_all(self):
+        job = self.launch([2, "train", DIAL, "--out", "run", "--iterations", 1000000])
+        wait_for(Path("run/best.h5").exists)
+        os.rename("run", "moved")
+        _, said = job.communicate(timeout=300)
+        self.assertEqual((job.returncode, said.count("stampede: run/")), (1, 1), said)
+
+    def test_processes_that_mpi_does_not_join_are_refused_or_kept_apart(self):
+        env = {**os.environ, "SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "2"}
+        env.update(OMPI_MCA_ess_singleton_isolated="1", OMPI_MCA_btl="self", OMPI_MCA_pml="ob1")
+        env.update(OMPI_MCA_oob_tcp_if_include="lo", ASAN_OPTIONS="detect_leaks=0")
+        self.refused(["train", DIAL], "2 processes", "joins 1", status=1, env=env)
+        self.assertEqual(self.result("train", DIAL, env={**env, "STAMPEDE_MPI": "0"})["ranks"], 1)
+
     def test_a_job_that_is_stopped_or_loses_a_rank_resumes_exactly(self):
         train = ["train", *RUNS["qnet"], "--resume", "--json", "--out"]
         done = 0
         for victim, number in ((1, signal.SIGKILL), (1, signal.SIGTERM), (None, signal.SIGINT)):
             job = self.launch([2, *train, "shared", "--iterations", 1000000])
-            wait_for(lambda n=done: Path("shared/best.h5").exists() and len(metrics("shared")) > n + 4)
+            wait_for(
+                lambda n=done: Path("shared/best.h5").exists() and len(metrics("shared")) > n + 4
+            )
             ranks = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
             os.kill(job.pid if victim is None else int(ranks[victim]), number)
             _, said = job.communicate(timeout=300)
@@ -131,7 +147,9 @@ class Ranks(Case):
                 self.assertEqual(said.count("stampede: stopped after iteration"), 1, said)
             done = len(metrics("shared"))
         total = ["--iterations", done + 2]
-        resumed, whole = (json.loads(self.call(*train, out, *total)[0]) for out in ("shared", "whole"))
+        resumed, whole = (
+            json.loads(self.call(*train, out, *total)[0]) for out in ("shared", "whole")
+        )
         self.assertEqual(outcome("shared", resumed), outcome("whole", whole))
 
 
