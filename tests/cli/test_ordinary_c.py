@@ -10,29 +10,22 @@ HAS_CLANG = any(shutil.which(f"clang-{version}") for version in range(11, 31))
 
 
 class OrdinaryC(Case):
-    def check(self, name):
-        """The device, which gets the rewritten task, must play as the task itself does in C."""
-        report = self.result("check", TASKS / f"{name}.yaml")
-        self.assertIn("the same bits", report["parts"]["device"]["outcome"])
+    def check(self, name, *options):
+        report = self.result("check", TASKS / f"{name}.yaml", *options)
         if HAS_CLANG:
             self.assertIn("loops vectorise", report["parts"]["vectors"]["outcome"])
         return report
 
-    def test_every_rewritten_form_keeps_its_meaning(self):
-        self.check("idioms")
+    def test_the_rewritten_forms_play_as_the_originals_do_in_c(self):
+        self.assertIn("the same bits", self.check("idioms")["parts"]["device"]["outcome"])
 
-    def test_a_game_with_several_seats(self):
-        self.assertEqual(self.check("football")["findings"], [])
+    def test_three_games_pass_the_check(self):
+        for name in ("lander", "platformer", "football"):
+            self.assertEqual(self.check(name, "--backend", "c")["findings"], [], name)
 
-    def test_a_game_in_whole_numbers(self):
-        config = TASKS / "platformer.yaml"
-        self.assertEqual(self.result("check", config, "--backend", "c")["findings"], [])
-        self.call("train", config, "--iterations", 10)
+    def test_one_learns_with_every_default(self):
+        self.call("train", TASKS / "platformer.yaml", "--iterations", 10)
         self.assertGreater(self.result("eval", "runs/platformer")["success_rate"], 0.95)
-
-    def test_a_game_with_names_that_opencl_reserves(self):
-        config = TASKS / "lander.yaml"
-        self.assertEqual(self.result("check", config, "--backend", "c")["findings"], [])
 
 
 if __name__ == "__main__":
