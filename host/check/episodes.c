@@ -103,17 +103,19 @@ static stampede_status build_checked(backend *base, const char *source, backend_
 // Whether stampede_observe writes `senses->member`, by whatever name it knows the senses.
 static bool sets_sense(const checker *check, const port *sense) {
     const task_function *observe = outline_find(&check->outline, "stampede_observe");
-    task_function rest = observe ? *observe : (task_function){0};
+    if (!observe)
+        return true;
+    task_function rest = *observe;
     for (const token *use; (use = find_member_use(&rest, sense->field)); rest.open = use + 1) {
         if (tokens_match(use - 3, observe->open - 2))
             return true;
     }
     // If it hands the senses on, or fills them all at once, there is no telling.
-    for (const token *at = observe ? observe->open : NULL; at && at < observe->close; at++) {
+    for (const token *at = observe->open; at < observe->close; at++) {
         if (tokens_match(at, observe->open - 2) && !token_spells(at + 1, "->"))
             return true;
     }
-    return !observe;
+    return false;
 }
 
 static void judge_senses(checker *check, const watcher *watch) {

@@ -72,7 +72,7 @@ static const char *remedy_for(const checker *self, source_place place, const cha
         if (strstr(message, remedies[i].words))
             return remedies[i].remedy;
     }
-    for (const token *at = self->outline.list.tokens; at->length > 0; at++) {
+    for (const token *at = self->outline.list.tokens + 2; at->length > 0; at++) {
         if (at->line == place.line && task_word_is_reserved(at) && token_is(at - 1, "(") &&
             strncmp(at[-2].start, "STAMPEDE_", 9) == 0)
             return "OpenCL reserves this name. Choose another.";

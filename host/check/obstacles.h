@@ -23,7 +23,9 @@ typedef struct {
     int count;
 } obstacle_list;
 
-// Lists those within the functions that run in every tick. It cuts `ir` up, and borrows from it.
-stampede_status obstacles_find(arena *pool, char *ir, obstacle_list *found, stampede_error *error);
+// Lists those within the functions that run in every tick. It cuts `source` up, and borrows from
+// it.
+stampede_status obstacles_find(arena *pool, char *source, obstacle_list *found,
+                               stampede_error *error);
 
 #endif

@@ -103,7 +103,7 @@ static void on_fault(int number) {
     print_from_signal(number == SIGFPE ? "stampede: crashed on an integer division by zero."
                                        : "stampede: crashed on a bad memory access.");
     print_from_signal(
-        " If the task is your own, check its divisors and its array indices; otherwise "
+        " If the task is your own, 'stampede check' finds bad divisors and indices; otherwise "
         "please report this. Files on disk are whole.\n");
     _exit(STAMPEDE_FAILED);
 }

@@ -201,7 +201,7 @@ static stampede_status define_members(token_list *list, const token *at, stamped
 // Defines the name at `at` if this is "const float NAME = 1;" or the like.
 static stampede_status define_constant(token_list *list, const token *at, stampede_error *error) {
     const token *value_at = at + 2;
-    double value;
+    double value = 0.0;
     stampede_error ignored;
     if (!token_is_among(at - 2, "const STAMPEDE_TABLE") || !token_is_among(at - 1, "float int") ||
         !token_is(at + 1, "=") || tokens_evaluate(list, &value_at, &value, &ignored) != STAMPEDE_OK)
@@ -218,7 +218,7 @@ stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
                             stampede_error *error) {
     *list = (token_list){.pool = pool};
     lexer in = {.list = list, .place = {.start = joined, .file = "", .line = 1}, .error = error};
-    for (int ends = 0; ends < 3;) { // end tokens, so that a reader can look two ahead
+    for (int ends = 0; ends < 8;) { // end tokens, so that a reader can look ahead
         const token found = next_token(&in, false);
         if (token_is(&found, "#")) {
             TRY(read_directive(&in));

@@ -32,7 +32,7 @@ class Tutorial(Case):
             else:
                 self.assertIn(block.strip(), printed[-1])
         self.assertIn("0 errors, 0 warnings", printed[1])
-        rates = [float(rate) for rate in re.findall(r"success rate +(\S+)", "".join(printed))]
+        rates = [float(rate) for rate in re.findall(r"success rate  +(\S+)", "".join(printed))]
         self.assertEqual(len(rates), 2)
         self.assertGreater(min(rates), 0.9)
         self.assertRegex(printed[-1], r"caught after \d")

@@ -2,6 +2,7 @@
 // the reward, so a slip changes the digest.
 #include <stampede/task.h>
 
+// NOLINTBEGIN(*-parentheses, clang-analyzer-*): precedence is among the things tried.
 #define LOW_BITS(x) x & 3
 #define MASKED me->mood & 1
 
@@ -106,5 +107,8 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
 
 STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
                                       stampede_metrics *metrics) {
+    (void)episode;
+    (void)metrics;
     return me->mood == CALM;
 }
+// NOLINTEND(*-parentheses, clang-analyzer-*)

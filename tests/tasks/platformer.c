@@ -67,11 +67,11 @@ STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const s
     (void)episode;
     for (int i = 0; i < LOOK; i++) {
         const int ahead = tile_at(me, me->x / TILE + i);
-        senses->danger[i] = ahead == PIT || ahead == SPIKES;
+        senses->danger[i] = (float)(ahead == PIT || ahead == SPIKES);
     }
     senses->within_tile = (float)(me->x % TILE);
     senses->height = (float)me->y;
-    senses->grounded = me->pose == GROUNDED;
+    senses->grounded = (float)(me->pose == GROUNDED);
 }
 
 STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state *me,
@@ -111,9 +111,7 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
         me->level[column] = FLOOR;
         me->coins++;
         reward += 1;
-    } else if (under == PIT && me->y == 0) {
-        me->pose = DEAD;
-    } else if (under == SPIKES && me->y < 6) {
+    } else if ((under == PIT && me->y == 0) || (under == SPIKES && me->y < 6)) {
         me->pose = DEAD;
     }
     if (me->pose == DEAD || column >= TILES - 1)
