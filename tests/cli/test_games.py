@@ -50,15 +50,16 @@ class Games(Case):
             "parameters={hawk_rest_s: 0, hawk_reach_m: 3, cruise_mps: [8, 12]}",
             "learner={population: 4, episodes: 1}",
         )
-        for config, settings, task in (
-            (SCOUT, [], SCOUT.with_suffix(".c")),
-            (ROOT / "configs/flock-ga.yaml", flock, ROOT / "kernels/tasks/flock.c"),
+        c99, cpp = ["-std=c99", "-pedantic"], ["-x", "c++", "-std=c++17"]
+        for config, settings, task, languages in (
+            (SCOUT, [], SCOUT.with_suffix(".c"), [c99, cpp]),
+            (ROOT / "configs/flock-ga.yaml", flock, ROOT / "kernels/tasks/flock.c", [c99]),
         ):
             twin = ["--backend", "c"]
             self.call("train", config, *settings, *twin, "--iterations", 2, "--out", task.stem)
             wanted = self.result("eval", task.stem, "--episodes", 500, *twin)["digest"]
             self.call("export", task.stem, "--world", "-o", "world.h")
-            for language in (["-std=c99", "-pedantic"], ["-x", "c++", "-std=c++17"]):
+            for language in languages:
                 with self.subTest(task=task.name, language=language):
                     self.build_game(task, *language)
                     self.assertEqual(

@@ -22,7 +22,7 @@ STAMPEDE_MAX_TICKS(30);
 
 struct stampede_senses {
     STAMPEDE_SENSE_ARRAY(clear, RAYS, 0, sight);
-    STAMPEDE_SENSE(second_scout, 0, sight);
+    STAMPEDE_SENSE(second_scout, 0, 100);
     STAMPEDE_SENSE(nearest_heading, -1, 1);
     STAMPEDE_SENSE(stride, 0, stride);
 };
