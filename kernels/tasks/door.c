@@ -321,7 +321,6 @@ STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
                        STAMPEDE_GREY);
     }
     stampede_draw_pane(canvas, 1, "from the side");
-    stampede_draw_view(canvas, stampede_vec2_of(-4.2f, -0.2f), stampede_vec2_of(1.3f, 2.6f));
     door_draw_line(canvas, back, -0.03f, 1.2f, -0.03f, 0.06f, STAMPEDE_GREY);
     door_draw_line(canvas, 0.03f, 2.05f, 0.03f, 2.5f, 0.06f, STAMPEDE_GREY);
 }
@@ -366,7 +365,10 @@ STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stam
     stampede_draw_pointer(canvas, pose->at, pose->ahead, 0.13f, STAMPEDE_INK);
 
     const float y = pose->at.y;
+    const float left_m = stampede_min(y - 1.0f, -1.6f); // it follows the avatar to the door
     stampede_draw_pane(canvas, 1, "");
+    stampede_draw_view(canvas, stampede_vec2_of(left_m, -0.2f),
+                       stampede_vec2_of(left_m + 2.8f, 2.6f));
     stampede_draw_box(canvas, stampede_vec2_of(0.0f, 0.0f),
                       stampede_vec2_of(0.05f + 2.0f * JAMB_M * sine, 2.0f),
                       stampede_fade(STAMPEDE_YELLOW, 0.6f));

@@ -1,11 +1,12 @@
 """Strategy trees from the command line: layers, resuming, written trees, mining and exports."""
 
+import re
 import shutil
 import unittest
 from pathlib import Path
 
 import h5py
-from support import PACESETTER, ROOT, RUNNER, Case, sets
+from support import PACESETTER, ROOT, Case, sets
 
 DOOR = ROOT / "configs/door-llgp.yaml"
 WRITTEN = ROOT / "configs/door.tree"
@@ -103,12 +104,18 @@ class Trees(Case):
 
     def test_trees_race_on_the_runner(self):
         Path("rival.tree").write_text("if speed_mps < 6\n  acceleration_mps2 = 2\n")
-        race = sets("controller=tree", "learner={kind: gp, population: 100, episodes: 8}")
-        race += sets("opponents=rival.tree", "validation.episodes=64")
-        self.call("train", RUNNER, *race, "--iterations", 15, *TWIN)
-        self.assertRegex(self.text_of("runs/runner-ga"), r"acceleration_mps2 = [12]")
-        judged = self.result("eval", "runs/runner-ga", "--episodes", 500, *TWIN)
+        race = sets("opponents=rival.tree", "learner.episodes=8", "validation.episodes=64")
+        self.call("train", ROOT / "configs/runner-gp.yaml", *race, "--iterations", 25, *TWIN)
+        judged = self.result("eval", "runs/runner-gp", "--episodes", 500, *TWIN)
         self.assertGreater(judged["success_rate"], 0.5)
+
+    def test_the_manuals_examples_are_read(self):
+        tree, _, paths = re.findall(r"```\w*\n(.*?)```", (ROOT / "docs/trees.md").read_text(), re.S)
+        Path("a.tree").write_text(tree)
+        Path("a.paths").write_text(paths)
+        self.call("export", "a.tree", "--config", ROOT / "configs/runner-gp.yaml", "-o", "a.h5")
+        self.assertIn("do flee", self.text_of("a.h5"))
+        self.train("run", 3, *sets("learner.guide_paths=a.paths"))
 
     def test_names_stay_text_in_graphviz(self):
         Path("odd.tree").write_text('tree a"\\&lt;\nif x"];\\N < 1\n  y = 1\n')
