@@ -20,7 +20,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / "configs/door-paper.yaml"
 FIRST_SOURCE_SEED = 1001
-# The paper advises pruning what is rare in evolved trees, by equation 3.2 or 3.3, and gives no values.
+# The paper advises pruning evolved trees by equation 3.2 or 3.3, and gives no thresholds.
 PRUNING = ["--set=min_first=0.005", "--set=min_next=0.05", "--set=min_next_formula=first"]
 
 
