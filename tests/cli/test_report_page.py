@@ -82,7 +82,7 @@ class Page(unittest.TestCase):
             "controller: {kind: fuzzy, rule_base: rules.fll, tune: sets}\nlearner: es\n"
         )
         stampede("train", "fuzzy.yaml", "--out", MARKUP)
-        stampede("train", SLIDE, "--out", "network")
+        stampede("train", SLIDE, "--out", "network", *sets("parameters.stride_m=0.12"))
         stampede("train", DIAL, "--out", "dial")
         cls.runs = stampede("report", MARKUP, "network", "dial", "--episodes", 200)["runs"]
         faulty = sets("parameters.nan_beyond_m=1.9", "max_ticks=5000")
@@ -150,11 +150,12 @@ class Page(unittest.TestCase):
     def test_results_and_curves_are_those_of_the_runs(self):
         self.open()
         rules, network = self.runs[:2]
-        names = [MARKUP, "network", "the rules before tuning", "an untrained network"]
+        names = [MARKUP, "the rules before tuning", "network", "an untrained network"]
         self.assertEqual(self.texts(".results th b"), names)
-        judged = [rules, network, rules["baseline"], network["baseline"]]
+        judged = [rules, rules["baseline"], network, network["baseline"]]
         for shown, wanted in zip(self.texts(".results td b"), judged):
             self.assertAlmostEqual(number(shown), 100 * wanted["success_rate"], delta=0.051)
+        self.assertIn("worlds that differ in stride_m.", self.texts(".warning")[0])
         self.assertEqual(len(self.all(".chart .champion")), 4)
         self.choose("Iterations")
         chart = self.all(".chart > svg")[1]
