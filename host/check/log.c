@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "host/check/check.h"
-#include "host/engine/task_adapt.h"
 
 #define NO_LIBRARY                                                                                 \
     "Define it above its first use. A task has no library but <stampede/task.h>; see "             \
@@ -67,15 +66,10 @@ static void tidy(char *message) {
     message[length] = '\0';
 }
 
-static const char *remedy_for(const checker *self, source_place place, const char *message) {
+static const char *remedy_for(const char *message) {
     for (int i = 0; i < COUNT_OF(remedies); i++) {
         if (strstr(message, remedies[i].words))
             return remedies[i].remedy;
-    }
-    for (const token *at = self->outline.list.tokens + 2; at->length > 0; at++) {
-        if (at->line == place.line && task_word_is_reserved(at) && token_is(at - 1, "(") &&
-            strncmp(at[-2].start, "STAMPEDE_", 9) == 0)
-            return "OpenCL reserves this name. Choose another.";
     }
     return "";
 }
@@ -120,7 +114,7 @@ void check_read_log(checker *self, const char *log, bool failed) {
         starts_with(&message, "#error ");
         tidy(message);
         place = own ? place : blame(self, message);
-        const char *remedy = remedy_for(self, place, message);
+        const char *remedy = remedy_for(message);
         remedy = !own && !remedy[0] ? SIGNATURE : remedy;
         report_add(report, warning ? FOUND_SUSPECT : FOUND_COMPILE, place, NULL, "%s.%s%s", message,
                    remedy[0] ? " " : "", remedy);

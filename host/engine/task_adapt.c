@@ -50,8 +50,6 @@ static const struct {
 
 typedef struct {
     task_outline outline;
-    token *declared; // the reserved words that declarations give as names
-    int declared_count;
     const char *copied; // how much of the source has been written
     text *out;
 } adapter;
@@ -65,7 +63,7 @@ static bool is_own(const adapter *in, const token *name) {
     return false;
 }
 
-bool task_word_is_reserved(const token *word) {
+static bool is_reserved(const token *word) {
     token scalar = *word; // without the 2 of float2
     while (scalar.length > 0 && strchr("123468", scalar.start[scalar.length - 1]))
         scalar.length--;
@@ -76,34 +74,17 @@ bool task_word_is_reserved(const token *word) {
                            "char uchar short ushort int uint long ulong half float double"));
 }
 
-// A declared name is also in configs and in the engine's glue, so it has to stay.
-static stampede_status find_declared(adapter *in, stampede_error *error) {
-    const token_list *list = &in->outline.list;
-    for (const token *at = list->tokens; at->length > 0; at++) {
-        if (!token_is(at + 1, "(") || strncmp(at->start, "STAMPEDE_", 9) != 0 ||
-            token_is(at, "STAMPEDE_FOR"))
-            continue;
-        const token *last = token_is(at, "STAMPEDE_OPTION") ? token_closer(at + 1) : at + 2;
-        for (const token *word = at + 2; word <= last; word++) {
-            token *added;
-            if (!task_word_is_reserved(word) || tokens_find(list, word))
-                continue;
-            ARENA_APPEND(list->pool, in->declared, in->declared_count, added, error);
-            *added = *word;
-        }
-        at = last - 1;
+// A declared name is also in configs and in the engine's glue, so it cannot get another.
+static stampede_status check_declared(const token_list *list, stampede_error *error) {
+    for (const token *at = list->tokens + 1; at->length > 0; at++) {
+        if (token_is(at + 1, "(") && strncmp(at->start, "STAMPEDE_", 9) == 0 &&
+            token_is_among(at + 3, ", )") && !token_is(at, "STAMPEDE_FOR") && is_reserved(at + 2) &&
+            token_is_among(at - 1, "{ ;") && !tokens_find(list, at + 2) &&
+            strncmp(at->start, "STAMPEDE_NEAREST", 16) != 0)
+            return token_refuse(at, error, "OpenCL reserves the name '%.*s'. Choose another.",
+                                at[2].length, at[2].start);
     }
     return STAMPEDE_OK;
-}
-
-static bool needs_new_name(const adapter *in, const token *word) {
-    if (!task_word_is_reserved(word))
-        return token_is(word + 1, "(") && is_own(in, word);
-    for (int i = 0; i < in->declared_count; i++) {
-        if (tokens_match(&in->declared[i], word))
-            return false;
-    }
-    return true;
 }
 
 // Whether "static const" or "const" starts a variable here, and not a function or a pointer.
@@ -176,8 +157,9 @@ static stampede_status check_call(const token *name, stampede_error *error) {
 stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_error *error) {
     adapter in = {.copied = joined, .out = out};
     TRY(outline_read(pool, joined, &in.outline, error));
-    TRY(find_declared(&in, error));
     const token_list *list = &in.outline.list;
+    TRY(check_declared(list, error));
+    const token *kept = list->all;    // the end of the latest option, whose words are the config's
     const token *code = list->tokens; // the next token outside preprocessor lines
     int depth = 0;
     int function = 0;
@@ -190,9 +172,10 @@ stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_
             depth += token_is_among(code, "( {") - token_is_among(code, ") }");
             code++;
         }
-        if (!token_is_name(at))
+        kept = token_is(at, "STAMPEDE_OPTION") ? token_closer(at + 1) : kept;
+        if (!token_is_name(at) || at < kept)
             continue;
-        if (needs_new_name(&in, at))
+        if (is_reserved(at) || (token_is(at + 1, "(") && is_own(&in, at)))
             edit(&in, at, OWN_PREFIX, false);
         else if (token_is(at + 1, "(") && !at->conditional && !tokens_find(list, at))
             TRY(check_call(at, error));

@@ -13,9 +13,6 @@
 // It refuses a call to a maths library, whose results differ between devices.
 stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_error *error);
 
-// Whether OpenCL reserves the word, and C does not.
-bool task_word_is_reserved(const token *word);
-
 // Takes the prefix out of a compiler's message.
 void task_restore_names(char *message);
 

@@ -166,6 +166,7 @@ class Check(Case):
         self.says(findings, "Only reset and step", "no library", "'y'")
         self.says(self.found(step="me->x = sinf(me->x); // compile"), "stampede_sin")
         self.says(self.found(senses="STAMPEDE_SENSE(y, 1, 0); // compile"), "'y'")
+        self.says(self.found(senses="STAMPEDE_SENSE(half, 0, 1); // compile"), "reserves")
         findings = self.found(
             state="float *target; // compile",
             top="static int depth(int n) {\n    return n ? depth(n - 1) : 0; // compile\n}",

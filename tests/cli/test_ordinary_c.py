@@ -26,6 +26,10 @@ class OrdinaryC(Case):
     def test_one_learns_with_every_default(self):
         self.call("train", TASKS / "platformer.yaml", "--iterations", 10)
         self.assertGreater(self.result("eval", "runs/platformer")["success_rate"], 0.95)
+        # With the trained controller, a check plays the very episodes of eval.
+        played = self.check("platformer", "--backend", "c", "--controller", "runs/platformer")
+        judged = self.result("eval", "runs/platformer", "--episodes", played["episodes"])
+        self.assertEqual(played["steps"], judged["steps"])
 
 
 if __name__ == "__main__":
