@@ -13,7 +13,7 @@ enum {
     USUAL_EPISODES = 100,
     FEWEST_EPISODES = 4,
     ENOUGH_CALLS = 2000000, // of the task; after so many, no further episode is started
-    MOST_CALLS = 40000000,
+    MOST_TICKS = 100000,    // of one episode
 };
 
 // A sense may be outside its range so often before that is worth a warning.
@@ -211,7 +211,7 @@ stampede_status check_episodes(checker *self, stampede_error *error) {
     checked->functions.build = build_checked;
     checked->base = (backend){&checked->functions, twin->facts};
     checked->watch.check = self;
-    checked->watch.most_calls = self->options.episodes > 0 ? 0 : MOST_CALLS;
+    checked->watch.most_ticks = self->options.episodes > 0 ? 0 : MOST_TICKS;
     twin->call->destroy(twin);
     engine device = {&checked->base, .lanes = 1};
     replayer *player = NULL;

@@ -188,8 +188,7 @@ static void on_call(void *context, stampede_watch_call *call, void (*run)(stampe
     if (self->broken && self->broken_tick > call->episode->tick && !self->hung)
         self->broken = false;
     progress->calls++;
-    self->cut_short |= self->most_calls > 0 && progress->calls > self->most_calls;
-    if (!self->broken && !self->cut_short) {
+    if (!self->broken) {
         progress->moment = (play_moment){progress->moment.episode, call->episode->tick,
                                          is_prop ? NOT_IN_PLAY : call->episode->seat,
                                          is_prop ? call->episode->seat : NOT_IN_PLAY, function};
@@ -202,7 +201,9 @@ static void on_call(void *context, stampede_watch_call *call, void (*run)(stampe
             see_results(self, call);
         progress->moment.function = NOT_IN_PLAY;
     }
-    if (function == STAMPEDE_WATCH_STEP && (self->broken || self->cut_short))
+    const bool too_long = call->episode->tick + 1 == self->most_ticks;
+    self->cut_short |= too_long;
+    if (function == STAMPEDE_WATCH_STEP && (self->broken || too_long))
         stampede_end(call->episode);
 }
 

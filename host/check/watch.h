@@ -24,9 +24,9 @@ typedef struct {
 // Starts as {0}, but for `check`.
 typedef struct {
     checker *check;
-    bool hung;           // a loop has not ended, and each episode would wait for it again
-    uint64_t most_calls; // past so many, episodes end at once; 0 for no limit
-    bool cut_short;      // that has happened
+    bool hung;      // a loop has not ended, and each episode would wait for it again
+    int most_ticks; // after which an episode is ended; 0 for no limit
+    bool cut_short; // that has happened
 
     // Of this episode.
     bool broken;

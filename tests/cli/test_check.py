@@ -208,6 +208,11 @@ class Check(Case):
         findings = self.result("check", CONFIG, "--backend", "c")["findings"]
         self.assertEqual([finding["kind"] for finding in findings], ["reward"])
 
+    def test_a_very_long_episode_is_cut_short(self):
+        self.found(*sets("max_ticks=1000000000"), env={"CLANG": "none"}, observe="senses->x = 1;")
+        self.assertEqual((self.report["episodes"], self.report["steps"]), (1, 100000))
+        self.assertIn("cut short", self.report["parts"]["episodes"]["outcome"])
+
     def test_what_stays_scalar(self):
         findings = self.found(
             state="float board[3][3];",
