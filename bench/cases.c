@@ -10,6 +10,7 @@ const bench_case bench_cases[] = {
     {"wide-network", "steps/s", prepare_runner_mlp_wide},
     {"physiology-step", "steps/s", prepare_physiology_step},
     {"steering-fuzzy", "steps/s", prepare_steering_fuzzy},
+    {"flock-vector", "steps/s", prepare_flock_vector},
     {"runner-behaviour", "steps/s", prepare_runner_behaviour},
     {"door-tree", "steps/s", prepare_door_tree},
     {"jump-vector", "steps/s", prepare_jump_vector},

@@ -54,6 +54,7 @@ stampede_status bench_run(const bench_case *chosen, engine engines[SIDES], bench
 void *workload_start(workload *work, size_t detail_size, void (*release)(void *detail));
 
 bench_prepare prepare_runner_mlp, prepare_physiology_step;                  // races.c
+bench_prepare prepare_flock_vector;                                         // races.c
 bench_prepare prepare_fuzzy_inference, prepare_mlp_forward;                 // inference.c
 bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide;              // backprop.c
 bench_prepare prepare_qtable_update;                                        // table.c

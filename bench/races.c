@@ -116,6 +116,20 @@ stampede_status prepare_physiology_step(workload *work, stampede_error *error) {
     return prepare(work, settings, RACERS, error);
 }
 
+// Weights and radii from all over their ranges, each for a flock of 48.
+stampede_status prepare_flock_vector(workload *work, stampede_error *error) {
+    races *self = workload_start(work, sizeof *self, release);
+    if (!self)
+        return NO_MEMORY(error);
+    experiment *plan = &self->race.plan;
+    TRY(config_parse(&plan->config, "bench", "{task: flock, controller: vector}", error));
+    TRY(experiment_take(plan, NULL, error));
+    TRY(compile(work, &plan->brain, FLEETS, FLEET_EPISODES, error));
+    const breeding_rules rules = {FLEETS};
+    breed_first(&(breeding){&rules, &plan->brain, .seed = 1}, self->genes);
+    return STAMPEDE_OK;
+}
+
 // The shipped rule base and mutations of it, as in a first generation, each driving 40 cars.
 stampede_status prepare_steering_fuzzy(workload *work, stampede_error *error) {
     races *self = workload_start(work, sizeof *self, release);
