@@ -7,27 +7,44 @@ from pathlib import Path
 
 import h5py
 import test_games
-from samples import MOODY, RACER, RUNNER_TASK
+from samples import RACER
 from support import PACESETTER, ROOT, RUNNER, SANITIZED, Case, sets, snapshot
 
 TWIN = ["--backend", "c"]
 FEW = sets("learner={population: 6, episodes: 3}", "validation.episodes=8")
 
+CORRIDOR = ROOT / "tests/tasks/corridor.c"
+
 # Every other kind acts in it, alone or in a blend.
 PATCHWORK = """\
 ties: random
 states:
-  net: {use: skills/net, go_to: {table: seconds > 1..3, mixed: seconds > 1..3}}
-  table: {use: skills/table.h5, least_seconds: 1, go_to: {tree: true, inner: true}}
-  tree: {use: skills/tree.h5, go_to: {net: seconds > 1, mixed: seconds > 1}}
-  inner: {use: skills/racer, go_to: {net: seconds > 4}}
+  net: {use: skills/net, go_to: {table: seconds > 2..6, mixed: seconds > 2..6}}
+  table: {use: skills/table.h5, least_seconds: 2, go_to: {tree: true, inner: true}}
+  tree: {use: skills/tree.h5, go_to: {net: seconds > 3, mixed: seconds > 3}}
+  inner: {use: skills/inner.h5, go_to: {net: seconds > 4}}
   mixed:
     choose: blend
     go_to: {table: seconds > 2}
     states:
       steady: {use: skills/steady.h5, weight: 0.3 (0..1)}
-      moody: {use: skills/moody.fcl, weight: speed_mps > 3}
-      paced: {use: skills/paced.fll, weight: 2}
+      caller: {use: skills/caller.fcl, weight: cell > 1, do: {stride: -1}}
+"""
+INNER = "use: skills/net\ndo: {call: seat * 0.2..0.6}\n"
+CALLER = """Engine: caller
+InputVariable: cell
+  range: 0 5
+  term: far Ramp 0 5
+  term: near Ramp 5 0
+OutputVariable: call
+  range: 0 2
+  defuzzifier: WeightedAverage
+  default: 0
+  term: loud Constant 2
+  term: soft Constant 0
+RuleBlock: rules
+  rule: if cell is far then call is loud
+  rule: if cell is near then call is soft
 """
 
 
@@ -51,49 +68,45 @@ class Behaviour(Case):
             self.assertGreater(tuned["success_ci95"][0], start["success_ci95"][1])
 
     def make_skills(self):
-        Path("skills").mkdir()
-        small = ["--iterations", 1, *TWIN]
-        self.call("train", RUNNER, *FEW, *small, *behaviour(RACER), "--out", "skills/racer")
+        Path("c.yaml").write_text(f'task: "{CORRIDOR}"\nseats: 5\nparameters: {{stride_ticks: 3}}')
+        train = ["train", "c.yaml", *FEW, "--iterations", 1, *TWIN]
         mindful = sets("controller={hidden: [4], memory: 2, decision_ticks: 3}")
-        self.call("train", RUNNER, *FEW, *small, *mindful, "--out", "skills/net")
+        self.call(*train, *mindful, "--out", "skills/net")
         others = {
-            "table": ["controller={kind: qtable, senses: speed_mps}", "learner=qlearn"],
+            "table": ["controller=qtable", "learner={kind: qlearn, episodes: 9}"],
             "tree": ["controller=tree", "learner={kind: gp, population: 20, episodes: 2}"],
             "steady": ["controller=vector"],
         }
         for name, settings in others.items():
-            self.call("train", RUNNER, *FEW, *small, *sets(*settings), "--out", name)
+            self.call(*train, *sets(*settings), "--out", name)
             self.call("export", name, "-o", f"skills/{name}.h5")
-        Path("moody.fll").write_text(MOODY.replace("  activation: Threshold > 0.05\n", ""))
-        self.call("export", "moody.fll", "-o", "skills/moody.fcl")
-        shutil.copy(PACESETTER, "skills/paced.fll")
+        Path("inner.yaml").write_text(INNER)
+        self.call("export", "inner.yaml", "--config", "c.yaml", "-o", "skills/inner.h5")
+        Path("caller.fll").write_text(CALLER)
+        self.call("export", "caller.fll", "-o", "skills/caller.fcl")
 
     def test_every_kind_acts_in_it_alike_on_the_device_in_the_game_and_from_its_yaml(self):
         self.make_skills()
         Path("patchwork.yaml").write_text(PATCHWORK)
-        train = ["train", RUNNER, *FEW, *behaviour("patchwork.yaml"), "--iterations", 2]
+        train = ["train", "c.yaml", *FEW, *behaviour("patchwork.yaml"), "--iterations", 2]
         on_device = self.result(*train, "--out", "run")
         self.assertEqual(self.result(*train, *TWIN)["digest"], on_device["digest"])
-        # Beside the files that it uses, it keeps their paths.
+        wanted = self.digest("run", *TWIN)
+        # A controller that is still at its path keeps that path.
         self.call("export", "run", "-o", "near.yaml")
-        near = Path("near.yaml").read_text()
-        self.assertEqual(
-            re.findall(r"use: \"?(near[\w.-]+)", near), ["near-1-net.h5", "near-4-racer.yaml"]
-        )
+        moved = re.findall(r"near-[\w.-]+", Path("near.yaml").read_text())
+        self.assertEqual(moved, ["near-1-net.h5", "near-4-inner.yaml"])
         shutil.rmtree("skills")
         Path("far").mkdir()
         self.call("export", "run", "-o", "far/tuned.yaml")
-        self.call("export", "run", "-o", "alone.h5")
-        wanted = self.digest("alone.h5", *TWIN)
-        self.assertEqual(self.digest("far/tuned.yaml", "--config", RUNNER, *TWIN), wanted)
+        self.call("export", "far/tuned.yaml", "--config", "c.yaml", "-o", "again.h5")
 
-        self.call("export", PACESETTER, "--config", RUNNER, "-o", "rival.h5")
         self.call("export", "run", "--world", "-o", "world.h")
         self.call("export", "run", "-o", "brain.h")
-        senses = ",".join(f'"{each["name"]}"' for each in self.result("inspect", "run")["senses"])
-        for flags in ([], ["-DFROM_HEADER", f"-DBRAIN_SENSE_NAMES={senses}"]):
-            test_games.Games.build_game(self, RUNNER_TASK, *flags)
-            self.assertEqual(self.shell("./game", 300, "alone.h5", "rival.h5").strip(), wanted)
+        for flags in (["-DFROM_HEADER", '-DBRAIN_SENSE_NAMES="cell","seat"'], []):
+            test_games.Games.build_game(self, CORRIDOR, *flags)
+            self.assertEqual(self.shell("./game", 300, "run/best.h5").strip(), wanted)
+        self.assertEqual(self.shell("./game", 300, "again.h5").strip(), wanted)
 
     def test_a_used_controller_alone_acts_as_it_does_itself_also_as_an_opponent(self):
         Path("paced.yaml").write_text(f'use: "{PACESETTER}"\n')
@@ -103,8 +116,9 @@ class Behaviour(Case):
         )
 
     def test_a_run_resumes_carries_over_and_exports_its_interval(self):
-        Path("b.yaml").write_text("# Mine.\ndo:\n  acceleration_mps2: 3..9 - speed_mps\n")
-        train = ["train", RUNNER, *FEW, *behaviour("b.yaml"), *TWIN]
+        Path("b.yaml").write_text("# Mine.\ndo:\n  stride: 3..9 - cell\n")
+        Path("c.yaml").write_text(f'task: "{CORRIDOR}"')
+        train = ["train", "c.yaml", *FEW, *behaviour("b.yaml"), *TWIN]
         train += sets("controller.decision_ticks=2")
         whole = self.result(*train, "--iterations", 3, "--out", "whole")
         self.call(*train, "--iterations", 1)
@@ -119,13 +133,11 @@ class Behaviour(Case):
         self.assertEqual(snapshot(Path("whole")), before)
         self.call("export", "whole", "-o", "tuned.yaml")
         tuned = Path("tuned.yaml").read_text()
-        self.assertRegex(tuned, r"^# Mine.\ndecision_ticks: 2\ndo:\n.*: [\d.]+ \(3..9\) - speed")
+        self.assertRegex(tuned, r"^# Mine.\ndecision_ticks: 2\ndo:\n.*: [\d.]+ \(3..9\) - cell")
         self.call("export", "tuned.yaml", "-o", "tuned.yaml")
         self.assertEqual(Path("tuned.yaml").read_text(), tuned)
 
-        Path("b.yaml").write_text(
-            "let: {slow: 0..1}\ndo: {acceleration_mps2: 8 (0..20) - speed_mps - slow}"
-        )
+        Path("b.yaml").write_text("let: {slow: 0..1}\ndo: {stride: 8 (0..20) - cell - slow}")
         self.refused([*train, "--resume"], "has changed")
         still = sets("learner.mutation_rate=0", "learner.crossover_rate=0")
         said = self.call(*train, *still, "--from", "whole", "--iterations", 1, "--out", "on")[1]
@@ -177,7 +189,7 @@ class Behaviour(Case):
         page = (ROOT / "docs/behaviour.md").read_text()
         Path("tactics.fll").write_text(re.search(r"```fll\n(.*?)```", page, re.S)[1])
         shutil.copy(ROOT / "configs/behaviours/guard.yaml", ".")
-        self.call("train", ROOT / "configs/chase.yaml", "--iterations", 1, *TWIN)
+        self.call("train", ROOT / "configs/chase.yaml", *FEW, "--iterations", 1, *TWIN)
         examples = re.findall(r"```yaml\n(.*?)```", page, re.S)
         self.assertGreater(len(examples), 3)
         for example in examples:
