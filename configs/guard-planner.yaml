@@ -12,6 +12,7 @@ controller:
 learner:
   kind: cma
   population: 32
-  episodes: 64
+  episodes: 128
+  step_size: 0.3
 
 iterations: 40

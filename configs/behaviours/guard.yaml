@@ -10,7 +10,7 @@ states:
       patrol: # circles the post, keeping it to the left
         do:
           turn: post_rad - 1.57 + 0.2 (0..0.6) * (post_m - 8 (2..14))
-          effort: 0.4 (0.1..0.8)
+          effort: 0.4 (0.1..0.4) # any more would tire the guard
         go_to:
           rest: not fresh
           chase: seen
