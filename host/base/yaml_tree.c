@@ -97,6 +97,8 @@ static size_t offset_of(tree_reader *self, yaml_mark_t mark) {
 
 static stampede_status read_scalar(tree_reader *self, yaml_item *item) {
     const yaml_event_t *event = &self->event;
+    if (event->data.scalar.tag && event->data.scalar.tag[0] == '!')
+        return REFUSE(self, "YAML takes '!' for the start of a tag. Write 'not', or remove it.");
     if (syntax_is_null(event))
         return STAMPEDE_OK;
     char *value =

@@ -2,6 +2,7 @@
 #include "tests/controllers/character.h"
 
 #include "host/controllers/open.h"
+#include "host/runtime/model.h"
 
 #define assert_state(got, wanted) assert_string_equal(got, wanted)
 
@@ -301,15 +302,19 @@ static void a_used_controller_starts_afresh_and_keeps_its_own_interval(void **st
     stampede_unload(one.model);
 }
 
+static void open_racer(controller *brain, experiment *plan) {
+    assert_ok(experiment_read(plan, RUNNER_CONFIG, NULL, &last_error));
+    assert_ok(controller_from_behaviour(brain, PROJECT_ROOT "/tests/behaviours/racer.yaml", NULL,
+                                        &plan->world.task.ports, &last_error));
+}
+
 static void any_memory_and_senses_give_a_legal_action_and_a_state(void **state) {
     (void)state;
     const float strange[] = {NAN, INFINITY, -INFINITY, -3, 0, 2.5f, 7, 1e30f, 1e-42f};
     controller brain = {0};
     experiment plan = {0};
     character one = {0};
-    assert_ok(experiment_read(&plan, RUNNER_CONFIG, NULL, &last_error));
-    assert_ok(controller_from_behaviour(&brain, PROJECT_ROOT "/tests/behaviours/racer.yaml", NULL,
-                                        &plan.world.task.ports, &last_error));
+    open_racer(&brain, &plan);
     assert_ok(ship_to_runtime(&brain, NULL, &one.model, &last_error));
     for (int round = 0; round < 5000; round++) {
         for (int i = 0; i < CHARACTER_WORDS; i++) {
@@ -328,6 +333,57 @@ static void any_memory_and_senses_give_a_legal_action_and_a_state(void **state) 
     experiment_destroy(&plan);
 }
 
+// Changes a number, a letter or the length. `copy` has room for the data.
+static void forge(named_array *array, char *copy) {
+    const int64_t numbers[] = {-1, 0, 1, 2, 3, 40, 255, 256, 4000, 32767, INT64_MAX};
+    const size_t bytes = array_bytes(array);
+    array->data = memcpy(copy, array->data, bytes);
+    if (array->rank > 0 && test_below(4) == 0)
+        array->shape[0] = (uint64_t)test_below((int)array->shape[0]);
+    else if (array->type == ARRAY_TEXT || bytes < 8)
+        copy[test_below((int)bytes)] = "\n :{}-.0a*&"[test_below(12)];
+    else
+        memcpy(copy + (size_t)test_below((int)bytes / 8) * 8,
+               &numbers[test_below(COUNT_OF(numbers))], 8);
+}
+
+// A forger can make the seal and the known answers afresh, so neither is counted on.
+static void a_forged_file_is_refused_or_harmless(void **state) {
+    (void)state;
+    static char copy[1 << 16];
+    static float senses[MOST_ROWS * 16], memory[MOST_ROWS * MOST_MEMORY], actions[MOST_ROWS];
+    controller brain = {0};
+    experiment plan = {0};
+    archive store = {.name = "forged"};
+    open_racer(&brain, &plan);
+    controller_save(&brain, brain.genes, &store, "controller");
+    assert_ok(ship_prepare(&store, &last_error));
+    int refusals[2] = {0};
+    for (int trial = 0; trial < 3000; trial++) {
+        named_array *array = &store.arrays[test_below(store.count)];
+        const named_array honest = *array;
+        assert_in_range(array_bytes(array), 1, sizeof copy);
+        forge(array, copy);
+        reader in = {"forged", "controller", store.arrays, (size_t)store.count};
+        stampede_controller *model = stampede_model_read(&in, (stampede_allocator){0});
+        refusals[0] += !model;
+        if (model) {
+            stampede_act_batch(model, MOST_ROWS, senses, memory, actions);
+            assert_true(isfinite(actions[MOST_ROWS - 1]));
+            assert_non_null(stampede_state_name(model, memory));
+        }
+        stampede_unload(model);
+        controller loaded = {0};
+        refusals[1] += controller_load(&loaded, &store, "controller", &last_error) != STAMPEDE_OK;
+        controller_destroy(&loaded);
+        *array = honest;
+    }
+    assert_true(refusals[0] > 500 && refusals[1] > 500);
+    archive_destroy(&store);
+    controller_destroy(&brain);
+    experiment_destroy(&plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_vicious_dog),
@@ -339,6 +395,7 @@ int main(void) {
         cmocka_unit_test(the_strongest_commitment_acts_or_all_blend),
         cmocka_unit_test(a_used_controller_starts_afresh_and_keeps_its_own_interval),
         cmocka_unit_test(any_memory_and_senses_give_a_legal_action_and_a_state),
+        cmocka_unit_test(a_forged_file_is_refused_or_harmless),
     };
     return RUN_TESTS(tests);
 }

@@ -52,6 +52,7 @@ static void each_mistake_has_its_file_line_and_remedy(void **state) {
         {"do: {turn: 1e99}", "b.yaml:1: 1e99 is out of range", "1e30"},
         {"do: {turn: 50%}", "b.yaml:1: '%' is out of place", "remove it"},
         {"do: {turn: seen && seen}", "b.yaml:1:", "'and' or 'or'"},
+        {"do:\n  turn: ! seen", "b.yaml:2: YAML takes '!'", "Write 'not'"},
         {"do: {turn: 0 < stamina < 1}", "b.yaml:1:", "'and' or 'or'"},
         {"do: {turn: (seen}", "b.yaml:1: '(seen' ends too soon", "Close the bracket"},
         {"do: {turn: min(seen, 1)}", "b.yaml:1: 'min' takes 2 values", "quotes"},
