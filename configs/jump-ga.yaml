@@ -1,10 +1,15 @@
 # A figure learns to jump from random genes, for as much height as it can land.
 task: jump
-controller: vector
+
+# With joints that may be off, more runs settle on a lower jump from one leg.
+controller:
+  kind: vector
+  start: {state_0: 1, state_1: 1, state_2: 1, state_3: 1, state_4: 1, state_5: 1, state_6: 1}
+  locked: [state_0, state_1, state_2, state_3, state_4, state_5, state_6]
 
 learner:
   kind: ga
-  population: 192
+  population: 320
   episodes: 1
   elites: 2
   crossover_rate: 0.9
@@ -14,6 +19,5 @@ learner:
 
 validation:
   episodes: 16
-  candidates: 1
 
-iterations: 100
+iterations: 90

@@ -193,6 +193,9 @@ STAMPEDE_FUNCTION void move_figure(const stampede_parameters *parameters, stampe
         rates[joint] = joint_rate(body, joint);
         pulls[joint] = muscle_pull(&me->muscles[i], joint, efforts[joint], rates[joint],
                                    me->strength, parameters->energy, tick_s);
+    }
+    STAMPEDE_FOR(i, SEGMENTS - 1) {
+        const int joint = 1 + i;
         hinges[joint] = joint_resist(pulls[joint], joint, joint_angle(body, joint), rates[joint],
                                      parameters->damping);
     }

@@ -56,10 +56,11 @@ STAMPEDE_FUNCTION body_hinge muscle_pull(muscle_pair *pair, int joint, float eff
     const float activation = pair->activation + 0.5f * change;
     pair->activation += change;
 
-    const float left_j = energy * anatomy[joint].energy_j - pair->work_j;
+    const joint_anatomy limits = anatomy[joint];
+    const float left_j = energy * limits.energy_j - pair->work_j;
     const float at_rest = strength * activation * stampede_min(left_j * (1.0f / FADE_J), 1.0f) *
-                          (activation > 0.0f ? anatomy[joint].raise_nm : anatomy[joint].lower_nm);
-    const float slowness = 1.0f / anatomy[joint].top_rate;
+                          (activation > 0.0f ? limits.raise_nm : limits.lower_nm);
+    const float slowness = 1.0f / limits.top_rate;
     const float shortening = (activation > 0.0f ? rate : -rate) * slowness;
     const float slope = 1.0f + HILL_BEND; // at rest
     const float easing =

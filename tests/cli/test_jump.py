@@ -11,7 +11,7 @@ PAPER = ROOT / "configs/jump-paper.yaml"
 
 class Jump(Case):
     def test_the_ga_learns_a_human_jump_that_a_finer_tick_and_a_game_repeat(self):
-        self.call("train", GA, "--iterations", 30, "--out", "run")
+        self.call("train", GA, "--iterations", 20, "--out", "run")
         played = self.result("eval", "run", "--episodes", 40)
         self.assertTrue(0.4 < played["metrics"]["rise_m"] < 1.2, played)
         self.assertGreaterEqual(played["metrics"]["balanced"], 0.9)
