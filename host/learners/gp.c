@@ -237,6 +237,20 @@ static void keep_children(learner *self, int layer, const gp_breeding *how) {
     rank(own);
 }
 
+static void announce(const gp *own, int layer, const char *name, const learner_step *step,
+                     learner_report *report) {
+    int64_t main_begins = 1;
+    for (int i = 0; i + 1 < own->layers.count; i++)
+        main_begins += own->layers.layers[i].iterations;
+    const int length = format_into(
+        report->news, sizeof report->news, "iteration %s begins layer %d of %d, the tree '%s'",
+        show_count(step->iteration + 1ULL).chars, layer + 1, own->layers.count, name);
+    if (layer == 0)
+        format_into(report->news + length, sizeof report->news - (size_t)length,
+                    "; the main tree begins %s iteration %s", own->until_solved ? "by" : "in",
+                    show_count((uint64_t)main_begins).chars);
+}
+
 static stampede_status iterate(learner *self, const learner_step *step, learner_report *report,
                                stampede_error *error) {
     gp *own = self->detail;
@@ -261,9 +275,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     if (report->faulty_individuals == population_of(own))
         return STAMPEDE_OK;
     if (begins && own->layers.count > 1)
-        format_into(report->news, sizeof report->news,
-                    "iteration %s begins layer %d of %d, the tree '%s'",
-                    show_count(step->iteration + 1ULL).chars, number + 1, own->layers.count, name);
+        announce(own, number, name, step, report);
     keep_children(self, number, &how);
     return STAMPEDE_OK;
 }

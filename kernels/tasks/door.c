@@ -239,8 +239,10 @@ STAMPEDE_FUNCTION void door_move(stampede_state *me, const stampede_actions *act
         door_arm_point(&moved, &moved.left, -1.0f, UPPER_ARM_M, FOREARM_M).at;
     const bool open = me->door_cosine < 1.0f;
     const float gap_m = open ? JAMB_M : 0.0f;
-    if (door_body_collides(moved.at, gap_m) | door_arm_collides(moved.at, moved.hand.at, gap_m) |
-        door_arm_collides(moved.at, left_hand, gap_m)) {
+    const bool body_hits = door_body_collides(moved.at, gap_m);
+    const bool right_hits = door_arm_collides(moved.at, moved.hand.at, gap_m);
+    const bool left_hits = door_arm_collides(moved.at, left_hand, gap_m);
+    if (body_hits | right_hits | left_hits) {
         me->collisions += 1.0f;
         return;
     }

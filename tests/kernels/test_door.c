@@ -112,7 +112,7 @@ static void a_latched_door_is_a_wall(void **state) {
 // With a flexed elbow the hand is 0.35 m ahead, and 0.1 m above the handle.
 static void reach_for_the_handle(play *game, int goal, bool right) {
     place(game, goal, right ? 0.15f : 0.55f, -1.01f, 0);
-    act(game, 10, (stampede_actions){.right_elbow = right, .left_elbow = !right});
+    act(game, 10, (stampede_actions){.right_elbow = right, .left_elbow = (float)!right});
     act(game, 6, (stampede_actions){.walk = 1});
 }
 

@@ -195,7 +195,7 @@ static double share_after(nursery *self, int kind, float trust, const char *star
     for (int i = 0; i < CHILDREN; i++)
         memcpy(self->children[i], parent, sizeof parent);
     for (int other = 0; other < GP_OPERATORS; other++) {
-        self->rules.rates[other] = other == kind;
+        self->rules.rates[other] = (float)(other == kind);
         self->rules.trust[other] = other == kind ? trust : 1.0f - trust;
     }
     breed_again(self);
