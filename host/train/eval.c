@@ -5,6 +5,7 @@
 #include "host/base/digest.h"
 #include "host/train/notice.h"
 #include "host/train/subject.h"
+#include "host/train/success_interval.h"
 #include "kernels/base/random.h"
 
 _Static_assert(MAX_METRICS == STAMPEDE_MAX_METRICS, "a result has room for every metric");
@@ -63,12 +64,7 @@ static void conclude(const evaluation *self, stampede_eval_result *result) {
     result->steps = rollout_get_totals(self->episodes).steps;
     result->mean_return = self->total_return / episodes;
     result->success_rate = rate;
-    // Seats in one episode are not independent, so the interval counts episodes.
-    const double z = 1.959963984540054;
-    const double prior = z * z / episodes;
-    const double reach = z * sqrt(rate * (1.0 - rate) / episodes + prior / (4.0 * episodes));
-    result->success_ci95[0] = fmax((rate + prior / 2.0 - reach) / (1.0 + prior), 0.0);
-    result->success_ci95[1] = fmin((rate + prior / 2.0 + reach) / (1.0 + prior), 1.0);
+    success_interval(rate, episodes, result->success_ci95);
     for (int i = 0; i < result->metric_count; i++) {
         stampede_metric_mean *metric = &result->metrics[i];
         format_into(metric->name, sizeof metric->name, "%s", world->task.metrics.values[i]);
