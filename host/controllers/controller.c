@@ -78,6 +78,11 @@ void controller_save(const controller *self, const float *genes, archive *store,
 
 stampede_status controller_load(controller *self, const archive *store, const char *group,
                                 stampede_error *error) {
+    if (archive_find(store, "experience", "layout"))
+        return BAD_INPUT(error,
+                         "%s: this is an experience file, which holds attempts and no controller. "
+                         "Give it as learner.experience, or read it with h5py.",
+                         store->name);
     char *name;
     TRY(archive_get_text(store, group, "kind", &self->pool, &name, error));
     const controller_kind *const *kind = controller_kinds;

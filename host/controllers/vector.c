@@ -184,6 +184,31 @@ static stampede_status load(controller *self, const archive *store, const char *
     return STAMPEDE_OK;
 }
 
+// Each action takes the value nearest to the one that it had, within its range or lock.
+static stampede_status adopt(controller *self, const controller *earlier, text *notes,
+                             stampede_error *error) {
+    (void)error;
+    for (int i = 0; i < self->actions.count; i++) {
+        const port *action = &self->actions.items[i];
+        const gene_spec *spec = &self->gene_specs[i];
+        const int before = port_find(&earlier->actions, action->name);
+        if (before < 0)
+            continue;
+        const float wanted = value_of(&earlier->actions.items[before], earlier->genes[before]);
+        float gene = spec->is_integer ? spec->low : fminf(fmaxf(wanted, spec->low), spec->high);
+        for (int choice = 0; choice < action->point_count && choice <= (int)spec->high; choice++) {
+            if ((float)choice > gene &&
+                fabsf(action->points[choice] - wanted) < fabsf(value_of(action, gene) - wanted))
+                gene = (float)choice;
+        }
+        self->genes[i] = gene;
+        if (value_of(action, gene) != wanted)
+            text_add(notes, "  %s was %s, and is now %s\n", action->name, show_float(wanted).chars,
+                     show_float(value_of(action, gene)).chars);
+    }
+    return STAMPEDE_OK;
+}
+
 static void emit(const controller *self, const float *known, text *out) {
     (void)known;
     for (int i = 0; i < self->actions.count; i++)
@@ -218,5 +243,6 @@ const controller_kind vector_kind = {
     .express = express,
     .emit = emit,
     .describe = describe,
+    .adopt = adopt,
     .take_sections = take_sections,
 };

@@ -105,6 +105,7 @@ class Experience(Case):
         whole = Path("new/memory.h5").read_bytes()
         self.refused(["train", DIAL, *MEMORY], "'kind: vector', and this run 'kind: mlp'")
         self.refused(["train", DIAL, *MEMORY, *sets("controller={kind: vector}")], "genes: 4")
+        self.refused(["inspect", "new/memory.h5"], "is an experience file")
         source = Path("knobs.c").read_text()
         Path("knobs.c").write_text(source.replace("large", "huge"))
         self.refused([*TRAIN, *MEMORY], "controller/actions/names differs")

@@ -81,6 +81,17 @@ class Vector(Case):
         self.call(*TRAIN, "--iterations", 1, *sets("controller.start={large: 1234, gear: 8}"))
         self.assertEqual(list(dataset("learner/population")[0]), [5.25, 1234, 0, 3])
 
+    def test_values_carry_over_by_name_into_other_ranges_and_locks(self):
+        start = sets("controller.start={small: 5, large: 1234, signed_one: -3, gear: 8}")
+        self.call(
+            *TRAIN, "--iterations", 1, "--out", "old", *start, *sets("learner.mutation_rate=0")
+        )
+        keys = ["ranges={large: [2000, 3000], gear: [2, 4]}", "start.small=6", "locked=small"]
+        keys = sets(*[f"controller.{key}" for key in keys])
+        said = self.call(*TRAIN, "--iterations", 1, "--from", "old", *keys)[1]
+        self.assertIn("large was 1234, and is now 2000", said)
+        self.assertEqual(list(dataset("learner/population")[0]), [6, 2000, -3, 2])
+
     def test_mistakes_are_refused(self):
         for setting, words in {
             "start.smal=5": "Did you mean 'small'?",
