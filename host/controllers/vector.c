@@ -2,6 +2,7 @@
 // tunes the numbers that a task's own behaviour rests on. A choice's gene is the choice's place.
 #include <math.h>
 
+#include "host/controllers/choices.h"
 #include "host/controllers/controller.h"
 
 #define START "controller.start"
@@ -195,16 +196,12 @@ static stampede_status adopt(controller *self, const controller *earlier, text *
         if (before < 0)
             continue;
         const float wanted = value_of(&earlier->actions.items[before], earlier->genes[before]);
-        float gene = spec->is_integer ? spec->low : fminf(fmaxf(wanted, spec->low), spec->high);
-        for (int choice = 0; choice < action->point_count && choice <= (int)spec->high; choice++) {
-            if ((float)choice > gene &&
-                fabsf(action->points[choice] - wanted) < fabsf(value_of(action, gene) - wanted))
-                gene = (float)choice;
-        }
+        const float nearest = spec->is_integer ? (float)nearest_choice(action, wanted) : wanted;
+        const float gene = fminf(fmaxf(nearest, spec->low), spec->high);
         self->genes[i] = gene;
         if (value_of(action, gene) != wanted)
-            text_add(notes, "  %s was %s, and is now %s\n", action->name, show_float(wanted).chars,
-                     show_float(value_of(action, gene)).chars);
+            text_add(notes, "  '%s' was %s and starts as %s\n", action->name,
+                     show_float(wanted).chars, show_float(value_of(action, gene)).chars);
     }
     return STAMPEDE_OK;
 }

@@ -89,7 +89,7 @@ class Vector(Case):
         keys = ["ranges={large: [2000, 3000], gear: [2, 4]}", "start.small=6", "locked=small"]
         keys = sets(*[f"controller.{key}" for key in keys])
         said = self.call(*TRAIN, "--iterations", 1, "--from", "old", *keys)[1]
-        self.assertIn("large was 1234, and is now 2000", said)
+        self.assertIn("'large' was 1234 and starts as 2000", said)
         self.assertEqual(list(dataset("learner/population")[0]), [6, 2000, -3, 2])
 
     def test_mistakes_are_refused(self):

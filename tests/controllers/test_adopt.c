@@ -221,6 +221,19 @@ static void a_rule_base_keeps_its_tuning_through_an_edit(void **state) {
     assert_noted("1 of its conclusions, corners and weights stay as in");
 }
 
+static void a_vector_keeps_each_value_that_it_still_may_have(void **state) {
+    (void)state;
+    make(&earlier, "controller: {kind: vector, start: {steer: -20, gear: 7}}",
+         (task_ports){OLD_SENSES, OLD_ACTIONS});
+    store_earlier();
+    assert_ok(adopt("controller: {kind: vector, start: {horn: 3}, ranges: {steer: [-15, 0]}}",
+                    (task_ports){PORTS(wind), PORTS(horn, {"gear", -1, 9, more_gears, 5}, steer)}));
+    float values[3];
+    controller_express(&later, later.genes, values);
+    assert_memory_equal(values, ((float[]){3, 7, -15}), sizeof values);
+    assert_noted("'steer' was -20 and starts as -15");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_network_acts_exactly_as_before_with_more_of_anything, forget),
@@ -228,6 +241,7 @@ int main(void) {
         cmocka_unit_test_teardown(what_cannot_carry_over_is_refused_with_a_remedy, forget),
         cmocka_unit_test_teardown(a_table_acts_as_before_with_more_senses_bins_and_choices, forget),
         cmocka_unit_test_teardown(a_rule_base_keeps_its_tuning_through_an_edit, forget),
+        cmocka_unit_test_teardown(a_vector_keeps_each_value_that_it_still_may_have, forget),
     };
     return RUN_TESTS(tests);
 }
