@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/base/text.h"
+#include "host/engine/ranks.h"
 
 static int number_in(const char *variable, int otherwise) {
     const char *value = getenv(variable);
@@ -130,4 +130,15 @@ stampede_status launcher_join(stampede_ranks *ranks, stampede_error *error) {
         return join(ranks, error);
     *ranks = (stampede_ranks){0};
     return STAMPEDE_OK;
+}
+
+stampede_status launcher_agree(const stampede_ranks *ranks, stampede_status status,
+                               stampede_error *error) {
+    if (ranks->count <= 1)
+        return status;
+    rank_group group = {0};
+    const stampede_status opened = ranks_open(&group, ranks, error);
+    status = opened == STAMPEDE_OK ? ranks_settle(&group, status, error) : opened;
+    ranks_close(&group);
+    return status;
 }

@@ -9,6 +9,10 @@
 // Leaves `ranks` as {0} unless a launcher has started several, since MPI is slow to start. Its rank
 // is set even on failure.
 stampede_status launcher_join(stampede_ranks *ranks, stampede_error *error);
+// Gives every rank the first failure among their statuses. Without it, a rank that refuses its own
+// options would leave the others waiting for ever.
+stampede_status launcher_agree(const stampede_ranks *ranks, stampede_status status,
+                               stampede_error *error);
 // Waits for the others.
 void launcher_leave(void);
 

@@ -88,7 +88,8 @@ static stampede_status run(char **arguments, cli_options *options, stampede_erro
     const cli_command *command;
     TRY(find_command(arguments[help ? 1 : 0], &command, error));
     if (!help)
-        TRY(options_parse(options, command, arguments + 1, error));
+        TRY(launcher_agree(&options->ranks, options_parse(options, command, arguments + 1, error),
+                           error));
     if (!help && !options->help)
         return command->run(options, error);
     options_print_help(command);

@@ -261,6 +261,8 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
     if (command->second && !options->second && !options->help)
         return BAD_INPUT(error, "%s needs %s too. See 'stampede %s --help'.", command->name,
                          command->second, command->name);
+    if (options->resume && options->overwrite)
+        return BAD_INPUT(error, "--resume and --overwrite contradict each other. Pass one.");
     if (options->dialect && (command->flags & FOR_TRAIN))
         TRY(options_add_setting(
             options, arena_format(&options->pool, "controller.dialect=%s", options->dialect),

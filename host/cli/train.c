@@ -142,8 +142,6 @@ static stampede_status print_result(const cli_options *options, const char *fold
 }
 
 stampede_status command_train(cli_options *options, stampede_error *error) {
-    if (options->resume && options->overwrite)
-        return BAD_INPUT(error, "--resume and --overwrite contradict each other. Pass one.");
     TRY(add_number(options, "seed", options->seed, error));
     TRY(add_number(options, "iterations", options->iterations, error));
     TRY(add_number(options, "checkpoint_every", options->checkpoint_every, error));

@@ -115,6 +115,9 @@ stampede_status rollout_score_all(rollout *self, const rollout_request *request,
                                   rollout_score *scores, stampede_error *error) {
     if (request->individuals == 0)
         return STAMPEDE_OK;
+    // A rank that is dealt nothing makes no launch, and must stop all the same.
+    if (request->stop && *request->stop)
+        return error_write(error, "interrupted."), STAMPEDE_INTERRUPTED;
     shared_request all = {self, request, calloc(request->individuals, sizeof *all.summaries),
                           .words = SCORED_WORDS};
     const stampede_status status = all.summaries ? fill_summaries(&all, error) : NO_MEMORY(error);

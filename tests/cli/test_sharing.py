@@ -30,6 +30,10 @@ def outcome(folder, result):
     return result["digest"], rows, Path(folder, "best.h5").read_bytes()
 
 
+def ranks_of(job):
+    return list(map(int, Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()))
+
+
 class Devices(Case):
     def test_two_give_the_same_bits_as_one(self):
         if len(self.result("devices", env=TWO_DEVICES)["devices"]) < 2:
@@ -108,6 +112,7 @@ class Ranks(Case):
     def test_a_fault_on_any_rank_gives_one_message(self):
         train = ["train", DIAL]
         self.fail_as_one([3, *train, "--sed", 1], saying="no option '--sed'")
+        self.fail_as_one([1, *train], [1, *train, "--sed", 1], saying="rank 1: train has no option")
         self.fail_as_one([3, *train, *sets("learner.populaton=3")], saying="populaton")
         self.fail_as_one([2, *train], [1, *train, "--device", 99], saying="rank 2: --device 99")
         self.fail_as_one([1, *train], [1, *train, "--seed", 2], saying="rank 1 has read other")
@@ -128,6 +133,14 @@ class Ranks(Case):
         self.refused(["train", DIAL], "2 processes", "joins 1", status=1, env=env)
         self.assertEqual(self.result("train", DIAL, env={**env, "STAMPEDE_MPI": "0"})["ranks"], 1)
 
+    def test_a_rank_that_is_dealt_no_training_can_stop_the_job(self):
+        one = sets("learner.copies=1")
+        job = self.launch([2, "train", QNET, *one, "--out", "run", "--iterations", 1000000])
+        wait_for(Path("run/best.h5").exists)
+        os.kill(ranks_of(job)[1], signal.SIGTERM)
+        _, said = job.communicate(timeout=100)
+        self.assertEqual((job.returncode, said.count("stopped after iteration")), (130, 1), said)
+
     def test_a_job_that_is_stopped_or_loses_a_rank_resumes_exactly(self):
         train = ["train", *RUNS["qnet"], "--resume", "--json", "--out"]
         done = 0
@@ -136,8 +149,8 @@ class Ranks(Case):
             wait_for(
                 lambda n=done: Path("shared/best.h5").exists() and len(metrics("shared")) > n + 4
             )
-            ranks = Path(f"/proc/{job.pid}/task/{job.pid}/children").read_text().split()
-            os.kill(job.pid if victim is None else int(ranks[victim]), number)
+            ranks = ranks_of(job)
+            os.kill(job.pid if victim is None else ranks[victim], number)
             _, said = job.communicate(timeout=300)
             self.assertNotEqual(job.returncode, 0)
             self.assertEqual([rank for rank in ranks if Path(f"/proc/{rank}/exe").exists()], [])
