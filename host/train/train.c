@@ -102,6 +102,11 @@ static stampede_status resume(trainer *self, stampede_error *error) {
     notice(&self->listener, "resuming after iteration %s of %s",
            show_count((uint64_t)self->saved).chars,
            show_count((uint64_t)self->plan.iterations).chars);
+    if (self->options->from)
+        notice(&self->listener,
+               "note: a run that resumes does not read --from. To start from %s, pass --overwrite "
+               "or another --out.",
+               self->options->from);
     TRY(write_metrics(self, 0, error));
     return checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error);
 }

@@ -1,5 +1,6 @@
 """`train --from`: every learner starts from an earlier controller, and never loses it."""
 
+import json
 import shutil
 import unittest
 from pathlib import Path
@@ -50,7 +51,9 @@ class From(Case):
                 self.call(*train, "part", "--iterations", 1, "--from", "first/best.h5")
                 shutil.rmtree("first")
                 again = ["train", "part/config.yaml", "--resume", "--from", "first"]
-                self.assertEqual(self.result(*again, "--iterations", 3)["digest"], whole["digest"])
+                out, said = self.call(*again, "--iterations", 3, "--json")
+                self.assertEqual(json.loads(out)["digest"], whole["digest"])
+                self.assertIn("does not read --from", said)
 
     def test_a_start_that_is_refused_changes_nothing(self):
         train = ["train", QNET, "--out", "run", "--iterations", 1]
