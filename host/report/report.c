@@ -138,15 +138,17 @@ static stampede_status open_runs(reporter *self, json_t *runs) {
         const char *path = options->runs[i];
         const char *best = path_join(&self->pool, path, "best.h5");
         const bool waits = best && path_is_folder(path) && !path_exists(best);
-        if (waits && self->run_count == 0 && i + 1 == options->run_count)
+        // A pattern such as runs/* may take in an earlier report that this one replaces.
+        const bool skips = waits || path_same_file(path, options->output);
+        if (skips && self->run_count == 0 && i + 1 == options->run_count)
             return BAD_INPUT(
                 self->error,
-                "%s: this folder holds no best.h5. Name run folders, such as runs/*. A "
-                "run that is training has one after its first iteration.",
-                path);
+                "%s: this %s. Name run folders, such as runs/*. A "
+                "run that is training has a best.h5 after its first iteration.",
+                path, waits ? "folder holds no best.h5" : "is the report, and there is no run");
         if (waits)
             notice(&options->listener, "note: %s holds no best.h5 yet, and is left out", path);
-        if (waits || is_listed(self, path))
+        if (skips || is_listed(self, path))
             continue;
         report_run *run = &self->runs[self->run_count++];
         run->path = path;

@@ -43,9 +43,9 @@ class Report(Case):
             file.write("999999,12")
         Path("new").mkdir()
         options = ["--episodes", 50, "--seed", 3, *sets("parameters.stride_m=0.05"), *TWIN]
-        out, err = self.call(
-            "report", "new", "run", "run/", "--baseline", "still.fll", "--json", *options
-        )
+        Path("report.html").touch()  # a pattern such as * takes in the last report too
+        runs = ["new", "run", "run/", "report.html"]
+        out, err = self.call("report", *runs, "--baseline", "still.fll", "--json", *options)
         self.assertIn("new holds no best.h5 yet", err)
         (run,) = json.loads(out)["runs"]
         for got, judged in (run, ["run"]), (run["baseline"], ["still.fll", "--config", SLIDE]):
@@ -69,6 +69,7 @@ class Report(Case):
         for arguments, *words in [
             ([], "needs a DIR"),
             (["new"], "new: this folder holds no best.h5"),
+            (["report.html"], "there is no run"),
             (["run", "missing"], "missing"),
             (["still.fll"], "--config"),
             (["run"] * 65, "at most 64 runs"),
