@@ -82,6 +82,9 @@ def summary(outcomes: Any) -> dict[str, float]:
 def main(checkpoint: str, champion: str) -> None:
     with h5py.File(checkpoint) as file:
         population = jnp.asarray(file["learner/population"][:])
+    # Each core takes whole blocks, so some individuals may have to play twice.
+    count = len(population) + -len(population) % (jax.device_count() * max(BLOCKS))
+    population = population[jnp.arange(count) % len(population)]
     copies = jnp.tile(champion_genes(champion), (jax.device_count(), 1))
     result: dict[str, Any] = {
         "pace_setter": summary(jax.jit(race_pace_setter)(races(20000))),
