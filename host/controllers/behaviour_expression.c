@@ -322,6 +322,7 @@ static stampede_status read_call(parser *self, const char *name, int *made) {
 }
 
 static stampede_status read_atom(parser *self, int *made) {
+    *made = FALSE;
     if (number_length(self->at) > 0)
         return read_number_or_range(self, made);
     if (take(self, "(")) {
@@ -354,7 +355,7 @@ static stampede_status read_signed(parser *self, int *made) {
 static stampede_status read_product(parser *self, int *made) {
     TRY(read_signed(self, made));
     for (bool times; (times = take(self, "*")) || take(self, "/");) {
-        int right;
+        int right = 0;
         TRY(read_signed(self, &right));
         TRY(add(self, times ? FUZZY_MULTIPLY : FUZZY_DIVIDE, *made, right, 0, made));
     }
@@ -364,7 +365,7 @@ static stampede_status read_product(parser *self, int *made) {
 static stampede_status read_sum(parser *self, int *made) {
     TRY(read_product(self, made));
     for (bool plus; (plus = take(self, "+")) || take(self, "-");) {
-        int right;
+        int right = 0;
         TRY(read_product(self, &right));
         TRY(add(self, plus ? FUZZY_ADD : FUZZY_SUBTRACT, *made, right, 0, made));
     }
@@ -383,8 +384,8 @@ static stampede_status read_comparison(parser *self, int *made) {
         {"!=", FUZZY_ABOVE, true, true},     {">", FUZZY_ABOVE, true, false},
         {"<", FUZZY_ABOVE, false, true},
     };
-    int left;
-    int right;
+    int left = 0;
+    int right = 0;
     TRY(read_sum(self, &left));
     *made = left;
     int i = 0;
@@ -418,7 +419,7 @@ static stampede_status read_negation(parser *self, int *made) {
 static stampede_status read_both(parser *self, int *made) {
     TRY(read_negation(self, made));
     while (take_word(self, "and")) {
-        int right;
+        int right = 0;
         TRY(read_negation(self, &right));
         TRY(add(self, FUZZY_ABOVE, right, FALSE, 0, &right));
         TRY(add(self, FUZZY_CHOOSE, *made, right, FALSE, made));
@@ -432,7 +433,7 @@ static stampede_status read_either(parser *self, int *made) {
                            MAX_NESTING);
     TRY(read_both(self, made));
     while (take_word(self, "or")) {
-        int right;
+        int right = 0;
         TRY(read_both(self, &right));
         TRY(add(self, FUZZY_ABOVE, right, FALSE, 0, &right));
         TRY(add(self, FUZZY_CHOOSE, *made, TRUE, right, made));

@@ -176,7 +176,7 @@ static stampede_status find_stored(behaviour_reader *in, const file_use *use, fi
 static bool same_origin(const file_origin *a, const file_origin *b) {
     if (b->path)
         return a->path && path_same_file(a->path, b->path);
-    return a->store == b->store && a->dataset && strcmp(a->dataset, b->dataset) == 0;
+    return a->store == b->store && a->dataset && b->dataset && strcmp(a->dataset, b->dataset) == 0;
 }
 
 static stampede_status find_origin(behaviour_reader *in, const file_use *use, file_origin *found) {
@@ -202,7 +202,7 @@ static stampede_status find_origin(behaviour_reader *in, const file_use *use, fi
 static stampede_status open_file(behaviour_reader *in, file_use *use) {
     behaviour *own = in->own;
     const bool is_rules = strcmp(use->key, "rules") == 0;
-    file_origin origin;
+    file_origin origin = {0};
     TRY(find_origin(in, use, &origin));
     for (use->file = 0; use->file < own->file_count; use->file++) {
         const behaviour_file *file = &own->files[use->file];

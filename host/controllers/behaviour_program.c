@@ -132,7 +132,7 @@ static int scripted(behaviour_compiler *self, int index, int action) {
     const behaviour_state *state = &self->own->states[index];
     const int given = inherited(self->own, index, action, false);
     const int fallback = given == NO_EXPRESSION ? ZERO : compiler_value(self, given);
-    int ends[MAX_STEPS];
+    int ends[MAX_STEPS] = {0};
     script_ends(self, state, ends);
     const int clock = script_clock(self, index);
     int value = fallback;

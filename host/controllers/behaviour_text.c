@@ -34,9 +34,13 @@ static void write_value(const behaviour *own, int index, const float *genes, tex
         text_add_bytes(out, content + written.start, written.end - written.start);
         return;
     }
-    // A sign or a word that stood before the old number must not join the new one.
-    const char before = written.start > 0 ? content[written.start - 1] : ' ';
-    text_add(out, "%s%s", strchr(" \n(\"'*/<>=,", before) ? "" : " ", show_float(value).chars);
+    // A minus or a word that stood before the old number must not join the new one.
+    const char *old = content + written.start;
+    if (old[-1] == '-')
+        text_add(out, "%s", strchr("+-", *old) && !signbit(value) ? "+" : "");
+    else if (!strchr(" \n(\"'*/+<>=,", old[-1]))
+        text_add(out, " ");
+    text_add(out, "%s", show_float(value).chars);
 }
 
 void behaviour_write(const behaviour *own, int file, text_span span, const float *genes,

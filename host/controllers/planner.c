@@ -52,10 +52,8 @@ static int first_step(const plan_problem *problem, const double *costs, unsigned
     return NO_PLAN;
 }
 
-// NOLINTBEGIN(clang-analyzer-core.*): every index is below open.size, up to which all is set.
 void plan_solve(const plan_problem *problem, plan_solution *solved) {
-    frontier open;
-    open.size = (size_t)1 << problem->fact_count;
+    frontier open = {(size_t)1 << problem->fact_count};
     for (unsigned situation = 0; situation < open.size; situation++) {
         open.waiting[situation] = solved->costs[situation] =
             facts_hold(problem->goal, situation) ? 0.0 : INFINITY;
@@ -72,4 +70,3 @@ void plan_solve(const plan_problem *problem, plan_solution *solved) {
     for (unsigned situation = 0; situation < open.size; situation++)
         solved->first[situation] = first_step(problem, solved->costs, situation);
 }
-// NOLINTEND(clang-analyzer-core.*)

@@ -121,8 +121,10 @@ static int next_way(character *self) {
 // Chi-squared over pairs of turns has 8 degrees of freedom, and passes 26 once in 1,000.
 static void assert_even(int counts[3][3], int total) {
     double sum = 0.0;
-    for (int i = 0; i < 9; i++)
-        sum += pow(counts[i / 3][i % 3] - total / 9.0, 2) / (total / 9.0);
+    for (int first = 0; first < 3; first++) {
+        for (int second = 0; second < 3; second++)
+            sum += pow(counts[first][second] - total / 9.0, 2) / (total / 9.0);
+    }
     assert_true(sum < 26);
 }
 

@@ -185,7 +185,7 @@ static void only_the_tuned_numbers_change_in_the_text(void **state) {
                    1, "do:\n  turn: &both !!str 0.25 (0..1) # why\n  effort: *both\n");
     assert_written("do:\n  turn: > # 1..2\n    seen *\n    --1..1\n\n  effort: seen-1 (0..2)\n",
                    (const float[]){0.5f, 2}, 2,
-                   "do:\n  turn: > # 1..2\n    seen *\n    - 0.5 (-1..1)\n\n  effort: seen- 2 "
+                   "do:\n  turn: > # 1..2\n    seen *\n    -+0.5 (-1..1)\n\n  effort: seen-2 "
                    "(0..2)\n");
 }
 
