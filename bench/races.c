@@ -17,6 +17,7 @@ enum {
     JUMPERS = 256,
     FLEETS = 32,
     FLEET_EPISODES = 4,
+    GPU_JOBS = 1 << 17,
 };
 
 #define WARMING "learner.population=1024", "learner.episodes=16"
@@ -43,15 +44,19 @@ static void release(void *detail) {
 static stampede_status run(workload *work, int side, double *units, uint64_t *digest,
                            stampede_error *error) {
     races *self = work->detail;
-    const rollout_request request = {self->genes, self->individuals, self->episodes_each, 1,
+    // The cases are sized for a CPU. To be full, a GPU plays more episodes in its timed turns.
+    size_t episodes = self->episodes_each;
+    while (!digest && work->engines[side].on->facts.type != DEVICE_CPU &&
+           self->individuals * episodes < GPU_JOBS)
+        episodes *= 2;
+    const rollout_request request = {self->genes, self->individuals, (uint32_t)episodes, 1,
                                      .stream = STAMPEDE_STREAM_EVALUATION};
     const uint64_t before = rollout_get_totals(self->episodes[side]).steps;
     TRY(rollout_score_all(self->episodes[side], &request, self->scores, error));
     *units = (double)(rollout_get_totals(self->episodes[side]).steps - before);
     // Each individual's values are read, and each episode's record is written and read.
     const size_t record_words = rollout_record_words(self->episodes[side]);
-    const size_t words =
-        self->individuals * (self->values + 2 * self->episodes_each * record_words);
+    const size_t words = self->individuals * (self->values + 2 * episodes * record_words);
     work->cost.bytes = (double)(words * sizeof(float)) / *units;
     if (digest)
         *digest = digest_add(0, self->scores, sizeof self->scores);
