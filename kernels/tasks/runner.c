@@ -228,16 +228,17 @@ STAMPEDE_FUNCTION int run(const stampede_episode *episode, stampede_state *me, f
     me->left_m -= progress_m;
     me->speed_mps = stampede_max(me->speed_mps + net_mps2 * p->tick_s, 0.0f);
 
-    if (!paid)
-        return BLACKED_OUT;
-    if (me->left_m <= 0.0f) {
-        if (!can_stop(p, me))
-            return COULD_NOT_STOP;
-        me->time_s = ((float)episode->tick + before_m / progress_m) * p->tick_s;
-        return FINISHED;
-    }
+    // Here and in stampede_step, choices stand in for early returns. In vector code each return is
+    // one more mask to apply to the whole state.
     const bool enforced = (float)(episode->tick + 1) * p->tick_s > p->grace_s;
-    return enforced && me->speed_mps < p->min_speed_mps ? TOO_SLOW : RUNNING;
+    const float least_mps = enforced ? p->min_speed_mps : 0.0f;
+    const int at_line = can_stop(p, me) ? FINISHED : COULD_NOT_STOP;
+    const int on_track = me->speed_mps < least_mps ? TOO_SLOW : RUNNING;
+    const int if_paid = me->left_m <= 0.0f ? at_line : on_track;
+    const int standing = paid ? if_paid : BLACKED_OUT;
+    if (standing == FINISHED)
+        me->time_s = ((float)episode->tick + before_m / progress_m) * p->tick_s;
+    return standing;
 }
 
 STAMPEDE_FUNCTION float finisher_reward(const stampede_parameters *p, const stampede_state *me,
@@ -260,19 +261,19 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
         me->deciding_lead_m = lead_m(episode, me);
 
     // A finisher learns its place a tick later, and its margin when the next runner is home.
-    if (me->standing == FINISHED) {
-        if (episode->parameters->margin_reward && rival_time_s == NOT_YET && any_running(episode))
-            return 0.0f;
-        stampede_end(episode);
-        return finisher_reward(episode->parameters, me, rival_time_s);
-    }
-    me->standing = run(episode, me, actions->acceleration_mps2);
+    const bool was_home = me->standing == FINISHED;
+    const bool no_rival_home = episode->parameters->margin_reward && rival_time_s == NOT_YET;
+    const bool placed = was_home && !(no_rival_home && any_running(episode));
+    const float prize = placed ? finisher_reward(episode->parameters, me, rival_time_s) : 0.0f;
+    if (!was_home)
+        me->standing = run(episode, me, actions->acceleration_mps2);
     if (me->standing == FINISHED)
         stampede_wait(episode);
-    if (me->standing <= FINISHED)
-        return 0.0f;
-    stampede_end(episode);
-    return -1.0f;
+    if (me->standing > FINISHED)
+        stampede_end(episode);
+    if (placed)
+        stampede_end(episode);
+    return me->standing > FINISHED ? -1.0f : prize;
 }
 
 STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
