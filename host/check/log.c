@@ -80,6 +80,17 @@ static bool starts_with(char **rest, const char *words) {
     return found;
 }
 
+// gcc names the types of a wrong argument only in the note that follows. Gives "" if there is none.
+static void find_expected(const char *message, const char *rest, char *words, size_t size) {
+    const char *note = rest && strstr(message, " argument ") ? strstr(rest, ": note: ") : NULL;
+    const char *next_error = rest ? strstr(rest, ": error: ") : NULL;
+    words[0] = '\0';
+    if (!note || (next_error && next_error < note) || strncmp(note, ": note: expected ", 17) != 0)
+        return;
+    format_into(words, size, ": %.*s", (int)strcspn(note + 8, "\n"), note + 8);
+    tidy(words);
+}
+
 // The engine's calls go wrong when the task's function takes or gives other things.
 static source_place blame(const checker *self, const char *message) {
     for (int i = 0; i < self->outline.count; i++) {
@@ -116,8 +127,10 @@ void check_read_log(checker *self, const char *log, bool failed) {
         place = own ? place : blame(self, message);
         const char *remedy = remedy_for(message);
         remedy = !own && !remedy[0] ? SIGNATURE : remedy;
-        report_add(report, warning ? FOUND_SUSPECT : FOUND_COMPILE, place, NULL, "%s.%s%s", message,
-                   remedy[0] ? " " : "", remedy);
+        char expected[256];
+        find_expected(message, rest, expected, sizeof expected);
+        report_add(report, warning ? FOUND_SUSPECT : FOUND_COMPILE, place, NULL, "%s%s.%s%s",
+                   message, expected, remedy[0] ? " " : "", remedy);
     }
     if (failed && report->errors == errors)
         report_add(report, FOUND_COMPILE, place_of_function(self, ""), NULL,

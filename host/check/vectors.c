@@ -76,9 +76,10 @@ static void explain(checker *self, const obstacle *found) {
         [OBSTACLE_SWITCH] = "this becomes a jump table, " SLOWER
                             " Look the values up in a constant array, or use ?:. In a macro, or in "
                             "a function with an #if, a switch is not rewritten for you.",
-        [OBSTACLE_INDEX] = "this index is known only while playing, " SLOWER
-                           " Write array[index] itself, not a pointer to it; give the array one "
-                           "dimension, of at most 64; or loop over all of it, and test each index.",
+        [OBSTACLE_INDEX] =
+            "this index is known only while playing, " SLOWER
+            " Write array[index] itself, not a pointer to it; keep to two "
+            "dimensions and 64 elements in all; or loop over all of it, and test each index.",
     };
     const char *loop =
         rank_of(self, found) == 1

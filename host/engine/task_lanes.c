@@ -20,16 +20,16 @@ typedef struct {
     token *arrays; // the names of those that the task declares, outside file scope
     int array_count;
     bool hides_cases;    // a macro holds part of a switch
-    bool hides_arrays;   // a typedef makes one
+    bool hides_arrays;   // a typedef or a macro makes one
     const token *opened; // the innermost switch, if that is being written as tests
     int nesting;
     const char *copied; // how much of the source has been written
     text *out;
 } rewriter;
 
-// An element of an array, with any members after it: ARRAY [ INDEX ] .a.b
+// An element of an array, with any members after it: ARRAY [ INDEX ] .a.b, or with two indices.
 typedef struct {
-    const token *open, *close, *end;
+    const token *open, *last_open, *close, *end;
 } element;
 
 static void rewrite(rewriter *in, const token *from, const token *to);
@@ -46,20 +46,10 @@ static void replace(rewriter *in, const token *at, const char *words) {
     in->copied += at->length;
 }
 
-// Whether it is one number, or the name of one.
-static bool is_constant(const rewriter *in, const token *at) {
-    const token single[] = {*at, {""}};
-    const token *reading = single;
-    double value;
-    stampede_error ignored;
-    return at->start[0] == '\'' || (at->start[0] >= '0' && at->start[0] <= '9') ||
-           tokens_evaluate(in->list, &reading, &value, &ignored) == STAMPEDE_OK;
-}
-
 // A macro that is no number may stand for anything.
 static bool is_opaque(const rewriter *in, const token *at) {
     const task_constant *found = token_is_name(at) ? tokens_find(in->list, at) : NULL;
-    return found && found->is_macro && !is_constant(in, at);
+    return found && found->is_macro && !token_is_constant(in->list, at);
 }
 
 // Rewrites OPERAND == CONSTANT, or !=, if that starts here. Gives the token after it, or null.
@@ -75,10 +65,10 @@ static const token *rewrite_test(rewriter *in, const token *from, const token *t
         sign = token_closer(sign) + 1;
     const bool equal = token_spells(sign, "==");
     if (sign == from || sign + 2 >= to || !(equal || token_spells(sign, "!=")) ||
-        (sign == from + 1 && is_constant(in, from)))
+        (sign == from + 1 && token_is_constant(in->list, from)))
         return NULL;
     const token *value = token_is(sign + 2, "-") ? sign + 3 : sign + 2;
-    if (!is_constant(in, value) || memchr(value->start, '.', (size_t)value->length) ||
+    if (!token_is_constant(in->list, value) || memchr(value->start, '.', (size_t)value->length) ||
         !token_is_among(value + 1, ", ; ? : & | ) ] }"))
         return NULL;
     insert(in, from, equal ? " STAMPEDE_SAME_((" : " !STAMPEDE_SAME_((");
@@ -87,11 +77,6 @@ static const token *rewrite_test(rewriter *in, const token *from, const token *t
     replace(in, sign + 1, "");
     insert(in, value + 1, ")");
     return value + 1;
-}
-
-static bool declares_array(const token *at) {
-    return token_is_name(at) && token_is(at + 1, "[") && token_is_name(at - 1) &&
-           !token_is_among(at - 1, "return else do sizeof case");
 }
 
 // A member counts if any struct has such an array, and another name if this function declares it.
@@ -105,29 +90,16 @@ static bool names_array(const rewriter *in, const token *name) {
     return false;
 }
 
-// Whether the index holds more than constants and the counters of loops.
-static bool varies(const rewriter *in, const token *open, const token *close) {
-    for (const token *name = open + 1; name < close; name++) {
-        bool known = !token_is_name(name) || is_constant(in, name);
-        for (const token *at = in->function->open; !known && at < open; at++)
-            known = (token_is(at, "STAMPEDE_FOR") && tokens_match(at + 2, name)) ||
-                    (token_is(at, "for") && tokens_match(at + 3, name));
-        if (!known)
-            return true;
-    }
-    return false;
-}
-
 static bool is_step(const token *at) {
     return token_spells(at, "++") || token_spells(at, "--");
 }
 
 // Follows a.b->c[1].d from its first name, up to an array with an index that varies.
 static bool find_element(const rewriter *in, const token *at, element *found) {
-    if (!token_is_name(at) || token_is_member(at) || declares_array(at) || is_opaque(in, at))
+    if (!token_is_name(at) || token_is_member(at) || token_declares_array(at) || is_opaque(in, at))
         return false;
     const token *name = at++;
-    while (!token_is(at, "[") || !varies(in, at, token_closer(at))) {
+    while (!token_is(at, "[") || !outline_index_varies(in->list, in->function, at)) {
         if (token_is(at, "[")) {
             // The array is written out several times, so nothing in it may have an effect.
             for (const token *close = token_closer(at); at < close; at++) {
@@ -142,7 +114,8 @@ static bool find_element(const rewriter *in, const token *at, element *found) {
         if (at++->length == 0)
             return false;
     }
-    *found = (element){at, token_closer(at), token_closer(at) + 1};
+    const token *last = token_is(token_closer(at) + 1, "[") ? token_closer(at) + 1 : at;
+    *found = (element){at, last, token_closer(last), token_closer(last) + 1};
     while (token_is(found->end, "."))
         found->end += 2;
     // A copy of the element will do, unless what follows could point into it.
@@ -165,12 +138,14 @@ static const token *rewrite_element(rewriter *in, const token *from) {
     const bool stepped = is_step(from);
     const token *array = stepped ? from + 2 : from;
     const token *before = from - 1;
-    while (token_is(before, "(") && !token_is_name(before - 1))
+    while (token_is(before, "(") &&
+           (!token_is_name(before - 1) || token_is_among(before - 1, "return else")))
         before--;
     element found;
-    const bool follows_value = token_is_among(before - 1, "& ]") ||
+    const bool follows_value = token_spells(before - 1, "&&") || token_is(before - 1, "]") ||
                                (token_is_name(before - 1) && !token_is(before - 1, "return"));
-    if (!find_element(in, array, &found) || (token_is(before, "&") && !follows_value))
+    if (!find_element(in, array, &found) || token_is(before, "sizeof") ||
+        (token_is(before, "&") && !follows_value))
         return NULL;
     const token *after = found.end;
     while (token_is(after, ")"))
@@ -185,10 +160,17 @@ static const token *rewrite_element(rewriter *in, const token *from) {
         return NULL;
 
     const bool changes = stepped || end > found.end;
-    insert(in, from, changes ? " STAMPEDE_CHANGE_(" : " STAMPEDE_PICK_(");
+    const bool has_rows = found.last_open != found.open;
+    insert(in, from, changes ? " STAMPEDE_CHANGE_" : " STAMPEDE_PICK_");
+    insert(in, from, has_rows ? "CELL_(" : "(");
     insert(in, array, changes ? "," : "");
-    replace(in, found.open, ", (");
-    rewrite(in, found.open + 1, found.close);
+    if (has_rows) {
+        replace(in, found.open, ", (");
+        rewrite(in, found.open + 1, found.last_open - 1);
+        replace(in, found.last_open - 1, ")");
+    }
+    replace(in, found.last_open, ", (");
+    rewrite(in, found.last_open + 1, found.close);
     replace(in, found.close, changes ? ")," : "))");
     if (assigns) {
         insert(in, found.end + assigns, " stampede_value_, (");
@@ -302,24 +284,29 @@ static bool is_legible(const token_list *list, const task_function *function) {
 static stampede_status survey(rewriter *in, stampede_error *error) {
     const token_list *list = in->list;
     int cases = 0;
-    for (const token *at = list->all; at->length > 0; at++)
+    int arrays = 0;
+    for (const token *at = list->all; at->length > 0; at++) {
         cases += token_is_among(at, "switch case default");
+        arrays += at > list->all + 1 && token_declares_array(at) && !token_is(at - 2, "define");
+    }
     int depth = 0;
     bool in_typedef = false;
     for (const token *at = list->tokens; at->length > 0; at++) {
         token *added;
         cases -= token_is_among(at, "switch case default");
+        arrays -= at > list->tokens && token_declares_array(at);
         depth += token_is(at, "{") - token_is(at, "}");
         in_typedef = token_is(at, "typedef") || (in_typedef && (depth > 0 || !token_is(at, ";")));
         in->hides_arrays |= in_typedef && depth == 0 && token_is(at, "[");
         const bool listed = depth > 0 && token_is(at - 1, ",") && token_is(at + 1, "[") &&
                             token_is_among(token_closer(at + 1) + 1, ", ; [");
-        if (depth <= 0 || !(declares_array(at) || listed))
+        if (depth <= 0 || !(token_declares_array(at) || listed))
             continue;
         ARENA_APPEND(list->pool, in->arrays, in->array_count, added, error);
         *added = *at;
     }
     in->hides_cases = cases != 0;
+    in->hides_arrays |= arrays != 0;
     return STAMPEDE_OK;
 }
 

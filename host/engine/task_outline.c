@@ -60,3 +60,16 @@ const task_function *outline_find(const task_outline *outline, const char *name)
 const task_function *outline_called(const task_outline *outline, const token *at) {
     return token_is_name(at) && token_is(at + 1, "(") ? find(outline, at) : NULL;
 }
+
+bool outline_index_varies(const token_list *list, const task_function *function,
+                          const token *open) {
+    for (const token *name = open + 1, *close = token_closer(open); name < close; name++) {
+        bool known = !token_is_name(name) || token_is_constant(list, name);
+        for (const token *at = function->open; !known && at < open; at++)
+            known = (token_is(at, "STAMPEDE_FOR") && tokens_match(at + 2, name)) ||
+                    (token_is(at, "for") && tokens_match(at + 3, name));
+        if (!known)
+            return true;
+    }
+    return false;
+}

@@ -25,5 +25,7 @@ const task_function *outline_called(const task_outline *outline, const token *at
 
 // Null-ended: the functions that run in every tick, inside the lane loop.
 extern const char *const tick_functions[];
+// Whether the index that this [ opens holds more than constants and the counters of loops.
+bool outline_index_varies(const token_list *list, const task_function *function, const token *open);
 
 #endif

@@ -53,6 +53,11 @@ bool token_is_member(const token *at) {
     return token_is(at - 1, ".") || (token_is(at - 1, ">") && at[-1].start[-1] == '-');
 }
 
+bool token_declares_array(const token *at) {
+    return token_is_name(at) && token_is(at + 1, "[") && token_is_name(at - 1) &&
+           !token_is_among(at - 1, "return else do sizeof case");
+}
+
 stampede_status token_refuse(const token *at, stampede_error *error, const char *format, ...) {
     char message[sizeof error->message];
     va_list arguments;
@@ -198,20 +203,37 @@ static stampede_status define_members(token_list *list, const token *at, stamped
     return STAMPEDE_OK;
 }
 
-// Defines the name at `at` if this is "const float NAME = 1;" or the like.
-static stampede_status define_constant(token_list *list, const token *at, stampede_error *error) {
-    const token *value_at = at + 2;
-    double value = 0.0;
-    stampede_error ignored;
-    if (!token_is_among(at - 2, "const STAMPEDE_TABLE") || !token_is_among(at - 1, "float int") ||
-        !token_is(at + 1, "=") || tokens_evaluate(list, &value_at, &value, &ignored) != STAMPEDE_OK)
-        return STAMPEDE_OK;
-    const bool is_integer = token_is(at - 1, "int");
-    return tokens_define(list,
-                         (task_constant){arena_copy(list->pool, at->start, (size_t)at->length),
-                                         .value = is_integer ? trunc(value) : (double)(float)value,
-                                         .is_integer = is_integer},
-                         error);
+#define INTEGER_WORDS                                                                              \
+    "int unsigned signed char short long size_t int8_t int16_t int32_t int64_t uint8_t uint16_t "  \
+    "uint32_t uint64_t"
+
+// Defines the names if a declaration such as "static const float A = 1, B = 2 * A;" starts here.
+static stampede_status define_constants(token_list *list, const token *at, stampede_error *error) {
+    bool is_const = false;
+    bool is_integer = false;
+    bool is_real = false;
+    for (; token_is_among(at, "static const STAMPEDE_TABLE float " INTEGER_WORDS); at++) {
+        is_const |= token_is_among(at, "const STAMPEDE_TABLE");
+        is_integer |= token_is_among(at, INTEGER_WORDS);
+        is_real |= token_is(at, "float");
+    }
+    for (bool more = is_const && is_integer != is_real; more; more = token_is(at++, ",")) {
+        const token *value_at = at + 2;
+        double value = 0.0;
+        stampede_error ignored;
+        if (token_is_name(at) && token_is(at + 1, "=") &&
+            tokens_evaluate(list, &value_at, &value, &ignored) == STAMPEDE_OK)
+            TRY(tokens_define(
+                list,
+                (task_constant){arena_copy(list->pool, at->start, (size_t)at->length),
+                                .value = is_real ? (double)(float)value : trunc(value),
+                                .is_integer = is_integer},
+                error));
+        // A function ends at its brace, with no semicolon.
+        while (at->length > 0 && !token_is_among(at, ", ;") && !token_is(at - 1, "}"))
+            at = token_closer(at) + (token_closer(at)->length > 0);
+    }
+    return STAMPEDE_OK;
 }
 
 stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
@@ -235,8 +257,8 @@ stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
     int depth = 0;
     for (const token *at = list->tokens; at->length > 0; at++) {
         depth += token_is_among(at, "( {") - token_is_among(at, ") }");
-        if (depth == 0 && at >= list->tokens + 2 && token_is_name(at))
-            TRY(define_constant(list, at, error));
+        if (depth == 0 && token_is_name(at) && (at == list->tokens || !token_is_name(at - 1)))
+            TRY(define_constants(list, at, error));
         if (token_is(at, "enum"))
             TRY(define_members(list, token_is_name(at + 1) ? at + 2 : at + 1, error));
     }
@@ -257,7 +279,7 @@ typedef struct {
     stampede_error *error;
 } evaluator;
 
-static stampede_status read_sum(evaluator *in, number *result);
+static stampede_status read_shift(evaluator *in, number *result);
 
 static stampede_status not_constant(const evaluator *in, const token *at) {
     return token_refuse(at, in->error,
@@ -298,7 +320,7 @@ static stampede_status read_operand(evaluator *in, number *result) {
         result->is_integer = token_is(first + 1, "int");
         result->value = result->is_integer ? trunc(result->value) : result->value;
     } else if (token_is(first, "(")) {
-        TRY(read_sum(in, result));
+        TRY(read_shift(in, result));
         if (!token_is(in->at, ")"))
             return not_constant(in, in->at);
         in->at++;
@@ -310,7 +332,11 @@ static stampede_status read_operand(evaluator *in, number *result) {
         const size_t digits = (size_t)(end - first->start);
         if (digits == 0 || digits + strspn(end, "fFuUlL") != (size_t)first->length)
             return not_constant(in, first);
-        result->is_integer = strspn(first->start, "0123456789") >= digits;
+        char *whole_end;
+        const double whole = (double)strtoull(first->start, &whole_end, 0); // 0x10 and 020 too
+        result->is_integer = whole_end == end;
+        if (result->is_integer && first->start[0] == '0')
+            result->value = whole;
     }
     in->depth--;
     return STAMPEDE_OK;
@@ -337,6 +363,21 @@ static stampede_status read_sum(evaluator *in, number *result) {
         TRY(read_product(in, &right));
         result->value += subtract ? -right.value : right.value;
         result->is_integer &= right.is_integer;
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_shift(evaluator *in, number *result) {
+    TRY(read_sum(in, result));
+    while (token_spells(in->at, "<<") || token_spells(in->at, ">>")) {
+        const token *sign = in->at;
+        number count = {0};
+        in->at += 2;
+        TRY(read_sum(in, &count));
+        if (!result->is_integer || !count.is_integer || !(count.value >= 0 && count.value < 64))
+            return not_constant(in, sign);
+        result->value =
+            floor(ldexp(result->value, (int)(token_is(sign, "<") ? count.value : -count.value)));
     }
     return STAMPEDE_OK;
 }
@@ -368,7 +409,7 @@ stampede_status tokens_evaluate(const token_list *list, const token **at, double
     TRY(expand(&in, &(token){"", 0, end->file, end->line}, 0));
     in.at = in.expanded;
     number result = {0};
-    TRY(read_sum(&in, &result));
+    TRY(read_shift(&in, &result));
     if (in.at->length > 0)
         return not_constant(&in, in.at);
     if (!(fabs(result.value) <= 1e30))
@@ -376,4 +417,13 @@ stampede_status tokens_evaluate(const token_list *list, const token **at, double
     *at = end;
     *value = result.value;
     return STAMPEDE_OK;
+}
+
+bool token_is_constant(const token_list *list, const token *at) {
+    const token single[] = {*at, {""}};
+    const token *reading = single;
+    double value;
+    stampede_error ignored;
+    return at->start[0] == '\'' || isdigit((unsigned char)at->start[0]) ||
+           tokens_evaluate(list, &reading, &value, &ignored) == STAMPEDE_OK;
 }

@@ -48,6 +48,8 @@ bool tokens_match(const token *a, const token *b);
 const token *token_closer(const token *at);
 // Whether the token before it is . or ->.
 bool token_is_member(const token *at);
+// Whether it is the name in "type name[".
+bool token_declares_array(const token *at);
 // Fills the error with "file:line: " and the message.
 stampede_status token_refuse(const token *at, stampede_error *error, const char *format, ...)
     PRINTF_LIKE(3, 4);
@@ -59,5 +61,7 @@ stampede_status tokens_define(token_list *list, task_constant constant, stampede
 // Works out the expression at *at, and moves past it.
 stampede_status tokens_evaluate(const token_list *list, const token **at, double *value,
                                 stampede_error *error);
+// Whether it is one number, or the name of one.
+bool token_is_constant(const token_list *list, const token *at);
 
 #endif

@@ -7,6 +7,8 @@
 enum {
     MOST_TOKENS = 60000,
     LIBRARY_CALL_TOKENS = 30,
+    ELEMENT_TOKENS = 4,     // for each element of an array whose index varies
+    MOST_ELEMENTS = 64,     // STAMPEDE_LENGTH_ in kernels/engine/lane_forms.h
     MOST_DEPTH = 4,         // of names that are defined by other names
     MOST_NESTING = 64,      // of loops and calls
     MOST_EFFORT = 10000000, // tokens looked at
@@ -100,6 +102,8 @@ static double most_of(const surveyor *in, const token *from, const token *to, in
         value = fabs(value);
         if (token_is(at - 1, "*") || token_is(at - 1, "/")) {
             term = value == 0.0 ? term : token_is(at - 1, "*") ? term * value : term / value;
+        } else if (token_spells(at - 2, "<<")) {
+            term *= exp2(fmin(value, 64.0));
         } else if (value > 0.0) {
             sum += term;
             term = value;
@@ -126,6 +130,31 @@ static double count_turns(const surveyor *in, const token *loop) {
     return 1.0 + most_of(in, start, first, 0) + most_of(in, limit, next_among(limit, "; & |"), 0);
 }
 
+// How many elements the lane forms choose among, if an array of this name is indexed here.
+static double count_choices(const surveyor *in, const token *name) {
+    const token_list *list = &in->outline->list;
+    if (!token_is_name(name) || !token_is(name + 1, "[") || token_declares_array(name))
+        return 0.0;
+    const token *second = token_closer(name + 1) + 1;
+    const bool skips_first = !outline_index_varies(list, in->function, name + 1);
+    if (skips_first && !(token_is(second, "[") && outline_index_varies(list, in->function, second)))
+        return 0.0;
+    *in->effort += list->count / 8;
+    double most = 0.0;
+    int depth = 0;
+    for (const token *at = list->tokens; at->length > 0; at++) {
+        depth += token_is(at, "{") - token_is(at, "}");
+        if (depth <= 0 || !tokens_match(at, name) || !token_declares_array(at))
+            continue;
+        double count = 1.0;
+        const token *open = skips_first ? token_closer(at + 1) + 1 : at + 1;
+        for (; token_is(open, "["); open = token_closer(open) + 1)
+            count *= most_of(in, open + 1, token_closer(open), 0);
+        most = count <= MOST_ELEMENTS ? fmax(most, count) : most;
+    }
+    return most;
+}
+
 // Of the code between two tokens, with its calls inlined and its loops unrolled.
 static double size_of(surveyor *in, const token *from, const token *to) {
     double size = 0.0;
@@ -134,6 +163,7 @@ static double size_of(surveyor *in, const token *from, const token *to) {
         const task_function *caller = in->function;
         const task_function *called = outline_called(in->outline, at);
         size += strncmp(at->start, "stampede_", 9) == 0 ? LIBRARY_CALL_TOKENS : 1;
+        size += ELEMENT_TOKENS * count_choices(in, at);
         if (token_is(at, "while") || in->nesting == MOST_NESTING || ++*in->effort > MOST_EFFORT) {
             size = INFINITY;
         } else if (called) {

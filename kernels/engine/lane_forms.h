@@ -7,10 +7,12 @@
     __builtin_choose_expr(STAMPEDE_IS_WORD_(a) && STAMPEDE_IS_WORD_(b),                            \
                           as_float((uint)(a) ^ (uint)(b) ^ 0x3f800000U) == 1.0f, (a) == (b))
 
+#define STAMPEDE_IS_POINTER_(array)                                                                \
+    __builtin_types_compatible_p(__typeof__(array), __typeof__(&(array)[0]))
+
 // How many elements to choose among: 0 for a pointer or a long array, which is indexed as ever.
 #define STAMPEDE_LENGTH_(array)                                                                    \
-    (__builtin_types_compatible_p(__typeof__(array), __typeof__(&(array)[0])) ||                   \
-             sizeof(array) > 64 * sizeof((array)[0])                                               \
+    (STAMPEDE_IS_POINTER_(array) || sizeof(array) > 64 * sizeof((array)[0])                        \
          ? 0                                                                                       \
          : (int)(sizeof(array) / sizeof((array)[0])))
 
@@ -75,4 +77,31 @@
             STAMPEDE_TAKE_(STAMPEDE_SAME_(stampede_changed_, stampede_k_), (array)[stampede_k_],   \
                            stampede_new_)                                                          \
         stampede_result_;                                                                          \
+    })
+
+// Makes array[row][column] into (*stampede_cells_)[stampede_cell_]. The rows of a true array are
+// joined into one; with a pointer in either place, the one row is taken.
+#define STAMPEDE_JOINS_(array) (!STAMPEDE_IS_POINTER_(array) && !STAMPEDE_IS_POINTER_((array)[0]))
+#define STAMPEDE_CELLS_IN_(array, part)                                                            \
+    (STAMPEDE_JOINS_(array) ? (int)(sizeof(part) / sizeof((array)[0][0])) : 1)
+#define STAMPEDE_JOIN_(array, row, column)                                                         \
+    const int stampede_row_ = (row);                                                               \
+    const int stampede_cell_ =                                                                     \
+        (column) +                                                                                 \
+        (STAMPEDE_JOINS_(array) ? stampede_row_ * STAMPEDE_CELLS_IN_(array, (array)[0]) : 0);      \
+    const __auto_type stampede_cells_ = __builtin_choose_expr(                                     \
+        STAMPEDE_JOINS_(array),                                                                    \
+        (__typeof__((array)[0][0])(*)[STAMPEDE_CELLS_IN_(array, array)])(array)[0],                \
+        &(array)[stampede_row_]);
+
+#define STAMPEDE_PICK_CELL_(array, row, column)                                                    \
+    ({                                                                                             \
+        STAMPEDE_JOIN_(array, row, column)                                                         \
+        STAMPEDE_PICK_((*stampede_cells_), stampede_cell_);                                        \
+    })
+
+#define STAMPEDE_CHANGE_CELL_(before, array, row, column, after, value)                            \
+    ({                                                                                             \
+        STAMPEDE_JOIN_(array, row, column)                                                         \
+        STAMPEDE_CHANGE_(before, (*stampede_cells_), stampede_cell_, after, value);                \
     })

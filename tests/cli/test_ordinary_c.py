@@ -2,6 +2,7 @@
 
 import shutil
 import unittest
+from pathlib import Path
 
 from support import ROOT, Case
 
@@ -22,6 +23,22 @@ class OrdinaryC(Case):
     def test_three_games_pass_the_check(self):
         for name in ("lander", "platformer", "football"):
             self.assertEqual(self.check(name, "--backend", "c")["findings"], [], name)
+
+    def test_loops_that_would_take_minutes_to_unroll_stay_loops(self):
+        source = (TASKS / "idioms.c").read_text()
+        anchor = "    float counts[3] = {1, 2, 3};\n"
+        loops = (
+            "for (int i = 0; i < (1 << 14); i++) counts[0] = stampede_sin(counts[0]);",
+            "float all[8][8] = {{0}};"
+            "for (int i = 0; i < 600; i++) all[(i + slot) % 8][slot] = all[i * slot % 8][1] + 1;"
+            "counts[0] = all[1][1];",
+        )
+        self.assertIn(anchor, source)
+        for loop in loops if HAS_CLANG else ():
+            Path("long.c").write_text(source.replace(anchor, anchor + loop + "\n"))
+            Path("long.yaml").write_text("task: long.c")
+            report = self.result("check", "long.yaml", "--backend", "c", "--episodes", 1)
+            self.assertIn("stays scalar", report["parts"]["vectors"]["outcome"])
 
     def test_one_learns_with_every_default(self):
         self.call("train", TASKS / "platformer.yaml", "--iterations", 10)

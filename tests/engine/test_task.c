@@ -66,6 +66,16 @@ static void declarations_may_use_constants_and_parameters(void **state) {
     assert_true(senses->items[3].point_count == 2 && senses->items[3].points[0] == 0.25f);
 }
 
+static void constants_may_share_a_declaration_and_be_in_any_base(void **state) {
+    (void)state;
+    assert_ok(read_task("static const int first(void) { return 1; }\n"
+                        "static const float W = 16, T[2] = {1, 2}, H = W / 32;\n"
+                        "static unsigned const N = 0x1F / 2, M = 010 << 2 >> 1;\n"
+                        "STAMPEDE_MAX_TICKS(100 * N + M + (int)(4000 * H));\n" SENSES REST,
+                        NULL));
+    assert_int_equal(plan->world.max_ticks, 3516);
+}
+
 static void an_option_is_the_place_of_its_word(void **state) {
     (void)state;
     const char *source = "struct stampede_parameters { STAMPEDE_OPTION(gait, walk, trot, run); };\n"
@@ -251,6 +261,8 @@ static void a_state_that_is_too_large_is_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(declarations_may_use_constants_and_parameters, forget_plan),
+        cmocka_unit_test_teardown(constants_may_share_a_declaration_and_be_in_any_base,
+                                  forget_plan),
         cmocka_unit_test_teardown(an_option_is_the_place_of_its_word, forget_plan),
         cmocka_unit_test_teardown(a_range_widens_senses_and_narrows_limits, forget_plan),
         cmocka_unit_test_teardown(a_range_is_refused_where_nothing_may_vary, forget_plan),

@@ -37,10 +37,17 @@ struct stampede_state {
     enemy enemies[5];
     unsigned char counts[5];
     float grid[2][5];
+    unsigned char tiles[2][3];
 };
 
 static float third(const float *counts, int index) {
     return index == 2 ? 2 * counts[2] : counts[0] + 1;
+}
+
+static int bump(stampede_state *me, int slot) {
+    if (slot && &me->counts[slot] == me->counts)
+        return 0;
+    return (me->counts[slot])++;
 }
 
 static int swing(int mood, int slot) {
@@ -101,6 +108,9 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
         total <<= 1;
     total += (MASKED == 1) + (LOW_BITS(slot == 2)) + (slot + 1 == 3) + (slot < 2 == 1) +
              (slot & 1 == 1) + ((int64_t)slot << 32 == 0) + me->enemies[4 - slot].alive;
+    me->grid[total & 1][me->next] -=
+        me->grid[slot & 1][2] * 0.25f + (float)sizeof me->grid[slot & 1];
+    total += ++me->tiles[slot % 2][me->tiles[1][slot % 3] % 3] + bump(me, 2);
     me->mood = (me->mood + (total & 7)) % 3;
     return (float)total + third(counts, slot) + me->grid[1][me->next] + me->enemies[slot].at.x;
 }
