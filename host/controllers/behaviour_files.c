@@ -138,8 +138,13 @@ static stampede_status add_part(behaviour_reader *in, int index, bool is_rules) 
     int place;
     for (int i = 0; i < part->senses.count; i++)
         TRY(error_at(reader_sense(in, &part->senses.items[i], &place), in->error, part->name));
-    for (int i = 0; !is_rules && i < part->actions.count; i++)
-        TRY(error_at(reader_action(in, &part->actions.items[i], &place), in->error, part->name));
+    // A .tree file's ranges only hold its own numbers, and must not limit the other states.
+    const bool has_ranges = in->origins[index].store || part->kind != &tree_kind;
+    for (int i = 0; !is_rules && i < part->actions.count; i++) {
+        const port *action = &part->actions.items[i];
+        TRY(error_at(reader_action(in, has_ranges ? action : UNLIMITED_PORT(action->name), &place),
+                     in->error, part->name));
+    }
     return STAMPEDE_OK;
 }
 

@@ -164,6 +164,15 @@ class Behaviour(Case):
         self.shell("cc", "-std=c99", "-Wall", "-Werror", "main.c", "-lm")
         self.assertEqual(self.shell("./a.out"), ',shut,open "??!,')
 
+    def test_with_no_task_a_trees_numbers_do_not_limit_the_other_states(self):
+        Path("slow.tree").write_text("if seen < 0.5\n  effort = 0.25\n")
+        Path("b.yaml").write_text(
+            "states:\n  walk: {use: slow.tree, go_to: {run: seen}}\n  run: {do: {effort: 1}}\n"
+        )
+        Path("rows.csv").write_text("seen\n0\n1\n")
+        out = self.call("infer", "b.yaml", "rows.csv", *TWIN)[0]
+        self.assertEqual(out.split(), ["effort", "0.25", "1"])
+
     def test_an_edited_file_is_sealed_again_or_refused(self):
         self.call("export", RACER, "--config", RUNNER, "-o", "racer.h5")
 
