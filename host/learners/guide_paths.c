@@ -99,12 +99,16 @@ static int write_paths(const guide_set *set, int *path, int depth, text *out) {
     return 1;
 }
 
+// Paths for any tree come first, since after a heading they would be that tree's.
 int guides_write(const guide_paths *self, text *out) {
+    int path[MAX_PATH_STEPS + 1] = {0};
     int written = 0;
+    for (const guide_set *set = self->sets; set < self->sets + self->set_count; set++)
+        written += set->tree ? 0 : write_paths(set, path, 0, out);
     for (const guide_set *set = self->sets; set < self->sets + self->set_count; set++) {
-        int path[MAX_PATH_STEPS + 1] = {0};
-        if (set->tree)
-            text_add(out, "\ntree %s\n", set->tree);
+        if (!set->tree)
+            continue;
+        text_add(out, "\ntree %s\n", set->tree);
         written += write_paths(set, path, 0, out);
     }
     return written;

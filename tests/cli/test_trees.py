@@ -43,6 +43,14 @@ class Trees(Case):
         self.refused([*resume, 5], "guiding paths")
         self.refused(["mine", WRITTEN, "-o", "door.paths"], "edited by hand")
 
+    def test_a_lone_trees_paths_stay_apart_from_named_ones(self):
+        Path("lone.tree").write_text("if door_open < 0.5\n  left_lift = 1\n")
+        self.call("mine", WRITTEN, "lone.tree", "-o", "a.paths")
+        general, named = Path("a.paths").read_text().split("\ntree ", 1)
+        self.assertIn("left_lift", general)
+        self.assertNotIn("left_lift", named)
+        self.train("run", 1, *sets("learner.guide_paths=a.paths"))
+
     def test_a_layer_has_its_own_fitness_and_its_best_tree_is_settled(self):
         self.train("run", 4)
         with h5py.File("run/checkpoint.h5") as file:
