@@ -23,6 +23,7 @@ typedef struct {
     float *populations, *fitness, *success_rates;
     int64_t generations[TREE_MOST_TREES]; // of each layer so far
     int64_t stored_sources;
+    float *first_trees; // that the layers start from. A run that resumes does not read --from.
 
     int layer; // the last that has begun; the rest is of its generation
     ranked_individual *ranking;
@@ -131,17 +132,20 @@ static stampede_status create(learner *self, const config_file *config, stampede
     own->success_rates = arena_take(&self->pool, all, sizeof *own->success_rates);
     own->children = arena_take(&self->pool, count, bytes);
     own->settled = arena_take(&self->pool, 1, bytes);
+    own->first_trees = arena_take(&self->pool, 1, bytes);
     own->scores = arena_take(&self->pool, count, sizeof *own->scores);
     own->ranking = arena_take(&self->pool, count, sizeof *own->ranking);
     const bool made = own->populations && own->fitness && own->success_rates && own->children &&
-                      own->settled && own->scores && own->ranking;
+                      own->settled && own->first_trees && own->scores && own->ranking;
     return made ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
 static stampede_status start(learner *self, engine *device, const scenario *world,
                              stampede_error *error) {
     (void)world;
-    return layers_start(&((gp *)self->detail)->layers, device, self->brain, error);
+    gp *own = self->detail;
+    memcpy(own->first_trees, self->brain->genes, (size_t)self->brain->gene_count * sizeof(float));
+    return layers_start(&own->layers, device, self->brain, error);
 }
 
 static void stop(learner *self) {
@@ -189,9 +193,9 @@ static const float *settle(const learner *self, int layer, gp_breeding *how) {
         how->first = starts[trees];
         memcpy(own->settled, best, (size_t)how->first * sizeof *best);
     }
-    const int all = tree_split(language_of(brain), brain->genes, brain->gene_count, starts);
+    const int all = tree_split(language_of(brain), own->first_trees, brain->gene_count, starts);
     const int between = starts[how->tree] - starts[trees];
-    memcpy(own->settled + how->first, brain->genes + starts[trees],
+    memcpy(own->settled + how->first, own->first_trees + starts[trees],
            (size_t)between * sizeof(float));
     how->first += between;
 
@@ -201,7 +205,7 @@ static const float *settle(const learner *self, int layer, gp_breeding *how) {
     const int wanted = (int)own->layers.layers[layer].max_nodes;
     const int share = wanted > 0 ? wanted - size : spare / (own->layers.count - layer);
     how->most_nodes = size + (share < spare ? share : spare);
-    return brain->genes + starts[how->tree];
+    return own->first_trees + starts[how->tree];
 }
 
 static stampede_status score_children(const learner *self, const gp_layer *layer,
@@ -306,6 +310,8 @@ static void expose(const learner *self, archive *store, const char *group) {
     archive_add_matrix(store, group, "success_rates", ARRAY_FLOAT32, own->success_rates, layers,
                        count);
     archive_add_vector(store, group, "generations", ARRAY_INT64, own->generations, layers);
+    archive_add_vector(store, group, "start", ARRAY_FLOAT32, own->first_trees,
+                       (size_t)self->brain->gene_count);
     archive_add_vector(store, group, "sources", ARRAY_INT64, &own->stored_sources, 1);
 }
 
@@ -336,7 +342,9 @@ static bool accept_state(learner *self) {
     }
     const int tree = own->layers.layers[own->layer].tree;
     int starts[TREE_MOST_TREES + 1];
-    const int all = tree_split(language_of(brain), brain->genes, brain->gene_count, starts);
+    const int all = tree_split(language_of(brain), own->first_trees, brain->gene_count, starts);
+    if (all != language_of(brain)->tree_count)
+        return false;
     const int room = brain->gene_count - (starts[all] - starts[tree + 1]);
     for (size_t i = 0; i < population_of(own); i++) {
         const float *genes = individual_at(self, i);

@@ -43,6 +43,11 @@ class Trees(Case):
         self.refused([*resume, 5], "guiding paths")
         self.refused(["mine", WRITTEN, "-o", "door.paths"], "edited by hand")
 
+    def test_a_resumed_run_keeps_the_later_trees_of_its_start(self):
+        whole = self.train("whole", 3, "--from", WRITTEN)["digest"]
+        self.train("parts", 1, "--from", WRITTEN)
+        self.assertEqual(self.train("parts", 3, "--resume")["digest"], whole)
+
     def test_a_lone_trees_paths_stay_apart_from_named_ones(self):
         Path("lone.tree").write_text("if door_open < 0.5\n  left_lift = 1\n")
         self.call("mine", WRITTEN, "lone.tree", "-o", "a.paths")
