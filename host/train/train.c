@@ -130,6 +130,13 @@ static stampede_status prepare(trainer *self, stampede_error *error) {
                              "Export it, and name the copy; or train in another folder.",
                              self->folder.best);
     }
+    for (int i = 0; i < plan->brain.part_count; i++) {
+        if (path_same_file(plan->brain.parts[i].name, self->folder.best))
+            return BAD_INPUT(error,
+                             "%s: %s uses this file, which training will replace. Export it, and "
+                             "use the copy; or train in another folder.",
+                             self->folder.best, plan->brain.name);
+    }
     self->candidate_scores =
         arena_take(&plan->config.pool, (size_t)plan->validation_candidates, sizeof(rollout_score));
     if (!self->candidate_scores)

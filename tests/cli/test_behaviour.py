@@ -89,6 +89,7 @@ class Behaviour(Case):
         self.make_skills()
         Path("patchwork.yaml").write_text(PATCHWORK)
         train = ["train", "c.yaml", *FEW, *behaviour("patchwork.yaml"), "--iterations", 2]
+        self.refused([*train, "--out", "skills/net", "--overwrite"], "training will replace")
         on_device = self.result(*train, "--out", "run")
         self.assertEqual(self.result(*train, *TWIN)["digest"], on_device["digest"])
         wanted = self.digest("run", *TWIN)
