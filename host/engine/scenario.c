@@ -27,7 +27,7 @@ const config_key scenario_keys[] = {
                        MAX_TICKS, .help = "An episode's time limit. The task gives the default."},
     [OPPONENTS_KEY] = {"opponents", KEY_PATHS, KEY_FREE_ON_RESUME,
                        offsetof(scenario, opponent_paths),
-                       .help = "Fixed controllers (.fll, .h5 or a run folder), dealt in turn to "
+                       .help = "Fixed controllers (their files, or run folders), dealt in turn to "
                                "the seats that the learner does not take."},
     [LEARNER_SEATS_KEY] = {"learner_seats", KEY_INTEGERS,
                            .offset = offsetof(scenario, learner_seats), .low = 0, MAX_SEATS - 1,
