@@ -87,14 +87,16 @@ static stampede_status check_declared(const token_list *list, stampede_error *er
     return STAMPEDE_OK;
 }
 
-// Whether "static const" or "const" starts a variable here, and not a function or a pointer.
+// Whether a constant's declaration starts here, and not a function's or a pointer's.
 static bool starts_constant(const token *at) {
-    at += token_is(at, "static") ? 1 : 0;
-    if (!token_is(at, "const"))
+    if (!token_is_among(at, "static const float int unsigned"))
         return false;
-    while (token_is_name(at))
-        at++;
-    return token_is(at, "=") || token_is(at, "[");
+    bool is_const = false;
+    for (; token_is_name(at) || (is_const && token_is(at, "{")); at++) {
+        is_const |= token_is(at, "const");
+        at = token_closer(at); // a struct's members
+    }
+    return is_const && (token_is(at, "=") || token_is(at, "["));
 }
 
 // Whether only `static`, `inline` and a type stand before the function's name. One that nothing
@@ -125,11 +127,12 @@ static void adapt_declaration(adapter *in, const token *at, int depth,
                               const task_function *function) {
     const token_list *list = &in->outline.list;
     const bool first = at == list->tokens || token_is_among(at - 1, "; { }");
+    const token *storage = token_is(at + 1, "static") ? at + 1 : at;
     if (first && depth == 0 && starts_constant(at)) {
         // In C the macro is "static const", and a second const does no harm.
-        edit(in, at, "STAMPEDE_TABLE ", true);
-    } else if (first && token_is(at, "static") && starts_constant(at)) {
-        edit(in, at, "", true);
+        edit(in, storage, "STAMPEDE_TABLE ", token_is_among(storage, "static const"));
+    } else if (first && token_is(storage, "static") && starts_constant(at)) {
+        edit(in, storage, "", true);
     } else if (function &&
                (at == function->first ||
                 (at > function->first && token_is_among(at, "static inline"))) &&

@@ -165,6 +165,7 @@ class Check(Case):
         )
         self.says(findings, "Only reset and step", "no library", "'y'")
         self.says(self.found(step="me->x = sinf(me->x); // compile"), "stampede_sin")
+        self.says(self.found(step="me->x = stampede_vec2_length(1); // compile"), "'stampede_vec2'")
         self.says(self.found(senses="STAMPEDE_SENSE(y, 1, 0); // compile"), "'y'")
         self.says(self.found(senses="STAMPEDE_SENSE(half, 0, 1); // compile"), "reserves")
         findings = self.found(
@@ -222,7 +223,7 @@ class Check(Case):
         )
         self.says(findings, "not unrolled")
         findings = self.found(
-            state="float board[3][3];",
+            state="float board[9][9];",
             step="me->x += me->board[episode->tick % 3][me->x > 0]++ * 0; // scalar",
         )
         self.says(findings, "known only while playing")

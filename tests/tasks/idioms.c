@@ -7,6 +7,9 @@
 #define MASKED me->mood & 1
 
 static const int SLOTS = 5;
+static float const GAIN = 0.5f, BIAS = 2 * 0.5f;
+int const ONE = 1;
+const static struct { float x, y; } corners[] = {{1, 2}, {3, 4}};
 static const float table[] = {1, 2, 4, 8, 16};
 
 enum {
@@ -112,6 +115,8 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
         me->grid[slot & 1][2] * 0.25f + (float)sizeof me->grid[slot & 1];
     total += ++me->tiles[slot % 2][me->tiles[1][slot % 3] % 3] + bump(me, 2);
     me->mood = (me->mood + (total & 7)) % 3;
+    static const struct { int bonus; } rules[] = {{3}, {5}};
+    total += rules[slot & ONE].bonus + (int)(GAIN * corners[slot & 1].y + BIAS);
     return (float)total + third(counts, slot) + me->grid[1][me->next] + me->enemies[slot].at.x;
 }
 
