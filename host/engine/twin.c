@@ -8,9 +8,9 @@
 #include "host/base/memory.h"
 #include "host/base/threads.h"
 
-    // KERNEL in kernels/engine/launch.h defines these.
-    typedef void twin_kernel(uint32_t item, launch_arguments launch, void *b0, void *b1, void *b2,
-                             void *b3, void *b4, void *b5, void *b6, void *b7);
+// KERNEL in kernels/engine/launch.h defines these.
+typedef void twin_kernel(uint32_t item, launch_arguments launch, void *b0, void *b1, void *b2,
+                         void *b3, void *b4, void *b5, void *b6, void *b7);
 
 const char *twin_compiler(void) {
     const char *name = getenv("CC");
