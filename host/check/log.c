@@ -20,8 +20,8 @@ static const struct {
     {"program scope variable", NO_VARIABLES},
     {"cannot be declared static", NO_VARIABLES},
     {"static local variable", NO_VARIABLES},
-    {"address space", "OpenCL cannot pass a constant at file scope as a pointer. Index it where it "
-                      "is, or copy it into a local array."},
+    {"address space", "In OpenCL a pointer leads either into constants at file scope or to other "
+                      "things, never both. Copy the constant into a local, and point to that."},
     {"read-only", READ_ONLY},
     {"const-qualified", READ_ONLY},
     {"discards", READ_ONLY},

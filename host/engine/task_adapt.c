@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "host/engine/task_outline.h"
+#include "host/engine/task_pointers.h"
 
 #define OWN_PREFIX "task__"
 
@@ -99,6 +99,15 @@ static bool starts_constant(const token *at) {
     return is_const && (token_is(at, "=") || token_is(at, "["));
 }
 
+// The `const` of `const char *names[] =` or `const char *name =`, if that starts here; or null.
+static const token *starts_strings(const token *at) {
+    at += token_is(at, "static");
+    if (!token_is(at, "const") || !token_is(at + 1, "char") || !token_is(at + 2, "*"))
+        return NULL;
+    const token *name = at + 3 + token_is(at + 3, "const");
+    return token_is_name(name) && token_is_among(name + 1, "= [") ? at : NULL;
+}
+
 // Whether only `static`, `inline` and a type stand before the function's name. One that nothing
 // calls does not count, since gcc would not check it once it was inline.
 static bool is_plain(const token_list *list, const task_function *function) {
@@ -131,6 +140,10 @@ static void adapt_declaration(adapter *in, const token *at, int depth,
     if (first && depth == 0 && starts_constant(at)) {
         // In C the macro is "static const", and a second const does no harm.
         edit(in, storage, "STAMPEDE_TABLE ", token_is_among(storage, "static const"));
+    } else if (first && (depth == 0 || token_is(at, "static")) && starts_strings(at)) {
+        edit(in, at, depth == 0 ? "STAMPEDE_TABLE stampede_text " : "const stampede_text ", false);
+        for (const token *word = at; word < starts_strings(at) + 3; word++)
+            edit(in, word, "", true);
     } else if (first && token_is(storage, "static") && starts_constant(at)) {
         edit(in, storage, "", true);
     } else if (function &&
@@ -162,6 +175,8 @@ stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_
     TRY(outline_read(pool, joined, &in.outline, error));
     const token_list *list = &in.outline.list;
     TRY(check_declared(list, error));
+    const bool *into_table;
+    TRY(task_find_table_pointers(&in.outline, &into_table, error));
     const token *kept = list->all;    // the end of the latest option, whose words are the config's
     const token *code = list->tokens; // the next token outside preprocessor lines
     int depth = 0;
@@ -172,6 +187,8 @@ stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_
                 function++;
             adapt_declaration(&in, code, depth,
                               function < in.outline.count ? &in.outline.functions[function] : NULL);
+            if (into_table[code - list->tokens] && code->start >= in.copied)
+                edit(&in, code, " STAMPEDE_IN_TABLE_ ", false);
             depth += token_is_among(code, "( {") - token_is_among(code, ") }");
             code++;
         }

@@ -9,7 +9,8 @@
 //   C library's or the engine's. So do words that only OpenCL reserves, such as `half`.
 // - A function that lacks STAMPEDE_FUNCTION gets it.
 // - A constant at file scope gets the address space that OpenCL demands, and one inside a function
-//   loses its `static`.
+//   loses its `static`. A pointer into such a constant, or to a string, gets that address space
+//   too.
 // It refuses a call to a maths library, whose results differ between devices.
 stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_error *error);
 

@@ -16,6 +16,7 @@
 #define STAMPEDE_GLOBAL __global
 #define STAMPEDE_PRIVATE __private
 #define STAMPEDE_TABLE __constant
+#define STAMPEDE_IN_TABLE_ __constant
 
 #else
 
@@ -38,6 +39,8 @@
 #define STAMPEDE_PRIVATE
 // Starts a read-only array at file scope: STAMPEDE_TABLE float gears[] = {3.5f, 2.0f, 1.4f};
 #define STAMPEDE_TABLE static const
+// What the engine adds to a task's pointer into such an array.
+#define STAMPEDE_IN_TABLE_
 
 #endif
 

@@ -179,10 +179,10 @@ class Check(Case):
             top="int frames; // compile\n"
             "static const float gears[] = {1, 2, 3};\n"
             "static float first(const float *values) { return values[0]; }",
-            step="me->x *= first(gears); // compile",
+            step="me->x *= first(gears) + 0 * first(&me->x); // compile",
         )
         for backend in ("opencl", "c"):
-            self.says(self.found(backend=backend, **parts), "stampede_state", "local array")
+            self.says(self.found(backend=backend, **parts), "stampede_state", "never both")
 
     def test_warnings_fail_only_when_strict(self):
         findings = self.found(

@@ -12,6 +12,15 @@ int const ONE = 1;
 const static struct { float x, y; } corners[] = {{1, 2}, {3, 4}};
 static const float table[] = {1, 2, 4, 8, 16};
 
+typedef struct {
+    const char *name;
+    float costs[2];
+} gate;
+
+static const gate gates[] = {{"north", {1, 2}}, {"south", {3, 5}}, {"west", {7, 11}}};
+static const char *const rows[] = {"#..", ".#."};
+static const char *title = "idioms";
+
 enum {
     CALM,
     ALERT,
@@ -45,6 +54,35 @@ struct stampede_state {
 
 static float third(const float *counts, int index) {
     return index == 2 ? 2 * counts[2] : counts[0] + 1;
+}
+
+static float toll(const float[2], const char *); // NOLINT(readability-named-parameter)
+
+static const gate *gate_at(int index) {
+    return index > 2 ? 0 : &gates[index];
+}
+
+// Pointers into tables, beside others that only look like them.
+static float tolls(int slot) {
+    static const char *sides[] = {"left", "right"};
+    const gate *near = gate_at(slot), *far = gates + 2;
+    const char *row = rows[slot & 1];
+    float total = near ? toll(near->costs, near->name) : toll(far->costs, sides[1]);
+    for (int i = 0; i < 3; i++) {
+        gate const *each;
+        each = &gates[i];
+        total += each->costs[1] * (float)(row[i] + title[i]);
+    }
+    {
+        const float own[3] = {gates[0].costs[0], 4, 5};
+        const float *each = gates[slot & 1].costs[0] > 2 ? own : &own[0];
+        total += third(each, slot) + third(own, 2);
+    }
+    return total;
+}
+
+static float toll(const float costs[2], const char *name) {
+    return costs[0] * (float)name[1] + costs[1];
 }
 
 static int bump(stampede_state *me, int slot) {
@@ -117,6 +155,7 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
     me->mood = (me->mood + (total & 7)) % 3;
     static const struct { int bonus; } rules[] = {{3}, {5}};
     total += rules[slot & ONE].bonus + (int)(GAIN * corners[slot & 1].y + BIAS);
+    total += (int)tolls(slot);
     return (float)total + third(counts, slot) + me->grid[1][me->next] + me->enemies[slot].at.x;
 }
 
