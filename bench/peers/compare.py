@@ -108,9 +108,9 @@ def time_peer(
         watch.start()
         try:
             reports = (json.loads(line) for line in peer.stdout or [] if line.startswith(b'{"sol'))
-            for count, report in enumerate(reports):
+            for report in reports:
                 seconds = float(report["clock_s"] - began)
-                if seconds > limit_s or (warming and count == 1):
+                if seconds > limit_s or warming:
                     return math.inf
                 if report["solved"]:
                     return seconds

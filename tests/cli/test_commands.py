@@ -1,5 +1,6 @@
 """The command line's contract: its options, its JSON, its exit statuses, and its surroundings."""
 
+import json
 import os
 import pty
 import re
@@ -62,6 +63,25 @@ class Commands(Case):
         for case in bench["cases"]:
             self.assertAlmostEqual(case["ratio"], case["rate"] / case["baseline_rate"], places=5)
             self.assertTrue(case["unit"].endswith("/s"))
+        cases = {case["name"]: case for case in bench["cases"]}
+        wide, ceilings = cases["wide-network"], bench["ceilings"]
+        weights = 6 * 64 + 64 * 64 + 64 * 5
+        share = wide["rate"] * weights / ceilings["multiply_adds_per_s"]
+        self.assertAlmostEqual(wide["multiply_add_share"], share, places=5)
+        self.assertIsNone(cases["ga-breeding"]["multiply_add_share"])
+
+        Path("earlier.json").write_text(json.dumps(bench), encoding="utf-16")
+        (again,) = self.result("bench", "--case=ga-breeding", "--compare=earlier.json")["cases"]
+        change = again["rate"] / cases["ga-breeding"]["rate"] - 1
+        self.assertAlmostEqual(again["rate_change"], change, places=5)
+        Path("earlier.json").write_text('{"cases":\n[')
+        self.refused(["bench", "--compare=earlier.json"], "earlier.json:2")
+
+    def test_a_runs_time_is_split_into_its_parts(self):
+        split = self.result("train", DIAL, "--iterations=3")["time_split"]
+        parts = ("kernel", "transfer", "breeding", "checkpoint")
+        self.assertEqual(set(split), {f"{part}_seconds" for part in parts})
+        self.assertGreater(min(split.values()), 0)
 
     def test_inspect_describes_a_run_and_a_rule_base(self):
         self.call("train", DIAL, "--iterations", 3)
