@@ -67,9 +67,9 @@ static void show_progress(const stampede_progress *now, void *context) {
     view->shown_at = clock_seconds();
 
     char figures[256];
-    const int length =
-        format_into(figures, sizeof figures, "%" PRId64 "/%" PRId64 "  success %.3f",
-                    now->iterations, now->total_iterations, now->champion_success_rate);
+    const int length = format_into(
+        figures, sizeof figures, "%" PRId64 "/%" PRId64 "  success %.3f  return %.4g",
+        now->iterations, now->total_iterations, now->champion_success_rate, now->champion_return);
     const double seconds = now->seconds - view->first.seconds;
     if (seconds > 0.0) {
         const double left = last ? 0.0
