@@ -1,7 +1,6 @@
 // Lists the OpenCL devices, after working around what their drivers do to a process.
 #include <CL/cl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,6 +8,7 @@
 
 #include "host/base/file.h"
 #include "host/device/opencl.h"
+#include "host/device/signals.h"
 
 static bool usable_folder(const char *path) {
     char probe[PATH_MAX];
@@ -125,16 +125,11 @@ static void list_devices(device_list *list) {
 
 stampede_status devices_find(device_list *list, int threads, stampede_error *error) {
     prepare_drivers(threads);
-    // Drivers built on LLVM replace the program's signal handlers as they start.
-    static const int signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGPIPE,
-                                  SIGXFSZ, SIGFPE,  SIGSEGV, SIGBUS};
-    struct sigaction handlers[COUNT_OF(signals)];
-    for (int i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i], NULL, &handlers[i]);
+    signal_handlers handlers;
+    signals_keep(&handlers);
     list->count = 0;
     list_devices(list);
-    for (int i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i], &handlers[i], NULL);
+    signals_restore(&handlers);
 
     if (list->count == 0)
         return FAILED(error, "no OpenCL device was found. Install your GPU's OpenCL driver, or "

@@ -10,6 +10,7 @@
 
 #include "host/base/clock.h"
 #include "host/base/text.h"
+#include "host/device/signals.h"
 
 typedef struct {
     backend base;
@@ -53,7 +54,10 @@ static cl_int build_quietly(cl_program program, cl_device_id device, const char 
     const int saved = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     const bool quiet = saved >= 0 && nowhere >= 0 && dup2(nowhere, STDERR_FILENO) >= 0;
+    signal_handlers handlers;
+    signals_keep(&handlers);
     const cl_int code = clBuildProgram(program, 1, &device, options, NULL, NULL);
+    signals_restore(&handlers);
     if (quiet)
         dup2(saved, STDERR_FILENO);
     if (saved >= 0)

@@ -160,8 +160,8 @@ static void make_first(const breeding *how, size_t number, float *child) {
 
 // Starting threads costs more than breeding a small population.
 static int threads_for(const breeding *how) {
-    return how->rules->population * how->brain->gene_count < 20000 ? 1
-                                                                   : threads_count(how->threads);
+    const double genes = (double)how->rules->population * how->brain->gene_count;
+    return threads_for_work(how->threads, 15.0 * genes);
 }
 
 void breed_first(const breeding *how, float *children) {

@@ -219,7 +219,10 @@ static void adapt(cma *own, uint32_t iteration) {
 static stampede_status iterate(learner *self, const learner_step *step, learner_report *report,
                                stampede_error *error) {
     cma *own = self->detail;
-    own->threads = threads_count(step->threads);
+    const double genes = (double)own->space.genes;
+    const double for_each_gene = 50.0 + (own->separable ? 0.0 : 0.5 * genes);
+    own->threads =
+        threads_for_work(step->threads, (double)own->space.population * genes * for_each_gene);
     if (step->iteration == 0)
         search_start(&own->space, step);
     factorise(own);

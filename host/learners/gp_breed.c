@@ -274,7 +274,7 @@ static void make_first(const gp_breeding *how, const float *start, size_t number
 
 // Starting threads costs more than breeding a small population.
 static int threads_for(const gp_breeding *how) {
-    return how->rules->population < 512 ? 1 : threads_count(how->threads);
+    return threads_for_work(how->threads, 2000.0 * (double)how->rules->population);
 }
 
 void gp_breed_first(const gp_breeding *how, const float *start, float *children) {
