@@ -13,6 +13,8 @@
 enum {
     RACERS = 1024,
     RACES = 64,
+    WIDE_RACERS = 16,
+    WIDE_RACES = 256, // Lanes serve one such network at a time, and idle as its races run out.
     WARM_GENERATIONS = 30,
     JUMPERS = 256,
     FLEETS = 32,
@@ -84,6 +86,7 @@ static stampede_status prepare_evolved(workload *work, size_t individuals, stamp
     races *self = work->detail;
     experiment *plan = &self->race.plan;
     TRY(compile(work, &plan->brain, individuals, RACES, error));
+    TRY(learner_start(&plan->method, &work->engines[DEVICE], &plan->world, error));
     for (uint32_t generation = 0; generation < WARM_GENERATIONS; generation++) {
         const learner_step step = {self->episodes[DEVICE], 1, generation,
                                    .threads = work->engines[DEVICE].compute.threads};
@@ -110,7 +113,9 @@ stampede_status prepare_runner_mlp_wide(workload *work, stampede_error *error) {
     const char *const settings[] = {"learner.population=64", "learner.episodes=16",
                                     "controller.hidden=[64,64]", "parameters.margin_reward=false",
                                     NULL};
-    return prepare(work, settings, 64, error);
+    TRY(prepare(work, settings, WIDE_RACERS, error));
+    ((races *)work->detail)->episodes_each = WIDE_RACES;
+    return STAMPEDE_OK;
 }
 
 // One runner and the smallest controller there is, so that the step is nearly all of the work.
