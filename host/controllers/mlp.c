@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "kernels/controllers/mlp.h"
+
 // In the order of kernels/controllers/mlp.h.
 const char *const mlp_activations[] = {"relu", "tanh", "sigmoid", NULL};
 
@@ -200,9 +202,11 @@ void mlp_emit_layers(const controller *self, text *out) {
         text_add(out, "    units_0[%d] = mlp_recall(memory[%d].all);\n",
                  net->widths[0] - self->memory_count + word, word);
     for (int layer = 0, start = 0; layer < net->layer_count; start += layer_size(net, layer++)) {
-        text_add(out, "    mlp_layer(values, per_lane, %d, units_%d, %d, units_%d, %d);\n", start,
-                 layer, net->widths[layer], layer + 1, net->widths[layer + 1]);
-        if (layer + 1 < net->layer_count)
+        const bool hidden = layer + 1 < net->layer_count;
+        const bool rectify = hidden && net->activation == MLP_RELU;
+        text_add(out, "    mlp_layer(values, per_lane, %d, units_%d, %d, units_%d, %d, %d);\n",
+                 start, layer, net->widths[layer], layer + 1, net->widths[layer + 1], rectify);
+        if (hidden && !rectify)
             text_add(out, "    mlp_activate(%d, units_%d, %d);\n", net->activation, layer + 1,
                      net->widths[layer + 1]);
     }

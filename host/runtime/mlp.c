@@ -141,7 +141,8 @@ STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *sen
         layer_units *out = &units[1 - layer % 2];
         const int *widths = net->widths + layer;
         if (lanes == 1)
-            mlp_layer(net->layers[layer], false, 0, in->floats, widths[0], out->floats, widths[1]);
+            mlp_layer(net->layers[layer], false, 0, in->floats, widths[0], out->floats, widths[1],
+                      false);
         else
             block_layer(net->layers[layer], in->blocks, (size_t)widths[0], out->blocks,
                         (size_t)widths[1]);

@@ -45,10 +45,14 @@ STAMPEDE_FUNCTION void mlp_add_input(STAMPEDE_VALUES const float *weights, bool 
     }
 }
 
+STAMPEDE_FUNCTION lane_float mlp_finish(lane_float sum, bool rectify) {
+    return rectify ? lane_max(sum, lane_all(0.0f)) : sum;
+}
+
 // Sums `count` neighbouring outputs, whose first weight is at `weights`.
 STAMPEDE_FUNCTION void mlp_block(STAMPEDE_VALUES const float *weights, bool per_lane,
                                  const lane_float *in, int inputs, lane_float *out, int outputs,
-                                 int count, bool small) {
+                                 int count, bool small, bool rectify) {
     const size_t row = (size_t)outputs * (per_lane ? LANES : 1);
     lane_float sums[MLP_BLOCK];
     STAMPEDE_FOR(k, count) {
@@ -57,7 +61,7 @@ STAMPEDE_FUNCTION void mlp_block(STAMPEDE_VALUES const float *weights, bool per_
     MLP_FOR(input, inputs, small,
             mlp_add_input(weights + input * row, per_lane, in[input], sums, count))
     STAMPEDE_FOR(k, count) {
-        out[k] = sums[k];
+        out[k] = mlp_finish(sums[k], rectify);
     }
 }
 
@@ -76,7 +80,7 @@ typedef struct __attribute__((packed, aligned(4))) {
 
 // Sums `vectors` vectors of outputs for a few lanes, into turned[vector][lane].
 STAMPEDE_FUNCTION void mlp_tile(STAMPEDE_VALUES const float *weights, const float *in, int inputs,
-                                lane_float *turned, int outputs, int vectors) {
+                                lane_float *turned, int outputs, int vectors, bool rectify) {
     lane_float sums[MLP_TILE_VECTORS * MLP_TILE_LANES];
     STAMPEDE_FOR(k, vectors * MLP_TILE_LANES) {
         sums[k] = mlp_load(weights + inputs * outputs + k / MLP_TILE_LANES * LANES);
@@ -92,7 +96,7 @@ STAMPEDE_FUNCTION void mlp_tile(STAMPEDE_VALUES const float *weights, const floa
         weights += outputs;
     }
     STAMPEDE_FOR(k, vectors * MLP_TILE_LANES) {
-        turned[k / MLP_TILE_LANES * LANES + k % MLP_TILE_LANES] = sums[k];
+        turned[k / MLP_TILE_LANES * LANES + k % MLP_TILE_LANES] = mlp_finish(sums[k], rectify);
     }
 }
 
@@ -118,15 +122,17 @@ STAMPEDE_FUNCTION void mlp_turn(lane_float *square) {
 
 // Sums the first `vectors` * LANES outputs.
 STAMPEDE_FUNCTION void mlp_tiles(STAMPEDE_VALUES const float *weights, const lane_float *in,
-                                 int inputs, lane_float *out, int outputs, int vectors) {
+                                 int inputs, lane_float *out, int outputs, int vectors,
+                                 bool rectify) {
     const int whole = vectors / MLP_TILE_VECTORS * MLP_TILE_VECTORS * LANES;
     _Pragma("nounroll") for (int lane = 0; lane < LANES; lane += MLP_TILE_LANES) {
         const float *own = (const float *)in + lane;
         _Pragma("nounroll") for (int first = 0; first < whole; first += MLP_TILE_VECTORS * LANES)
-            mlp_tile(weights + first, own, inputs, out + first + lane, outputs, MLP_TILE_VECTORS);
+            mlp_tile(weights + first, own, inputs, out + first + lane, outputs, MLP_TILE_VECTORS,
+                     rectify);
         if (vectors % MLP_TILE_VECTORS > 0)
             mlp_tile(weights + whole, own, inputs, out + whole + lane, outputs,
-                     vectors % MLP_TILE_VECTORS);
+                     vectors % MLP_TILE_VECTORS, rectify);
     }
     _Pragma("nounroll") for (int vector = 0; vector < vectors; vector++)
         mlp_turn(out + vector * LANES);
@@ -134,16 +140,18 @@ STAMPEDE_FUNCTION void mlp_tiles(STAMPEDE_VALUES const float *weights, const lan
 
 #endif
 
-// One layer, whose numbers begin at values[start].
+// One layer, whose numbers begin at values[start]. With `rectify` it applies ReLU, while the sums
+// are still in registers.
 STAMPEDE_FUNCTION void mlp_layer(STAMPEDE_VALUES const float *values, bool per_lane, int start,
-                                 const lane_float *in, int inputs, lane_float *out, int outputs) {
+                                 const lane_float *in, int inputs, lane_float *out, int outputs,
+                                 bool rectify) {
     const size_t stride = per_lane ? LANES : 1;
     const bool small = inputs * outputs <= 256;
     int done = 0;
 #if LANES >= 4
     // Turning the tiles' outputs round costs as much as a few inputs.
     if (!per_lane && inputs >= 24 && outputs >= 2 * LANES) {
-        mlp_tiles(values + start, in, inputs, out, outputs, outputs / LANES);
+        mlp_tiles(values + start, in, inputs, out, outputs, outputs / LANES, rectify);
         done = outputs / LANES * LANES;
     }
 #endif
@@ -151,17 +159,18 @@ STAMPEDE_FUNCTION void mlp_layer(STAMPEDE_VALUES const float *values, bool per_l
     const int whole = done + blocks * MLP_BLOCK;
     MLP_FOR(block, blocks, small,
             mlp_block(values + (start + done + block * MLP_BLOCK) * stride, per_lane, in, inputs,
-                      out + done + block * MLP_BLOCK, outputs, MLP_BLOCK, small || inputs <= 8))
+                      out + done + block * MLP_BLOCK, outputs, MLP_BLOCK, small || inputs <= 8,
+                      rectify))
     if (whole < outputs)
         mlp_block(values + (start + whole) * stride, per_lane, in, inputs, out + whole, outputs,
-                  outputs - whole, small);
+                  outputs - whole, small, rectify);
 }
 
 #else
 
 // The same sums in the form that a C compiler vectorises: across outputs.
 STAMPEDE_FUNCTION void mlp_layer(const float *values, bool per_lane, int start, const float *in,
-                                 int inputs, float *out, int outputs) {
+                                 int inputs, float *out, int outputs, bool rectify) {
     (void)per_lane;
     const float *weights = values + start;
     const float *bias = weights + (size_t)inputs * (size_t)outputs;
@@ -171,6 +180,9 @@ STAMPEDE_FUNCTION void mlp_layer(const float *values, bool per_lane, int start, 
         MLP_KEEP_LOOP
         for (int output = 0; output < outputs; output++)
             out[output] = stampede_fma(in[input], weights[output], out[output]);
+    }
+    if (rectify) {
+        MLP_FOR(output, outputs, false, out[output] = lane_max(out[output], 0.0f))
     }
 }
 
@@ -187,7 +199,7 @@ STAMPEDE_FUNCTION lane_float mlp_smooth(int activation, lane_float sum) {
 
 STAMPEDE_FUNCTION void mlp_activate(int activation, lane_float *units, int count) {
     if (activation == MLP_RELU) {
-        MLP_FOR(unit, count, count <= 64, units[unit] = lane_max(units[unit], lane_all(0.0f)))
+        MLP_FOR(unit, count, false, units[unit] = lane_max(units[unit], lane_all(0.0f)))
     } else {
         MLP_FOR(unit, count, false, units[unit] = mlp_smooth(activation, units[unit]))
     }
