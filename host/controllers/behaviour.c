@@ -45,8 +45,8 @@ static stampede_status make_genes(controller *self, stampede_error *error) {
     for (int i = 0; i < own->range_count; i++) {
         const number_range *range = &own->ranges[i];
         self->genes[i] = range->start;
-        self->gene_specs[i] = (gene_spec){false, range->low, range->high,
-                                          0.5f * (range->high - range->low), .fills_range = true};
+        self->gene_specs[i] = (gene_spec){
+            .low = range->low, range->high, 0.5f * (range->high - range->low), .fills_range = true};
     }
     self->genes_are_set = true;
     return STAMPEDE_OK;

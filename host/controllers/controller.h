@@ -15,11 +15,11 @@ enum {
 // What a learner may do with one gene. Integer genes are floats that hold whole numbers.
 typedef struct {
     bool is_integer;
-    float low, high;
-    float spread; // of a real gene's random start around 0; an integer gene's start is uniform
     // A real gene in a unit of its own, such as an action. It starts anywhere in its range, and its
     // spread is half that range, by which its mutations are scaled.
     bool fills_range;
+    float low, high;
+    float spread; // of a real gene's random start around 0; an integer gene's start is uniform
 } gene_spec;
 
 // What a controller is told about the task.

@@ -163,7 +163,7 @@ static stampede_status find_in_rules(gene_finder *self, int kind) {
                 continue;
             const float weight = (float)rule->weight.value;
             if (kind == TUNE_WEIGHTS)
-                TRY(add_gene(self, (gene_spec){false, -weight, fmaxf(1.0f - weight, 0.0f)}, weight,
+                TRY(add_gene(self, (gene_spec){.low = -weight, fmaxf(1.0f - weight, 0.0f)}, weight,
                              &rule->weight.gene));
             for (int k = 0; kind == TUNE_CONCLUSIONS && k < rule->conclusion_count; k++) {
                 fuzzy_clause *clause = &rule->conclusions[k];
@@ -279,7 +279,7 @@ static stampede_status find_in_sets(gene_finder *self, fuzzy_variable *variable)
         }
         const float reach = (float)fmin(leash / run.range, 1.0);
         int gene;
-        TRY(add_gene(self, (gene_spec){false, -reach, reach}, value, &gene));
+        TRY(add_gene(self, (gene_spec){.low = -reach, reach}, value, &gene));
         for (int k = i; k < end; k++)
             list.items[k].number->gene = gene;
     }

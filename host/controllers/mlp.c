@@ -71,7 +71,7 @@ static stampede_status make_layers(controller *self, stampede_error *error) {
         // A unit's sum then starts with about the spread of one input.
         const float spread = 1.0f / sqrtf((float)net->widths[layer]);
         for (int i = 0; i < layer_size(net, layer); i++)
-            *spec++ = (gene_spec){false, -LARGEST_WEIGHT, LARGEST_WEIGHT, spread};
+            *spec++ = (gene_spec){.low = -LARGEST_WEIGHT, LARGEST_WEIGHT, spread};
     }
     return STAMPEDE_OK;
 }

@@ -41,8 +41,8 @@ static bool gene_of(const port *action, float value, float *gene) {
 // For the action's values from `low` to `high`. Its own low is above its high if there are none.
 static gene_spec spec_within(const port *action, float low, float high) {
     if (action->point_count == 0)
-        return (gene_spec){false, low, high, 0.5f * (high - low), .fills_range = true};
-    gene_spec spec = {true, 0.0f, -1.0f};
+        return (gene_spec){.low = low, high, 0.5f * (high - low), .fills_range = true};
+    gene_spec spec = {true, .low = 0.0f, -1.0f};
     for (int i = 0; i < action->point_count; i++) {
         spec.low += action->points[i] < low ? 1.0f : 0.0f;
         spec.high += action->points[i] <= high ? 1.0f : 0.0f;

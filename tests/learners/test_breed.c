@@ -24,7 +24,7 @@ static int make_classes(void **state) {
         fitness[i] = (float)(i % CLASSES);
         for (int gene = 0; gene < GENES; gene++) {
             parents[i][gene] = fitness[i];
-            specs[gene] = (gene_spec){false, -100, 100, 2};
+            specs[gene] = (gene_spec){.low = -100, 100, 2};
         }
     }
     return 0;
@@ -176,7 +176,7 @@ static void real_genes_mutate_at_the_rate_and_size(void **state) {
 static void integer_genes_move_to_other_levels_within_reach(void **state) {
     (void)state;
     for (int gene = 0; gene < GENES; gene++)
-        specs[gene] = (gene_spec){true, 0, 4};
+        specs[gene] = (gene_spec){true, .low = 0, 4};
     breed((breeding_rules){.selection = SELECT_TRUNCATION,
                            .parents = 1,
                            .mutation_rate = 0.6f,
