@@ -1,4 +1,4 @@
 # Balances the pole with an evolution strategy, at its default settings.
 task: cartpole.c
 learner: es
-iterations: 30
+iterations: 12
