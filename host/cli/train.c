@@ -44,7 +44,7 @@ static void show_notice(const char *message, void *context) {
 
 static void show_bar(progress_view *view, const stampede_progress *now, const char *figures) {
     enum {
-        WIDTH = 16
+        WIDTH = 8 // The figures take the rest of 80 columns.
     };
     char bar[WIDTH + 1] = "";
     memset(bar, ' ', WIDTH);
@@ -68,7 +68,7 @@ static void show_progress(const stampede_progress *now, void *context) {
 
     char figures[256];
     const int length = format_into(
-        figures, sizeof figures, "%" PRId64 "/%" PRId64 "  success %.3f  return %.4g",
+        figures, sizeof figures, "%" PRId64 "/%" PRId64 "  success %.3f  return %.3g",
         now->iterations, now->total_iterations, now->champion_success_rate, now->champion_return);
     const double seconds = now->seconds - view->first.seconds;
     if (seconds > 0.0) {
