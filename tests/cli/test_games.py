@@ -22,9 +22,8 @@ class Games(Case):
         flags = [*flags, *(["-fsanitize=address,undefined"] if SANITIZED else [])]
         library = ["-x", "none", BUILD / "host/runtime/libstampede_runtime.a", "-lm"]
         source = ROOT / "tests/runtime/game.c"
-        self.shell(
-            "cc", "-O2", "-march=native", *STRICT, *paths, *flags, source, *library, "-o", "game"
-        )
+        compiler = ["c++" if "c++" in flags else "cc", "-O2", "-march=native"]
+        self.shell(*compiler, *STRICT, *paths, *flags, source, *library, "-o", "game")
 
     def test_every_kind_gives_the_trainers_digest(self):
         self.call("export", PACESETTER, "--config", RUNNER, "-o", "rival.h5")
