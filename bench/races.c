@@ -196,7 +196,7 @@ stampede_status prepare_runner_behaviour(workload *work, stampede_error *error) 
         "    states:\n"
         "      hold: {do: {acceleration_mps2: 5..7 - speed_mps}, go_to: {pass: gap_m < -5..0}}\n"
         "      pass:\n"
-        "        least_seconds: 0..2\n"
+        "        min_seconds: 0..2\n"
         "        do: {acceleration_mps2: 6..8 - speed_mps}\n"
         "        go_to: {hold: gap_m > 0..5}\n"
         "  recover:\n"

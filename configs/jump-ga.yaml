@@ -5,7 +5,7 @@ task: jump
 controller:
   kind: vector
   start: {state_0: 1, state_1: 1, state_2: 1, state_3: 1, state_4: 1, state_5: 1, state_6: 1}
-  locked: [state_0, state_1, state_2, state_3, state_4, state_5, state_6]
+  lock_actions: [state_0, state_1, state_2, state_3, state_4, state_5, state_6]
 
 learner:
   kind: ga

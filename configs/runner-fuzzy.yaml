@@ -7,7 +7,7 @@ opponents: pacesetter.fll
 
 controller:
   kind: fuzzy
-  rule_base: runner-grid.fll
+  file: runner-grid.fll
   grid: true
 
 learner:

@@ -9,7 +9,7 @@ parameters:
 
 controller:
   kind: fuzzy
-  rule_base: steering-start.fll
+  file: steering-start.fll
 
 learner:
   kind: ga

@@ -15,7 +15,7 @@ states:
           rest: not fresh
           chase: seen
       chase:
-        least_seconds: 1 (0..4)
+        min_seconds: 1 (0..4)
         do:
           turn: 1 (0.2..3) * intruder_rad
           effort: 1 (0.4..1)
@@ -31,7 +31,7 @@ states:
         go_to:
           flee: winded and intruder_m < 4 (1.5..9)
       flee:
-        least_seconds: 0.5 (0..2)
+        min_seconds: 0.5 (0..2)
         do:
           turn: intruder_rad - if(intruder_rad > 0, 3.14, -3.14) # away
           effort: 0.6 (0.1..1)

@@ -30,5 +30,5 @@ states:
       turn: intruder_rad - if(intruder_rad > 0, 3.14, -3.14) # away
       effort: 0.6 (0.1..1)
   sprint:
-    least_seconds: 1 (0..4)
+    min_seconds: 1 (0..4)
     do: {turn: 1 (0.2..3) * intruder_rad, effort: 1 (0.4..1)}

@@ -31,7 +31,7 @@ static void print_report(const breeder *self, const breeder_report *report, FILE
     fprintf(to, "generation %" PRId64, report->generation);
     if (report->outcome == BREEDER_WAITED)
         fprintf(to, " is being played: each candidate has %" PRId64 " of %" PRId64 " segments\n",
-                report->fewest_segments, self->rules.segments);
+                report->min_segments, self->rules.segments);
     else if (report->outcome == BREEDER_STARTED)
         fprintf(to, " starts from the shipped controller\n");
     else
@@ -43,11 +43,10 @@ static void print_report(const breeder *self, const breeder_report *report, FILE
 static json_t *report_json(const breeder_report *report) {
     const bool bred = report->outcome == BREEDER_BRED;
     return json_pack("{sI sb sI sI so so so}", "generation", (json_int_t)report->generation,
-                     "published", report->outcome != BREEDER_WAITED, "fewest_segments",
-                     (json_int_t)report->fewest_segments, "torn_lines",
-                     (json_int_t)report->torn_lines, "champion_score",
-                     json_number(bred ? report->champion_score : NAN), "mean_score",
-                     json_number(bred ? report->mean_score : NAN), "shipped_score",
+                     "published", report->outcome != BREEDER_WAITED, "min_segments",
+                     (json_int_t)report->min_segments, "torn_lines", (json_int_t)report->torn_lines,
+                     "champion_score", json_number(bred ? report->champion_score : NAN),
+                     "mean_score", json_number(bred ? report->mean_score : NAN), "shipped_score",
                      json_number(bred ? report->shipped_score : NAN));
 }
 

@@ -64,8 +64,8 @@ static json_t *report_json(const checker *check) {
         const sense_tally *tally = &report->senses[i];
         json_array_append_new(senses, json_pack("{ss sf sf sf sf sf}", "name", ports->items[i].name,
                                                 "low", (double)ports->items[i].low, "high",
-                                                (double)ports->items[i].high, "least",
-                                                (double)tally->least, "most", (double)tally->most,
+                                                (double)ports->items[i].high, "min",
+                                                (double)tally->least, "max", (double)tally->most,
                                                 "share_outside", share_outside(tally)));
     }
     return json_pack("{si si so so si sI so so}", "errors", report->errors, "warnings",

@@ -152,6 +152,10 @@ static stampede_status take_value(cli_options *options, const cli_flag *flag, co
     return STAMPEDE_OK;
 }
 
+static bool is_output(const char *name) {
+    return strcmp(name, "-o") == 0 || strcmp(name, "--out") == 0;
+}
+
 // Takes the flag at *arguments, and moves on to its value if that is a separate argument.
 static stampede_status take_flag(cli_options *options, const cli_command *command,
                                  char ***arguments, stampede_error *error) {
@@ -164,7 +168,7 @@ static stampede_status take_flag(cli_options *options, const cli_command *comman
         if (!(flag->commands & command->flags))
             continue;
         suggestion_offer(&hint, flag->name);
-        if (strcmp(flag->name, name) != 0)
+        if (strcmp(flag->name, name) != 0 && !(is_output(flag->name) && is_output(name)))
             continue;
         if (flag->type == FLAG_SWITCH) {
             *(bool *)field_of(options, flag) = true;

@@ -61,7 +61,8 @@ static void show_progress(const stampede_progress *now, void *context) {
     progress_view *view = context;
     if (view->first.iterations == 0)
         view->first = *now;
-    const bool last = now->iterations == now->total_iterations || now->verdict >= STAMPEDE_PASSED;
+    const bool last =
+        now->iterations == now->total_iterations || now->verdict >= STAMPEDE_CRITIC_PASSED;
     if (!last && clock_seconds() - view->shown_at < (view->on_terminal ? 0.1 : 2.0))
         return;
     view->shown_at = clock_seconds();
@@ -113,9 +114,9 @@ static const char *default_folder(cli_options *options) {
 
 static stampede_status print_result(const cli_options *options, const char *folder,
                                     const stampede_train_result *result, stampede_error *error) {
-    static const char *const verdicts[] = {[STAMPEDE_UNDECIDED] = "undecided",
-                                           [STAMPEDE_PASSED] = "passed",
-                                           [STAMPEDE_GAVE_UP] = "gave_up"};
+    static const char *const verdicts[] = {[STAMPEDE_CRITIC_UNDECIDED] = "undecided",
+                                           [STAMPEDE_CRITIC_PASSED] = "passed",
+                                           [STAMPEDE_CRITIC_GAVE_UP] = "gave_up"};
     const stampede_progress *end = &result->progress;
     if (options->json)
         return print_json(json_pack("{sI sI so ss so so ss? so si sI sI so}", "iterations",
@@ -135,7 +136,7 @@ static stampede_status print_result(const cli_options *options, const char *fold
            show_digest(result->digest).chars);
     printf("champion: success %.4f and return %.6g on the validation episodes\n",
            end->champion_success_rate, end->champion_return);
-    if (end->verdict != STAMPEDE_NO_CRITIC)
+    if (end->verdict != STAMPEDE_CRITIC_NONE)
         printf("critic: %s\n", verdicts[end->verdict]);
     printf("saved as %s%sbest.h5\n", folder, path_ends_with(folder, "/") ? "" : "/");
     return STAMPEDE_OK;

@@ -73,9 +73,9 @@ static stampede_status check_state(behaviour_reader *in, int index, const bool *
                       "'%s' has a weight, which nothing reads. Add 'choose: strongest' or 'choose: "
                       "blend' to the state around it.",
                       state->name);
-    if (state->least_seconds != NO_EXPRESSION && parent->choice == BY_BLEND)
+    if (state->min_seconds != NO_EXPRESSION && parent->choice == BY_BLEND)
         return REFUSE(in, state->line,
-                      "'%s' is blended, so it has no least time. Remove its 'least_seconds'.",
+                      "'%s' is blended, so it has no least time. Remove its 'min_seconds'.",
                       state->name);
     if (parent->choice == BY_TRANSITIONS && parent->first != index && !led_to[index])
         text_add(&in->notice, "%swarning: %s:%d: no transition leads to '%s'.",

@@ -133,7 +133,7 @@ typedef struct {
     int transition_count;
     bool random_ties;
     int draw; // that breaks them, or -1
-    int least_seconds, weight;
+    int min_seconds, weight;
     int commitment; // among the actions of its parent's rules
 
     state_choice choice;

@@ -9,7 +9,7 @@ enum {
 #define STATE_KEYS                                                                                 \
     "do", "script", "loop", "use", "states", "start", "go_to", "ties", "choose", "rules", "goal",  \
         "facts", "operators", "otherwise"
-static const char *const inner_keys[] = {STATE_KEYS, "least_seconds", "weight", NULL};
+static const char *const inner_keys[] = {STATE_KEYS, "min_seconds", "weight", NULL};
 static const char *const top_keys[] = {STATE_KEYS, "let", "decision_ticks", "tick_seconds", NULL};
 
 // Pairs of keys, and why a state cannot have both, or the first without the second.
@@ -233,7 +233,7 @@ static stampede_status add_state(behaviour_reader *in, const char *name, int par
         .part = -1,
         .random_ties = outer && name[0] && outer->random_ties,
         .draw = -1,
-        .least_seconds = NO_EXPRESSION,
+        .min_seconds = NO_EXPRESSION,
         .weight = NO_EXPRESSION,
         .choice = BY_TRANSITIONS,
         .first = *index + 1,
@@ -315,9 +315,9 @@ static stampede_status read_state(behaviour_reader *in, int index, const yaml_it
     int random = state->random_ties;
     TRY(reader_word(in, map, "ties", ties, &random));
     state->random_ties = random;
-    if ((entry = yaml_find(map, "least_seconds"))) {
-        TRY(expression_read(in, entry, TIMELESS, index, &state->least_seconds));
-        TRY(check_time(in, entry->key->line, state->least_seconds));
+    if ((entry = yaml_find(map, "min_seconds"))) {
+        TRY(expression_read(in, entry, TIMELESS, index, &state->min_seconds));
+        TRY(check_time(in, entry->key->line, state->min_seconds));
     }
     if ((entry = yaml_find(map, "weight")))
         TRY(expression_read(in, entry, TO_CHOOSE, index, &state->weight));

@@ -44,7 +44,7 @@ static void recall(behaviour_compiler *self, int index) {
 // `then`, if the state has had its least time.
 static int once_settled(behaviour_compiler *self, int index, int then) {
     fuzzy_builder *out = self->out;
-    const int least = self->own->states[index].least_seconds;
+    const int least = self->own->states[index].min_seconds;
     if (least == NO_EXPRESSION)
         return then;
     const int seconds = compiler_seconds(self, self->states[index].age_before);

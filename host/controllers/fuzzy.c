@@ -21,7 +21,7 @@ typedef struct {
 #define CHOICE(name) (offsetof(fuzzy, choices) + offsetof(tuning_choices, name))
 
 static const config_key keys[] = {
-    {"rule_base", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(fuzzy, path),
+    {"file", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(fuzzy, path),
      .help = "An FLL or FCL file, from which training starts."},
     {"dialect", KEY_CHOICE, .offset = offsetof(fuzzy, dialect), "auto", .choices = dialect_names,
      .help = "Whose meaning an FCL file has."},
@@ -171,7 +171,7 @@ static stampede_status create(controller *self, const config_file *config, const
     fuzzy *own = self->detail;
     if (!own->path)
         return BAD_INPUT(error,
-                         "%s: a fuzzy controller needs rules. Set controller.rule_base to "
+                         "%s: a fuzzy controller needs rules. Set controller.file to "
                          "an FLL or FCL file.",
                          config_where(config, "controller", "kind"));
     self->name = own->path;

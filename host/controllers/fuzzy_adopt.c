@@ -128,7 +128,7 @@ stampede_status fuzzy_adopt_genes(arena *pool, const rule_base *start, const fuz
     if (result.matched == 0)
         return BAD_INPUT(error,
                          "it has no set or rule in common with %s. Name it in "
-                         "controller.rule_base, or leave out --from.",
+                         "controller.file, or leave out --from.",
                          start->file);
     if (result.new_rules > 0)
         text_add(notes, "  rules that are new: %d\n", result.new_rules);
@@ -136,7 +136,7 @@ stampede_status fuzzy_adopt_genes(arena *pool, const rule_base *start, const fuz
         text_add(
             notes,
             "  %d of its conclusions, corners and weights stay as in %s, since this run cannot "
-            "tune them so. To keep all, export it as .fll and name that in controller.rule_base.\n",
+            "tune them so. To keep all, export it as .fll and name that in controller.file.\n",
             result.different, start->file);
     return STAMPEDE_OK;
 }

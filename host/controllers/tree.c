@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const config_key keys[] = {
-    {"tree", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(tree_language, path),
+    {"file", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(tree_language, path),
      .help = "A .tree file. Training starts from its last tree, and may call the others."},
     {"senses", KEY_NAMES, .offset = offsetof(tree_language, senses),
      .help = "The senses that it may test. If none are listed, those that have bins; or all, if "

@@ -3,7 +3,7 @@
 
 #include "host/controllers/tree.h"
 
-#define REMEDY "In place of --from, name its .tree file (see 'stampede export') as controller.tree."
+#define REMEDY "In place of --from, name its .tree file (see 'stampede export') as controller.file."
 
 // The new controller's tree for each of the earlier one's. The main trees match whatever their
 // names.

@@ -18,7 +18,7 @@ static const config_key keys[] = {
              "these, with the other actions in the middle of their ranges; else at random."},
     {"ranges", KEY_SECTION,
      .help = "`action: [low, high]`, within the task's range, to narrow the search."},
-    {"locked", KEY_NAMES, .offset = offsetof(vector, locked),
+    {"lock_actions", KEY_NAMES, .offset = offsetof(vector, locked),
      .help = "Actions that keep their `start`."},
     {0},
 };
@@ -135,7 +135,7 @@ static stampede_status take_sections(controller *self, config_file *config, stam
     const name_list *locked = &((const vector *)self->detail)->locked;
     for (int i = 0; i < locked->count; i++)
         TRY(error_at(lock(self, config, locked->values[i], error), error,
-                     config_where(config, "controller", "locked")));
+                     config_where(config, "controller", "lock_actions")));
     for (int i = 0; i < self->actions.count; i++)
         self->genes_are_set |= self->gene_specs[i].low < self->gene_specs[i].high &&
                                config_find(config, START, self->actions.items[i].name) != NULL;

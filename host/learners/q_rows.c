@@ -84,7 +84,7 @@ static void clear_row(q_rows *self, size_t row, int64_t state) {
     }
 }
 
-stampede_status q_rows_update(q_rows *self, const tally_header *tallied, float least_step,
+stampede_status q_rows_update(q_rows *self, const tally_header *tallied, float min_step,
                               double *change_rms, stampede_error *error) {
     const uint32_t *newcomers = (const uint32_t *)(tallied + 1);
     const cell_tally *tallies = (const cell_tally *)(newcomers + tallied->slots);
@@ -108,7 +108,7 @@ stampede_status q_rows_update(q_rows *self, const tally_header *tallied, float l
     // The two rising lists are merged in place, from their ends.
     const size_t old_rows = self->rows;
     const stampede_status status = q_rows_resize(self, old_rows + waiting, error);
-    updater update = {self, .keep = 1.0 - least_step};
+    updater update = {self, .keep = 1.0 - min_step};
     for (size_t old = old_rows; status == STAMPEDE_OK && old + waiting > 0;) {
         const size_t row = old + waiting - 1;
         const int64_t arrival = waiting > 0 ? (int64_t)(arrivals[waiting - 1] >> 32) : -1;

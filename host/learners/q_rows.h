@@ -22,9 +22,9 @@ void q_rows_destroy(q_rows *self);
 size_t q_rows_tally_bytes(const q_rows *self, size_t slots);
 
 // Moves each value toward the mean of its targets, as far as that many updates in turn would, each
-// with a step of 1 / visits but at least `least_step`. Gives the RMS of the changes. The table is
+// with a step of 1 / visits but at least `min_step`. Gives the RMS of the changes. The table is
 // unchanged unless it succeeds.
-stampede_status q_rows_update(q_rows *self, const tally_header *tallied, float least_step,
+stampede_status q_rows_update(q_rows *self, const tally_header *tallied, float min_step,
                               double *change_rms, stampede_error *error);
 
 #endif

@@ -20,7 +20,7 @@ enum {
 
 typedef struct {
     exploration rules;
-    float lambda, least_step;
+    float lambda, min_step;
     bool hold, count_visits;
 
     q_rows table;
@@ -42,7 +42,7 @@ static const config_key keys[] = {
     {"lambda", KEY_REAL, .offset = offsetof(qlearn, lambda), "0.7", 0, 1,
      .help = "How much of a target is what followed in the episode, and not the next state's "
              "value."},
-    {"least_step", KEY_REAL, .offset = offsetof(qlearn, least_step), "0.003", 0, 1,
+    {"min_step", KEY_REAL, .offset = offsetof(qlearn, min_step), "0.003", 0, 1,
      .help = "An update's step is 1 / visits, but at least this."},
     {0},
 };
@@ -215,8 +215,8 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
         return STAMPEDE_OK;
     const size_t old_rows = own->table.rows;
     TRY(error_at(
-        q_rows_update(&own->table, own->tallies, own->least_step, &report->update_rms, error),
-        error, self->where));
+        q_rows_update(&own->table, own->tallies, own->min_step, &report->update_rms, error), error,
+        self->where));
     own->slots = slots_for(self, own->slots / 4 + 2 * (own->table.rows - old_rows));
     return STAMPEDE_OK;
 }

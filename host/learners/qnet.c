@@ -45,7 +45,7 @@ static const config_key keys[] = {
      .help = "Decisions that an update draws from the replay."},
     {"replay", KEY_INTEGER, .offset = offsetof(qnet, replaying.replay_rows), "100000", 2, 1e9,
      .help = "The latest decisions, which each network keeps."},
-    {"longest_episode", KEY_INTEGER, .offset = offsetof(qnet, replaying.longest_episode), "1000", 1,
+    {"max_decisions", KEY_INTEGER, .offset = offsetof(qnet, replaying.max_decisions), "1000", 1,
      1e8, .help = "Of an episode with more decisions, only the last so many reach the replay."},
     {"return_steps", KEY_INTEGER, .offset = offsetof(qnet, replaying.return_steps), "5", 1, 1000,
      .help = "Decisions whose rewards a target sums, before it takes the target network's word."},
@@ -299,12 +299,12 @@ static void note_loss(learner *self, learner_report *report) {
                              (double)self->brain->decision_ticks;
     if (own->has_noted_loss || report->news[0])
         return;
-    if (decisions > (double)rules->longest_episode + 1.0)
+    if (decisions > (double)rules->max_decisions + 1.0)
         format_into(
             report->news, sizeof report->news,
             "note: episodes last about %.0f decisions, and only the last %d of each are learnt "
-            "from. Raise learner.longest_episode.",
-            decisions, (int)rules->longest_episode);
+            "from. Raise learner.max_decisions.",
+            decisions, (int)rules->max_decisions);
     else if (own->statuses[0].added > rules->replay_rows)
         format_into(report->news, sizeof report->news,
                     "note: an iteration makes %s decisions, and the replay keeps only the last of "

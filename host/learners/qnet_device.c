@@ -35,7 +35,7 @@ static stampede_status make_buffers(qnet_device *self, int device, const control
     if (bytes[BUFFER_TRACES] > room || (double)traces * (double)trace_rows > INT32_MAX)
         return BAD_INPUT(error,
                          "an iteration's episodes need %.3g GB, which is too much for %s. Make "
-                         "learner.episodes or learner.longest_episode smaller.",
+                         "learner.episodes or learner.max_decisions smaller.",
                          bytes[BUFFER_TRACES] / 1e9, facts->name);
     for (int i = 0; i < QNET_BUFFERS; i++)
         TRY(buffer_reserve(on, &self->buffers[i][device], (size_t)bytes[i], error));
@@ -84,7 +84,7 @@ static stampede_status build(qnet_device *self, const learner *method, text glue
     const int64_t longest = explorer_longest_episode(world, brain);
     // The row that is added is for the last look after a time-out.
     const int64_t trace_rows =
-        1 + (longest < self->rules->longest_episode ? longest : self->rules->longest_episode);
+        1 + (longest < self->rules->max_decisions ? longest : self->rules->max_decisions);
     for (int i = 0; i < device->device_count; i++)
         TRY(error_at(make_buffers(self, i, brain, trace_rows, error), error, method->where));
     self->replay_bytes =

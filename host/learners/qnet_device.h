@@ -10,7 +10,7 @@
 typedef struct {
     descent_rules descent;
     int64_t updates, target_every, return_steps;
-    int64_t replay_rows, longest_episode;
+    int64_t replay_rows, max_decisions;
     bool double_q;
 } replay_rules;
 

@@ -268,12 +268,12 @@ static stampede_status publish_next(round_state *self, breeder_report *report,
 
 static void summarise(const play_pool *pool, const play_scores *logged, float *scores,
                       breeder_report *report) {
-    report->fewest_segments = INT64_MAX;
+    report->min_segments = INT64_MAX;
     report->torn_lines = logged->torn_lines;
     double sum = 0.0;
     for (int i = 0; i < pool->count; i++) {
-        if (logged->segments[i] < report->fewest_segments)
-            report->fewest_segments = logged->segments[i];
+        if (logged->segments[i] < report->min_segments)
+            report->min_segments = logged->segments[i];
         scores[i] = (float)(logged->rewards[i] / logged->seconds[i]);
         sum += isfinite(scores[i]) ? scores[i] : 0.0;
         report->faulty_candidates += isfinite(scores[i]) ? 0 : 1;
@@ -292,7 +292,7 @@ static stampede_status judge_and_breed(round_state *self, breeder_report *report
     float scores[PLAY_MOST_CANDIDATES];
     TRY(play_scores_read(log.chars, last->tags, last->count, &logged, error));
     summarise(last, &logged, scores, report);
-    if (report->fewest_segments < owner->rules.segments) {
+    if (report->min_segments < owner->rules.segments) {
         if (logged.is_full)
             unlink(log.chars); // of something else than scores, and games would add no more
         report->outcome = BREEDER_WAITED;

@@ -23,8 +23,8 @@ typedef enum {
 
 typedef struct {
     breeder_outcome outcome;
-    int64_t generation;      // that games now play
-    int64_t fewest_segments; // of any candidate that was to be judged
+    int64_t generation;   // that games now play
+    int64_t min_segments; // of any candidate that was to be judged
     int64_t torn_lines;
     // After BREEDER_BRED, the rewards per second in the generation that has ended.
     float champion_score, mean_score, shipped_score;

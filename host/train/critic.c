@@ -32,13 +32,14 @@ stampede_status critic_try(const critic_rules *rules, rollout *episodes, const f
 stampede_verdict critic_verdict(const critic_rules *rules, const history *past) {
     const double *rates = past->columns[HISTORY_CRITIC_SUCCESS_RATE];
     if (rules->success_rate == 0.0f)
-        return STAMPEDE_NO_CRITIC;
+        return STAMPEDE_CRITIC_NONE;
     if (past->rows == 0 || isnan(rates[past->rows - 1]))
-        return STAMPEDE_UNDECIDED;
+        return STAMPEDE_CRITIC_UNDECIDED;
     if (rates[past->rows - 1] >= rules->success_rate)
-        return STAMPEDE_PASSED;
+        return STAMPEDE_CRITIC_PASSED;
     int64_t tries = 0;
     for (int row = 0; rules->tries > 0 && row < past->rows; row++)
         tries += isnan(rates[row]) ? 0 : 1;
-    return rules->tries > 0 && tries >= rules->tries ? STAMPEDE_GAVE_UP : STAMPEDE_UNDECIDED;
+    return rules->tries > 0 && tries >= rules->tries ? STAMPEDE_CRITIC_GAVE_UP
+                                                     : STAMPEDE_CRITIC_UNDECIDED;
 }

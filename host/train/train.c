@@ -63,7 +63,7 @@ static stampede_progress progress_of(const trainer *self) {
 
 static bool is_over(const trainer *self) {
     return self->state.iterations >= total_iterations(self) ||
-           critic_verdict(&self->plan.critic, &self->state.past) >= STAMPEDE_PASSED;
+           critic_verdict(&self->plan.critic, &self->state.past) >= STAMPEDE_CRITIC_PASSED;
 }
 
 static stampede_status write_metrics(const trainer *self, int first_row, stampede_error *error) {

@@ -21,10 +21,10 @@ typedef enum {
 
 // What the config's critic makes of the champion.
 typedef enum {
-    STAMPEDE_NO_CRITIC = 0,
-    STAMPEDE_UNDECIDED,
-    STAMPEDE_PASSED,
-    STAMPEDE_GAVE_UP,
+    STAMPEDE_CRITIC_NONE = 0,
+    STAMPEDE_CRITIC_UNDECIDED,
+    STAMPEDE_CRITIC_PASSED,
+    STAMPEDE_CRITIC_GAVE_UP,
 } stampede_verdict;
 
 // Where a run stands. Counts include what came before a resume.

@@ -12,7 +12,7 @@ states:
     use: ../../configs/pacesetter.fll
     go_to: {moody: seconds > 2, planned: seconds > 3 (1..5) or gap_m < -5}
   moody:
-    least_seconds: 1..3
+    min_seconds: 1..3
     choose: blend
     rules: moods.fll
     go_to: {paced: true, planned: true}

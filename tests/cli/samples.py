@@ -49,7 +49,7 @@ SAMPLES = {
             "moody",
             FUZZY,
             sets(
-                "controller={kind: fuzzy, rule_base: moody.fll, tune: sets, decision_ticks: 3}",
+                "controller={kind: fuzzy, file: moody.fll, tune: sets, decision_ticks: 3}",
                 "learner={population: 4, episodes: 2}",
                 "validation.episodes=8",
             ),
@@ -76,7 +76,7 @@ SAMPLES = {
         (
             "opener",
             ROOT / "configs/door-llgp.yaml",
-            [*SMALL, *sets("learner.layers.reach.iterations=2", f'controller.tree="{OPENER}"')],
+            [*SMALL, *sets("learner.layers.reach.iterations=2", f'controller.file="{OPENER}"')],
             ROOT / "kernels/tasks/door.c",
         ),
     ],

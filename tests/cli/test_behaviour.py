@@ -20,7 +20,7 @@ PATCHWORK = """\
 ties: random
 states:
   net: {use: skills/net, go_to: {table: seconds > 2..6, mixed: seconds > 2..6}}
-  table: {use: skills/table.h5, least_seconds: 2, go_to: {tree: true, inner: true}}
+  table: {use: skills/table.h5, min_seconds: 2, go_to: {tree: true, inner: true}}
   tree: {use: skills/tree.h5, go_to: {net: seconds > 3, mixed: seconds > 3}}
   inner: {use: skills/inner.h5, go_to: {net: seconds > 4}}
   mixed:

@@ -42,6 +42,11 @@ class Commands(Case):
                 self.assertEqual(err.count("\n"), 1)
         self.assertEqual(os.listdir(), [])
 
+    def test_o_and_out_are_the_same(self):
+        self.call("train", DIAL, "-o", "run", "--iterations", 1, "--backend", "c")
+        self.call("export", "run", "--out", "dial.h5")
+        self.assertEqual(self.result("inspect", "dial.h5")["controller"], "mlp")
+
     def test_json_has_the_promised_keys(self):
         trained = self.result("train", DIAL, "--iterations=3")
         self.assertLessEqual({"iterations", "steps", "seconds", "digest"}, set(trained))

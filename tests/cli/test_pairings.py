@@ -63,7 +63,7 @@ class Pairings(Case):
                     f"controller={controller}",
                     f"learner={{kind: {learner}, episodes: 2, {SMALL[learner]}}}",
                 )
-                train += sets("controller.rule_base=rules.fll") if controller == "fuzzy" else []
+                train += sets("controller.file=rules.fll") if controller == "fuzzy" else []
                 train += sets("controller.file=states.yaml") if controller == "behaviour" else []
                 with self.subTest(task=task, controller=controller, learner=learner):
                     if allowed(choices, controller, learner):

@@ -12,7 +12,7 @@ from support import DIAL, ROOT, SANITIZED, Case, metrics, sets
 RUNNER_TABLE = ROOT / "configs/runner-qtable.yaml"
 AT_RANDOM = ("learner.random_share=1", "learner.hold=false")
 # With these the corridor's targets hold no chance, and a value becomes its target at once.
-EXACT = ("learner.lambda=0", "learner.least_step=1")
+EXACT = ("learner.lambda=0", "learner.min_step=1")
 
 
 class Table(Case):
@@ -35,7 +35,7 @@ class Table(Case):
 
     def test_backward_replay_gives_the_lambda_return(self):
         for lambda_ in (0.5, 1):
-            long = ["max_ticks=5000", "learner.episodes=30000", "learner.least_step=1"]
+            long = ["max_ticks=5000", "learner.episodes=30000", "learner.min_step=1"]
             self.train(*AT_RANDOM, *long, f"learner.lambda={lambda_}", "iterations=20")
             assert_allclose(learnt("values"), q_values(lambda_=lambda_), atol=0.01)
 

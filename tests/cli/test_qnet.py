@@ -44,7 +44,7 @@ class Network(Case):
 
     def test_the_replay_holds_returns_over_several_steps(self):
         # The ring wraps, and so do the traces of the episodes that time out.
-        small = ["learner.replay=500", "learner.longest_episode=7", "max_ticks=12"]
+        small = ["learner.replay=500", "learner.max_decisions=7", "max_ticks=12"]
         self.train(*small, "learner.return_steps=3", "learner.random_share=1", "iterations=4")
         self.assertGreater(learnt("remembered")[0], 500)
         rows = np.roll(learnt("replay"), -learnt("remembered")[0] % 500, axis=0)
@@ -95,7 +95,7 @@ class Network(Case):
         self.assertAlmostEqual(self.result("eval", "run", *TWIN)["mean_return"], 1)
 
     def test_experience_that_is_lost_gets_one_note(self):
-        for key in ("longest_episode", "replay"):
+        for key in ("max_decisions", "replay"):
             train = ["train", NETWORK, *TWIN, "--overwrite", *sets(f"learner.{key}=2")]
             self.assertEqual(self.call(*train)[1].count(f"Raise learner.{key}"), 1)
 
@@ -118,7 +118,7 @@ class Network(Case):
             (["learner.sizes=[2, 9]", "controller.hidden=8"], "Raise controller.hidden"),
             (["learner.learning_rate=[]"], "no learning rate"),
             (["learner.replay=1e9", "learner.copies=1000"], "Make learner.replay smaller"),
-            (["learner.episodes=1e6", "learner.copies=1000"], "learner.longest_episode"),
+            (["learner.episodes=1e6", "learner.copies=1000"], "learner.max_decisions"),
         ):
             with self.subTest(settings=settings):
                 self.refused(["train", NETWORK, *sets(*settings)], words)

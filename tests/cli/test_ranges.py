@@ -34,7 +34,7 @@ class Ranges(Case):
 
     def test_a_table_learns_the_mean_over_a_range(self):
         blind = sets("learner.random_share=1", "learner.hold=false", "learner.lambda=0")
-        short = sets("learner.least_step=1", "learner.episodes=30000", "max_ticks=2")
+        short = sets("learner.min_step=1", "learner.episodes=30000", "max_ticks=2")
         self.call("train", TABLE, *PRIZES, *blind, *short, "--out", "run", *TWIN)
         assert_allclose(learnt("values"), 3 * q_values(), atol=0.1)
         self.assertGreater(abs(learnt("values") - 3 * q_values()).max(), 1e-3)

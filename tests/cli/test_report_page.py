@@ -39,7 +39,7 @@ RuleBlock:
 BEHAVIOUR = """states:
   wait:
     do: {push: 0}
-    least_seconds: 0.5
+    min_seconds: 0.5
     go_to: {slide: left_m > 0}
   slide:
     do: {push: 1}
@@ -79,7 +79,7 @@ class Page(unittest.TestCase):
         Path("states.yaml").write_text(BEHAVIOUR)
         Path("fuzzy.yaml").write_text(
             f"task: {json.dumps(str(SLIDE.with_suffix('.c')))}\niterations: 3\n"
-            "controller: {kind: fuzzy, rule_base: rules.fll, tune: sets}\nlearner: es\n"
+            "controller: {kind: fuzzy, file: rules.fll, tune: sets}\nlearner: es\n"
         )
         stampede("train", "fuzzy.yaml", "--out", MARKUP)
         stampede("train", SLIDE, "--out", "network", *sets("parameters.stride_m=0.12"))

@@ -22,7 +22,7 @@ end_function_block
 """
 
 TUNING = sets(
-    f"controller={{kind: fuzzy, rule_base: {PACESETTER}}}",
+    f"controller={{kind: fuzzy, file: {PACESETTER}}}",
     "controller.tune=[conclusions, sets, outputs, weights]",
     "controller.lock_rules=[1, pace.6]",
     "controller.lock_sets=speed_mps.walking",

@@ -110,7 +110,7 @@ class Trees(Case):
         self.assertGreater(wanted["success_rate"], 0.5)
         self.train("from", 1, "--from", WRITTEN, *sets("learner.population=3"))
         self.assertEqual(self.result("eval", "from", *judge)["digest"], wanted["digest"])
-        start = sets(f"controller.tree={WRITTEN}", "learner={kind: gp, population: 3}")
+        start = sets(f"controller.file={WRITTEN}", "learner={kind: gp, population: 3}")
         self.train("named", 1, *start, *sets("validation.candidates=3"))
         self.assertEqual(*(self.text_of(each).split("\n\n")[0] for each in ("named", WRITTEN)))
         self.assertGreater(self.result("eval", "named", *judge)["success_rate"], 0.5)

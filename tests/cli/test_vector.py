@@ -62,7 +62,7 @@ class Vector(Case):
                 np.testing.assert_allclose(dataset("controller/values"), [5, 2500, -3, 4], 0.05)
 
     def test_a_random_start_fills_the_ranges_and_keeps_the_locks(self):
-        keys = ["ranges={large: [7000, 8000], gear: [1, 5]}", "start.small=5.5", "locked=small"]
+        keys = ["ranges={large: [7000, 8000], gear: [1, 5]}", "start.small=5.5", "lock_actions=small"]
         keys = sets(*[f"controller.{key}" for key in keys], "learner.population=500")
         self.call(*TRAIN, "--iterations", 1, *keys)
         genes = dataset("learner/population")
@@ -86,7 +86,7 @@ class Vector(Case):
         self.call(
             *TRAIN, "--iterations", 1, "--out", "old", *start, *sets("learner.mutation_rate=0")
         )
-        keys = ["ranges={large: [2000, 3000], gear: [2, 4]}", "start.small=6", "locked=small"]
+        keys = ["ranges={large: [2000, 3000], gear: [2, 4]}", "start.small=6", "lock_actions=small"]
         keys = sets(*[f"controller.{key}" for key in keys])
         said = self.call(*TRAIN, "--iterations", 1, "--from", "old", *keys)[1]
         self.assertIn("'large' was 1234 and starts as 2000", said)
@@ -96,8 +96,8 @@ class Vector(Case):
         for setting, words in {
             "start.smal=5": "Did you mean 'small'?",
             "ranges.larg=[1000, 2000]": "Did you mean 'large'?",
-            "locked=gaer": "no action 'gaer'",
-            "locked=gear": "Give it one under controller.start",
+            "lock_actions=gaer": "no action 'gaer'",
+            "lock_actions=gear": "Give it one under controller.start",
             "start.small=7": "from 4.5 to 6",
             "start.gear=3": "choices -1, 2, 4, 8",
             "start=5": "holds keys",

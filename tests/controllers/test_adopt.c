@@ -205,19 +205,19 @@ static void a_rule_base_keeps_its_tuning_through_an_edit(void **state) {
     write_file("new.fll",
                "Engine: e\nInputVariable: wind\nrange: -3 3\nterm: gale Ramp 4 5\n" HUGE_SETS STEER(
                    RIGHT, LEFT) "rule: if wind is gale then steer is right\n" HIGH_RULE LOW_RULE);
-    make_earlier("controller: {kind: fuzzy, rule_base: old.fll, tune: [conclusions, sets, outputs, "
+    make_earlier("controller: {kind: fuzzy, file: old.fll, tune: [conclusions, sets, outputs, "
                  "weights]}");
     earlier.genes[0] = 1;
     earlier.genes[2] = 0;
     store_earlier();
-    assert_ok(adopt("controller: {kind: fuzzy, rule_base: new.fll, tune: [conclusions, sets, "
+    assert_ok(adopt("controller: {kind: fuzzy, file: new.fll, tune: [conclusions, sets, "
                     "outputs, weights]}",
                     task));
     assert_acts_alike(1e-5);
     assert_noted("rules that are new: 1\n");
     assert_null(strstr(text_string(&notes), "stay as in"));
-    assert_ok(adopt("controller: {kind: fuzzy, rule_base: old.fll, tune: [sets, outputs, weights]}",
-                    task));
+    assert_ok(
+        adopt("controller: {kind: fuzzy, file: old.fll, tune: [sets, outputs, weights]}", task));
     assert_noted("1 of its conclusions, corners and weights stay as in");
 }
 

@@ -59,8 +59,8 @@ static const char pedestrian[] =
     "    go_to: {crossing: green}\n"
     "    states:\n"
     "      glancing: {go_to: {talking: true, reading: true}}\n"
-    "      talking: {least_seconds: 2, go_to: {glancing: true, reading: true}}\n"
-    "      reading: {least_seconds: 9, go_to: {glancing: true, talking: true}}\n"
+    "      talking: {min_seconds: 2, go_to: {glancing: true, reading: true}}\n"
+    "      reading: {min_seconds: 9, go_to: {glancing: true, talking: true}}\n"
     "  crossing:\n"
     "    do: {speed: 1}\n"
     "    go_to: {walking: not on_road, run for the pavement: car}\n"
@@ -70,7 +70,7 @@ static const char pedestrian[] =
     "        states:\n"
     "          ahead: {go_to: {being polite: old_person}}\n"
     "          being polite: {do: {speed: 0.5}, go_to: {ahead: not old_person}}\n"
-    "          dodging: {do: {side: 1}, least_seconds: 5, go_to: {ahead: true}}\n"
+    "          dodging: {do: {side: 1}, min_seconds: 5, go_to: {ahead: true}}\n"
     "      run for the pavement: {do: {speed: 3}, go_to: {mingling: true}}\n";
 
 // Whatever it does while it waits, it crosses on green; and a car outranks the people in its way.
@@ -251,7 +251,7 @@ static character fighter_with(const char *top, const char *cover) {
 static void the_strongest_commitment_acts_or_all_blend(void **state) {
     (void)state;
     character all[] = {fighter_with("", ""), fighter_with("choose: blend", ""),
-                       fighter_with("", "weight: 5.4, least_seconds: 3")};
+                       fighter_with("", "weight: 5.4, min_seconds: 3")};
     assert_state(character_step(&all[0]), "hard");
     assert_true(character_action(&all[0], "hard") == 1 && character_action(&all[0], "cover") == 0);
     assert_state(character_step(&all[1]), "hard");

@@ -43,7 +43,7 @@ static void write_machine(const node *nodes, int index, text *out) {
     const node *self = &nodes[index];
     text_add(out, "{do: {state: %d, age: seconds, all: s0 + s1 + s2 + s3}", index);
     if (self->least > 0)
-        text_add(out, ", least_seconds: %d", self->least);
+        text_add(out, ", min_seconds: %d", self->least);
     for (int k = 0; k < self->way_count; k++)
         text_add(out, "%sn%d: s%d and seconds >= %d%s", k == 0 ? ", go_to: {" : "",
                  self->ways[k].to, self->ways[k].sense, self->ways[k].seconds,

@@ -38,7 +38,7 @@ static stampede_status create(const char *file, const char *keys) {
     static const task_ports task = {{senses, 2}, {actions, 1}};
     char yaml[512];
     forget(NULL);
-    format_into(yaml, sizeof yaml, "controller: {kind: fuzzy, rule_base: %s,\n  %s}", file, keys);
+    format_into(yaml, sizeof yaml, "controller: {kind: fuzzy, file: %s,\n  %s}", file, keys);
     write_file("c.yaml", yaml);
     TRY(config_read(&config, "c.yaml", &last_error));
     return controller_create(&brain, &config, &task, &last_error);

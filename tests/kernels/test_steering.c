@@ -449,7 +449,7 @@ static uint32_t check_kernel(game *self, const char *config, stampede_actions ac
     experiment *plan = calloc(1, sizeof *plan);
     assert_ok(experiment_read(
         plan, "c.yaml",
-        LIST("task=steering", "seats=9", "controller.kind=fuzzy", "controller.rule_base=fixed.fll"),
+        LIST("task=steering", "seats=9", "controller.kind=fuzzy", "controller.file=fixed.fll"),
         &last_error));
     enum {
         EPISODES = 11

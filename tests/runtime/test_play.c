@@ -236,7 +236,7 @@ static void scores_add_up_across_games_and_past_torn_lines(void **state) {
     table *self = *state;
     start(self);
     play_segments(self->game, CROWD / 2, 4, 0.5);
-    assert_int_equal(breed(self, BREEDER_WAITED).fewest_segments, SEGMENTS / 2);
+    assert_int_equal(breed(self, BREEDER_WAITED).min_segments, SEGMENTS / 2);
     const char *log = NULL;
     assert_int_equal(count_files(self, "scores-", &log), 1);
     static const char junk[] = "0,9,1e9,1,00000000\n\0\0\0\xFF\n0,9,100";
@@ -253,7 +253,7 @@ static void scores_add_up_across_games_and_past_torn_lines(void **state) {
     setlocale(LC_NUMERIC, "C");
     stampede_play_close(other);
     const breeder_report report = breed(self, BREEDER_BRED);
-    assert_int_equal(report.fewest_segments, SEGMENTS);
+    assert_int_equal(report.min_segments, SEGMENTS);
     assert_int_equal(report.torn_lines, 3);
     assert_near(report.shipped_score, 0.375 - 4, 1e-6);
 }

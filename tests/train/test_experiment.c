@@ -28,7 +28,7 @@ static void each_mistake_gets_its_line_and_a_remedy(void **state) {
         {"controller: {kind: fuzzy, hidden: 3}",
          "c.yaml:2:", "Choose from: kind, decision_ticks, rule_base"},
         {"controller: mpl", "c.yaml:2:", "Did you mean 'mlp'?"},
-        {"controller: fuzzy", "c.yaml", "Set controller.rule_base"},
+        {"controller: fuzzy", "c.yaml", "Set controller.file"},
         {"controller:\n  senses: [speed]", "c.yaml:3:", "Did you mean 'speed_mps'?"},
         {"controller:\n  senses: [gap_m, gap_m]", "c.yaml:3:", "twice"},
         {"controller:\n  one_hot: energy_j", "c.yaml:3:", "has no bins"},
