@@ -12,6 +12,7 @@ typedef struct {
     arena pool;
     text file;        // the bytes that the arrays point into, if they were read
     const char *name; // of that file, for messages
+    bool is_newer;    // whether it was refused for its format version, which the message names
     named_array *arrays;
     int count;
     bool failed;

@@ -3,6 +3,7 @@
 #define HOST_BASE_DIGEST_H
 
 #include <inttypes.h>
+#include <string.h>
 #include <xxhash.h>
 
 #include "host/base/text.h"
@@ -10,6 +11,18 @@
 // A digest starts at 0.
 static inline uint64_t digest_add(uint64_t digest, const void *bytes, size_t size) {
     return XXH64(bytes, size, digest);
+}
+
+// Of a text's words, and of which ones start a line. Files hold such digests, so it cannot change.
+static inline uint64_t digest_add_words(uint64_t digest, const char *string) {
+    for (string += strspn(string, " \t\n"); *string;) {
+        const size_t length = strcspn(string, " \t\n");
+        const size_t gap = strspn(string + length, " \t\n");
+        const bool ends_line = memchr(string + length, '\n', gap) || !string[length + gap];
+        digest = digest_add(digest + ends_line, string, length);
+        string += length + gap;
+    }
+    return digest;
 }
 
 static inline number_text show_digest(uint64_t digest) {

@@ -113,10 +113,7 @@ stampede_status store_import(archive *store, const char *path, stampede_error *e
     const int version = file >= 0 ? read_version(file) : 0;
     importer in = {.store = store, .error = error};
     if (version > FORMAT_VERSION)
-        in.status = BAD_INPUT(error,
-                              "%s: it has format version %d, and this program reads up to %d. Use "
-                              "a newer Stampede.",
-                              path, version, FORMAT_VERSION);
+        in.status = refuse_newer(store, (uint32_t)version, error);
     else if (version < 1 || H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, import_link, &in) < 0)
         in.status = BAD_INPUT(error,
                               "%s: HDF5 cannot read it, or its root has no " VERSION_ATTRIBUTE

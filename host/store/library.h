@@ -1,4 +1,4 @@
-// What the store's writer and importer share about the HDF5 library.
+// What the store's writer and readers share.
 #ifndef HOST_STORE_LIBRARY_H
 #define HOST_STORE_LIBRARY_H
 
@@ -7,6 +7,15 @@
 #include "host/base/archive.h"
 
 #define VERSION_ATTRIBUTE "format_version"
+
+static inline stampede_status refuse_newer(archive *store, uint32_t version,
+                                           stampede_error *error) {
+    store->is_newer = true;
+    return BAD_INPUT(error,
+                     "%s: it has format version %u, and this program reads up to %d. Use a newer "
+                     "Stampede.",
+                     store->name, version, FORMAT_VERSION);
+}
 
 // Call before anything else. The library must not print, and its exit handler crashes after a
 // failed close.

@@ -2,17 +2,12 @@
 #include <string.h>
 
 #include "host/base/file.h"
+#include "host/store/library.h"
 #include "host/store/store.h"
 
-static stampede_status explain(seal_verdict verdict, const seal_header *header,
-                               const archive *store, stampede_error *error) {
+static stampede_status explain(seal_verdict verdict, const archive *store, stampede_error *error) {
     const char *path = store->name;
     const bool is_hdf5 = strncmp(text_string(&store->file), "\x89HDF", 4) == 0;
-    if (verdict == SEAL_NEWER)
-        return BAD_INPUT(error,
-                         "%s: it has format version %u, and this program reads up to %d. Use a "
-                         "newer Stampede.",
-                         path, header->format_version, FORMAT_VERSION);
     if (verdict == SEAL_ABSENT && !is_hdf5)
         return BAD_INPUT(error, "%s: this is not a Stampede .h5 file. Check the path.", path);
     return BAD_INPUT(error,
@@ -33,8 +28,10 @@ stampede_status store_read(archive *store, const char *path, stampede_error *err
     seal_header header;
     const seal_verdict verdict =
         stampede_seal_check(store->file.chars, store->file.length, &header);
+    if (verdict == SEAL_NEWER)
+        return refuse_newer(store, header.format_version, error);
     if (verdict != SEAL_WHOLE)
-        return explain(verdict, &header, store, error);
+        return explain(verdict, store, error);
     for (size_t index = 0; index < header.entry_count; index++)
         archive_add_array(store, "", stampede_seal_array(store->file.chars, index));
     return store->failed ? NO_MEMORY(error) : STAMPEDE_OK;
