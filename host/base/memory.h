@@ -1,12 +1,16 @@
-// How much memory the machine has.
+// How much memory this process may use, so that a job which needs more is refused before it starts.
 #ifndef HOST_BASE_MEMORY_H
 #define HOST_BASE_MEMORY_H
 
 #include <stdint.h>
-#include <unistd.h>
 
-static inline uint64_t memory_bytes(void) {
-    return (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-}
+#include "host/base/error.h"
+
+// The machine's, or less under `ulimit` or in a container.
+uint64_t memory_bytes(void);
+
+// Refuses a job that needs more than that. `remedy` is a sentence. The message does not say where.
+stampede_status memory_check(double bytes, const char *remedy, stampede_error *error,
+                             const char *job_format, ...) PRINTF_LIKE(4, 5);
 
 #endif
