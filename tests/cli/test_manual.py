@@ -1,6 +1,7 @@
-"""The manual's links lead somewhere, and the README lists all of its pages."""
+"""The manual's links lead somewhere, the README lists its pages, and its learner compiles."""
 
 import re
+import subprocess
 import unittest
 
 from support import ROOT
@@ -36,6 +37,14 @@ class Manual(unittest.TestCase):
     def test_the_readmes_table_has_every_page(self):
         rows = "\n".join(re.findall(r"^\|.*", prose(README), re.M))
         self.assertEqual(sorted({ROOT / path for path, _ in links(rows)}), PAGES)
+
+    def test_the_example_learner_compiles(self):
+        (learner,) = re.findall(
+            r"```c\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S
+        )
+        command = ["cc", "-fsyntax-only", "-Wall", "-Werror", "-I.", "-Iinclude", "-xc", "-"]
+        built = subprocess.run(command, input=learner, cwd=ROOT, text=True, capture_output=True)
+        self.assertEqual(built.returncode, 0, built.stderr)
 
 
 if __name__ == "__main__":
