@@ -1,4 +1,4 @@
-# The thesis's growing algorithm: tries a hidden layer of 1 unit, then of 2, and so on, until a
+# Nkya's growing algorithm: tries a hidden layer of 1 unit, then of 2, and so on, until a
 # network wins 0.9 of its races (docs/q-learning.md).
 task: runner
 parameters:
