@@ -1,11 +1,11 @@
 // Runs a controller on rows of senses, with no task. Senses lie as [block][sense][lane], and
 // actions likewise; each item takes launch->item_jobs of the launch->jobs blocks. With MEMORY there
 // is one item and one lane.
-STAMPEDE_FUNCTION void infer_item(uint32_t item, const launch_arguments *launch,
-                                  STAMPEDE_GLOBAL const float *restrict values,
-                                  STAMPEDE_GLOBAL const lane_float *restrict all_senses,
-                                  STAMPEDE_GLOBAL lane_float *restrict all_actions,
-                                  STAMPEDE_GLOBAL lane_float *restrict kept) {
+KERNEL_BODY void infer_item(uint32_t item, const launch_arguments *launch,
+                            STAMPEDE_GLOBAL const float *restrict values,
+                            STAMPEDE_GLOBAL const lane_float *restrict all_senses,
+                            STAMPEDE_GLOBAL lane_float *restrict all_actions,
+                            STAMPEDE_GLOBAL lane_float *restrict kept) {
     lane_row memory[MEMORY + 1];
     for (int word = 0; word < MEMORY; word++)
         memory[word].all = kept[word];

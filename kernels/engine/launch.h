@@ -87,6 +87,14 @@ STAMPEDE_FUNCTION uint32_t digest_float(uint32_t digest, float value) {
 #define shared_swap_if(word, expected, wanted) __sync_val_compare_and_swap(word, expected, wanted)
 #endif
 
+// Starts the name_item of a large kernel. PoCL makes three entry points of each kernel, and would
+// compile an inlined body once for each.
+#if defined(__OPENCL_VERSION__) && defined(STAMPEDE_CLANG_BUILTINS)
+#define KERNEL_BODY static __attribute__((noinline, unused))
+#else
+#define KERNEL_BODY STAMPEDE_FUNCTION
+#endif
+
 // A replay takes the rollout's functions but not its kernels, which would only slow the compiler.
 #ifdef STAMPEDE_REPLAY
 #define KERNEL(name, buffers)

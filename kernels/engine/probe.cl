@@ -1,8 +1,8 @@
 // What a device is asked before its first use: known answers, and a timing of each lane width.
 
 // Hashes one kind of arithmetic over random operands. host/engine/self_test.c names the kinds.
-STAMPEDE_FUNCTION void self_test_item(uint32_t kind, const launch_arguments *launch,
-                                      STAMPEDE_GLOBAL uint32_t *answers) {
+KERNEL_BODY void self_test_item(uint32_t kind, const launch_arguments *launch,
+                                STAMPEDE_GLOBAL uint32_t *answers) {
     uint32_t digest = DIGEST_START;
     for (uint32_t trial = 0U; trial < launch->jobs; trial++) {
         uint32_t words[4] = {trial, 0U, 0U, 0U};

@@ -163,12 +163,11 @@ STAMPEDE_FUNCTION void replay_tick(lane_team *team, const stampede_parameters *p
     out->progress.is_over = ended || team->tick[0] >= MAX_TICKS;
 }
 
-STAMPEDE_FUNCTION void
-replay_item(const launch_arguments *launch, STAMPEDE_GLOBAL const float *values,
-            STAMPEDE_GLOBAL const float *fixed, STAMPEDE_GLOBAL uint32_t *record,
-            STAMPEDE_GLOBAL uint32_t *saved, STAMPEDE_GLOBAL replay_progress *kept,
-            STAMPEDE_GLOBAL float *rows, STAMPEDE_GLOBAL int32_t *frame_starts,
-            STAMPEDE_GLOBAL stampede_shape *shapes) {
+KERNEL_BODY void replay_item(const launch_arguments *launch, STAMPEDE_GLOBAL const float *values,
+                             STAMPEDE_GLOBAL const float *fixed, STAMPEDE_GLOBAL uint32_t *record,
+                             STAMPEDE_GLOBAL uint32_t *saved, STAMPEDE_GLOBAL replay_progress *kept,
+                             STAMPEDE_GLOBAL float *rows, STAMPEDE_GLOBAL int32_t *frame_starts,
+                             STAMPEDE_GLOBAL stampede_shape *shapes) {
     const team_buffers buffers = {
         .launch = launch, .values = values, .opponents = fixed + OPPONENTS_START};
     recorder out = {*kept, rows, frame_starts, shapes};

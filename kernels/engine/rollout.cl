@@ -98,7 +98,7 @@ STAMPEDE_FUNCTION void lane_idle(lane_team *team, int lane) {
 // progress    a count of unfinished items, then a flag for each item that has finished
 // traces      [item][lane][learner's seat][TRACE_WORDS], for a learner that explores
 // experience  where that learner's kernel leaves what it has seen
-STAMPEDE_FUNCTION void rollout_item(
+KERNEL_BODY void rollout_item(
     uint32_t item, const launch_arguments *launch, STAMPEDE_VALUES const float *restrict population,
     STAMPEDE_VALUES const float *opponents, STAMPEDE_GLOBAL const float *fixed,
     STAMPEDE_GLOBAL uint32_t *restrict records, STAMPEDE_GLOBAL uint32_t *restrict saved,

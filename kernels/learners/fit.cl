@@ -1,8 +1,8 @@
 // Fits networks to one batch of examples by least squares: backprop.cl with nothing around it, for
 // the benchmark to time and for the tests to check. An example is its inputs, then its targets.
-STAMPEDE_FUNCTION void fit_item(uint32_t item, const launch_arguments *launch, floats parts,
-                                floats workspaces, STAMPEDE_GLOBAL const network_status *statuses,
-                                STAMPEDE_GLOBAL const float *restrict examples) {
+KERNEL_BODY void fit_item(uint32_t item, const launch_arguments *launch, floats parts,
+                          floats workspaces, STAMPEDE_GLOBAL const network_status *statuses,
+                          STAMPEDE_GLOBAL const float *restrict examples) {
     if (crew_of(item) >= launch->jobs)
         return;
     const network net = network_at(crew_of(item), parts, workspaces, statuses);

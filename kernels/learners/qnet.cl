@@ -173,10 +173,9 @@ STAMPEDE_FUNCTION void samples_pass(const network *net, int pass, const_floats r
     }
 }
 
-STAMPEDE_FUNCTION void learn_item(uint32_t item, const launch_arguments *launch, floats parts,
-                                  floats workspaces, STAMPEDE_GLOBAL const network_status *statuses,
-                                  const_floats replays,
-                                  STAMPEDE_GLOBAL replay_sample *all_samples) {
+KERNEL_BODY void learn_item(uint32_t item, const launch_arguments *launch, floats parts,
+                            floats workspaces, STAMPEDE_GLOBAL const network_status *statuses,
+                            const_floats replays, STAMPEDE_GLOBAL replay_sample *all_samples) {
     const uint32_t number = crew_of(item);
     if (number >= launch->jobs)
         return;
