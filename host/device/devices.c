@@ -34,6 +34,13 @@ static bool home_cache_folder(char *path, size_t size) {
     return usable_folder(path);
 }
 
+bool private_folder(const char *path) {
+    mkdir(path, 0700);
+    struct stat facts;
+    return lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == getuid() &&
+           (facts.st_mode & 077) == 0;
+}
+
 bool cache_folder(char *path, size_t size) {
     if (home_cache_folder(path, size))
         return true;
@@ -41,10 +48,7 @@ bool cache_folder(char *path, size_t size) {
     const char *temporary = getenv("TMPDIR");
     format_into(path, size, "%s/stampede-cache-%u", temporary && temporary[0] ? temporary : "/tmp",
                 (unsigned)getuid());
-    mkdir(path, 0700);
-    struct stat facts;
-    return lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == getuid() &&
-           (facts.st_mode & 077) == 0 && usable_folder(path);
+    return private_folder(path) && usable_folder(path);
 }
 
 static void prepare_drivers(int threads) {

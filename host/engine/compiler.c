@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "host/base/digest.h"
 #include "host/base/file.h"
 #include "host/device/opencl.h"
 
@@ -85,4 +87,49 @@ void compiler_finish(compiler_job *job) {
     }
     text_destroy(&job->log);
     memset(job, 0, sizeof *job);
+}
+
+// The predefined macros give the compiler's version, and the instructions that it may use: machines
+// with different CPUs can share a home.
+static bool digest_compiler(const char *compiler, uint64_t *digest) {
+    static const char *const flags[] = {"-march=native", "-E", "-dM", NULL};
+    compiler_job job = {0};
+    text macros = {0};
+    stampede_error ignored;
+    const bool known = compiler_run(&job, compiler, "", (const char *const *const[]){flags, NULL},
+                                    &ignored) == STAMPEDE_OK &&
+                       job.succeeded &&
+                       file_read(job.product, MEBIBYTES(1), &macros, &ignored) == STAMPEDE_OK;
+    *digest = digest_add(digest_add(0, compiler, strlen(compiler)), macros.chars, macros.length);
+    text_destroy(&macros);
+    compiler_finish(&job);
+    return known;
+}
+
+bool compiler_cache_path(const char *compiler, const char *source, const char *const *const *flags,
+                         char path[PATH_MAX]) {
+    char cache[PATH_MAX];
+    uint64_t digest;
+    if (!cache_folder(cache, sizeof cache) || !digest_compiler(compiler, &digest))
+        return false;
+    for (; *flags; flags++) {
+        for (const char *const *flag = *flags; *flag; flag++)
+            digest = digest_add(digest, *flag, strlen(*flag));
+    }
+    digest = digest_add(digest, source, strlen(source));
+    format_into(path, PATH_MAX, "%s/compiled", cache);
+    if (!private_folder(path))
+        return false;
+    format_into(path, PATH_MAX, "%s/compiled/%s", cache, show_digest(digest).chars);
+    return true;
+}
+
+// The job's folder is in the cache too, so the product appears whole, whoever else is making it.
+void compiler_keep(const compiler_job *job, const char *path) {
+    const int file = open(job->product, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return;
+    if (fsync(file) == 0)
+        rename(job->product, path);
+    close(file);
 }

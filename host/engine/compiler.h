@@ -1,4 +1,4 @@
-// Runs one of the system's compilers on a source, in a folder of its own.
+// Runs one of the system's compilers on a source, in a folder of its own, and keeps what it makes.
 #ifndef HOST_ENGINE_COMPILER_H
 #define HOST_ENGINE_COMPILER_H
 
@@ -24,5 +24,12 @@ stampede_status compiler_run(compiler_job *job, const char *compiler, const char
                              const char *const *const *flags, stampede_error *error);
 // Removes the files, and leaves the job as {0}.
 void compiler_finish(compiler_job *job);
+
+// Where the user's cache keeps the product of this source, compiler, flags and CPU. It may not be
+// there yet. Gives false if nothing can be kept.
+bool compiler_cache_path(const char *compiler, const char *source, const char *const *const *flags,
+                         char path[PATH_MAX]);
+// Moves the job's product there. The cache only saves time, so its faults are not reported.
+void compiler_keep(const compiler_job *job, const char *path);
 
 #endif

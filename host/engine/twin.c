@@ -17,17 +17,18 @@ const char *twin_compiler(void) {
     return name && name[0] ? name : "cc";
 }
 
+static const char *const always[] = {"-std=gnu11",
+                                     "-march=native",
+                                     "-ffp-contract=off",
+                                     "-DSTAMPEDE_CONTRACTION_IS_OFF",
+                                     "-fno-math-errno",
+                                     "-shared",
+                                     "-fPIC",
+                                     "-lm",
+                                     NULL};
+
 stampede_status twin_build(const char *source, const char *const *flags, compiler_job *job,
                            backend_program **program, stampede_error *error) {
-    static const char *const always[] = {"-std=gnu11",
-                                         "-march=native",
-                                         "-ffp-contract=off",
-                                         "-DSTAMPEDE_CONTRACTION_IS_OFF",
-                                         "-fno-math-errno",
-                                         "-shared",
-                                         "-fPIC",
-                                         "-lm",
-                                         NULL};
     TRY(compiler_run(job, twin_compiler(), source,
                      (const char *const *const[]){always, flags, NULL}, error));
     if (job->start_errno != 0)
@@ -41,13 +42,21 @@ stampede_status twin_build(const char *source, const char *const *flags, compile
     return *program ? STAMPEDE_OK : backend_explain_log(dlerror(), error);
 }
 
-// The flags are the fastest that keep the bits. Nothing reads the exception flags.
 static stampede_status build(backend *self, const char *source, backend_program **program,
                              stampede_error *error) {
     (void)self;
+    // The fastest that keep the bits. Nothing reads the exception flags.
+    static const char *const fast[] = {"-O3", "-fno-trapping-math", NULL};
+    char kept[PATH_MAX];
+    const bool keeps = compiler_cache_path(twin_compiler(), source,
+                                           (const char *const *const[]){always, fast, NULL}, kept);
+    *program = keeps ? dlopen(kept, RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (*program)
+        return STAMPEDE_OK;
     compiler_job job = {0};
-    const stampede_status status = twin_build(
-        source, (const char *const[]){"-O3", "-fno-trapping-math", NULL}, &job, program, error);
+    const stampede_status status = twin_build(source, fast, &job, program, error);
+    if (status == STAMPEDE_OK && keeps)
+        compiler_keep(&job, kept);
     compiler_finish(&job);
     return status;
 }
