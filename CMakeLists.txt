@@ -1,17 +1,29 @@
 cmake_minimum_required(VERSION 3.16)
-project(stampede VERSION 0.1.0 LANGUAGES C)
+project(stampede LANGUAGES C)
 
-option(STAMPEDE_RUNTIME_ONLY "Build only the runtime, which needs no other library" OFF)
+file(STRINGS include/stampede/version.h version REGEX "^#define STAMPEDE_VERSION_[A-Z]+ [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(GET version 0 PROJECT_VERSION_MAJOR)
+list(JOIN version . PROJECT_VERSION)
+
+# Inside another project's build, only the runtime is added, and that project's settings stand.
+string(COMPARE EQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} on_its_own)
+string(COMPARE NOTEQUAL ${PROJECT_SOURCE_DIR} ${CMAKE_SOURCE_DIR} inside_another)
+
+option(STAMPEDE_RUNTIME_ONLY "Build only the runtime, which needs no other library" ${inside_another})
+option(STAMPEDE_INSTALL "Add the rules for cmake --install" ${on_its_own})
 option(STAMPEDE_TESTS "Build the tests" OFF)
 option(STAMPEDE_MPI "Train under mpirun, if MPI is installed" ON)
 option(STAMPEDE_WERROR "Treat warnings as errors" OFF)
 option(STAMPEDE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+if(on_its_own)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
 endif()
 set(CMAKE_C_STANDARD 11)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 # Contraction must be off wherever the shared arithmetic is compiled: it changes the bits.
@@ -28,9 +40,13 @@ if(STAMPEDE_SANITIZE)
   target_link_options(stampede_options INTERFACE ${sanitizers})
 endif()
 
-include(GNUInstallDirs)
+if(STAMPEDE_INSTALL OR NOT STAMPEDE_RUNTIME_ONLY)
+  include(GNUInstallDirs)
+endif()
+include(host/package/headers.cmake)
 add_subdirectory(host/runtime)
 if(STAMPEDE_RUNTIME_ONLY)
+  include(host/package/libraries.cmake)
   return()
 endif()
 
@@ -78,9 +94,20 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
   COMMENT "Embedding the kernels" VERBATIM)
 target_sources(stampede_base PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
 
+# What train.h declares, and no other name, for programs that embed the trainer.
+set_target_properties(stampede_train PROPERTIES C_VISIBILITY_PRESET hidden)
+add_library(stampede_trainer SHARED $<TARGET_OBJECTS:stampede_train> host/runtime/version.c)
+add_library(stampede::trainer ALIAS stampede_trainer)
+target_compile_definitions(stampede_train PRIVATE STAMPEDE_BUILDING_SHARED)
+target_link_libraries(stampede_trainer PRIVATE stampede_train INTERFACE stampede_task)
+target_link_options(stampede_trainer PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(stampede_trainer PROPERTIES EXPORT_NAME trainer
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
 file(GLOB cli_sources CONFIGURE_DEPENDS host/cli/*.c bench/*.c)
 add_executable(stampede ${cli_sources})
-target_compile_definitions(stampede PRIVATE STAMPEDE_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
+set_source_files_properties(host/cli/help.c PROPERTIES COMPILE_DEFINITIONS PROGRAM_TO_DATA="${to_data}")
 target_link_libraries(stampede PRIVATE stampede_check stampede_report)
 if(STAMPEDE_MPI)
   find_package(MPI QUIET COMPONENTS C)
@@ -89,6 +116,13 @@ if(STAMPEDE_MPI AND MPI_C_FOUND)
   set_source_files_properties(host/cli/launcher.c PROPERTIES COMPILE_DEFINITIONS STAMPEDE_HAS_MPI)
   target_link_libraries(stampede PRIVATE MPI::MPI_C)
 endif()
+
+include(host/package/libraries.cmake)
+include(host/package/program.cmake)
+if(inside_another)
+  return()
+endif()
+include(host/package/packages.cmake)
 
 # One benchmark compares with libfuzzylite 6. It is under the GPL, so only a separate program links
 # to it, and that is never installed.
@@ -103,7 +137,6 @@ if(FUZZYLITE_LIBRARY AND FUZZYLITE_INCLUDE AND FUZZYLITE_COMPILER)
   add_dependencies(stampede stampede-fuzzylite)
 endif()
 
-install(TARGETS stampede)
 add_subdirectory(docs/examples/pasture)
 
 if(STAMPEDE_TESTS)

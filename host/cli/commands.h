@@ -3,7 +3,14 @@
 #define HOST_CLI_COMMANDS_H
 
 #include "host/base/json.h"
+#include "host/base/suggest.h"
 #include "host/cli/options.h"
+
+// It ends with a row that has no name.
+extern const cli_command cli_commands[];
+
+// Finds the one that `hint` wants. A refusal also suggests names that `hint` was offered before.
+stampede_status command_find(suggestion *hint, const cli_command **found, stampede_error *error);
 
 stampede_status command_new(cli_options *options, stampede_error *error);
 stampede_status command_check(cli_options *options, stampede_error *error);
@@ -23,6 +30,8 @@ stampede_status command_bench(cli_options *options, stampede_error *error);
 void print_notice(const char *message, void *context);
 // To stderr, and safe in a signal handler.
 void print_from_signal(const char *message);
+// As one word of a shell's command, in quotes if it needs them.
+void print_shell_word(const char *word);
 // Prints the object and frees it.
 stampede_status print_json(json_t *object, stampede_error *error);
 json_t *json_time_split(const stampede_time_split *split);

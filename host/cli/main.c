@@ -7,69 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "host/base/suggest.h"
 #include "host/cli/commands.h"
+#include "host/cli/help.h"
 #include "host/cli/launcher.h"
-#include "host/train/experiment.h"
-
-static const cli_command commands[] = {
-    {"new", "DIR", "Write a task and its config, to start from.", FOR_NEW, command_new},
-    {"check", "CONFIG", "Look for faults in a config's task.", FOR_CHECK, command_check},
-    {"train", "CONFIG", "Train a controller, and leave it in a run folder.", FOR_TRAIN,
-     command_train},
-    {"eval", "CONTROLLER", "Judge a controller on episodes that training never saw.", FOR_EVAL,
-     command_eval},
-    {"report", "DIR...", "Write a page with runs' results, learning curves and replays.",
-     FOR_REPORT, command_report},
-    {"export", "CONTROLLER", "Write a controller as a file of its own.", FOR_EXPORT,
-     command_export},
-    {"infer", "CONTROLLER", "Give a controller's actions for each row of senses.", FOR_INFER,
-     command_infer, "INPUTS.csv"},
-    {"inspect", "FILE", "Describe a controller, a checkpoint or a run folder.", FOR_INSPECT,
-     command_inspect},
-    {"route", "MAP", "Find the shortest way through a level for each scenario.", FOR_ROUTE,
-     command_route, "SCEN"},
-    {"breed", "DIR", "Improve a game's controller from its scores, while it is played.", FOR_BREED,
-     command_breed},
-    {"mine", "SOURCE...", "Extract guiding paths from runs of gp, or from .tree files.", FOR_MINE,
-     command_mine},
-    {"devices", NULL, "List the OpenCL devices, and run the self-test on each.", FOR_DEVICES,
-     command_devices},
-    {"bench", NULL, "Time the kernels against the same source as plain C.", FOR_BENCH,
-     command_bench},
-};
-
-static void print_usage(FILE *to) {
-    fprintf(to, "usage: stampede COMMAND [OPTIONS]\n\n");
-    for (int i = 0; i < COUNT_OF(commands); i++)
-        fprintf(to, "  %-7s%-24s%s\n", commands[i].name, command_operands(&commands[i]).chars,
-                commands[i].summary);
-    fprintf(to,
-            "\nA CONTROLLER is an .h5 file, an .fll or .fcl rule base, a .yaml behaviour, a .tree "
-            "file,\nor a run folder.\n"
-            "'stampede COMMAND --help' lists a command's options, and 'stampede help config' "
-            "the config keys.\n");
-}
-
-static stampede_status print_config_keys(stampede_error *error) {
-    text page = {0};
-    experiment_describe_keys(&page);
-    const stampede_status status = text_status(&page, error);
-    printf("%s", text_string(&page));
-    text_destroy(&page);
-    return status;
-}
-
-static stampede_status find_command(const char *name, const cli_command **found,
-                                    stampede_error *error) {
-    suggestion hint = {.wanted = name};
-    for (*found = commands; *found < commands + COUNT_OF(commands); ++*found) {
-        if (strcmp((*found)->name, name) == 0)
-            return STAMPEDE_OK;
-        suggestion_offer(&hint, (*found)->name);
-    }
-    return BAD_INPUT(error, "there is no command '%s'. %s", name, suggestion_remedy(&hint));
-}
 
 static stampede_status run(char **arguments, cli_options *options, stampede_error *error) {
     const char *name = arguments[0];
@@ -77,23 +17,14 @@ static stampede_status run(char **arguments, cli_options *options, stampede_erro
         printf("stampede %s\n", STAMPEDE_VERSION);
         return STAMPEDE_OK;
     }
-    const bool help =
-        strcmp(name, "help") == 0 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0;
-    if (help && !arguments[1]) {
-        print_usage(stdout);
-        return STAMPEDE_OK;
-    }
-    if (help && strcmp(arguments[1], "config") == 0)
-        return print_config_keys(error);
+    if (strcmp(name, "help") == 0 || strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0)
+        return help_print(arguments[1], error);
     const cli_command *command;
-    TRY(find_command(arguments[help ? 1 : 0], &command, error));
-    if (!help)
-        TRY(launcher_agree(&options->ranks, options_parse(options, command, arguments + 1, error),
-                           error));
-    if (!help && !options->help)
-        return command->run(options, error);
-    options_print_help(command);
-    return STAMPEDE_OK;
+    suggestion hint = {.wanted = name};
+    TRY(command_find(&hint, &command, error));
+    TRY(launcher_agree(&options->ranks, options_parse(options, command, arguments + 1, error),
+                       error));
+    return options->help ? help_print(name, error) : command->run(options, error);
 }
 
 // On a CPU a task runs inside this process, so its faults arrive as signals.
@@ -130,7 +61,7 @@ static void explain_exit(void) {
 
 int main(int count, char **arguments) {
     if (count < 2) {
-        print_usage(stderr);
+        help_print_usage(stderr);
         return STAMPEDE_BAD_INPUT;
     }
     signal(SIGXFSZ, SIG_IGN); // a file-size limit is then an ordinary write error

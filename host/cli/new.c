@@ -22,18 +22,6 @@ static stampede_status write_file(const char *path, int file, stampede_error *er
     return file_replace(path, &(byte_span){content, strlen(content)}, 1, error);
 }
 
-// The path as one word of a shell's command.
-static void print_word(const char *path) {
-    if (!path[strcspn(path, " \t\n'\"\\$`&|;<>()*?[]{}#~!")]) {
-        fputs(path, stdout);
-        return;
-    }
-    putchar('\'');
-    for (; *path; path++)
-        *path == '\'' ? fputs("'\\''", stdout) : putchar(*path);
-    putchar('\'');
-}
-
 stampede_status command_new(cli_options *options, stampede_error *error) {
     const char *folder = options->operand;
     if (!folder[0] || (path_exists(folder) && !path_is_folder(folder)))
@@ -62,7 +50,7 @@ stampede_status command_new(cli_options *options, stampede_error *error) {
     printf("wrote %s and %s. Next:", paths[TASK], paths[CONFIG]);
     for (int step = 0; step < 2; step++) {
         printf("\n    stampede %s ", step == 0 ? "check" : "train");
-        print_word(paths[CONFIG]);
+        print_shell_word(paths[CONFIG]);
     }
     printf("\n");
     return STAMPEDE_OK;

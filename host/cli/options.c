@@ -1,32 +1,16 @@
 #include "host/cli/options.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "host/base/suggest.h"
 
-typedef enum {
-    FLAG_SWITCH,
-    FLAG_TEXT,
-    FLAG_NUMBER,
-    FLAG_SETTING,
-} flag_type;
-
-typedef struct {
-    const char *name, *value_name;
-    unsigned commands;
-    flag_type type;
-    size_t offset;
-    int64_t low, high;
-    const char *help;
-} cli_flag;
-
 #define FIELD(name) offsetof(cli_options, name)
+#define DIALECTS "fuzzylite jfuzzylogic iec"
 #define FOR_SHARING (FOR_TRAIN | FOR_EVAL)
 #define FOR_COMPUTING (FOR_TRAIN | FOR_EVAL | FOR_REPORT | FOR_BENCH)
 
-static const cli_flag flags[] = {
+const cli_flag cli_flags[] = {
     {"--out", "DIR", FOR_TRAIN, FLAG_TEXT, FIELD(out),
      .help = "the run folder (default: runs/ and the config's name)"},
     {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output),
@@ -57,10 +41,11 @@ static const cli_flag flags[] = {
     {"--world", NULL, FOR_EXPORT, FLAG_SWITCH, FIELD(world),
      .help = "write the .h with which a game plays the task as it was trained"},
     {"--dialect", "NAME", FOR_TRAIN | FOR_EVAL | FOR_INFER | FOR_INSPECT, FLAG_TEXT, FIELD(dialect),
+     .choices = DIALECTS,
      .help = "read FCL as fuzzylite, jfuzzylogic or iec does (default: detected)"},
-    {"--dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(dialect),
+    {"--dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(dialect), .choices = DIALECTS,
      .help = "fuzzylite, jfuzzylogic or iec: of the .fcl that is written, or else read"},
-    {"--from-dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(from_dialect),
+    {"--from-dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(from_dialect), .choices = DIALECTS,
      .help = "of the .fcl that is read (default: detected)"},
     {"--commitments", NULL, FOR_INFER, FLAG_SWITCH, FIELD(commitments),
      .help = "also give the rules' commitment to each term of each output"},
@@ -80,7 +65,8 @@ static const cli_flag flags[] = {
     {"--once", NULL, FOR_BREED, FLAG_SWITCH, FIELD(once),
      .help = "publish a generation if one is due, and exit"},
     {"--backend", "opencl|c", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_INFER, FLAG_TEXT,
-     FIELD(backend), .help = "c runs the same source as plain C, compiled by $CC or cc"},
+     FIELD(backend), .choices = "opencl c",
+     .help = "c runs the same source as plain C, compiled by $CC or cc"},
     {"--device", "N[,N]", FOR_SHARING, FLAG_TEXT, FIELD(device),
      .help = "as 'stampede devices' numbers them; several share the work (default: the best)"},
     {"--device", "N", (FOR_COMPUTING | FOR_INFER | FOR_CHECK) & ~FOR_SHARING, FLAG_TEXT,
@@ -106,12 +92,13 @@ static const cli_flag flags[] = {
      "choose the episodes, as eval does"},
     {"--set", "KEY=VALUE", FOR_CHECK, FLAG_SETTING,
      .help = "override a config key, such as seats=4"},
-    {"--backend", "opencl|c", FOR_CHECK, FLAG_TEXT, FIELD(backend),
+    {"--backend", "opencl|c", FOR_CHECK, FLAG_TEXT, FIELD(backend), .choices = "opencl c",
      .help = "c leaves out the OpenCL device"},
     {"--strict", NULL, FOR_CHECK, FLAG_SWITCH, FIELD(strict), .help = "fail on warnings too"},
     {"--json", NULL, FOR_ALL, FLAG_SWITCH, FIELD(json),
      .help = "print the result as one JSON object"},
-    {"--help", NULL, FOR_ALL, FLAG_SWITCH, FIELD(help), .help = "print this"},
+    {"--help", NULL, FOR_ALL, FLAG_SWITCH, FIELD(help), .help = "print the command's options"},
+    {0},
 };
 
 static void *field_of(cli_options *options, const cli_flag *flag) {
@@ -164,7 +151,7 @@ static stampede_status take_flag(cli_options *options, const cli_command *comman
     char name[64];
     format_into(name, sizeof name, "%.*s", (int)strcspn(argument, "="), argument);
     suggestion hint = {.wanted = name};
-    for (const cli_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+    for (const cli_flag *flag = cli_flags; flag->name; flag++) {
         if (!(flag->commands & command->flags))
             continue;
         suggestion_offer(&hint, flag->name);
@@ -242,7 +229,7 @@ static stampede_status fill_compute(cli_options *options, const cli_command *com
 
 stampede_status options_parse(cli_options *options, const cli_command *command, char **arguments,
                               stampede_error *error) {
-    for (const cli_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
+    for (const cli_flag *flag = cli_flags; flag->name; flag++) {
         if (flag->type == FLAG_NUMBER)
             *(int64_t *)field_of(options, flag) = NOT_GIVEN;
     }
@@ -280,16 +267,4 @@ number_text command_operands(const cli_command *command) {
                 command->operand ? command->operand : "", command->second ? " " : "",
                 command->second ? command->second : "");
     return shown;
-}
-
-void options_print_help(const cli_command *command) {
-    printf("usage: stampede %s%s [OPTIONS]\n\n%s\n\n", command->name,
-           command_operands(command).chars, command->summary);
-    for (const cli_flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
-        char usage[64];
-        format_into(usage, sizeof usage, "%s %s", flag->name,
-                    flag->value_name ? flag->value_name : "");
-        if (flag->commands & command->flags)
-            printf("  %-22s%s\n", usage, flag->help);
-    }
 }

@@ -1,4 +1,4 @@
-// The command line, parsed. One table of flags drives parsing and help.
+// The command line, parsed. One table of flags drives parsing, help, the man page and completion.
 #ifndef HOST_CLI_OPTIONS_H
 #define HOST_CLI_OPTIONS_H
 
@@ -57,6 +57,26 @@ typedef struct {
     const char *second; // the name of a second operand, or null
 } cli_command;
 
+typedef enum {
+    FLAG_SWITCH,
+    FLAG_TEXT,
+    FLAG_NUMBER,
+    FLAG_SETTING,
+} flag_type;
+
+typedef struct {
+    const char *name, *value_name;
+    unsigned commands;
+    flag_type type;
+    size_t offset;
+    int64_t low, high;
+    const char *help;
+    const char *choices; // the values for a shell to offer, with blanks between, or null
+} cli_flag;
+
+// It ends with a row that has no name.
+extern const cli_flag cli_flags[];
+
 // `arguments` are those after the command's name, and end with null.
 stampede_status options_parse(cli_options *options, const cli_command *command, char **arguments,
                               stampede_error *error);
@@ -64,6 +84,5 @@ stampede_status options_add_setting(cli_options *options, const char *setting,
                                     stampede_error *error);
 // Its operands' names, each after a blank.
 number_text command_operands(const cli_command *command);
-void options_print_help(const cli_command *command);
 
 #endif

@@ -17,6 +17,17 @@ void print_from_signal(const char *message) {
         errno = interrupted_errno;
 }
 
+void print_shell_word(const char *word) {
+    if (!word[strcspn(word, " \t\n'\"\\$`&|;<>()*?[]{}#~!")]) {
+        fputs(word, stdout);
+        return;
+    }
+    putchar('\'');
+    for (; *word; word++)
+        *word == '\'' ? fputs("'\\''", stdout) : putchar(*word);
+    putchar('\'');
+}
+
 stampede_status print_json(json_t *object, stampede_error *error) {
     if (!object)
         return NO_MEMORY(error);

@@ -3,6 +3,7 @@
 #define STAMPEDE_COMPUTE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 typedef enum {
     STAMPEDE_BACKEND_OPENCL = 0,
@@ -23,6 +24,7 @@ typedef struct {
     // Devices besides `device`, with which it shares the episodes by their measured speed.
     int more_devices[STAMPEDE_MAX_DEVICES - 1];
     int more_device_count;
+    uint64_t reserved_[8];
 } stampede_compute;
 
 // Processes that train one run together, as under MPI. Each calls stampede_train with the same

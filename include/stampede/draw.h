@@ -41,7 +41,7 @@ enum {
     STAMPEDE_TEXT_BYTES = 40, // with the closing 0; a longer text is cut
 };
 
-// What a shape is, and the fields that it uses besides its colour.
+// What a shape is, and the fields that it uses besides its colour. A later release may add kinds.
 enum {
     STAMPEDE_SHAPE_CIRCLE,   // a, size
     STAMPEDE_SHAPE_RING,     // a, size

@@ -19,6 +19,7 @@ typedef struct {
     stampede_load_options load; // every candidate has the shipped controller's rows
     double segment_seconds;     // for which a character keeps a candidate; 5
     double poll_seconds;        // between visits to the folder; 0.5
+    uint64_t reserved_[8];
 } stampede_play_options;
 
 STAMPEDE_API stampede_play_options stampede_default_play_options(void);

@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "status.h"
+#include "version.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,6 +34,7 @@ typedef struct {
     // serves every controller of a task.
     const char *const *senses;
     const char *const *actions;
+    uint64_t reserved_[8];
 } stampede_load_options;
 
 STAMPEDE_API stampede_load_options stampede_default_load_options(void);
@@ -49,7 +51,8 @@ STAMPEDE_API stampede_status stampede_load_memory(const void *bytes, size_t size
 // Takes null too.
 STAMPEDE_API void stampede_unload(stampede_controller *controller);
 
-// A sense or an action. What it points to lasts as long as the controller.
+// A sense or an action. It lasts as long as the controller, which owns it, so a later release may
+// add fields at its end.
 typedef struct {
     const char *name;
     float low, high;     // both 0 for a sense that you listed and the controller does not read

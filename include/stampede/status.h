@@ -2,7 +2,7 @@
 #ifndef STAMPEDE_STATUS_H
 #define STAMPEDE_STATUS_H
 
-// Marks what a shared library exports.
+// Marks what a shared library exports. Define STAMPEDE_BUILDING_SHARED only to build one.
 #if defined(STAMPEDE_BUILDING_SHARED) && defined(_WIN32)
 #define STAMPEDE_API __declspec(dllexport)
 #elif defined(STAMPEDE_BUILDING_SHARED)

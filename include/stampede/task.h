@@ -14,6 +14,8 @@
 //
 // stampede_step gives the tick's reward. stampede_judge runs once, after the last tick, and says
 // whether the seat succeeded.
+//
+// A name that ends in '_' is internal, and so is one from kernels/ that the manual does not give.
 #ifndef STAMPEDE_TASK_H
 #define STAMPEDE_TASK_H
 

@@ -1,5 +1,8 @@
-// The trainer as a library: what `stampede train` and `stampede eval` call.
-// Start each options struct from its default function, so that your code survives new fields.
+// The trainer as a library: what `stampede train` and `stampede eval` call. See docs/install.md.
+//
+// Start each options struct from its default function, so that your code survives new fields. No
+// argument may be null. Make one call at a time in a process: opening a device sets PoCL's
+// environment variables, and HDF5 may be built without locks.
 #ifndef STAMPEDE_TRAIN_H
 #define STAMPEDE_TRAIN_H
 
@@ -8,6 +11,7 @@
 
 #include "compute.h"
 #include "status.h"
+#include "version.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,6 +38,7 @@ typedef struct {
     double seconds;
     double champion_return, champion_success_rate; // on the validation episodes
     stampede_verdict verdict;                      // the last two end the run
+    uint64_t reserved_[8];
 } stampede_progress;
 
 // The library never prints. Either function may be null.
@@ -53,6 +58,7 @@ typedef struct {
     stampede_listener listener;
     const volatile sig_atomic_t *stop; // once set, training saves and gives STAMPEDE_INTERRUPTED
     stampede_ranks ranks;
+    uint64_t reserved_[16];
 } stampede_train_options;
 
 // Where the iterations' time went, since this start. The first two are the first device's.
@@ -67,23 +73,25 @@ typedef struct {
     uint64_t digest;                     // of the learner's whole state and the champion
     uint64_t exchanges, exchanged_bytes; // gathers among the ranks, and all of their parts
     stampede_time_split time_split;
+    uint64_t reserved_[16];
 } stampede_train_result;
 
-stampede_train_options stampede_default_train_options(void);
+STAMPEDE_API stampede_train_options stampede_default_train_options(void);
 
 // `result` is filled after STAMPEDE_OK and STAMPEDE_INTERRUPTED.
-stampede_status stampede_train(const stampede_train_options *options, stampede_train_result *result,
-                               stampede_error *error);
+STAMPEDE_API stampede_status stampede_train(const stampede_train_options *options,
+                                            stampede_train_result *result, stampede_error *error);
 
 typedef struct {
-    const char *controller; // an .h5 file, an .fll or .fcl rule base, or a run folder
+    const char *controller; // a run folder, or an .h5, .fll, .fcl, .tree or .yaml file
     const char *dialect;    // of an .fcl file: iec, jfuzzylogic or fuzzylite; null to detect it
     const char *config;     // null for the world that the controller was trained in
-    const char *const *settings;
+    const char *const *settings; // as for training
     uint32_t episodes;
     uint64_t seed; // no seed gives an episode that training or validation has used
     stampede_compute compute;
     stampede_listener listener;
+    uint64_t reserved_[16];
 } stampede_eval_options;
 
 #define STAMPEDE_MAX_METRICS 64
@@ -101,12 +109,13 @@ typedef struct {
     stampede_metric_mean metrics[STAMPEDE_MAX_METRICS];
     int metric_count;
     uint64_t digest; // of every action and reward in the controller's seats
+    uint64_t reserved_[16];
 } stampede_eval_result;
 
-stampede_eval_options stampede_default_eval_options(void);
+STAMPEDE_API stampede_eval_options stampede_default_eval_options(void);
 
-stampede_status stampede_eval(const stampede_eval_options *options, stampede_eval_result *result,
-                              stampede_error *error);
+STAMPEDE_API stampede_status stampede_eval(const stampede_eval_options *options,
+                                           stampede_eval_result *result, stampede_error *error);
 
 #ifdef __cplusplus
 }

@@ -13,7 +13,7 @@
 #error "Fast maths changes how a task plays. Build this file without it."
 #endif
 
-// Plain data with no pointers, so it can be copied or saved as it is.
+// Plain data with no pointers, so it can be copied or saved as it is, for the same task and export.
 typedef struct {
     int tick; // ticks completed
     uint32_t key[2];
