@@ -46,6 +46,13 @@ stampede_status controller_choose_senses(controller *self, const name_list *want
     return STAMPEDE_OK;
 }
 
+stampede_status controller_take_actions(controller *self, const port_list *offered,
+                                        stampede_error *error) {
+    for (int i = 0; i < offered->count; i++)
+        TRY(port_add(&self->pool, &self->actions, &offered->items[i], error));
+    return STAMPEDE_OK;
+}
+
 stampede_status controller_create(controller *self, config_file *config, const task_ports *task,
                                   stampede_error *error) {
     const char *names[COUNT_OF(controller_kinds)] = {0};

@@ -79,6 +79,9 @@ struct controller_kind {
     // Null, or adds what the runtime needs and cannot work out from what `save` writes. `self` has
     // been loaded from a file, and the archive borrows nothing from it.
     void (*save_program)(const controller *self, archive *store, const char *group);
+    // Null, or changes some of senses[row][sense], from which a file's known answers follow, to
+    // ones that chance would seldom meet.
+    void (*probe)(const controller *self, size_t rows, float *senses);
     // How many genes these are, if a learner may change their number; else null. Such a controller
     // is created with none, and has no gene_specs.
     size_t (*length)(const controller *self, const float *genes);
@@ -129,6 +132,8 @@ stampede_status controller_start(controller *self, const controller_kind *kind, 
 // Takes the `wanted` senses, or all that are offered if none is named. Messages do not say where.
 stampede_status controller_choose_senses(controller *self, const name_list *wanted,
                                          const port_list *offered, stampede_error *error);
+stampede_status controller_take_actions(controller *self, const port_list *offered,
+                                        stampede_error *error);
 stampede_status controller_make_genes(controller *self, int64_t count, stampede_error *error);
 
 #endif

@@ -37,11 +37,15 @@ static const config_key keys[] = {
     {0},
 };
 
+int mlp_first_output(const port_list *actions, int place) {
+    int first = 0;
+    for (int i = 0; i < place; i++)
+        first += actions->items[i].point_count > 0 ? actions->items[i].point_count : 1;
+    return first;
+}
+
 static int output_count(const controller *self) {
-    int count = 2 * self->memory_count;
-    for (int i = 0; i < self->actions.count; i++)
-        count += self->actions.items[i].point_count > 0 ? self->actions.items[i].point_count : 1;
-    return count;
+    return mlp_first_output(&self->actions, self->actions.count) + 2 * self->memory_count;
 }
 
 static int layer_size(const mlp *net, int layer) {
@@ -79,8 +83,7 @@ static stampede_status make_layers(controller *self, stampede_error *error) {
 static stampede_status create(controller *self, const config_file *config, const task_ports *task,
                               stampede_error *error) {
     TRY(mlp_inputs_create(self, &((mlp *)self->detail)->inputs, config, &task->senses, error));
-    for (int i = 0; i < task->actions.count; i++)
-        TRY(port_add(&self->pool, &self->actions, &task->actions.items[i], error));
+    TRY(controller_take_actions(self, &task->actions, error));
     return error_at(make_layers(self, error), error, config_where(config, "controller", "hidden"));
 }
 

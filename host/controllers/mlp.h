@@ -25,6 +25,8 @@ typedef struct {
 extern const char *const mlp_activations[];
 
 mlp_shape mlp_shape_of(const controller *self);
+// The first output of the action at this place; for the place after the last, how many they have.
+int mlp_first_output(const port_list *actions, int place);
 
 // The hook `adopt`, in mlp_adopt.c.
 stampede_status mlp_adopt(controller *self, const controller *earlier, text *notes,

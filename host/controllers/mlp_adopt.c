@@ -155,13 +155,6 @@ static void draw_unit(layer to, int number, int unit) {
     }
 }
 
-static int first_output(const port_list *actions, int action) {
-    int first = 0;
-    for (int i = 0; i < action; i++)
-        first += actions->items[i].point_count > 0 ? actions->items[i].point_count : 1;
-    return first;
-}
-
 // The output that gives `value` to an action that is a range.
 static double output_for(const port *action, double value) {
     return 2.0 * (value - action->low) / ((double)action->high - action->low) - 1.0;
@@ -205,10 +198,10 @@ static void carry_outputs(const controller *self, const controller *earlier, lay
             text_add(notes, "  '%s' was a choice and is now a range, so it starts afresh\n",
                      action->name);
         if (!before || lost)
-            rest_action(action, to, first_output(&self->actions, i));
+            rest_action(action, to, mlp_first_output(&self->actions, i));
         else
-            carry_action(from, before, first_output(&earlier->actions, place), to, action,
-                         first_output(&self->actions, i));
+            carry_action(from, before, mlp_first_output(&earlier->actions, place), to, action,
+                         mlp_first_output(&self->actions, i));
     }
     const int words = self->memory_count, old_words = earlier->memory_count;
     for (int part = 2; part > 0; part--) { // the values, then the gates

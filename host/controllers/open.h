@@ -18,7 +18,7 @@ bool path_names_behaviour(const char *path);
 bool path_names_stored(const char *path);
 // Reads an .h5 file, or a run folder's champion.
 stampede_status controller_read_stored(archive *store, const char *path, stampede_error *error);
-// From an FLL rule base. With a task, its actions are that task's.
+// From a rule base's text. With a task, its actions are that task's.
 stampede_status controller_from_fll(controller *self, const char *name, const char *fll,
                                     const task_ports *task, stampede_error *error);
 

@@ -80,12 +80,17 @@ void port_describe(const port *described, const char *points_name, text *out) {
                  show_float(described->points[i]).chars);
 }
 
+void ports_list_names(const port_list *ports, text *out) {
+    for (int i = 0; i < ports->count; i++)
+        text_add(out, "%s%s", i > 0 ? "\n" : "", ports->items[i].name);
+}
+
 void ports_save(const port_list *ports, const char *points_name, archive *store,
                 const char *group) {
     text names = {0};
+    ports_list_names(ports, &names);
     float *ranges = arena_take(&store->pool, 2 * (size_t)ports->count, sizeof *ranges);
     for (int i = 0; ranges && i < ports->count; i++) {
-        text_add(&names, "%s%s", i > 0 ? "\n" : "", ports->items[i].name);
         ranges[2 * (size_t)i] = ports->items[i].low;
         ranges[2 * (size_t)i + 1] = ports->items[i].high;
     }

@@ -37,6 +37,8 @@ bool ports_allow_the_same(const port *a, const port *b);
 // Writes kernel source that makes the lane_float `variable` one of the action's legal values.
 void port_emit_nearest(const port *action, const char *variable, text *out);
 void port_describe(const port *described, const char *points_name, text *out);
+// One on each line.
+void ports_list_names(const port_list *ports, text *out);
 
 // `points_name` is "edges" or "choices".
 void ports_save(const port_list *ports, const char *points_name, archive *store, const char *group);

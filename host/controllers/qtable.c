@@ -195,8 +195,7 @@ static stampede_status create(controller *self, const config_file *config, const
     TRY(error_at(choose_senses(self, &task->senses, error), error,
                  config_where(config, "controller", "senses")));
     TRY(error_at(choose_bins(self, error), error, config_where(config, "controller", "bins")));
-    for (int i = 0; i < task->actions.count; i++)
-        TRY(port_add(&self->pool, &self->actions, &task->actions.items[i], error));
+    TRY(controller_take_actions(self, &task->actions, error));
     TRY(error_at(check_ports(self, error), error,
                  config_where(config, "controller",
                               config_find(config, "controller", "bins") ? "bins" : "kind")));
@@ -270,6 +269,21 @@ static stampede_status load(controller *self, const archive *store, const char *
     return STAMPEDE_OK;
 }
 
+// Random senses would seldom meet the table's rows, so every other row is one of its states.
+static void probe(const controller *self, size_t rows, float *senses) {
+    const size_t visited = qtable_rows(self->genes);
+    for (size_t row = 0; visited > 0 && row < rows; row += 2) {
+        int state = (int)stampede_float_bits(self->genes[1 + row * visited / rows]);
+        for (int i = self->senses.count - 1; i >= 0; i--) {
+            const port *sense = &self->senses.items[i];
+            const int bin = state % (sense->point_count + 1);
+            senses[row * (size_t)self->senses.count + (size_t)i] =
+                bin > 0 ? sense->points[bin - 1] : sense->low;
+            state /= sense->point_count + 1;
+        }
+    }
+}
+
 void qtable_emit_rows(const controller *self, text *out) {
     text_add(out, "    uint32_t states[LANES] = {0U}, rows[LANES];\n    lane_float bin;\n");
     for (int i = 0; i < self->senses.count; i++) {
@@ -319,6 +333,7 @@ const controller_kind qtable_kind = {
     .load = load,
     .emit = emit,
     .describe = describe,
+    .probe = probe,
     .length = length,
     .adopt = qtable_adopt,
 };

@@ -18,19 +18,15 @@ static void drop_folder(archive *store, const char *folder) {
     store->count = kept;
 }
 
-static stampede_status add_program(archive *store, stampede_error *error) {
-    controller loaded = {0};
-    const stampede_status status = controller_load(&loaded, store, "controller", error);
-    if (status == STAMPEDE_OK && loaded.kind->save_program)
-        loaded.kind->save_program(&loaded, store, PROGRAM);
-    for (int i = 0; status == STAMPEDE_OK && i < loaded.part_count; i++) {
-        const controller *part = &loaded.parts[i];
+static void add_programs(const controller *loaded, archive *store) {
+    if (loaded->kind->save_program)
+        loaded->kind->save_program(loaded, store, PROGRAM);
+    for (int i = 0; i < loaded->part_count; i++) {
+        const controller *part = &loaded->parts[i];
         if (part->kind->save_program)
             part->kind->save_program(part, store,
                                      archive_group(store, "controller/part_%d/program", i));
     }
-    controller_destroy(&loaded);
-    return status;
 }
 
 // Mostly within the range, sometimes on a bin's edge or outside, and in the last row NaN.
@@ -45,23 +41,8 @@ static float probe(const stampede_port *sense, uint32_t row, uint32_t column) {
     return sense->low + (row % 8 == 5 ? 1.5f * share - 0.25f : share) * (sense->high - sense->low);
 }
 
-// Random senses would seldom meet a table's rows, so every other row is one of its states.
-static void probe_states(const stampede_controller *model, const named_array *states,
-                         float *senses) {
-    for (size_t row = 0; states->shape[0] > 0 && row < KNOWN_ANSWERS; row += 2) {
-        int64_t state = ((const int64_t *)states->data)[row * states->shape[0] / KNOWN_ANSWERS];
-        for (int i = model->senses.count - 1; i >= 0; i--) {
-            const stampede_port *sense = &model->senses.ports[i];
-            const int64_t bin = state % (sense->point_count + 1);
-            senses[row * (size_t)model->senses.count + (size_t)i] =
-                bin > 0 ? sense->points[bin - 1] : sense->low;
-            state /= sense->point_count + 1;
-        }
-    }
-}
-
-static stampede_status add_answers(const stampede_controller *model, archive *store,
-                                   stampede_error *error) {
+static stampede_status add_answers(const controller *loaded, const stampede_controller *model,
+                                   archive *store, stampede_error *error) {
     const size_t columns[] = {(size_t)model->senses.count, (size_t)model->output_count,
                               (size_t)model->actions.count};
     const size_t memory_count = (size_t)model->memory_count;
@@ -74,8 +55,8 @@ static stampede_status add_answers(const stampede_controller *model, archive *st
     for (size_t i = 0; i < KNOWN_ANSWERS * columns[0]; i++)
         senses[i] = probe(&model->senses.ports[i % columns[0]], (uint32_t)(i / columns[0]),
                           (uint32_t)(i % columns[0]));
-    if (model->kind == &stampede_qtable_kind)
-        probe_states(model, archive_find(store, "controller", "states"), senses);
+    if (loaded->kind->probe)
+        loaded->kind->probe(loaded, KNOWN_ANSWERS, senses);
     for (size_t row = 0; row < KNOWN_ANSWERS; row++)
         stampede_model_act(model, 1, senses + row * columns[0],
                            memory + row % BLOCK_ROWS * memory_count, outputs + row * columns[1],
@@ -95,16 +76,24 @@ static reader reader_of(const archive *store, stampede_error *error) {
     return (reader){store->name, "controller", store->arrays, (size_t)store->count, .error = error};
 }
 
-stampede_status ship_prepare(archive *store, stampede_error *error) {
-    drop_folder(store, "/program/");
-    drop_folder(store, "/answers/");
-    TRY(store->failed ? NO_MEMORY(error) : add_program(store, error));
+static stampede_status prepare(controller *loaded, archive *store, stampede_error *error) {
+    TRY(store->failed ? NO_MEMORY(error) : controller_load(loaded, store, "controller", error));
+    add_programs(loaded, store);
     if (store->failed)
         return NO_MEMORY(error);
     reader in = reader_of(store, error);
     stampede_controller *model = stampede_model_read(&in, (stampede_allocator){0});
-    const stampede_status status = model ? add_answers(model, store, error) : in.status;
+    const stampede_status status = model ? add_answers(loaded, model, store, error) : in.status;
     stampede_unload(model);
+    return status;
+}
+
+stampede_status ship_prepare(archive *store, stampede_error *error) {
+    drop_folder(store, "/program/");
+    drop_folder(store, "/answers/");
+    controller loaded = {0};
+    const stampede_status status = prepare(&loaded, store, error);
+    controller_destroy(&loaded);
     return status;
 }
 

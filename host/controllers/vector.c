@@ -55,8 +55,7 @@ static stampede_status create(controller *self, const config_file *config, const
                               stampede_error *error) {
     (void)config;
     TRY(port_add(&self->pool, &self->senses, &task->senses.items[0], error));
-    for (int i = 0; i < task->actions.count; i++)
-        TRY(port_add(&self->pool, &self->actions, &task->actions.items[i], error));
+    TRY(controller_take_actions(self, &task->actions, error));
     return controller_make_genes(self, self->actions.count, error);
 }
 

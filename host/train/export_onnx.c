@@ -126,12 +126,12 @@ static onnx_value add_layers(network_writer *self, onnx_value value) {
     return value;
 }
 
-// `first` is the action's first output, and is moved past its last.
-static onnx_value add_action(network_writer *self, onnx_value outputs, const port *action,
-                             int *first) {
-    const int count = action->point_count > 0 ? action->point_count : 1;
-    onnx_value value = column_run(self, outputs, *first, count);
-    *first += count;
+static onnx_value add_action(network_writer *self, onnx_value outputs, int place) {
+    const port_list *actions = &self->brain->actions;
+    const port *action = &actions->items[place];
+    const int first = mlp_first_output(actions, place);
+    const int count = mlp_first_output(actions, place + 1) - first;
+    onnx_value value = column_run(self, outputs, first, count);
     if (action->point_count > 0) {
         onnx_value operands[2] = {onnx_floats(&self->graph, action->points, 0, (size_t)count)};
         operands[1] = onnx_node(&self->graph, "ArgMax", &value, 1, "axis", 1);
@@ -177,9 +177,9 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
         inputs = onnx_node(&self->graph, "Concat", (onnx_value[]){inputs, memory}, 2, "axis", 1);
     }
     const onnx_value outputs = add_layers(self, inputs);
-    int output_count = 0;
+    const int output_count = mlp_first_output(ports, ports->count);
     for (int i = 0; i < ports->count; i++)
-        actions[i] = add_action(self, outputs, &ports->items[i], &output_count);
+        actions[i] = add_action(self, outputs, i);
     onnx_output(&self->graph, "actions",
                 onnx_node(&self->graph, "Concat", actions, ports->count, "axis", 1), ports->count);
     onnx_output(&self->graph, "outputs",
@@ -188,11 +188,6 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
         onnx_output(&self->graph, "next_memory", next_memory(self, memory, outputs, output_count),
                     words);
     return STAMPEDE_OK;
-}
-
-static void list_names(const port_list *ports, text *out) {
-    for (int i = 0; i < ports->count; i++)
-        text_add(out, "%s%s", i > 0 ? "\n" : "", ports->items[i].name);
 }
 
 static stampede_status write_onnx(const subject *source, const char *path, text *out,
@@ -206,8 +201,8 @@ static stampede_status write_onnx(const subject *source, const char *path, text 
     network_writer self = {brain, mlp_shape_of(brain)};
     const stampede_status status = add_network(&self, error);
     text senses = {0}, actions = {0};
-    list_names(&brain->senses, &senses);
-    list_names(&brain->actions, &actions);
+    ports_list_names(&brain->senses, &senses);
+    ports_list_names(&brain->actions, &actions);
     const number_text ticks = show_double((double)brain->decision_ticks);
     const number_text seconds = show_float(brain->tick_seconds);
     const char *const metadata[] = {"senses",
