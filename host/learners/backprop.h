@@ -32,8 +32,7 @@ enum {
 typedef struct {
     engine *device;
     backend_program *program;
-    size_t
-        networks; // it may be lowered, and raised again up to the number that it was created with
+    size_t networks; // in use; any number up to that with which it was created
     size_t genes, part_floats;
     double update_fmas; // of one pass forward and one back
     growing_buffer buffers[BACKPROP_BUFFERS];

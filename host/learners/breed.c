@@ -30,6 +30,15 @@ size_t breed_rank(const float *fitness, size_t population, ranked_individual *ra
     return fit;
 }
 
+size_t breed_copy_best(const ranked_individual *ranking, size_t fit, size_t most,
+                       const float *population, size_t gene_count, float *genes) {
+    size_t rank = 0;
+    for (; rank < most && rank < fit; rank++)
+        memcpy(genes + rank * gene_count, population + ranking[rank].individual * gene_count,
+               gene_count * sizeof *genes);
+    return rank;
+}
+
 void breed_scale_wheel(ranked_individual *ranking, size_t fit, float doubling) {
     double wheel = 0.0;
     for (size_t rank = 0; rank < fit; rank++) {

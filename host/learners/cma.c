@@ -245,14 +245,9 @@ static size_t nominate(learner *self, size_t most, float *genes) {
     const cma *own = self->detail;
     const search *space = &own->space;
     search_nominate(space, genes);
-    size_t count = 1;
-    for (; count < most && count <= space->population / 2 &&
-           isfinite(space->ranking[count - 1].fitness);
-         count++)
-        memcpy(genes + count * space->genes,
-               own->genes + space->ranking[count - 1].individual * space->genes,
-               space->genes * sizeof *genes);
-    return count;
+    const size_t movers = space->fit < space->population / 2 ? space->fit : space->population / 2;
+    return 1 + breed_copy_best(space->ranking, movers, most - 1, own->genes, space->genes,
+                               genes + space->genes);
 }
 
 static void expose(const learner *self, archive *store, const char *group) {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "host/controllers/choices.h"
-#include "kernels/base/random.h"
+#include "kernels/base/exact_math.h"
 
 enum {
     SCHEDULE_COOLING,
@@ -125,10 +125,7 @@ static stampede_status play_game(explorer *self, int game, rollout_request *requ
 stampede_status explorer_play(explorer *self, const learner_step *step, rollout_request request,
                               rollout_score *scores, learner_report *report,
                               stampede_error *error) {
-    request.seed = step->seed;
-    request.stream = STAMPEDE_STREAM_TRAINING;
-    request.iteration = step->iteration;
-    request.stop = step->stop;
+    request = learner_request(step, request);
     uint64_t steps = 0;
     rollout_score *next = scores;
     for (int game = 0; game < GAME_KINDS; game++) {

@@ -7,7 +7,6 @@
 #include "host/base/memory.h"
 #include "host/learners/experience.h"
 #include "host/learners/overlap.h"
-#include "kernels/base/random.h"
 
 enum {
     MAX_POPULATION = 100000000
@@ -220,13 +219,8 @@ static stampede_status score_children(learner *self, const learner_step *step, c
     const size_t count = (size_t)own->rules.population;
     const size_t genes = (size_t)self->brain->gene_count;
     const int64_t first = own->trial_episodes > 0 ? own->trial_episodes : own->episodes;
-    rollout_request request = {own->children,
-                               count,
-                               (uint32_t)first,
-                               step->seed,
-                               STAMPEDE_STREAM_TRAINING,
-                               step->iteration,
-                               .stop = step->stop};
+    rollout_request request =
+        learner_request(step, (rollout_request){own->children, count, (uint32_t)first});
     const slice_breeder breeder = {breed_children, &(nursery){own, how}, genes};
     TRY(step->iteration == 0
             ? rollout_score_all(step->episodes, &request, own->scores, error)
@@ -316,12 +310,8 @@ static stampede_status conclude(learner *self, stampede_error *error) {
 
 static size_t nominate(learner *self, size_t most, float *genes) {
     const ga *own = self->detail;
-    const size_t count = (size_t)self->brain->gene_count;
-    size_t rank = 0;
-    for (; rank < most && rank < own->fit; rank++)
-        memcpy(genes + rank * count, own->population + own->ranking[rank].individual * count,
-               count * sizeof *genes);
-    return rank;
+    return breed_copy_best(own->ranking, own->fit, most, own->population,
+                           (size_t)self->brain->gene_count, genes);
 }
 
 static void expose(const learner *self, archive *store, const char *group) {

@@ -7,7 +7,6 @@
 #include "host/learners/gp_breed.h"
 #include "host/learners/gp_layers.h"
 #include "host/learners/learner.h"
-#include "kernels/base/random.h"
 
 typedef struct {
     gp_rules rules;
@@ -212,10 +211,10 @@ static stampede_status score_children(const learner *self, const gp_layer *layer
                                       const learner_step *step, learner_report *report,
                                       stampede_error *error) {
     const gp *own = self->detail;
-    const rollout_request request = {
-        own->children,     population_of(own),       (uint32_t)own->episodes,
-        step->seed,        STAMPEDE_STREAM_TRAINING, own->fixed_episodes ? 0 : step->iteration,
-        .stop = step->stop};
+    rollout_request request = learner_request(
+        step, (rollout_request){own->children, population_of(own), (uint32_t)own->episodes});
+    if (own->fixed_episodes)
+        request.iteration = 0;
     rollout *episodes = layer->episodes ? layer->episodes : step->episodes;
     const uint64_t before = rollout_get_totals(episodes).steps;
     TRY(rollout_score_all(episodes, &request, own->scores, error));

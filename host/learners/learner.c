@@ -95,6 +95,14 @@ void learner_destroy(learner *self) {
     *self = (learner){0};
 }
 
+rollout_request learner_request(const learner_step *step, rollout_request request) {
+    request.seed = step->seed;
+    request.stream = STAMPEDE_STREAM_TRAINING;
+    request.iteration = step->iteration;
+    request.stop = step->stop;
+    return request;
+}
+
 void learner_key(const learner_step *step, uint32_t number, uint32_t key[2]) {
     stampede_derive_key((uint32_t)step->seed, (uint32_t)(step->seed >> 32), STAMPEDE_STREAM_LEARNER,
                         step->iteration, number, key);

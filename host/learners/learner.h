@@ -96,6 +96,8 @@ void learner_save(const learner *self, archive *store);
 stampede_status learner_load(learner *self, const archive *store, stampede_error *error);
 void learner_destroy(learner *self);
 
+// `request`, on the iteration's training episodes.
+rollout_request learner_request(const learner_step *step, rollout_request request);
 // The key of an iteration's random numbers, for one individual or for whatever `number` stands for.
 void learner_key(const learner_step *step, uint32_t number, uint32_t key[2]);
 

@@ -346,13 +346,8 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
 static size_t nominate(learner *self, size_t most, float *genes) {
     qnet *own = self->detail;
     const size_t fit = breed_rank(own->fitness, own->networks, own->ranking);
-    const size_t count = (size_t)self->brain->gene_count;
-    most = most < fit ? most : fit;
-    for (size_t rank = 0; rank < most; rank++)
-        memcpy(genes + rank * count,
-               own->parts[PART_WEIGHTS] + own->ranking[rank].individual * count,
-               count * sizeof *genes);
-    return most;
+    return breed_copy_best(own->ranking, fit, most, own->parts[PART_WEIGHTS],
+                           (size_t)self->brain->gene_count, genes);
 }
 
 static void describe_nominee(const learner *self, size_t rank, char *out, size_t size) {

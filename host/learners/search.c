@@ -44,16 +44,13 @@ void search_start(search *self, const learner_step *step) {
 
 stampede_status search_score(search *self, const learner_step *step, rollout_request request,
                              learner_report *report, stampede_error *error) {
+    request = learner_request(step, request);
     request.individuals = self->population;
-    request.seed = step->seed;
-    request.stream = STAMPEDE_STREAM_TRAINING;
-    request.iteration = step->iteration;
-    request.stop = step->stop;
     TRY(rollout_score_all(step->episodes, &request, self->scores, error));
     *report = learner_summarise(self->scores, self->population);
     for (size_t i = 0; i < self->population; i++)
         self->fitness[i] = self->scores[i].mean_return;
-    breed_rank(self->fitness, self->population, self->ranking);
+    self->fit = breed_rank(self->fitness, self->population, self->ranking);
     return STAMPEDE_OK;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     float *fitness;
     rollout_score *scores;
     ranked_individual *ranking;
+    size_t fit; // as breed_rank gave it
 } search;
 
 stampede_status search_create(search *self, learner *method, size_t population,
@@ -29,8 +30,7 @@ gene_range search_range(const search *self, size_t gene);
 // Moves a gene's mean by so many units, within its range.
 void search_move(search *self, size_t gene, double units);
 
-// Plays the iteration's episodes with the population that `request` gives, and ranks it unless all
-// of it is faulty.
+// Plays the iteration's episodes with the population that `request` gives, and ranks it.
 stampede_status search_score(search *self, const learner_step *step, rollout_request request,
                              learner_report *report, stampede_error *error);
 // Gives each individual the mean of `by_rank` over the ranks that it ties for. Gives whether all

@@ -190,7 +190,7 @@ static stampede_status describe_run(reporter *self, report_run *run) {
                  self->error));
     champion_request request = {&self->device, &run->judged,   run->beside.brain,
                                 options->seed, sheet.episodes, .sharers = self->run_count};
-    TRY(scores_pick(&sheet, request.picked, self->error));
+    TRY(scores_pick(&self->pool, &sheet, request.picked, self->error));
     return champion_describe(&request, run->out, self->error);
 }
 

@@ -1,8 +1,7 @@
 #include "host/report/scores.h"
 
-#include <stdlib.h>
-
 #include "host/base/digest.h"
+#include "host/learners/breed.h"
 #include "host/train/success_interval.h"
 #include "kernels/base/random.h"
 
@@ -116,30 +115,17 @@ json_t *scores_compare(const score_sheet *sheet, const score_sheet *baseline) {
                      worse / sheet->episodes);
 }
 
-typedef struct {
-    double earned;
-    uint32_t episode;
-} ranked_episode;
-
-static int best_first(const void *a, const void *b) {
-    const ranked_episode *first = a;
-    const ranked_episode *second = b;
-    if (first->earned != second->earned)
-        return first->earned > second->earned ? -1 : 1;
-    return (first->episode > second->episode) - (first->episode < second->episode);
-}
-
-stampede_status scores_pick(const score_sheet *sheet, uint32_t picked[3], stampede_error *error) {
-    ranked_episode *ranking = calloc(sheet->episodes, sizeof *ranking);
-    if (!ranking)
+stampede_status scores_pick(arena *pool, const score_sheet *sheet, uint32_t picked[3],
+                            stampede_error *error) {
+    float *returns = arena_take(pool, sheet->episodes, sizeof *returns);
+    ranked_individual *ranking = arena_take(pool, sheet->episodes, sizeof *ranking);
+    if (!returns || !ranking)
         return NO_MEMORY(error);
     for (uint32_t i = 0; i < sheet->episodes; i++)
-        ranking[i] =
-            (ranked_episode){isfinite(return_of(sheet, i)) ? return_of(sheet, i) : -INFINITY, i};
-    qsort(ranking, sheet->episodes, sizeof *ranking, best_first);
-    picked[0] = ranking[0].episode;
-    picked[1] = ranking[sheet->episodes / 2].episode;
-    picked[2] = ranking[sheet->episodes - 1].episode;
-    free(ranking);
+        returns[i] = (float)return_of(sheet, i);
+    breed_rank(returns, sheet->episodes, ranking);
+    picked[0] = ranking[0].individual;
+    picked[1] = ranking[sheet->episodes / 2].individual;
+    picked[2] = ranking[sheet->episodes - 1].individual;
     return STAMPEDE_OK;
 }

@@ -23,6 +23,7 @@ json_t *scores_compare(const score_sheet *sheet, const score_sheet *baseline);
 
 // The episodes with the highest, the median and the lowest return. One that is not finite is
 // lowest.
-stampede_status scores_pick(const score_sheet *sheet, uint32_t picked[3], stampede_error *error);
+stampede_status scores_pick(arena *pool, const score_sheet *sheet, uint32_t picked[3],
+                            stampede_error *error);
 
 #endif
