@@ -89,8 +89,7 @@ static void explain(checker *self, const obstacle *found) {
         : line_has(self, found->place, "while do goto")
             ? "this loop has no fixed count, " SLOWER
               " Write it as `for (int i = 0; i < MOST; i++)` with a `break`, or work the result "
-              "out "
-              "directly."
+              "out directly."
             : "this runs a loop whose count is not constant, " SLOWER
               " Pass constants or parameters for counts and reaches.";
     report_add(self->report, FOUND_SCALAR, found->place, NULL, "%s",
@@ -153,7 +152,7 @@ static stampede_status judge(checker *self, const compiler_job *job, const char 
 }
 
 stampede_status check_vectors(checker *self, stampede_error *error) {
-    rollout_program program = {LANES_CHECKED, .values_per_lane = !self->player.kind->length};
+    rollout_program program = {LANES_CHECKED, controller_suits_lanes(&self->player)};
     compiler_job job = {0};
     char name[PATH_MAX];
     stampede_status status = rollout_source(&program, &self->plan.world, &self->player, error);

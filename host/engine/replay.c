@@ -4,9 +4,7 @@
 
 #include "host/base/clock.h"
 #include "host/engine/rollout_source.h"
-#include "host/engine/task_adapt.h"
-
-#define LAUNCH_SECONDS 0.05
+#include "host/engine/task_tokens.h"
 
 enum {
     MAX_TEAM_WORDS = 1 << 18 // it lives on a thread's stack
@@ -61,14 +59,8 @@ static stampede_status build(replayer *self, engine *device, rollout_program *pr
     TRY(rollout_source(program, self->world, self->learner, error));
     TRY(write_drawings(self, &program->source, error));
     TRY(source_add_built_in(&program->source, "kernels/engine/replay.cl", error));
-    const stampede_status status =
-        engine_build(device, &program->source.joined, ".replay", &self->program, error);
-    if (status != STAMPEDE_OK) {
-        task_restore_names(error->message);
-        return status;
-    }
-    TRY(buffer_fill(on, &self->buffers[FIXED], program->fixed, program->fixed_count * sizeof(float),
-                    error));
+    TRY(rollout_program_build(program, device, ".replay", &self->program, &self->buffers[FIXED],
+                              error));
     TRY(buffer_reserve(on, &self->buffers[PROGRESS], sizeof self->sizes, error));
     const backend_launch launch = {
         "stampede_measure_replay", {.items = 1}, {self->buffers[PROGRESS].buffer}, 1};
@@ -114,7 +106,7 @@ static size_t frame_bytes(const replayer *self) {
 }
 
 static size_t record_bytes(const replayer *self) {
-    return (RECORD_METRICS + 2 * (size_t)self->world->task.metrics.count) * sizeof(uint32_t);
+    return record_words_of(self->world) * sizeof(uint32_t);
 }
 
 static int at_most(int wanted, int64_t limit) {

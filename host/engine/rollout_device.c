@@ -5,10 +5,6 @@
 
 #include "host/base/clock.h"
 #include "host/base/file.h"
-#include "host/engine/task_adapt.h"
-
-// Well under the 2 s after which Windows resets a GPU, and short enough for a prompt Ctrl-C.
-#define LAUNCH_SECONDS 0.05
 
 enum {
     // Each lane gets its own copy of an individual's values if all the copies fit a CPU's first
@@ -65,10 +61,6 @@ static size_t ceiling(size_t count, size_t unit) {
 
 static size_t within(size_t value, size_t low, size_t high) {
     return value < low ? low : value > high ? high : value;
-}
-
-size_t record_words_of(const scenario *world) {
-    return RECORD_METRICS + 2 * (size_t)world->task.metrics.count;
 }
 
 // Work-items that the device runs at once, roughly.
@@ -317,15 +309,8 @@ static stampede_status measure_team(device_rollout *self, stampede_error *error)
 static stampede_status build(device_rollout *self, rollout_program *program,
                              stampede_error *error) {
     TRY(rollout_source(program, self->world, self->learner, error));
-    const stampede_status status =
-        engine_build(self->device, &program->source.joined, program->explorer ? ".explore" : "",
-                     &self->program, error);
-    if (status != STAMPEDE_OK) {
-        task_restore_names(error->message);
-        return status;
-    }
-    TRY(buffer_fill(self->on, &self->buffers[FIXED], program->fixed,
-                    program->fixed_count * sizeof(float), error));
+    TRY(rollout_program_build(program, self->device, program->explorer ? ".explore" : "",
+                              &self->program, &self->buffers[FIXED], error));
     return measure_team(self, error);
 }
 

@@ -28,7 +28,6 @@ void device_rollout_destroy(device_rollout *self);
 stampede_status device_rollout_play(device_rollout *self, const rollout_part *part,
                                     stampede_error *error);
 
-size_t record_words_of(const scenario *world);
 // How many of the individuals it plays at a time.
 size_t device_rollout_batch(const device_rollout *self, size_t individuals, size_t episodes);
 // How many of one individual's episodes fit a batch.

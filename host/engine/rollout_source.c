@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/engine/player_source.h"
+#include "host/engine/task_adapt.h"
 #include "host/engine/task_lanes.h"
 
 typedef struct {
@@ -250,4 +251,21 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
         TRY(add_explorer(source, program->explorer, error));
     TRY(source_add_built_in(source, "kernels/engine/tick.cl", error));
     return source_add_built_in(source, "kernels/engine/rollout.cl", error);
+}
+
+stampede_status rollout_program_build(const rollout_program *program, engine *device,
+                                      const char *suffix, backend_program **built,
+                                      growing_buffer *fixed, stampede_error *error) {
+    const stampede_status status =
+        engine_build(device, &program->source.joined, suffix, built, error);
+    if (status != STAMPEDE_OK) {
+        task_restore_names(error->message);
+        return status;
+    }
+    return buffer_fill(device->on, fixed, program->fixed, program->fixed_count * sizeof(float),
+                       error);
+}
+
+size_t record_words_of(const scenario *world) {
+    return RECORD_METRICS + 2 * (size_t)world->task.metrics.count;
 }

@@ -1,10 +1,14 @@
 // Joins a task, its players and the engine into the source of one fused kernel, with every size a
-// constant.
+// constant, and builds it. Rollouts and replays share this.
 #ifndef HOST_ENGINE_ROLLOUT_SOURCE_H
 #define HOST_ENGINE_ROLLOUT_SOURCE_H
 
+#include "host/engine/engine.h"
 #include "host/engine/scenario.h"
 #include "host/engine/source.h"
+
+// Well under the 2 s after which Windows resets a GPU, and short enough for a prompt Ctrl-C.
+#define LAUNCH_SECONDS 0.05
 
 // A learner's kernel that takes the controller's place, to explore and to keep what it sees.
 // kernels/engine/explore.cl says what it defines.
@@ -27,5 +31,12 @@ typedef struct {
 
 stampede_status rollout_source(rollout_program *program, const scenario *world,
                                const controller *learner, stampede_error *error);
+// Compiles the source, as engine_build does, and sends the kernel's `fixed` buffer.
+stampede_status rollout_program_build(const rollout_program *program, engine *device,
+                                      const char *suffix, backend_program **built,
+                                      growing_buffer *fixed, stampede_error *error);
+
+// Of the record that the kernel leaves for each episode.
+size_t record_words_of(const scenario *world);
 
 #endif
