@@ -1,4 +1,4 @@
-// Packs a row of numbers for the page, usually into a character each. page/series.js unpacks it.
+// Packs a row of numbers for the page, usually into a character each. page/numbers.js unpacks it.
 //
 // A series is [step, "tokens"]. Each number is rounded to a whole count of steps. The first token
 // is the first count, and each later one is the change in the slope. A token is a signed number in

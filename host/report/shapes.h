@@ -1,4 +1,4 @@
-// A replay's drawing, for page/stage.js.
+// A replay's drawing, for page/tracks.js.
 #ifndef HOST_REPORT_SHAPES_H
 #define HOST_REPORT_SHAPES_H
 

@@ -13,6 +13,10 @@
 #include "host/train/run_folder.h"
 #include "host/train/subject.h"
 
+static bool gives_world(const export_options *options) {
+    return options->config || (options->settings && options->settings[0]);
+}
+
 static stampede_status check_stored_output(const char *path, stampede_error *error) {
     archive old = {0};
     const bool is_controller = !run_folder_owns_champion(path) &&
@@ -92,12 +96,12 @@ static stampede_status reseal(subject *source, const export_options *options,
     return ship_write(&source->file, options->output, error);
 }
 
-static stampede_status open_source(subject *source, const export_options *options, bool new_world,
+static stampede_status open_source(subject *source, const export_options *options,
                                    stampede_error *error) {
     source->dialect = options->from_dialect || path_ends_with(options->output, ".fcl")
                           ? options->from_dialect
                           : options->dialect;
-    TRY(new_world
+    TRY(options->world || gives_world(options)
             ? subject_open(source, options->controller, options->config, options->settings, error)
             : controller_open_as(&source->brain, options->controller, source->dialect, NULL,
                                  &source->file, error));
@@ -105,20 +109,18 @@ static stampede_status open_source(subject *source, const export_options *option
     return STAMPEDE_OK;
 }
 
-static stampede_status write_rules(subject *source, const export_options *options, text texts[2],
-                                   stampede_error *error) {
-    text *content = &texts[0];
-    text *warnings = &texts[1];
+static stampede_status write_rules(subject *source, const export_options *options, text *content,
+                                   text *warnings, stampede_error *error) {
     const bool to_fcl = path_ends_with(options->output, ".fcl");
     fuzzy_dialect dialect;
     TRY(dialect_find(options->dialect, &dialect, error));
-    if (options->reseal || options->config || (options->settings && options->settings[0]))
+    if (options->reseal || gives_world(options))
         return BAD_INPUT(error,
                          "%s: a rule base holds no world and no seal. Leave out --config, "
                          "--set and --reseal.",
                          options->output);
     TRY(export_may_replace(options->output, error));
-    TRY(open_source(source, options, false, error));
+    TRY(open_source(source, options, error));
     const controller *brain = &source->brain;
     if (brain->kind != &fuzzy_kind)
         return BAD_INPUT(error, "%s: this controller is of the kind %s, and has no rules. Use .h5.",
@@ -139,54 +141,61 @@ static stampede_status write_rules(subject *source, const export_options *option
     return STAMPEDE_OK;
 }
 
-// A config gives the task, against which the names in a behaviour's own YAML are checked.
-static stampede_status write_states(subject *source, const export_options *options,
-                                    stampede_error *error) {
+static stampede_status check_unsealed(const export_options *options, stampede_error *error) {
     if (options->reseal)
         return BAD_INPUT(error, "%s: only an .h5 file has a seal. Leave out --reseal.",
                          options->output);
-    TRY(open_source(source, options, options->config || (options->settings && options->settings[0]),
-                    error));
+    return STAMPEDE_OK;
+}
+
+// A config gives the task, against which the names in a behaviour's own YAML are checked.
+static stampede_status write_states(subject *source, const export_options *options,
+                                    stampede_error *error) {
+    TRY(check_unsealed(options, error));
+    TRY(open_source(source, options, error));
     return export_behaviour(&source->brain, options, error);
 }
 
 // Only an earlier export of the same format is replaced.
+static stampede_status check_marked_output(const char *path, const char *mark,
+                                           stampede_error *error) {
+    text old = {0};
+    stampede_status status =
+        path_exists(path) ? file_read(path, MEBIBYTES(1 << 14), &old, error) : STAMPEDE_OK;
+    if (status == STAMPEDE_OK && old.length > 0 && strncmp(old.chars, mark, strlen(mark)) != 0)
+        status = BAD_INPUT(error,
+                           "%s: this file exists, and is not an export of this kind. Remove it, or "
+                           "choose another name.",
+                           path);
+    text_destroy(&old);
+    return status;
+}
+
 static stampede_status write_generated(subject *source, const export_format *format,
-                                       const export_options *options, text texts[2],
+                                       const export_options *options, text *content,
                                        stampede_error *error) {
     const char *path = options->output;
-    if (options->reseal)
-        return BAD_INPUT(error, "%s: only an .h5 file has a seal. Leave out --reseal.", path);
+    TRY(check_unsealed(options, error));
+    TRY(format->mark ? check_marked_output(path, format->mark, error)
+                     : export_may_replace(path, error));
+    TRY(open_source(source, options, error));
+    text_add(content, "%s", format->mark ? format->mark : "");
+    TRY(format->write(source, path, content, error));
     if (!format->mark)
-        TRY(export_may_replace(path, error));
-    else if (path_exists(path))
-        TRY(file_read(path, MEBIBYTES(1 << 14), &texts[1], error));
-    if (format->mark && texts[1].length > 0 &&
-        strncmp(texts[1].chars, format->mark, strlen(format->mark)) != 0)
-        return BAD_INPUT(error,
-                         "%s: this file exists, and is not an export of this kind. Remove it, or "
-                         "choose another name.",
-                         path);
-    TRY(open_source(
-        source, options,
-        options->world || options->config || (options->settings && options->settings[0]), error));
-    text_add(&texts[0], "%s", format->mark ? format->mark : "");
-    TRY(format->write(source, path, &texts[0], error));
-    if (!format->mark)
-        text_add(&texts[0], "# %s\n", stamp_for(&texts[0]).chars);
-    return file_replace_text(path, &texts[0], error);
+        text_add(content, "# %s\n", stamp_for(content).chars);
+    return file_replace_text(path, content, error);
 }
 
 static stampede_status write_controller(subject *source, archive *out,
                                         const export_options *options, stampede_error *error) {
-    const bool new_world = options->config || (options->settings && options->settings[0]);
+    const bool new_world = gives_world(options);
     if (new_world && options->reseal)
         return BAD_INPUT(error,
                          "--reseal changes nothing in a file. Leave out --config and --set.");
     TRY(check_output(options, error));
     if (options->reseal)
         return reseal(source, options, error);
-    TRY(open_source(source, options, new_world, error));
+    TRY(open_source(source, options, error));
     controller_save(&source->brain, source->brain.genes, out, "controller");
     if (new_world) {
         scenario_save(&source->plan.world, out);
@@ -202,28 +211,28 @@ stampede_status export_controller(const export_options *options, stampede_error 
     if (!source)
         return NO_MEMORY(error);
     archive out = {0};
-    text texts[2] = {0};
+    text content = {0}, warnings = {0};
     const char *path = options->output;
     stampede_status status;
     if (path_ends_with(path, ".h"))
         status = write_generated(source, options->world ? &world_format : &header_format, options,
-                                 texts, error);
+                                 &content, error);
     else if (options->world)
         status = BAD_INPUT(error, "%s: --world writes a C header. End the name with .h.", path);
     else if (path_ends_with(path, ".onnx"))
-        status = write_generated(source, &onnx_format, options, texts, error);
+        status = write_generated(source, &onnx_format, options, &content, error);
     else if (path_ends_with(path, ".dot"))
-        status = write_generated(source, &dot_format, options, texts, error);
+        status = write_generated(source, &dot_format, options, &content, error);
     else if (path_ends_with(path, ".tree"))
-        status = write_generated(source, &tree_format, options, texts, error);
+        status = write_generated(source, &tree_format, options, &content, error);
     else if (path_ends_with(path, ".fll") || path_ends_with(path, ".fcl"))
-        status = write_rules(source, options, texts, error);
+        status = write_rules(source, options, &content, &warnings, error);
     else if (path_names_behaviour(path))
         status = write_states(source, options, error);
     else
         status = write_controller(source, &out, options, error);
-    for (int i = 0; i < COUNT_OF(texts); i++)
-        text_destroy(&texts[i]);
+    text_destroy(&content);
+    text_destroy(&warnings);
     archive_destroy(&out);
     subject_close(source);
     free(source);

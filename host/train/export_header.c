@@ -125,12 +125,12 @@ static void write_floats(const header_writer *self, const char *name, const floa
 }
 
 // In a template, '$' stands for the prefix of functions, and '@' for that of constants.
-static void write_template(const header_writer *self, const char *template) {
-    for (; *template; template ++) {
-        if (*template == '$' || *template == '@')
-            text_add(self->out, "%s", *template == '$' ? self->lower : self->upper);
+static void write_template(const header_writer *self, const char *pattern) {
+    for (const char *at = pattern; *at; at++) {
+        if (*at == '$' || *at == '@')
+            text_add(self->out, "%s", *at == '$' ? self->lower : self->upper);
         else
-            text_add_bytes(self->out, template, 1);
+            text_add_bytes(self->out, at, 1);
     }
 }
 
@@ -148,11 +148,10 @@ static const char opening[] =
 
 // A function that gcc inlines takes on its caller's contraction, so the outermost is kept apart.
 static const char guard[] =
-    "\n#if defined(__FAST_MATH__) || defined(_M_FP_FAST)\n#error \"Fast maths changes the actions. "
-    "Build this file without "
-    "it.\"\n#endif\n"
-    "#ifdef __GNUC__\n#pragma GCC system_header\n#define @_OWN_APART __attribute__((noinline, "
-    "unused))\n"
+    "\n#if defined(__FAST_MATH__) || defined(_M_FP_FAST)\n"
+    "#error \"Fast maths changes the actions. Build this file without it.\"\n#endif\n"
+    "#ifdef __GNUC__\n#pragma GCC system_header\n"
+    "#define @_OWN_APART __attribute__((noinline, unused))\n"
     "#else\n#define @_OWN_APART inline\n#endif\n"
     "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC push_options\n#endif\n\n";
 
