@@ -53,15 +53,14 @@ stampede_status bench_run(const bench_case *chosen, engine engines[SIDES], bench
 // For cases: makes a zeroed work->detail, and gives it, or null.
 void *workload_start(workload *work, size_t detail_size, void (*release)(void *detail));
 
-bench_prepare prepare_runner_mlp, prepare_physiology_step;                  // races.c
-bench_prepare prepare_flock_vector;                                         // races.c
+// races.c
+bench_prepare prepare_runner_mlp, prepare_runner_mlp_wide, prepare_physiology_step,
+    prepare_steering_fuzzy, prepare_flock_vector, prepare_runner_behaviour, prepare_door_tree,
+    prepare_jump_vector;
 bench_prepare prepare_fuzzy_inference, prepare_mlp_forward;                 // inference.c
 bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide;              // backprop.c
 bench_prepare prepare_qtable_update;                                        // table.c
-bench_prepare prepare_runtime, prepare_runtime_fuzzy, prepare_runtime_race; // runtime.c
 bench_prepare prepare_ga_breeding;                                          // breeding.c
-bench_prepare prepare_steering_fuzzy, prepare_runner_mlp_wide;              // races.c
-bench_prepare prepare_door_tree, prepare_jump_vector;                       // races.c
-bench_prepare prepare_runner_behaviour;                                     // races.c
+bench_prepare prepare_runtime, prepare_runtime_fuzzy, prepare_runtime_race; // runtime.c
 
 #endif

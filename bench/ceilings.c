@@ -8,8 +8,8 @@
 #include "host/engine/source.h"
 
 enum {
-    CHAINS =
-        12, // of independent sums: enough to keep every unit busy, and few enough for registers
+    // Independent sums: enough to keep every unit busy, and few enough for registers.
+    CHAINS = 12,
     ROUNDS = 1 << 16,
     TURNS = 15,
     VECTOR_BYTES = 16, // that read_memory takes at once

@@ -49,10 +49,7 @@ static stampede_status prepare(workload *work, const controller *brain, stampede
     self->floats = calloc(ROWS, columns * sizeof(float));
     if (!self->floats)
         return NO_MEMORY(error);
-    for (size_t i = 0; i < ROWS * columns; i++) {
-        const port *sense = &brain->senses.items[i % columns];
-        self->floats[i] = sense->low + uniform_at(i) * (sense->high - sense->low);
-    }
+    draw_senses(brain, ROWS, self->floats);
     for (int side = 0; side < SIDES; side++) {
         TRY(inference_create(&self->inferences[side], &work->engines[side], brain, error));
         TRY(inference_send(&self->inferences[side], self->floats, ROWS, error));
@@ -112,7 +109,6 @@ stampede_status prepare_mlp_forward(workload *work, stampede_error *error) {
     decisions *self = workload_start(work, sizeof *self, release);
     TRY(self ? reference_read(&self->race, NULL, error) : NO_MEMORY(error));
     controller *brain = &self->race.plan.brain;
-    for (int gene = 0; gene < brain->gene_count; gene++)
-        brain->genes[gene] = uniform_at((size_t)gene) - 0.5f;
+    draw_weights(brain);
     return prepare(work, brain, error);
 }

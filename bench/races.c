@@ -126,61 +126,55 @@ stampede_status prepare_physiology_step(workload *work, stampede_error *error) {
     return prepare(work, settings, RACERS, error);
 }
 
-// Weights and radii from all over their ranges, each for a flock of 48.
-stampede_status prepare_flock_vector(workload *work, stampede_error *error) {
+// For a case that has a world of its own, and not the reference race.
+static stampede_status start_from(workload *work, const char *config, stampede_error *error) {
     races *self = workload_start(work, sizeof *self, release);
     if (!self)
         return NO_MEMORY(error);
-    experiment *plan = &self->race.plan;
-    TRY(config_parse(&plan->config, "bench", "{task: flock, controller: vector}", error));
-    TRY(experiment_take(plan, NULL, error));
-    TRY(compile(work, &plan->brain, FLEETS, FLEET_EPISODES, error));
-    const breeding_rules rules = {FLEETS};
-    breed_first(&(breeding){&rules, &plan->brain, .seed = 1}, self->genes);
+    TRY(config_parse(&self->race.plan.config, "bench", config, error));
+    return experiment_take(&self->race.plan, NULL, error);
+}
+
+static stampede_status prepare_first_generation(workload *work, const controller *brain,
+                                                breeding_rules rules, uint32_t episodes,
+                                                stampede_error *error) {
+    TRY(compile(work, brain, (size_t)rules.population, episodes, error));
+    breed_first(&(breeding){&rules, brain, .seed = 1}, ((races *)work->detail)->genes);
     return STAMPEDE_OK;
 }
 
-// The shipped rule base and mutations of it, as in a first generation, each driving 40 cars.
+// Weights and radii from all over their ranges, each for a flock of 48.
+stampede_status prepare_flock_vector(workload *work, stampede_error *error) {
+    TRY(start_from(work, "{task: flock, controller: vector}", error));
+    const controller *brain = &((races *)work->detail)->race.plan.brain;
+    return prepare_first_generation(work, brain, (breeding_rules){FLEETS}, FLEET_EPISODES, error);
+}
+
+// The shipped rule base and mutations of it, each driving 40 cars.
 stampede_status prepare_steering_fuzzy(workload *work, stampede_error *error) {
-    races *self = workload_start(work, sizeof *self, release);
-    if (!self)
-        return NO_MEMORY(error);
-    experiment *plan = &self->race.plan;
+    TRY(start_from(work, "task: steering", error));
+    races *self = work->detail;
     const char *path = "configs/steering-start.fll";
-    TRY(config_parse(&plan->config, "bench", "task: steering", error));
-    TRY(experiment_take(plan, NULL, error));
-    TRY(controller_from_fll(&self->written, path, embedded_find(path), &plan->world.task.ports,
-                            error));
+    TRY(controller_from_fll(&self->written, path, embedded_find(path),
+                            &self->race.plan.world.task.ports, error));
     TRY(fuzzy_make_trainable(&self->written, error));
-    TRY(compile(work, &self->written, FLEETS, FLEET_EPISODES, error));
     const breeding_rules rules = {FLEETS, .mutation_rate = 0.1f, .mutation_levels = 1};
-    breed_first(&(breeding){&rules, &self->written, .seed = 1}, self->genes);
-    return STAMPEDE_OK;
+    return prepare_first_generation(work, &self->written, rules, FLEET_EPISODES, error);
 }
 
 // Every individual is another tree, which the kernel interprets.
 stampede_status prepare_door_tree(workload *work, stampede_error *error) {
-    races *self = workload_start(work, sizeof *self, release);
-    if (!self)
-        return NO_MEMORY(error);
-    experiment *plan = &self->race.plan;
-    TRY(config_parse(&plan->config, "bench", "{task: door, controller: tree, learner: gp}", error));
-    TRY(config_override(&plan->config, (const char *const[]){WARMING, NULL}, error));
-    TRY(experiment_take(plan, NULL, error));
+    const char *config =
+        "{task: door, controller: tree, learner: {kind: gp, population: 1024, episodes: 16}}";
+    TRY(start_from(work, config, error));
     return prepare_evolved(work, RACERS, error);
 }
 
-// Random genes, as in a first generation. Each figure runs up and jumps, and most of them fall.
+// Random genes. Each figure runs up and jumps, and most of them fall.
 stampede_status prepare_jump_vector(workload *work, stampede_error *error) {
-    races *self = workload_start(work, sizeof *self, release);
-    if (!self)
-        return NO_MEMORY(error);
-    experiment *plan = &self->race.plan;
-    TRY(config_parse(&plan->config, "bench", "{task: jump, controller: vector}", error));
-    TRY(experiment_take(plan, NULL, error));
-    TRY(compile(work, &plan->brain, JUMPERS, 1, error));
-    breed_first(&(breeding){&(breeding_rules){JUMPERS}, &plan->brain, .seed = 1}, self->genes);
-    return STAMPEDE_OK;
+    TRY(start_from(work, "{task: jump, controller: vector}", error));
+    const controller *brain = &((races *)work->detail)->race.plan.brain;
+    return prepare_first_generation(work, brain, (breeding_rules){JUMPERS}, 1, error);
 }
 
 // Each runner has other numbers, and each lane is in a state of its own.
@@ -209,8 +203,6 @@ stampede_status prepare_runner_behaviour(workload *work, stampede_error *error) 
     TRY(controller_from_behaviour(brain, "bench", states, &self->race.plan.world.task.ports,
                                   error));
     TRY(behaviour_make_trainable(brain, error));
-    TRY(compile(work, brain, RACERS, RACES, error));
     const breeding_rules rules = {RACERS, .mutation_rate = 1.0f, .mutation_size = 0.5f};
-    breed_first(&(breeding){&rules, brain, .seed = 1}, self->genes);
-    return STAMPEDE_OK;
+    return prepare_first_generation(work, brain, rules, RACES, error);
 }

@@ -44,3 +44,16 @@ float uniform_at(size_t index) {
     stampede_philox(1, 0, words);
     return stampede_word_uniform(words[0]);
 }
+
+void draw_senses(const controller *brain, size_t rows, float *senses) {
+    const size_t columns = (size_t)brain->senses.count;
+    for (size_t i = 0; i < rows * columns; i++) {
+        const port *sense = &brain->senses.items[i % columns];
+        senses[i] = sense->low + uniform_at(i) * (sense->high - sense->low);
+    }
+}
+
+void draw_weights(controller *brain) {
+    for (int gene = 0; gene < brain->gene_count; gene++)
+        brain->genes[gene] = uniform_at((size_t)gene) - 0.5f;
+}

@@ -22,5 +22,9 @@ double weight_count(const controller *brain);
 
 // Uniform in [0, 1).
 float uniform_at(size_t index);
+// Fills senses[row][sense], each within its range.
+void draw_senses(const controller *brain, size_t rows, float *senses);
+// Makes every gene uniform in [-0.5, 0.5).
+void draw_weights(controller *brain);
 
 #endif

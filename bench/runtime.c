@@ -54,10 +54,7 @@ static stampede_status start(workload *work, stampede_error *error) {
 static stampede_status fill_crowd(workload *work, const controller *brain, stampede_error *error) {
     crowd *self = work->detail;
     TRY(ship_to_runtime(brain, NULL, &self->loaded, error));
-    for (size_t i = 0; i < CHARACTERS * (size_t)brain->senses.count; i++) {
-        const port *sense = &brain->senses.items[i % (size_t)brain->senses.count];
-        self->senses[i] = sense->low + uniform_at(i) * (sense->high - sense->low);
-    }
+    draw_senses(brain, CHARACTERS, self->senses);
     work->run = run_crowd;
     return STAMPEDE_OK;
 }
@@ -65,8 +62,7 @@ static stampede_status fill_crowd(workload *work, const controller *brain, stamp
 stampede_status prepare_runtime(workload *work, stampede_error *error) {
     TRY(start(work, error));
     controller *brain = &((crowd *)work->detail)->race.plan.brain;
-    for (int gene = 0; gene < brain->gene_count; gene++)
-        brain->genes[gene] = uniform_at((size_t)gene) - 0.5f;
+    draw_weights(brain);
     return fill_crowd(work, brain, error);
 }
 
