@@ -1,40 +1,49 @@
 #include "bench/sweep.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "host/base/embedded.h"
 #include "host/base/file.h"
 #include "host/device/opencl.h"
-#include "host/train/run_folder.h"
 
-static const char *const inputs[] = {"configs/pacesetter.fll", "configs/runner-ga.yaml"};
+#define CONFIG "runner-ga.yaml"
 
-static stampede_status write_inputs(const char *folder, char paths[][PATH_MAX],
-                                    stampede_error *error) {
-    for (int i = 0; i < COUNT_OF(inputs); i++) {
-        const char *content = embedded_find(inputs[i]);
-        format_into(paths[i], PATH_MAX, "%s/%s", folder, path_name(inputs[i]));
-        TRY(file_replace(paths[i], &(byte_span){content, strlen(content)}, 1, error));
-    }
-    return STAMPEDE_OK;
+static stampede_status write_input(const char *folder, const char *name, stampede_error *error) {
+    char path[PATH_MAX];
+    format_into(path, sizeof path, "configs/%s", name);
+    const char *content = embedded_find(path);
+    format_into(path, sizeof path, "%s/%s", folder, name);
+    return file_replace(path, &(byte_span){content, strlen(content)}, 1, error);
 }
 
-static void remove_run(const char *folder) {
-    run_folder run = {0};
-    stampede_error ignored;
-    if (run_folder_check(&run, folder, STAMPEDE_START_OVERWRITE, &ignored) == STAMPEDE_OK &&
-        run_folder_clear(&run, &ignored) == STAMPEDE_OK)
-        remove(run.config);
-    run_folder_close(&run);
-    remove(folder);
+static stampede_status train_in(const char *folder, stampede_train_options options,
+                                stampede_train_result *result, stampede_error *error) {
+    TRY(write_input(folder, "pacesetter.fll", error));
+    TRY(write_input(folder, CONFIG, error));
+    char config[PATH_MAX];
+    format_into(config, sizeof config, "%s/" CONFIG, folder);
+    options.config = config;
+    options.out = folder;
+    return stampede_train(&options, result, error);
+}
+
+static void remove_folder(const char *folder) {
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+    rmdir(folder);
 }
 
 stampede_status sweep_train(const stampede_compute *compute, int population, int generations,
-                            stampede_train_result *result, stampede_error *error) {
+                            const volatile sig_atomic_t *stop, stampede_train_result *result,
+                            stampede_error *error) {
     // The cache is on a disk, as a run folder would be; /tmp may be in memory.
     char cache[PATH_MAX];
     char folder[PATH_MAX];
@@ -44,20 +53,16 @@ stampede_status sweep_train(const stampede_compute *compute, int population, int
         return FAILED(error,
                       "%s: cannot make this folder (%s). Point TMPDIR at one that you can write.",
                       folder, strerror(errno));
-    char paths[COUNT_OF(inputs)][PATH_MAX] = {""};
     char sizes[2][64];
     format_into(sizes[0], sizeof sizes[0], "learner.population=%d", population);
     format_into(sizes[1], sizeof sizes[1], "iterations=%d", generations);
     stampede_train_options options = stampede_default_train_options();
-    options.config = paths[1];
     options.settings = (const char *const[]){sizes[0], sizes[1], "checkpoint_every=10", NULL};
-    options.out = folder;
     options.compute = *compute;
-    stampede_status status = write_inputs(folder, paths, error);
-    if (status == STAMPEDE_OK)
-        status = stampede_train(&options, result, error);
-    for (int i = 0; i < COUNT_OF(inputs); i++)
-        remove(paths[i]);
-    remove_run(folder);
+    options.stop = stop;
+    const stampede_status status = train_in(folder, options, result, error);
+    remove_folder(folder);
+    if (status == STAMPEDE_INTERRUPTED)
+        error_write(error, "interrupted."); // and there is no run to resume
     return status;
 }

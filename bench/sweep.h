@@ -4,7 +4,9 @@
 
 #include <stampede/train.h>
 
+// The folder is removed, also if `stop` ends the run.
 stampede_status sweep_train(const stampede_compute *compute, int population, int generations,
-                            stampede_train_result *result, stampede_error *error);
+                            const volatile sig_atomic_t *stop, stampede_train_result *result,
+                            stampede_error *error);
 
 #endif

@@ -9,6 +9,7 @@
 #include "host/base/file.h"
 #include "host/base/suggest.h"
 #include "host/cli/commands.h"
+#include "host/cli/stop.h"
 #include "host/train/notice.h"
 
 static stampede_status check_case(const char *name, stampede_error *error) {
@@ -126,12 +127,13 @@ static void print_sweep_row(int population, const stampede_train_result *result,
 static stampede_status run_sweep(benchmark *self, stampede_error *error) {
     const cli_options *options = self->options;
     stampede_train_result result;
-    TRY(sweep_train(&options->compute, 100, 1, &result,
-                    error)); // Drivers compile in a first launch.
+    stop_on_signal();
+    // Drivers compile in a first launch.
+    TRY(sweep_train(&options->compute, 100, 1, &stop_requested, &result, error));
     if (!options->json)
         printf("\npopulation  steps/s  seconds   kernel transfer breeding checkpoint\n");
     for (int population = 100; population <= 100000; population *= 10) {
-        TRY(sweep_train(&options->compute, population, 10, &result, error));
+        TRY(sweep_train(&options->compute, population, 10, &stop_requested, &result, error));
         const stampede_time_split *split = &result.time_split;
         const double seconds = split->kernel_seconds + split->transfer_seconds +
                                split->breeding_seconds + split->checkpoint_seconds;

@@ -1,20 +1,13 @@
 // `stampede breed`: publishes a generation whenever games have scored the last one.
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 #include <stdio.h>
 #include <time.h>
 
 #include "host/cli/commands.h"
+#include "host/cli/stop.h"
 #include "host/train/breeder.h"
 #include "host/train/notice.h"
-
-static volatile sig_atomic_t stop_requested;
-
-static void on_signal(int number) {
-    (void)number;
-    stop_requested = 1;
-}
 
 static void warn(const breeder_report *report) {
     if (report->torn_lines > 0)
@@ -63,10 +56,7 @@ static stampede_status breed_once(breeder *self, bool json, stampede_error *erro
 }
 
 static stampede_status keep_breeding(breeder *self, stampede_error *error) {
-    // A second signal has its usual effect, which loses nothing either.
-    const struct sigaction stop = {.sa_handler = on_signal, .sa_flags = (int)SA_RESETHAND};
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
+    stop_on_signal();
     bool warned = false;
     breeder_outcome last = BREEDER_STARTED;
     for (bool first = true; !stop_requested; first = false) {
