@@ -4,7 +4,6 @@
 // diagonal (Ros and Hansen, 2008). Steps are in each gene's unit.
 #include <string.h>
 
-#include "host/base/memory.h"
 #include "host/base/threads.h"
 #include "host/learners/search.h"
 
@@ -55,14 +54,11 @@ static stampede_status create(learner *self, const config_file *config, stampede
     cma *own = self->detail;
     const size_t count = (size_t)own->population;
     const size_t genes = (size_t)self->brain->gene_count;
-    const double needed = 3.0 * (double)count * (double)genes * sizeof(float);
-    if (needed > (double)memory_bytes())
-        return BAD_INPUT(error,
-                         "%s: the population needs %.1f GB, which is more than this machine has. "
-                         "Make it smaller, or use the learner es.",
-                         config_where(config, "learner", "population"), needed / 1e9);
-    TRY(search_create(&own->space, self, count, error));
     own->separable = genes > (size_t)own->separable_above;
+    const double matrices =
+        (double)genes * (own->separable ? 1 : (double)genes) * (sizeof(float) + sizeof(double));
+    TRY(learner_check_memory(self, config, count, 3, matrices, error));
+    TRY(search_create(&own->space, self, count, error));
     own->covariance = arena_take(&self->pool, matrix_cells(own), sizeof(float));
     own->factor = arena_take(&self->pool, matrix_cells(own), sizeof(double));
     own->path = arena_take(&self->pool, genes, sizeof(float));

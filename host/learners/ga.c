@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "host/base/memory.h"
 #include "host/learners/experience.h"
 #include "host/learners/overlap.h"
 
@@ -123,16 +122,7 @@ static stampede_status check_counts(const learner *self, const config_file *conf
                          "%s: 'learner.parents' is more than the population. Give at most %d.",
                          config_where(config, "learner", "parents"), (int)pool_size(own));
     // Two generations, and two more copies while a checkpoint is written.
-    const double needed = 4.0 * (double)pool_size(own) * self->brain->gene_count * sizeof(float);
-    const double present = (double)memory_bytes();
-    if (needed > present)
-        return BAD_INPUT(
-            error,
-            "%s: a population of %s with %s genes each needs %.1f GB, and this machine "
-            "has %.1f GB. Make the population or the controller smaller.",
-            config_where(config, "learner", "population"), show_count(pool_size(own)).chars,
-            show_count((uint64_t)self->brain->gene_count).chars, needed / 1e9, present / 1e9);
-    return STAMPEDE_OK;
+    return learner_check_memory(self, config, pool_size(own), 4, 0, error);
 }
 
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {

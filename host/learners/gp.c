@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "host/base/digest.h"
-#include "host/base/memory.h"
 #include "host/learners/gp_breed.h"
 #include "host/learners/gp_layers.h"
 #include "host/learners/learner.h"
@@ -121,11 +120,7 @@ static stampede_status create(learner *self, const config_file *config, stampede
                          "population less 1, or 0.",
                          config_where(config, "learner", "elites"));
     // There are two more copies while a checkpoint is written.
-    if ((3 * all + count) * bytes > memory_bytes())
-        return BAD_INPUT(error,
-                         "%s: %s trees in each layer need more memory than this machine has. Make "
-                         "the population or controller.max_nodes smaller.",
-                         config_where(config, "learner", "population"), show_count(count).chars);
+    TRY(learner_check_memory(self, config, count, 3 * own->layers.count + 1, 0, error));
     own->populations = arena_take(&self->pool, all, bytes);
     own->fitness = arena_take(&self->pool, all, sizeof *own->fitness);
     own->success_rates = arena_take(&self->pool, all, sizeof *own->success_rates);

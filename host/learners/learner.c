@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/base/memory.h"
 #include "kernels/base/random.h"
 
 const learner_kind *const learner_kinds[] = {&ga_kind,   &es_kind, &cma_kind, &qlearn_kind,
@@ -49,6 +50,19 @@ stampede_status learner_create(learner *self, config_file *config, controller *b
     if (self->kind->take_sections)
         TRY(self->kind->take_sections(self, config, brain, error));
     return self->kind->create(self, config, error);
+}
+
+stampede_status learner_check_memory(const learner *self, const config_file *config,
+                                     size_t population, double copies, double more_bytes,
+                                     stampede_error *error) {
+    const int genes = self->brain->gene_count;
+    // Each also has a score, a fitness and a rank.
+    const double each = copies * genes * sizeof(float) + sizeof(rollout_score) + 24;
+    return error_at(memory_check((double)population * each + more_bytes,
+                                 "Make the population or the controller smaller.", error,
+                                 "a population of %s with %s genes each",
+                                 show_count(population).chars, show_count((uint64_t)genes).chars),
+                    error, config_where(config, "learner", "population"));
 }
 
 stampede_status learner_start(learner *self, engine *device, const scenario *world,

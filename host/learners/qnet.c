@@ -3,6 +3,7 @@
 // and then trains on that. The replays leave the device only for a checkpoint.
 #include <string.h>
 
+#include "host/base/memory.h"
 #include "host/controllers/choices.h"
 #include "host/learners/breed.h"
 #include "host/learners/qnet_device.h"
@@ -106,6 +107,11 @@ static stampede_status check_sizes(const learner *self, const config_file *confi
     return STAMPEDE_OK;
 }
 
+static size_t replay_floats(const learner *self) {
+    const qnet *own = self->detail;
+    return (size_t)own->replaying.replay_rows * replay_row_floats(self->brain);
+}
+
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
     qnet *own = self->detail;
     TRY(error_at(choices_check(&self->brain->actions, "qnet", MAX_CHOICES, error), error,
@@ -126,12 +132,12 @@ static stampede_status create(learner *self, const config_file *config, stampede
                          "%s. List fewer.",
                          self->where, show_count(own->networks).chars,
                          show_count(MAX_NETWORKS).chars);
-    return STAMPEDE_OK;
-}
-
-static size_t replay_floats(const learner *self) {
-    const qnet *own = self->detail;
-    return (size_t)own->replaying.replay_rows * replay_row_floats(self->brain);
+    const double floats =
+        (double)replay_floats(self) + (NETWORK_PARTS + 1.0) * self->brain->gene_count;
+    return error_at(memory_check((double)own->networks * floats * sizeof(float),
+                                 "Make learner.replay smaller, or train fewer or smaller networks.",
+                                 error, "the networks and their replays"),
+                    error, self->where);
 }
 
 static stampede_status start(learner *self, engine *device, const scenario *world,
