@@ -2,26 +2,24 @@
 """Repeats Lach's experiment on configs/door-paper.yaml, and prints its results beside the paper's.
 
 Ten plain runs give the guiding paths. Twenty other seeds are then run without them and with them.
-Runs are kept, so the same command goes on where it was stopped. See docs/door.md.
+Runs are kept, so the same command goes on where it was stopped. See docs/results.md.
 """
 
 import argparse
 import json
 import os
 import statistics
-import subprocess
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
+from program import ROOT, sets, side_by_side, stampede
+
 CONFIG = ROOT / "configs/door-paper.yaml"
 FIRST_SOURCE_SEED = 1001
 # The paper advises pruning evolved trees by equation 3.2 or 3.3, and gives no thresholds.
-PRUNING = ["--set=min_first=0.005", "--set=min_next=0.05", "--set=min_next_formula=first"]
+PRUNING = sets("min_first=0.005", "min_next=0.05", "min_next_formula=first")
 
 
 @dataclass
@@ -32,23 +30,13 @@ class Run:
     unseen: float  # the champion's share of 1,000 other starts
 
 
-def call(program: str, *arguments: object) -> Any:
-    command = [program, *map(str, arguments), "--json"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(command)}\n{done.stderr}")
-    return json.loads(done.stdout)
-
-
-def run(program: str, folder: Path, seed: int, settings: list[str]) -> Run:
-    # A generation is too small to share among cores, so each run gets one. Resuming a finished run
-    # only reports it, and a run that was made with other settings is refused.
-    flags = [f"--set={setting}" for setting in settings]
-    flags += [f"--out={folder}", f"--seed={seed}", "--resume", "--threads=1"]
-    generations = call(program, "train", CONFIG, *flags)["iterations"]
-    trees = call(program, "mine", folder, "--set=choose=most_successful")["trees"]
+def run(folder: Path, seed: int, settings: list[str]) -> Run:
+    # Resuming a finished run only reports it, and one that was made with other settings is refused.
+    flags = [*sets(*settings), f"--out={folder}", f"--seed={seed}", "--resume", "--threads=1"]
+    generations = stampede("train", CONFIG, *flags)["iterations"]
+    trees = stampede("mine", folder, "--set=choose=most_successful")["trees"]
     hits = max((tree["success_rate"] for tree in trees if tree["name"] == "main"), default=0.0)
-    unseen = call(program, "eval", folder, "--episodes=1000", "--threads=1")["success_rate"]
+    unseen = stampede("eval", folder, "--episodes=1000", "--threads=1")["success_rate"]
     print(f"{folder}: {hits:.0%} after {generations} generations", file=sys.stderr, flush=True)
     return Run(folder, generations, round(hits, 6), unseen)
 
@@ -88,24 +76,17 @@ def main() -> None:
     options = parser.parse_args()
     if not 1 <= options.runs < FIRST_SOURCE_SEED or min(options.sources, options.jobs) < 1:
         parser.error(f"give 1 to {FIRST_SOURCE_SEED - 1} runs, and at least 1 source and 1 job")
-    program = os.environ.get("STAMPEDE")
-    if not program:
-        subprocess.run([ROOT / "run", "--version"], stdout=sys.stderr, check=True)
-        program = str(ROOT / "build/stampede")
 
     def run_all(name: str, first_seed: int, count: int, *settings: str) -> list[Run]:
         def run_one(seed: int) -> Run:
-            return run(program, options.out / f"{name}-{seed}", seed, [*options.set, *settings])
+            return run(options.out / f"{name}-{seed}", seed, [*options.set, *settings])
 
-        pool = ThreadPoolExecutor(options.jobs)
-        try:
+        with side_by_side(options.jobs) as pool:
             return list(pool.map(run_one, range(first_seed, first_seed + count)))
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     sources = run_all("source", FIRST_SOURCE_SEED, options.sources)
     paths = options.out / "door.paths"
-    call(program, "mine", *(each.folder for each in sources), *PRUNING, "-o", paths)
+    stampede("mine", *(each.folder for each in sources), *PRUNING, "-o", paths)
     plain = run_all("plain", 1, options.runs)
     guided = run_all("guided", 1, options.runs, f"learner.guide_paths={json.dumps(str(paths))}")
 

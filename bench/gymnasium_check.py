@@ -10,8 +10,8 @@ import tempfile
 from pathlib import Path
 
 import gymnasium
+from program import ROOT, stampede
 
-ROOT = Path(__file__).resolve().parents[1]
 EPISODES = 100
 # Each config, its environment, and Gymnasium's number for each value of the action.
 CASES: list[tuple[str, str, dict[float, int]]] = [
@@ -53,8 +53,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         for config, name, numbers in CASES:
             folder = Path(scratch) / config
-            run(ROOT / "run", "train", ROOT / f"configs/{config}.yaml", "--out", folder)
-            run(ROOT / "run", "export", folder, "-o", folder / "exported.h5")
+            stampede("train", ROOT / f"configs/{config}.yaml", "--out", folder)
+            stampede("export", folder, "-o", folder / "exported.h5")
             mean = mean_return(runtime, folder / "exported.h5", name, numbers)
             threshold = gymnasium.spec(name).reward_threshold or 0.0
             print(f"{config}: {mean:.1f} in {name}, whose threshold is {threshold:.0f}")

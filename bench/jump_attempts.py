@@ -3,22 +3,19 @@
 
 The first has the attempts that runs need to reach the target, without and with the experience that
 one earlier run left. The second is the paper's curve: the mean of each generation's best 6
-attempts, in runs that do not stop at the target. See docs/jump.md.
+attempts, in runs that do not stop at the target. See docs/results.md.
 """
 
 import argparse
 import json
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import h5py
+from program import ROOT, sets, side_by_side, stampede
 
-ROOT = Path(__file__).resolve().parents[1]
 CONFIG = ROOT / "configs/jump-paper.yaml"
 POPULATION = 9
 BEST = 6
@@ -31,35 +28,32 @@ MEMORIES: dict[str, float | None] = {
 }
 
 
-def train(program: str, out: Path, seed: int, *settings: str) -> list[float]:
+def train(out: Path, seed: int, *settings: str) -> list[float]:
     """Trains on in `out`, and gives the last generation's fitness, best first."""
-    command = [program, "train", str(CONFIG), "--threads=1", "--resume", f"--out={out}"]
-    command += [f"--seed={seed}", *(f"--set={setting}" for setting in settings)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(command)}\n{done.stderr}")
+    flags = ["--threads=1", "--resume", f"--out={out}", f"--seed={seed}", *sets(*settings)]
+    stampede("train", CONFIG, *flags)
     with h5py.File(out / "checkpoint.h5") as file:
         return sorted(map(float, file["learner/fitness"][:POPULATION]), reverse=True)
 
 
-def attempts(program: str, seed: int, earlier_fitness: float | None) -> float:
+def attempts(seed: int, earlier_fitness: float | None) -> float:
     """Counts whole generations, and gives infinity for a run that never reaches the target."""
     with tempfile.TemporaryDirectory(prefix="stampede-jump-") as name:
         folder = Path(name)
         memory = [f"learner.experience={json.dumps(str(folder / 'memory.h5'))}"]
         if earlier_fitness is not None:
             stop = f"learner.target_fitness={earlier_fitness}"
-            train(program, folder / "earlier", 1000 + seed, *memory, stop)
-        if train(program, folder / "run", seed, *memory)[0] < 1:
+            train(folder / "earlier", 1000 + seed, *memory, stop)
+        if train(folder / "run", seed, *memory)[0] < 1:
             return float("inf")
         with h5py.File(folder / "run/checkpoint.h5") as file:
             return POPULATION * int(file["run/iterations"][()])
 
 
-def curve(program: str, seed: int) -> list[float]:
+def curve(seed: int) -> list[float]:
     with tempfile.TemporaryDirectory(prefix="stampede-jump-") as name:
         stages = [(f"iterations={total}", "learner.target_fitness=") for total in GENERATIONS]
-        return [statistics.mean(train(program, Path(name), seed, *at)[:BEST]) for at in stages]
+        return [statistics.mean(train(Path(name), seed, *at)[:BEST]) for at in stages]
 
 
 def row(*cells: object) -> str:
@@ -73,20 +67,16 @@ def main() -> None:
     options = parser.parse_args()
     if options.seeds < 1 or options.jobs < 1:
         parser.error("give at least 1 seed and 1 job")
-    program = os.environ.get("STAMPEDE")
-    if not program:
-        subprocess.run([ROOT / "run", "--version"], stdout=sys.stderr, check=True)
-        program = str(ROOT / "build/stampede")
     seeds = range(1, options.seeds + 1)
 
-    with ThreadPoolExecutor(options.jobs) as pool:
+    with side_by_side(options.jobs) as pool:
         print(
             row("experience", "median", "mean", "fewest", "most", "within 90"),
             row(*["---"] * 6),
             sep="\n",
         )
         for label, fitness in MEMORIES.items():
-            runs = [pool.submit(attempts, program, seed, fitness) for seed in seeds]
+            runs = [pool.submit(attempts, seed, fitness) for seed in seeds]
             needed = [each.result() for each in runs]
             figures = [f"{how(needed):.0f}" for how in (statistics.median, statistics.fmean)]
             quick = sum(count <= 90 for count in needed)
@@ -94,7 +84,7 @@ def main() -> None:
                 row(label, *figures, min(needed), max(needed), f"{quick} of {len(needed)}"),
                 flush=True,
             )
-        curves = [each.result() for each in [pool.submit(curve, program, seed) for seed in seeds]]
+        curves = [each.result() for each in [pool.submit(curve, seed) for seed in seeds]]
     print("", row("attempts", *(POPULATION * total for total in GENERATIONS)), sep="\n")
     print(row(*["---"] * (1 + len(GENERATIONS))))
     print(row("mean of the best 6", *(f"{statistics.mean(stage):.2f}" for stage in zip(*curves))))

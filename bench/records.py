@@ -1,19 +1,15 @@
 #!/usr/bin/env python3
-"""Trains configs/athlete.yaml, and sets its athletes against the records: docs/athlete.md.
+"""Trains configs/athlete.yaml, and sets its athletes against the records: docs/results.md.
 
 Usage: bench/records.py [SEED...]    (default 1 to 10)
 """
 
-import json
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Collection, Iterable
-from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
+from program import ROOT, sets, stampede
 
 # Men's outdoor world records at the end of 2023, in metres and seconds. The config's own file has
 # the first five, and nothing here reaches the fit.
@@ -31,17 +27,9 @@ UNSEEN: dict[float, float] = {
 SPLITS = [1.88, 2.88, 3.78, 4.64, 5.47, 6.29, 7.10, 7.92, 8.74, 9.58]
 
 
-def stampede(*arguments: object) -> Any:
-    command = [os.environ.get("STAMPEDE", ROOT / "run"), *arguments, "--json"]
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    if done.returncode != 0:
-        sys.exit(done.stderr)
-    return json.loads(done.stdout)
-
-
 def race(run: str, distance: float, *conditions: str) -> Any:
     """The metrics of one race. Nothing in it is random, and C compiles soonest."""
-    settings = [f"--set=parameters.{one}" for one in (f"distance_m={distance}", *conditions)]
+    settings = sets(*(f"parameters.{one}" for one in (f"distance_m={distance}", *conditions)))
     return stampede("eval", run, "--episodes", 1, "--backend", "c", *settings)["metrics"]
 
 

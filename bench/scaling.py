@@ -4,21 +4,17 @@
 Usage: bench/scaling.py speed [RANKS]      times each case (default 2 ranks); keep the machine idle
        bench/scaling.py messages [RANKS]   counts what an iteration exchanges
 
-It runs build/stampede, or $STAMPEDE, which must have been built with Open MPI.
+The program must have been built with Open MPI.
 """
 
-import json
-import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parents[1]
-STAMPEDE = os.environ.get("STAMPEDE", ROOT / "build/stampede")
+from program import ROOT, sets, stampede
+
 MPIRUN = "mpirun --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1".split()
 MPIRUN += "--mca btl self,vader --mca oob_tcp_if_include lo".split()
 REPEATS = 3
@@ -34,17 +30,13 @@ CASES: dict[str, tuple[str, list[str], int]] = {
 def train(case: str, ranks: int, iterations: int) -> dict[str, Any]:
     """Gives the command's result, and its whole time as `wall`."""
     config, settings, _ = CASES[case]
+    launcher = [*MPIRUN, "-n", ranks] if ranks > 1 else []
+    flags = ["--threads=1", f"--iterations={iterations}", "--checkpoint-every=1000"]
     with tempfile.TemporaryDirectory() as folder:
-        command: list[object] = [*MPIRUN, "-n", ranks] if ranks > 1 else []
-        command += [STAMPEDE, "train", ROOT / f"configs/{config}.yaml", "--out", folder, "--json"]
-        command += ["--threads", 1, "--iterations", iterations, "--checkpoint-every", 1000]
-        command += [word for setting in settings for word in ("--set", setting)]
+        flags += [f"--out={folder}", *sets(*settings)]
         start = time.monotonic()
-        done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-        wall = time.monotonic() - start
-    if done.returncode != 0:
-        sys.exit(done.stderr)
-    return {**json.loads(done.stdout), "wall": wall}
+        result = stampede("train", ROOT / f"configs/{config}.yaml", *flags, launcher=launcher)
+        return {**result, "wall": time.monotonic() - start}
 
 
 def speed(ranks: int) -> None:

@@ -2,20 +2,18 @@
 """Repeats the three sweeps of Gerdelan's paper on configs/steering-paper.yaml, as Markdown tables.
 
 Each sweep varies one of the mutation rate r, the mutation range m and the population n. Every run
-evaluates 180 individuals, which is the paper's 45 generations of 4. See docs/steering.md.
+evaluates 180 individuals, which is the paper's 45 generations of 4. See docs/results.md.
 """
 
 import argparse
 import csv
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+from program import ROOT, sets, side_by_side, stampede
+
 CONFIG = ROOT / "configs/steering-paper.yaml"
 INDIVIDUALS = 180
 STAGES = (60, 120, 180)
@@ -28,18 +26,14 @@ SWEEPS: dict[str, tuple[float, ...]] = {
 }
 
 
-def run(program: str, seed: int, r: float, m: float, n: float) -> Result:
+def run(seed: int, r: float, m: float, n: float) -> Result:
     """Gives paper_fitness at each stage and over all children, then the last success rate."""
     keys = {"mutation_rate": r, "mutation_levels": m, "population": n}
     with tempfile.TemporaryDirectory(prefix="stampede-sweep-") as folder:
-        # A generation is too small to share among cores, so each run gets one. Nothing that varies
-        # here is part of the kernel, so the driver compiles it once.
-        command = [program, "train", str(CONFIG), "--threads=1", f"--out={folder}"]
-        command += [f"--seed={seed}", f"--iterations={INDIVIDUALS // n}"]
-        command += [f"--set=learner.{key}={value}" for key, value in keys.items()]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode != 0:
-            sys.exit(f"{' '.join(command)}\n{done.stderr}")
+        # Nothing that varies here is part of the kernel, so the driver compiles it once.
+        flags = [f"--out={folder}", f"--seed={seed}", f"--iterations={INDIVIDUALS // n}"]
+        flags += sets(*(f"learner.{key}={value}" for key, value in keys.items()))
+        stampede("train", CONFIG, "--threads=1", *flags)
         with open(Path(folder) / "metrics.csv", newline="") as file:
             rows = list(csv.DictReader(file))
     stages = [1 - float(rows[int(stage // n) - 1]["validation_return"]) for stage in STAGES]
@@ -63,21 +57,17 @@ def main() -> None:
     options = parser.parse_args()
     if options.seeds < 2 or options.jobs < 1:
         parser.error("give at least 2 seeds and 1 job")
-    program = os.environ.get("STAMPEDE")
-    if not program:
-        subprocess.run([ROOT / "run", "--version"], stdout=sys.stderr, check=True)
-        program = str(ROOT / "build/stampede")
 
     stages = " | ".join(f"after {stage}" for stage in STAGES)
     print(f"| setting | {stages} | all children | success |\n{'|---' * (len(STAGES) + 3)}|")
     known: dict[tuple[float, ...], list[Result]] = {}
-    with ThreadPoolExecutor(options.jobs) as pool:
+    with side_by_side(options.jobs) as pool:
         for name in [options.sweep] if options.sweep else SWEEPS:
             for value in SWEEPS[name]:
                 setting = tuple({**PAPER, name: value}.values())
                 if setting not in known:
                     seeds = range(1, options.seeds + 1)
-                    runs = [pool.submit(run, program, seed, *setting) for seed in seeds]
+                    runs = [pool.submit(run, seed, *setting) for seed in seeds]
                     known[setting] = [each.result() for each in runs]
                 label = f"r = {value:.0%}" if name == "r" else f"{name} = {value}"
                 print(table_row(label, known[setting]), flush=True)
