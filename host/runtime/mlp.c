@@ -85,27 +85,49 @@ static void load_layer(network *net, reader *in) {
     stampede_pool_release(brief);
 }
 
-// The inputs lie `step` floats apart.
-STAMPEDE_FUNCTION void make_inputs(const stampede_controller *self, const float *senses, size_t row,
-                                   const float *memory, float *inputs, size_t step) {
+// Inputs lie as [input][lanes].
+STAMPEDE_FUNCTION void make_inputs(const stampede_controller *self, const float *senses,
+                                   const float *memory, float *inputs, size_t lanes) {
     const network *net = self->detail;
-    for (int i = 0; i < self->senses.count; i++, inputs += step) {
+    for (int i = 0; i < self->senses.count; i++) {
         const stampede_port *sense = &self->senses.ports[i];
-        const float value = sense_of(self, senses, row, i);
-        if (net->forms[i] == SCALED) {
-            *inputs = sense_scaled(value, sense->low, sense->high);
-        } else if (net->forms[i] == BINNED) {
-            *inputs = sense_scaled((float)bin_of(sense, value), 0.0f, (float)sense->point_count);
-        } else {
-            const size_t bin = (size_t)bin_of(sense, value);
-            for (size_t k = 0; k <= (size_t)sense->point_count; k++)
-                inputs[k * step] = k == bin ? 1.0f : 0.0f;
-            inputs += (size_t)sense->point_count * step;
+        const bool scaled = net->forms[i] == SCALED;
+        float values[BLOCK_ROWS];
+        for (size_t lane = 0; lane < lanes; lane++)
+            values[lane] = sense_of(self, senses, lane, i);
+        for (size_t lane = 0; !scaled && lane < lanes; lane++)
+            values[lane] = (float)bin_of(sense, values[lane]);
+        if (net->forms[i] == ONE_HOT) {
+            for (int bin = 0; bin <= sense->point_count; bin++, inputs += lanes) {
+                KEEP_LOOP for (size_t lane = 0; lane < lanes; lane++) inputs[lane] =
+                    values[lane] == (float)bin ? 1.0f : 0.0f;
+            }
+            continue;
         }
+        const float low = scaled ? sense->low : 0.0f;
+        const float high = scaled ? sense->high : (float)sense->point_count;
+        KEEP_LOOP for (size_t lane = 0; lane < lanes; lane++) inputs[lane] =
+            sense_scaled(values[lane], low, high);
+        inputs += lanes;
     }
     const size_t words = (size_t)self->memory_count;
-    for (size_t word = 0; word < words; word++)
-        inputs[word * step] = memory ? mlp_recall(memory[row * words + word]) : 0.0f;
+    for (size_t word = 0; word < words; word++) {
+        for (size_t lane = 0; lane < lanes; lane++)
+            *inputs++ = memory ? mlp_recall(memory[lane * words + word]) : 0.0f;
+    }
+}
+
+// Adds `count` inputs to each output, which stays in a register meanwhile.
+STAMPEDE_FUNCTION void block_add(const float *weights, const block *restrict in, size_t count,
+                                 block *restrict out, size_t outputs) {
+    for (size_t output = 0; output < outputs; output++) {
+        FOR_BLOCK(lane) {
+            float sum = out[output].of[lane];
+            for (size_t input = 0; input < count; input++)
+                sum = stampede_fma(in[input].of[lane], weights[input * outputs + output], sum);
+            out[output].of[lane] = sum;
+        }
+    }
 }
 
 // The sums of mlp_layer in the same order, for a block of characters.
@@ -114,14 +136,11 @@ STAMPEDE_FUNCTION void block_layer(const float *weights, const block *restrict i
     for (size_t output = 0; output < outputs; output++)
         FOR_BLOCK(lane)
             out[output].of[lane] = weights[inputs * outputs + output];
-    for (size_t input = 0; input < inputs; input++, weights += outputs) {
-        for (size_t output = 0; output < outputs; output++) {
-            const float weight = weights[output];
-            FOR_BLOCK(lane)
-                out[output].of[lane] =
-                    stampede_fma(in[input].of[lane], weight, out[output].of[lane]);
-        }
-    }
+    size_t done = 0;
+    for (; done + 4 <= inputs; done += 4)
+        block_add(weights + done * outputs, in + done, 4, out, outputs);
+    for (; done < inputs; done++)
+        block_add(weights + done * outputs, in + done, 1, out, outputs);
 }
 
 typedef union {
@@ -134,8 +153,7 @@ typedef union {
 STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *senses, size_t lanes,
                                layer_units *units, float *memory, float *outputs) {
     const network *net = self->detail;
-    for (size_t lane = 0; lane < lanes; lane++)
-        make_inputs(self, senses, lane, memory, units[0].floats + lane, lanes);
+    make_inputs(self, senses, memory, units[0].floats, lanes);
     for (int layer = 0; layer < net->layer_count; layer++) {
         const layer_units *in = &units[layer % 2];
         layer_units *out = &units[1 - layer % 2];
@@ -151,13 +169,16 @@ STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *sen
     }
     const size_t count = (size_t)self->output_count;
     const size_t words = (size_t)self->memory_count;
-    for (size_t lane = 0; lane < lanes; lane++) {
-        const float *last = units[net->layer_count % 2].floats + lane;
-        for (size_t output = 0; output < count; output++)
-            *outputs++ = last[output * lanes];
-        for (size_t word = 0; memory && word < words; word++, memory++)
-            *memory = mlp_remember(*memory, last[(count + word) * lanes],
-                                   last[(count + words + word) * lanes]);
+    const float *last = units[net->layer_count % 2].floats;
+    for (size_t output = 0; output < count; output++) {
+        for (size_t lane = 0; lane < lanes; lane++)
+            outputs[lane * count + output] = *last++;
+    }
+    for (size_t word = 0; memory && word < words; word++) {
+        for (size_t lane = 0; lane < lanes; lane++, last++) {
+            float *kept = &memory[lane * words + word];
+            *kept = mlp_remember(*kept, last[0], last[words * lanes]);
+        }
     }
 }
 
