@@ -1,32 +1,18 @@
 // From a sealed file to a controller that has given its known answers.
 #include "host/runtime/model.h"
 
-// Far more datasets than any file has, and few enough to search quickly.
-#define MOST_DATASETS 65536U
-
 stampede_load_options stampede_default_load_options(void) {
     return (stampede_load_options){{NULL, NULL, NULL}, NULL, NULL};
 }
 
-static void read_index(reader *in, const void *bytes, size_t size, seal_header *header) {
-    const seal_verdict verdict = stampede_seal_check(bytes, size, header);
+static const char *fault_of(seal_verdict verdict) {
     if (verdict == SEAL_ABSENT)
-        stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
-                             "this is not a sealed Stampede file. Load a run's best.h5, or what "
-                             "'stampede export -o FILE.h5' writes.");
-    if (verdict == SEAL_NEWER)
-        stampede_reader_fail(
-            in, STAMPEDE_BAD_INPUT,
-            "its format version is %lu, and this runtime reads up to %d. Use a newer runtime.",
-            (unsigned long)header->format_version, FORMAT_VERSION);
+        return "this is not a sealed Stampede file. Load a run's best.h5, or what 'stampede export "
+               "-o FILE.h5' writes.";
     if (verdict == SEAL_CUT_SHORT)
-        stampede_reader_fail(in, STAMPEDE_BAD_INPUT, "the file is cut short. Copy it again.");
-    if (verdict == SEAL_BROKEN || header->entry_count > MOST_DATASETS)
-        stampede_reader_fail(
-            in, STAMPEDE_BAD_INPUT,
-            "the file is damaged, or was edited. Use another copy or, if you edited "
-            "it, run 'stampede export --reseal' on it.");
-    stampede_reader_index(in, bytes, header);
+        return "the file is cut short. Copy it again.";
+    return "the file is damaged, or was edited. Use another copy or, if you edited it, run "
+           "'stampede export --reseal' on it.";
 }
 
 static bool same_floats(const float *a, const float *b, int count) {
@@ -72,27 +58,29 @@ static void check_answers(const stampede_controller *self, reader *in) {
     }
 }
 
-// `in` has a pool for what is needed only while loading.
-static void load(reader *in, const void *bytes, size_t size, const stampede_load_options *options,
-                 stampede_controller **loaded) {
-    runtime_pool *scratch = in->pool;
+stampede_controller *stampede_model_load(reader *from, const void *bytes, size_t size,
+                                         const stampede_load_options *options) {
+    reader in = {from->file, "controller", NULL, 0, from->pool, from->status, from->error};
     seal_header header;
-    read_index(in, bytes, size, &header);
-    stampede_controller *self = stampede_model_read(in, options->allocator);
-    if (!self)
-        return;
-    self->checksum = header.checksum;
-    in->pool = scratch;
-    check_answers(self, in);
-    in->pool = &self->pool;
-    if (options->senses)
-        stampede_model_order(&self->senses, options->senses, "sense", in);
-    if (options->actions)
-        stampede_model_order(&self->actions, options->actions, "action", in);
-    if (in->status == STAMPEDE_OK)
-        *loaded = self;
-    else
-        stampede_unload(self);
+    const seal_verdict verdict = stampede_reader_index(&in, bytes, size, &header);
+    if (verdict != SEAL_WHOLE)
+        stampede_reader_fail(&in, STAMPEDE_BAD_INPUT, "%s", fault_of(verdict));
+    stampede_controller *self = stampede_model_read(&in, options->allocator);
+    if (self) {
+        self->checksum = header.checksum;
+        in.pool = from->pool;
+        check_answers(self, &in);
+        in.pool = &self->pool;
+        if (options->senses)
+            stampede_model_order(&self->senses, options->senses, "sense", &in);
+        if (options->actions)
+            stampede_model_order(&self->actions, options->actions, "action", &in);
+    }
+    from->status = in.status;
+    if (in.status == STAMPEDE_OK)
+        return self;
+    stampede_unload(self);
+    return NULL;
 }
 
 // From the file at `path`, or from `bytes` if that is null.
@@ -101,21 +89,16 @@ static stampede_status load_from(const char *path, const void *bytes, size_t siz
                                  stampede_error *error) {
     const stampede_load_options options = given ? *given : stampede_default_load_options();
     runtime_pool scratch = {options.allocator, NULL};
-    reader in = {path ? path : "the controller in memory",
-                 "controller",
-                 NULL,
-                 0,
-                 &scratch,
-                 STAMPEDE_OK,
-                 error};
+    reader in = {path ? path : IN_MEMORY, .pool = &scratch, .error = error};
     if (!loaded || (!path && !bytes) || !options.allocator.allocate != !options.allocator.release)
         stampede_reader_fail(&in, STAMPEDE_BAD_INPUT,
                              "loading needs a source, a place for the result, and both of an "
                              "allocator's functions or neither. Mend the call.");
     else if (path)
         bytes = stampede_reader_file(&in, "Name a run's best.h5, or an exported .h5 file.", &size);
-    if (loaded && bytes)
-        load(&in, bytes, size, &options, loaded);
+    stampede_controller *self = bytes ? stampede_model_load(&in, bytes, size, &options) : NULL;
+    if (loaded && self)
+        *loaded = self;
     stampede_pool_release(scratch);
     return in.status;
 }

@@ -53,6 +53,10 @@ struct stampede_controller {
 extern const runtime_kind stampede_mlp_kind, stampede_fuzzy_kind, stampede_qtable_kind,
     stampede_vector_kind, stampede_tree_kind, stampede_behaviour_kind;
 
+// Gives the controller in a sealed file, as stampede_load does, or null. The pool that `from` has
+// is for what is needed only while loading.
+stampede_controller *stampede_model_load(reader *from, const void *bytes, size_t size,
+                                         const stampede_load_options *options);
 // Gives a controller whose rows are in the file's order, or null. It does not check known answers.
 stampede_controller *stampede_model_read(reader *in, stampede_allocator allocator);
 // The same for a controller inside another, in the pool that `in` has. `self` starts as zeros.

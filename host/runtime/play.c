@@ -1,6 +1,7 @@
 // Learning during play: deals candidates to characters, and swaps one generation for the next.
 #include <string.h>
 
+#include "host/runtime/model.h"
 #include "host/runtime/play_state.h"
 
 stampede_play_options stampede_default_play_options(void) {
@@ -195,12 +196,8 @@ static void open_from(const char *path, const void *bytes, size_t size, const ch
                       const stampede_play_options *options, stampede_play **opened, reader *in) {
     if (path)
         bytes = stampede_play_read_file(in, path, &size);
-    stampede_controller *shipped = NULL;
-    stampede_error cause;
-    const stampede_status status =
-        bytes ? stampede_load_memory(bytes, size, &options->load, &shipped, &cause) : STAMPEDE_OK;
-    if (status != STAMPEDE_OK) // its message starts with a name for bytes in memory
-        stampede_reader_fail(in, status, "%s", strchr(cause.message, ':') + 2);
+    stampede_controller *shipped =
+        bytes ? stampede_model_load(in, bytes, size, &options->load) : NULL;
     runtime_pool pool = {options->load.allocator, NULL};
     stampede_play *self = shipped ? stampede_pool_take(&pool, 1, sizeof *self) : NULL;
     if (!self) {
@@ -224,8 +221,7 @@ static stampede_status open_checked(const char *path, const void *bytes, size_t 
     const stampede_play_options options = given ? *given : stampede_default_play_options();
     const stampede_allocator *own = &options.load.allocator;
     runtime_pool scratch = {*own, NULL};
-    reader in = {
-        path ? path : "the controller in memory", NULL, NULL, 0, &scratch, STAMPEDE_OK, error};
+    reader in = {path ? path : IN_MEMORY, .pool = &scratch, .error = error};
     if (!opened || (!path && !bytes) || !folder || !folder[0] || !own->allocate != !own->release)
         stampede_reader_fail(&in, STAMPEDE_BAD_INPUT,
                              "opening needs a controller, a folder, a place for the result, and "

@@ -15,8 +15,6 @@
 
 #include "host/runtime/play_state.h"
 
-#define MOST_DATASETS 256U
-
 static const char *path_of(stampede_play *self, const char *name) {
     snprintf(self->name, PLAY_NAME_SIZE, "/%s", name);
     return self->path;
@@ -133,12 +131,9 @@ void stampede_play_read_generation(stampede_play *self, reader *in) {
     size_t size;
     const void *bytes = stampede_play_read_file(in, path_of(self, PLAY_GENERATION), &size);
     seal_header header = {{0}, 0, 0, 0, 0};
-    if (bytes && (stampede_seal_check(bytes, size, &header) != SEAL_WHOLE ||
-                  header.entry_count > MOST_DATASETS))
+    if (bytes && stampede_reader_index(in, bytes, size, &header) != SEAL_WHOLE)
         stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
-                             "the file is damaged, or is from a newer Stampede. Remove it, and "
-                             "learning starts again.");
-    stampede_reader_index(in, bytes, &header);
+                             "the file is damaged. Remove it, and learning starts again.");
     in->group = "generation";
 
     uint64_t one = 1;
@@ -175,6 +170,9 @@ void stampede_play_load_candidate(stampede_play *self, reader *in) {
         stampede_reader_fail(in, STAMPEDE_FAILED,
                              "out of memory, or it acts otherwise here than "
                              "where it was bred. Free some memory, or reset.");
+    seal_header header;
+    if (bytes && !loaded)
+        stampede_reader_index(in, bytes, size, &header); // names a newer version
     // A game has made room for the shipped controller's memory, and no more.
     if (loaded && stampede_checksum(loaded) == next->checksums[next->loaded] &&
         stampede_memory_count(loaded) <= stampede_memory_count(self->shipped)) {

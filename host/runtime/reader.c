@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Far more datasets than any file has, and few enough to search quickly.
+#define MOST_DATASETS 65536U
+
 struct pool_block {
     struct pool_block *previous;
     union {
@@ -84,11 +87,22 @@ const void *stampede_reader_file(reader *in, const char *remedy, size_t *size) {
     return bytes;
 }
 
-void stampede_reader_index(reader *in, const void *file, const seal_header *header) {
+seal_verdict stampede_reader_index(reader *in, const void *file, size_t size, seal_header *header) {
+    const seal_verdict verdict = stampede_seal_check(file, size, header);
+    if (verdict == SEAL_NEWER)
+        stampede_reader_fail(
+            in, STAMPEDE_BAD_INPUT,
+            "its format version is %lu, and this runtime reads up to %d. Use a newer runtime.",
+            (unsigned long)header->format_version, FORMAT_VERSION);
+    if (verdict != SEAL_WHOLE)
+        return verdict;
+    if (header->entry_count > MOST_DATASETS)
+        return SEAL_BROKEN;
     named_array *arrays = stampede_reader_take(in, (size_t)header->entry_count, sizeof *arrays);
     for (size_t i = 0; arrays && i < header->entry_count; i++)
         arrays[in->array_count++] = stampede_seal_array(file, i);
     in->arrays = arrays;
+    return SEAL_WHOLE;
 }
 
 static const named_array *find(const reader *in, const char *name) {

@@ -16,6 +16,9 @@ typedef struct {
 void *stampede_pool_take(runtime_pool *pool, size_t count, size_t size);
 void stampede_pool_release(runtime_pool pool);
 
+// In messages, for bytes that come from no file.
+#define IN_MEMORY "the controller in memory"
+
 // After a failure every function does nothing, and gives null or 0, so a loader checks `status`
 // only before it uses what it has read.
 typedef struct {
@@ -39,8 +42,9 @@ void *stampede_reader_take(reader *in, size_t count, size_t size);
 
 // Gives the bytes of in->file. `remedy` ends the message if it cannot be read.
 const void *stampede_reader_file(reader *in, const char *remedy, size_t *size);
-// Sets in->arrays, from a file whose seal has been found whole.
-void stampede_reader_index(reader *in, const void *file, const seal_header *header);
+// Sets in->arrays if the file's seal is whole. It fails for a newer version; the message for any
+// other verdict is the caller's.
+seal_verdict stampede_reader_index(reader *in, const void *file, size_t size, seal_header *header);
 
 bool stampede_reader_has(const reader *in, const char *name);
 // Gives a copy, followed by a zero byte. An axis of wanted->shape is checked unless it is
