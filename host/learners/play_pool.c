@@ -8,7 +8,7 @@
 
 #define FIELD(name) .offset = offsetof(play_rules, name)
 
-const config_key play_rule_keys[] = {
+static const config_key keys[] = {
     {"candidates", KEY_INTEGER, FIELD(candidates), "16", 3, PLAY_MOST_CANDIDATES,
      .help = "In a generation: the elites, the shipped controller, and children."},
     {"elites", KEY_INTEGER, FIELD(elites), "2", 1, PLAY_MOST_CANDIDATES - 2,
@@ -30,8 +30,8 @@ const config_key play_rule_keys[] = {
 };
 
 stampede_status play_rules_take(play_rules *rules, config_file *config, stampede_error *error) {
-    TRY(config_check_keys(config, "", (const config_key *const[]){play_rule_keys, NULL}, error));
-    TRY(config_take_all(config, "", play_rule_keys, rules, error));
+    TRY(config_check_keys(config, "", (const config_key *const[]){keys, NULL}, error));
+    TRY(config_take_all(config, "", keys, rules, error));
     if (rules->elites + 2 > rules->candidates)
         return BAD_INPUT(
             error,

@@ -12,8 +12,7 @@ typedef struct {
     float crossover_rate, mutation_rate, mutation_size;
 } play_rules;
 
-// These fill play_rules.
-extern const config_key play_rule_keys[];
+// From the config's top level.
 stampede_status play_rules_take(play_rules *rules, config_file *config, stampede_error *error);
 
 // The champion is first. The shipped controller has the tag 0, and is always there.

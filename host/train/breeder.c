@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "host/base/digest.h"
 #include "host/base/file.h"
 #include "host/controllers/ship.h"
 #include "host/store/store.h"
@@ -39,9 +40,9 @@ typedef struct {
     char chars[PATH_MAX];
 } path_text;
 
-static path_text path_in(const round_state *self, const char *name) {
+static path_text path_in(const breeder *self, const char *name) {
     path_text path;
-    format_into(path.chars, sizeof path.chars, "%s/%s", self->owner->folder, name);
+    format_into(path.chars, sizeof path.chars, "%s/%s", self->folder, name);
     return path;
 }
 
@@ -51,9 +52,9 @@ static number_text candidate_name(int64_t tag) {
     return name;
 }
 
-static number_text log_name(const generation *of) {
+static number_text log_name(uint32_t checksum) {
     number_text name;
-    format_into(name.chars, sizeof name.chars, PLAY_LOG, (unsigned long)of->checksum);
+    format_into(name.chars, sizeof name.chars, PLAY_LOG, (unsigned long)checksum);
     return name;
 }
 
@@ -83,7 +84,7 @@ static stampede_status load_shipped(round_state *self, stampede_error *error) {
                          "and mutate. Ship a network or a rule base.",
                          shipped->name, shipped->kind->name);
     struct stat facts;
-    self->resets = stat(path_in(self, PLAY_RESETS).chars, &facts) == 0 ? facts.st_size : 0;
+    self->resets = stat(path_in(self->owner, PLAY_RESETS).chars, &facts) == 0 ? facts.st_size : 0;
     const size_t row = (size_t)shipped->gene_count * sizeof(float);
     self->last.pool.genes = arena_take(&self->pool, PLAY_MOST_CANDIDATES, row);
     self->next.pool.genes = arena_take(&self->pool, PLAY_MOST_CANDIDATES, row);
@@ -166,7 +167,7 @@ static stampede_status write_candidate(const round_state *self, const play_pool 
 // Writes the file unless it has *checksum already, and sets that.
 static stampede_status provide(const round_state *self, const play_pool *pool, int place,
                                const char *name, int64_t *checksum, stampede_error *error) {
-    const path_text path = path_in(self, name);
+    const path_text path = path_in(self->owner, name);
     int64_t present;
     if (*checksum >= 0 && read_checksum(path.chars, &present, error) == STAMPEDE_OK &&
         present == *checksum)
@@ -194,7 +195,7 @@ static bool is_leftover(const char *name, const generation *kept) {
     char log[64];
     format_into(log, sizeof log, PLAY_LOG, strtoul(number + 1, NULL, 16));
     return strcmp(name, partial) == 0 ||
-           (strcmp(name, log) == 0 && strcmp(name, log_name(kept).chars) != 0);
+           (strcmp(name, log) == 0 && strcmp(name, log_name(kept->checksum).chars) != 0);
 }
 
 // What cannot be removed now is tried again in the next round.
@@ -202,7 +203,7 @@ static void clear_leftovers(const round_state *self, const generation *kept) {
     DIR *folder = opendir(self->owner->folder);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         if (is_leftover(entry->d_name, kept))
-            unlink(path_in(self, entry->d_name).chars);
+            unlink(path_in(self->owner, entry->d_name).chars);
     }
     if (folder)
         closedir(folder);
@@ -222,7 +223,7 @@ static stampede_status write_index(const round_state *self, generation *of, stam
     archive_add_vector(&out, GROUP, "evidence", ARRAY_FLOAT32, pool->evidence, count);
     archive_add_matrix(&out, GROUP, "genes", ARRAY_FLOAT32, pool->genes, count,
                        (size_t)self->shipped.gene_count);
-    const path_text path = path_in(self, PLAY_GENERATION);
+    const path_text path = path_in(self->owner, PLAY_GENERATION);
     const stampede_status status = store_write(&out, path.chars, error);
     archive_destroy(&out);
     TRY(status);
@@ -287,7 +288,7 @@ static stampede_status judge_and_breed(round_state *self, breeder_report *report
                                        stampede_error *error) {
     const breeder *owner = self->owner;
     const play_pool *last = &self->last.pool;
-    const path_text log = path_in(self, log_name(&self->last).chars);
+    const path_text log = path_in(owner, log_name(self->last.checksum).chars);
     play_scores logged;
     float scores[PLAY_MOST_CANDIDATES];
     TRY(play_scores_read(log.chars, last->tags, last->count, &logged, error));
@@ -316,8 +317,10 @@ static stampede_status judge_and_breed(round_state *self, breeder_report *report
 
 static stampede_status run_round(round_state *self, breeder_report *report, stampede_error *error) {
     const breeder *owner = self->owner;
-    const path_text shipped = path_in(self, PLAY_SHIPPED);
+    const path_text shipped = path_in(owner, PLAY_SHIPPED);
     if (store_read(&self->shipped_file, shipped.chars, error) != STAMPEDE_OK) {
+        if (self->shipped_file.is_newer)
+            return STAMPEDE_BAD_INPUT;
         error_write(error,
                     "%s: this file is %s. Start a game that opens this folder with "
                     "stampede_play_open, which writes it.",
@@ -325,13 +328,14 @@ static stampede_status run_round(round_state *self, breeder_report *report, stam
         return STAMPEDE_OK;
     }
     TRY(load_shipped(self, error));
-    const path_text index = path_in(self, PLAY_GENERATION);
+    const path_text index = path_in(owner, PLAY_GENERATION);
     const stampede_status status = load_generation(self, index.chars, error);
-    if (status == STAMPEDE_BAD_INPUT && path_exists(index.chars))
-        return BAD_INPUT(error,
-                         "%s: the file is damaged, or is from a newer Stampede. Remove it, and "
-                         "learning starts again; copy " PLAY_CHAMPION " first to keep that.",
-                         index.chars);
+    if (status == STAMPEDE_BAD_INPUT && !self->stored.is_newer && path_exists(index.chars))
+        return BAD_INPUT(
+            error,
+            "%s: the file is damaged. Remove it, and learning starts again; copy " PLAY_CHAMPION
+            " first to keep that.",
+            index.chars);
     if (status != STAMPEDE_OK && path_exists(index.chars))
         return status;
     if (self->last.pool.count > 0)
@@ -364,11 +368,47 @@ static stampede_status hold_lock(breeder *self, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
+// A hash of the folder's names, and of when each file but a log was last changed.
+static uint64_t survey(const breeder *self) {
+    uint64_t sum = 0;
+    DIR *folder = opendir(self->folder);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        struct stat facts = {0};
+        if (entry->d_name[0] != '.' && !path_ends_with(entry->d_name, ".log"))
+            fstatat(dirfd(folder), entry->d_name, &facts, 0);
+        const int64_t marks[] = {(int64_t)facts.st_ino, facts.st_size, facts.st_ctim.tv_sec,
+                                 facts.st_ctim.tv_nsec};
+        sum += digest_add(digest_add(0, entry->d_name, strlen(entry->d_name)), marks, sizeof marks);
+    }
+    if (folder)
+        closedir(folder);
+    return sum;
+}
+
+// Whether the awaited generation still lacks scores. Anything else is for a whole round.
+static bool still_waits(const breeder *self, breeder_report *report, stampede_error *error) {
+    const play_pool *pool = &self->awaited.pool;
+    play_scores logged;
+    float scores[PLAY_MOST_CANDIDATES];
+    if (play_scores_read(path_in(self, log_name(self->awaited.checksum).chars).chars, pool->tags,
+                         pool->count, &logged, error) != STAMPEDE_OK)
+        return false;
+    *report = (breeder_report){BREEDER_WAITED, pool->number};
+    summarise(pool, &logged, scores, report);
+    return report->min_segments < self->rules.segments && !logged.is_full;
+}
+
 stampede_status breeder_round(breeder *self, breeder_report *report, stampede_error *error) {
     TRY(hold_lock(self, error));
+    const uint64_t before = survey(self);
+    if (before != 0 && before == self->awaited.survey && still_waits(self, report, error))
+        return STAMPEDE_OK;
     round_state round = {.owner = self};
     *report = (breeder_report){BREEDER_NO_GAME};
     const stampede_status status = run_round(&round, report, error);
+    const bool waited = status == STAMPEDE_OK && report->outcome == BREEDER_WAITED;
+    self->awaited = (awaited_generation){waited ? before : 0, round.last.checksum, round.last.pool};
+    self->awaited.pool.genes = NULL;
     controller_destroy(&round.shipped);
     archive_destroy(&round.shipped_file);
     archive_destroy(&round.stored);

@@ -6,12 +6,21 @@
 #include "host/base/arena.h"
 #include "host/learners/play_pool.h"
 
+// The generation that a round found whole and still being played. While only its log changes, later
+// rounds read nothing else.
+typedef struct {
+    uint64_t survey; // of the folder then; 0 for none
+    uint32_t checksum;
+    play_pool pool; // without its genes
+} awaited_generation;
+
 // Starts as {0}.
 typedef struct {
     const char *folder;
     play_rules rules;
     uint64_t seed;
     int lock;
+    awaited_generation awaited;
 } breeder;
 
 typedef enum {
@@ -32,7 +41,7 @@ typedef struct {
     float fault;           // one such score
 } breeder_report;
 
-// `settings` are null-ended "key=value" for play_rule_keys. A second breeder is refused.
+// `settings` are null-ended "key=value" for play_rules. A second breeder is refused.
 stampede_status breeder_open(breeder *self, const char *folder, const char *const *settings,
                              uint64_t seed, stampede_error *error);
 // Publishes a generation if one is due.

@@ -3,6 +3,7 @@
 #include <locale.h>
 #include <stampede/play.h>
 #include <stdio.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -354,6 +355,28 @@ static void damage_is_reported_once_and_mended(void **state) {
     start(self);
 }
 
+static void a_breeder_that_waits_reads_only_the_log(void **state) {
+    table *self = *state;
+    start(self);
+    play_segments(self->game, CANDIDATES, 4, 0);
+    breed(self, BREEDER_WAITED);
+    play_segments(self->game, CANDIDATES, 4, 0);
+    const int watcher = inotify_init1(IN_NONBLOCK);
+    for (const char *const *name = LIST("candidate-0.h5", PLAY_GENERATION, PLAY_SHIPPED); *name;
+         name++)
+        assert_true(inotify_add_watch(watcher, in_folder(self, *name), IN_OPEN) >= 0);
+    assert_int_equal(breed(self, BREEDER_WAITED).min_segments, 2);
+    struct inotify_event event;
+    assert_int_equal(read(watcher, &event, sizeof event), -1);
+    close(watcher);
+
+    write_file(in_folder(self, "candidate-0.h5"), "STAMPEDE");
+    breed(self, BREEDER_WAITED);
+    stampede_play *other = open_game(self, "shipped.h5");
+    assert_int_equal(stampede_play_generation(other), 1);
+    stampede_play_close(other);
+}
+
 static void bad_calls_are_refused(void **state) {
     const table *self = *state;
     stampede_play *game = NULL;
@@ -387,6 +410,7 @@ int main(void) {
         ON_TABLE(a_reset_reaches_everyone_and_outlasts_a_late_generation),
         ON_TABLE(a_new_shipped_controller_starts_learning_again),
         ON_TABLE(damage_is_reported_once_and_mended),
+        ON_TABLE(a_breeder_that_waits_reads_only_the_log),
         ON_TABLE(bad_calls_are_refused),
     };
     return RUN_TESTS(tests);
