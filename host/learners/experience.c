@@ -10,6 +10,8 @@
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
+#include "host/controllers/behaviour_model.h"
+#include "host/controllers/meaning.h"
 #include "host/store/store.h"
 
 #define GROUP "experience"
@@ -28,25 +30,41 @@ static void recollection_destroy(recollection *self) {
     text_destroy(&self->layout);
 }
 
-// Writes a line for each thing that gives the genes their meaning: the controller's texts, such as
-// its kind and its ports' names, and the shapes of its arrays. Ranges may change between runs.
-static stampede_status describe_layout(const controller *brain, text *out, stampede_error *error) {
+// The controller's texts, such as its ports' names, and the shapes of its arrays.
+static void describe_datasets(const controller *brain, text *out) {
     archive store = {0};
     float *genes = arena_take(&store.pool, (size_t)brain->gene_count, sizeof *genes);
     for (int i = 0; genes && i < brain->gene_count; i++)
         genes[i] = brain->gene_specs[i].high;
     if (genes)
         controller_save(brain, genes, &store, "controller");
-    text_add(out, "kind: %s\nnumber of genes: %d\n", brain->kind->name, brain->gene_count);
     for (const named_array *array = store.arrays; array < store.arrays + store.count; array++) {
         const uint64_t digest = array->type == ARRAY_TEXT
-                                    ? digest_add(0, array->data, array_bytes(array))
+                                    ? dataset_meaning(array)
                                     : digest_add(0, array->shape, sizeof array->shape);
         text_add(out, "%s: %s\n", array->name, show_digest(digest).chars);
     }
-    const bool failed = !genes || store.failed;
+    out->failed = out->failed || !genes || store.failed;
     archive_destroy(&store);
-    return failed ? NO_MEMORY(error) : text_status(out, error);
+}
+
+// A behaviour's gene is a number under a state's key, whatever else is written around it.
+static void describe_ranges(const behaviour *own, text *out) {
+    for (int i = 0; i < own->range_count; i++) {
+        const number_range *range = &own->ranges[i];
+        text_add(out, "gene %d: %s%s%s\n", i + 1, range->key, range->state[0] ? " in " : "",
+                 range->state);
+    }
+}
+
+// Writes a line for each thing that gives the genes their meaning. Ranges may change between runs.
+static stampede_status describe_layout(const controller *brain, text *out, stampede_error *error) {
+    text_add(out, "kind: %s\nnumber of genes: %d\n", brain->kind->name, brain->gene_count);
+    if (brain->kind == &behaviour_kind)
+        describe_ranges(brain->detail, out);
+    else
+        describe_datasets(brain, out);
+    return text_status(out, error);
 }
 
 static stampede_status check_layout(recollection *self, stampede_error *error) {
@@ -65,7 +83,7 @@ static stampede_status check_layout(recollection *self, stampede_error *error) {
             continue;
         char reason[256];
         const char *line = now ? now : before;
-        if (now && before && !strchr(line, '/'))
+        if (now && before && strncmp(line, "controller/", 11) != 0)
             format_into(reason, sizeof reason, "it has '%.60s', and this run '%s'", before, now);
         else
             format_into(reason, sizeof reason, "this run's %.*s differs", (int)strcspn(line, ":"),
@@ -94,7 +112,7 @@ static stampede_status read_attempts(const experience *from, recollection *self,
     const stampede_status status = store_read(file, from->path, error);
     // What the store says of a broken seal is for controllers.
     if (status == STAMPEDE_BAD_INPUT &&
-        (path_is_folder(from->path) || access(from->path, R_OK) != 0))
+        (file->is_newer || path_is_folder(from->path) || access(from->path, R_OK) != 0))
         return status;
     if (status == STAMPEDE_BAD_INPUT ||
         (status == STAMPEDE_OK && !archive_find(file, GROUP, "layout")))
