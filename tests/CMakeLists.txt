@@ -34,3 +34,4 @@ foreach(file IN LISTS tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900
     ENVIRONMENT "STAMPEDE=$<TARGET_FILE:stampede>;STAMPEDE_SANITIZED=$<BOOL:${STAMPEDE_SANITIZE}>")
 endforeach()
+add_subdirectory(fuzz)

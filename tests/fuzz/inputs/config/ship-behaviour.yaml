@@ -1,0 +1,2 @@
+task: runner
+controller: {kind: behaviour, file: racer.yaml}

@@ -1,0 +1,2 @@
+task: runner
+controller: {kind: fuzzy, file: pacesetter.fll, tune: [conclusions, sets]}

@@ -1,0 +1,3 @@
+task: corridor.c
+controller: qtable
+learner: qlearn

@@ -1,0 +1,3 @@
+task: door
+controller: {kind: tree, file: door.tree, max_nodes: 64}
+learner: gp

@@ -1,0 +1,3 @@
+task: bowl.c
+controller: vector
+learner: cma
