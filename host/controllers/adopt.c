@@ -85,7 +85,7 @@ static stampede_status adopt(controller *self, const controller *earlier, text *
             "this controller is of the kind %s, and the config trains the kind %s. "
             "Nothing carries over between kinds: change controller.kind, or leave out --from.",
             earlier->kind->name, self->kind->name);
-    const bool reads = self->kind != &vector_kind; // which lists a sense, and ignores it
+    const bool reads = !self->kind->ignores_senses;
     const int senses =
         reads ? compare_ports(&self->senses, &earlier->senses, "senses", details) : 0;
     const int actions = compare_ports(&self->actions, &earlier->actions, "actions", details);

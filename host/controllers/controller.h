@@ -56,7 +56,8 @@ struct controller_kind {
     const char *name, *summary;
     const config_key *keys; // these fill `detail`
     size_t detail_size;
-    const char *header; // its arithmetic, under kernels/
+    const char *header;  // its arithmetic, under kernels/
+    bool ignores_senses; // it lists one only because every controller has one
 
     // Sets the ports and the genes, after the keys are read.
     stampede_status (*create)(controller *self, const config_file *config, const task_ports *task,

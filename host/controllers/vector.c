@@ -233,6 +233,7 @@ const controller_kind vector_kind = {
     .keys = keys,
     .detail_size = sizeof(vector),
     .header = "kernels/controllers/ports.h",
+    .ignores_senses = true,
     .create = create,
     .save = save,
     .load = load,

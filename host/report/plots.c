@@ -134,7 +134,8 @@ static stampede_status describe(plot_writer *self, const controller *brain, json
     TRY(add_plot(self, OF_REWARD, 0, json_string("reward"), &plot));
     TRY(add_ports(self, OF_ACTION, &ports->actions, &brain->actions));
     TRY(add_tasks_own(self));
-    TRY(add_ports(self, OF_SENSE, &ports->senses, &brain->senses));
+    TRY(add_ports(self, OF_SENSE, &ports->senses,
+                  brain->kind->ignores_senses ? &(port_list){0} : &brain->senses));
     return brain->kind->name_state ? put_states(self->played, brain, out, self->error)
                                    : STAMPEDE_OK;
 }

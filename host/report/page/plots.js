@@ -1,5 +1,5 @@
 // Rewards, actions and senses through an episode, with a cursor that follows the replay.
-import {html, note, svg, swatch, tint} from "./elements.js";
+import {folded, html, note, svg, swatch, tint} from "./elements.js";
 import {pathThrough, rangeOf, showNumber, unpack} from "./numbers.js";
 
 // A plot is drawn in this box, which is stretched to fit.
@@ -15,6 +15,8 @@ const GROUP_TAGS = {
   sense: "sense",
   task: "from the task"
 };
+
+const FEW_CONSTANTS = 8;  // more are folded away, as a vector's many actions are
 
 // As kernels/engine/replay.cl colours the seats.
 function seatColour(player) {
@@ -51,6 +53,12 @@ function plotFigure({name, group, unused, lines}, player) {
       html("span", {}, low < high ? `${showNumber(low)} to ${showNumber(high)}` : "constant")));
 }
 
+function constantsOf(steady) {
+  const list = steady.join(" · ");
+  if (steady.length > FEW_CONSTANTS) return folded(`${steady.length} constants`, list);
+  return steady.length > 0 && html("span", {}, `Constant: ${list}`);
+}
+
 export function plotsOf(replay, player) {
   const steady = [];
   const figures = replay.plots.map((plot) => {
@@ -68,7 +76,7 @@ export function plotsOf(replay, player) {
   return html("div", {class: figures.filter(Boolean).length > 10 ? "plots many" : "plots"}, figures,
     html("div", {class: "legend"},
       seats.size > 1 && [...seats].map(([name, colour]) => html("span", {}, swatch(colour), name)),
-      steady.length > 0 && html("span", {}, `Constant: ${steady.join(" · ")}`)));
+      constantsOf(steady)));
 }
 
 // The state that the controller is in at a frame, as [first frame, name, node].
