@@ -30,7 +30,10 @@ static stampede_status cannot_write(const char *path, stampede_error *error) {
 static stampede_status read_all(int file, const char *path, size_t limit, text *out,
                                 stampede_error *error) {
     struct stat facts;
-    bool too_large = fstat(file, &facts) == 0 && (uint64_t)facts.st_size > limit;
+    const bool has_size = fstat(file, &facts) == 0 && S_ISREG(facts.st_mode);
+    if (!has_size && limit > MEBIBYTES(256))
+        limit = MEBIBYTES(256); // a device may never end
+    bool too_large = has_size && (uint64_t)facts.st_size > limit;
     char chunk[1 << 16];
     for (size_t total = 0; !too_large && !out->failed;) {
         const ssize_t got = read(file, chunk, sizeof chunk);
@@ -105,14 +108,23 @@ static void flush_folder_of(const char *path) {
     }
 }
 
+// One fixed name, so that what a killed writer leaves is replaced by the next and never piles up.
+static bool name_partial(const char *path, char partial[PATH_MAX]) {
+    const char *name = path_name(path);
+    return format_into(partial, PATH_MAX, "%.*s.%s.partial", (int)(name - path), path, name) <
+           PATH_MAX;
+}
+
+void file_remove_partial(const char *path) {
+    char partial[PATH_MAX];
+    if (name_partial(path, partial))
+        unlink(partial);
+}
+
 stampede_status file_replace(const char *path, const byte_span *parts, int part_count,
                              stampede_error *error) {
-    // One fixed name, so that what a killed writer leaves is replaced by the next and never piles
-    // up.
     char temporary[PATH_MAX];
-    const char *name = path_name(path);
-    if (format_into(temporary, sizeof temporary, "%.*s.%s.partial", (int)(name - path), path,
-                    name) >= PATH_MAX) {
+    if (!name_partial(path, temporary)) {
         errno = ENAMETOOLONG;
         return cannot_write(path, error);
     }
@@ -139,10 +151,14 @@ stampede_status file_replace_text(const char *path, const text *content, stamped
 stampede_status file_append_text(const char *path, const text *content, stampede_error *error) {
     TRY(text_status(content, error));
     const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-    if (file < 0 ||
-        !close_after(file, write_all(file, (byte_span){content->chars, content->length})))
+    if (file < 0)
         return cannot_write(path, error);
-    return STAMPEDE_OK;
+    const off_t size = lseek(file, 0, SEEK_END);
+    if (close_after(file, write_all(file, (byte_span){content->chars, content->length})))
+        return STAMPEDE_OK;
+    const stampede_status status = cannot_write(path, error);
+    (void)!truncate(path, size);
+    return status;
 }
 
 stampede_status folder_make(const char *path, stampede_error *error) {
@@ -152,7 +168,7 @@ stampede_status folder_make(const char *path, stampede_error *error) {
         if (end < length && path[end] != '/')
             continue;
         format_into(part, sizeof part, "%.*s", (int)end, path);
-        if (mkdir(part, 0777) != 0 && !path_exists(part))
+        if (!path_exists(part) && mkdir(part, 0777) != 0 && errno != EEXIST)
             return cannot_write(path, error);
     }
     if (!path_is_folder(path))

@@ -24,6 +24,9 @@ typedef struct {
 stampede_status file_replace(const char *path, const byte_span *parts, int part_count,
                              stampede_error *error);
 stampede_status file_replace_text(const char *path, const text *content, stampede_error *error);
+// Removes the temporary file that a killed file_replace has left.
+void file_remove_partial(const char *path);
+// A failure leaves none of the text in the file.
 stampede_status file_append_text(const char *path, const text *content, stampede_error *error);
 
 // Makes a folder and any missing parents.

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -135,11 +136,14 @@ stampede_status devices_find(device_list *list, int threads, stampede_error *err
     list_devices(list);
     signals_restore(&handlers);
 
-    if (list->count == 0)
-        return FAILED(error, "no OpenCL device was found. Install your GPU's OpenCL driver, or "
-                             "PoCL to use the CPU (apt install pocl-opencl-icd), or pass "
-                             "--backend c.");
-    return STAMPEDE_OK;
+    if (list->count > 0)
+        return STAMPEDE_OK;
+    struct rlimit memory;
+    const bool limited = getrlimit(RLIMIT_AS, &memory) == 0 && memory.rlim_cur != RLIM_INFINITY;
+    return FAILED(error,
+                  "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to use "
+                  "the CPU (apt install pocl-opencl-icd), or pass --backend c.%s",
+                  limited ? " A driver may also fail to load under 'ulimit -v'." : "");
 }
 
 // Compute units cannot be compared between kinds of device, so the kind comes first.

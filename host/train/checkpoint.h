@@ -3,8 +3,8 @@
 #ifndef HOST_TRAIN_CHECKPOINT_H
 #define HOST_TRAIN_CHECKPOINT_H
 
-#include "host/train/experiment.h"
 #include "host/train/history.h"
+#include "host/train/run_inputs.h"
 
 // What a run has besides its learner. Starts as {0}.
 typedef struct {
@@ -21,13 +21,18 @@ stampede_status run_state_crown(run_state *state, const controller *brain, const
                                 stampede_error *error);
 void run_state_destroy(run_state *state);
 
-stampede_status checkpoint_write(const experiment *plan, const run_state *state, const char *path,
+// Fills the two files' archives, of which the second borrows from the first.
+stampede_status checkpoint_build(const experiment *plan, const run_inputs *inputs,
+                                 const run_state *state, archive *champion, archive *checkpoint,
                                  stampede_error *error);
-stampede_status checkpoint_write_champion(const experiment *plan, const run_state *state,
-                                          const char *path, stampede_error *error);
-// Refuses a checkpoint that was made with other settings or files, and says what differs.
-stampede_status checkpoint_read(experiment *plan, run_state *state, const char *path,
-                                stampede_error *error);
+
+// Refuses a checkpoint that was made with other inputs, and says what differs. It needs no device.
+stampede_status checkpoint_load_champion(const experiment *plan, const run_inputs *inputs,
+                                         run_state *state, const archive *store,
+                                         stampede_error *error);
+// The rest, once the learner has started.
+stampede_status checkpoint_load_progress(experiment *plan, run_state *state, const archive *store,
+                                         stampede_error *error);
 
 // Of the learner's state, the champion and the counters.
 stampede_status checkpoint_digest(const experiment *plan, const run_state *state, uint64_t *digest,

@@ -95,19 +95,12 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
                          "evaluation needs a controller and at least one episode. Give both.");
     judged->dialect = options->dialect;
     TRY(subject_open(judged, options->controller, options->config, options->settings, error));
-    bool same_task = true;
-    if (archive_find(&judged->file, "scenario", "task"))
-        TRY(scenario_is_stored_task(world, &judged->file, &same_task, error));
     TRY(engine_open(&self->device, &options->compute, error));
     TRY(rollout_create(&self->device, world, &judged->brain, &self->episodes, error));
     notice_engine(&options->listener, &self->device);
     notice_controller(&options->listener, &judged->brain);
     notice_seating(&options->listener, world);
     note_idle_settings(options);
-    if (!same_task)
-        notice(&options->listener,
-               "note: %s is not the task that %s was trained on, or has changed", world->task_name,
-               options->controller);
 
     uint32_t batch = rollout_batch_episodes(self->episodes);
     batch = batch < options->episodes ? batch : options->episodes;

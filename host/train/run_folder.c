@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 #include "host/base/file.h"
+#include "host/store/store.h"
 
-// A run's config.yaml is written first and starts with this, which tells a run from other files.
+// A run's config.yaml starts with this, which tells a run from other files.
 #define RUN_MARK "# A Stampede run's settings, with every value resolved.\n"
 
 static bool holds_run(const run_folder *self) {
@@ -21,8 +22,8 @@ static bool holds_run(const run_folder *self) {
     return marked || (!path_exists(self->config) && path_exists(self->checkpoint));
 }
 
-static stampede_status check_files(const run_folder *self, stampede_start start,
-                                   stampede_error *error) {
+stampede_status run_folder_check(const run_folder *self, stampede_start start,
+                                 stampede_error *error) {
     if (path_exists(self->path) && !path_is_folder(self->path))
         return BAD_INPUT(error, "%s: this is not a folder. Choose another with --out.", self->path);
     const char *const files[] = {self->config, self->metrics, self->checkpoint, self->best};
@@ -58,47 +59,86 @@ static stampede_status name_files(run_folder *self, const char *path, stampede_e
     return STAMPEDE_OK;
 }
 
-stampede_status run_folder_check(run_folder *self, const char *path, stampede_start start,
-                                 stampede_error *error) {
-    TRY(name_files(self, path, error));
-    return check_files(self, start, error);
-}
-
-stampede_status run_folder_claim(run_folder *self, stampede_start start, stampede_error *error) {
-    TRY(folder_make(self->path, error));
-    const int folder = open(self->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    self->lock = folder < 0 ? 0 : folder;
-    if (folder < 0 || access(self->path, W_OK) != 0)
-        return FAILED(error, "%s: cannot write in this folder (%s). Choose another with --out.",
-                      self->path, strerror(errno));
+static stampede_status hold(run_folder *self, stampede_error *error) {
+    const int folder = self->lock > 0 ? -1 : open(self->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return STAMPEDE_OK;
+    self->lock = folder;
     // A file system without locks fails in other ways, and is used as it is.
     if (flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return BAD_INPUT(error,
                          "%s: another trainer is using this folder. Stop it, or choose "
                          "another with --out.",
                          self->path);
-    return check_files(self, start, error); // one may have come and gone since the first check
-}
-
-stampede_status run_folder_clear(const run_folder *self, stampede_error *error) {
-    // In this order, whatever a crash leaves is a state that --resume accepts.
-    const char *const files[] = {self->best, self->checkpoint, self->metrics};
-    for (int i = 0; i < COUNT_OF(files); i++) {
-        if (unlink(files[i]) != 0 && errno != ENOENT)
-            return FAILED(error, "%s: cannot remove it (%s). Choose another folder with --out.",
-                          files[i], strerror(errno));
-    }
     return STAMPEDE_OK;
 }
 
-stampede_status run_folder_write_config(const run_folder *self, const config_file *config,
-                                        stampede_error *error) {
+stampede_status run_folder_open(run_folder *self, const char *path, bool writes,
+                                stampede_error *error) {
+    TRY(name_files(self, path, error));
+    if (writes)
+        TRY(hold(self, error));
+    self->had_checkpoint = path_exists(self->checkpoint);
+    return STAMPEDE_OK;
+}
+
+stampede_status run_folder_claim(run_folder *self, stampede_start start, stampede_error *error) {
+    TRY(folder_make(self->path, error));
+    if (access(self->path, R_OK | W_OK | X_OK) != 0)
+        return FAILED(error,
+                      "%s: cannot write in this folder (%s). Change its permissions, or name "
+                      "another with --out: a copy of it, to resume.",
+                      self->path, strerror(errno));
+    TRY(hold(self, error));
+    // Another trainer may have come and gone since the folder was opened.
+    const bool overtaken =
+        start == STAMPEDE_START_RESUME && !self->had_checkpoint && path_exists(self->checkpoint);
+    TRY(run_folder_check(self, overtaken ? STAMPEDE_START_NEW : start, error));
+    file_remove_partial(self->checkpoint); // the others' go when they are first written
+    return STAMPEDE_OK;
+}
+
+static stampede_status write_config(const run_folder *self, const config_file *config,
+                                    stampede_error *error) {
     text yaml = {0};
     text_add(&yaml, RUN_MARK);
     config_write_settings(config, &yaml);
     const stampede_status status = file_replace_text(self->config, &yaml, error);
     text_destroy(&yaml);
     return status;
+}
+
+static stampede_status write_metrics(const run_folder *self, const history *past, int first_row,
+                                     stampede_error *error) {
+    text csv = {0};
+    history_write_csv(past, first_row, &csv);
+    const stampede_status status =
+        (first_row == 0 ? file_replace_text : file_append_text)(self->metrics, &csv, error);
+    text_destroy(&csv);
+    return status;
+}
+
+stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
+                                const archive *champion, const config_file *config,
+                                const history *past, stampede_error *error) {
+    if (checkpoint)
+        TRY(store_write(checkpoint, self->checkpoint, error));
+    self->is_resumable = true;
+    if (!self->is_in_step) {
+        // An older run's champion must not pass for this one's.
+        if (checkpoint)
+            unlink(self->best);
+        if (config)
+            TRY(write_config(self, config, error));
+        TRY(write_metrics(self, past, 0, error));
+        self->is_in_step = true;
+    }
+    return store_write(champion, self->best, error);
+}
+
+stampede_status run_folder_add_row(const run_folder *self, const history *past,
+                                   stampede_error *error) {
+    return self->is_in_step ? write_metrics(self, past, past->rows - 1, error) : STAMPEDE_OK;
 }
 
 void run_folder_close(run_folder *self) {

@@ -5,23 +5,37 @@
 #include <stampede/train.h>
 
 #include "host/base/config.h"
+#include "host/train/history.h"
 
 // Starts as {0}.
 typedef struct {
     arena pool;
     const char *path, *config, *metrics, *checkpoint, *best;
-    int lock; // a descriptor, or 0
+    int lock;            // a descriptor, or 0
+    bool had_checkpoint; // when it was opened
+    bool is_resumable;   // whether its checkpoint is this run's
+    bool is_in_step;     // whether config.yaml and metrics.csv are those of the checkpoint's run
 } run_folder;
 
-// Writes nothing. Refuses a folder whose files `start` does not allow it to replace.
-stampede_status run_folder_check(run_folder *self, const char *path, stampede_start start,
+// Writes nothing. If it `writes` later, a folder that exists is held against other trainers from
+// now until run_folder_close.
+stampede_status run_folder_open(run_folder *self, const char *path, bool writes,
+                                stampede_error *error);
+// Refuses a folder whose files `start` does not allow it to replace.
+stampede_status run_folder_check(const run_folder *self, stampede_start start,
                                  stampede_error *error);
-// Makes the folder if need be, and holds it against other trainers until run_folder_close.
+// Makes the folder if need be, and holds it.
 stampede_status run_folder_claim(run_folder *self, stampede_start start, stampede_error *error);
-// Removes the last run's files.
-stampede_status run_folder_clear(const run_folder *self, stampede_error *error);
-stampede_status run_folder_write_config(const run_folder *self, const config_file *config,
-                                        stampede_error *error);
+
+// Replacing the checkpoint is what saves a run, or replaces an older one. All else follows from it,
+// so a resume mends whatever a crash leaves. `checkpoint` and `config` are null if the folder has
+// them already.
+stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
+                                const archive *champion, const config_file *config,
+                                const history *past, stampede_error *error);
+// Adds the last row to metrics.csv, once the run has been saved.
+stampede_status run_folder_add_row(const run_folder *self, const history *past,
+                                   stampede_error *error);
 void run_folder_close(run_folder *self);
 
 // Whether the file is some run's best.h5.

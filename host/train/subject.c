@@ -38,6 +38,20 @@ stampede_status subject_take_stored_world(subject *self, const char *folder,
     return experiment_take(&self->plan, &self->file, error);
 }
 
+static stampede_status note_other_task(subject *self, const char *path, stampede_error *error) {
+    controller *brain = &self->brain;
+    bool same = true;
+    if (archive_find(&self->file, "scenario", "task"))
+        TRY(scenario_is_stored_task(&self->plan.world, &self->file, &same, error));
+    if (same)
+        return STAMPEDE_OK;
+    brain->notice = arena_format(
+        &brain->pool, "%s%snote: %s is not the task that %s was trained on, or has changed",
+        brain->notice ? brain->notice : "", brain->notice ? "\n" : "", self->plan.world.task_name,
+        path);
+    return brain->notice ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
 stampede_status subject_open(subject *self, const char *path, const char *config,
                              const char *const *settings, stampede_error *error) {
     const task_ports *ports = &self->plan.world.task.ports;
@@ -50,7 +64,8 @@ stampede_status subject_open(subject *self, const char *path, const char *config
                          path);
     if (!config)
         TRY(subject_take_stored_world(self, path_is_folder(path) ? path : NULL, settings, error));
-    return controller_check_fit(&self->brain, ports, error);
+    TRY(controller_check_fit(&self->brain, ports, error));
+    return note_other_task(self, path, error);
 }
 
 void subject_close(subject *self) {

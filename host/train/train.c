@@ -9,6 +9,7 @@
 #include "host/controllers/adopt.h"
 #include "host/train/checkpoint.h"
 #include "host/train/notice.h"
+#include "host/train/resume.h"
 #include "host/train/run_folder.h"
 #include "host/train/together.h"
 #include "kernels/base/random.h"
@@ -20,7 +21,9 @@ typedef struct {
     stampede_listener listener;
     rank_group ranks;
     bool writes;
+    earlier_run earlier; // if it resumes
     experiment plan;
+    run_inputs inputs;
     run_folder folder;
     engine device;
     rollout *episodes;
@@ -66,84 +69,104 @@ static bool is_over(const trainer *self) {
            critic_verdict(&self->plan.critic, &self->state.past) >= STAMPEDE_CRITIC_PASSED;
 }
 
-static stampede_status write_metrics(const trainer *self, int first_row, stampede_error *error) {
-    text csv = {0};
-    history_write_csv(&self->state.past, first_row, &csv);
-    const stampede_status status = first_row == 0
-                                       ? file_replace_text(self->folder.metrics, &csv, error)
-                                       : file_append_text(self->folder.metrics, &csv, error);
-    text_destroy(&csv);
+// With `is_new`, the checkpoint too.
+static stampede_status write_files(trainer *self, bool is_new, const config_file *config,
+                                   stampede_error *error) {
+    archive champion = {.name = self->folder.best};
+    archive checkpoint = {0};
+    stampede_status status =
+        checkpoint_build(&self->plan, &self->inputs, &self->state, &champion, &checkpoint, error);
+    if (status == STAMPEDE_OK)
+        status = run_folder_save(&self->folder, is_new ? &checkpoint : NULL, &champion, config,
+                                 &self->state.past, error);
+    archive_destroy(&checkpoint);
+    archive_destroy(&champion);
     return status;
 }
 
-// The checkpoint goes first: best.h5 and metrics.csv can be made again from it.
 static stampede_status save(trainer *self, stampede_error *error) {
     if (self->saved == self->state.iterations)
         return STAMPEDE_OK;
     TRY(learner_fetch(&self->plan.method, error));
     if (self->writes)
-        TRY(checkpoint_write(&self->plan, &self->state, self->folder.checkpoint, error));
+        TRY(write_files(self, true, &self->plan.config, error));
     self->saved = self->state.iterations;
     self->saved_at = clock_seconds();
-    return self->writes
-               ? checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error)
-               : STAMPEDE_OK;
+    return STAMPEDE_OK;
 }
 
 static stampede_status resume(trainer *self, stampede_error *error) {
-    TRY(checkpoint_read(&self->plan, &self->state, self->folder.checkpoint, error));
-    if (self->plan.iterations < self->state.iterations)
-        self->plan.iterations = self->state.iterations;
-    else if (self->writes)
-        TRY(run_folder_write_config(&self->folder, &self->plan.config, error));
+    experiment *plan = &self->plan;
+    TRY(checkpoint_load_progress(plan, &self->state, &self->earlier.checkpoint, error));
+    if (!self->earlier.lends_files)
+        archive_destroy(&self->earlier.checkpoint);
     self->saved = self->state.iterations;
-    if (!self->writes)
-        return STAMPEDE_OK;
+    // A total that the run has passed does not go into its config.
+    const bool has_passed = plan->iterations < self->saved;
+    plan->iterations = has_passed ? self->saved : plan->iterations;
     notice(&self->listener, "resuming after iteration %s of %s",
-           show_count((uint64_t)self->saved).chars,
-           show_count((uint64_t)self->plan.iterations).chars);
+           show_count((uint64_t)self->saved).chars, show_count((uint64_t)plan->iterations).chars);
     if (self->options->from)
         notice(&self->listener,
                "note: a run that resumes does not read --from. To start from %s, pass --overwrite "
                "or another --out.",
                self->options->from);
-    TRY(write_metrics(self, 0, error));
-    return checkpoint_write_champion(&self->plan, &self->state, self->folder.best, error);
+    const bool keeps_config = has_passed && path_exists(self->folder.config);
+    return self->writes ? write_files(self, false, keeps_config ? NULL : &plan->config, error)
+                        : STAMPEDE_OK;
 }
 
 static bool resumes(const trainer *self) {
-    return self->options->start == STAMPEDE_START_RESUME && path_exists(self->folder.checkpoint);
+    return self->options->start == STAMPEDE_START_RESUME && self->folder.had_checkpoint;
 }
 
-// All that can be wrong with the input shows here, before anything is written.
-static stampede_status prepare(trainer *self, stampede_error *error) {
+static bool uses_file(const controller *brain, const char *path) {
+    bool used = path_same_file(brain->name, path);
+    for (int i = 0; i < brain->part_count; i++)
+        used = used || uses_file(&brain->parts[i], path);
+    return used;
+}
+
+static stampede_status check_champion_is_unused(const trainer *self, stampede_error *error) {
+    const scenario *world = &self->plan.world;
+    for (int i = -1; i < world->opponent_count; i++) {
+        if (uses_file(i < 0 ? &self->plan.brain : &world->opponents[i], self->folder.best))
+            return BAD_INPUT(error,
+                             "%s: %s uses the file that training will replace. Export it, and "
+                             "name the copy; or train in another folder.",
+                             self->folder.best, i < 0 ? self->plan.brain.name : "an opponent");
+    }
+    return STAMPEDE_OK;
+}
+
+// What is wrong with the input shows here, before a device is opened or anything is written.
+static stampede_status read_input(trainer *self, stampede_error *error) {
     const stampede_train_options *options = self->options;
     experiment *plan = &self->plan;
     if (!options->config || !options->out || !options->out[0])
         return BAD_INPUT(error, "training needs a config and a run folder. Name both.");
-    TRY(experiment_read(plan, options->config, options->settings, error));
-    TRY(run_folder_check(&self->folder, options->out, options->start, error));
-    for (int i = 0; i < plan->world.opponent_count; i++) {
-        if (path_same_file(plan->world.opponents[i].name, self->folder.best))
-            return BAD_INPUT(error,
-                             "%s: this opponent is the file that training will replace. "
-                             "Export it, and name the copy; or train in another folder.",
-                             self->folder.best);
-    }
-    for (int i = 0; i < plan->brain.part_count; i++) {
-        if (path_same_file(plan->brain.parts[i].name, self->folder.best))
-            return BAD_INPUT(error,
-                             "%s: %s uses this file, which training will replace. Export it, and "
-                             "use the copy; or train in another folder.",
-                             self->folder.best, plan->brain.name);
-    }
+    TRY(run_folder_open(&self->folder, options->out, self->writes, error));
+    TRY(resumes(self) ? resume_read(&self->earlier, self->folder.checkpoint, plan, options, error)
+                      : experiment_read(plan, options->config, options->settings, error));
+    TRY(run_inputs_take(&self->inputs, plan, error));
+    TRY(run_folder_check(&self->folder, options->start, error));
+    TRY(check_champion_is_unused(self, error));
+    if (resumes(self))
+        return checkpoint_load_champion(plan, &self->inputs, &self->state,
+                                        &self->earlier.checkpoint, error);
+    return options->from ? controller_adopt(&plan->brain, options->from, &plan->world.task.ports,
+                                            &self->carried_over, error)
+                         : STAMPEDE_OK;
+}
+
+static stampede_status prepare(trainer *self, stampede_error *error) {
+    const stampede_train_options *options = self->options;
+    experiment *plan = &self->plan;
+    TRY(read_input(self, error));
     self->candidate_scores =
         arena_take(&plan->config.pool, (size_t)plan->validation_candidates, sizeof(rollout_score));
     if (!self->candidate_scores)
         return NO_MEMORY(error);
-    if (options->from && !resumes(self))
-        TRY(controller_adopt(&plan->brain, options->from, &plan->world.task.ports,
-                             &self->carried_over, error));
     TRY(engine_open(&self->device, &options->compute, error));
     TRY(share_join(&self->device, &self->ranks, error));
     TRY(learner_start(&plan->method, &self->device, &plan->world, error));
@@ -279,14 +302,7 @@ static stampede_status record(trainer *self, const learner_report *report, rollo
         [HISTORY_UPDATE_RMS] = report->update_rms,
     };
     TRY(history_add(&state->past, row, error));
-    if (!self->writes)
-        return STAMPEDE_OK;
-    // Even with --overwrite, the old run stays until the new one has something to show.
-    if (state->iterations == 1) {
-        TRY(run_folder_clear(&self->folder, error));
-        TRY(run_folder_write_config(&self->folder, &self->plan.config, error));
-    }
-    return write_metrics(self, state->past.rows - 1, error);
+    return run_folder_add_row(&self->folder, &state->past, error);
 }
 
 static bool checkpoint_is_due(const trainer *self) {
@@ -319,7 +335,8 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
     if (status == STAMPEDE_OK)
         status = report_faults(self, &report, "training",
                                report.faulty_individuals == report.individuals, error);
-    self->is_savable = status != STAMPEDE_OK;
+    // A device that has failed cannot be trusted with the state that it holds.
+    self->is_savable = status != STAMPEDE_OK && !(status == STAMPEDE_FAILED && method->kind->fetch);
     TRY(status);
     if (report.news[0])
         notice(&self->listener, "%s", report.news);
@@ -363,15 +380,26 @@ static stampede_status save_if_whole(trainer *self, stampede_error *error) {
     return save(self, error);
 }
 
+static void add_to_message(stampede_error *error, const char *words) {
+    const size_t length = strlen(error->message);
+    format_into(error->message + length, sizeof error->message - length, "%s", words);
+}
+
 // Gives `status`, unless saving fails too.
 static stampede_status rescue(trainer *self, stampede_status status, stampede_error *error) {
     stampede_error unsaved;
-    if (ranks_settle(&self->ranks, save_if_whole(self, &unsaved), &unsaved) == STAMPEDE_OK)
-        return status;
-    const size_t length = status == STAMPEDE_INTERRUPTED ? 0 : strlen(error->message);
-    format_into(error->message + length, sizeof error->message - length, "%s%s",
-                length > 0 ? " Nor could the run be saved: " : "", unsaved.message);
-    return status == STAMPEDE_INTERRUPTED ? STAMPEDE_FAILED : status;
+    const bool failed =
+        ranks_settle(&self->ranks, save_if_whole(self, &unsaved), &unsaved) != STAMPEDE_OK;
+    if (failed && status == STAMPEDE_INTERRUPTED) {
+        *error = unsaved;
+        status = STAMPEDE_FAILED;
+    } else if (failed) {
+        add_to_message(error, " Nor could the latest iterations be saved: ");
+        add_to_message(error, unsaved.message);
+    }
+    if (status == STAMPEDE_FAILED && self->folder.is_resumable)
+        add_to_message(error, " The last checkpoint is whole: pass --resume to go on from it.");
+    return status;
 }
 
 static stampede_status finish(trainer *self, stampede_status status, stampede_train_result *result,
@@ -424,6 +452,8 @@ stampede_status stampede_train(const stampede_train_options *options, stampede_t
     free(self->candidates);
     rollout_destroy(self->episodes);
     experiment_destroy(&self->plan);
+    run_inputs_destroy(&self->inputs);
+    earlier_run_destroy(&self->earlier);
     engine_close(&self->device);
     run_folder_close(&self->folder);
     ranks_close(&self->ranks);

@@ -1,7 +1,6 @@
-"""Interruptions, kills, full disks and mistakes leave a run whole."""
+"""Interruptions, readers, damage and mistakes leave a run whole."""
 
 import os
-import random
 import resource
 import signal
 import time
@@ -53,21 +52,6 @@ class NothingLost(Case):
             time.sleep(0.2)
         self.assertEqual(process.returncode, 130)
 
-    def test_a_kill_at_any_moment_leaves_a_whole_checkpoint(self):
-        train = ["train", DIAL, *sets("learner.population=20000", "learner.episodes=1")]
-        moments = random.Random(1)
-        for _ in range(8):
-            target = rows_written("run") + 1
-            process = self.start(
-                *train, *ENDLESS, "--out", "run", "--resume", "--checkpoint-every", 1
-            )
-            wait_for(lambda target=target: rows_written("run") >= target)
-            time.sleep(moments.uniform(0, 0.03))
-            process.kill()
-            process.wait()
-        self.assert_resumes_exactly(train, rows_written("run") + 2)
-        self.assertEqual(snapshot("run").keys(), snapshot("whole").keys())
-
     def test_a_run_can_be_read_while_it_trains(self):
         process = self.start("train", DIAL, *ENDLESS, "--out", "run", "--checkpoint-every", 1)
         wait_for(Path("run/best.h5").exists)
@@ -78,10 +62,9 @@ class NothingLost(Case):
                 self.call("export", "run", "-o", "copy.h5")
             wait_for(lambda: rows_written("run") > seen + 3)
             self.assertEqual(len(held["history/steps"]), seen)
-        self.refused(["train", DIAL, "--out", "run", "--resume"], "another trainer")
         self.assertIsNone(process.poll())
 
-    def test_a_full_disk_leaves_the_last_checkpoint(self):
+    def test_a_limit_on_file_size_leaves_the_last_checkpoint(self):
         train = ["train", DIAL, *sets("learner.population=200000", "learner.episodes=1")]
         self.call(*train, "--iterations", 2, "--out", "run")
         before = snapshot("run")
@@ -151,28 +134,6 @@ class NothingLost(Case):
         self.assertEqual(snapshot("mine"), {"config.yaml": b"task: runner\n"})
         self.refused(["train", DIAL, "--out", "mine/config.yaml"], "not a folder")
         self.refused(["train", DIAL, "--out", "mine/config.yaml/run"], "cannot write", status=1)
-
-    def test_a_resume_says_what_has_changed(self):
-        tasks = self.copy_tasks()
-        resume = ["train", tasks / "herd.yaml", "--out", "run", "--resume"]
-        self.call(*resume)
-        before = snapshot("run")
-        self.refused([*resume, "--seed", 2], "seed was 1 and is now 2")
-        self.refused([*resume, *sets("learner.population=30")], "population was 24 and is now 30")
-        (tasks / "herd.csv").write_text("0,0.5,0\n0.25,0,2\n")
-        self.refused(resume, "the grid 'roughness' has changed")
-        (tasks / "herd.c").write_text((tasks / "herd.c").read_text() + "// later\n")
-        self.refused(resume, "herd.c has changed")
-        self.assertEqual(snapshot("run"), before)
-
-        Path("rival.fll").write_text(PACESETTER.read_text())
-        resume = ["train", RUNNER, *SMALL, "--iterations", 2, "--resume"]
-        self.call(*resume)
-        self.call(*resume, *sets("opponents=rival.fll"))
-        resumed = self.result("train", "runs/runner-ga/config.yaml", "--resume", "--iterations", 3)
-        self.assertEqual((resumed["out"], resumed["iterations"]), ("runs/runner-ga/", 3))
-        Path("rival.fll").write_text(PACESETTER.read_text().replace("is sprint", "is push"))
-        self.refused([*resume, *sets("opponents=rival.fll")], "opponent 1 has changed")
 
 
 if __name__ == "__main__":

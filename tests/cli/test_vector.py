@@ -62,7 +62,11 @@ class Vector(Case):
                 np.testing.assert_allclose(dataset("controller/values"), [5, 2500, -3, 4], 0.05)
 
     def test_a_random_start_fills_the_ranges_and_keeps_the_locks(self):
-        keys = ["ranges={large: [7000, 8000], gear: [1, 5]}", "start.small=5.5", "lock_actions=small"]
+        keys = [
+            "ranges={large: [7000, 8000], gear: [1, 5]}",
+            "start.small=5.5",
+            "lock_actions=small",
+        ]
         keys = sets(*[f"controller.{key}" for key in keys], "learner.population=500")
         self.call(*TRAIN, "--iterations", 1, *keys)
         genes = dataset("learner/population")
@@ -75,7 +79,8 @@ class Vector(Case):
         self.assertEqual(list(dataset("controller/values")[[0, 1, 3]]), [5.5, 7000, 4])
         shown = self.call("inspect", "runs/knobs")[0]
         self.assertIn("small: 5.5  # locked\n  large: 7000  # of 7000 to 8000\n", shown)
-        self.refused([*TRAIN, "--resume", *sets("learner.population=500")], "cannot resume")
+        wider = sets("controller.ranges.large=[7000, 8500]")
+        self.refused([*TRAIN, "--resume", *wider], "large was [7000, 8000] and is now [7000, 8500]")
 
     def test_learning_starts_from_the_values_given(self):
         self.call(*TRAIN, "--iterations", 1, *sets("controller.start={large: 1234, gear: 8}"))
