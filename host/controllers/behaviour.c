@@ -212,7 +212,6 @@ static void express(const controller *self, const float *genes, float *values) {
     const behaviour *own = self->detail;
     const fuzzy_table *setup = &own->program.setup;
     float registers[MAX_FUZZY_REGISTERS];
-    memcpy(registers, setup->constants, (size_t)setup->constant_count * sizeof(float));
     float *given = registers + setup->constant_count;
     for (int i = 0; own->trains && i < own->range_count; i++)
         given[i] = range_value(&own->ranges[i], genes[i]);
@@ -221,9 +220,7 @@ static void express(const controller *self, const float *genes, float *values) {
         if (plan && plan->table >= 0)
             behaviour_plan_table(own, i, genes, given + own->range_count + plan->table);
     }
-    fuzzy_run(setup->instructions, setup->instruction_count, registers);
-    for (int i = 0; i < setup->result_count; i++)
-        values[i] = registers[setup->results[i]];
+    fuzzy_table_run(setup, registers, values);
     for (int i = 0; i < self->part_count; i++)
         memcpy(values + own->places[i].value, own->places[i].values,
                (size_t)self->parts[i].value_count * sizeof *values);

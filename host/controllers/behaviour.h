@@ -16,6 +16,9 @@ stampede_status behaviour_make_trainable(controller *self, stampede_error *error
 // last.
 const char *behaviour_state_path(const controller *self, int index);
 
+// Whether one of its files, be it a controller file or a run's champion, was read from `path`.
+bool behaviour_reads_file(const controller *self, const char *path);
+
 // One of the files that a behaviour is made of. The first is its own YAML.
 typedef struct {
     const char *path;       // as the file that names it first has it

@@ -21,8 +21,9 @@ typedef struct {
     const controller *brain;
     const behaviour *own;
     state_values states[MAX_STATES];
-    int *known;  // the value of each expression part; -1 until it is asked for
-    int *memory; // the program's next
+    int *known;            // the value of each expression part; -1 until it is asked for
+    int *memory;           // the program's next
+    int doing[MAX_STATES]; // what each state's `do` gives the action at hand, or NO_EXPRESSION
     int memory_input;
     float span_seconds, span_decisions; // so many decisions take so many seconds
 } behaviour_compiler;

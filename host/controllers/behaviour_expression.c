@@ -1,9 +1,9 @@
 // Reads conditions and formulas, such as "seen and stamina > 0.5 (0.2..0.9)". It reads the file's
 // own bytes, so that each range knows where its tuned value goes.
+#include "host/base/characters.h"
 #include "host/base/suggest.h"
 #include "host/controllers/behaviour_reader.h"
 
-#define DIGITS "0123456789"
 #define BLANKS " \t\n"
 
 enum {
@@ -54,7 +54,16 @@ static int line_here(const parser *self) {
 
 #define REFUSE_HERE(self, ...) REFUSE((self)->in, line_here(self), __VA_ARGS__)
 
+// As word processors put them: the dashes, quotes and operators from U+2000 to U+2FFF, and the
+// signs of multiplication and division. With no task, each would pass for a letter of a sense's
+// name.
+static bool is_typeset_sign(const char *at) {
+    return *at == '\xe2' || strncmp(at, "×", 2) == 0 || strncmp(at, "÷", 2) == 0;
+}
+
 static stampede_status unexpected(parser *self, const char *remedy) {
+    if (is_typeset_sign(self->at))
+        remedy = "Type signs as - * / <= >= and !=.";
     const int length = (int)strcspn(self->at, BLANKS);
     if (length == 0)
         return REFUSE_HERE(self, "'%.200s' ends too soon. %s", self->entry->value->value, remedy);
@@ -62,14 +71,19 @@ static stampede_status unexpected(parser *self, const char *remedy) {
                        self->at, self->entry->value->value, remedy);
 }
 
-stampede_status expression_add(behaviour_reader *in, int line, expression_part part,
-                               int *expression) {
-    behaviour *own = in->own;
-    if (own->part_count == MAX_EXPRESSION_PARTS)
+static stampede_status check_room(behaviour_reader *in, int line) {
+    if (in->own->part_count + in->name_uses == MAX_EXPRESSION_PARTS)
         return REFUSE(in, line,
                       "the expressions have more than %d numbers, names and operators in all. "
                       "Name what repeats under 'let'.",
                       MAX_EXPRESSION_PARTS);
+    return STAMPEDE_OK;
+}
+
+stampede_status expression_add(behaviour_reader *in, int line, expression_part part,
+                               int *expression) {
+    behaviour *own = in->own;
+    TRY(check_room(in, line));
     expression_part *added;
     *expression = own->part_count;
     ARENA_APPEND(&in->self->pool, own->parts, own->part_count, added, in->error);
@@ -87,14 +101,10 @@ static stampede_status add_number(parser *self, float number, int *made) {
                           (expression_part){PART_NUMBER, .number = number}, made);
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static size_t name_length(const char *at) {
     size_t length = 0;
-    while ((at[length] >= 'a' && at[length] <= 'z') || (at[length] >= 'A' && at[length] <= 'Z') ||
-           at[length] == '_' || (at[length] & 0x80) || (length > 0 && is_digit(at[length])))
+    while ((is_letter(at[length]) && !is_typeset_sign(at + length)) ||
+           (length > 0 && is_digit(at[length])))
         length++;
     return length;
 }
@@ -112,26 +122,34 @@ static bool take(parser *self, const char *sign) {
 }
 
 static bool take_word(parser *self, const char *word) {
-    char found[8];
     const size_t length = name_length(self->at);
-    format_into(found, sizeof found, "%.*s", (int)(length < 7 ? length : 7), self->at);
-    if (same_name(found, word))
+    char found[8] = "";
+    memcpy(found, self->at, length < sizeof found ? length : 0);
+    const bool there = same_name(found, word);
+    if (there)
         skip(self, length);
-    return same_name(found, word);
+    return there;
 }
 
 // ---- Numbers and ranges
+
+// An underscore may stand between two of them.
+static const char *skip_digits(const char *at) {
+    while (is_digit(*at))
+        at += at[1] == '_' && is_digit(at[2]) ? 2 : 1;
+    return at;
+}
 
 static size_t number_length(const char *start) {
     const char *at = start + (*start == '-' || *start == '+');
     if (!is_digit(at[0]) && !(at[0] == '.' && is_digit(at[1])))
         return 0;
-    at += strspn(at, DIGITS);
+    at = skip_digits(at);
     if (at[0] == '.' && at[1] != '.')
-        at += 1 + strspn(at + 1, DIGITS);
+        at = skip_digits(at + 1);
     if (*at == 'e' || *at == 'E') {
         const char *power = at + 1 + (at[1] == '-' || at[1] == '+');
-        at = is_digit(*power) ? power + strspn(power, DIGITS) : at;
+        at = is_digit(*power) ? skip_digits(power) : at;
     }
     return (size_t)(at - start);
 }
@@ -212,14 +230,6 @@ static stampede_status read_number_or_range(parser *self, int *made) {
 
 // ---- Names
 
-static int find_name(const name_table *names, const char *name) {
-    for (int i = 0; i < names->count; i++) {
-        if (same_name(names->items[i].name, name))
-            return names->items[i].expression;
-    }
-    return NO_EXPRESSION;
-}
-
 static bool is_reserved(const char *name) {
     bool found = false;
     for (int i = 0; i < COUNT_OF(reserved); i++)
@@ -234,6 +244,28 @@ stampede_status expression_check_name(behaviour_reader *in, const yaml_item *nam
                       "'%.100s' cannot be a name here. Use letters, digits and '_', start with a "
                       "letter, and avoid seconds, done, true, false, and, or and not.",
                       name->value);
+    return STAMPEDE_OK;
+}
+
+stampede_status expression_read_names(behaviour_reader *in, const yaml_entry *entry) {
+    TRY(reader_expect(in, entry, ITEM_MAP, "'name: formula' for each name"));
+    const yaml_item *map = entry->value;
+    arena *pool = &in->self->pool;
+    name_table *names = &in->names;
+    *names = (name_table){map, .expressions = arena_take(pool, (size_t)map->count, sizeof(int))};
+    if (!names->expressions)
+        return NO_MEMORY(in->error);
+    for (int i = 0; i < map->count; i++) {
+        const yaml_item *name = map->entries[i].key;
+        TRY(expression_check_name(in, name));
+        if (in->has_task && port_find(&in->senses, name->value) >= 0)
+            return REFUSE(in, name->line, "'%s' is a sense already. Choose another name.",
+                          name->value);
+        TRY(name_index_add(pool, &names->places, 0, name->value, i, in->error));
+    }
+    for (; names->count < map->count; names->count++)
+        TRY(expression_read(in, &map->entries[names->count], TIMELESS, 0,
+                            &names->expressions[names->count]));
     return STAMPEDE_OK;
 }
 
@@ -270,7 +302,7 @@ static stampede_status refuse_name(parser *self, const char *name) {
     for (int i = 0; i < in->senses.count; i++)
         suggestion_offer(&hint, in->senses.items[i].name);
     for (int i = 0; i < in->names.count; i++)
-        suggestion_offer(&hint, in->names.items[i].name);
+        suggestion_offer(&hint, in->names.map->entries[i].key->value);
     suggestion_offer(&hint, "seconds");
     return REFUSE_HERE(self, "the task has no sense '%s'. %s", name, suggestion_remedy(&hint));
 }
@@ -279,16 +311,17 @@ static stampede_status read_name(parser *self, const char *name, int *made) {
     behaviour_reader *in = self->in;
     if (same_name(name, "seconds") || same_name(name, "done"))
         return read_time(self, name, made);
-    *made = same_name(name, "true")    ? TRUE
-            : same_name(name, "false") ? FALSE
-                                       : find_name(&in->names, name);
-    if (*made != NO_EXPRESSION)
+    const int place = name_index_find(&in->names.places, 0, name);
+    if (place >= in->names.count)
+        return REFUSE_HERE(self, "'%s' is used before 'let' has defined it. Move it up.", name);
+    if (place >= 0 || same_name(name, "true") || same_name(name, "false")) {
+        *made = place >= 0 ? in->names.expressions[place] : same_name(name, "true") ? TRUE : FALSE;
+        TRY(check_room(in, self->entry->value->line));
+        in->name_uses++;
         return STAMPEDE_OK;
+    }
     if (is_reserved(name))
         return unexpected(self, "Put a sense, a number or a bracket here.");
-    if (yaml_find(in->own->files[in->file].tree, "let") &&
-        yaml_find(yaml_find(in->own->files[in->file].tree, "let")->value, name))
-        return REFUSE_HERE(self, "'%s' is used before 'let' has defined it. Move it up.", name);
     if (in->has_task && port_find(&in->senses, name) < 0)
         return refuse_name(self, name);
     int sense;
@@ -302,12 +335,15 @@ static stampede_status read_name(parser *self, const char *name, int *made) {
 static stampede_status read_either(parser *self, int *made);
 
 static stampede_status read_call(parser *self, const char *name, int *made) {
-    suggestion hint = {.wanted = name};
     int function = 0;
-    for (; function < COUNT_OF(functions) && !same_name(functions[function].name, name); function++)
-        suggestion_offer(&hint, functions[function].name);
-    if (function == COUNT_OF(functions))
+    while (function < COUNT_OF(functions) && !same_name(functions[function].name, name))
+        function++;
+    if (function == COUNT_OF(functions)) {
+        suggestion hint = {.wanted = name};
+        for (int i = 0; i < COUNT_OF(functions); i++)
+            suggestion_offer(&hint, functions[i].name);
         return REFUSE_HERE(self, "there is no function '%s'. %s", name, suggestion_remedy(&hint));
+    }
     int operands[3] = {0};
     const int count = functions[function].operand_count;
     for (int i = 0; i < count; i++) {

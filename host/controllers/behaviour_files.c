@@ -41,6 +41,22 @@ stampede_status reader_action(behaviour_reader *in, const port *action, int *pla
 
 // ---- Opening
 
+static stampede_status set_origin(behaviour_reader *in, int index, file_origin origin) {
+    in->origins[index] = origin;
+    const char **on_disk = &in->own->files[index].on_disk;
+    const char *path = origin.store ? origin.store->name : origin.path;
+    *on_disk = arena_format(&in->self->pool, "%s", path ? path : "");
+    return *on_disk ? STAMPEDE_OK : NO_MEMORY(in->error);
+}
+
+bool behaviour_reads_file(const controller *self, const char *path) {
+    const behaviour *own = self->detail;
+    bool found = false;
+    for (int i = 0; i < own->file_count; i++)
+        found |= path_same_file(own->files[i].on_disk, path);
+    return found;
+}
+
 static stampede_status add_source(behaviour_reader *in, int index, const char *content) {
     behaviour_file *file = &in->own->files[index];
     const file_origin *origin = &in->origins[index];
@@ -69,7 +85,7 @@ static stampede_status add_source(behaviour_reader *in, int index, const char *c
 stampede_status files_start(behaviour_reader *in, file_origin origin, const char *content) {
     controller *self = in->self;
     origin.dataset = origin.store ? SOURCE "0" : NULL;
-    in->origins[0] = origin;
+    TRY(set_origin(in, 0, origin));
     in->own->file_count = 1;
     in->own->files[0].path = self->name;
     self->parts = arena_take(&self->pool, MAX_BEHAVIOUR_FILES, sizeof *self->parts);
@@ -220,7 +236,7 @@ static stampede_status open_file(behaviour_reader *in, file_use *use) {
                          MAX_BEHAVIOUR_FILES);
     if (origin.path && !is_rules && path_names_stored(origin.path))
         TRY(read_stored(in, &origin));
-    in->origins[own->file_count] = origin;
+    TRY(set_origin(in, own->file_count, origin));
     own->files[own->file_count++].path = use->path;
     const bool is_source = origin.store
                                ? origin.dataset && strstr(origin.dataset, SOURCE) == origin.dataset

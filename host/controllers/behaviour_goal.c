@@ -1,82 +1,9 @@
-// The ways to pick a state without transitions: by commitments, or by a plan towards a goal.
+// Reads how a state picks among those inside it by a plan towards a goal, and solves that plan.
 #include "host/base/suggest.h"
 #include "host/controllers/behaviour_reader.h"
-#include "host/controllers/fuzzy.h"
 
 #define LEAST_COST 1e-3f // with MOST_COST, so that no cost is lost in a plan's sum
 #define MOST_COST 1e6f
-
-// ---- Commitments
-
-// The output that shares most names with the states; the last, on a tie.
-static const fuzzy_variable *naming_output(const behaviour *own, int state, const rule_base *base) {
-    const fuzzy_variable *best = NULL;
-    for (int i = 0, most = 0; i < base->variable_count; i++) {
-        int shared = 0;
-        FOR_CHILDREN(child, own, state)
-        shared += term_find(&base->variables[i], own->states[child].name) >= 0;
-        if (base->variables[i].is_output && shared >= most) {
-            best = &base->variables[i];
-            most = shared;
-        }
-    }
-    return best;
-}
-
-static stampede_status match_terms(behaviour_reader *in, int state, int line,
-                                   const controller *rules) {
-    behaviour *own = in->own;
-    rule_base base;
-    TRY(fuzzy_rule_base(rules, &in->self->pool, &base, in->error));
-    const fuzzy_variable *output = naming_output(own, state, &base);
-    if (!output)
-        return REFUSE(in, line, "%s has no output. Add one, with a term for each state.",
-                      base.file);
-    for (int i = 0, child; i < output->term_count; i++) {
-        const yaml_item name = {.line = line, .value = output->terms[i].name};
-        TRY(rule_base_at(reader_child(in, state, &name, &child), in->error, &base,
-                         output->terms[i].place.line));
-    }
-    FOR_CHILDREN(child, own, state) {
-        behaviour_state *each = &own->states[child];
-        char name[256];
-        format_into(name, sizeof name, "%s_%s", output->name, each->name);
-        each->commitment = port_find(&rules->actions, name);
-        if (each->commitment < 0 && each->weight == NO_EXPRESSION &&
-            child != own->states[state].first)
-            return REFUSE(in, each->line,
-                          "no rule can commit to '%s'. Add a term of that name to '%s' in %s.",
-                          each->name, output->name, base.file);
-    }
-    return STAMPEDE_OK;
-}
-
-stampede_status read_commitments(behaviour_reader *in, int state, const yaml_item *map) {
-    static const char *const ways[] = {[BY_STRONGEST] = "strongest", [BY_BLEND] = "blend", NULL};
-    behaviour *own = in->own;
-    int way = BY_STRONGEST;
-    TRY(reader_word(in, map, "choose", ways, &way));
-    own->states[state].choice = (state_choice)way;
-    const yaml_entry *rules = yaml_find(map, "rules");
-    if (rules) {
-        int file;
-        TRY(files_open(in, rules, &file));
-        own->states[state].rules = own->files[file].part;
-        return match_terms(in, state, rules->key->line, &in->self->parts[own->files[file].part]);
-    }
-    FOR_CHILDREN(child, own, state) {
-        behaviour_state *each = &own->states[child];
-        each->commitment = -1;
-        if (each->weight == NO_EXPRESSION && child != own->states[state].first)
-            return REFUSE(in, each->line,
-                          "'%s' has no commitment. Give it a 'weight', or name a rule base with "
-                          "'rules'.",
-                          each->name);
-    }
-    return STAMPEDE_OK;
-}
-
-// ---- Plans
 
 static float cost_of(const behaviour *own, int expression, const float *genes) {
     const expression_part *part = &own->parts[expression];
@@ -137,14 +64,17 @@ static stampede_status read_facts(behaviour_reader *in, int state, const yaml_en
 
 static stampede_status add_fact(behaviour_reader *in, const behaviour_plan *plan, int line,
                                 const char *name, bool held, fact_set *facts) {
-    suggestion hint = {.wanted = name};
     int i = 0;
-    for (; i < plan->problem.fact_count && !same_name(plan->facts[i].name, name); i++)
-        suggestion_offer(&hint, plan->facts[i].name);
-    if (i == plan->problem.fact_count)
+    while (i < plan->problem.fact_count && !same_name(plan->facts[i].name, name))
+        i++;
+    if (i == plan->problem.fact_count) {
+        suggestion hint = {.wanted = name};
+        for (i = 0; i < plan->problem.fact_count; i++)
+            suggestion_offer(&hint, plan->facts[i].name);
         return REFUSE(in, line, "there is no fact '%.100s'. %s", name,
                       same_name(name, "or") ? "For 'or', write a second operator."
                                             : suggestion_remedy(&hint));
+    }
     if (facts->named >> i & 1U)
         return REFUSE(in, line, "the fact '%s' is named twice. Keep one.", name);
     facts->named |= 1U << i;
@@ -215,7 +145,7 @@ static stampede_status read_operator(behaviour_reader *in, int state, const yaml
     plan_operator *step = &plan->problem.operators[index];
     plan->names[index] = entry->key->value;
     TRY(reader_expect(in, entry, ITEM_MAP, "'{needs: facts, gives: facts, cost: 1}'"));
-    TRY(reader_check_keys(in, map, keys));
+    TRY(reader_check_keys(in, map, keys, NULL));
     TRY(read_fact_set(in, plan, yaml_find(map, "needs"), &step->needs));
     TRY(read_fact_set(in, plan, yaml_find(map, "gives"), &step->gives));
     if (step->gives.named == 0)
@@ -299,6 +229,9 @@ stampede_status read_goal(behaviour_reader *in, int state, const yaml_item *map)
     in->own->states[state].choice = BY_PLAN;
     const yaml_entry *goal = yaml_find(map, "goal");
     const yaml_entry *operators = yaml_find(map, "operators");
+    if (in->plan_count++ == MAX_PLANS)
+        return REFUSE(in, goal->key->line, "more than %d states have a plan. Use fewer.",
+                      MAX_PLANS);
     TRY(read_facts(in, state, yaml_find(map, "facts"), plan));
     TRY(read_fact_set(in, plan, goal, &plan->problem.goal));
     if (plan->problem.goal.named == 0)

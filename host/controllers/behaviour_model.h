@@ -15,7 +15,9 @@ enum {
     MAX_TRANSITIONS = 1024,
     MAX_STEPS = 256, // of a script
     MAX_RANGES = 1024,
-    MAX_EXPRESSION_PARTS = 1 << 14, // in all
+    MAX_PLANS = 32,
+    MAX_EXPRESSION_PARTS = 1 << 14, // in all, with each use of a name from `let`
+    MAX_VALUE_BYTES = 1 << 20,      // in all, as often as an alias or a file repeats them
     MAX_BEHAVIOUR_FILES = BEHAVIOUR_MOST_PARTS,
     NO_STATE = -1,
     NO_EXPRESSION = -1,
@@ -56,6 +58,7 @@ typedef struct {
 typedef struct {
     const char *name;    // for messages
     const char *path;    // see behaviour_piece
+    const char *on_disk; // the file that it was read from, alone or with others
     const char *dataset; // that it is saved as: "source_N" or "part_N"
     const char *content; // of YAML; else null
     const yaml_item *tree;

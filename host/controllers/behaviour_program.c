@@ -45,7 +45,7 @@ static int script_ends(behaviour_compiler *self, const behaviour_state *state, i
 static int is_done(behaviour_compiler *self, int index) {
     fuzzy_builder *out = self->out;
     int done = ZERO;
-    for (int inner = index; inner < self->own->states[index].end; inner++) {
+    for (int inner = index; inner < self->own->states[index].end && !builder_failed(out); inner++) {
         const behaviour_state *state = &self->own->states[inner];
         const state_values *values = &self->states[inner];
         if (state->step_count > 0)
@@ -101,14 +101,14 @@ static int setting_of(const script_step *step, int action) {
     return NO_EXPRESSION;
 }
 
-// From the nearest `do` that sets the action, or else from the outermost beside a `use`.
-static int inherited(const behaviour *own, int state, int action, bool overriding) {
+// From the nearest `do` that sets the action at hand, or else from the outermost beside a `use`.
+static int inherited(const behaviour_compiler *self, int state, bool overriding) {
+    const behaviour_state *states = self->own->states;
     int found = NO_EXPRESSION;
-    for (; state != NO_STATE; state = own->states[state].parent) {
-        const int own_setting = setting_of(&own->states[state].doing, action);
-        if (own_setting != NO_EXPRESSION &&
-            (overriding ? own->states[state].uses : found == NO_EXPRESSION))
-            found = own_setting;
+    for (; state != NO_STATE; state = states[state].parent) {
+        if (self->doing[state] != NO_EXPRESSION &&
+            (overriding ? states[state].uses : found == NO_EXPRESSION))
+            found = self->doing[state];
     }
     return found;
 }
@@ -130,7 +130,7 @@ static int script_clock(behaviour_compiler *self, int index) {
 static int scripted(behaviour_compiler *self, int index, int action) {
     fuzzy_builder *out = self->out;
     const behaviour_state *state = &self->own->states[index];
-    const int given = inherited(self->own, index, action, false);
+    const int given = inherited(self, index, false);
     const int fallback = given == NO_EXPRESSION ? ZERO : compiler_value(self, given);
     int ends[MAX_STEPS] = {0};
     script_ends(self, state, ends);
@@ -155,7 +155,7 @@ static void add_share(behaviour_compiler *self, int index, int action, int *resu
     const int part = self->own->states[index].part;
     const state_values *values = &self->states[index];
     const port *limits = &self->brain->actions.items[action];
-    const int overriding = inherited(self->own, index, action, true);
+    const int overriding = inherited(self, index, true);
     const int theirs = part < 0 ? -1 : port_find(&self->brain->parts[part].actions, limits->name);
     if (theirs >= 0 && overriding == NO_EXPRESSION) {
         int *share = &signals_of(self, part, results)[BEHAVIOUR_SHARES + theirs];
@@ -249,9 +249,10 @@ static void compile(behaviour_compiler *self, int wait_word, int *results) {
     memset(self->known, -1, (size_t)own->part_count * sizeof *self->known);
     find_span(self);
     compiler_switch(self);
-    for (int action = 0; action < self->brain->actions.count; action++) {
+    for (int action = 0; action < self->brain->actions.count && !builder_failed(out); action++) {
         results[action] = NUMBER(-0.0f);
         for (int index = 0; index < own->state_count; index++) {
+            self->doing[index] = setting_of(&own->states[index].doing, action);
             if (state_is_leaf(own, index))
                 add_share(self, index, action, results);
         }
@@ -284,12 +285,8 @@ stampede_status behaviour_compile(controller *self, stampede_error *error) {
     compiler.known = builder_take(&out, (size_t)own->part_count, sizeof *compiler.known);
     if (results && compiler.known)
         compile(&compiler, state_words, results);
-    const stampede_status status = builder_finish(&out, results, result_count, &self->pool,
-                                                  &program->setup, &program->decision, error);
-    if (status == STAMPEDE_BAD_INPUT)
-        return BAD_INPUT(error,
-                         "%s:1: the behaviour is too large to run. Use fewer states, or fewer "
-                         "facts in plans whose costs are tuned.",
-                         self->name);
-    return status;
+    const stampede_status status = builder_finish(
+        &out, results, result_count, &self->pool, &program->setup, &program->decision,
+        "Use fewer states, or fewer facts in plans whose costs are tuned.", error);
+    return error_at(status, error, self->name);
 }

@@ -2,6 +2,7 @@
 #ifndef HOST_CONTROLLERS_BEHAVIOUR_READER_H
 #define HOST_CONTROLLERS_BEHAVIOUR_READER_H
 
+#include "host/base/name_index.h"
 #include "host/controllers/behaviour_model.h"
 
 // Where a file was found: at a path, or as a dataset in a stored behaviour.
@@ -11,8 +12,11 @@ typedef struct {
     const char *group, *dataset;
 } file_origin;
 
+// A file's `let`.
 typedef struct {
-    named_expression *items;
+    const yaml_item *map; // or null
+    name_index places;    // in the map
+    int *expressions;     // of the first `count`, which have been read
     int count;
 } name_table;
 
@@ -27,8 +31,9 @@ typedef struct {
     archive stores[MAX_BEHAVIOUR_FILES]; // of the stored behaviours that it uses
     int store_count;
     int file;         // that is being read
-    name_table names; // its `let`
-    int transition_count;
+    name_table names; // likewise
+    int transition_count, plan_count, name_uses;
+    size_t value_bytes;
     bool reads_time;
     text notice;
     stampede_error *error;
@@ -37,6 +42,8 @@ typedef struct {
 // behaviour_states.c
 // Reads the first file, and all that it uses.
 stampede_status behaviour_read(behaviour_reader *in);
+
+// behaviour_reader.c
 void reader_complain(behaviour_reader *in, int line, const char *format, ...) PRINTF_LIKE(3, 4);
 #define REFUSE(in, line, ...)                                                                      \
     (reader_complain(in, line, __VA_ARGS__), (stampede_status)STAMPEDE_BAD_INPUT)
@@ -45,9 +52,10 @@ stampede_status reader_at(behaviour_reader *in, int line, stampede_status status
 // Refuses an entry whose value is not of the type. `example` shows what to write.
 stampede_status reader_expect(behaviour_reader *in, const yaml_entry *entry, item_type type,
                               const char *example);
-// Refuses a key that is not among the null-ended `keys`.
+// Refuses a key that is not among the null-ended `keys`. `for_action` is the remedy for one that
+// names an action, or null.
 stampede_status reader_check_keys(behaviour_reader *in, const yaml_item *map,
-                                  const char *const *keys);
+                                  const char *const *keys, const char *for_action);
 // Sets *chosen to the place of the key's value among the null-ended `words`, if the key is there.
 stampede_status reader_word(behaviour_reader *in, const yaml_item *map, const char *key,
                             const char *const *words, int *chosen);
@@ -71,10 +79,12 @@ stampede_status expression_read(behaviour_reader *in, const yaml_entry *entry, e
                                 int state, int *expression);
 stampede_status expression_add(behaviour_reader *in, int line, expression_part part,
                                int *expression);
+// Reads a file's `let` into in->names.
+stampede_status expression_read_names(behaviour_reader *in, const yaml_entry *entry);
 // Refuses a name that `let` cannot define.
 stampede_status expression_check_name(behaviour_reader *in, const yaml_item *name);
 
-// behaviour_goal.c
+// behaviour_commitments.c and behaviour_goal.c
 // These read how a state with states inside it picks among them.
 stampede_status read_commitments(behaviour_reader *in, int state, const yaml_item *map);
 stampede_status read_goal(behaviour_reader *in, int state, const yaml_item *map);

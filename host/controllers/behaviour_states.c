@@ -1,5 +1,4 @@
 // Reads a behaviour's states from its YAML.
-#include "host/base/suggest.h"
 #include "host/controllers/behaviour_reader.h"
 
 enum {
@@ -11,6 +10,7 @@ enum {
         "facts", "operators", "otherwise"
 static const char *const inner_keys[] = {STATE_KEYS, "min_seconds", "weight", NULL};
 static const char *const top_keys[] = {STATE_KEYS, "let", "decision_ticks", "tick_seconds", NULL};
+#define UNDER_DO "Put actions under 'do'."
 
 // Pairs of keys, and why a state cannot have both, or the first without the second.
 typedef struct {
@@ -39,79 +39,6 @@ static const key_rule needs[] = {
     {"facts", "goal", TO_PLAN},
     {"operators", "goal", TO_PLAN},
 };
-
-stampede_status reader_at(behaviour_reader *in, int line, stampede_status status) {
-    if (status == STAMPEDE_OK)
-        return status;
-    char where[1024];
-    format_into(where, sizeof where, "%s:%d", in->own->files[in->file].name, line);
-    return error_at(status, in->error, where);
-}
-
-void reader_complain(behaviour_reader *in, int line, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    format_list(in->error->message, sizeof in->error->message, format, arguments);
-    va_end(arguments);
-    reader_at(in, line, STAMPEDE_BAD_INPUT);
-}
-
-stampede_status reader_expect(behaviour_reader *in, const yaml_entry *entry, item_type type,
-                              const char *example) {
-    static const char *const names[] = {"empty", "a single value", "a list", "a set of keys"};
-    const yaml_item *value = entry->value;
-    const bool empty = value->type == ITEM_SCALAR ? !value->value[0] : value->count == 0;
-    if (value->type == type && !empty)
-        return STAMPEDE_OK;
-    return REFUSE(in, entry->key ? entry->key->line : value->line, "'%.100s' is %s. Give it %s.",
-                  entry->key ? entry->key->value : "-", names[empty ? ITEM_EMPTY : value->type],
-                  example);
-}
-
-stampede_status reader_check_keys(behaviour_reader *in, const yaml_item *map,
-                                  const char *const *keys) {
-    for (int i = 0; i < map->count; i++) {
-        const yaml_item *key = map->entries[i].key;
-        suggestion hint = {.wanted = key->value};
-        const char *const *known = keys;
-        for (; *known && !same_name(*known, key->value); known++)
-            suggestion_offer(&hint, *known);
-        if (!*known)
-            return REFUSE(in, key->line, "the key '%.100s' is not known here. %s", key->value,
-                          port_find(&in->actions, key->value) >= 0 && keys[0] == inner_keys[0]
-                              ? "Put actions under 'do'."
-                              : suggestion_remedy(&hint));
-    }
-    return STAMPEDE_OK;
-}
-
-stampede_status reader_word(behaviour_reader *in, const yaml_item *map, const char *key,
-                            const char *const *words, int *chosen) {
-    const yaml_entry *entry = yaml_find(map, key);
-    if (!entry)
-        return STAMPEDE_OK;
-    suggestion hint = {.wanted = entry->value->value};
-    for (*chosen = 0; words[*chosen]; ++*chosen) {
-        if (same_name(words[*chosen], hint.wanted))
-            return STAMPEDE_OK;
-        suggestion_offer(&hint, words[*chosen]);
-    }
-    return REFUSE(in, entry->key->line, "'%s' cannot be '%.100s'. %s", key, hint.wanted,
-                  suggestion_remedy(&hint));
-}
-
-stampede_status reader_child(behaviour_reader *in, int parent, const yaml_item *name, int *child) {
-    const behaviour *own = in->own;
-    suggestion hint = {.wanted = name->value};
-    FOR_CHILDREN(each, own, parent) {
-        *child = each;
-        if (same_name(own->states[each].name, name->value))
-            return STAMPEDE_OK;
-        suggestion_offer(&hint, own->states[each].name);
-    }
-    return REFUSE(in, name->line, "there is no state '%.100s' under these 'states'. %s",
-                  name->value, suggestion_remedy(&hint));
-}
 
 static stampede_status check_pairs(behaviour_reader *in, const yaml_item *map) {
     for (const key_rule *rule = clashes; rule < clashes + COUNT_OF(clashes); rule++) {
@@ -263,7 +190,7 @@ static stampede_status read_children(behaviour_reader *in, int index, const yaml
         TRY(add_state(in, each->key->value, index, each->key->line, &child));
         if (each->value->type == ITEM_SCALAR || each->value->type == ITEM_LIST)
             TRY(reader_expect(in, each, ITEM_MAP, "keys such as 'do', 'use' and 'go_to'"));
-        TRY(reader_check_keys(in, each->value, inner_keys));
+        TRY(reader_check_keys(in, each->value, inner_keys, UNDER_DO));
         TRY(read_state(in, child, each->value));
     }
     return STAMPEDE_OK;
@@ -336,23 +263,6 @@ static stampede_status read_state(behaviour_reader *in, int index, const yaml_it
 
 // ---- Files
 
-static stampede_status read_names(behaviour_reader *in, const yaml_entry *entry) {
-    TRY(reader_expect(in, entry, ITEM_MAP, "'name: formula' for each name"));
-    for (int i = 0; i < entry->value->count; i++) {
-        const yaml_entry *each = &entry->value->entries[i];
-        named_expression name = {each->key->value};
-        TRY(expression_check_name(in, each->key));
-        if (in->has_task && port_find(&in->senses, name.name) >= 0)
-            return REFUSE(in, each->key->line, "'%s' is a sense already. Choose another name.",
-                          name.name);
-        TRY(expression_read(in, each, TIMELESS, 0, &name.expression));
-        named_expression *added;
-        ARENA_APPEND(&in->self->pool, in->names.items, in->names.count, added, in->error);
-        *added = name;
-    }
-    return STAMPEDE_OK;
-}
-
 // What the task or the config says comes first, and so does an outer file.
 static stampede_status read_interval(behaviour_reader *in, const yaml_item *map, bool outermost) {
     controller *self = in->self;
@@ -383,10 +293,10 @@ static stampede_status read_top_level(behaviour_reader *in, int index, const yam
         return REFUSE(in, yaml_find(map, "task")->key->line,
                       "this is a config, and not a behaviour. Name a controller: a run folder, or "
                       "the file that holds the states.");
-    TRY(reader_check_keys(in, map, top_keys));
+    TRY(reader_check_keys(in, map, top_keys, UNDER_DO));
     TRY(read_interval(in, map, index == 0));
     if (yaml_find(map, "let"))
-        TRY(read_names(in, yaml_find(map, "let")));
+        TRY(expression_read_names(in, yaml_find(map, "let")));
     return read_state(in, index, map);
 }
 

@@ -43,18 +43,25 @@ static void write_value(const behaviour *own, int index, const float *genes, tex
     text_add(out, "%s", show_float(value).chars);
 }
 
+// The first range that starts within the span, or null.
+static const number_range *first_range(const behaviour *own, int file, text_span span) {
+    const number_range *found = NULL;
+    for (int i = 0; i < own->range_count; i++) {
+        const number_range *each = &own->ranges[i];
+        if (each->file == file && each->written.start >= span.start &&
+            each->written.start < span.end)
+            span.end = (found = each)->written.start;
+    }
+    return found;
+}
+
 void behaviour_write(const behaviour *own, int file, text_span span, const float *genes,
                      const char *const *paths, text *out) {
     const behaviour_file *source = &own->files[file];
     for (size_t at = span.start; at < span.end;) {
-        text_span next = {span.end, span.end};
-        const number_range *range = NULL;
+        const number_range *range = first_range(own, file, (text_span){at, span.end});
+        text_span next = range ? range->written : (text_span){span.end, span.end};
         const file_use *use = NULL;
-        for (const number_range *each = own->ranges; each && each < own->ranges + own->range_count;
-             each++) {
-            if (each->file == file && each->written.start >= at && each->written.start < next.start)
-                next = (range = each)->written;
-        }
         for (int i = 0; paths && i < source->use_count; i++) {
             const file_use *each = &source->uses[i];
             if (each->written.start >= at && each->written.start < next.start &&
@@ -183,16 +190,16 @@ static void write_condition(const behaviour *own, int file, text_span span, cons
                             text *out) {
     const char *content = own->files[file].content;
     for (size_t at = span.start; at < span.end;) {
-        int i = 0;
-        while (i < own->range_count &&
-               (own->ranges[i].file != file || own->ranges[i].written.start != at))
-            i++;
-        const size_t blanks = strspn(content + at, " \t\n");
-        if (i < own->range_count)
-            text_add(out, "%s", show_float(range_value(&own->ranges[i], genes[i])).chars);
-        else
+        const number_range *range = first_range(own, file, (text_span){at, span.end});
+        while (at < (range ? range->written.start : span.end)) {
+            const size_t blanks = strspn(content + at, " \t\n");
             text_add_bytes(out, blanks > 0 ? " " : content + at, 1);
-        at = i < own->range_count ? own->ranges[i].end : at + (blanks > 0 ? blanks : 1);
+            at += blanks > 0 ? blanks : 1;
+        }
+        if (range) {
+            text_add(out, "%s", show_float(range_value(range, genes[range - own->ranges])).chars);
+            at = range->end;
+        }
     }
 }
 

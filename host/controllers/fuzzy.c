@@ -52,6 +52,10 @@ const char *fuzzy_dialect_name(const controller *self) {
                                                           : NULL;
 }
 
+const rule_base *fuzzy_start(const controller *self) {
+    return &((const fuzzy *)self->detail)->start;
+}
+
 stampede_status fuzzy_rule_base(const controller *self, arena *pool, rule_base *base,
                                 stampede_error *error) {
     const fuzzy *own = self->detail;
@@ -177,7 +181,8 @@ static stampede_status create(controller *self, const config_file *config, const
     self->name = own->path;
     own->trains = own->was_tuned = true;
     text content = {0};
-    stampede_status status = file_read_text(own->path, MEBIBYTES(16), &content, error);
+    stampede_status status =
+        file_read_text(own->path, MEBIBYTES(MAX_RULE_FILE_MIB), &content, error);
     if (status == STAMPEDE_OK)
         status = start_from_text(self, text_string(&content), config, task, error);
     text_destroy(&content);
@@ -299,12 +304,9 @@ static void express(const controller *self, const float *genes, float *values) {
     const fuzzy *own = self->detail;
     const fuzzy_table *setup = &own->program.setup;
     float registers[MAX_FUZZY_REGISTERS];
-    memcpy(registers, setup->constants, (size_t)setup->constant_count * sizeof(float));
     if (own->trains)
         fuzzy_settle(&own->genes, genes, registers + setup->constant_count);
-    fuzzy_run(setup->instructions, setup->instruction_count, registers);
-    for (int i = 0; i < setup->result_count; i++)
-        values[i] = registers[setup->results[i]];
+    fuzzy_table_run(setup, registers, values);
 }
 
 static void emit_tables(const controller *self, int number, text *out) {

@@ -7,8 +7,9 @@ void *builder_take(fuzzy_builder *out, size_t count, size_t size) {
 }
 
 static int add_node(fuzzy_builder *out, build_node node) {
-    out->too_large |= out->node_count == MAX_FUZZY_VALUES;
-    if (out->too_large)
+    if (out->node_count == MAX_FUZZY_VALUES)
+        out->passed_limit = "1,048,576 operations";
+    if (out->passed_limit)
         return ZERO;
     build_node *grown = arena_grow(&out->pool, out->nodes, out->node_count, sizeof *grown);
     out->no_memory |= !grown;
@@ -27,10 +28,6 @@ static void add_step(fuzzy_builder *out, build_stage stage, build_step step) {
         list->items = grown;
         grown[list->count++] = step;
     }
-}
-
-static bool failed(const fuzzy_builder *out) {
-    return out->no_memory || out->too_large;
 }
 
 static bool same_node(const build_node *a, const build_node *b) {
@@ -65,7 +62,7 @@ static bool make_room(fuzzy_builder *out) {
 }
 
 static int find_or_add(fuzzy_builder *out, build_node node) {
-    if (failed(out) || !make_room(out))
+    if (!builder_work(out) || !make_room(out))
         return ZERO;
     int *slot = slot_of(out, &node);
     if (*slot > 0)
@@ -104,12 +101,13 @@ int build_constant(fuzzy_builder *out, float constant) {
 }
 
 float build_known(const fuzzy_builder *out, int value) {
-    return !failed(out) && out->nodes[value].stage == WHILE_BUILDING ? out->nodes[value].constant
-                                                                     : NAN;
+    return !builder_failed(out) && out->nodes[value].stage == WHILE_BUILDING
+               ? out->nodes[value].constant
+               : NAN;
 }
 
 int build_operation(fuzzy_builder *out, int operation, int a, int b, int c) {
-    if (failed(out))
+    if (!builder_work(out))
         return ZERO;
     build_node node = {operation, {a, b, c}};
     for (int i = 0; i < 3; i++) {
@@ -149,7 +147,8 @@ void sweep_end(fuzzy_builder *out, int *carried, const int *next, int count) {
     for (int i = 0; i < count; i++)
         add_step(out, IN_SWEEP, (build_step){FUZZY_COPY, carried[i], {next[i]}});
     out->sweep.operands[1] = body->count;
-    out->too_large |= body->count > UINT16_MAX;
+    if (body->count > UINT16_MAX)
+        out->passed_limit = "65,535 operations at one point of an output";
     add_step(out, FOR_DECISION, out->sweep);
     for (int i = 0; i < body->count; i++)
         add_step(out, FOR_DECISION, body->items[i]);

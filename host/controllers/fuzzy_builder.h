@@ -9,6 +9,7 @@
 enum {
     MAX_FUZZY_REGISTERS = 1 << 15,
     MAX_FUZZY_VALUES = 1 << 20, // while building
+    MAX_BUILD_WORK = 1 << 24,   // values that are asked for, new or not
 };
 
 // Registers hold the constants, then what the program is given, then its own results.
@@ -20,6 +21,14 @@ typedef struct {
     int *results; // registers
     int result_count;
 } fuzzy_table;
+
+// The caller has put what the table is given in `registers`, from table->constant_count on.
+static inline void fuzzy_table_run(const fuzzy_table *table, float *registers, float *results) {
+    memcpy(registers, table->constants, (size_t)table->constant_count * sizeof *registers);
+    fuzzy_run(table->instructions, table->instruction_count, registers);
+    for (int i = 0; i < table->result_count; i++)
+        results[i] = registers[table->results[i]];
+}
 
 typedef enum {
     WHILE_BUILDING,
@@ -49,7 +58,8 @@ typedef struct {
     int count;
 } step_list;
 
-// After a failure every function still gives a value, and builder_finish reports it.
+// After a failure every function still gives a value, and builder_finish reports it. A loop that
+// may be long stops once builder_failed.
 typedef struct {
     arena pool;
     build_node *nodes;
@@ -59,15 +69,29 @@ typedef struct {
     step_list steps[IN_SWEEP + 1];
     build_step sweep; // the open one
     int gene_count, input_count;
-    bool no_memory, too_large;
+    int work;
+    bool no_memory;
+    const char *passed_limit; // such as "32,768 registers", or null
 } fuzzy_builder;
+
+static inline bool builder_failed(const fuzzy_builder *out) {
+    return out->no_memory || out->passed_limit;
+}
+
+// Counts one more towards MAX_BUILD_WORK, and gives whether to go on.
+static inline bool builder_work(fuzzy_builder *out) {
+    if (!builder_failed(out) && ++out->work > MAX_BUILD_WORK)
+        out->passed_limit = "16,777,216 steps to compile";
+    return !builder_failed(out);
+}
 
 // A decision is given `input_count` inputs, and an individual `gene_count` genes.
 void builder_start(fuzzy_builder *out, int input_count, int gene_count);
 // `decision` is given the inputs, and then the results of `setup`, which is given the genes.
+// `remedy` ends the message for a program that is too large.
 stampede_status builder_finish(fuzzy_builder *out, const int *results, int result_count,
                                arena *pool, fuzzy_table *setup, fuzzy_table *decision,
-                               stampede_error *error);
+                               const char *remedy, stampede_error *error);
 // Gives zeroed memory that lasts as long as the builder, or null after noting the failure.
 void *builder_take(fuzzy_builder *out, size_t count, size_t size);
 

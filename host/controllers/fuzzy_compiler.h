@@ -12,9 +12,15 @@ typedef struct {
     fuzzy_and implication;
 } fuzzy_firing;
 
+// A term's commitment, over the first `count` firings of its output.
+typedef struct {
+    int total, count;
+} running_commitment;
+
 typedef struct {
     fuzzy_firing *items;
     int count;
+    running_commitment *commitments; // by term
 } firing_list;
 
 typedef struct {

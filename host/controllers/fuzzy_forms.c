@@ -55,6 +55,15 @@ stampede_status fuzzy_make_rules(arena *pool, const tuning_choices *choices, rul
                          choices->grid ? "a grid" : "Combs' method", MAX_FUZZY_RULES,
                          choices->grid ? "combination of input terms" : "input term",
                          count < 2 ? "more" : "fewer");
+    int clauses = choices->grid ? 0 : 1; // of each rule
+    for (int i = 0; i < base->variable_count; i++)
+        clauses +=
+            base->variables[i].is_output || (choices->grid && base->variables[i].term_count > 0);
+    if (count * clauses > MAX_FUZZY_CLAUSES)
+        return BAD_INPUT(error,
+                         "the %d rules would have more than %d conditions and conclusions in all. "
+                         "Use fewer variables.",
+                         count, MAX_FUZZY_CLAUSES);
     fuzzy_block *block = arena_take(pool, 1, sizeof *block);
     fuzzy_rule *rules = arena_take(pool, (size_t)count, sizeof *rules);
     if (!block || !rules)

@@ -131,7 +131,7 @@ static int of_one(fuzzy_builder *out, formula_kind kind, int a) {
 
 int fuzzy_formula(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
     fuzzy_builder *out = self->out;
-    int values[MAX_RULE_WORDS];
+    int values[MAX_FORMULA_PARTS];
     int value = ZERO;
     for (int i = 0; i < term->part_count; values[i++] = value) {
         const formula_part *part = &term->parts[i];

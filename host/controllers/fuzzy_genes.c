@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "host/base/name_index.h"
 #include "host/base/suggest.h"
 
 enum {
@@ -18,7 +19,9 @@ enum {
 static const char *const tune_names[] = {"conclusions", "sets", "outputs", "weights"};
 
 enum {
-    NAME_SIZE = 2 * MAX_FUZZY_NAME + 2
+    NAME_SIZE = 2 * MAX_FUZZY_NAME + 2,
+    NO_TERM = -1,
+    EACH_TERM = MAX_FUZZY_TERMS,
 };
 
 typedef struct {
@@ -27,6 +30,7 @@ typedef struct {
     rule_base *base;
     fuzzy_genes *found;
     bool tunes[TUNE_KINDS];
+    bool named[MAX_FUZZY_RULES]; // by lock_rules, counted through all blocks
     stampede_error *error;
 } gene_finder;
 
@@ -58,61 +62,40 @@ void fuzzy_name_rule(const rule_base *base, int block, int rule, bool in_block, 
                 label ? label : show_double(rule + 1).chars);
 }
 
-// Whether `entry` is the rule's block, or one of its names. FCL's 07 is also 7.
-static bool names_rule(const char *entry, const rule_base *base, int block, int rule) {
-    char name[NAME_SIZE];
+// What lock_rules may call a rule: its block, or one of its names. FCL's 07 is also 7.
+typedef struct {
+    char of[5][NAME_SIZE];
+} rule_names;
+
+static void list_names(const rule_base *base, int block, int rule, rule_names *names) {
     for (int in_block = 0; in_block < 2; in_block++) {
-        fuzzy_name_rule(base, block, rule, in_block, name, sizeof name);
-        if (same_name(entry, name))
-            return true;
-        char *label =
-            name + (in_block ? strnlen(base->blocks[block].name, sizeof name - 2) + 1 : 0);
-        memmove(label, label + strspn(label, "0"), strlen(label) - strspn(label, "0") + 1);
-        if (same_name(entry, name))
-            return true;
+        char *name = names->of[in_block];
+        fuzzy_name_rule(base, block, rule, in_block, name, NAME_SIZE);
+        const size_t label = in_block ? strnlen(base->blocks[block].name, NAME_SIZE - 2) + 1 : 0;
+        format_into(names->of[2 + in_block], NAME_SIZE, "%.*s%s", (int)label, name,
+                    name + label + strspn(name + label, "0"));
     }
-    return same_name(entry, base->blocks[block].name);
+    format_into(names->of[4], NAME_SIZE, "%s", base->blocks[block].name);
 }
 
-static bool names_term(const char *entry, const fuzzy_variable *variable, int term) {
+// The term that an entry of lock_sets names in this variable; or EACH_TERM, or NO_TERM.
+static int named_term(const char *entry, const fuzzy_variable *variable) {
     const size_t length = strlen(variable->name);
-    return strncasecmp(entry, variable->name, length) == 0 &&
-           (entry[length] == '\0' ||
-            (entry[length] == '.' && term_find(variable, entry + length + 1) == term));
-}
-
-static bool rule_is_locked(const gene_finder *self, int block, int rule) {
-    const name_list *locks = &self->choices->lock_rules;
-    const fuzzy_block *owner = &self->base->blocks[block];
-    bool locked =
-        owner->disabled || is_marked(&owner->place) || is_marked(&owner->rules[rule].place);
-    for (int i = 0; i < locks->count; i++)
-        locked |= names_rule(locks->values[i], self->base, block, rule);
-    return locked;
+    if (variable->term_count == 0 || strncasecmp(entry, variable->name, length) != 0)
+        return NO_TERM;
+    if (entry[length] == '\0')
+        return EACH_TERM;
+    return entry[length] == '.' ? term_find(variable, entry + length + 1) : NO_TERM;
 }
 
 // A Cosine's ends would move with its centre, and could uncover the range.
-static bool term_is_locked(const gene_finder *self, const fuzzy_variable *variable, int index) {
-    const fuzzy_term *term = &variable->terms[index];
-    const name_list *locks = &self->choices->lock_sets;
-    bool locked = is_marked(&variable->place) || is_marked(&variable->body) ||
-                  is_marked(&term->place) || term_moves(term) || term->shape == TERM_COSINE;
-    for (int i = 0; i < locks->count; i++)
-        locked |= names_term(locks->values[i], variable, index);
-    return locked;
+static bool stays_put(const fuzzy_variable *variable, const fuzzy_term *term) {
+    return is_marked(&variable->place) || is_marked(&variable->body) || is_marked(&term->place) ||
+           term_moves(term) || term->shape == TERM_COSINE;
 }
 
-static stampede_status check_rule_lock(const gene_finder *self, const char *entry) {
+static stampede_status refuse_rule_lock(const gene_finder *self, const char *entry) {
     const rule_base *base = self->base;
-    if (self->choices->grid || self->choices->combs)
-        return BAD_INPUT(self->error, "grid and combs replace the file's rules, so none can be "
-                                      "locked. Leave out lock_rules, or that key.");
-    for (int block = 0; block < base->block_count; block++) {
-        for (int rule = 0; rule < base->blocks[block].rule_count; rule++) {
-            if (names_rule(entry, base, block, rule))
-                return STAMPEDE_OK;
-        }
-    }
     char example[NAME_SIZE] = "1";
     const int last = base->block_count - 1;
     if (last >= 0 && base->blocks[last].rule_count > 0)
@@ -124,8 +107,44 @@ static stampede_status check_rule_lock(const gene_finder *self, const char *entr
                      base->file, entry, example);
 }
 
+// Fills self->named.
+static stampede_status find_rule_locks(gene_finder *self) {
+    const rule_base *base = self->base;
+    const name_list *locks = &self->choices->lock_rules;
+    if (locks->count == 0)
+        return STAMPEDE_OK;
+    if (self->choices->grid || self->choices->combs)
+        return BAD_INPUT(self->error, "grid and combs replace the file's rules, so none can be "
+                                      "locked. Leave out lock_rules, or that key.");
+    name_index index = {0};
+    bool *used = arena_take(self->pool, (size_t)locks->count, sizeof *used);
+    TRY(used ? STAMPEDE_OK : NO_MEMORY(self->error));
+    for (int i = 0; i < locks->count; i++)
+        TRY(name_index_add(self->pool, &index, 0, locks->values[i], i, self->error));
+    for (int block = 0, number = 0; block < base->block_count; block++) {
+        for (int rule = 0; rule < base->blocks[block].rule_count; rule++, number++) {
+            rule_names names;
+            list_names(base, block, rule, &names);
+            for (int i = 0; i < COUNT_OF(names.of); i++) {
+                const int lock = name_index_find(&index, 0, names.of[i]);
+                if (lock >= 0)
+                    used[lock] = self->named[number] = true;
+            }
+        }
+    }
+    for (int i = 0; i < locks->count; i++) {
+        if (!used[name_index_find(&index, 0, locks->values[i])])
+            return refuse_rule_lock(self, locks->values[i]);
+    }
+    return STAMPEDE_OK;
+}
+
 static stampede_status check_set_lock(const gene_finder *self, const char *entry) {
     const rule_base *base = self->base;
+    for (int i = 0; i < base->variable_count; i++) {
+        if (named_term(entry, &base->variables[i]) != NO_TERM)
+            return STAMPEDE_OK;
+    }
     suggestion hint = {.wanted = entry};
     for (int i = 0; i < base->variable_count; i++) {
         const fuzzy_variable *variable = &base->variables[i];
@@ -133,8 +152,6 @@ static stampede_status check_set_lock(const gene_finder *self, const char *entry
         for (int term = 0; term < variable->term_count; term++) {
             const char *name =
                 arena_format(self->pool, "%s.%s", variable->name, variable->terms[term].name);
-            if (names_term(entry, variable, term))
-                return STAMPEDE_OK;
             suggestion_offer(&hint, name ? name : "");
         }
     }
@@ -156,10 +173,12 @@ static stampede_status read_tune(gene_finder *self, const char *entry) {
 
 static stampede_status find_in_rules(gene_finder *self, int kind) {
     rule_base *base = self->base;
-    for (int block = 0; self->tunes[kind] && block < base->block_count; block++) {
-        for (int i = 0; i < base->blocks[block].rule_count; i++) {
-            fuzzy_rule *rule = &base->blocks[block].rules[i];
-            if (rule_is_locked(self, block, i))
+    for (int block = 0, number = 0; self->tunes[kind] && block < base->block_count; block++) {
+        const fuzzy_block *owner = &base->blocks[block];
+        for (int i = 0; i < owner->rule_count; i++, number++) {
+            fuzzy_rule *rule = &owner->rules[i];
+            if (self->named[number] || owner->disabled || is_marked(&owner->place) ||
+                is_marked(&rule->place))
                 continue;
             const float weight = (float)rule->weight.value;
             if (kind == TUNE_WEIGHTS)
@@ -203,9 +222,15 @@ static double leash_of(const fuzzy_term *term, int index) {
 
 static stampede_status list_corners(gene_finder *self, fuzzy_variable *variable,
                                     corner_list *list) {
+    bool named[EACH_TERM + 1] = {false};
+    for (int i = 0; i < self->choices->lock_sets.count; i++) {
+        const int term = named_term(self->choices->lock_sets.values[i], variable);
+        if (term != NO_TERM)
+            named[term] = true;
+    }
     for (int index = 0; index < variable->term_count; index++) {
         fuzzy_term *term = &variable->terms[index];
-        const bool locked = term_is_locked(self, variable, index);
+        const bool locked = named[index] || named[EACH_TERM] || stays_put(variable, term);
         // To fuzzylite an input's Constant is a degree, and not a place.
         for (int i = 0;
              i < term->number_count && (variable->is_output || term->shape != TERM_CONSTANT); i++) {
@@ -264,7 +289,7 @@ static stampede_status find_in_sets(gene_finder *self, fuzzy_variable *variable)
         isinf(variable->high) ? list.items[list.count - 1].value : (float)variable->high;
     const bool singletons = variable->is_output && variable->defuzzifier < DEFUZZIFY_CENTROID;
     const int before = self->found->count;
-    corner_run run = {before, 0, low, high, (double)high - low, singletons};
+    corner_run run = {before, 0, low, high, (double)high - low};
     for (int i = 0, end = 0; i < list.count && low < high; i = end) {
         const float value = list.items[i].value;
         double leash = INFINITY;
@@ -274,7 +299,7 @@ static stampede_status find_in_sets(gene_finder *self, fuzzy_variable *variable)
             continue;
         if (leash == 0.0 || (!singletons && (value == low || value == high))) {
             TRY(close_run(self, &run, value));
-            run = (corner_run){self->found->count, 0, value, high, run.range, singletons};
+            run = (corner_run){self->found->count, 0, value, high, run.range};
             continue;
         }
         const float reach = (float)fmin(leash / run.range, 1.0);
@@ -293,8 +318,7 @@ stampede_status fuzzy_genes_find(arena *pool, const tuning_choices *choices, rul
     gene_finder self = {pool, choices, base, found, .error = error};
     *found = (fuzzy_genes){0};
     *key = "lock_rules";
-    for (int i = 0; i < choices->lock_rules.count; i++)
-        TRY(check_rule_lock(&self, choices->lock_rules.values[i]));
+    TRY(find_rule_locks(&self));
     *key = "lock_sets";
     for (int i = 0; i < choices->lock_sets.count; i++)
         TRY(check_set_lock(&self, choices->lock_sets.values[i]));

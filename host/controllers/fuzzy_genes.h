@@ -15,8 +15,7 @@ typedef struct {
 typedef struct {
     int first, count; // genes
     double low, high;
-    double range;    // the variable's
-    bool meets_ends; // whether a value may lie on `low` or `high`
+    double range; // the variable's
 } corner_run;
 
 // A conclusion's gene is its term. Any other is a shift from the start: of a corner, as a share of

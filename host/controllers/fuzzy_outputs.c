@@ -3,10 +3,10 @@
 
 int fuzzy_pick(fuzzy_builder *out, const fuzzy_firing *firing, const int *by_term, int count) {
     const float known = build_known(out, firing->term);
-    if (!isnan(known))
+    if (builder_work(out) && !isnan(known))
         return by_term[(int)known];
     int picked = by_term[0];
-    for (int term = 1; term < count; term++) {
+    for (int term = 1; term < count && builder_work(out); term++) {
         if (by_term[term] != by_term[term - 1])
             picked = OP3(CHOOSE, OP2(AT_LEAST, firing->term, NUMBER(term)), by_term[term], picked);
     }
@@ -16,14 +16,16 @@ int fuzzy_pick(fuzzy_builder *out, const fuzzy_firing *firing, const int *by_ter
 int fuzzy_commitment(const fuzzy_compiler *self, int output, int term) {
     fuzzy_builder *out = self->out;
     const firing_list *firings = &self->firings[output];
-    int total = ZERO;
-    for (int i = 0; i < firings->count; i++) {
-        const int concludes = fuzzy_compared(out, FORMULA_EQ, firings->items[i].term, NUMBER(term));
-        const int degree = OP3(CHOOSE, concludes, firings->items[i].degree, ZERO);
+    running_commitment *so_far = &firings->commitments[term];
+    for (; so_far->count < firings->count && !builder_failed(out); so_far->count++) {
+        const fuzzy_firing *firing = &firings->items[so_far->count];
+        const int concludes = fuzzy_compared(out, FORMULA_EQ, firing->term, NUMBER(term));
+        const int degree = OP3(CHOOSE, concludes, firing->degree, ZERO);
         if (degree != ZERO)
-            total = fuzzy_either(out, self->base->variables[output].aggregation, total, degree);
+            so_far->total =
+                fuzzy_either(out, self->base->variables[output].aggregation, so_far->total, degree);
     }
-    return total;
+    return so_far->total;
 }
 
 typedef struct {
@@ -45,7 +47,7 @@ static weighing weigh_rules(const fuzzy_compiler *self, int index) {
         constants &=
             output->terms[term].shape == TERM_CONSTANT && !term_moves(&output->terms[term]);
     weighing total = {ZERO, ZERO};
-    for (int i = 0; i < self->firings[index].count; i++) {
+    for (int i = 0; i < self->firings[index].count && !builder_failed(self->out); i++) {
         const fuzzy_firing *firing = &self->firings[index].items[i];
         const float known = build_known(self->out, firing->term);
         int values[MAX_FUZZY_TERMS] = {0};
@@ -96,6 +98,8 @@ static weighing weigh_singletons(const fuzzy_compiler *self, int index) {
     weighing total = {ZERO, ZERO};
     for (int term = 0; term < output->term_count; term++) {
         for (int which = 0; which < singleton_count(&output->terms[term]); which++) {
+            if (builder_failed(out))
+                return total;
             const int value = singleton_value(self, &output->terms[term], which);
             int heights[MAX_FUZZY_TERMS] = {0};
             if (!find_heights(self, output, term, which, value, heights))

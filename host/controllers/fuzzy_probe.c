@@ -5,7 +5,7 @@
 static stampede_status make_room(arena *pool, fuzzy_probe *probe, stampede_error *error) {
     const fuzzy_table *table = &probe->table;
     probe->registers = arena_take(pool, (size_t)table->register_count + 1, sizeof(float));
-    probe->results = arena_take(pool, (size_t)probe->result_count + 1, sizeof(float));
+    probe->results = arena_take(pool, (size_t)table->result_count + 1, sizeof(float));
     return probe->registers && probe->results ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
@@ -33,17 +33,14 @@ stampede_status fuzzy_probe_term(arena *pool, const rule_base *base, const fuzzy
     const int degree = fuzzy_membership(&compiler, term, build_input(0));
     fuzzy_table setup;
     *probe = (fuzzy_probe){.input_count = 1, .result_count = 1};
-    TRY(builder_finish(&out, &degree, 1, pool, &setup, &probe->table, error));
+    TRY(builder_finish(&out, &degree, 1, pool, &setup, &probe->table, "Simplify the term.", error));
     return make_room(pool, probe, error);
 }
 
 const float *fuzzy_probe_run(const fuzzy_probe *probe, const float *inputs) {
     const fuzzy_table *table = &probe->table;
-    memcpy(probe->registers, table->constants, (size_t)table->constant_count * sizeof(float));
     memcpy(probe->registers + table->constant_count, inputs,
            (size_t)probe->input_count * sizeof(float));
-    fuzzy_run(table->instructions, table->instruction_count, probe->registers);
-    for (int i = 0; i < probe->result_count; i++)
-        probe->results[i] = probe->registers[table->results[i]];
+    fuzzy_table_run(table, probe->registers, probe->results);
     return probe->results;
 }

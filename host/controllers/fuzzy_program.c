@@ -23,7 +23,7 @@ static int hedged(fuzzy_builder *out, const fuzzy_clause *clause, int degree) {
 static int clause_degree(rule_compiler *self, const fuzzy_clause *clause) {
     fuzzy_builder *out = self->shared.out;
     const fuzzy_variable *variable = &self->shared.base->variables[clause->variable];
-    if (variable->disabled)
+    if (variable->disabled || builder_failed(out))
         return ZERO;
     if (clause->term == ANY_TERM)
         return hedged(out, clause, NUMBER(1));
@@ -107,7 +107,7 @@ static void keep_extremes(rule_compiler *self, const fuzzy_block *block) {
     for (int i = 0; i < block->rule_count; i++)
         self->waiting[i] = OP3(CHOOSE, OP2(AT_LEAST, self->degrees[i], NUMBER(self->shared.least)),
                                OP2(MULTIPLY, self->degrees[i], sign), gone);
-    for (int round = 0; round < block->count; round++) {
+    for (int round = 0; round < block->count && !builder_failed(out); round++) {
         int best = gone;
         for (int i = 0; i < block->rule_count; i++)
             best = OP2(MAX, best, self->waiting[i]);
@@ -171,7 +171,9 @@ static bool make_lists(rule_compiler *self) {
         }
     }
     for (int i = 0; i < base->variable_count; i++)
-        self->shared.firings[i].items = builder_take(out, counts[i], sizeof(fuzzy_firing));
+        self->shared.firings[i] =
+            (firing_list){builder_take(out, counts[i], sizeof(fuzzy_firing)), 0,
+                          builder_take(out, MAX_FUZZY_TERMS, sizeof(running_commitment))};
     self->memberships = builder_take(out, (size_t)base->variable_count, sizeof *self->memberships);
     self->degrees = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
     self->waiting = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
@@ -278,5 +280,5 @@ stampede_status fuzzy_compile(arena *pool, const rule_base *base, int gene_count
     if (results && make_lists(&self))
         compile(&self, actions, program, results);
     return builder_finish(&out, results, result_count, pool, &program->setup, &program->decision,
-                          error);
+                          "Use fewer rules or terms, or tune fewer of them.", error);
 }

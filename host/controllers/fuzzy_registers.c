@@ -139,17 +139,18 @@ static bool lower(lowering self, const int *results, int result_count, int *want
     write_instructions(&self);
     for (int i = 0; i < result_count; i++)
         table->results[i] = self.registers[results[i]];
-    self.from->too_large |= table->register_count > MAX_FUZZY_REGISTERS;
+    if (table->register_count > MAX_FUZZY_REGISTERS)
+        self.from->passed_limit = "32,768 constants, genes and results at one time";
     return true;
 }
 
 stampede_status builder_finish(fuzzy_builder *out, const int *results, int result_count,
                                arena *pool, fuzzy_table *setup, fuzzy_table *decision,
-                               stampede_error *error) {
+                               const char *remedy, stampede_error *error) {
     int *handed = builder_take(out, (size_t)out->node_count + 1, sizeof *handed);
     int count = 0;
     bool whole = handed && !out->no_memory;
-    if (whole && !out->too_large) {
+    if (whole && !out->passed_limit) {
         whole = lower((lowering){out, FOR_DECISION, pool, decision}, results, result_count, handed,
                       &count);
         // An individual has at least one value, so that no buffer or array is empty.
@@ -159,8 +160,8 @@ stampede_status builder_finish(fuzzy_builder *out, const int *results, int resul
     arena_destroy(&out->pool);
     if (!whole)
         return NO_MEMORY(error);
-    if (out->too_large)
-        return BAD_INPUT(error, "the rule base is too large to run. Use fewer rules or terms, or "
-                                "tune fewer of them.");
+    if (out->passed_limit)
+        return BAD_INPUT(error, "it is too large to run, since it takes more than %s. %s",
+                         out->passed_limit, remedy);
     return STAMPEDE_OK;
 }

@@ -22,6 +22,7 @@ typedef struct {
     cut *cuts;
     int cut_count;
     float low, width;
+    bool has_cliffs;
 } sweeper;
 
 typedef struct {
@@ -113,7 +114,7 @@ static piece piece_at(const sweeper *self, int index) {
     const cut *ends = &self->cuts[index];
     const double length = (double)ends[1].start - ends[0].start;
     piece found = {ends[0].value, ends[1].value, (float)(length / self->width), .panels = 1};
-    if (has_cliffs(self))
+    if (self->has_cliffs)
         found.panels += (int)(MOST_PANELS * found.share);
     const bool use_genes = compiler->use_genes;
     compiler->use_genes = false;
@@ -210,7 +211,7 @@ static int integrate(const sweeper *self, int *moment) {
     fuzzy_builder *out = self->compiler->out;
     int area = ZERO;
     *moment = ZERO;
-    for (int i = 0; i + 1 < self->cut_count; i++) {
+    for (int i = 0; i + 1 < self->cut_count && !builder_failed(out); i++) {
         const piece part = piece_at(self, i);
         if (!memchr(part.reaches, true, sizeof part.reaches))
             continue;
@@ -231,7 +232,7 @@ static int integrate(const sweeper *self, int *moment) {
 static int bisect(const sweeper *self, int half) {
     fuzzy_builder *out = self->compiler->out;
     int state[] = {half, ZERO}; // the area still to come, and the length so far
-    for (int i = 0; i + 1 < self->cut_count; i++) {
+    for (int i = 0; i + 1 < self->cut_count && !builder_failed(out); i++) {
         const piece part = piece_at(self, i);
         const node at = start_integral(self, &part);
         state[0] = sweep_carry(out, state[0]);
@@ -292,7 +293,7 @@ static int search(const sweeper *self, int *top) {
     const bool mean = self->output->defuzzifier == DEFUZZIFY_MEAN_MAXIMUM;
     const bool of_all = mean && self->compiler->base->dialect != DIALECT_FUZZYLITE;
     int state[SEARCH_STATE] = {ZERO};
-    for (int i = 0; i + 1 < self->cut_count; i++) {
+    for (int i = 0; i + 1 < self->cut_count && !builder_failed(out); i++) {
         const piece part = piece_at(self, i);
         const int steps = 1 + (int)(part.share * (float)(of_all ? MOST_OF_A_MEAN : SCAN_POINTS));
         const int rounds = steps + (i == 0 ? 1 : 0);
@@ -327,6 +328,7 @@ int fuzzy_swept(fuzzy_compiler *self, int output, int *fired) {
     if (isinf(sweep.width) || sweep.firings.count == 0 || !merge_firings(&sweep, output) ||
         !find_cuts(&sweep))
         return NUMBER(NAN);
+    sweep.has_cliffs = has_cliffs(&sweep);
     int size;
     int value;
     if (variable->defuzzifier >= DEFUZZIFY_FIRST_MAXIMUM) {

@@ -52,7 +52,8 @@ stampede_status controller_open_as(controller *self, const char *path, const cha
     TRY(dialect_find(dialect, &chosen, error));
     if (path_names_rules(path)) {
         text content = {0};
-        stampede_status status = file_read_text(path, MEBIBYTES(16), &content, error);
+        stampede_status status =
+            file_read_text(path, MEBIBYTES(MAX_RULE_FILE_MIB), &content, error);
         if (status == STAMPEDE_OK)
             status = controller_from_rules(self, path, text_string(&content), chosen, task, error);
         text_destroy(&content);

@@ -1,7 +1,6 @@
 // Reads the Fuzzy Control Language (FCL). One grammar takes the forms of the IEC, jFuzzyLogic and
 // fuzzylite alike, and the dialect decides only what they mean.
 #include <math.h>
-#include <string.h>
 
 #include "host/formats/rule_syntax.h"
 
@@ -81,9 +80,9 @@ static stampede_status read_declarations(rule_reader *in, bool outputs) {
 
 // A number, or an input that stands for one.
 static stampede_status read_atom(rule_reader *in, fuzzy_number *number) {
-    *number = (fuzzy_number){.variable = variable_find(in->base, in->at->word) + 1};
-    if (word_is_number(in->at))
-        number->variable = 0;
+    *number = (fuzzy_number){0};
+    if (!word_is_number(in->at))
+        number->variable = variable_find(in->base, in->at->word) + 1;
     if (number->variable == 0)
         return word_number(in, &number->value);
     in->at++;
@@ -162,10 +161,11 @@ static stampede_status read_term(rule_reader *in, fuzzy_variable *variable) {
     TRY(word_expect(in, ":="));
     TRY(read_shape(in, term));
     // An input's singleton is true at one value. To fuzzylite it is a degree that never changes.
-    if (term->shape != TERM_CONSTANT || variable->is_output || in_fuzzylite(in))
-        return STAMPEDE_OK;
-    term->shape = TERM_RECTANGLE;
-    return term_add_number(in, term, term->numbers[0]);
+    if (term->shape == TERM_CONSTANT && !variable->is_output && !in_fuzzylite(in)) {
+        term->shape = TERM_RECTANGLE;
+        TRY(term_add_number(in, term, term->numbers[0]));
+    }
+    return term_end(in, term);
 }
 
 static stampede_status read_default(rule_reader *in, fuzzy_variable *output) {
@@ -238,13 +238,18 @@ static stampede_status read_terms(rule_reader *in, bool is_output) {
         return BAD_INPUT(in->error, "line %d declares '%s' as an %s. Give its terms in %s.",
                          variable->place.line, variable->name, is_output ? "input" : "output",
                          is_output ? "FUZZIFY" : "DEFUZZIFY");
+    if (variable && variable->body.line > 0)
+        return BAD_INPUT(in->error, "line %d already gives the terms of '%s'. Join the two blocks.",
+                         variable->body.line, variable->name);
     if (variable)
         in->at++;
     else
         TRY(variable_read(in, is_output, &variable));
     variable->body.line = line;
+    setting_log settings = {0};
     for (skip_semicolons(in); !word_accept(in, is_output ? "END_DEFUZZIFY" : "END_FUZZIFY");
          skip_semicolons(in)) {
+        TRY(word_is(in->at, "TERM") ? STAMPEDE_OK : setting_note(in, &settings, in->at->word));
         if (word_accept(in, "TERM"))
             TRY(read_term(in, variable));
         else if (word_accept(in, "RANGE"))
@@ -263,6 +268,7 @@ typedef struct {
     fuzzy_block *block;
     bool has_and, has_or;
     int accumulation; // -1 if the block does not say
+    setting_log settings;
 } block_reader;
 
 // In jFuzzyLogic each of AND and OR sets the other too. The IEC does so only if one is left out.
@@ -293,6 +299,7 @@ static stampede_status read_block_item(rule_reader *in, block_reader *self) {
         in->at += word_is(in->at, ":") ? 1 : 0;
         return rule_read(in, self->block, label, line);
     }
+    TRY(setting_note(in, &self->settings, in->at->word));
     if (accept_setting(in, "ENABLED"))
         return read_enabled(in, &self->block->disabled);
     const rule_token *key = in->at;
@@ -339,22 +346,17 @@ static stampede_status share_accumulation(rule_reader *in, const block_reader *s
 }
 
 static stampede_status read_block(rule_reader *in, int *accumulated_by) {
-    rule_base *base = in->base;
     const rule_token *heading = in->at - 1;
     block_reader self = {.accumulation = -1};
-    ARENA_APPEND(in->pool, base->blocks, base->block_count, self.block, in->error);
-    self.block->place.line = heading->line;
-    TRY(read_title(in, is_block_content, &self.block->name));
+    const char *name;
+    TRY(read_title(in, is_block_content, &name));
+    const rule_token *content = in->at;
+    in->at = heading;
+    TRY(block_add(in, name, heading->line, &self.block));
+    in->at = content;
     for (skip_semicolons(in); !word_accept(in, "END_RULEBLOCK"); skip_semicolons(in))
         TRY(read_block_item(in, &self));
     in->at = heading;
-    for (int i = 0; base->dialect == DIALECT_JFUZZYLOGIC && i < base->block_count - 1; i++) {
-        if (self.block->name[0] && strcmp(base->blocks[i].name, self.block->name) == 0)
-            return BAD_INPUT(in->error,
-                             "line %d has a RULEBLOCK '%.60s' too, whose rules jFuzzyLogic would "
-                             "drop. Rename or remove one.",
-                             base->blocks[i].place.line, self.block->name);
-    }
     return share_accumulation(in, &self, accumulated_by);
 }
 
@@ -368,12 +370,23 @@ static bool is_section(const rule_token *at) {
     return false;
 }
 
-static void skip_block(rule_reader *in) {
+// Rules may come before the terms that they name, so they are read last.
+typedef struct {
+    const rule_token **items;
+    int count;
+} block_starts;
+
+// After the word RULEBLOCK.
+static stampede_status put_off_block(rule_reader *in, block_starts *blocks) {
+    const rule_token **added;
+    ARENA_APPEND(in->pool, blocks->items, blocks->count, added, in->error);
+    *added = in->at;
     while (in->at->word[0] && !word_accept(in, "END_RULEBLOCK"))
         in->at++;
+    return STAMPEDE_OK;
 }
 
-static stampede_status read_sections(rule_reader *in) {
+static stampede_status read_sections(rule_reader *in, block_starts *blocks) {
     for (skip_semicolons(in); in->at->word[0] && !word_accept(in, "END_FUNCTION_BLOCK");
          skip_semicolons(in)) {
         if (word_accept(in, "VAR_INPUT") || word_accept(in, "VAR_OUTPUT"))
@@ -381,7 +394,7 @@ static stampede_status read_sections(rule_reader *in) {
         else if (word_accept(in, "FUZZIFY") || word_accept(in, "DEFUZZIFY"))
             TRY(read_terms(in, word_is(in->at - 1, "DEFUZZIFY")));
         else if (word_accept(in, "RULEBLOCK"))
-            skip_block(in);
+            TRY(put_off_block(in, blocks));
         else
             return BAD_INPUT(in->error,
                              "'%.60s' is not supported here. Use VAR_INPUT, VAR_OUTPUT, FUZZIFY, "
@@ -402,13 +415,14 @@ stampede_status fcl_read(rule_reader *in, const char *content) {
     in->base->place.line = in->at->line;
     if (word_accept(in, "FUNCTION_BLOCK"))
         TRY(read_title(in, is_section, &in->base->name));
-    // Rules may come before the terms that they name, so they are read last.
-    const rule_token *start = in->at;
-    TRY(read_sections(in));
+    block_starts blocks = {0};
+    TRY(read_sections(in, &blocks));
+    const rule_token *end = in->at;
     int accumulated_by[MAX_FUZZY_VARIABLES] = {0};
-    for (in->at = start; in->at->word[0]; in->at++) {
-        if (word_accept(in, "RULEBLOCK"))
-            TRY(read_block(in, accumulated_by));
+    for (int i = 0; i < blocks.count; i++) {
+        in->at = blocks.items[i];
+        TRY(read_block(in, accumulated_by));
     }
+    in->at = end;
     return STAMPEDE_OK;
 }

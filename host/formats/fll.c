@@ -21,15 +21,20 @@ typedef struct {
     pending_text *pending;
     int pending_count;
     const char *key, *value;
+    setting_log of_file, of_section;
 } fll_reader;
+
+static void skip_line(rule_reader *in) {
+    while (in->at->word[0])
+        in->at++;
+}
 
 static stampede_status put_off(fll_reader *self, const char *words, int owner, int term) {
     rule_reader *in = self->in;
     pending_text *added;
     ARENA_APPEND(in->pool, self->pending, self->pending_count, added, in->error);
     *added = (pending_text){words, in->at->line, owner, term};
-    while (in->at->word[0])
-        in->at++;
+    skip_line(in);
     return STAMPEDE_OK;
 }
 
@@ -44,10 +49,11 @@ static stampede_status read_term(fll_reader *self) {
     if (shape_words[shape].jfuzzylogic && !same_name(word, shape_words[shape].fll))
         return BAD_INPUT(in->error, "'%s' is not FLL. Use %s, with its numbers in that order.",
                          word, shape_words[shape].fll);
-    if (shape != TERM_FORMULA)
-        return term_read_numbers(in, term);
-    return put_off(self, strstr(self->value + strlen(term->name), word) + strlen(word),
-                   in->base->variable_count - 1, self->variable->term_count - 1);
+    if (shape == TERM_FORMULA)
+        return put_off(self, strstr(self->value + strlen(term->name), word) + strlen(word),
+                       in->base->variable_count - 1, self->variable->term_count - 1);
+    TRY(term_read_numbers(in, term));
+    return term_end(in, term);
 }
 
 static stampede_status read_range(fll_reader *self) {
@@ -151,8 +157,6 @@ static stampede_status read_disjunction(fll_reader *self) {
 static stampede_status read_activation(fll_reader *self) {
     rule_reader *in = self->in;
     fuzzy_block *block = self->block;
-    if (spelling_find(and_words, in->at->word) >= 0) // its meaning before fuzzylite 6
-        return read_implication(self);
     int choice = ACTIVATE_ALL;
     TRY(read_optional(self, activation_words, &choice));
     block->activation = (fuzzy_activation)choice;
@@ -185,12 +189,12 @@ static stampede_status read_rule(fll_reader *self) {
 
 static stampede_status take_text(fll_reader *self, const char **kept) {
     *kept = self->value;
-    while (self->in->at->word[0])
-        self->in->at++;
+    skip_line(self->in);
     return STAMPEDE_OK;
 }
 
 static stampede_status read_engine(fll_reader *self) {
+    TRY(setting_note(self->in, &self->of_file, "Engine"));
     self->in->base->place.line = self->in->at->line;
     return take_text(self, &self->in->base->name);
 }
@@ -203,15 +207,15 @@ static stampede_status read_description(fll_reader *self) {
 
 static stampede_status read_variable(fll_reader *self) {
     self->block = NULL;
+    self->of_section.count = 0;
     return variable_read(self->in, same_name(self->key, "OutputVariable"), &self->variable);
 }
 
 static stampede_status read_block(fll_reader *self) {
-    rule_reader *in = self->in;
-    ARENA_APPEND(in->pool, in->base->blocks, in->base->block_count, self->block, in->error);
     self->variable = NULL;
-    self->block->place.line = in->at->line;
-    return take_text(self, &self->block->name);
+    self->of_section.count = 0;
+    skip_line(self->in);
+    return block_add(self->in, self->value, self->in->at->line, &self->block);
 }
 
 enum {
@@ -220,6 +224,7 @@ enum {
     IN_OUTPUT = 4,
     IN_BLOCK = 8,
     ANYWHERE = 15,
+    OFTEN = 16, // any other key stands once in a section
 };
 
 static const struct {
@@ -228,15 +233,15 @@ static const struct {
     stampede_status (*read)(fll_reader *self);
     const char *old_name;
 } fll_keys[] = {
-    {"Engine", ANYWHERE, read_engine},
-    {"InputVariable", ANYWHERE, read_variable},
-    {"OutputVariable", ANYWHERE, read_variable},
-    {"RuleBlock", ANYWHERE, read_block},
+    {"Engine", ANYWHERE | OFTEN, read_engine},
+    {"InputVariable", ANYWHERE | OFTEN, read_variable},
+    {"OutputVariable", ANYWHERE | OFTEN, read_variable},
+    {"RuleBlock", ANYWHERE | OFTEN, read_block},
     {"description", ANYWHERE, read_description},
     {"enabled", IN_INPUT | IN_OUTPUT | IN_BLOCK, read_enabled},
     {"range", IN_INPUT | IN_OUTPUT, read_range},
     {"lock-range", IN_INPUT | IN_OUTPUT, read_lock_range},
-    {"term", IN_INPUT | IN_OUTPUT, read_term},
+    {"term", IN_INPUT | IN_OUTPUT | OFTEN, read_term},
     {"aggregation", IN_OUTPUT, read_aggregation, "accumulation"},
     {"defuzzifier", IN_OUTPUT, read_defuzzifier},
     {"default", IN_OUTPUT, read_default},
@@ -245,7 +250,7 @@ static const struct {
     {"disjunction", IN_BLOCK, read_disjunction},
     {"implication", IN_BLOCK, read_implication},
     {"activation", IN_BLOCK, read_activation},
-    {"rule", IN_BLOCK, read_rule},
+    {"rule", IN_BLOCK | OFTEN, read_rule},
 };
 
 static stampede_status expect_end(const rule_reader *in) {
@@ -257,10 +262,15 @@ static stampede_status read_line(fll_reader *self, char *line, int number) {
     char *colon = strchr(line, ':');
     TRY(words_read(in, colon ? colon + 1 : line, number, true));
     if (!colon)
-        return BAD_INPUT(in->error, "'%.60s' is not FLL. Write each line as 'key: value'.", line);
+        return BAD_INPUT(in->error,
+                         "'%.60s' is not FLL. Write each line as 'key: value', and start a title "
+                         "or a comment with '#'.",
+                         line);
     *colon = '\0';
     self->key = trim(line);
     self->value = trim(colon + 1);
+    if (same_name(self->key, "activation") && spelling_find(and_words, in->at->word) >= 0)
+        self->key = "implication"; // its meaning before fuzzylite 6
     const unsigned section = self->block                 ? IN_BLOCK
                              : !self->variable           ? IN_ENGINE
                              : self->variable->is_output ? IN_OUTPUT
@@ -269,6 +279,8 @@ static stampede_status read_line(fll_reader *self, char *line, int number) {
         if ((fll_keys[i].sections & section) &&
             (same_name(fll_keys[i].name, self->key) ||
              (fll_keys[i].old_name && same_name(fll_keys[i].old_name, self->key)))) {
+            if (!(fll_keys[i].sections & OFTEN))
+                TRY(setting_note(in, &self->of_section, fll_keys[i].name));
             TRY(fll_keys[i].read(self));
             return expect_end(in);
         }
@@ -292,8 +304,13 @@ stampede_status fll_read(rule_reader *in, char *content) {
     for (int i = 0; i < self.pending_count; i++) {
         const pending_text *each = &self.pending[i];
         TRY(words_read(in, each->words, each->line, each->term < 0));
-        TRY(each->term < 0 ? rule_read(in, &in->base->blocks[each->owner], NULL, each->line)
-                           : formula_read(in, &in->base->variables[each->owner].terms[each->term]));
+        if (each->term < 0) {
+            TRY(rule_read(in, &in->base->blocks[each->owner], NULL, each->line));
+        } else {
+            fuzzy_term *term = &in->base->variables[each->owner].terms[each->term];
+            TRY(formula_read(in, term));
+            TRY(term_end(in, term));
+        }
         TRY(expect_end(in));
     }
     return STAMPEDE_OK;

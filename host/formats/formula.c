@@ -32,9 +32,9 @@ static int binding(const rule_base *base, int kind) {
 }
 
 static stampede_status add_part(const rule_reader *in, fuzzy_term *term, formula_part part) {
-    if (term->part_count == MAX_RULE_WORDS)
+    if (term->part_count == MAX_FORMULA_PARTS)
         return BAD_INPUT(in->error, "this formula has more than %d parts. Shorten it.",
-                         MAX_RULE_WORDS);
+                         MAX_FORMULA_PARTS);
     formula_part *added;
     ARENA_APPEND(in->pool, term->parts, term->part_count, added, in->error);
     *added = part;
@@ -68,7 +68,7 @@ static stampede_status read_call(rule_reader *in, fuzzy_term *term, int depth) {
 }
 
 static stampede_status read_operand(rule_reader *in, fuzzy_term *term, int depth) {
-    if (depth++ == MAX_RULE_DEPTH)
+    if (depth++ >= MAX_RULE_DEPTH)
         return BAD_INPUT(in->error, "this formula nests more than %d deep. Shorten it.",
                          MAX_RULE_DEPTH);
     formula_part part = {FORMULA_NUMBER};
@@ -120,8 +120,26 @@ static stampede_status read_bound(rule_reader *in, fuzzy_term *term, int least, 
     }
 }
 
+// A controller file holds a formula as it is written here, with more brackets and signs, so that
+// form must keep to the limits too.
+static stampede_status check_written(const rule_reader *in, const fuzzy_term *term) {
+    arena pool = {0};
+    text written = {0};
+    rule_reader again = {&pool, in->base, .error = in->error};
+    formula_write(in->base, term, &written);
+    stampede_status status = text_status(&written, in->error);
+    if (status == STAMPEDE_OK)
+        status = words_read(&again, written.chars, term->place.line, false);
+    if (status == STAMPEDE_OK)
+        status = read_bound(&again, &(fuzzy_term){0}, LOOSEST, 0);
+    text_destroy(&written);
+    arena_destroy(&pool);
+    return status;
+}
+
 stampede_status formula_read(rule_reader *in, fuzzy_term *term) {
-    return read_bound(in, term, LOOSEST, 0);
+    TRY(read_bound(in, term, LOOSEST, 0));
+    return check_written(in, term);
 }
 
 // fuzzylite's formulas have no minus sign, not even in an exponent.

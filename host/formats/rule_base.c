@@ -50,9 +50,13 @@ stampede_status rule_base_read(arena *pool, const char *file, const char *conten
                          file, dialect_names[dialect]);
     if (!base->is_fcl)
         base->dialect = DIALECT_FUZZYLITE;
-    const rule_token start = {"", 1, false};
+    const rule_token start = {"", 1};
     rule_reader in = {pool, base, &start, .error = error};
     stampede_status status = base->is_fcl ? fcl_read(&in, copy) : fll_read(&in, copy);
+    if (status == STAMPEDE_BAD_INPUT && in.at->by_comma) {
+        const stampede_error cause = *error;
+        error_write(error, "%s Decimals take a point, and not a comma.", cause.message);
+    }
     if (status == STAMPEDE_OK)
         status = check_sides(base, error);
     TRY(rule_base_at(status, error, base, in.at->line));

@@ -6,13 +6,18 @@
 #include "host/base/text.h"
 
 enum {
+    MAX_RULE_FILE_MIB = 4,
     MAX_FUZZY_VARIABLES = 256,
-    MAX_FUZZY_TERMS = 256,   // in one variable
-    MAX_TERM_NUMBERS = 2048, // in one term
-    MAX_FUZZY_RULES = 4096,  // in all
-    MAX_RULE_WORDS = 2048,   // also of a formula
-    MAX_RULE_DEPTH = 64,     // of brackets
-    MAX_HEDGES = 8,          // in a row
+    MAX_FUZZY_TERMS = 256,       // in one variable
+    MAX_TERM_NUMBERS = 2048,     // in one term
+    MAX_FORMULA_PARTS = 2048,    // likewise
+    MAX_FUZZY_NUMBERS = 1 << 17, // both of those, in all terms
+    MAX_FUZZY_BLOCKS = 256,
+    MAX_FUZZY_RULES = 4096,      // in all
+    MAX_RULE_CLAUSES = 512,      // conditions and conclusions of one rule
+    MAX_FUZZY_CLAUSES = 1 << 17, // of all rules
+    MAX_RULE_DEPTH = 64,         // of brackets
+    MAX_HEDGES = 8,              // in a row
     MAX_FUZZY_NAME = 63,
 };
 

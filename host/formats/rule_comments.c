@@ -21,14 +21,14 @@ static stampede_status keep(comment_cutter *in, char *start, size_t length) {
         return NO_MEMORY(in->error);
     memset(start, ' ', length);
     words = trim(words);
-    if (strncasecmp(words, "dialect:", 8) == 0) {
-        stampede_error ignored;
-        fuzzy_dialect named;
-        if (dialect_find(words + 8 + strspn(words + 8, " \t"), &named, &ignored) == STAMPEDE_OK) {
-            in->base->dialect = in->base->dialect == DIALECT_DETECT ? named : in->base->dialect;
-            in->base->names_dialect = true;
-            return STAMPEDE_OK;
-        }
+    const char *named = strncasecmp(words, "dialect:", 8) == 0 ? trim(words + 8) : NULL;
+    for (int i = 0; named && dialect_names[i]; i++) {
+        if (!same_name(named, dialect_names[i]))
+            continue;
+        if (in->base->dialect == DIALECT_DETECT)
+            in->base->dialect = (fuzzy_dialect)i;
+        in->base->names_dialect = true;
+        return STAMPEDE_OK;
     }
     if (!words[0] || strncmp(words, EXPORT_STAMP, strlen(EXPORT_STAMP)) == 0)
         return STAMPEDE_OK;
@@ -61,8 +61,6 @@ static stampede_status cut_all(comment_cutter *in, char *content) {
         if (*at == '\n') {
             in->line++;
             in->alone = true;
-        } else if (strncmp(at, "\xc2\xa0", 2) == 0) { // a blank pasted from a web page
-            memset(at, ' ', 2);
         } else if (*at == '#' || strncmp(at, "//", 2) == 0) {
             const size_t mark = *at == '#' ? 1 : 2;
             memset(at, ' ', mark);
@@ -90,6 +88,7 @@ typedef struct {
     fuzzy_place *place;
     bool is_section;
     int order;
+    text above, beside;
 } anchor;
 
 typedef struct {
@@ -130,62 +129,69 @@ static stampede_status list_anchors(arena *pool, rule_base *base, anchor_list *l
     }
     if (list->count > 0)
         qsort(list->items, (size_t)list->count, sizeof *list->items, by_line);
+    anchor *last;
+    ARENA_APPEND(pool, list->items, list->count, last, error);
+    last->place = &base->end;
     return STAMPEDE_OK;
 }
 
-// Joins comments `first` up to `end`, and adds them to *kept.
-static stampede_status join(arena *pool, const rule_comment *first, const rule_comment *end,
-                            const char *between, const char **kept, stampede_error *error) {
-    text joined = {0};
-    text_add(&joined, "%s", *kept ? *kept : "");
-    for (; first < end; first++)
-        text_add(&joined, "%s%s", joined.length > 0 ? between : "", first->words);
-    *kept = joined.failed ? NULL : arena_copy(pool, text_string(&joined), joined.length);
-    text_destroy(&joined);
-    return *kept ? STAMPEDE_OK : NO_MEMORY(error);
+// Adds each comment to an anchor's texts. The last anchor is the end of the file.
+static void share_out(const comment_list *comments, const rule_base *base, anchor_list anchors) {
+    const anchor *end = &anchors.items[anchors.count - 1];
+    anchor *coming = anchors.items;
+    anchor *section = coming;
+    anchor *last = coming;
+    bool last_is_rule = false;
+    for (const rule_comment *each = comments->items; each < comments->items + comments->count;
+         each++) {
+        for (; coming < end && coming->place->line < each->line; coming++) {
+            last = coming;
+            last_is_rule = !last->is_section && base->block_count > 0 &&
+                           last->place->line >= base->blocks[0].place.line;
+            section = last->is_section ? last : section;
+        }
+        while (coming + 1 < end && coming[1].place->line == each->line)
+            coming++;
+        // One beside a setting goes to the head of its section. A rule may have several lines in
+        // FCL, but in FLL a later comment is not beside it.
+        text *kept = coming->place->line == each->line                ? &coming->beside
+                     : each->alone || (last_is_rule && !base->is_fcl) ? &coming->above
+                     : last_is_rule                                   ? &last->beside
+                                                                      : &section->above;
+        if (kept->length > 0)
+            text_add_bytes(kept, kept == &coming->beside || kept == &last->beside ? " " : "\n", 1);
+        text_add_bytes(kept, each->words, strlen(each->words));
+    }
+}
+
+// Gives false if memory ran out.
+static bool move_text(arena *pool, text *from, const char **to) {
+    *to = from->length > 0 ? arena_copy(pool, from->chars, from->length) : NULL;
+    const bool whole = !from->failed && (*to || from->length == 0);
+    text_destroy(from);
+    return whole;
 }
 
 stampede_status comments_place(arena *pool, const comment_list *comments, rule_base *base,
                                stampede_error *error) {
+    if (comments->count == 0)
+        return STAMPEDE_OK;
     anchor_list anchors = {0};
     TRY(list_anchors(pool, base, &anchors, error));
-    fuzzy_place *section = &base->place;
-    fuzzy_place *last = section;
-    bool last_is_rule = false;
-    for (int i = 0, next = 0; i < comments->count;) {
-        const rule_comment *first = &comments->items[i];
-        for (; next < anchors.count && anchors.items[next].place->line < first->line; next++) {
-            last = anchors.items[next].place;
-            last_is_rule = !anchors.items[next].is_section && base->block_count > 0 &&
-                           last->line >= base->blocks[0].place.line;
-            section = anchors.items[next].is_section ? last : section;
-        }
-        while (next + 1 < anchors.count && anchors.items[next + 1].place->line == first->line)
-            next++;
-        fuzzy_place *coming = next < anchors.count ? anchors.items[next].place : &base->end;
-        // An FLL rule has one line, so a later comment is not beside it.
-        const bool beside =
-            coming->line == first->line || (!first->alone && (base->is_fcl || !last_is_rule));
-        for (i++; i < comments->count; i++) {
-            const rule_comment *more = &comments->items[i];
-            if (beside ? more->line != first->line
-                       : !more->alone || (coming != &base->end && more->line >= coming->line))
-                break;
-        }
-        // One beside a setting goes to the head of its section; a rule may have several lines.
-        const char **kept = !beside                       ? &coming->above
-                            : coming->line == first->line ? &coming->beside
-                            : last_is_rule                ? &last->beside
-                                                          : &section->above;
-        const bool one_line = kept == &coming->beside || kept == &last->beside;
-        TRY(join(pool, first, &comments->items[i], one_line ? " " : "\n", kept, error));
+    share_out(comments, base, anchors);
+    bool whole = true;
+    for (anchor *each = anchors.items; each < anchors.items + anchors.count; each++) {
+        whole &= move_text(pool, &each->above, &each->place->above);
+        whole &= move_text(pool, &each->beside, &each->place->beside);
     }
-    return STAMPEDE_OK;
+    return whole ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
 static void write_one(const rule_base *base, const char *words, size_t length, text *out) {
-    const char *closer = strstr(words, "*)");
-    if (base->dialect == DIALECT_IEC && (!closer || closer >= words + length))
+    bool closes = false;
+    for (size_t i = 1; i < length; i++)
+        closes |= words[i - 1] == '*' && words[i] == ')';
+    if (base->dialect == DIALECT_IEC && !closes)
         text_add(out, "(* %.*s *)", (int)length, words);
     else
         text_add(out, "%s %.*s", base->is_fcl ? "//" : "#", (int)length, words);

@@ -1,8 +1,10 @@
 // Carries a rule base over to another language or dialect: what every direction needs.
 #include "host/formats/rule_convert.h"
 
-#include <math.h>
 #include <string.h>
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define NAME_CHARACTERS LETTERS "0123456789_"
 
 stampede_status convert_refuse(const converter *self, int line, const char *format, ...) {
     char what[256];
@@ -39,15 +41,29 @@ stampede_status convert_add_part(const converter *self, fuzzy_term *term, formul
     return STAMPEDE_OK;
 }
 
+// The words that open and close the parts of FCL, in any dialect.
+static const char *const structure[] = {"FUNCTION_BLOCK", "END_FUNCTION_BLOCK",
+                                        "VAR_INPUT",      "VAR_OUTPUT",
+                                        "END_VAR",        "FUZZIFY",
+                                        "END_FUZZIFY",    "DEFUZZIFY",
+                                        "END_DEFUZZIFY",  "RULEBLOCK",
+                                        "END_RULEBLOCK",  "RULE"};
+
+static bool is_structure(const char *word) {
+    bool found = false;
+    for (int i = 0; i < COUNT_OF(structure); i++)
+        found |= same_name(word, structure[i]);
+    return found;
+}
+
 static bool is_reserved(const converter *self, const char *name) {
     static const char *const everywhere[] = {"if", "is", "then", "and", "or", "not", "with"};
-    static const char *const in_fcl[] = {"ACCU",      "ACT",  "DEFAULT", "DEFUZZIFY", "FUZZIFY",
-                                         "METHOD",    "NC",   "RANGE",   "REAL",      "RULE",
-                                         "RULEBLOCK", "TERM", "PROBOR",  "COGF"};
+    static const char *const in_fcl[] = {"ACCU",  "ACT",  "DEFAULT", "METHOD", "NC",
+                                         "RANGE", "REAL", "TERM",    "PROBOR", "COGF"};
     const spelling *const tables[] = {shape_words, and_words, or_words, defuzzifier_words,
                                       formula_words};
     const bool fuzzylite = self->to == DIALECT_FUZZYLITE;
-    bool reserved = false;
+    bool reserved = self->to_fcl && is_structure(name);
     for (int i = 0; i < COUNT_OF(everywhere); i++)
         reserved |= fuzzylite ? strcmp(name, everywhere[i]) == 0 : same_name(name, everywhere[i]);
     for (int i = 0; !fuzzylite && i < COUNT_OF(in_fcl); i++)
@@ -71,19 +87,18 @@ static bool is_taken(const converter *self, const fuzzy_variable *owner, const c
 static stampede_status mend_name(const converter *self, const fuzzy_variable *owner, int line,
                                  const char **name) {
     const bool fuzzylite = self->to == DIALECT_FUZZYLITE;
+    const char *const legal = fuzzylite ? NAME_CHARACTERS "." : NAME_CHARACTERS;
+    const bool starts_well = fuzzylite || strspn(*name, LETTERS) > 0;
+    if (starts_well && (*name)[strspn(*name, legal)] == '\0' && !strstr(*name, "..") &&
+        !is_reserved(self, *name))
+        return STAMPEDE_OK;
     char mended[MAX_FUZZY_NAME + 1];
-    const char first = (char)(**name | 0x20);
-    size_t length =
-        (size_t)format_into(mended, sizeof mended, "%s%.50s",
-                            fuzzylite || (first >= 'a' && first <= 'z') ? "" : "n", *name);
+    const size_t length =
+        (size_t)format_into(mended, sizeof mended, "%s%.50s", starts_well ? "" : "n", *name);
     for (char *at = mended; *at; at++) {
-        const char lower = (char)(*at | 0x20);
-        if (!(lower >= 'a' && lower <= 'z') && !(*at >= '0' && *at <= '9') &&
-            !(*at == '.' && fuzzylite))
+        if (!strchr(legal, *at) || strncmp(at, "..", 2) == 0)
             *at = '_';
     }
-    if (strncmp(mended, *name, 50) == 0 && !is_reserved(self, *name))
-        return STAMPEDE_OK;
     for (int copy = 1; is_taken(self, owner, mended); copy++)
         format_into(mended + length, sizeof mended - length, "_%d", copy);
     if (line > 0)
@@ -93,22 +108,53 @@ static stampede_status mend_name(const converter *self, const fuzzy_variable *ow
     return *name ? STAMPEDE_OK : NO_MEMORY(self->error);
 }
 
-// jFuzzyLogic needs every block to have a name of its own.
+// jFuzzyLogic needs one word, and so does a title that FCL's reader would take for more than that.
+static stampede_status mend_title(const converter *self, const char *fallback, const char **title) {
+    bool one_word = self->to != DIALECT_FUZZYLITE;
+    *title = one_word && !**title ? fallback : *title;
+    rule_reader words = {self->pool, .error = self->error};
+    TRY(words_read(&words, *title, 1, false));
+    for (; self->to_fcl && words.at->word[0]; words.at++)
+        one_word |= strchr(":;", words.at->word[0]) || is_structure(words.at->word);
+    return one_word ? mend_name(self, NULL, 0, title) : STAMPEDE_OK;
+}
+
 static stampede_status mend_titles(const converter *self) {
     rule_base *base = self->base;
-    base->name = base->name[0] ? base->name : "controller";
-    TRY(mend_name(self, NULL, 0, &base->name));
+    TRY(mend_title(self, "controller", &base->name));
     for (int i = 0; i < base->block_count; i++) {
         fuzzy_block *block = &base->blocks[i];
-        block->name = block->name[0] ? block->name : "rules";
-        TRY(mend_name(self, NULL, 0, &block->name));
-        for (int k = 0; k < i; k++) {
-            if (strcmp(base->blocks[k].name, block->name) == 0)
-                block->name = arena_format(self->pool, "%s_%d", block->name, i + 1);
+        TRY(mend_title(self, "rules", &block->name));
+        for (int k = 0; block->name[0] && k < i; k++) {
+            if (!same_name(base->blocks[k].name, block->name))
+                continue;
+            block->name = arena_format(self->pool, "%s_%d", block->name, i + 1);
             TRY(block->name ? STAMPEDE_OK : NO_MEMORY(self->error));
+            k = -1; // the new name may be taken too
         }
     }
     return STAMPEDE_OK;
+}
+
+// Refuses a result that could not be read, as one that has grown past a limit; and has it name its
+// dialect if it would be taken for another.
+static stampede_status check_result(rule_base *base, stampede_error *error) {
+    arena pool = {0};
+    text written = {0};
+    rule_base again;
+    const char *name = base->is_fcl ? "the FCL" : "the FLL";
+    rule_base_write(base, &written);
+    stampede_status status = text_status(&written, error);
+    if (status == STAMPEDE_OK && base->is_fcl)
+        base->names_dialect |= rule_base_read(&pool, name, written.chars, DIALECT_DETECT, &again,
+                                              error) != STAMPEDE_OK ||
+                               again.dialect != base->dialect;
+    if (status == STAMPEDE_OK && (!base->is_fcl || base->names_dialect))
+        status = rule_base_read(&pool, name, written.chars, base->dialect, &again, error);
+    text_destroy(&written);
+    arena_destroy(&pool);
+    return error_at(error_at(status, error, "its export could not be read back"), error,
+                    base->file);
 }
 
 // What each library does in its own way, whatever the file says.
@@ -159,14 +205,9 @@ stampede_status rule_base_convert(arena *pool, rule_base *base, bool to_fcl, fuz
             TRY(mend_name(&self, variable, variable->terms[k].place.line,
                           &variable->terms[k].name));
     }
-    if (self.to != DIALECT_FUZZYLITE)
-        TRY(mend_titles(&self));
-    for (int i = -1; to_fcl && i < base->block_count; i++) {
-        const char **title = i < 0 ? &base->name : &base->blocks[i].name;
-        if (strpbrk(*title, ":;"))
-            TRY(mend_name(&self, NULL, 0, title));
-    }
+    TRY(mend_titles(&self));
     base->is_fcl = to_fcl;
     base->dialect = self.to;
+    TRY(check_result(base, error));
     return text_status(warnings, error);
 }

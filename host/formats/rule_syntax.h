@@ -27,14 +27,15 @@ int shape_number_place(term_shape shape, int index);
 typedef struct {
     const char *word; // "" at the end, of which there are several, so a reader may look ahead
     int line;
-    bool spaced; // a blank comes before it
+    bool spaced;   // a blank comes before it
+    bool by_comma; // it is a comma between digits, or one of the two words after that
 } rule_token;
 
 typedef struct {
     arena *pool;
     rule_base *base;
     const rule_token *at;
-    int rule_count;
+    int rule_count, clause_count, number_count; // so far
     stampede_error *error;
 } rule_reader;
 
@@ -50,6 +51,16 @@ stampede_status word_number(rule_reader *in, double *number);
 stampede_status word_name(rule_reader *in, const char **name);
 // `role` names the setting in a message.
 stampede_status word_choice(rule_reader *in, const spelling *table, const char *role, int *choice);
+
+// The settings that one section has had. Starts as {0}.
+typedef struct {
+    const char *keys[16];
+    int lines[16];
+    int count;
+} setting_log;
+
+// Refuses a key that the section has had already.
+stampede_status setting_note(const rule_reader *in, setting_log *log, const char *key);
 
 // rule_comments.c
 typedef struct {
@@ -80,6 +91,8 @@ stampede_status range_set(const rule_reader *in, fuzzy_variable *variable, doubl
 // Reads a new term's name.
 stampede_status term_start(rule_reader *in, fuzzy_variable *variable, fuzzy_term **term);
 stampede_status term_add_number(const rule_reader *in, fuzzy_term *term, fuzzy_number number);
+// Counts a term that has been read towards MAX_FUZZY_NUMBERS.
+stampede_status term_end(rule_reader *in, const fuzzy_term *term);
 // Reads the numbers that follow a shape's name as fuzzylite writes it.
 stampede_status term_read_numbers(rule_reader *in, fuzzy_term *term);
 
@@ -87,7 +100,9 @@ stampede_status term_read_numbers(rule_reader *in, fuzzy_term *term);
 // where.
 stampede_status rule_base_finish(rule_base *base, stampede_error *error);
 
-// rule_text.c: reads "if ... then ...", and adds it to the block.
+// rule_text.c
+stampede_status block_add(rule_reader *in, const char *name, int line, fuzzy_block **block);
+// Reads "if ... then ...", and adds it to the block.
 stampede_status rule_read(rule_reader *in, fuzzy_block *block, const char *label, int line);
 stampede_status clause_negate(fuzzy_clause *clause, stampede_error *error);
 

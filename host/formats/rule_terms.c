@@ -14,10 +14,12 @@ int variable_find(const rule_base *base, const char *name) {
 
 int term_find(const fuzzy_variable *variable, const char *name) {
     int found = -1;
-    for (int i = variable->term_count - 1; i >= 0; i--) {
+    for (int i = 0; i < variable->term_count; i++) {
+        if (!same_name(variable->terms[i].name, name))
+            continue;
         if (strcmp(variable->terms[i].name, name) == 0)
             return i;
-        found = same_name(variable->terms[i].name, name) ? i : found;
+        found = found < 0 ? i : found;
     }
     return found;
 }
@@ -74,6 +76,10 @@ stampede_status range_set(const rule_reader *in, fuzzy_variable *variable, doubl
         return STAMPEDE_OK;
     if (!((float)low < (float)high))
         return BAD_INPUT(in->error, "this range is empty. Give the lower end first.");
+    const bool has_one = isfinite(variable->low) || isfinite(variable->high);
+    if (has_one && (low != variable->low || high != variable->high))
+        return BAD_INPUT(in->error, "line %d gives '%s' another range. Keep one.",
+                         variable->place.line, variable->name);
     variable->low = low;
     variable->high = high;
     return STAMPEDE_OK;
@@ -99,6 +105,16 @@ stampede_status term_add_number(const rule_reader *in, fuzzy_term *term, fuzzy_n
     fuzzy_number *added;
     ARENA_APPEND(in->pool, term->numbers, term->number_count, added, in->error);
     *added = number;
+    return STAMPEDE_OK;
+}
+
+stampede_status term_end(rule_reader *in, const fuzzy_term *term) {
+    in->number_count += term->number_count + term->part_count;
+    if (in->number_count > MAX_FUZZY_NUMBERS)
+        return BAD_INPUT(in->error,
+                         "the terms have more than %d numbers and parts of formulas in all. Use "
+                         "fewer points.",
+                         MAX_FUZZY_NUMBERS);
     return STAMPEDE_OK;
 }
 

@@ -1,4 +1,4 @@
-// One fuzzy rule to and from its sentence, in any of the languages.
+// A block of fuzzy rules, and each rule to and from its sentence, in any of the languages.
 #include <string.h>
 
 #include "host/base/suggest.h"
@@ -6,8 +6,8 @@
 
 typedef struct {
     rule_reader *in;
-    const rule_token *start;
     fuzzy_rule rule;
+    int clause_count;
 } sentence;
 
 static bool is_hedge(const rule_token *token) {
@@ -90,10 +90,11 @@ static stampede_status read_predicate(rule_reader *in, bool concludes, fuzzy_cla
                      owner->term_count > 0 ? suggestion_remedy(&hint) : "Declare it.");
 }
 
-static stampede_status read_clause(const sentence *self, bool concludes, fuzzy_clause *clause) {
-    if (self->in->at - self->start > MAX_RULE_WORDS)
-        return BAD_INPUT(self->in->error, "this rule has more than %d words. Split it.",
-                         MAX_RULE_WORDS);
+static stampede_status read_clause(sentence *self, bool concludes, fuzzy_clause *clause) {
+    if (self->clause_count++ == MAX_RULE_CLAUSES)
+        return BAD_INPUT(self->in->error,
+                         "this rule has more than %d conditions and conclusions. Split it.",
+                         MAX_RULE_CLAUSES);
     TRY(read_subject(self->in, concludes, &clause->variable));
     return read_predicate(self->in, concludes, clause);
 }
@@ -164,6 +165,12 @@ static stampede_status add_rule(sentence *self, fuzzy_block *block) {
     rule_reader *in = self->in;
     if (in->rule_count++ == MAX_FUZZY_RULES)
         return BAD_INPUT(in->error, "there are more than %d rules. Merge some.", MAX_FUZZY_RULES);
+    in->clause_count += (self->rule.condition_count + 1) / 2 + self->rule.conclusion_count;
+    if (in->clause_count > MAX_FUZZY_CLAUSES)
+        return BAD_INPUT(in->error,
+                         "the rules have more than %d conditions and conclusions in all. Merge "
+                         "some.",
+                         MAX_FUZZY_CLAUSES);
     fuzzy_rule *added;
     ARENA_APPEND(in->pool, block->rules, block->rule_count, added, in->error);
     *added = self->rule;
@@ -206,13 +213,53 @@ static stampede_status read_conclusions(sentence *self, fuzzy_block *block) {
     return brackets > 0 ? word_unexpected(in, "')'") : add_rule(self, block);
 }
 
+// Whether it is written in brackets: those make a rule mean the same in every dialect, and keep the
+// order in which it rounds. `outer` is null for the whole "if".
+static bool is_bracketed(const fuzzy_rule *rule, const fuzzy_condition *outer, int index) {
+    const fuzzy_condition *condition = &rule->conditions[index];
+    return condition->kind != CONDITION_IS &&
+           (condition->negated ||
+            (outer && (index == outer->right || condition->kind != outer->kind)));
+}
+
+static int written_depth(const fuzzy_rule *rule, const fuzzy_condition *outer, int index) {
+    const fuzzy_condition *condition = &rule->conditions[index];
+    if (condition->kind == CONDITION_IS)
+        return 0;
+    const int left = written_depth(rule, condition, condition->left);
+    const int right = written_depth(rule, condition, condition->right);
+    return (left > right ? left : right) + is_bracketed(rule, outer, index);
+}
+
 stampede_status rule_read(rule_reader *in, fuzzy_block *block, const char *label, int line) {
-    sentence self = {in, in->at, {.label = label, .place.line = line, .weight.value = 1.0}};
+    sentence self = {in, {.label = label, .place.line = line, .weight.value = 1.0}};
     TRY(word_expect(in, "if"));
     TRY(read_joined(&self, true, 0));
+    // A controller file holds the rule as it is written here, and must open again.
+    if (written_depth(&self.rule, NULL, self.rule.condition_count - 1) > MAX_RULE_DEPTH)
+        return BAD_INPUT(in->error,
+                         "with brackets wherever AND meets OR, this nests more than %d deep. Split "
+                         "the rule.",
+                         MAX_RULE_DEPTH);
     if (!word_accept(in, "then"))
         return word_unexpected(in, "'and', 'or' or 'then'");
     return read_conclusions(&self, block);
+}
+
+stampede_status block_add(rule_reader *in, const char *name, int line, fuzzy_block **block) {
+    rule_base *base = in->base;
+    for (int i = 0; name[0] && i < base->block_count; i++) {
+        if (same_name(base->blocks[i].name, name))
+            return BAD_INPUT(in->error,
+                             "line %d already has a rule block '%.60s'. Rename one, or join them.",
+                             base->blocks[i].place.line, name);
+    }
+    if (base->block_count == MAX_FUZZY_BLOCKS)
+        return BAD_INPUT(in->error, "there are more than %d rule blocks. Join some.",
+                         MAX_FUZZY_BLOCKS);
+    ARENA_APPEND(in->pool, base->blocks, base->block_count, *block, in->error);
+    **block = (fuzzy_block){.name = name, .place.line = line};
+    return STAMPEDE_OK;
 }
 
 // fuzzylite wants its keywords in lower case.
@@ -228,29 +275,27 @@ static void write_clause(const rule_base *base, const fuzzy_clause *clause, text
     text_add(out, "%s", clause->term == ANY_TERM ? "any" : variable->terms[clause->term].name);
 }
 
-// Brackets make a rule mean the same in every dialect, and keep the order in which it rounds.
-static void write_condition(const rule_base *base, const fuzzy_rule *rule, int index, bool bracket,
-                            text *out) {
+static void write_condition(const rule_base *base, const fuzzy_rule *rule,
+                            const fuzzy_condition *outer, int index, text *out) {
     const fuzzy_condition *condition = &rule->conditions[index];
     if (condition->kind == CONDITION_IS) {
         write_clause(base, &condition->clause, out);
         return;
     }
-    bracket |= condition->negated;
+    const bool bracket = is_bracketed(rule, outer, index);
     text_add(out, "%s%s", condition->negated ? keyword(base, "not ", "NOT ") : "",
              bracket ? "(" : "");
-    write_condition(base, rule, condition->left,
-                    rule->conditions[condition->left].kind != condition->kind, out);
+    write_condition(base, rule, condition, condition->left, out);
     text_add(out, " %s ",
              condition->kind == CONDITION_AND ? keyword(base, "and", "AND")
                                               : keyword(base, "or", "OR"));
-    write_condition(base, rule, condition->right, true, out);
+    write_condition(base, rule, condition, condition->right, out);
     text_add(out, "%s", bracket ? ")" : "");
 }
 
 void rule_write_conditions(const rule_base *base, const fuzzy_rule *rule, text *out) {
     text_add(out, "%s ", keyword(base, "if", "IF"));
-    write_condition(base, rule, rule->condition_count - 1, false, out);
+    write_condition(base, rule, NULL, rule->condition_count - 1, out);
 }
 
 void rule_write(const rule_base *base, const fuzzy_rule *rule, text *out) {

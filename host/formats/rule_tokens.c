@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/base/suggest.h"
 #include "host/formats/rule_syntax.h"
 
@@ -10,14 +11,6 @@
 enum {
     LOOK_AHEAD = 4
 };
-
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80);
-}
 
 static size_t word_length(const char *word) {
     if (strncmp(word, ":=", 2) == 0 || strncmp(word, "..", 2) == 0)
@@ -30,25 +23,37 @@ static size_t word_length(const char *word) {
     return (size_t)(at - word);
 }
 
+// Moves *content on to the next word, and gives its length: 0 at the end.
+static size_t find_word(const char **content, bool by_blanks) {
+    *content += strspn(*content, BLANKS);
+    const size_t length = by_blanks ? strcspn(*content, BLANKS "()") : word_length(*content);
+    return length == 0 && **content ? 1 : length;
+}
+
 stampede_status words_read(rule_reader *in, const char *content, int line, bool by_blanks) {
-    char *words = arena_take(in->pool, strlen(content) + 1, 2);
-    rule_token *tokens = NULL;
-    int count = 0;
-    if (!words)
+    size_t count = 0;
+    const char *at = content;
+    for (size_t length; (length = find_word(&at, by_blanks)) > 0; at += length)
+        count++;
+    char *words = arena_take(in->pool, strlen(content) + count, 1);
+    rule_token *tokens = arena_take(in->pool, count + LOOK_AHEAD, sizeof *tokens);
+    if (!words || !tokens)
         return NO_MEMORY(in->error);
-    for (int ends = 0; ends < LOOK_AHEAD; ends += *content ? 0 : 1) {
-        const size_t blanks = strspn(content, BLANKS);
-        for (size_t i = 0; i < blanks && content[blanks]; i++)
-            line += content[i] == '\n' ? 1 : 0;
-        content += blanks;
-        size_t length = by_blanks ? strcspn(content, BLANKS "()") : word_length(content);
-        length = length == 0 && *content ? 1 : length;
-        rule_token *added;
-        ARENA_APPEND(in->pool, tokens, count, added, in->error);
-        *added = (rule_token){length > 0 ? memcpy(words, content, length) : "", line, blanks > 0};
-        words += length > 0 ? length + 1 : 0;
-        content += length;
+    at = content;
+    for (size_t i = 0, comma_until = 0; i < count; i++) {
+        const char *blank = at;
+        const size_t length = find_word(&at, by_blanks);
+        const bool spaced = blank < at;
+        for (; blank < at; blank++)
+            line += *blank == '\n' ? 1 : 0;
+        if (*at == ',' && at > content && is_digit(at[-1]) && is_digit(at[1]))
+            comma_until = i + 3;
+        tokens[i] = (rule_token){memcpy(words, at, length), line, spaced, i < comma_until};
+        words += length + 1;
+        at += length;
     }
+    for (size_t i = count; i < count + LOOK_AHEAD; i++)
+        tokens[i] = (rule_token){"", line};
     in->at = tokens;
     return STAMPEDE_OK;
 }
@@ -72,9 +77,11 @@ stampede_status word_unexpected(const rule_reader *in, const char *wanted) {
 }
 
 stampede_status word_expect(rule_reader *in, const char *word) {
+    if (word_accept(in, word))
+        return STAMPEDE_OK;
     char quoted[32];
     format_into(quoted, sizeof quoted, "'%s'", word);
-    return word_accept(in, word) ? STAMPEDE_OK : word_unexpected(in, quoted);
+    return word_unexpected(in, quoted);
 }
 
 // Gives how many tokens the number takes, or 0.
@@ -114,7 +121,8 @@ stampede_status word_number(rule_reader *in, double *number) {
 
 stampede_status word_name(rule_reader *in, const char **name) {
     *name = in->at->word;
-    if (!is_letter(**name) && !is_digit(**name) && (in->base->is_fcl || strchr("()", **name)))
+    // After a rule's bracket, a '*' would start a comment.
+    if (!is_letter(**name) && !is_digit(**name) && (in->base->is_fcl || strchr("()*", **name)))
         return word_unexpected(in, "a name");
     if (strlen(*name) > MAX_FUZZY_NAME)
         return BAD_INPUT(in->error, "the name '%.60s...' is too long. Use up to %d letters.", *name,
@@ -134,4 +142,17 @@ stampede_status word_choice(rule_reader *in, const spelling *table, const char *
         suggestion_offer(&hint, spelling_for(in->base, row));
     return BAD_INPUT(in->error, "'%.60s' is not supported as %s. %s", in->at->word, role,
                      suggestion_remedy(&hint));
+}
+
+stampede_status setting_note(const rule_reader *in, setting_log *log, const char *key) {
+    for (int i = 0; i < log->count; i++) {
+        if (same_name(log->keys[i], key))
+            return BAD_INPUT(in->error, "'%s' is set twice, here and in line %d. Keep one.", key,
+                             log->lines[i]);
+    }
+    if (log->count < COUNT_OF(log->keys)) {
+        log->keys[log->count] = key;
+        log->lines[log->count++] = in->at->line;
+    }
+    return STAMPEDE_OK;
 }

@@ -1,5 +1,6 @@
 // Reading behaviours: mistakes, limits, and writing tuned values back.
 #include "tests/controllers/character.h"
+#include "tests/repeated.h"
 
 #include "host/controllers/open.h"
 
@@ -46,6 +47,10 @@ static void each_mistake_has_its_file_line_and_remedy(void **state) {
         {"do: &a {turn: *a}", "b.yaml:1: *a names no earlier value", "&a"},
         {"do: {turn: [0, 1]}", "b.yaml:1: 'turn' is a list", "(0.1..0.9)"},
         {"do:\n  turn: 0,5", "b.yaml:2:", "decimals as 0.5"},
+        {"do: {turn: −1}", "b.yaml:1: '−1' is out of place", "Type signs as - *"},
+        {"do: {turn: seen–1}", "b.yaml:1: '–1' is out of place", "Type signs as - *"},
+        {"do: {turn: seen×2}", "b.yaml:1: '×2' is out of place", "Type signs as - *"},
+        {"do: {turn: 1, Turn: 2}", "b.yaml:1: 'Turn' is set twice", "Keep one"},
         {"do: {turn: 2 (0..1)}", "b.yaml:1: 2 is outside its range", "widen"},
         {"do: {turn: 1..0}", "b.yaml:1: the range 1..0 is empty", "lower end first"},
         {"do: {turn: 0...5}", "b.yaml:1:", "two dots"},
@@ -107,22 +112,25 @@ static void a_file_cannot_include_itself(void **state) {
     assert_ok(read_file("states: {a: {use: far/c.yaml}, b: {use: far/c.yaml}}"));
 }
 
-// Reads the first part, `count` of the second, the third, and `count` of the fourth. In the second,
-// # stands for its number and @ for the next.
+static void it_knows_the_files_that_it_was_read_from(void **state) {
+    (void)state;
+    controller inner = {0};
+    controller outer = {0};
+    archive store = {0};
+    assert_ok(controller_from_behaviour(&inner, "i.yaml", "do: {turn: seen}", &task, &last_error));
+    controller_save(&inner, inner.genes, &store, "controller");
+    assert_ok(folder_make("run é", &last_error));
+    assert_ok(ship_write(&store, "run é/best.h5", &last_error));
+    assert_ok(controller_from_behaviour(&outer, "o.yaml", "use: run é", &task, &last_error));
+    assert_true(behaviour_reads_file(&outer, "./run é/best.h5"));
+    assert_false(behaviour_reads_file(&inner, "./run é/best.h5"));
+    controller_destroy(&inner);
+    controller_destroy(&outer);
+    archive_destroy(&store);
+}
+
 static stampede_status read_repeated(const char *const parts[4], int count) {
-    text yaml = {0};
-    text_add(&yaml, "%s", parts[0]);
-    for (int i = 0; i < count; i++) {
-        for (const char *at = parts[1]; *at; at++) {
-            if (*at == '#' || *at == '@')
-                text_add(&yaml, "%d", i + (*at == '@'));
-            else
-                text_add_bytes(&yaml, at, 1);
-        }
-    }
-    text_add(&yaml, "%s", parts[2]);
-    for (int i = 0; i < count; i++)
-        text_add(&yaml, "%s", parts[3]);
+    text yaml = repeated(parts, count);
     const stampede_status status = read_file(yaml.chars);
     text_destroy(&yaml);
     return status;
@@ -140,6 +148,12 @@ static void each_limit_is_reached_and_not_passed(void **state) {
         {{"script:\n", "- {seconds: 1, turn: #}\n", "", ""}, 256, "at most 256 steps"},
         {{"do:\n  turn: 0", " + 0..1", "", ""}, 1024, "more than 1024 ranges"},
         {{"do:\n  turn: seen", "+seen", "", ""}, 8190, "more than 16384"},
+        {{"let: {a: seen}\ndo:\n  turn: a", "+a", "", ""}, 8190, "more than 16384"},
+        {{"states:\n  p: &p {facts: {f: seen}, goal: f, operators: {a: {gives: f}}, states: {a: "
+          "}}\n",
+          "  p#: *p\n", "", ""},
+         31,
+         "more than 32 states have a plan"},
         {{"do:\n  turn: ", "(", "1", ")"}, 31, "more than 32 deep"},
         {{"states: {a: }\ngoal: f0\noperators: {a: {gives: f0}}\nfacts:\n", "  f#: seen\n", "", ""},
          12,
@@ -155,6 +169,10 @@ static void each_limit_is_reached_and_not_passed(void **state) {
     }
     assert_refused(read_repeated(LIST("a0: &a0 [x]\n", "a@: &a@ [*a#, *a#]\n", "", ""), 60),
                    "b.yaml:15: there are more than 65536 values");
+    text wide = repeated(LIST("let:\n  a: &a '", "not ", "seen'\n", ""), 25000);
+    assert_refused(read_repeated(LIST(wide.chars, "  a#: *a\n", "", ""), 10),
+                   "b.yaml:12: the formulas and other values take more than 1 MiB");
+    text_destroy(&wide);
     assert_refused(read_repeated(LIST("do: ", "[", "", "]"), 100000), "more than 64 deep");
 }
 
@@ -180,6 +198,8 @@ static void only_the_tuned_numbers_change_in_the_text(void **state) {
                    (const float[]){0.5f, 12.3456f}, 2,
                    "# Größe 0..1\nstates: {süß: {do: {turn: 0.50 (0..1),  effort: '12.3 (0 .. "
                    "100)'}}}\n");
+    assert_written("do: {turn: 1_0e-1 (0..1_000)}\n", (const float[]){1}, 1,
+                   "do: {turn: 1_0e-1 (0..1_000)}\n");
     // An alias shares its range.
     assert_written("do:\n  turn: &both !!str 0..1 # why\n  effort: *both\n", (const float[]){0.25f},
                    1, "do:\n  turn: &both !!str 0.25 (0..1) # why\n  effort: *both\n");
@@ -203,6 +223,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_mistake_has_its_file_line_and_remedy),
         cmocka_unit_test(a_file_cannot_include_itself),
+        cmocka_unit_test(it_knows_the_files_that_it_was_read_from),
         cmocka_unit_test(each_limit_is_reached_and_not_passed),
         cmocka_unit_test(only_the_tuned_numbers_change_in_the_text),
         cmocka_unit_test(a_state_that_nothing_leads_to_gets_a_warning),

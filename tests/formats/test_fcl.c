@@ -3,11 +3,12 @@
 
 #include "host/formats/rule_base.h"
 
-// Lines 1 to 5.
-#define START                                                                                      \
+// Lines 1 to 5, with more for the terms of x and z.
+#define START_WITH(x, z)                                                                           \
     "FUNCTION_BLOCK test\nVAR_INPUT x : REAL; END_VAR\nVAR_OUTPUT z : REAL; END_VAR\n"             \
-    "FUZZIFY x TERM low := (0, 1) (1, 0); TERM high := (0, 0) (1, 1); END_FUZZIFY\n"               \
-    "DEFUZZIFY z TERM stop := 0; TERM go := 1; METHOD : COGS; END_DEFUZZIFY\n"
+    "FUZZIFY x TERM low := (0, 1) (1, 0); TERM high := (0, 0) (1, 1); " x " END_FUZZIFY\n"         \
+    "DEFUZZIFY z TERM stop := 0; TERM go := 1; METHOD : COGS; " z " END_DEFUZZIFY\n"
+#define START START_WITH("", "")
 #define RULE "RULE 1 : IF x IS low THEN z IS go; "
 #define BLOCK(content) "RULEBLOCK main " content " END_RULEBLOCK\n"
 
@@ -46,11 +47,11 @@ static void the_dialect_is_detected(void **state) {
     } cases[] = {
         {START BLOCK(RULE), DIALECT_JFUZZYLOGIC},
         {START BLOCK("\nRULE 1 : if x is low then z is go\n"), DIALECT_FUZZYLITE},
-        {START "FUZZIFY x TERM mid := Triangle 0 1 2; END_FUZZIFY " BLOCK(
-             "RULE 1 : if x is very mid then z is go;"),
+        {START_WITH("TERM mid := Triangle 0 1 2;", "")
+             BLOCK("RULE 1 : if x is very mid then z is go;"),
          DIALECT_FUZZYLITE},
-        {START "DEFUZZIFY z ACCU : MAX; END_DEFUZZIFY " BLOCK(RULE), DIALECT_JFUZZYLOGIC},
-        {START "DEFUZZIFY z RANGE (0 .. 1); END_DEFUZZIFY " BLOCK(RULE), DIALECT_IEC},
+        {START_WITH("", "ACCU : MAX;") BLOCK(RULE), DIALECT_JFUZZYLOGIC},
+        {START_WITH("", "RANGE (0 .. 1);") BLOCK(RULE), DIALECT_IEC},
         {START BLOCK("RULE 1 : IF x IS low THEN z IS go WITH 0.5, z IS stop;"), DIALECT_IEC},
         {"(* Dialect: IEC *)" START BLOCK(RULE), DIALECT_IEC},
     };
@@ -84,7 +85,7 @@ static void files_read_as_people_write_them(void **state) {
                       "  rule 07 : If ((x Is (Low))) and not(y is ON)  // four\n"
                       "    then ((z is go), z is Go) with .5;;\nend_ruleblock\n"
                       "fuzzify x term low := ((0,1),(1.E+1,0)); end_fuzzify\n"
-                      "fuzzify\xc2\xa0y term on := - 2; end_fuzzify\n"
+                      "fuzzify\ty term on := - 2; end_fuzzify\n"
                       "defuzzify z term go := (1); term Go := 2 # five\n range := ((0..3)) "
                       "end_defuzzify\n// six",
                       DIALECT_DETECT));
@@ -111,14 +112,15 @@ static void what_cannot_run_is_refused_by_name_and_line(void **state) {
         {"VAR_OUTPUT\nw : REAL; END_VAR", ":7:", "no terms"},
         {"END_FUNCTION_BLOCK\nFUNCTION_BLOCK next", ":7:", "a second FUNCTION_BLOCK"},
         {"FUZZIFY z END_FUZZIFY", ":6:", "as an output"},
-        {"FUZZIFY x\nTERM a := TRIAN 0 1;", ":7:", "takes 3 numbers"},
-        {"FUZZIFY x\nTERM a := PARABOLA 0 1;", ":7:", "'PARABOLA' is not supported"},
-        {"FUZZIFY x\nTERM a := (0, 0,5) (1, 1);", ":7:", "value and degree"},
-        {"FUZZIFY x\nTERM a := (1, 0) (0, 1); END_FUZZIFY", ":7:", "in order"},
-        {"FUZZIFY x\nTERM a := 1;", ":7:", "the end of the file"},
-        {"DEFUZZIFY z\nMETHOD : HEIGHT;", ":7:", "'HEIGHT' is not supported"},
-        {"DEFUZZIFY z METHOD : COG; END_DEFUZZIFY", ":5:", "'stop' has no width"},
-        {"DEFUZZIFY z\nTERM a := TRIAN 0 1 2; END_DEFUZZIFY", ":7:", "takes singletons"},
+        {"FUZZIFY w\nTERM a := TRIAN 0 1;", ":7:", "takes 3 numbers"},
+        {"FUZZIFY w\nTERM a := PARABOLA 0 1;", ":7:", "'PARABOLA' is not supported"},
+        {"FUZZIFY w\nTERM a := (0, 0,5) (1, 1);", ":7:", "value and degree"},
+        {"FUZZIFY w\nTERM a := (1, 0) (0, 1); END_FUZZIFY", ":7:", "in order"},
+        {"FUZZIFY w\nTERM a := 1;", ":7:", "the end of the file"},
+        {"DEFUZZIFY w\nMETHOD : HEIGHT;", ":7:", "'HEIGHT' is not supported"},
+        {"DEFUZZIFY w TERM stop := 0;\nMETHOD : COG; END_DEFUZZIFY", ":6:", "'stop' has no width"},
+        {"DEFUZZIFY w METHOD : COGS;\nTERM a := TRIAN 0 1 2; END_DEFUZZIFY",
+         ":7:", "takes singletons"},
         {"DEFUZZIFY w\nTERM a := (1, 0) (1, 1) (1, 0); END_DEFUZZIFY", ":7:", "no width"},
         {"DEFUZZIFY w\nTERM a := TRIAN 0 x 2; END_DEFUZZIFY", ":7:", "a variable among"},
         {BLOCK("\nAND : YAGER;"), ":7:", "'YAGER' is not supported"},
@@ -127,7 +129,22 @@ static void what_cannot_run_is_refused_by_name_and_line(void **state) {
         {BLOCK("\nRULE 1 : IF z IS go THEN z IS go;"), ":7:", "as a condition"},
         {BLOCK("\nRULE 1 : IF x IS low THEN z IS NOT go;"), ":7:", "in a conclusion"},
         {BLOCK("\nRULE 1 : IF x IS low THEN z IS go WITH x;"), ":7:", "a weight"},
-        {BLOCK(RULE) BLOCK(RULE), ":7:", "would drop"},
+        {BLOCK(RULE) BLOCK(RULE), ":7:", "line 6 already has a rule block 'main'"},
+        {"VAR_INPUT X : REAL; END_VAR", ":6:", "line 2 already declares"},
+        {"FUZZIFY x END_FUZZIFY", ":6:", "line 4 already gives the terms of 'x'"},
+        {"FUZZIFY w TERM a := 1;\nTERM a := 2;", ":7:", "two terms called 'a'"},
+        {"DEFUZZIFY w DEFAULT := 0;\ndefault := 1;", ":7:", "set twice, here and in line 6"},
+        {"DEFUZZIFY w METHOD : COG;\nMETHOD : COA;", ":7:", "'METHOD' is set twice"},
+        {"FUZZIFY w RANGE := (0..1);\nRANGE := (0..2);", ":7:", "'RANGE' is set twice"},
+        {"VAR_INPUT w : REAL; RANGE (0..1); END_VAR FUZZIFY w\nRANGE (0..2);",
+         ":7:", "line 6 gives 'w' another range"},
+        {BLOCK("AND : MIN; " RULE "\nAND : PROD;"), ":7:", "'AND' is set twice"},
+        {"DEFUZZIFY w\nTERM a := 0,5;", ":7:", "Decimals take a point"},
+        {"DEFUZZIFY w\nDEFAULT := 0,5;", ":7:", "Decimals take a point"},
+        {"FUZZIFY w\nRANGE := (0,5 .. 1);", ":7:", "Decimals take a point"},
+        {"FUZZIFY w\nTERM a := TRIAN 0,5 1 2;", ":7:", "Decimals take a point"},
+        {"FUZZIFY w\nTERM a := (0,5, 1);", ":7:", "Decimals take a point"},
+        {BLOCK("\nRULE 1 : IF x IS low THEN z IS go WITH 0,5;"), ":7:", "Decimals take a point"},
         {BLOCK("ACCU : MAX; " RULE) "RULEBLOCK b " RULE "END_RULEBLOCK", ":7:", "same ACCU"},
         {"RULEBLOCK main " RULE, ":6:", "the end of the file"},
     };
@@ -182,9 +199,44 @@ static void what_the_target_cannot_express_is_refused(void **state) {
         assert_ok(read_as(content, DIALECT_DETECT));
         assert_refused(convert(true, DIALECT_JFUZZYLOGIC), cases[i].line, cases[i].words);
     }
-    assert_ok(read_as(START "FUZZIFY x\nTERM a := SINGLETONS (0, 1) (1, 1); END_FUZZIFY",
+    assert_ok(read_as(START "FUZZIFY w\nTERM a := SINGLETONS (0, 1) (1, 1); END_FUZZIFY",
                       DIALECT_DETECT));
     assert_refused(convert(false, DIALECT_DETECT), "a.fcl:7: FLL cannot express SINGLETONS");
+}
+
+// Converts, and reads what that writes with no hint of its dialect.
+static void cross(const char *content, bool to_fcl, fuzzy_dialect dialect) {
+    assert_ok(read_as(content, DIALECT_DETECT));
+    assert_ok(convert(to_fcl, dialect));
+    assert_writes("");
+    assert_ok(read_as(text_string(&written), DIALECT_DETECT));
+    assert_int_equal(base.dialect, dialect);
+}
+
+#define AWKWARD "=\"é\", a\\ */ *) (* // ?\?/ </script> 100%s\\"
+
+static void words_of_the_users_stay_words_in_each_language(void **state) {
+    (void)state;
+    static const char fll[] =
+        "Engine: Fuzzify demo\ndescription: dialect: iec\n"
+        "InputVariable: end_var # " AWKWARD "\n description: " AWKWARD "\n range: 0 1\n"
+        " term: a..b Ramp 0 1\n term: \"b\",=c Ramp 1 0\n"
+        "OutputVariable: größe\n term: RuleBlock Constant 1\n"
+        "RuleBlock: rule set one\n rule: if end_var is a..b then größe is RuleBlock\n"
+        "RuleBlock: rule_set_one\n rule: if end_var is \"b\",=c then größe is RuleBlock\n";
+    for (fuzzy_dialect to = DIALECT_FUZZYLITE; to <= DIALECT_IEC; to++) {
+        cross(fll, true, to);
+        assert_string_equal(base.name, "Fuzzify_demo");
+        assert_string_equal(base.blocks[0].name, "rule_set_one");
+        assert_string_equal(base.blocks[1].name, "rule_set_one_2");
+        assert_string_equal(base.variables[0].name, "end_var_1");
+        assert_string_equal(base.variables[0].place.beside, AWKWARD);
+        assert_string_equal(base.variables[0].body.above, AWKWARD);
+        assert_int_equal(base.blocks[1].rules[0].conditions[0].clause.term, 1);
+    }
+    cross(fll, false, DIALECT_FUZZYLITE);
+    assert_string_equal(base.variables[0].description, AWKWARD);
+    assert_string_equal(base.variables[0].terms[1].name, "\"b\",=c");
 }
 
 int main(void) {
@@ -195,6 +247,7 @@ int main(void) {
         cmocka_unit_test_teardown(what_cannot_run_is_refused_by_name_and_line, forget),
         cmocka_unit_test_teardown(fll_becomes_jfuzzylogic_with_the_same_meaning, forget),
         cmocka_unit_test_teardown(what_the_target_cannot_express_is_refused, forget),
+        cmocka_unit_test_teardown(words_of_the_users_stay_words_in_each_language, forget),
     };
     return RUN_TESTS(tests);
 }

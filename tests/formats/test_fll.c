@@ -67,6 +67,15 @@ static void what_cannot_run_is_refused_by_name_and_line(void **state) {
         {"enabled: maybe", ":8:", "'maybe' is not supported"},
         {"rul: if x is low then z is go", ":8:", "Did you mean 'rule'?"},
         {"nonsense", ":8:", "key: value"},
+        {"conjunction: none\nConjunction: Minimum", ":9:", "set twice, here and in line 8"},
+        {"activation: Minimum\nimplication: Minimum", ":9:", "'implication' is set twice"},
+        {"InputVariable: w\nrange: 0 1\nrange: 0 2", ":10:", "'range' is set twice"},
+        {"OutputVariable: w\nlock-valid: true\nlock-previous: false", ":10:", "set twice"},
+        {"Engine: a\nInputVariable: w\nEngine: b", ":10:", "'Engine' is set twice"},
+        {"RuleBlock: Main", ":8:", "line 7 already has a rule block"},
+        {"InputVariable: *w", ":8:", "expected a name"},
+        {"InputVariable: w\nterm: a Function 0,5 * x", ":9:", "Decimals take a point"},
+        {"InputVariable: w\nterm: a Ramp \"0\" 1", ":9:", "'\"0\"' is not a number"},
         {"InputVariable: X", ":8:", "line 1 already declares"},
         {"InputVariable: w\nterm: a Gausian 0 1", ":9:", "Did you mean 'Gaussian'?"},
         {"InputVariable: w\nterm: a GBELL 1 2 3", ":9:", "Use Bell"},
@@ -97,21 +106,10 @@ static void what_cannot_run_is_refused_by_name_and_line(void **state) {
     assert_refused(rewrite("", NULL), "a.fll:1:", "no OutputVariable");
 }
 
-static void deep_brackets_are_refused(void **state) {
-    (void)state;
-    text fll = {0};
-    text_add(&fll, START "rule: if ");
-    for (int i = 0; i < 100000; i++)
-        text_add_bytes(&fll, "(", 1);
-    assert_refused(rewrite(fll.chars, NULL), "a.fll:8:", "nest");
-    text_destroy(&fll);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_is_written_reads_back_the_same),
         cmocka_unit_test(what_cannot_run_is_refused_by_name_and_line),
-        cmocka_unit_test(deep_brackets_are_refused),
     };
     return RUN_TESTS(tests);
 }

@@ -1,0 +1,16 @@
+// The kinds of character in names and numbers, whatever the program's locale.
+#ifndef HOST_BASE_CHARACTERS_H
+#define HOST_BASE_CHARACTERS_H
+
+#include <stdbool.h>
+
+static inline bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+// '_' counts, and so does each byte of a character beyond ASCII.
+static inline bool is_letter(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80);
+}
+
+#endif
