@@ -13,7 +13,8 @@ typedef struct {
     const task_ports *task; // or null
     arena pool;
     word_lines in;
-    int next; // line
+    word_line *lines;
+    int line_count, next;
     float genes[TREE_MOST_NODES];
     int count;
     int depth;
@@ -33,13 +34,13 @@ static bool starts_with(const word_line *line, const char *keyword) {
 
 // The next line of this tree, or null.
 static const word_line *peek(const tree_reader *self) {
-    const word_line *line = self->next < self->in.count ? &self->in.lines[self->next] : NULL;
+    const word_line *line = self->next < self->line_count ? &self->lines[self->next] : NULL;
     return starts_with(line, "tree") ? NULL : line;
 }
 
 static stampede_status add_node(tree_reader *self, int node) {
     if (self->count == TREE_MOST_NODES)
-        return REFUSE(self, &self->in.lines[self->next - 1],
+        return REFUSE(self, &self->lines[self->next - 1],
                       "the trees have more than %d nodes, counting their ends. Give a part that "
                       "recurs a name, and call it with 'do'.",
                       TREE_MOST_NODES);
@@ -219,7 +220,7 @@ static stampede_status read_block(tree_reader *self, int outer) {
 
 static stampede_status read_tree(tree_reader *self) {
     tree_language *language = self->language;
-    const word_line *line = &self->in.lines[self->next];
+    const word_line *line = &self->lines[self->next];
     const bool named = starts_with(line, "tree");
     if (named && line->count != 2)
         return REFUSE(self, line, "'tree' takes one name. Write: tree NAME");
@@ -232,18 +233,31 @@ static stampede_status read_tree(tree_reader *self) {
     language->names[language->tree_count++] = name;
     self->next += named;
     TRY(read_block(self, -1));
-    if (!named && self->next < self->in.count)
+    if (!named && self->next < self->line_count)
         return REFUSE(self, line, "these lines belong to no tree. Write 'tree NAME' above them.");
     return STAMPEDE_OK;
 }
 
-static stampede_status read_trees(tree_reader *self, const char *file, const char *content,
-                                  int room) {
+// A node takes at most two lines, so a text with more than these is refused before they run out.
+static stampede_status read_lines(tree_reader *self) {
+    while (self->line_count < 3 * TREE_MOST_NODES) {
+        word_line line;
+        TRY(lines_next(&self->pool, &self->in, &line, self->error));
+        if (line.count == 0)
+            break;
+        word_line *added;
+        ARENA_APPEND(&self->pool, self->lines, self->line_count, added, self->error);
+        *added = line;
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_trees(tree_reader *self, int room) {
     controller *brain = self->brain;
-    TRY(lines_read(&self->pool, file, content, &self->in, self->error));
-    if (self->in.count == 0)
+    TRY(read_lines(self));
+    if (self->line_count == 0)
         return REFUSE(self, NULL, "there is no tree. Write one operation on each line.");
-    while (self->next < self->in.count)
+    while (self->next < self->line_count)
         TRY(read_tree(self));
     brain->gene_count = brain->value_count = self->count > room ? self->count : room;
     brain->memory_count = self->language->tree_count;
@@ -256,8 +270,8 @@ static stampede_status read_trees(tree_reader *self, const char *file, const cha
 
 stampede_status tree_read(controller *self, const char *file, const char *content,
                           const task_ports *task, int room, stampede_error *error) {
-    tree_reader reader = {self, self->detail, task, .error = error};
-    const stampede_status status = read_trees(&reader, file, content, room);
+    tree_reader reader = {self, self->detail, task, .in = {file, content}, .error = error};
+    const stampede_status status = read_trees(&reader, room);
     arena_destroy(&reader.pool);
     return status;
 }

@@ -7,66 +7,57 @@
 #define BLANKS " \t"
 #define COMPARISONS "<>=!"
 #define MARKS "(),:"
+#define TYPESET_MINUS "\xe2\x88\x92" // as pasted from a web page or a word processor
 
-// Pasting from a web page or a word processor brings no-break spaces and minus signs.
-static void make_plain(char *line) {
-    char *to = line;
-    for (const char *from = line; *from && *from != '#';) {
-        const bool space = strncmp(from, "\xc2\xa0", 2) == 0;
-        const bool minus = strncmp(from, "\xe2\x88\x92", 3) == 0;
-        *to++ = (char)(space ? ' ' : minus ? '-' : *from);
-        from += space ? 2 : minus ? 3 : 1;
-    }
-    *to = '\0';
+static size_t word_length(const char *at) {
+    if (strchr(MARKS, *at))
+        return 1;
+    return strchr(COMPARISONS, *at) ? strspn(at, COMPARISONS)
+                                    : strcspn(at, BLANKS COMPARISONS MARKS "#\n");
 }
 
-static stampede_status cut_words(arena *pool, const word_lines *in, const char *rest,
+// `length` bytes from `at` hold its words.
+static stampede_status cut_words(arena *pool, const word_lines *in, const char *at, size_t length,
                                  word_line *line, stampede_error *error) {
-    const char *words[MAX_LINE_WORDS + 1] = {0};
-    char *room = arena_take(pool, 2, strlen(rest) + 1);
-    while (room && *(rest += strspn(rest, BLANKS))) {
+    const size_t most = length < MAX_LINE_WORDS ? length : MAX_LINE_WORDS;
+    const char **words = arena_take(pool, (most + 1) * sizeof *words + length + most, 1);
+    if (!words)
+        return NO_MEMORY(error);
+    line->words = words;
+    char *room = (char *)(words + most + 1);
+    for (const char *end = at + length; (at += strspn(at, BLANKS)) < end; room++) {
+        const char *word_end = at + word_length(at);
         if (line->count == MAX_LINE_WORDS)
             return lines_refuse(in, line, error, "this line has more than %d words. Shorten it.",
                                 MAX_LINE_WORDS);
-        const size_t length = strchr(MARKS, *rest) ? 1
-                              : strchr(COMPARISONS, *rest)
-                                  ? strspn(rest, COMPARISONS)
-                                  : strcspn(rest, BLANKS COMPARISONS MARKS);
-        words[line->count++] = memcpy(room, rest, length);
-        room += length + 1;
-        rest += length;
+        if (word_end - at > MAX_WORD_BYTES)
+            return lines_refuse(in, line, error, "'%.60s...' is too long. Use up to %d letters.",
+                                at, MAX_WORD_BYTES);
+        words[line->count++] = room;
+        while (at < word_end) {
+            const bool minus = strncmp(at, TYPESET_MINUS, 3) == 0;
+            *room++ = (char)(minus ? '-' : *at);
+            at += minus ? 3 : 1;
+        }
     }
     if (line->count > 1 && strcmp(words[line->count - 1], ":") == 0)
         words[--line->count] = NULL; // as after Python's `if`
-    line->words = arena_take(pool, (size_t)line->count + 1, sizeof *words);
-    if (!room || !line->words)
-        return NO_MEMORY(error);
-    memcpy(line->words, words, (size_t)line->count * sizeof *words);
     return STAMPEDE_OK;
 }
 
-stampede_status lines_read(arena *pool, const char *file, const char *content, word_lines *out,
-                           stampede_error *error) {
-    *out = (word_lines){file};
-    char *rest = arena_copy(pool, content, strlen(content));
-    if (!rest)
-        return NO_MEMORY(error);
-    for (int number = 1; *rest; number++) {
-        char *start = rest;
-        rest += strcspn(rest, "\n");
-        if (*rest)
-            *rest++ = '\0';
-        make_plain(start);
-        int indent = 0;
+stampede_status lines_next(arena *pool, word_lines *in, word_line *line, stampede_error *error) {
+    while (*in->rest) {
+        const char *start = in->rest;
+        in->rest += strcspn(start, "\n");
+        in->rest += *in->rest ? 1 : 0;
+        *line = (word_line){.number = ++in->number};
         for (; *start == ' ' || *start == '\t'; start++)
-            indent += *start == '\t' ? 4 - indent % 4 : 1;
-        if (!*start)
-            continue;
-        word_line *line;
-        ARENA_APPEND(pool, out->lines, out->count, line, error);
-        *line = (word_line){.indent = indent, .number = number};
-        TRY(cut_words(pool, out, start, line, error));
+            line->indent += *start == '\t' ? 4 - line->indent % 4 : 1;
+        const size_t length = strcspn(start, "#\n");
+        if (length > 0)
+            return cut_words(pool, in, start, length, line, error);
     }
+    *line = (word_line){0};
     return STAMPEDE_OK;
 }
 

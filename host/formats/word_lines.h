@@ -6,7 +6,8 @@
 #include "host/base/text.h"
 
 enum {
-    MAX_LINE_WORDS = 160
+    MAX_LINE_WORDS = 160,
+    MAX_WORD_BYTES = 200,
 };
 
 typedef struct {
@@ -16,15 +17,16 @@ typedef struct {
     int number; // from 1
 } word_line;
 
-// A text's lines, but for those that are blank or only a comment, which starts at '#'.
+// Starts as {file, content}.
 typedef struct {
     const char *file;
-    word_line *lines;
-    int count;
+    const char *rest;
+    int number; // of the last line that was read
 } word_lines;
 
-stampede_status lines_read(arena *pool, const char *file, const char *content, word_lines *out,
-                           stampede_error *error);
+// Reads the next line that is not blank or only a comment, which starts at '#'. It has no words at
+// the end of the text.
+stampede_status lines_next(arena *pool, word_lines *in, word_line *line, stampede_error *error);
 
 // Whether the line has this word at `place`. Letter case is ignored.
 bool line_has(const word_line *line, int place, const char *word);

@@ -7,13 +7,26 @@ typedef struct {
     const controller *brain;
     const float *genes;
     stampede_error *error;
+    struct {
+        int after, ends; // the place after its subtree, and the ends of paths in that
+    } nodes[TREE_MOST_NODES];
 } tree_count;
 
-static int ends_under(const tree_count *self, int first, int end) {
-    int ends = 0;
-    for (int at = first; at < end; at++)
-        ends += self->genes[at] == END_NODE;
-    return ends;
+// Gives the tree's size.
+static int measure_subtrees(tree_count *self) {
+    const tree_language *language = language_of(self->brain);
+    const int size = tree_skip(language, self->genes, 0);
+    for (int at = size - 1; at >= 0; at--) {
+        int after = at + 1;
+        int ends = self->genes[at] == END_NODE;
+        for (int left = tree_degree(language, (int)self->genes[at]); left > 0; left--) {
+            ends += self->nodes[after].ends;
+            after = self->nodes[after].after;
+        }
+        self->nodes[at].after = after;
+        self->nodes[at].ends = ends;
+    }
+    return size;
 }
 
 // An operation is known by all its steps together.
@@ -35,16 +48,15 @@ static stampede_status count_from(tree_count *self, int at, int step, int left) 
     const int degree = tree_degree(language, node);
     text *label = &self->owner->label;
     for (int branch = 0, first = at + (degree > 0); branch == 0 || branch < degree; branch++) {
-        const int end = tree_skip(language, self->genes, first);
         int taken = step;
         label->length = 0;
         tree_write_step(self->brain, node, branch, label);
         TRY(text_status(label, self->error));
         TRY(guides_follow(&self->owner->paths, self->set, label->chars, &taken, self->error));
-        self->set->steps[taken].count += ends_under(self, first, end);
+        self->set->steps[taken].count += self->nodes[first].ends;
         if (degree > 0 && left > 1)
             TRY(count_from(self, first, taken, left - 1));
-        first = end;
+        first = self->nodes[first].after;
     }
     return STAMPEDE_OK;
 }
@@ -54,7 +66,7 @@ stampede_status miner_add(miner *self, const char *name, const controller *brain
     tree_count tree = {self, .brain = brain, .genes = genes, .error = error};
     TRY(guides_set_for(&self->paths, name, &tree.set, error));
     TRY(guides_set_for(&self->used, name, &tree.used, error));
-    for (int at = 0, end = tree_skip(language_of(brain), genes, 0); at < end; at++) {
+    for (int at = 0, end = measure_subtrees(&tree); at < end; at++) {
         if (genes[at] == END_NODE) // no path starts with one
             continue;
         TRY(note_operation(&tree, (int)genes[at]));

@@ -3,18 +3,20 @@
 #ifndef HOST_LEARNERS_GUIDE_PATHS_H
 #define HOST_LEARNERS_GUIDE_PATHS_H
 
+#include "host/base/name_index.h"
 #include "host/controllers/tree.h"
 
 enum {
     MAX_PATH_STEPS = 16,
-    MAX_GUIDE_STEPS = 1 << 20,
+    MAX_GUIDE_STEPS = 1 << 18, // of all trees
+    MAX_PATHS_FILE_MIB = 8,
     NO_STEP = 0, // the step with this number is never another's child
 };
 
 // Paths that start alike share their first steps.
 typedef struct {
     const char *label; // as tree_write_step writes it
-    int child, sibling;
+    int child, last_child, sibling;
     double probability;      // given the steps before it
     double count;            // the paper's l, where it was mined
     int line;                // where it was read
@@ -27,14 +29,16 @@ typedef struct {
     const char *tree; // null for any that has none of its own
     guide_step *steps;
     int step_count;
-    int length; // of the longest path
+    name_index children; // by their parent and label
+    int length;          // of the longest path
+    int line;            // of its heading, where it was read
 } guide_set;
 
 // Starts as {0}.
 typedef struct {
     arena pool;
     guide_set sets[TREE_MOST_TREES + 1];
-    int set_count;
+    int set_count, step_count;
 } guide_paths;
 
 // Gives the set for this tree, or for any if that is null. It is added if it is new.
@@ -43,12 +47,6 @@ stampede_status guides_set_for(guide_paths *self, const char *tree, guide_set **
 // Moves *step to its child with this label, which is added if it is new.
 stampede_status guides_follow(guide_paths *self, guide_set *set, const char *label, int *step,
                               stampede_error *error);
-
-// Reads a .paths file, and refuses a step that is not one of the controller's.
-stampede_status guides_read(guide_paths *self, const char *path, const controller *brain,
-                            stampede_error *error);
-// Gives how many paths it wrote.
-int guides_write(const guide_paths *self, text *out);
 
 // The set that guides a tree, or null.
 const guide_set *guides_of(const guide_paths *self, const char *tree);
@@ -67,5 +65,13 @@ static inline void lineage_add(lineage *self, int node, int branch) {
 // Gives the first of the steps that may come next, after the longest end of the lineage that the
 // paths go on from. The others are its siblings.
 int guides_next(const guide_set *set, const lineage *before);
+
+// ---- guide_text.c
+
+// Reads a .paths file, and refuses a step that is not one of the controller's.
+stampede_status guides_read(guide_paths *self, const char *path, const controller *brain,
+                            stampede_error *error);
+// Gives how many paths it wrote.
+int guides_write(const guide_paths *self, text *out);
 
 #endif

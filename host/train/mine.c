@@ -1,9 +1,8 @@
 #include "host/train/mine.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "host/base/digest.h"
 #include "host/base/file.h"
 #include "host/base/stamp.h"
 #include "host/controllers/open.h"
@@ -118,17 +117,16 @@ static stampede_status add_generation(mine_job *self, mine_source *source, const
     if (!order || !scores)
         return NO_MEMORY(self->error);
     const size_t eligible = list_eligible(self, from, order, order + from->count, scores);
-    size_t taken = 0; // their numbers are gathered at the front of `order`
-    for (size_t rank = 0; rank < eligible && taken < (size_t)self->trees_per_run; rank++) {
+    name_index taken = {0}; // by their digests
+    for (size_t rank = 0; rank < eligible && taken.count < (size_t)self->trees_per_run; rank++) {
         const size_t individual = order[rank].individual;
         const float *genes = from->genes + individual * from->width;
-        bool is_new = true;
-        for (size_t i = 0; is_new && i < taken; i++)
-            is_new = memcmp((const void *)genes, from->genes + order[i].individual * from->width,
-                            from->width * sizeof *genes) != 0;
-        if (!is_new)
+        const number_text digest = show_digest(digest_add(0, genes, from->width * sizeof *genes));
+        if (name_index_find(&taken, 0, digest.chars) >= 0)
             continue;
-        order[taken++] = order[rank];
+        const char *copy = arena_format(&source->file.pool, "%s", digest.chars);
+        TRY(copy ? name_index_add(&source->file.pool, &taken, 0, copy, 0, self->error)
+                 : NO_MEMORY(self->error));
         int starts[TREE_MOST_TREES + 1];
         const int tree = tree_split(language, genes, (int)from->width, starts) - 1;
         if (tree < 0)
@@ -234,6 +232,11 @@ static stampede_status write_paths(mine_job *self, const config_file *config, co
     if (output)
         text_add(out, "# %s\n", stamp_for(out).chars);
     TRY(text_status(out, self->error));
+    if (out->length > MEBIBYTES(MAX_PATHS_FILE_MIB))
+        return BAD_INPUT(self->error,
+                         "mine: the paths take more than the %d MiB that a .paths file may have. "
+                         "Lower length, or raise min_first or min_next.",
+                         MAX_PATHS_FILE_MIB);
     return output ? file_replace_text(output, out, self->error) : STAMPEDE_OK;
 }
 

@@ -117,6 +117,7 @@ static void a_malformed_file_is_refused_with_its_line(void **state) {
         {"do main (1)\n", "my.paths:1:", "'do main' is not"},
         {"end (1), walk = 1 (1)\n", "my.paths:1:", "nothing follows"},
         {"walk = 1 (1)\n\ntree reech\n", "my.paths:3:", "'reach'"},
+        {"tree main\nwalk = 1 (1)\ntree Main\n", "my.paths:3:", "line 1 already starts"},
         {"walk = 1 (0.5), end (1)\nwalk = 1 (0.4)\n", "my.paths:2:", "in line 1"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
