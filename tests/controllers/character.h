@@ -2,7 +2,7 @@
 #ifndef TESTS_CONTROLLERS_CHARACTER_H
 #define TESTS_CONTROLLERS_CHARACTER_H
 
-#include "tests/support.h"
+#include "tests/draws.h"
 
 #include "host/controllers/behaviour.h"
 #include "host/controllers/ship.h"
@@ -49,10 +49,6 @@ static inline float character_action(const character *self, const char *name) {
     const int place = stampede_find_action(self->model, name);
     assert_true(place >= 0);
     return self->actions[place];
-}
-
-static inline int test_below(int count) {
-    return (int)test_uniform(0, count) % count;
 }
 
 #endif
