@@ -6,38 +6,12 @@
 
 #include "host/base/clock.h"
 #include "host/base/file.h"
-#include "host/controllers/adopt.h"
-#include "host/train/checkpoint.h"
 #include "host/train/notice.h"
-#include "host/train/resume.h"
-#include "host/train/run_folder.h"
 #include "host/train/together.h"
+#include "host/train/trainer.h"
 #include "kernels/base/random.h"
 
 #define CHECKPOINT_SECONDS 10.0
-
-typedef struct {
-    const stampede_train_options *options;
-    stampede_listener listener;
-    rank_group ranks;
-    bool writes;
-    earlier_run earlier; // if it resumes
-    experiment plan;
-    run_inputs inputs;
-    run_folder folder;
-    engine device;
-    rollout *episodes;
-    run_state state;
-    text carried_over; // from an earlier controller
-    float *candidates;
-    rollout_score *candidate_scores;
-    double started;  // on the clock, as if the run had never stopped
-    double saved_at; // likewise, when the last checkpoint was written
-    int64_t saved;   // iterations in that checkpoint
-    stampede_time_split time_split;
-    bool warned_of_fault;
-    bool is_savable; // after a failure: whether all is as the last whole iteration left it
-} trainer;
 
 stampede_train_options stampede_default_train_options(void) {
     return (stampede_train_options){.compute.device = STAMPEDE_BEST_DEVICE};
@@ -69,121 +43,15 @@ static bool is_over(const trainer *self) {
            critic_verdict(&self->plan.critic, &self->state.past) >= STAMPEDE_CRITIC_PASSED;
 }
 
-// With `is_new`, the checkpoint too.
-static stampede_status write_files(trainer *self, bool is_new, const config_file *config,
-                                   stampede_error *error) {
-    archive champion = {.name = self->folder.best};
-    archive checkpoint = {0};
-    stampede_status status =
-        checkpoint_build(&self->plan, &self->inputs, &self->state, &champion, &checkpoint, error);
-    if (status == STAMPEDE_OK)
-        status = run_folder_save(&self->folder, is_new ? &checkpoint : NULL, &champion, config,
-                                 &self->state.past, error);
-    archive_destroy(&checkpoint);
-    archive_destroy(&champion);
-    return status;
-}
-
 static stampede_status save(trainer *self, stampede_error *error) {
     if (self->saved == self->state.iterations)
         return STAMPEDE_OK;
     TRY(learner_fetch(&self->plan.method, error));
     if (self->writes)
-        TRY(write_files(self, true, &self->plan.config, error));
+        TRY(trainer_write(self, true, &self->plan.config, error));
     self->saved = self->state.iterations;
     self->saved_at = clock_seconds();
     return STAMPEDE_OK;
-}
-
-static stampede_status resume(trainer *self, stampede_error *error) {
-    experiment *plan = &self->plan;
-    TRY(checkpoint_load_progress(plan, &self->state, &self->earlier.checkpoint, error));
-    if (!self->earlier.lends_files)
-        archive_destroy(&self->earlier.checkpoint);
-    self->saved = self->state.iterations;
-    // A total that the run has passed does not go into its config.
-    const bool has_passed = plan->iterations < self->saved;
-    plan->iterations = has_passed ? self->saved : plan->iterations;
-    notice(&self->listener, "resuming after iteration %s of %s",
-           show_count((uint64_t)self->saved).chars, show_count((uint64_t)plan->iterations).chars);
-    if (self->options->from)
-        notice(&self->listener,
-               "note: a run that resumes does not read --from. To start from %s, pass --overwrite "
-               "or another --out.",
-               self->options->from);
-    const bool keeps_config = has_passed && path_exists(self->folder.config);
-    return self->writes ? write_files(self, false, keeps_config ? NULL : &plan->config, error)
-                        : STAMPEDE_OK;
-}
-
-static bool resumes(const trainer *self) {
-    return self->options->start == STAMPEDE_START_RESUME && self->folder.had_checkpoint;
-}
-
-static bool uses_file(const controller *brain, const char *path) {
-    bool used = path_same_file(brain->name, path);
-    for (int i = 0; i < brain->part_count; i++)
-        used = used || uses_file(&brain->parts[i], path);
-    return used;
-}
-
-static stampede_status check_champion_is_unused(const trainer *self, stampede_error *error) {
-    const scenario *world = &self->plan.world;
-    for (int i = -1; i < world->opponent_count; i++) {
-        if (uses_file(i < 0 ? &self->plan.brain : &world->opponents[i], self->folder.best))
-            return BAD_INPUT(error,
-                             "%s: %s uses the file that training will replace. Export it, and "
-                             "name the copy; or train in another folder.",
-                             self->folder.best, i < 0 ? self->plan.brain.name : "an opponent");
-    }
-    return STAMPEDE_OK;
-}
-
-// What is wrong with the input shows here, before a device is opened or anything is written.
-static stampede_status read_input(trainer *self, stampede_error *error) {
-    const stampede_train_options *options = self->options;
-    experiment *plan = &self->plan;
-    if (!options->config || !options->out || !options->out[0])
-        return BAD_INPUT(error, "training needs a config and a run folder. Name both.");
-    TRY(run_folder_open(&self->folder, options->out, self->writes, error));
-    TRY(resumes(self) ? resume_read(&self->earlier, self->folder.checkpoint, plan, options, error)
-                      : experiment_read(plan, options->config, options->settings, error));
-    TRY(run_inputs_take(&self->inputs, plan, error));
-    TRY(run_folder_check(&self->folder, options->start, error));
-    TRY(check_champion_is_unused(self, error));
-    if (resumes(self))
-        return checkpoint_load_champion(plan, &self->inputs, &self->state,
-                                        &self->earlier.checkpoint, error);
-    return options->from ? controller_adopt(&plan->brain, options->from, &plan->world.task.ports,
-                                            &self->carried_over, error)
-                         : STAMPEDE_OK;
-}
-
-static stampede_status prepare(trainer *self, stampede_error *error) {
-    const stampede_train_options *options = self->options;
-    experiment *plan = &self->plan;
-    TRY(read_input(self, error));
-    self->candidate_scores =
-        arena_take(&plan->config.pool, (size_t)plan->validation_candidates, sizeof(rollout_score));
-    if (!self->candidate_scores)
-        return NO_MEMORY(error);
-    TRY(engine_open(&self->device, &options->compute, error));
-    TRY(share_join(&self->device, &self->ranks, error));
-    TRY(learner_start(&plan->method, &self->device, &plan->world, error));
-    TRY(rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error));
-    if (self->writes)
-        TRY(run_folder_claim(&self->folder, options->start, error));
-    if (resumes(self))
-        TRY(resume(self, error));
-    else if (options->start == STAMPEDE_START_RESUME)
-        notice(&self->listener, "%s has no checkpoint yet, so the run starts from the beginning",
-               options->out);
-    notice_lines(&self->listener, plan->config.notes);
-    notice_engine(&self->listener, &self->device);
-    notice_controller(&self->listener, &plan->brain);
-    notice_seating(&self->listener, &plan->world);
-    notice_lines(&self->listener, text_string(&self->carried_over));
-    return together_begin(plan, &self->state, &self->device, &self->listener, error);
 }
 
 static stampede_status report_faults(trainer *self, const learner_report *report,
@@ -360,7 +228,7 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
 }
 
 static stampede_status run_iterations(trainer *self, stampede_error *error) {
-    TRY(prepare(self, error));
+    TRY(trainer_start(self, error));
     self->saved_at = clock_seconds();
     self->started = self->saved_at - progress_of(self).seconds;
     if (self->carried_over.length > 0 && self->state.iterations == 0)
@@ -447,16 +315,7 @@ stampede_status stampede_train(const stampede_train_options *options, stampede_t
         self->listener = options->listener;
     if (status == STAMPEDE_OK)
         status = run(self, result, error);
-    run_state_destroy(&self->state);
-    text_destroy(&self->carried_over);
-    free(self->candidates);
-    rollout_destroy(self->episodes);
-    experiment_destroy(&self->plan);
-    run_inputs_destroy(&self->inputs);
-    earlier_run_destroy(&self->earlier);
-    engine_close(&self->device);
-    run_folder_close(&self->folder);
-    ranks_close(&self->ranks);
+    trainer_close(self);
     free(self);
     return status;
 }

@@ -125,6 +125,16 @@ class NothingLost(Case):
         self.assertEqual(len(metrics("run")), 2)
         self.assertEqual(Path("run/notes.txt").read_text(), "mine")
 
+    def test_a_run_that_a_behaviour_uses_is_not_replaced(self):
+        Path("inner.yaml").write_text("do: {dial: 0.5 (0..2) * target}")
+        Path("outer.yaml").write_text("states: {a: {use: run}, b: {do: {dial: 0..1}}}")
+        train = ["train", DIAL, "--out", "run", "--overwrite", "--backend", "c"]
+        self.call(*train, *sets("controller={kind: behaviour, file: inner.yaml}"))
+        before = snapshot("run")
+        for setting in ("controller={kind: behaviour, file: outer.yaml}", "opponents=outer.yaml"):
+            self.refused([*train, *sets(setting)], "the file that training will replace")
+        self.assertEqual(snapshot("run"), before)
+
     def test_files_that_are_not_a_runs_are_never_replaced(self):
         os.mkdir("mine")
         Path("mine/config.yaml").write_text("task: runner\n")

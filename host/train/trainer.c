@@ -1,0 +1,125 @@
+#include "host/train/trainer.h"
+
+#include <stdlib.h>
+
+#include "host/base/file.h"
+#include "host/controllers/adopt.h"
+#include "host/controllers/behaviour.h"
+#include "host/train/notice.h"
+#include "host/train/together.h"
+
+stampede_status trainer_write(trainer *self, bool is_new, const config_file *config,
+                              stampede_error *error) {
+    archive champion = {.name = self->folder.best};
+    archive checkpoint = {0};
+    stampede_status status =
+        checkpoint_build(&self->plan, &self->inputs, &self->state, &champion, &checkpoint, error);
+    if (status == STAMPEDE_OK)
+        status = run_folder_save(&self->folder, is_new ? &checkpoint : NULL, &champion, config,
+                                 &self->state.past, error);
+    archive_destroy(&checkpoint);
+    archive_destroy(&champion);
+    return status;
+}
+
+static stampede_status resume(trainer *self, stampede_error *error) {
+    experiment *plan = &self->plan;
+    TRY(checkpoint_load_progress(plan, &self->state, &self->earlier.checkpoint, error));
+    if (!self->earlier.lends_files)
+        archive_destroy(&self->earlier.checkpoint);
+    self->saved = self->state.iterations;
+    // A total that the run has passed does not go into its config.
+    const bool has_passed = plan->iterations < self->saved;
+    plan->iterations = has_passed ? self->saved : plan->iterations;
+    notice(&self->listener, "resuming after iteration %s of %s",
+           show_count((uint64_t)self->saved).chars, show_count((uint64_t)plan->iterations).chars);
+    if (self->options->from)
+        notice(&self->listener,
+               "note: a run that resumes does not read --from. To start from %s, pass --overwrite "
+               "or another --out.",
+               self->options->from);
+    const bool keeps_config = has_passed && path_exists(self->folder.config);
+    return self->writes ? trainer_write(self, false, keeps_config ? NULL : &plan->config, error)
+                        : STAMPEDE_OK;
+}
+
+static bool resumes(const trainer *self) {
+    return self->options->start == STAMPEDE_START_RESUME && self->folder.had_checkpoint;
+}
+
+static bool uses_file(const controller *brain, const char *path) {
+    return path_same_file(brain->name, path) ||
+           (brain->kind == &behaviour_kind && behaviour_reads_file(brain, path));
+}
+
+static stampede_status check_champion_is_unused(const trainer *self, stampede_error *error) {
+    const scenario *world = &self->plan.world;
+    for (int i = -1; i < world->opponent_count; i++) {
+        if (uses_file(i < 0 ? &self->plan.brain : &world->opponents[i], self->folder.best))
+            return BAD_INPUT(error,
+                             "%s: %s uses the file that training will replace. Export it, and "
+                             "name the copy; or train in another folder.",
+                             self->folder.best, i < 0 ? self->plan.brain.name : "an opponent");
+    }
+    return STAMPEDE_OK;
+}
+
+// What is wrong with the input shows here, before a device is opened or anything is written.
+static stampede_status read_input(trainer *self, stampede_error *error) {
+    const stampede_train_options *options = self->options;
+    experiment *plan = &self->plan;
+    if (!options->config || !options->out || !options->out[0])
+        return BAD_INPUT(error, "training needs a config and a run folder. Name both.");
+    TRY(run_folder_open(&self->folder, options->out, self->writes, error));
+    TRY(resumes(self) ? resume_read(&self->earlier, self->folder.checkpoint, plan, options, error)
+                      : experiment_read(plan, options->config, options->settings, error));
+    TRY(run_inputs_take(&self->inputs, plan, error));
+    TRY(run_folder_check(&self->folder, options->start, error));
+    TRY(check_champion_is_unused(self, error));
+    if (resumes(self))
+        return checkpoint_load_champion(plan, &self->inputs, &self->state,
+                                        &self->earlier.checkpoint, error);
+    return options->from ? controller_adopt(&plan->brain, options->from, &plan->world.task.ports,
+                                            &self->carried_over, error)
+                         : STAMPEDE_OK;
+}
+
+stampede_status trainer_start(trainer *self, stampede_error *error) {
+    const stampede_train_options *options = self->options;
+    experiment *plan = &self->plan;
+    TRY(read_input(self, error));
+    self->candidate_scores =
+        arena_take(&plan->config.pool, (size_t)plan->validation_candidates, sizeof(rollout_score));
+    if (!self->candidate_scores)
+        return NO_MEMORY(error);
+    TRY(engine_open(&self->device, &options->compute, error));
+    TRY(share_join(&self->device, &self->ranks, error));
+    TRY(learner_start(&plan->method, &self->device, &plan->world, error));
+    TRY(rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error));
+    if (self->writes)
+        TRY(run_folder_claim(&self->folder, options->start, error));
+    if (resumes(self))
+        TRY(resume(self, error));
+    else if (options->start == STAMPEDE_START_RESUME)
+        notice(&self->listener, "%s has no checkpoint yet, so the run starts from the beginning",
+               options->out);
+    notice_lines(&self->listener, plan->config.notes);
+    notice_engine(&self->listener, &self->device);
+    notice_controller(&self->listener, &plan->brain);
+    notice_seating(&self->listener, &plan->world);
+    notice_lines(&self->listener, text_string(&self->carried_over));
+    return together_begin(plan, &self->state, &self->device, &self->listener, error);
+}
+
+void trainer_close(trainer *self) {
+    run_state_destroy(&self->state);
+    text_destroy(&self->carried_over);
+    free(self->candidates);
+    rollout_destroy(self->episodes);
+    experiment_destroy(&self->plan);
+    run_inputs_destroy(&self->inputs);
+    earlier_run_destroy(&self->earlier);
+    engine_close(&self->device);
+    run_folder_close(&self->folder);
+    ranks_close(&self->ranks);
+}
