@@ -21,8 +21,9 @@ set(CPACK_VERBATIM_VARIABLES ON)
 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# A GPU's driver may have come from outside dpkg. Only `check` and `--backend c` need a compiler.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, gcc | c-compiler, libc6-dev")
+# A GPU's driver may have come from outside dpkg. `check` and `--backend c` run cc, which many
+# providers of c-compiler lack, such as the one that PoCL brings.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, gcc, libc6-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, hdf5-tools")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
