@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "host/base/file.h"
@@ -50,6 +51,18 @@ bool cache_folder(char *path, size_t size) {
     format_into(path, size, "%s/stampede-cache-%u", temporary && temporary[0] ? temporary : "/tmp",
                 (unsigned)getuid());
     return private_folder(path) && usable_folder(path);
+}
+
+stampede_status cache_check_room(stampede_error *error) {
+    char folder[PATH_MAX];
+    struct statvfs disk;
+    if (cache_folder(folder, sizeof folder) && statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
+        disk.f_bavail * disk.f_frsize < MEBIBYTES(1))
+        return FAILED(error,
+                      "%s: this disk is too full to compile on. Make room, or point "
+                      "XDG_CACHE_HOME at another.",
+                      folder);
+    return STAMPEDE_OK;
 }
 
 static void prepare_drivers(int threads) {

@@ -69,6 +69,7 @@ static cl_int build_quietly(cl_program program, cl_device_id device, const char 
 
 static stampede_status explain_build(cl_program program, cl_device_id device,
                                      stampede_error *error) {
+    TRY(cache_check_room(error));
     size_t size = 0;
     clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(size + 1, 1);

@@ -28,6 +28,8 @@ stampede_status opencl_open(const device_list *list, int device, backend **opene
 // Gives a folder, private to this user, for what is costly to work out again; false if none can be
 // written.
 bool cache_folder(char *path, size_t size);
+// Fails if that folder's disk is full, which compilers report as a fault in the source.
+stampede_status cache_check_room(stampede_error *error);
 // Makes the folder if it is missing, and tells whether this user alone can reach into it.
 bool private_folder(const char *path);
 

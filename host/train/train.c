@@ -265,8 +265,6 @@ static stampede_status rescue(trainer *self, stampede_status status, stampede_er
         add_to_message(error, " Nor could the latest iterations be saved: ");
         add_to_message(error, unsaved.message);
     }
-    if (status == STAMPEDE_FAILED && self->folder.is_resumable)
-        add_to_message(error, " The last checkpoint is whole: pass --resume to go on from it.");
     return status;
 }
 
@@ -298,9 +296,11 @@ static stampede_status run(trainer *self, stampede_train_result *result, stamped
     stampede_status status = ranks_settle(&self->ranks, run_iterations(self, error), error);
     if (status != STAMPEDE_OK)
         status = rescue(self, status, error);
-    if (status != STAMPEDE_OK && status != STAMPEDE_INTERRUPTED)
-        return status;
-    return ranks_settle(&self->ranks, finish(self, status, result, error), error);
+    if (status == STAMPEDE_OK || status == STAMPEDE_INTERRUPTED)
+        status = ranks_settle(&self->ranks, finish(self, status, result, error), error);
+    if (status == STAMPEDE_FAILED && self->folder.is_resumable)
+        add_to_message(error, " The last checkpoint is whole: pass --resume to go on from it.");
+    return status;
 }
 
 stampede_status stampede_train(const stampede_train_options *options, stampede_train_result *result,

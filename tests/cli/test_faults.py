@@ -128,6 +128,26 @@ class Faults(Case):
         self.refused(overwrite, "Make room", status=1, env=self.failing(FULL_FILE="whole/"))
         self.assertEqual(snapshot("whole"), before)
 
+    def test_a_full_disk_at_the_experience_file_is_mended_by_a_resume(self):
+        train = ["train", DIAL, "--iterations", 2, *TWIN, *sets("learner.experience=kept.h5")]
+        self.train_whole([*train, *sets("learner.experience=whole.h5")])
+        full = self.failing(FULL_FILE="kept.h5")
+        self.refused([*train, "--out", "run"], "kept.h5: cannot", "--resume", status=1, env=full)
+        self.assert_resumes_exactly(train)
+        self.assertEqual(Path("kept.h5").read_bytes(), Path("whole.h5").read_bytes())
+
+    def test_a_full_cache_is_not_blamed_on_the_task(self):
+        private = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+        mount = "mkdir -p small && mount -t tmpfs -o size=8k none small"
+        if subprocess.run([*private, mount], capture_output=True).returncode != 0:
+            self.skipTest("a process may not mount a small disk of its own here")
+        train = [f'{mount} && exec "$@"', "sh", STAMPEDE, "train", DIAL]
+        env = {name: value for name, value in os.environ.items() if name != "POCL_CACHE_DIR"}
+        env["XDG_CACHE_HOME"] = os.path.abspath("small")
+        done = subprocess.run([*private, *train], capture_output=True, text=True, env=env)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("Make room", done.stderr)
+
     def test_a_full_disk_keeps_an_earlier_export(self):
         self.call("train", DIAL, "--iterations", 1, "--out", "run", *TWIN)
         Path("states.yaml").write_text("do: {dial: target}")
@@ -144,6 +164,7 @@ class Faults(Case):
             (["export", "guard.tree"], "guard.tree"),
             (["export", "guard.tree"], "guard.dot"),
             (["mine", "guard.tree"], "guard.paths"),
+            (["report", "run", "--episodes", 4, *TWIN], "report.html"),
         ):
             with self.subTest(name=name):
                 write = [*command, "-o", f"kept/{name}"]
