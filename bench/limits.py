@@ -66,6 +66,171 @@ GROWTH = [
 ]
 
 
+# ---- Rule bases, trees and behaviours
+
+FLL = "InputVariable: x\nterm: a Ramp 0 1\nOutputVariable: z\nrange: 0 9\n"
+RULES = FLL + "term: b Constant 1\nRuleBlock:\n"
+RULE = "rule: if x is a then z is b"
+STEPS = ("walk = 1 (1), ", "turn = 1 (1), ", "turn = -1 (1), ", "right_elbow = 1 (1), ")
+GUIDED = (
+    "train {configs}/door-llgp.yaml --out run --overwrite --iterations 1"
+    " --set learner.population=16 --set learner.guide_paths=a.paths"
+)
+
+
+def inspected(
+    name: str, size: int, ending: str, text: Callable[[int], str], words: str = ""
+) -> Case:
+    return Case(name, size, f"inspect a.{ending}", lambda n: {f"a.{ending}": text(n)}, words)
+
+
+def variables(count: int, terms: int) -> str:
+    return lines("InputVariable: v{i}\n" + lines("term: t{i} Triangle {i} {j} 999", terms), count)
+
+
+def rule_table(count: int) -> str:
+    """Rules with six conditions each, and a centroid of five sets."""
+    rules = (
+        "rule: if "
+        + " and ".join(f"v{v} is t{i >> 2 * v & 3}" for v in range(6))
+        + f" then z is s{i % 5}\n"
+        for i in range(count)
+    )
+    sets = lines("term: s{i} Triangle {i} {j} 9", 5)
+    return variables(6, 4) + FLL + sets + "RuleBlock:\n" + "".join(rules)
+
+
+def paths(count: int, length: int) -> dict[str, str]:
+    each = ("".join(STEPS[i >> 2 * k & 3] for k in range(length)) + "\n" for i in range(count))
+    return {"a.paths": "".join(each)}
+
+
+def states(count: int) -> str:
+    state = "  s{i}:\n    do: {{turn: 1 (0..2) * a + {i}}}\n    go_to: {{s{j}: b > 0..1, s0: c}}"
+    return "states:\n" + lines(state, count) + f"  s{count}:\n"
+
+
+def fan(count: int) -> dict[str, str]:
+    """Each file uses the next one twice."""
+    text = "states: {{a: {{use: {0}.yaml}}, b: {{use: {0}.yaml}}}}"
+    files = {f"{i}.yaml": text.format(i + 1) for i in range(count)}
+    return files | {f"{count}.yaml": "do: {turn: 1}"}
+
+
+def plans(count: int) -> str:
+    """Each has the most facts and operators."""
+    operators = "".join(
+        f"      o{i}: {{gives: f{i % 12}, cost: {1 + i % 7}, state: a}}\n" for i in range(64)
+    )
+    goal = " and ".join(f"f{i}" for i in range(12))
+    facts = lines("      f{i}: s{i}", 12)
+    plan = f"    states: {{a: }}\n    goal: {goal}\n    facts:\n{facts}    operators:\n{operators}"
+    return "do: {turn: 1}\nstates:\n  p: &p\n" + plan + lines("  p{i}: *p", count - 1)
+
+
+REFUSALS += [
+    inspected("rule base size", 1 << 22, "fll", lambda n: RULES + "#" * n, "4 MiB"),
+    inspected("rule base brackets", 4_000_000, "fcl", lambda n: "(" * n, "not supported"),
+    inspected(
+        "rule base comments", 300_000, "fll", lambda n: RULES + "rule: # a\n" * n, "no rules"
+    ),
+    inspected("rule base rules", 140_000, "fll", lambda n: RULES + lines(RULE, n), "4096 rules"),
+    inspected("rule base blocks", 130_000, "fcl", lambda n: "RULEBLOCK END_RULEBLOCK\n" * n, "256"),
+    inspected("rule base terms", 256, "fll", lambda n: variables(n, n), "131072 numbers"),
+    inspected(
+        "rule base conditions",
+        300,
+        "fll",
+        lambda n: variables(128, 256)
+        + RULES
+        + lines("rule: if " + "v127 is t255 or " * 500 + "x is a then z is b", n),
+        "131072 conditions",
+    ),
+    inspected(
+        "rule base program",
+        4096,
+        "fll",
+        lambda n: RULES + "activation: Highest 4000\n" + lines(RULE + " with {j}", n),
+        "1,048,576 operations",
+    ),
+    inspected(
+        "rule base singletons",
+        60,
+        "fcl",
+        lambda n: "FUZZIFY x TERM a := (0, 0) (1, 1); END_FUZZIFY DEFUZZIFY z\n"
+        + lines("TERM t{i} := SINGLETONS " + lines("({i}.{{i}}1, 1)", 1000) + ";", n)
+        + "END_DEFUZZIFY RULEBLOCK r RULE 1 : IF x IS a THEN z IS t0; END_RULEBLOCK",
+        "8,388,608 steps",
+    ),
+    Case(
+        "rule base grid",
+        100,
+        TRAIN,
+        lambda n: config("controller: {kind: fuzzy, file: a.fll, grid: true}")
+        | {"a.fll": variables(n, n) + RULES},
+        "4096 rules",
+    ),
+    inspected("tree nodes", 1_000_000, "tree", lambda n: "a=1\n" * n, "4096 nodes"),
+    inspected(
+        "tree depth",
+        2000,
+        "tree",
+        lambda n: "".join(" " * i + "if a < 1\n" for i in range(n)),
+        "256 deep",
+    ),
+    Case("paths size", 1 << 23, GUIDED, lambda n: {"a.paths": "#" * n + "\n"}, "8 MiB"),
+    Case("paths steps", 32_000, GUIDED, lambda n: paths(n, 16), "262,144 steps"),
+    Case("behaviour files that fan out", 7, "inspect 0.yaml", fan, "256 states"),
+    inspected("behaviour states", 2000, "yaml", states, "256 states"),
+    inspected("behaviour plans", 33, "yaml", plans, "32 states have a plan"),
+    inspected(
+        "behaviour aliases",
+        2000,
+        "yaml",
+        lambda n: "let:\n  a: &a " + "not " * 200_000 + "b\n" + lines("  a{i}: *a", n),
+        "1 MiB",
+    ),
+    inspected(
+        "behaviour scripts",
+        1000,
+        "yaml",
+        lambda n: "do:\n"
+        + lines("  a{i}: 1", n)
+        + "states:\n  s: &s\n    script:\n"
+        + lines("    - {{seconds: 1}}", 256)
+        + lines("  s{i}: *s", 50),
+        "8,388,608 steps",
+    ),
+]
+
+GROWTH += [
+    inspected("rule base rules", 400, "fll", rule_table),
+    inspected("rule base terms", 3000, "fll", lambda n: variables(n // 250, 250) + RULES + RULE),
+    inspected(
+        "rule base chained rules",
+        400,
+        "fll",
+        lambda n: RULES + RULE + "\n" + lines("rule: if z is b then z is b", n),
+    ),
+    inspected("rule base comments", 30_000, "fll", lambda n: RULES + "rule: # a\n" * n + RULE),
+    Case(
+        "tree nodes, mined",
+        400,
+        "mine a.tree --set length=16",
+        lambda n: {"a.tree": "".join(f"a{i % 1000} = 1\n" for i in range(n))},
+    ),
+    Case("guiding paths", 5000, GUIDED, lambda n: paths(n, 9)),
+    inspected("behaviour states", 25, "yaml", states),
+    inspected("behaviour plans", 3, "yaml", plans),
+    inspected(
+        "behaviour names that double",
+        200,
+        "yaml",
+        lambda n: "let:\n  a0: s\n" + lines("  a{j}: a{i} * a{i}", n) + f"do: {{turn: a{n}}}",
+    ),
+]
+
+
 def write_files(case: Case, size: int, folder: Path) -> None:
     for name, content in case.files(size).items():
         (folder / name).write_text(content)

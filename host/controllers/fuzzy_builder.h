@@ -9,7 +9,7 @@
 enum {
     MAX_FUZZY_REGISTERS = 1 << 15,
     MAX_FUZZY_VALUES = 1 << 20, // while building
-    MAX_BUILD_WORK = 1 << 24,   // values that are asked for, new or not
+    MAX_BUILD_WORK = 1 << 23,   // values that are asked for, new or not
 };
 
 // Registers hold the constants, then what the program is given, then its own results.
@@ -81,7 +81,7 @@ static inline bool builder_failed(const fuzzy_builder *out) {
 // Counts one more towards MAX_BUILD_WORK, and gives whether to go on.
 static inline bool builder_work(fuzzy_builder *out) {
     if (!builder_failed(out) && ++out->work > MAX_BUILD_WORK)
-        out->passed_limit = "16,777,216 steps to compile";
+        out->passed_limit = "8,388,608 steps to compile";
     return !builder_failed(out);
 }
 

@@ -30,7 +30,8 @@ static stampede_status read_title(rule_reader *in, bool (*is_content)(const rule
     text joined = {0};
     const int line = is_content(in->at) ? in->at[-1].line : in->at->line;
     for (; in->at->word[0] && in->at->line == line && !word_is(in->at, ";"); in->at++) {
-        if (is_content(in->at) && in->at[1].line == line)
+        const bool called_rule = word_is(in->at, "RULE") && in->at[1].line != line;
+        if (is_content(in->at) && !called_rule)
             break;
         text_add(&joined, "%s%s", joined.length > 0 && in->at->spaced ? " " : "", in->at->word);
     }

@@ -97,6 +97,11 @@ static void files_read_as_people_write_them(void **state) {
     assert_writes("TERM Go := 2;  // five\n");
     assert_writes("END_FUNCTION_BLOCK\n// six\n");
 
+    assert_ok(read_as(START "RULEBLOCK spare END_RULEBLOCK\nRULEBLOCK rule\n" RULE "END_RULEBLOCK",
+                      DIALECT_DETECT));
+    assert_string_equal(base.blocks[0].name, "spare");
+    assert_string_equal(base.blocks[1].name, "rule");
+
     assert_ok(read_as(START BLOCK("RULE 1 : IF x IS low THEN z IS go WITH 0.5, z IS stop;"),
                       DIALECT_DETECT));
     assert_writes("THEN z IS go WITH 0.5;\n  RULE 1 : IF x IS low THEN z IS stop;");
