@@ -34,9 +34,7 @@ static stampede_status make_ports(behaviour_reader *in) {
     }
     if (in->actions.count == 0)
         return REFUSE(in, 1, "no state sets an action. Give one a 'do', a 'script' or a 'use'.");
-    for (int i = 0; i < in->actions.count; i++)
-        TRY(port_add(&self->pool, &self->actions, &in->actions.items[i], in->error));
-    return STAMPEDE_OK;
+    return controller_take_actions(self, &in->actions, in->error);
 }
 
 static stampede_status make_genes(controller *self, stampede_error *error) {

@@ -2,10 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
-#include "host/base/name_index.h"
 #include "host/base/suggest.h"
 
 enum {
@@ -18,19 +15,13 @@ enum {
 
 static const char *const tune_names[] = {"conclusions", "sets", "outputs", "weights"};
 
-enum {
-    NAME_SIZE = 2 * MAX_FUZZY_NAME + 2,
-    NO_TERM = -1,
-    EACH_TERM = MAX_FUZZY_TERMS,
-};
-
 typedef struct {
     arena *pool;
     const tuning_choices *choices;
     rule_base *base;
     fuzzy_genes *found;
     bool tunes[TUNE_KINDS];
-    bool named[MAX_FUZZY_RULES]; // by lock_rules, counted through all blocks
+    bool locked_rules[MAX_FUZZY_RULES];
     stampede_error *error;
 } gene_finder;
 
@@ -45,118 +36,6 @@ static stampede_status add_gene(gene_finder *self, gene_spec spec, double start,
     *value = (float)start;
     *gene = count;
     return STAMPEDE_OK;
-}
-
-// By the comment "locked" or "locked: why" beside it.
-static bool is_marked(const fuzzy_place *place) {
-    return place->beside &&
-           (same_name(place->beside, "locked") || strncasecmp(place->beside, "locked:", 7) == 0);
-}
-
-void fuzzy_name_rule(const rule_base *base, int block, int rule, bool in_block, char *out,
-                     size_t size) {
-    const char *label = base->blocks[block].rules[rule].label;
-    for (int i = 0; !in_block && i < block; i++)
-        rule += base->blocks[i].rule_count;
-    format_into(out, size, "%s%s%s", in_block ? base->blocks[block].name : "", in_block ? "." : "",
-                label ? label : show_double(rule + 1).chars);
-}
-
-// What lock_rules may call a rule: its block, or one of its names. FCL's 07 is also 7.
-typedef struct {
-    char of[5][NAME_SIZE];
-} rule_names;
-
-static void list_names(const rule_base *base, int block, int rule, rule_names *names) {
-    for (int in_block = 0; in_block < 2; in_block++) {
-        char *name = names->of[in_block];
-        fuzzy_name_rule(base, block, rule, in_block, name, NAME_SIZE);
-        const size_t label = in_block ? strnlen(base->blocks[block].name, NAME_SIZE - 2) + 1 : 0;
-        format_into(names->of[2 + in_block], NAME_SIZE, "%.*s%s", (int)label, name,
-                    name + label + strspn(name + label, "0"));
-    }
-    format_into(names->of[4], NAME_SIZE, "%s", base->blocks[block].name);
-}
-
-// The term that an entry of lock_sets names in this variable; or EACH_TERM, or NO_TERM.
-static int named_term(const char *entry, const fuzzy_variable *variable) {
-    const size_t length = strlen(variable->name);
-    if (variable->term_count == 0 || strncasecmp(entry, variable->name, length) != 0)
-        return NO_TERM;
-    if (entry[length] == '\0')
-        return EACH_TERM;
-    return entry[length] == '.' ? term_find(variable, entry + length + 1) : NO_TERM;
-}
-
-// A Cosine's ends would move with its centre, and could uncover the range.
-static bool stays_put(const fuzzy_variable *variable, const fuzzy_term *term) {
-    return is_marked(&variable->place) || is_marked(&variable->body) || is_marked(&term->place) ||
-           term_moves(term) || term->shape == TERM_COSINE;
-}
-
-static stampede_status refuse_rule_lock(const gene_finder *self, const char *entry) {
-    const rule_base *base = self->base;
-    char example[NAME_SIZE] = "1";
-    const int last = base->block_count - 1;
-    if (last >= 0 && base->blocks[last].rule_count > 0)
-        fuzzy_name_rule(base, last, base->blocks[last].rule_count - 1,
-                        base->blocks[last].name[0] != '\0', example, sizeof example);
-    return BAD_INPUT(self->error,
-                     "%s has no rule '%.80s'. Give a rule's number, a block's name, or both; the "
-                     "last rule is %s.",
-                     base->file, entry, example);
-}
-
-// Fills self->named.
-static stampede_status find_rule_locks(gene_finder *self) {
-    const rule_base *base = self->base;
-    const name_list *locks = &self->choices->lock_rules;
-    if (locks->count == 0)
-        return STAMPEDE_OK;
-    if (self->choices->grid || self->choices->combs)
-        return BAD_INPUT(self->error, "grid and combs replace the file's rules, so none can be "
-                                      "locked. Leave out lock_rules, or that key.");
-    name_index index = {0};
-    bool *used = arena_take(self->pool, (size_t)locks->count, sizeof *used);
-    TRY(used ? STAMPEDE_OK : NO_MEMORY(self->error));
-    for (int i = 0; i < locks->count; i++)
-        TRY(name_index_add(self->pool, &index, 0, locks->values[i], i, self->error));
-    for (int block = 0, number = 0; block < base->block_count; block++) {
-        for (int rule = 0; rule < base->blocks[block].rule_count; rule++, number++) {
-            rule_names names;
-            list_names(base, block, rule, &names);
-            for (int i = 0; i < COUNT_OF(names.of); i++) {
-                const int lock = name_index_find(&index, 0, names.of[i]);
-                if (lock >= 0)
-                    used[lock] = self->named[number] = true;
-            }
-        }
-    }
-    for (int i = 0; i < locks->count; i++) {
-        if (!used[name_index_find(&index, 0, locks->values[i])])
-            return refuse_rule_lock(self, locks->values[i]);
-    }
-    return STAMPEDE_OK;
-}
-
-static stampede_status check_set_lock(const gene_finder *self, const char *entry) {
-    const rule_base *base = self->base;
-    for (int i = 0; i < base->variable_count; i++) {
-        if (named_term(entry, &base->variables[i]) != NO_TERM)
-            return STAMPEDE_OK;
-    }
-    suggestion hint = {.wanted = entry};
-    for (int i = 0; i < base->variable_count; i++) {
-        const fuzzy_variable *variable = &base->variables[i];
-        suggestion_offer(&hint, variable->name);
-        for (int term = 0; term < variable->term_count; term++) {
-            const char *name =
-                arena_format(self->pool, "%s.%s", variable->name, variable->terms[term].name);
-            suggestion_offer(&hint, name ? name : "");
-        }
-    }
-    return BAD_INPUT(self->error, "%s has no set '%.80s'. %s", base->file, entry,
-                     suggestion_remedy(&hint));
 }
 
 static stampede_status read_tune(gene_finder *self, const char *entry) {
@@ -177,8 +56,7 @@ static stampede_status find_in_rules(gene_finder *self, int kind) {
         const fuzzy_block *owner = &base->blocks[block];
         for (int i = 0; i < owner->rule_count; i++, number++) {
             fuzzy_rule *rule = &owner->rules[i];
-            if (self->named[number] || owner->disabled || is_marked(&owner->place) ||
-                is_marked(&rule->place))
+            if (self->locked_rules[number])
                 continue;
             const float weight = (float)rule->weight.value;
             if (kind == TUNE_WEIGHTS)
@@ -222,15 +100,12 @@ static double leash_of(const fuzzy_term *term, int index) {
 
 static stampede_status list_corners(gene_finder *self, fuzzy_variable *variable,
                                     corner_list *list) {
-    bool named[EACH_TERM + 1] = {false};
-    for (int i = 0; i < self->choices->lock_sets.count; i++) {
-        const int term = named_term(self->choices->lock_sets.values[i], variable);
-        if (term != NO_TERM)
-            named[term] = true;
-    }
+    bool locked_sets[MAX_FUZZY_TERMS] = {false};
+    fuzzy_lock_sets(self->choices, variable, locked_sets);
     for (int index = 0; index < variable->term_count; index++) {
         fuzzy_term *term = &variable->terms[index];
-        const bool locked = named[index] || named[EACH_TERM] || stays_put(variable, term);
+        // A Cosine's ends would move with its centre, and could uncover the range.
+        const bool locked = locked_sets[index] || term_moves(term) || term->shape == TERM_COSINE;
         // To fuzzylite an input's Constant is a degree, and not a place.
         for (int i = 0;
              i < term->number_count && (variable->is_output || term->shape != TERM_CONSTANT); i++) {
@@ -318,10 +193,10 @@ stampede_status fuzzy_genes_find(arena *pool, const tuning_choices *choices, rul
     gene_finder self = {pool, choices, base, found, .error = error};
     *found = (fuzzy_genes){0};
     *key = "lock_rules";
-    TRY(find_rule_locks(&self));
+    TRY(fuzzy_lock_rules(pool, choices, base, self.locked_rules, error));
     *key = "lock_sets";
     for (int i = 0; i < choices->lock_sets.count; i++)
-        TRY(check_set_lock(&self, choices->lock_sets.values[i]));
+        TRY(fuzzy_check_set_lock(pool, base, choices->lock_sets.values[i], error));
     *key = "tune";
     for (int i = 0; i < choices->tune.count; i++)
         TRY(read_tune(&self, choices->tune.values[i]));

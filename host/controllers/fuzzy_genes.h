@@ -51,6 +51,16 @@ stampede_status fuzzy_adopt_genes(arena *pool, const rule_base *start, const fuz
 // fuzzy_changes.c: says in comments how `tuned` differs from `start`.
 void fuzzy_describe_changes(const rule_base *start, const rule_base *tuned, bool random_start,
                             text *out);
+
+// fuzzy_locks.c
+// Sets `locked` for each rule, counted through all blocks. Refuses a lock that names none.
+stampede_status fuzzy_lock_rules(arena *pool, const tuning_choices *choices, const rule_base *base,
+                                 bool *locked, stampede_error *error);
+// Refuses an entry of `lock_sets` that names no set.
+stampede_status fuzzy_check_set_lock(arena *pool, const rule_base *base, const char *entry,
+                                     stampede_error *error);
+// Sets `locked`, which starts as all false, for each of the variable's terms.
+void fuzzy_lock_sets(const tuning_choices *choices, const fuzzy_variable *variable, bool *locked);
 // Writes what `lock_rules` calls a rule: BLOCK.NUMBER or, if `in_block` is false, NUMBER.
 void fuzzy_name_rule(const rule_base *base, int block, int rule, bool in_block, char *out,
                      size_t size);

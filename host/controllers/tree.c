@@ -23,13 +23,6 @@ static const config_key keys[] = {
     {0},
 };
 
-static stampede_status copy_actions(controller *self, const task_ports *task,
-                                    stampede_error *error) {
-    for (int i = 0; i < task->actions.count; i++)
-        TRY(port_add(&self->pool, &self->actions, &task->actions.items[i], error));
-    return STAMPEDE_OK;
-}
-
 // So many steps along the port's range, out of `steps`.
 static float along(const port *range, int64_t step, int64_t steps) {
     const double share = (double)step / (double)steps;
@@ -81,7 +74,7 @@ static stampede_status add_tests(controller *self, const port_list *offered,
 static stampede_status create(controller *self, const config_file *config, const task_ports *task,
                               stampede_error *error) {
     const tree_language *own = language_of(self);
-    TRY(copy_actions(self, task, error));
+    TRY(controller_take_actions(self, &task->actions, error));
     TRY(error_at(add_actions(self, error), error, config_where(config, "controller", "kind")));
     TRY(error_at(add_tests(self, &task->senses, error), error,
                  config_where(config, "controller", "senses")));
@@ -101,7 +94,7 @@ stampede_status controller_from_tree(controller *self, const char *path, const t
     TRY(controller_start(self, &tree_kind, path, error));
     if (task) {
         self->tick_seconds = task->tick_seconds;
-        TRY(copy_actions(self, task, error));
+        TRY(controller_take_actions(self, &task->actions, error));
     }
     TRY(tree_read_file(self, path, task, 0, error));
     if (task && self->senses.count == 0) // every controller has a sense
