@@ -3,267 +3,149 @@
 #include <string.h>
 
 #include "host/base/file.h"
-#include "host/base/yaml_syntax.h"
+#include "host/base/names.h"
+#include "host/base/yaml_tree.h"
 
 enum {
-    MAX_DEPTH = 16,
-    MAX_ENTRIES = 4096,
+    MAX_KEYS = 4096,
     MAX_KEY_LENGTH = 256,
     MAX_LIST_LENGTH = 4096,
+    MAX_VALUE_LENGTH = 4096,
 };
 
-typedef struct {
-    const char *name, *key;
-} yaml_anchor;
-
-// Reads one YAML text into the end of config->entries.
+// Adds one YAML text's values to the end of config->entries.
 typedef struct {
     config_file *config;
-    const char *name;   // of the file or option
-    const char *folder; // for the entries
-    bool is_file;       // so messages give lines
-    yaml_parser_t parser;
-    yaml_event_t event;
-    yaml_anchor *anchors;
-    int anchor_count;
-    const char **keys; // all that were named, sections too
-    int key_count;
+    config_entry common; // what its entries share; `where` is the file's or the option's name
+    name_index keys;     // all that it has named, sections too
     stampede_error *error;
-} yaml_reader;
+} flattener;
 
-static const char *place(yaml_reader *reader, yaml_mark_t mark) {
-    const char *where =
-        reader->is_file ? arena_format(&reader->config->pool, "%s:%zu", reader->name, mark.line + 1)
-                        : NULL;
-    return where ? where : reader->name;
+static stampede_status take_values(flattener *self, const yaml_item *item, config_entry *entry) {
+    entry->is_list = item->type == ITEM_LIST;
+    entry->count = entry->is_list ? item->count : item->type == ITEM_SCALAR;
+    if (entry->count > MAX_LIST_LENGTH)
+        return BAD_INPUT(self->error, "%s: '%s' has more than %d values. Shorten it.", entry->where,
+                         entry->key, MAX_LIST_LENGTH);
+    entry->values = arena_take(&self->config->pool, (size_t)entry->count, sizeof *entry->values);
+    if (!entry->values)
+        return NO_MEMORY(self->error);
+    for (int i = 0; i < entry->count; i++) {
+        const yaml_item *value = entry->is_list ? item->entries[i].value : item;
+        if (value->type != ITEM_SCALAR)
+            return BAD_INPUT(self->error, "%s: the list '%s' holds %s. Write it like [1, 2, 3].",
+                             entry->where, entry->key,
+                             value->type == ITEM_EMPTY ? "an empty value"
+                                                       : "more than plain values");
+        if (strlen(value->value) > MAX_VALUE_LENGTH)
+            return BAD_INPUT(self->error,
+                             "%s: '%s' has a value of more than %d characters. Shorten it.",
+                             entry->where, entry->key, MAX_VALUE_LENGTH);
+        entry->values[i] = value->value;
+    }
+    return STAMPEDE_OK;
 }
 
-static const char *here(yaml_reader *reader) {
-    return place(reader, reader->event.start_mark);
+static stampede_status note_key(flattener *self, const config_entry *entry) {
+    const size_t length = strlen(entry->key);
+    if (length > MAX_KEY_LENGTH || self->keys.count == MAX_KEYS ||
+        self->config->entry_count == MAX_KEYS)
+        return BAD_INPUT(self->error,
+                         "%s: a config has at most %d keys, counting what aliases stand for, of at "
+                         "most %d characters. Check that this is the right file.",
+                         entry->where, MAX_KEYS, MAX_KEY_LENGTH);
+    if (name_find(&self->keys, entry->key, length) >= 0)
+        return BAD_INPUT(self->error, "%s: '%s' is set twice. Keep one.", entry->where, entry->key);
+    return name_put(&self->config->pool, &self->keys, entry->key, length, 0, self->error);
 }
 
-static stampede_status advance(yaml_reader *reader) {
-    yaml_event_delete(&reader->event);
-    if (yaml_parser_parse(&reader->parser, &reader->event))
-        return STAMPEDE_OK;
-    return error_at(syntax_refuse(&reader->parser, reader->error), reader->error,
-                    place(reader, syntax_fault_mark(&reader->parser)));
-}
+static stampede_status add_map(flattener *self, const char *section, const yaml_item *map);
 
-static stampede_status add_entry(yaml_reader *reader, config_entry entry) {
-    config_file *config = reader->config;
-    if (config->entry_count == MAX_ENTRIES)
-        return BAD_INPUT(reader->error, "%s: there are more than %d keys. Remove some.",
-                         entry.where, MAX_ENTRIES);
+static stampede_status add_item(flattener *self, config_entry entry, const yaml_item *item) {
+    config_file *config = self->config;
+    TRY(entry.key && entry.where ? note_key(self, &entry) : NO_MEMORY(self->error));
+    if (item->type == ITEM_MAP && item->count > 0)
+        return add_map(self, entry.key, item);
+    TRY(take_values(self, item, &entry));
     config_entry *added;
-    ARENA_APPEND(&config->pool, config->entries, config->entry_count, added, reader->error);
+    ARENA_APPEND(&config->pool, config->entries, config->entry_count, added, self->error);
     *added = entry;
     return STAMPEDE_OK;
 }
 
-static stampede_status add_value(yaml_reader *reader, config_entry *entry) {
-    if (entry->count == MAX_LIST_LENGTH)
-        return BAD_INPUT(reader->error, "%s: '%s' has more than %d values. Shorten it.",
-                         entry->where, entry->key, MAX_LIST_LENGTH);
-    const char **added;
-    ARENA_APPEND(&reader->config->pool, entry->values, entry->count, added, reader->error);
-    char *copy = arena_copy(&reader->config->pool, (const char *)reader->event.data.scalar.value,
-                            reader->event.data.scalar.length);
-    if (!copy)
-        return NO_MEMORY(reader->error);
-    *added = trim(copy);
-    return STAMPEDE_OK;
-}
-
-static stampede_status note_anchor(yaml_reader *reader, const yaml_char_t *name, const char *key) {
-    if (!name)
-        return STAMPEDE_OK;
-    yaml_anchor *added;
-    ARENA_APPEND(&reader->config->pool, reader->anchors, reader->anchor_count, added,
-                 reader->error);
-    *added = (yaml_anchor){arena_format(&reader->config->pool, "%s", (const char *)name), key};
-    return added->name ? STAMPEDE_OK : NO_MEMORY(reader->error);
-}
-
-// What follows `outer` in `key`, if `key` is that key or one inside it.
-static const char *key_after(const char *key, const char *outer) {
-    return same_name(key, outer) || config_key_within(key, outer) ? key + strlen(outer) : NULL;
-}
-
-static stampede_status read_alias(yaml_reader *reader, config_entry entry) {
-    const char *name = (const char *)reader->event.data.alias.anchor;
-    int anchor = reader->anchor_count - 1;
-    while (anchor >= 0 && strcmp(reader->anchors[anchor].name, name) != 0)
-        anchor--;
-    if (anchor < 0 || key_after(entry.key, reader->anchors[anchor].key))
-        return BAD_INPUT(reader->error, "%s: *%s names no earlier value. Mark one with &%s.",
-                         entry.where, name, name);
-    for (int i = 0, count = reader->config->entry_count; i < count; i++) {
-        config_entry copy = reader->config->entries[i];
-        const char *rest = key_after(copy.key, reader->anchors[anchor].key);
-        if (!rest)
-            continue;
-        copy.key = arena_format(&reader->config->pool, "%s%s", entry.key, rest);
-        copy.where = entry.where;
-        TRY(copy.key ? add_entry(reader, copy) : NO_MEMORY(reader->error));
+static stampede_status add_map(flattener *self, const char *section, const yaml_item *map) {
+    arena *pool = &self->config->pool;
+    for (int i = 0; i < map->count; i++) {
+        const yaml_item *key = map->entries[i].key;
+        config_entry entry = self->common;
+        entry.key = arena_format(pool, "%s%s%s", section, section[0] ? "." : "", key->value);
+        if (!entry.overrides)
+            entry.where = arena_format(pool, "%s:%d", entry.where, key->line);
+        TRY(add_item(self, entry, map->entries[i].value));
     }
     return STAMPEDE_OK;
 }
 
-static stampede_status read_map(yaml_reader *reader, const char *section, int depth);
-
-// Reads the value that starts at the current event.
-static stampede_status read_value(yaml_reader *reader, const char *key, const char *where,
-                                  int depth) {
-    config_entry entry = {.key = key, .where = where, .folder = reader->folder};
-    const yaml_event_t *event = &reader->event;
-    switch (event->type) {
-    case YAML_ALIAS_EVENT:
-        return read_alias(reader, entry);
-    case YAML_MAPPING_START_EVENT:
-        TRY(note_anchor(reader, event->data.mapping_start.anchor, key));
-        return read_map(reader, key, depth + 1);
-    case YAML_SEQUENCE_START_EVENT:
-        TRY(note_anchor(reader, event->data.sequence_start.anchor, key));
-        entry.is_list = true;
-        for (;;) {
-            TRY(advance(reader));
-            if (event->type == YAML_SEQUENCE_END_EVENT)
-                return add_entry(reader, entry);
-            if (event->type != YAML_SCALAR_EVENT)
-                return BAD_INPUT(reader->error,
-                                 "%s: the list '%s' holds more than plain values. Write it like "
-                                 "[1, 2, 3].",
-                                 here(reader), key);
-            TRY(add_value(reader, &entry));
-        }
-    default:
-        TRY(note_anchor(reader, event->data.scalar.anchor, key));
-        if (!syntax_is_null(event))
-            TRY(add_value(reader, &entry));
-        return add_entry(reader, entry);
-    }
-}
-
-static stampede_status note_key(yaml_reader *reader, const char *key, const char *where) {
-    if (strlen(key) > MAX_KEY_LENGTH || reader->key_count == MAX_ENTRIES)
-        return BAD_INPUT(reader->error,
-                         "%s: a config has at most %d keys, of at most %d characters. Check that "
-                         "this is the right file.",
-                         where, MAX_ENTRIES, MAX_KEY_LENGTH);
-    for (int i = 0; i < reader->key_count; i++) {
-        if (same_name(reader->keys[i], key))
-            return BAD_INPUT(reader->error, "%s: '%s' is set twice. Keep one.", where, key);
-    }
-    const char **added;
-    ARENA_APPEND(&reader->config->pool, reader->keys, reader->key_count, added, reader->error);
-    *added = key;
-    return STAMPEDE_OK;
-}
-
-static stampede_status read_map(yaml_reader *reader, const char *section, int depth) {
-    if (depth > MAX_DEPTH)
-        return BAD_INPUT(reader->error, "%s: keys nest more than %d deep. Check the indentation.",
-                         here(reader), MAX_DEPTH);
-    for (;;) {
-        TRY(advance(reader));
-        if (reader->event.type == YAML_MAPPING_END_EVENT)
-            return STAMPEDE_OK;
-        const char *where = here(reader);
-        if (reader->event.type != YAML_SCALAR_EVENT)
-            return BAD_INPUT(reader->error, "%s: a key must be a plain name. Write 'key: value'.",
-                             where);
-        const char *key = arena_format(&reader->config->pool, "%s%s%s", section,
-                                       section[0] ? "." : "", reader->event.data.scalar.value);
-        TRY(key ? note_key(reader, key, where) : NO_MEMORY(reader->error));
-        TRY(advance(reader));
-        TRY(read_value(reader, key, where, depth));
-    }
-}
-
-// Reads the text as the value of `key`, or as the whole config if that is null.
-static stampede_status read_document(yaml_reader *reader, const char *key) {
-    TRY(advance(reader));
-    TRY(advance(reader));
-    if (reader->event.type == YAML_STREAM_END_EVENT)
-        return key ? add_entry(reader, (config_entry){.key = key, .where = reader->name})
-                   : STAMPEDE_OK;
-    TRY(advance(reader));
-    if (!key && reader->event.type != YAML_MAPPING_START_EVENT)
-        return BAD_INPUT(reader->error,
-                         "%s: a config is made of 'key: value' lines. Check that "
-                         "this is the right file, and that a space follows each colon.",
-                         here(reader));
-    TRY(key ? read_value(reader, key, reader->name, 0) : read_map(reader, "", 0));
-    for (;;) {
-        TRY(advance(reader));
-        const yaml_event_type_t type = reader->event.type;
-        if (type == YAML_STREAM_END_EVENT)
-            return STAMPEDE_OK;
-        if (type != YAML_DOCUMENT_START_EVENT && type != YAML_DOCUMENT_END_EVENT &&
-            !(type == YAML_SCALAR_EVENT && syntax_is_null(&reader->event)))
-            return BAD_INPUT(reader->error,
-                             "%s: a second YAML document starts here. Remove the '---' above it.",
-                             here(reader));
-    }
-}
-
-static stampede_status read_yaml(yaml_reader *reader, const char *yaml, const char *key) {
-    if (!reader->name || !yaml_parser_initialize(&reader->parser))
-        return NO_MEMORY(reader->error);
-    yaml_parser_set_input_string(&reader->parser, (const unsigned char *)yaml, strlen(yaml));
-    const stampede_status status = read_document(reader, key);
-    yaml_event_delete(&reader->event);
-    yaml_parser_delete(&reader->parser);
-    return status;
-}
-
-static stampede_status read_whole(config_file *config, const char *name, const char *folder,
+static stampede_status read_whole(config_file *config, const char *name, config_entry common,
                                   const char *yaml, stampede_error *error) {
-    config->name = arena_format(&config->pool, "%s", name);
-    yaml_reader reader = {
-        .config = config, .name = config->name, .folder = folder, .is_file = true, .error = error};
-    return read_yaml(&reader, yaml, NULL);
+    common.where = config->name = arena_format(&config->pool, "%s", name);
+    const yaml_item *root;
+    TRY(config->name ? yaml_read_tree(&config->pool, name, yaml, &root, error) : NO_MEMORY(error));
+    if (root->type == ITEM_SCALAR || root->type == ITEM_LIST)
+        return BAD_INPUT(error,
+                         "%s:%d: a config is made of 'key: value' lines. Check that "
+                         "this is the right file, and that a space follows each colon.",
+                         name, root->line);
+    return add_map(&(flattener){config, common, {.ignores_case = true}, error}, "", root);
 }
 
 stampede_status config_read(config_file *config, const char *path, stampede_error *error) {
+    const char *real = path_absolute(&config->pool, path);
+    const config_entry common = {.folder = path_folder(&config->pool, path),
+                                 .real_folder = real ? path_folder(&config->pool, real) : NULL};
+    if (!common.folder || !common.real_folder)
+        return NO_MEMORY(error);
     text yaml = {0};
     stampede_status status = yaml_read_text(path, &yaml, error);
-    if (status == STAMPEDE_OK) {
-        const char *folder = path_folder(&config->pool, path);
-        status =
-            folder ? read_whole(config, path, folder, text_string(&yaml), error) : NO_MEMORY(error);
-    }
+    if (status == STAMPEDE_OK)
+        status = read_whole(config, path, common, text_string(&yaml), error);
     text_destroy(&yaml);
     return status;
 }
 
 stampede_status config_parse(config_file *config, const char *name, const char *yaml,
                              stampede_error *error) {
-    return read_whole(config, name, NULL, yaml, error);
+    return read_whole(config, name, (config_entry){0}, yaml, error);
 }
 
 static stampede_status override_one(config_file *config, const char *assignment,
                                     stampede_error *error) {
-    const char *equals = strchr(assignment, '=');
-    if (!equals || equals == assignment)
+    const size_t key_length = strcspn(assignment, "=");
+    if (!assignment[key_length] || strspn(assignment, " \t") == key_length)
         return BAD_INPUT(error, "--set %s: this sets nothing. Write --set key.path=value.",
                          assignment);
-    char *key = arena_copy(&config->pool, assignment, (size_t)(equals - assignment));
-    if (!key)
+    char *key = arena_format(&config->pool, "%s", assignment);
+    const char *where = arena_format(&config->pool, "--set %s", assignment);
+    if (!key || !where)
         return NO_MEMORY(error);
-    key = trim(key);
+    key[key_length] = '\0';
+    const char *value = trim(key + key_length + 1);
+    const config_entry entry = {trim(key), .where = where, .folder = "", .overrides = true};
+    const yaml_item *root;
+    TRY(yaml_read_option(&config->pool, where, value, &root, error));
+    // An option has no comments, so "run #2" is all one path.
+    yaml_item item = *root;
+    if (item.type == ITEM_SCALAR && item.inner.start == 0 && value[item.inner.end])
+        item.value = value;
+
     int kept = 0;
     for (int i = 0; i < config->entry_count; i++) {
-        if (!key_after(config->entries[i].key, key))
+        const char *other = config->entries[i].key;
+        if (!same_name(other, entry.key) && !config_key_within(other, entry.key))
             config->entries[kept++] = config->entries[i];
     }
     config->entry_count = kept;
-    yaml_reader reader = {.config = config,
-                          .name = arena_format(&config->pool, "--set %s", assignment),
-                          .folder = "",
-                          .error = error};
-    return read_yaml(&reader, equals + 1, key);
+    return add_item(&(flattener){config, entry, {.ignores_case = true}, error}, entry, &item);
 }
 
 stampede_status config_override(config_file *config, const char *const *assignments,

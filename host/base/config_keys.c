@@ -4,10 +4,22 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/base/config_paths.h"
 #include "host/base/file.h"
 #include "host/base/suggest.h"
+#include "host/base/yaml_tree.h"
 
 const config_key config_kind_keys[] = {{.name = "kind", .type = KEY_CHOICE}, {0}};
+
+static const config_key *find_key(const config_key *const *tables, const char *name) {
+    for (; *tables; tables++) {
+        for (const config_key *key = *tables; key->name; key++) {
+            if (same_name(key->name, name))
+                return key;
+        }
+    }
+    return NULL;
+}
 
 static stampede_status check_entry(const config_entry *entry, const char *rest,
                                    const config_key *const *tables, stampede_error *error) {
@@ -15,28 +27,30 @@ static stampede_status check_entry(const config_entry *entry, const char *rest,
     const size_t length = strcspn(rest, ".");
     format_into(name, sizeof name, "%.*s", (int)length, rest);
     const int through_name = (int)(rest + length - entry->key);
-    suggestion hint = {.wanted = name};
-    for (; *tables; tables++) {
-        for (const config_key *key = *tables; key->name; key++) {
-            suggestion_offer(&hint, key->name);
-            if (!same_name(key->name, name))
-                continue;
-            if (rest[length] == '.' && key->type != KEY_SECTION)
-                return BAD_INPUT(error,
-                                 "%s: '%.*s' takes a value, not keys such as '%s'. Write '%s: "
-                                 "value', and check the indentation.",
-                                 entry->where, through_name, entry->key, rest + length + 1, name);
-            if (rest[length] == '\0' && key->type == KEY_SECTION && entry->count > 0 &&
-                (entry->is_list || !key->fallback))
-                return BAD_INPUT(error,
-                                 "%s: '%s' holds keys, not a value. Write them as 'key: value' on "
-                                 "indented lines below it.",
-                                 entry->where, entry->key);
-            return STAMPEDE_OK;
+    const config_key *key = find_key(tables, name);
+    if (!key) {
+        suggestion hint = {.wanted = name};
+        for (; *tables; tables++) {
+            for (key = *tables; key->name; key++)
+                suggestion_offer(&hint, key->name);
         }
+        return BAD_INPUT(error, "%s: unknown key '%.*s'. %s", entry->where, through_name,
+                         entry->key,
+                         strcmp(name, "<<") == 0 ? "Merge keys are not read: write the keys out."
+                                                 : suggestion_remedy(&hint));
     }
-    return BAD_INPUT(error, "%s: unknown key '%.*s'. %s", entry->where, through_name, entry->key,
-                     suggestion_remedy(&hint));
+    if (rest[length] == '.' && key->type != KEY_SECTION)
+        return BAD_INPUT(error,
+                         "%s: '%.*s' takes a value, not keys such as '%s'. Write '%s: "
+                         "value', and check the indentation.",
+                         entry->where, through_name, entry->key, rest + length + 1, name);
+    if (rest[length] == '\0' && key->type == KEY_SECTION && entry->count > 0 &&
+        (entry->is_list || !key->fallback))
+        return BAD_INPUT(error,
+                         "%s: '%s' holds keys, not a value. Write them as 'key: value' on "
+                         "indented lines below it.",
+                         entry->where, entry->key);
+    return STAMPEDE_OK;
 }
 
 stampede_status config_check_keys(const config_file *config, const char *section,
@@ -76,7 +90,7 @@ static stampede_status refuse_number(const key_reader *reader, const char *value
                            : "not a whole number",
         takes_reals(key) ? "" : "whole ", show_bound(key, key->low).chars,
         show_bound(key, key->high).chars,
-        !strchr(value, ',')         ? ""
+        !strchr(value, ',') ? (!takes_reals(key) && strchr(value, '.') ? ", with no point" : "")
         : key->type == KEY_INTEGERS ? ", or a list of them in brackets"
         : key->type == KEY_REALS    ? ", with no comma (0.5), or a list of them in brackets"
                                     : ", with no comma (0.5, 10000)");
@@ -118,7 +132,7 @@ static int find_choice(key_reader *reader, const char *value, suggestion *hint) 
     const char *const *choices = reader->key->choices;
     for (int choice = 0; choices && choices[choice]; choice++) {
         if (same_name(value, choices[choice])) {
-            text_add(&reader->shown, "%s", choices[choice]);
+            text_add(&reader->shown, yaml_means_null(value) ? "\"%s\"" : "%s", choices[choice]);
             return choice;
         }
         suggestion_offer(hint, choices[choice]);
@@ -153,8 +167,11 @@ static stampede_status read_path(key_reader *reader, const char *value, const ch
         text_add_quoted(&reader->shown, value);
         return STAMPEDE_OK;
     }
-    *out = path_join(&reader->config->pool, entry->folder, value);
-    const char *absolute = *out ? path_absolute(&reader->config->pool, *out) : NULL;
+    if (!value[0])
+        return BAD_INPUT(reader->error, "%s: '%s' names no file. Give a path, or remove it.",
+                         entry->where, entry->key);
+    *out = config_path_locate(&reader->config->pool, entry, value);
+    const char *absolute = *out ? config_path_from_root(&reader->config->pool, *out) : NULL;
     if (!absolute)
         return NO_MEMORY(reader->error);
     if (!path_exists(*out) && reader->key->choices && !strpbrk(value, "./"))
@@ -162,11 +179,7 @@ static stampede_status read_path(key_reader *reader, const char *value, const ch
                          "%s: '%s' is '%s', which is neither built in nor a file. %s", entry->where,
                          entry->key, value, suggestion_remedy(&hint));
     if (!path_exists(*out) && !(reader->key->flags & KEY_MAY_BE_NEW))
-        return BAD_INPUT(reader->error,
-                         "%s: '%s' names %s, which does not exist. Give a path "
-                         "from %s folder.",
-                         entry->where, entry->key, *out,
-                         entry->folder[0] ? "the config's" : "the current");
+        return config_path_refuse(&reader->config->pool, entry, value, *out, reader->error);
     text_add_quoted(&reader->shown, absolute);
     return STAMPEDE_OK;
 }
@@ -282,8 +295,11 @@ stampede_status config_take_kind(config_file *config, const char *section, const
     key.fallback = kinds[0];
     key.choices = kinds;
     const config_entry *found = config_find(config, section, key.name);
-    return take_entry(config, section, &key, found ? found : config_find(config, "", section), kind,
-                      error);
+    const config_entry *short_form = config_find(config, "", section);
+    if (found && short_form && !found->overrides)
+        return BAD_INPUT(error, "%s: '%s' is set twice, also at %s. Keep one.", found->where,
+                         found->key, short_form->where);
+    return take_entry(config, section, &key, found ? found : short_form, kind, error);
 }
 
 static void describe_values(const config_key *key, text *out) {

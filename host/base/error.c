@@ -21,3 +21,12 @@ stampede_status error_at(stampede_status status, stampede_error *error, const ch
     }
     return status;
 }
+
+stampede_status error_at_line(stampede_status status, stampede_error *error, const char *path,
+                              int line) {
+    if (status != STAMPEDE_OK) {
+        const stampede_error cause = *error;
+        error_write(error, "%s:%d: %s", path, line, cause.message);
+    }
+    return status;
+}

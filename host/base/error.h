@@ -12,6 +12,9 @@ void error_write(stampede_error *error, const char *format, ...) PRINTF_LIKE(2, 
 
 // Puts "where: " in front of the message, and passes `status` on. Does nothing after a success.
 stampede_status error_at(stampede_status status, stampede_error *error, const char *where);
+// The same with "path:line: ".
+stampede_status error_at_line(stampede_status status, stampede_error *error, const char *path,
+                              int line);
 
 #define BAD_INPUT(error, ...) (error_write(error, __VA_ARGS__), (stampede_status)STAMPEDE_BAD_INPUT)
 #define FAILED(error, ...) (error_write(error, __VA_ARGS__), (stampede_status)STAMPEDE_FAILED)

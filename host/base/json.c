@@ -10,9 +10,12 @@ json_t *json_number(double value) {
 }
 
 json_t *json_text(const char *string) {
+    json_t *value = json_string(string);
+    if (value)
+        return value;
     text utf8 = {0};
     decode_text(string, strlen(string), &utf8);
-    json_t *value = json_string(text_string(&utf8));
+    value = json_string(text_string(&utf8));
     text_destroy(&utf8);
     return value;
 }

@@ -1,5 +1,6 @@
 #include "host/base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
@@ -84,15 +85,27 @@ void text_add_bytes(text *out, const void *bytes, size_t length) {
     out->chars[out->length] = '\0';
 }
 
+// The character that starts here, if YAML or decode_text would not keep it as it is; or 0.
+static unsigned unsafe_character(const unsigned char *at) {
+    if (at[0] < ' ' || at[0] == 0x7f)
+        return at[0];
+    if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0xa0)
+        return at[1];
+    if ((at[0] & 0xf0) != 0xe0 || (at[1] & 0xc0) != 0x80 || (at[2] & 0xc0) != 0x80)
+        return 0;
+    const unsigned code = (at[0] & 0xfU) << 12 | (at[1] & 0x3fU) << 6 | (at[2] & 0x3fU);
+    return code == 0x2028 || code == 0x2029 || code == 0xfeff || code >= 0xfffe ? code : 0;
+}
+
 void text_add_quoted(text *out, const char *string) {
     text_add(out, "\"");
     for (const char *at = string; *at; at++) {
-        if (*at == '"' || *at == '\\')
-            text_add(out, "\\%c", *at);
-        else if ((unsigned char)*at < ' ')
-            text_add(out, "\\x%02x", (unsigned)*at);
+        const unsigned code = unsafe_character((const unsigned char *)at);
+        if (code)
+            text_add(out, "\\u%04x", code);
         else
-            text_add_bytes(out, at, 1);
+            text_add(out, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+        at += (code >= 0x80) + (code >= 0x800);
     }
     text_add(out, "\"");
 }
@@ -153,17 +166,14 @@ number_text show_count(uint64_t count) {
     return shown;
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 // Copies a decimal number without the underscores between its digits.
 static bool plain_number(const char *string, char *out, size_t size) {
     size_t length = 0;
     for (const char *at = string; *at; at++) {
-        if (*at == '_' && at > string && is_digit(at[-1]) && is_digit(at[1]))
+        if (*at == '_' && at > string && isdigit((unsigned char)at[-1]) &&
+            isdigit((unsigned char)at[1]))
             continue;
-        if (length + 1 == size || !(is_digit(*at) || strchr("+-.eE", *at)))
+        if (length + 1 == size || !(isdigit((unsigned char)*at) || strchr("+-.eE", *at)))
             return false;
         out[length++] = *at;
     }
@@ -189,6 +199,10 @@ bool parse_integer(const char *string, int64_t *value) {
     *value = strtoll(plain, &end, 10);
     if (*end == '\0')
         return errno == 0;
+    // Half the world writes a thousand as 1.000.
+    if (*end == '.' && end - plain <= 3 && *value != 0 && strlen(end) == 4 &&
+        strspn(end + 1, "0123456789") == 3)
+        return false;
     double real;
     if (!parse_real(plain, &real) || real != floor(real) || fabs(real) > 0x1p53)
         return false;

@@ -43,7 +43,8 @@ number_text show_literal(float value);
 // 1234567 as "1,234,567".
 number_text show_count(uint64_t count);
 
-// Read a whole string as a finite number: 0.5, 1e6 and 1_000_000 all work.
+// Read a whole string as a finite number: 0.5, 1e6 and 1_000_000 all work. As an integer,
+// 1.000 is refused.
 bool parse_real(const char *string, double *value);
 bool parse_integer(const char *string, int64_t *value);
 // As strtod.

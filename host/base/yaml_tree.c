@@ -1,49 +1,32 @@
 #include "host/base/yaml_tree.h"
 
 #include <string.h>
+#include <yaml.h>
 
 #include "host/base/file.h"
-#include "host/base/yaml_syntax.h"
-
-enum {
-    MAX_ANCHORS = 1024,
-    MAX_KEYS = 2048, // of one map
-};
-
-typedef struct {
-    const char *name;
-    const yaml_item *item;
-} tree_anchor;
+#include "host/base/names.h"
 
 typedef struct {
     arena *pool;
     const char *name, *content;
+    bool is_file; // so messages give lines
     yaml_parser_t parser;
     yaml_event_t event;
     size_t line, column, offset; // of the last place that was looked up
-    tree_anchor *anchors;
+    name_index anchors;          // gives places in `anchored`
+    const yaml_item **anchored;
     int anchor_count;
     stampede_error *error;
 } tree_reader;
 
-yaml_mark_t syntax_fault_mark(const yaml_parser_t *parser) {
-    const bool unclosed =
-        parser->context && (strstr(parser->context, "flow") || strstr(parser->context, "quoted") ||
-                            strstr(parser->context, "simple key"));
-    return unclosed ? parser->context_mark : parser->problem_mark;
+bool yaml_means_null(const char *plain) {
+    return plain[0] == '\0' || same_name(plain, "~") || same_name(plain, "null");
 }
 
-stampede_status syntax_refuse(const yaml_parser_t *parser, stampede_error *error) {
-    return BAD_INPUT(error,
-                     "this is not valid YAML (%s). Write 'key: value', indent with spaces, and "
-                     "close every bracket and quote.",
-                     parser->problem ? parser->problem : "out of memory");
-}
-
-bool syntax_is_null(const yaml_event_t *scalar) {
-    const char *value = (const char *)scalar->data.scalar.value;
-    return scalar->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
-           (value[0] == '\0' || same_name(value, "~") || same_name(value, "null"));
+static bool is_null(const yaml_event_t *event) {
+    return event->type == YAML_SCALAR_EVENT &&
+           event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+           yaml_means_null((const char *)event->data.scalar.value);
 }
 
 stampede_status yaml_read_text(const char *path, text *out, stampede_error *error) {
@@ -59,22 +42,44 @@ stampede_status yaml_read_text(const char *path, text *out, stampede_error *erro
     return status == STAMPEDE_OK ? text_status(out, error) : status;
 }
 
-static stampede_status at_mark(tree_reader *self, yaml_mark_t mark, stampede_status status) {
-    char where[1024];
-    format_into(where, sizeof where, "%s:%zu", self->name, mark.line + 1);
-    return error_at(status, self->error, where);
+static stampede_status at_line(tree_reader *self, size_t from_zero, stampede_status status) {
+    return self->is_file ? error_at_line(status, self->error, self->name, (int)from_zero + 1)
+                         : error_at(status, self->error, self->name);
 }
 
 #define REFUSE(self, ...)                                                                          \
-    (at_mark(self, (self)->event.start_mark, BAD_INPUT((self)->error, __VA_ARGS__)),               \
+    (at_line(self, (self)->event.start_mark.line, BAD_INPUT((self)->error, __VA_ARGS__)),          \
      (stampede_status)STAMPEDE_BAD_INPUT)
+
+// Where a parser that has failed went wrong, from 0.
+static size_t fault_line(const tree_reader *self) {
+    const yaml_parser_t *parser = &self->parser;
+    if (parser->error == YAML_READER_ERROR) {
+        size_t line = 0;
+        for (size_t i = 0; i < parser->problem_offset && self->content[i]; i++)
+            line += self->content[i] == '\n';
+        return line;
+    }
+    const bool unclosed =
+        parser->context && (strstr(parser->context, "flow") || strstr(parser->context, "quoted") ||
+                            strstr(parser->context, "simple key"));
+    return unclosed ? parser->context_mark.line : parser->problem_mark.line;
+}
 
 static stampede_status advance(tree_reader *self) {
     yaml_event_delete(&self->event);
     if (yaml_parser_parse(&self->parser, &self->event))
         return STAMPEDE_OK;
-    return at_mark(self, syntax_fault_mark(&self->parser),
-                   syntax_refuse(&self->parser, self->error));
+    const char *problem = self->parser.problem;
+    if (!problem)
+        return NO_MEMORY(self->error);
+    const char *remedy =
+        strstr(problem, "escape") || strstr(problem, "hexdecimal") ? YAML_ESCAPE_REMEDY
+        : self->parser.error == YAML_READER_ERROR
+            ? "Remove that character."
+            : "Write 'key: value', indent with spaces, and close every bracket and quote.";
+    return at_line(self, fault_line(self),
+                   BAD_INPUT(self->error, "this is not valid YAML (%s). %s", problem, remedy));
 }
 
 // libyaml counts columns in characters, and knows three line ends besides "\n". Marks are asked for
@@ -99,8 +104,8 @@ static stampede_status read_scalar(tree_reader *self, yaml_item *item) {
     const yaml_event_t *event = &self->event;
     if (event->data.scalar.tag && event->data.scalar.tag[0] == '!')
         return REFUSE(self, "YAML takes '!' for the start of a tag. Write 'not', or remove it.");
-    if (syntax_is_null(event))
-        return STAMPEDE_OK;
+    if (strlen((const char *)event->data.scalar.value) != event->data.scalar.length)
+        return REFUSE(self, "this holds the character \\0. " YAML_ESCAPE_REMEDY);
     char *value =
         arena_copy(self->pool, (const char *)event->data.scalar.value, event->data.scalar.length);
     if (!value)
@@ -127,24 +132,33 @@ static stampede_status read_scalar(tree_reader *self, yaml_item *item) {
     return STAMPEDE_OK;
 }
 
+static stampede_status new_item(tree_reader *self, yaml_item **item) {
+    *item = arena_take(self->pool, 1, sizeof **item);
+    if (!*item)
+        return NO_MEMORY(self->error);
+    **item = (yaml_item){.line = (int)self->event.start_mark.line + 1, .value = "", .size = 1};
+    return STAMPEDE_OK;
+}
+
 static stampede_status read_item(tree_reader *self, int depth, const yaml_item **read);
 
-static stampede_status read_key(tree_reader *self, const yaml_item *map, const yaml_item **key) {
-    if (self->event.type != YAML_SCALAR_EVENT || syntax_is_null(&self->event))
+static stampede_status read_key(tree_reader *self, name_index *keys, const yaml_item **read) {
+    if (self->event.type != YAML_SCALAR_EVENT || self->event.data.scalar.length == 0)
         return REFUSE(self, "a key must be a plain name. Write 'key: value'.");
-    if (map->count == MAX_KEYS)
-        return REFUSE(self, "there are more than %d keys here. Remove some.", MAX_KEYS);
-    TRY(read_item(self, 0, key));
-    for (int i = 0; i < map->count; i++) {
-        if (same_name(map->entries[i].key->value, (*key)->value))
-            return REFUSE(self, "'%.100s' is set twice. Keep one.", (*key)->value);
-    }
+    yaml_item *key;
+    TRY(new_item(self, &key));
+    TRY(read_scalar(self, key));
+    *read = key;
+    if (name_find(keys, key->value, strlen(key->value)) >= 0)
+        return REFUSE(self, "'%.100s' is set twice. Keep one.", key->value);
+    TRY(name_put(self->pool, keys, key->value, strlen(key->value), 0, self->error));
     return advance(self);
 }
 
 static stampede_status read_entries(tree_reader *self, yaml_item *item, int depth) {
     if (depth == MAX_YAML_DEPTH)
         return REFUSE(self, "this nests more than %d deep. Check the indentation.", MAX_YAML_DEPTH);
+    name_index keys = {.ignores_case = true};
     for (;;) {
         TRY(advance(self));
         if (self->event.type == YAML_MAPPING_END_EVENT ||
@@ -152,7 +166,7 @@ static stampede_status read_entries(tree_reader *self, yaml_item *item, int dept
             return STAMPEDE_OK;
         yaml_entry entry = {0};
         if (item->type == ITEM_MAP)
-            TRY(read_key(self, item, &entry.key));
+            TRY(read_key(self, &keys, &entry.key));
         TRY(read_item(self, depth + 1, &entry.value));
         item->size += entry.value->size;
         if (item->size > MAX_YAML_ITEMS)
@@ -168,13 +182,11 @@ static stampede_status read_entries(tree_reader *self, yaml_item *item, int dept
 
 static stampede_status read_alias(tree_reader *self, const yaml_item **read) {
     const char *name = (const char *)self->event.data.alias.anchor;
-    for (int i = self->anchor_count - 1; i >= 0; i--) {
-        if (strcmp(self->anchors[i].name, name) == 0) {
-            *read = self->anchors[i].item;
-            return STAMPEDE_OK;
-        }
-    }
-    return REFUSE(self, "*%.100s names no earlier value. Mark one with &%.100s.", name, name);
+    const int anchor = name_find(&self->anchors, name, strlen(name));
+    if (anchor < 0)
+        return REFUSE(self, "*%.100s names no earlier value. Mark one with &%.100s.", name, name);
+    *read = self->anchored[anchor];
+    return STAMPEDE_OK;
 }
 
 // Reads the value that starts at the current event. Its anchor counts only once it has ended, so
@@ -189,24 +201,25 @@ static stampede_status read_item(tree_reader *self, int depth, const yaml_item *
                               : is_map  ? event->data.mapping_start.anchor
                                         : event->data.sequence_start.anchor;
     const char *anchor = mark ? arena_format(self->pool, "%s", (const char *)mark) : NULL;
-    yaml_item *item = arena_take(self->pool, 1, sizeof *item);
-    if (!item || (mark && !anchor))
+    if (mark && !anchor)
         return NO_MEMORY(self->error);
-    *item = (yaml_item){.line = (int)event->start_mark.line + 1, .value = "", .size = 1};
+    yaml_item *item;
+    TRY(new_item(self, &item));
     *read = item;
     if (!is_scalar) {
         item->type = is_map ? ITEM_MAP : ITEM_LIST;
         item->is_flow = is_map ? event->data.mapping_start.style == YAML_FLOW_MAPPING_STYLE
                                : event->data.sequence_start.style == YAML_FLOW_SEQUENCE_STYLE;
     }
-    TRY(is_scalar ? read_scalar(self, item) : read_entries(self, item, depth));
+    if (!is_null(event))
+        TRY(is_scalar ? read_scalar(self, item) : read_entries(self, item, depth));
     if (!anchor)
         return STAMPEDE_OK;
-    if (self->anchor_count == MAX_ANCHORS)
-        return REFUSE(self, "there are more than %d anchors. Use fewer.", MAX_ANCHORS);
-    tree_anchor *added;
-    ARENA_APPEND(self->pool, self->anchors, self->anchor_count, added, self->error);
-    *added = (tree_anchor){anchor, item};
+    TRY(name_put(self->pool, &self->anchors, anchor, strlen(anchor), self->anchor_count,
+                 self->error));
+    const yaml_item **added;
+    ARENA_APPEND(self->pool, self->anchored, self->anchor_count, added, self->error);
+    *added = item;
     return STAMPEDE_OK;
 }
 
@@ -219,8 +232,7 @@ static stampede_status read_stream(tree_reader *self, const yaml_item **root) {
         if (type == YAML_STREAM_END_EVENT)
             return STAMPEDE_OK;
         if (type == YAML_STREAM_START_EVENT || type == YAML_DOCUMENT_START_EVENT ||
-            type == YAML_DOCUMENT_END_EVENT ||
-            (type == YAML_SCALAR_EVENT && syntax_is_null(&self->event)))
+            type == YAML_DOCUMENT_END_EVENT || is_null(&self->event))
             continue;
         if (*root != &nothing)
             return REFUSE(self, "a second YAML document starts here. Remove the '---' above it.");
@@ -228,18 +240,27 @@ static stampede_status read_stream(tree_reader *self, const yaml_item **root) {
     }
 }
 
+static stampede_status read_root(tree_reader *self, const yaml_item **root) {
+    if (!yaml_parser_initialize(&self->parser))
+        return NO_MEMORY(self->error);
+    yaml_parser_set_input_string(&self->parser, (const unsigned char *)self->content,
+                                 strlen(self->content));
+    // Told the encoding, it does not skip a byte order mark unseen, which would shift the columns.
+    yaml_parser_set_encoding(&self->parser, YAML_UTF8_ENCODING);
+    const stampede_status status = read_stream(self, root);
+    yaml_event_delete(&self->event);
+    yaml_parser_delete(&self->parser);
+    return status;
+}
+
 stampede_status yaml_read_tree(arena *pool, const char *name, const char *content,
                                const yaml_item **root, stampede_error *error) {
-    tree_reader self = {pool, name, content, .error = error};
-    if (!yaml_parser_initialize(&self.parser))
-        return NO_MEMORY(error);
-    yaml_parser_set_input_string(&self.parser, (const unsigned char *)content, strlen(content));
-    // Told the encoding, it does not skip a byte order mark unseen, which would shift the columns.
-    yaml_parser_set_encoding(&self.parser, YAML_UTF8_ENCODING);
-    const stampede_status status = read_stream(&self, root);
-    yaml_event_delete(&self.event);
-    yaml_parser_delete(&self.parser);
-    return status;
+    return read_root(&(tree_reader){pool, name, content, .is_file = true, .error = error}, root);
+}
+
+stampede_status yaml_read_option(arena *pool, const char *name, const char *content,
+                                 const yaml_item **root, stampede_error *error) {
+    return read_root(&(tree_reader){pool, name, content, .error = error}, root);
 }
 
 const yaml_entry *yaml_find(const yaml_item *map, const char *key) {

@@ -11,6 +11,10 @@ enum {
     MAX_YAML_ITEMS = 1 << 16, // with every alias counted as what it stands for
 };
 
+// Windows users write paths so.
+#define YAML_ESCAPE_REMEDY                                                                         \
+    "In double quotes a backslash starts an escape: use single quotes, or '/'."
+
 typedef enum {
     ITEM_EMPTY,
     ITEM_SCALAR,
@@ -49,6 +53,11 @@ stampede_status yaml_read_text(const char *path, text *out, stampede_error *erro
 // `name` is for messages. No map has two keys that differ only in letter case.
 stampede_status yaml_read_tree(arena *pool, const char *name, const char *content,
                                const yaml_item **root, stampede_error *error);
+// The same for a command line's value, whose messages give no line.
+stampede_status yaml_read_option(arena *pool, const char *name, const char *content,
+                                 const yaml_item **root, stampede_error *error);
+// Whether the word needs quotes to count as a value.
+bool yaml_means_null(const char *plain);
 // Ignores letter case. Gives null for a key that is absent or left empty.
 const yaml_entry *yaml_find(const yaml_item *map, const char *key);
 

@@ -1,6 +1,8 @@
 // Reading a config: what it accepts, what it says when it does not, and the resolved copy.
 #include "tests/support.h"
 
+#include <unistd.h>
+
 // Reads c.yaml, and writes the resolved config to `out` unless that is null.
 static stampede_status resolve_file(const char *const *settings, text *out) {
     experiment *plan = calloc(1, sizeof *plan);
@@ -26,7 +28,7 @@ static void each_mistake_gets_its_line_and_a_remedy(void **state) {
         {"learner:\n  populaton: 5", "c.yaml:3:", "Did you mean 'population'?"},
         {"parameters:\n  mass: 5", "c.yaml:3:", "Did you mean 'mass_kg'?"},
         {"controller: {kind: fuzzy, hidden: 3}",
-         "c.yaml:2:", "Choose from: kind, decision_ticks, rule_base"},
+         "c.yaml:2:", "Choose from: kind, decision_ticks, file"},
         {"controller: mpl", "c.yaml:2:", "Did you mean 'mlp'?"},
         {"controller: fuzzy", "c.yaml", "Set controller.file"},
         {"controller:\n  senses: [speed]", "c.yaml:3:", "Did you mean 'speed_mps'?"},
@@ -57,6 +59,19 @@ static void each_mistake_gets_its_line_and_a_remedy(void **state) {
         {"learner_seats: [1]", "c.yaml:2:", "nobody sits in seat 0"},
         {"opponents: gone.fll", "c.yaml:2:", "gone.fll, which does not exist"},
         {"seed: 1\nseed: 2", "c.yaml:3:", "set twice"},
+        {"learner: {elites: 1}\nLearner.Elites: 2", "c.yaml:3:", "set twice"},
+        {"critic.episodes: 2\nvalidation: &v {episodes: 1}\ncritic: *v", "c.yaml:3:", "set twice"},
+        {"learner: ga\nlearner.kind: es", "c.yaml:3:", "set twice"},
+        {"validation: &v {episodes: 1}\ncritic: {<<: *v}", "c.yaml:2:", "Merge keys"},
+        {"critc: {}", "c.yaml:2:", "Did you mean 'critic'?"},
+        {"iterations: 1.000", "c.yaml:2:", "no point"},
+        {"iterations: 1,000", "c.yaml:2:", "no comma"},
+        {"opponents: \"maps\\keep.fll\"", "c.yaml:2:", "single quotes"},
+        {"opponents: \"maps\\town.fll\"", "c.yaml:2:", "single quotes"},
+        {"opponents: \".\\01.fll\"", "c.yaml:2:", "single quotes"},
+        {"opponents: C.YAML", "c.yaml:2:", "write 'c.yaml'"},
+        {"opponents: ''", "c.yaml:2:", "names no file"},
+        {"\n# \x01", "c.yaml:3:", "control character"},
         {"seed: 99999999999999999999", "c.yaml:2:", "whole number from 0"},
         {"seats: [1, 2\nseed: 3", "c.yaml:2:", "not valid YAML"},
         {"seed: *other", "c.yaml:2:", "no earlier value"},
@@ -129,6 +144,31 @@ static void the_resolved_config_reads_back_as_itself(void **state) {
     text_destroy(&rules);
 }
 
+static void paths_lead_from_the_config_wherever_it_is_named(void **state) {
+    (void)state;
+    assert_ok(folder_make("mes jeux/r\xc3\xa8gles", &last_error));
+    assert_ok(folder_make("elsewhere", &last_error));
+    assert_int_equal(symlink(PACESETTER, "mes jeux/r\xc3\xa8gles/a #2.fll"), 0);
+    write_file("mes jeux/c.yaml", "task: runner\nopponents: '.\\r\xc3\xa8gles\\a #2.fll'");
+    assert_int_equal(symlink("../mes jeux/c.yaml", "elsewhere/link.yaml"), 0);
+    assert_int_equal(symlink("../mes jeux", "elsewhere/folder"), 0);
+    const char *const *option = LIST("opponents=mes jeux/r\xc3\xa8gles/a #2.fll");
+    for (const char *const *path =
+             LIST("mes jeux/c.yaml", "elsewhere/link.yaml", "elsewhere/folder/c.yaml");
+         *path; path++) {
+        for (int overridden = 0; overridden < 2; overridden++) {
+            experiment *plan = calloc(1, sizeof *plan);
+            text resolved = {0};
+            assert_ok(experiment_read(plan, *path, overridden ? option : NULL, &last_error));
+            config_write_settings(&plan->config, &resolved);
+            assert_non_null(strstr(resolved.chars, "/mes jeux/r\xc3\xa8gles/a #2.fll\"]"));
+            text_destroy(&resolved);
+            experiment_destroy(plan);
+            free(plan);
+        }
+    }
+}
+
 static void nesting_and_aliases_are_bounded(void **state) {
     (void)state;
     text yaml = {0};
@@ -139,7 +179,14 @@ static void nesting_and_aliases_are_bounded(void **state) {
     text_add(&yaml, "k0: &k0 {a: 1, b: 2}\n");
     for (int i = 1; i < 40; i++)
         text_add(&yaml, "k%d: &k%d {a: *k%d, b: *k%d}\n", i, i, i - 1, i - 1);
-    assert_refused(resolve(yaml.chars, NULL, NULL), "more than 4096 keys");
+    assert_refused(resolve(yaml.chars, NULL, NULL), "more than 65536 values");
+    text_destroy(&yaml);
+    for (int i = 0; i <= 4096; i++)
+        text_add(&yaml, "k%d: 1\n", i);
+    assert_refused(resolve(yaml.chars, NULL, NULL), "c.yaml:4097:", "at most 4096 keys");
+    text_destroy(&yaml);
+    text_add(&yaml, "a: [&a %04097d, *a]", 0);
+    assert_refused(resolve(yaml.chars, NULL, NULL), "more than 4096 characters");
     text_destroy(&yaml);
 }
 
@@ -160,6 +207,7 @@ int main(void) {
         cmocka_unit_test(each_mistake_gets_its_line_and_a_remedy),
         cmocka_unit_test(configs_work_as_people_save_them),
         cmocka_unit_test(the_resolved_config_reads_back_as_itself),
+        cmocka_unit_test(paths_lead_from_the_config_wherever_it_is_named),
         cmocka_unit_test(nesting_and_aliases_are_bounded),
         cmocka_unit_test(the_reference_page_is_current),
     };
