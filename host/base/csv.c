@@ -1,158 +1,133 @@
 #include "host/base/csv.h"
 
+#include <ctype.h>
 #include <string.h>
 
+#include "host/base/csv_rows.h"
 #include "host/base/file.h"
+#include "host/base/names.h"
 #include "host/base/suggest.h"
 
 enum {
-    MAX_TITLE_ROWS = 100,
-    MAX_CELLS_IN_ROW = 16384 // as in a spreadsheet
+    MAX_NAME_LETTERS = 255,
+    BY_OTHER_NAME = 1,
+    BY_NAME = 2,
 };
 
-// Cuts text into rows. It leaves the text alone, so that several separators can be tried on it.
+// One way in which a wanted column may be headed.
 typedef struct {
-    const char *at;
-    int line;
-    char separator;
-    char *copies; // where the next cell's characters go; as long as what is left of the text
-    // The last row.
-    const char **cells;
-    int count, first_line;
-    bool unclosed;
-} row_reader;
+    int column, strength;
+    int next; // with the same letters, or -1
+} spelling;
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
+// Where a wanted column stands in a row, from 1; `rival` is another place as good. 0 for none.
+typedef struct {
+    int place, rival, strength;
+} match;
 
-// The bytes of a blank at `at`: spreadsheets also write no-break and narrow no-break spaces.
-static size_t blank_length(const char *at) {
-    if (*at == ' ' || *at == '\t')
-        return 1;
-    return strncmp(at, "\xc2\xa0", 2) == 0 ? 2 : strncmp(at, "\xe2\x80\xaf", 3) == 0 ? 3 : 0;
-}
+typedef struct {
+    arena *pool;
+    csv_rows in;
+    const csv_column *wanted;
+    name_index exact;      // gives columns
+    name_index by_letters; // gives spellings
+    spelling *spellings;
+    int spelling_count;
+    match *matches; // in the last row that was taken for a header
+    csv_table *table;
+    stampede_error *error;
+} table_reader;
 
-static void copy_quoted(row_reader *in) {
-    for (in->at++; *in->at && (in->at[0] != '"' || in->at[1] == '"'); in->at++) {
-        in->at += *in->at == '"';
-        in->line += *in->at == '\n';
-        *in->copies++ = *in->at;
+typedef struct {
+    char chars[MAX_NAME_LETTERS + 1];
+    size_t length;
+} letters;
+
+// A name's letters and digits, in lower case.
+static void take_letters(const char *name, letters *out) {
+    out->length = 0;
+    for (const char *at = name; *at && out->length < MAX_NAME_LETTERS; at++) {
+        const char c = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
+        if (csv_blank_length(at) > 0)
+            at += csv_blank_length(at) - 1;
+        else if (isdigit((unsigned char)c) || (c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80)
+            out->chars[out->length++] = c;
     }
-    in->unclosed = *in->at == '\0';
-    in->at += !in->unclosed;
+    out->chars[out->length] = '\0';
 }
 
-static const char *read_cell(row_reader *in) {
-    char *cell = in->copies;
-    while (*in->at == ' ')
-        in->at++;
-    if (*in->at == '"')
-        copy_quoted(in);
-    while (*in->at && *in->at != in->separator && *in->at != '\n')
-        *in->copies++ = *in->at++;
-    *in->copies++ = '\0';
-    while (blank_length(cell) > 0)
-        cell += blank_length(cell);
-    char *end = cell;
-    for (char *at = cell; *at; at += blank_length(at) ? blank_length(at) : 1)
-        end = blank_length(at) ? end : at + 1;
-    *end = '\0';
-    return cell;
+static stampede_status add_spelling(table_reader *self, const char *name, int column,
+                                    int strength) {
+    letters bare;
+    take_letters(name, &bare);
+    if (bare.length == 0)
+        return STAMPEDE_OK;
+    const char *kept = arena_copy(self->pool, bare.chars, bare.length);
+    if (!kept)
+        return NO_MEMORY(self->error);
+    spelling *added;
+    ARENA_APPEND(self->pool, self->spellings, self->spelling_count, added, self->error);
+    *added = (spelling){column, strength, name_find(&self->by_letters, kept, bare.length)};
+    return name_put(self->pool, &self->by_letters, kept, bare.length, self->spelling_count - 1,
+                    self->error);
 }
 
-// Reads the next row that holds anything. A comment needs its space and no separator, or a row
-// that starts with #DIV/0! or a header that starts with "# of laps" would vanish.
-static bool read_row(row_reader *in) {
-    while (*in->at) {
-        const bool comment = strncmp(in->at, "# ", 2) == 0;
-        int filled = 0;
-        in->first_line = in->line;
-        in->count = 0;
-        do {
-            const char *cell = read_cell(in);
-            filled += cell[0] != '\0';
-            if (in->count < MAX_CELLS_IN_ROW)
-                in->cells[in->count++] = cell;
-        } while (*in->at && *in->at++ == in->separator);
-        in->line++;
-        if (filled > (comment ? 1 : 0) || in->unclosed)
-            return true;
+static stampede_status index_columns(table_reader *self) {
+    for (int column = 0; column < self->table->columns; column++) {
+        const csv_column *wanted = &self->wanted[column];
+        TRY(name_put(self->pool, &self->exact, wanted->name, strlen(wanted->name), column,
+                     self->error));
+        TRY(add_spelling(self, wanted->name, column, BY_NAME));
+        for (const char *const *other = wanted->other_names; other && *other; other++)
+            TRY(add_spelling(self, *other, column, BY_OTHER_NAME));
     }
-    return false;
+    return STAMPEDE_OK;
 }
 
-// The next letter or digit of a name, in lower case, or 0 at its end.
-static int next_letter(const char **at) {
-    while (**at) {
-        const size_t blank = blank_length(*at);
-        const int c = (unsigned char)**at;
-        *at += blank ? blank : 1;
-        if (c >= 'A' && c <= 'Z')
-            return c - 'A' + 'a';
-        if (!blank && (is_digit((char)c) || (c >= 'a' && c <= 'z') || c >= 0x80))
-            return c;
-    }
-    return 0;
+static void offer(match *found, int place, int strength) {
+    if (strength > found->strength)
+        *found = (match){place, 0, strength};
+    else if (strength == found->strength && place != found->place)
+        found->rival = place;
 }
 
-static bool same_letters(const char *a, const char *b) {
-    for (;;) {
-        const int letter = next_letter(&a);
-        if (letter != next_letter(&b))
-            return false;
-        if (letter == 0)
-            return true;
-    }
-}
-
-// How well a heading names wanted[column]: 0 is not at all, and an exact spelling is best. A
-// heading that is exactly another column's name is that column's alone.
-static int likeness(const char *heading, const csv_column *wanted, int count, int column) {
-    if (strcmp(heading, wanted[column].name) == 0)
-        return 3;
-    int like = same_letters(heading, wanted[column].name) ? 2 : 0;
-    for (const char *const *other = wanted[column].other_names; !like && other && *other; other++)
-        like = same_letters(heading, *other);
-    for (int i = 0; like && i < count; i++)
-        like = strcmp(heading, wanted[i].name) == 0 ? 0 : like;
-    return like;
-}
-
-// Gives a column's place in the last row, from 1, or 0. `rival` is another place as good, or 0.
-static int find_column(const row_reader *in, const csv_column *wanted, int count, int column,
-                       int *rival) {
-    int place = 0, best = 0;
-    *rival = 0;
-    for (int i = 0; i < in->count; i++) {
-        const int like = likeness(in->cells[i], wanted, count, column);
-        if (like > best) {
-            best = like;
-            place = i + 1;
-            *rival = 0;
-        } else if (like == best && like > 0) {
-            *rival = i + 1;
+// Takes the row for a header, and gives how many of the needed columns it names. A heading that is
+// exactly one column's name is that column's alone.
+static int match_row(table_reader *self, const csv_rows *row) {
+    memset(self->matches, 0, (size_t)self->table->columns * sizeof *self->matches);
+    for (int i = 0; i < row->width; i++) {
+        const int column = name_find(&self->exact, row->cells[i], strlen(row->cells[i]));
+        if (column >= 0) {
+            offer(&self->matches[column], i + 1, BY_NAME);
+            continue;
+        }
+        letters bare;
+        take_letters(row->cells[i], &bare);
+        for (int next = name_find(&self->by_letters, bare.chars, bare.length); next >= 0;) {
+            const spelling *way = &self->spellings[next];
+            offer(&self->matches[way->column], i + 1, way->strength);
+            next = way->next;
         }
     }
-    return place;
+    int found = 0;
+    for (int column = 0; column < self->table->columns; column++)
+        found += !self->wanted[column].optional && self->matches[column].place > 0;
+    return found;
 }
 
-// Leaves `in` just before the first row that names the most needed columns, with the separator
-// that cuts it into the most cells. Semicolons win a tie, so that one column may hold 0,5.
-static void find_header(row_reader *in, const char *separators, const csv_column *wanted,
-                        int count) {
-    const row_reader start = *in;
-    int most_found = -1, most_cells = 0, rival;
-    for (const char *separator = separators; *separator; separator++) {
-        row_reader trial = start;
+// Stops just before the first row that names the most needed columns, with the separator that cuts
+// it into the most cells. Semicolons win a tie, so that one column may hold 0,5.
+static void find_header(table_reader *self) {
+    const csv_rows start = self->in;
+    int most_found = -1, most_cells = 0;
+    for (const char *separator = CSV_SEPARATORS(&start, ";,\t|"); *separator; separator++) {
+        csv_rows trial = start;
         trial.separator = *separator;
-        row_reader before = trial;
-        for (int row = 0; row < MAX_TITLE_ROWS && read_row(&trial); row++, before = trial) {
-            int found = 0;
-            for (int i = 0; i < count; i++)
-                found += !wanted[i].optional && find_column(&trial, wanted, count, i, &rival);
+        csv_rows before = trial;
+        for (int row = 0; row < MAX_TITLE_ROWS && csv_rows_next(&trial); row++, before = trial) {
+            const int found = match_row(self, &trial);
             if (found > most_found || (found == most_found && trial.count > most_cells)) {
-                *in = before;
+                self->in = before;
                 most_found = found;
                 most_cells = trial.count;
             }
@@ -160,46 +135,53 @@ static void find_header(row_reader *in, const char *separators, const csv_column
     }
 }
 
-static stampede_status lacks_column(const row_reader *in, const csv_table *table, const char *name,
-                                    stampede_error *error) {
+// From here on, messages are of the last row, and do not say where.
+static stampede_status lacks_column(const csv_rows *in, const char *name, stampede_error *error) {
     suggestion hint = {.wanted = name};
-    for (int i = 0; i < in->count; i++)
+    for (int i = 0; i < in->width; i++)
         if (in->cells[i][0])
             suggestion_offer(&hint, in->cells[i]);
     if (hint.nearest)
-        return BAD_INPUT(error, "%s:%d: no column is headed '%s'. If '%.60s' is meant, rename it.",
-                         table->path, in->first_line, name, hint.nearest);
+        return BAD_INPUT(error, "no column is headed '%s'. If '%.60s' is meant, rename it.", name,
+                         hint.nearest);
     return BAD_INPUT(error,
-                     "%s:%d: no column is headed '%s'; this row holds: %.300s. Name the columns "
+                     "no column is headed '%s'; this row holds: %.300s. Name the columns "
                      "in a row above the values.",
-                     table->path, in->first_line, name, hint.known);
+                     name, hint.known);
 }
 
-static stampede_status read_header(row_reader *in, const csv_column *wanted, csv_table *table,
-                                   stampede_error *error) {
-    if (!read_row(in))
-        return BAD_INPUT(error, "%s: it is empty. Check that it is the right file.", table->path);
+static stampede_status take_header(table_reader *self) {
+    const csv_rows *in = &self->in;
+    csv_table *table = self->table;
+    TRY(csv_rows_check(in, self->error));
+    match_row(self, in);
     for (int column = 0; column < table->columns; column++) {
-        int rival;
-        const int place = find_column(in, wanted, table->columns, column, &rival);
-        if (!place && !wanted[column].optional)
-            return lacks_column(in, table, wanted[column].name, error);
-        if (rival)
-            return BAD_INPUT(error,
-                             "%s:%d: columns %d and %d could both be '%s'. Rename or remove one.",
-                             table->path, in->first_line, place, rival, wanted[column].name);
-        table->places[column] = place;
-        table->headings[column] = place ? in->cells[place - 1] : NULL;
+        const match found = self->matches[column];
+        const char *name = self->wanted[column].name;
+        if (!found.place && !self->wanted[column].optional)
+            return lacks_column(in, name, self->error);
+        if (found.rival)
+            return BAD_INPUT(self->error,
+                             "columns %d and %d could both be '%s'. Rename or remove one.",
+                             found.place, found.rival, name);
+        for (int earlier = 0; found.place && earlier < column; earlier++)
+            if (table->places[earlier] == found.place)
+                return BAD_INPUT(
+                    self->error,
+                    "column %d could be '%s' or '%s'. Spell it as the one that is meant.",
+                    found.place, self->wanted[earlier].name, name);
+        table->places[column] = found.place;
+        table->headings[column] = found.place ? in->cells[found.place - 1] : NULL;
     }
     return STAMPEDE_OK;
 }
 
-static const char *cell_at(const row_reader *in, int place) {
+static const char *cell_at(const csv_rows *in, int place) {
     return place > 0 && place <= in->count ? in->cells[place - 1] : "";
 }
 
 // As where two exports were joined.
-static bool repeats_header(const row_reader *in, const csv_table *table) {
+static bool repeats_header(const csv_rows *in, const csv_table *table) {
     for (int column = 0; column < table->columns; column++)
         if (table->places[column] &&
             strcmp(cell_at(in, table->places[column]), table->headings[column]) != 0)
@@ -207,146 +189,85 @@ static bool repeats_header(const row_reader *in, const csv_table *table) {
     return table->columns > 0;
 }
 
-static stampede_status add_row(arena *pool, const row_reader *in, int width, csv_table *table,
-                               stampede_error *error) {
-    if (in->unclosed)
-        return BAD_INPUT(error, "%s:%d: a quote in this row is never closed. Close or remove it.",
-                         table->path, in->first_line);
-    if (same_letters(in->cells[0], "total") || same_letters(in->cells[0], "totals"))
-        return BAD_INPUT(
-            error, "%s:%d: this row is labelled as a total of the others. Remove it, or its label.",
-            table->path, in->first_line);
-    for (int i = width; i < in->count; i++)
-        if (in->cells[i][0])
-            return BAD_INPUT(error,
-                             "%s:%d: column %d holds '%.40s', but the header has only %d columns. "
-                             "Put quotes round a cell that holds a '%c', or add a heading.",
-                             table->path, in->first_line, i + 1, in->cells[i], width,
-                             in->separator);
+static stampede_status add_row(table_reader *self, int width) {
+    const csv_rows *in = &self->in;
+    csv_table *table = self->table;
+    TRY(csv_rows_check(in, self->error));
+    letters label;
+    take_letters(in->cells[0], &label);
+    if (strcmp(label.chars, "total") == 0 || strcmp(label.chars, "totals") == 0)
+        return BAD_INPUT(self->error,
+                         "this row is labelled as a total of the others. Remove it, or its label.");
+    if (in->width > width)
+        return BAD_INPUT(self->error,
+                         "column %d holds '%.40s', but the header has only %d columns. "
+                         "Put quotes round a cell that holds a '%c', or add a heading.",
+                         in->width, in->cells[in->width - 1], width, in->separator);
+    const char **cells = table->cells + (size_t)table->rows * (size_t)table->columns;
+    for (int column = 0; column < table->columns; column++) {
+        cells[column] = cell_at(in, table->places[column]);
+        csv_note_marks(&table->marks, cells[column]);
+    }
+    table->lines[table->rows++] = in->first_line;
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_rows(table_reader *self) {
+    csv_rows *in = &self->in;
+    TRY(take_header(self));
+    const int width = in->count;
+    self->table->marks.semicolons = in->separator == ';' && width > 1;
+    while (csv_rows_next(in))
+        if (!repeats_header(in, self->table))
+            TRY(add_row(self, width));
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_table(table_reader *self, const text *content) {
+    csv_table *table = self->table;
     const size_t columns = (size_t)table->columns;
-    // A row is an item; the extra cell gives a table of no columns a size.
-    table->cells = arena_grow(pool, table->cells, table->rows, (columns + 1) * sizeof(char *));
-    if (!table->cells)
-        return NO_MEMORY(error);
-    for (size_t column = 0; column < columns; column++)
-        table->cells[(size_t)table->rows * columns + column] = cell_at(in, table->places[column]);
-    int *line;
-    ARENA_APPEND(pool, table->lines, table->rows, line, error);
-    *line = in->first_line;
-    return STAMPEDE_OK;
-}
-
-// The decimal mark that a number shows, or 0. 1,500 and 1.500 show none: either may group digits.
-static char mark_shown(const char *cell) {
-    const char *point = strrchr(cell, '.'), *comma = strrchr(cell, ',');
-    const char *mark = !comma || (point && point > comma) ? point : comma;
-    if (!mark || !is_digit(mark[1]))
-        return 0;
-    if (strchr(cell, *mark) != mark)
-        return *mark == '.' ? ',' : '.';
-    const char *whole = cell + strspn(cell, "+-");
-    const bool groups = mark > whole && mark - whole <= 3 && whole[0] != '0' &&
-                        strspn(whole, "0123456789") == (size_t)(mark - whole) &&
-                        strspn(mark + 1, "0123456789") == 3 && mark[4] != 'e' && mark[4] != 'E';
-    return (char)(groups ? 0 : *mark);
-}
-
-// Where no number tells, semicolons between the cells are a sign of decimal commas, unless a
-// number has a point.
-static char find_decimal_mark(const csv_table *table, char separator) {
-    bool points = false, commas = false, any_point = false;
-    for (size_t i = 0; i < (size_t)table->rows * (size_t)table->columns; i++) {
-        const char mark = mark_shown(table->cells[i]);
-        points = points || mark == '.';
-        commas = commas || mark == ',';
-        any_point = any_point || strchr(table->cells[i], '.');
-    }
-    if (points != commas)
-        return points ? '.' : ',';
-    return separator == ';' && !any_point ? ',' : '\0';
-}
-
-static stampede_status read_table(arena *pool, const text *content, const csv_column *wanted,
-                                  csv_table *table, stampede_error *error) {
-    row_reader in = {.at = text_string(content),
-                     .line = 1,
-                     .copies = arena_take(pool, content->length + 2, 1),
-                     .cells = arena_take(pool, MAX_CELLS_IN_ROW, sizeof *in.cells)};
-    table->places = arena_take(pool, (size_t)table->columns + 1, sizeof *table->places);
-    table->headings = arena_take(pool, (size_t)table->columns + 1, sizeof *table->headings);
-    if (!table->path || !in.copies || !in.cells || !table->places || !table->headings)
-        return NO_MEMORY(error);
-
-    char separators[] = ";,\t|";
-    const char *first = in.at + (in.at[0] == '"');
-    if (strncmp(first, "sep=", 4) == 0 && first[4] && first[4] != '\n') {
-        separators[0] = first[4];
-        separators[1] = '\0';
-        in.at += strcspn(in.at, "\n");
-    }
-    find_header(&in, separators, wanted, table->columns);
-    TRY(read_header(&in, wanted, table, error));
-    const int width = in.count;
-    while (read_row(&in))
-        if (!repeats_header(&in, table))
-            TRY(add_row(pool, &in, width, table, error));
-    table->decimal_mark = find_decimal_mark(table, in.separator);
-    return STAMPEDE_OK;
+    size_t lines = 1;
+    for (size_t i = 0; i < content->length; i++)
+        lines += content->chars[i] == '\n';
+    if (lines * columns > MAX_TABLE_CELLS)
+        return BAD_INPUT(
+            self->error,
+            "%s: its %s lines of %d columns are more than %s cells, the limit. Split the file.",
+            table->path, show_count(lines).chars, table->columns,
+            show_count(MAX_TABLE_CELLS).chars);
+    table->cells = arena_take(self->pool, lines * columns, sizeof *table->cells);
+    table->lines = arena_take(self->pool, lines, sizeof *table->lines);
+    table->places = arena_take(self->pool, columns, sizeof *table->places);
+    table->headings = arena_take(self->pool, columns, sizeof *table->headings);
+    self->matches = arena_take(self->pool, columns, sizeof *self->matches);
+    if (!table->cells || !table->lines || !table->places || !table->headings || !self->matches)
+        return NO_MEMORY(self->error);
+    TRY(index_columns(self));
+    TRY(csv_rows_open(&self->in, self->pool, text_string(content), self->error));
+    self->in.has_header = true;
+    find_header(self);
+    if (!csv_rows_next(&self->in))
+        return BAD_INPUT(self->error, "%s: it is empty. Check that it is the right file.",
+                         table->path);
+    const stampede_status status = read_rows(self);
+    return error_at_line(status, self->error, table->path, self->in.first_line);
 }
 
 stampede_status csv_read(arena *pool, const char *path, size_t limit, const csv_column *wanted,
                          int wanted_count, csv_table *table, stampede_error *error) {
     text content = {0};
     *table = (csv_table){.path = arena_copy(pool, path, strlen(path)), .columns = wanted_count};
-    stampede_status status = file_read_text(path, limit, &content, error);
+    stampede_status status =
+        table->path ? file_read_text(path, limit, &content, error) : NO_MEMORY(error);
     if (status == STAMPEDE_OK)
-        status = read_table(pool, &content, wanted, table, error);
+        status = read_table(&(table_reader){pool, .wanted = wanted, .table = table, .error = error},
+                            &content);
     text_destroy(&content);
     return status;
 }
 
 const char *csv_cell(const csv_table *table, int row, int column) {
     return table->cells[(size_t)row * (size_t)table->columns + (size_t)column];
-}
-
-// Copies a number with `mark` as a point, and without what stands between groups of three digits.
-static bool plain_digits(const char *string, char mark, char *out, size_t size) {
-    size_t length = 0;
-    bool whole = true;
-    for (const char *at = string; *at && length + 1 < size; at++) {
-        const size_t gap = *at != mark && strchr(".,'", *at) ? 1 : blank_length(at);
-        if (gap) {
-            if (!whole || at == string || !is_digit(at[-1]) || strspn(at + gap, "0123456789") != 3)
-                return false;
-            at += gap - 1;
-        } else if (strncmp(at, "\xe2\x88\x92", 3) == 0) { // a typeset minus
-            out[length++] = '-';
-            at += 2;
-        } else {
-            whole = whole && *at != mark;
-            out[length++] = (char)(*at == mark ? '.' : *at);
-        }
-    }
-    out[length] = '\0';
-    return length + 1 < size;
-}
-
-stampede_status csv_parse_number(const csv_table *table, const char *string, double *value,
-                                 stampede_error *error) {
-    if (string[0] == '\0')
-        return BAD_INPUT(error, "the cell is empty. Put a number in it, or remove the row.");
-    char mark = mark_shown(string);
-    const bool unsure = !mark && strchr(string, ',') && !table->decimal_mark;
-    if (!mark)
-        mark = table->decimal_mark == ',' ? ',' : '.';
-    char plain[128];
-    if (!plain_digits(string, mark, plain, sizeof plain) || !parse_real(plain, value))
-        return BAD_INPUT(error, "'%.40s' is not a number. Write one such as 12.5, with no unit.",
-                         string);
-    if (unsure)
-        return BAD_INPUT(error, "'%s' could be %s or %s. Write the one that is meant.", string,
-                         show_double(*value).chars, show_double(*value / 1000).chars);
-    return STAMPEDE_OK;
 }
 
 stampede_status csv_error_at(stampede_status status, stampede_error *error, const csv_table *table,
@@ -362,18 +283,17 @@ stampede_status csv_error_at(stampede_status status, stampede_error *error, cons
 stampede_status csv_number(const csv_table *table, int row, int column, double *value,
                            stampede_error *error) {
     const char *cell = csv_cell(table, row, column);
-    return csv_error_at(csv_parse_number(table, cell, value, error), error, table, row, column);
+    return csv_error_at(csv_parse_number(&table->marks, cell, value, error), error, table, row,
+                        column);
 }
 
 void csv_add_cell(text *out, const char *string) {
     const size_t length = strlen(string);
     const bool padded = length > 0 && (string[0] == ' ' || string[length - 1] == ' ');
-    if (!padded && !strpbrk(string, ",;\t\"\r\n")) {
-        text_add_bytes(out, string, length);
-        return;
-    }
-    text_add(out, "\"");
+    const char *quote = padded || string[0] == '#' || strpbrk(string, ",;|\t\"\r\n") ? "\"" : "";
+    const char first = string[strspn(string, " \t\r\n")];
+    text_add(out, "%s%s", quote, first && strchr("=+-@", first) ? "'" : "");
     for (const char *at = string; *at; at++)
         text_add_bytes(out, *at == '"' ? "\"\"" : at, *at == '"' ? 2 : 1);
-    text_add(out, "\"");
+    text_add(out, "%s", quote);
 }

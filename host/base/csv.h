@@ -4,7 +4,11 @@
 #define HOST_BASE_CSV_H
 
 #include "host/base/arena.h"
-#include "host/base/text.h"
+#include "host/base/csv_numbers.h"
+
+enum {
+    MAX_TABLE_CELLS = 1 << 25 // lines times wanted columns
+};
 
 // A column to find. Case, blanks and punctuation are ignored: "Distance (m)" heads distance_m.
 typedef struct {
@@ -21,7 +25,7 @@ typedef struct {
     int *lines;            // where each row starts, from 1
     int *places;           // each column's place in the file, from 1; 0 if it is absent
     const char **headings; // as the file spells them; null if absent
-    char decimal_mark;     // '.' or ','; 0 if nothing in the file tells
+    csv_marks marks;
 } csv_table;
 
 // The header is the first row that names every column that is not optional. There may be no rows
@@ -34,14 +38,12 @@ const char *csv_cell(const csv_table *table, int row, int column);
 // Reads a cell as a finite number: 0.5, 0,5, 1e3 or 12,345.6.
 stampede_status csv_number(const csv_table *table, int row, int column, double *value,
                            stampede_error *error);
-// The same for a part of a cell. Its message does not say where.
-stampede_status csv_parse_number(const csv_table *table, const char *string, double *value,
-                                 stampede_error *error);
 // As error_at, with the cell's file, line and column.
 stampede_status csv_error_at(stampede_status status, stampede_error *error, const csv_table *table,
                              int row, int column);
 
-// Adds a cell for a file of commas, in quotes if it needs them.
+// Adds a cell of text for a file of commas, in quotes if it needs them. An apostrophe goes before
+// what a spreadsheet would take for a formula.
 void csv_add_cell(text *out, const char *string);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "host/base/csv.h"
+#include "host/base/csv_rows.h"
 #include "host/base/file.h"
 #include "host/cli/commands.h"
 #include "host/controllers/open.h"
@@ -47,8 +48,13 @@ static stampede_status read_senses(infer_job *self, const char *path, stampede_e
     for (int i = 0; i < senses->count; i++)
         wanted[i].name = senses->items[i].name;
     csv_table table;
-    TRY(csv_read(&self->pool, path, MEBIBYTES(1024), wanted, senses->count, &table, error));
+    TRY(csv_read(&self->pool, path, MEBIBYTES(MAX_TABLE_MEBIBYTES), wanted, senses->count, &table,
+                 error));
     self->rows = (size_t)table.rows;
+    if (self->rows * (size_t)self->brain.actions.count > MAX_TABLE_CELLS)
+        return BAD_INPUT(
+            error, "%s: its %s rows would give more than %s actions, the limit. Split the file.",
+            path, show_count(self->rows).chars, show_count(MAX_TABLE_CELLS).chars);
     self->senses = arena_take(&self->pool, self->rows, (size_t)senses->count * sizeof(float));
     self->actions =
         arena_take(&self->pool, self->rows, (size_t)self->brain.actions.count * sizeof(float));
@@ -95,18 +101,31 @@ static stampede_status print_table(const infer_job *self, stampede_error *error)
     return status;
 }
 
-static json_t *result_json(const infer_job *self) {
+static stampede_status fill_columns(const infer_job *self, json_t *columns, stampede_error *error) {
     const port_list *actions = &self->brain.actions;
-    json_t *columns = json_object();
     for (int i = 0; i < actions->count; i++) {
+        json_t *name = json_text(actions->items[i].name);
         json_t *column = json_array();
+        const stampede_status status = json_put(columns, json_string_value(name), column, error);
+        json_decref(name);
+        TRY(status);
         for (size_t row = 0; row < self->rows; row++)
-            json_array_append_new(
-                column, json_number(self->actions[row * (size_t)actions->count + (size_t)i]));
-        json_object_set_new(columns, actions->items[i].name, column);
+            TRY(json_add(column,
+                         json_number(self->actions[row * (size_t)actions->count + (size_t)i]),
+                         error));
     }
-    return json_pack("{sI ss? so}", "rows", (json_int_t)self->rows, "dialect",
-                     fuzzy_dialect_name(&self->brain), "actions", columns);
+    return STAMPEDE_OK;
+}
+
+static stampede_status print_columns(const infer_job *self, stampede_error *error) {
+    json_t *columns = json_object();
+    stampede_status status = fill_columns(self, columns, error);
+    if (status == STAMPEDE_OK)
+        status = print_json(json_pack("{sI ss? sO}", "rows", (json_int_t)self->rows, "dialect",
+                                      fuzzy_dialect_name(&self->brain), "actions", columns),
+                            error);
+    json_decref(columns);
+    return status;
 }
 
 static stampede_status infer(infer_job *self, const cli_options *options, stampede_error *error) {
@@ -126,7 +145,7 @@ static stampede_status infer(infer_job *self, const cli_options *options, stampe
         TRY(fuzzy_add_commitments(brain, error));
     TRY(read_senses(self, options->second, error));
     TRY(run_rows(self, &options->compute, error));
-    return options->json ? print_json(result_json(self), error) : print_table(self, error);
+    return options->json ? print_columns(self, error) : print_table(self, error);
 }
 
 stampede_status command_infer(cli_options *options, stampede_error *error) {

@@ -25,8 +25,7 @@ static inline bool grid_is_open(const number_grid *level, int x, int y) {
            level->cells[y * level->width + x] == 0.0f;
 }
 
-// Cells are separated by commas or blanks; or by semicolons or tabs, and then a comma is a decimal
-// point. Blank lines, "# comments" and Excel's "sep=" line are skipped. A map is known by its
+// A table may be in any of csv.h's forms, or have blanks between its cells. A map is known by its
 // ending, .map, or by its first line.
 stampede_status grid_read(arena *pool, const char *path, number_grid *grid, stampede_error *error);
 

@@ -4,9 +4,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/base/csv_numbers.h"
+#include "host/base/csv_rows.h"
 #include "host/base/file.h"
 
 #define BLANKS " \t"
+
+enum {
+    MAX_TRIPS = 1 << 18
+};
 
 // Whether the line's first word is `word`.
 static bool starts_with(const char *line, const char *word) {
@@ -26,16 +32,10 @@ static char *next_content(char **rest, int *number) {
     return NULL;
 }
 
-static stampede_status at_line(stampede_status status, const char *path, int line,
-                               stampede_error *error) {
-    char where[1024];
-    format_into(where, sizeof where, "%s:%d", path, line > 0 ? line : 1);
-    return error_at(status, error, where);
-}
-
 bool map_is_recognised(const char *content) {
     content += strspn(content, BLANKS "\n");
-    return strncmp(content, "type octile", strlen("type octile")) == 0;
+    return starts_with(content, "type") &&
+           starts_with(content + 4 + strspn(content + 4, BLANKS ":="), "octile");
 }
 
 static stampede_status parse_side(char *line, const char *word, int *side, stampede_error *error) {
@@ -57,9 +57,10 @@ static stampede_status parse_header(char **rest, int *number, number_grid *level
             TRY(parse_side(line, "height", &level->height, error));
         else if (starts_with(line, "width"))
             TRY(parse_side(line, "width", &level->width, error));
-        else if (!starts_with(line, "type"))
-            break;
-        else if (!same_name(line + 4 + strspn(line + 4, BLANKS ":="), "octile"))
+        else if (!starts_with(line, "type") &&
+                 (level->width || level->height || strchr(".@", line[0])))
+            break; // and not for a title
+        else if (starts_with(line, "type") && !map_is_recognised(line))
             return BAD_INPUT(error, "'%.40s' is not supported. Use a map of 'type octile'.", line);
     }
     if (!line || !same_name(line, "map") || level->width == 0 || level->height == 0)
@@ -116,7 +117,7 @@ stampede_status map_parse(arena *pool, const char *path, char *content, number_g
     int number = 0;
     *level = (number_grid){0};
     const stampede_status status = parse_map(pool, content, &number, level, error);
-    return at_line(status, path, number, error);
+    return error_at_line(status, error, path, number > 0 ? number : 1);
 }
 
 // A row's numbers after the map's name.
@@ -131,28 +132,52 @@ enum {
     TRIP_NUMBERS,
 };
 
-// Gives how many numbers end the row. Those before a word do not count, since a map's name may
-// have blanks and digits in it.
-static int last_numbers(char *line, double *numbers) {
-    const char *separators = strchr(line, '\t')                        ? "\t"
-                             : strchr(line, ';')                       ? ";"
-                             : !strchr(line, ',')                      ? " "
-                             : strchr(line, ',') == strrchr(line, ',') ? " "
-                                                                       : ",";
-    int count = 0;
-    for (char *field; (field = strsep(&line, separators));) {
-        for (char *word; (word = strsep(&field, " \""));) {
-            char *comma = strchr(word, ',');
-            if (comma)
-                *comma = '.';
-            double value;
-            if (word[0] != '\0' && !parse_real(word, &value))
-                count = 0;
-            else if (word[0] != '\0' && count++ < TRIP_NUMBERS)
-                numbers[count - 1] = value;
-        }
+typedef struct {
+    double values[TRIP_NUMBERS];
+    int count;
+} trip_numbers;
+
+// Those before a word do not count, since a map's name may have blanks and digits in it.
+static trip_numbers last_numbers(const csv_rows *row) {
+    trip_numbers found = {0};
+    for (int i = 0; i < row->width; i++) {
+        double value;
+        if (!row->cells[i][0] && row->separator == '\t')
+            continue;
+        if (!csv_parse_ungrouped(row->cells[i], &value))
+            found.count = 0;
+        else if (found.count++ < TRIP_NUMBERS)
+            found.values[found.count - 1] = value;
     }
-    return count;
+    return found;
+}
+
+static bool is_trip(const trip_numbers *found) {
+    return found->count == TRIP_NUMBERS || found->count == LENGTH;
+}
+
+// Reads a row with the first separator that makes a trip of it. Gives false at the end.
+static bool next_row(csv_rows *in, trip_numbers *found) {
+    const csv_rows start = *in;
+    for (const char *separator = CSV_SEPARATORS(&start, "\t;,| "); *separator; separator++) {
+        *in = start;
+        in->separator = *separator;
+        if (!csv_rows_next(in))
+            return false;
+        *found = last_numbers(in);
+        if (is_trip(found))
+            break;
+    }
+    return true;
+}
+
+// An empty row, or a version, which joined files repeat; or above the trips, a title or a header.
+static bool holds_no_trip(const csv_rows *row, const trip_numbers *found, bool is_above) {
+    const char *first = row->cells[0];
+    return !is_trip(found) &&
+           (starts_with(first, "version") ||
+            (row->width == 1 && first[strspn(first, ",;")] == '\0') ||
+            (is_above && !isdigit((unsigned char)first[0]) && found->count <= 3));
 }
 
 static stampede_status take_cell(const number_grid *level, const char *name, const double *at,
@@ -173,11 +198,10 @@ static stampede_status take_cell(const number_grid *level, const char *name, con
     return STAMPEDE_OK;
 }
 
-static stampede_status parse_trip(char *line, const number_grid *level, map_trip *trip,
-                                  stampede_error *error) {
-    double numbers[TRIP_NUMBERS] = {[LENGTH] = NAN};
-    const int count = last_numbers(line, numbers);
-    if (count != TRIP_NUMBERS && count != LENGTH)
+static stampede_status parse_trip(const trip_numbers *found, const number_grid *level,
+                                  map_trip *trip, stampede_error *error) {
+    const double *numbers = found->values;
+    if (!is_trip(found))
         return BAD_INPUT(error, "this is not a scenario. Write a bucket, the map's name, its width "
                                 "and height, start x and y, goal x and y, and the length.");
     if (numbers[WIDTH] != level->width || numbers[HEIGHT] != level->height)
@@ -186,20 +210,23 @@ static stampede_status parse_trip(char *line, const number_grid *level, map_trip
                          "Name the map that it was made for.",
                          show_double(numbers[WIDTH]).chars, show_double(numbers[HEIGHT]).chars,
                          level->width, level->height);
-    trip->listed_length = count == TRIP_NUMBERS ? numbers[LENGTH] : NAN;
+    trip->listed_length = found->count == TRIP_NUMBERS ? numbers[LENGTH] : NAN;
     TRY(take_cell(level, "start", numbers + START_X, &trip->start, error));
     return take_cell(level, "goal", numbers + GOAL_X, &trip->goal, error);
 }
 
-static stampede_status parse_trips(arena *pool, char *rest, int *number, const number_grid *level,
+static stampede_status parse_trips(arena *pool, csv_rows *in, const number_grid *level,
                                    map_trip_list *trips, stampede_error *error) {
-    for (char *line; (line = next_content(&rest, number));) {
-        if (starts_with(line, "version"))
+    for (trip_numbers found; next_row(in, &found);) {
+        TRY(csv_rows_check(in, error));
+        if (holds_no_trip(in, &found, trips->count == 0))
             continue;
+        if (trips->count == MAX_TRIPS)
+            return BAD_INPUT(error, "there are more than %d scenarios. Split the file.", MAX_TRIPS);
         map_trip *added;
         ARENA_APPEND(pool, trips->items, trips->count, added, error);
-        added->line = *number;
-        TRY(parse_trip(line, level, added, error));
+        added->line = in->first_line;
+        TRY(parse_trip(&found, level, added, error));
         if (!isnan(added->listed_length) != !isnan(trips->items[0].listed_length))
             return BAD_INPUT(error,
                              "this scenario and the one on line %d have different numbers of "
@@ -214,13 +241,17 @@ static stampede_status parse_trips(arena *pool, char *rest, int *number, const n
 stampede_status map_read_trips(arena *pool, const char *path, const number_grid *level,
                                map_trip_list *trips, stampede_error *error) {
     text content = {0};
-    int number = 0;
+    arena scratch = {0};
+    csv_rows in;
     *trips = (map_trip_list){0};
-    stampede_status status = file_read_text(path, MEBIBYTES(128), &content, error);
+    stampede_status status = file_read_text(path, MEBIBYTES(MAX_TABLE_MEBIBYTES), &content, error);
+    if (status == STAMPEDE_OK)
+        status = csv_rows_open(&in, &scratch, text_string(&content), error);
     if (status == STAMPEDE_OK) {
-        status = parse_trips(pool, content.chars, &number, level, trips, error);
-        status = at_line(status, path, number, error);
+        status = parse_trips(pool, &in, level, trips, error);
+        status = error_at_line(status, error, path, in.first_line > 0 ? in.first_line : 1);
     }
+    arena_destroy(&scratch);
     text_destroy(&content);
     return status;
 }

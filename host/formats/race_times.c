@@ -1,5 +1,6 @@
 #include "host/formats/race_times.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,7 +95,7 @@ static stampede_status read_length(const csv_table *table, int row, int column, 
     if (cell[0] && !strchr("0123456789.,+-", number[0]))
         return BAD_INPUT(
             error, "'%.40s' is not a distance. Write one such as 400, 5 km or marathon.", cell);
-    TRY(csv_parse_number(table, trim(number), metres, error));
+    TRY(csv_parse_number(&table->marks, trim(number), metres, error));
     *metres *= unit_m;
     if (*metres < SHORTEST_M || *metres > most_m)
         return BAD_INPUT(error,
@@ -114,7 +115,7 @@ static bool parse_clock(char *clock, double *seconds) {
     double limit = INFINITY;
     *seconds = 0;
     for (const char *at = clock; *at; at += strspn(at, " :")) {
-        if (*at < '0' || *at > '9')
+        if (!isdigit((unsigned char)*at))
             return false;
         const double value = scan_real(at, &at);
         at += strspn(at, " ");
@@ -138,7 +139,7 @@ static stampede_status read_duration(const csv_table *table, int row, double *se
     const double unit_s = split_cell(table, row, TIME, durations, number);
     const char *cell = csv_cell(table, row, TIME);
     if (strspn(number, "0123456789+-., ") == strlen(number)) {
-        TRY(csv_parse_number(table, trim(number), seconds, error));
+        TRY(csv_parse_number(&table->marks, trim(number), seconds, error));
         *seconds *= unit_s;
         return STAMPEDE_OK;
     }

@@ -53,8 +53,11 @@ static void three_digits_after_a_mark_follow_the_rest_of_the_file(void **state) 
     double values[2][2] = {{0}};
     assert_ok(read_values("distance_m;time_s\n1,500;2\n3;4\n", values));
     assert_near(values[0][0], 1.5, 0);
-    assert_ok(read_values("distance_m;time_s\n1.500;2\n3;4\n", values));
+    assert_ok(read_values("distance_m;time_s\n1.500;2\n3;0.5\n", values));
     assert_near(values[0][0], 1.5, 0);
+    assert_ok(read_values("distance_m,time_s\n1.500,2\n3,4\n", values));
+    assert_near(values[0][0], 1.5, 0);
+    assert_refused(read_values("distance_m;time_s\n1.500;2\n3;4\n", values), "1.5 or 1500");
     assert_ok(read_values("distance_m,time_s\n\"1,500\",2\n\"1,234,567\",4\n", values));
     assert_near(values[0][0] + values[1][0], 1500 + 1234567, 0);
     assert_refused(read_values("distance_m,time_s\n\"1,500\",2\n3,4\n", values),
@@ -100,6 +103,51 @@ static void names_that_differ_only_in_case_keep_their_own_columns(void **state) 
     arena_destroy(&pool);
 }
 
+static void one_heading_never_serves_two_columns(void **state) {
+    (void)state;
+    static const csv_column both[] = {{"a_b"}, {"ab"}};
+    arena pool = {0};
+    csv_table table;
+    write_file("t.csv", "AB\n1\n");
+    assert_refused(csv_read(&pool, "t.csv", MEBIBYTES(1), both, 2, &table, &last_error),
+                   "t.csv:1:", "'a_b' or 'ab'");
+    arena_destroy(&pool);
+}
+
+static void text_is_never_written_as_a_formula(void **state) {
+    (void)state;
+    text out = {0};
+    for (const char *const *cell = LIST("=1+1", "+a", "-a", "@a", " =a", "=a,b", "a=b"); *cell;
+         cell++) {
+        csv_add_cell(&out, *cell);
+        text_add(&out, ",");
+    }
+    assert_string_equal(out.chars, "'=1+1,'+a,'-a,'@a,\"' =a\",\"'=a,b\",a=b,");
+    text_destroy(&out);
+}
+
+static void a_table_that_is_too_large_is_refused(void **state) {
+    (void)state;
+    static csv_column many[1024];
+    for (int i = 0; i < COUNT_OF(many); i++)
+        many[i].name = "x";
+    text csv = {0};
+    text_add(&csv, "distance_m,time_s\n");
+    for (int i = 0; i < 1 << 16; i++)
+        text_add(&csv, "1,");
+    text_add(&csv, "1\n");
+    arena pool = {0};
+    csv_table table;
+    assert_refused(read_text(csv.chars, &pool, &table), "t.csv:2:", "65536 cells");
+    memset(csv.chars, '\n', csv.length);
+    write_file("t.csv", csv.chars);
+    assert_refused(
+        csv_read(&pool, "t.csv", MEBIBYTES(1), many, COUNT_OF(many), &table, &last_error),
+        "33,554,432 cells");
+    arena_destroy(&pool);
+    text_destroy(&csv);
+}
+
 static void a_fault_is_named_with_its_line_and_column(void **state) {
     (void)state;
     double values[2][2];
@@ -109,6 +157,7 @@ static void a_fault_is_named_with_its_line_and_column(void **state) {
     assert_refused(read_values("day,distance_m,time_s\n1,1,2\nTotal:,1,2\n", values),
                    ":3:", "total");
     assert_refused(read_values("distance_m,time_s,time_s\n", values), "columns 2 and 3");
+    assert_refused(read_values("distance_m,time_s,Time (s)\n", values), "columns 2 and 3");
     assert_refused(read_values("distance_m,time_s\n1,2\n3,4,5\n", values), "t.csv:3:", "quotes");
     assert_refused(read_values("distance_m,time_s\n1,\"2\n3,4\n", values), "t.csv:2:", "closed");
     assert_refused(read_values("distance_m,time_s\n1,2\n3\n", values), "t.csv:3: column 2",
@@ -125,6 +174,9 @@ int main(void) {
         cmocka_unit_test(three_digits_after_a_mark_follow_the_rest_of_the_file),
         cmocka_unit_test(text_cells_are_read_as_they_were_written),
         cmocka_unit_test(names_that_differ_only_in_case_keep_their_own_columns),
+        cmocka_unit_test(one_heading_never_serves_two_columns),
+        cmocka_unit_test(text_is_never_written_as_a_formula),
+        cmocka_unit_test(a_table_that_is_too_large_is_refused),
         cmocka_unit_test(a_fault_is_named_with_its_line_and_column),
     };
     return RUN_TESTS(tests);

@@ -15,6 +15,10 @@ static void every_usual_form_gives_the_same_cells(void **state) {
         "1\t0,5\t-2\n3\t4\t1000\n",
         "  1  0.5 -2\n  3  4   1000 \n",
         "\"1\",\"0.5\",\"-2\"\n\"3\",\"4\",\"1000\"\n",
+        "My level, 2024\n,,\nLevel 1,,\n1,0.5,-2\n3,4,\"1,000\"\n",
+        "Niveau 1\n1;0,5;-2\n3;4;1.000\n",
+        "# by me, today\n1,\t0.5,\t-2\t\n3,\t4,\t1 000\n",
+        "\"1\",\"0,5\",\"-2\"\n3,4,1_000\n",
     };
     arena pool = {0};
     for (int i = 0; i < COUNT_OF(forms); i++) {
@@ -34,6 +38,11 @@ static void a_bad_cell_or_row_is_named(void **state) {
     assert_refused(read_text("1,2,3\n4,,5\n", &pool, &grid), "level.csv:2:", "column 2");
     assert_refused(read_text("1,2\n\n3\n", &pool, &grid), "level.csv:3:", "same length");
     assert_refused(read_text("#DIV/0!,2\n3,4\n", &pool, &grid), "level.csv:1:", "#DIV/0!");
+    assert_refused(read_text("a,b\n3,4\n", &pool, &grid), "level.csv:1:", "no header");
+    assert_refused(read_text("nan 2\n3 4\n", &pool, &grid), "level.csv:1:", "'nan'");
+    assert_refused(read_text("1,000\t2\n3\t4\n", &pool, &grid), "level.csv:1:", "1000 or 1");
+    assert_refused(read_text("1,2\n3,1e39\n", &pool, &grid), "level.csv:2:", "too large");
+    assert_refused(read_text("1,2\n3,\"4\n", &pool, &grid), "level.csv:2:", "never closed");
     assert_refused(read_text("", &pool, &grid), "no numbers");
     arena_destroy(&pool);
 }

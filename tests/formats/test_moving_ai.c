@@ -31,6 +31,7 @@ static void every_usual_form_of_a_map_gives_the_same_cells(void **state) {
     static const char *const forms[][2] = {
         {"a.map", HEADER ".G@T\nS.OW\n"},
         {"a.txt", HEADER ".G@T\nS.OW"},
+        {"a.map", "The old keep\n\n" HEADER ".G@T\nS.OW\n"},
         {"A.MAP", "\xef\xbb\xbf# a level\r\nWidth: 4\r\nHEIGHT\t2\r\nMap\r\n.g@t \r\ns.ow\r\n\r\n"},
     };
     for (int i = 0; i < COUNT_OF(forms); i++) {
@@ -67,6 +68,8 @@ static void every_usual_form_of_a_scenario_gives_the_same_trip(void **state) {
         "0,\"a.map\",4,2,1,0,0,1,1.5,\n,,,\n",
         "version 1;;;\n0;a.map;4;2;1;0;0;1;1,5",
         "0 a.map 4 2 1 0 0 1 1,5",
+        "My trips\nbucket,map,w,h,x,y,x,y,length\n0,level 2,4,2,1,0,0,1,\"1,5\"\n",
+        "\"version 1\"\n0 a.map\t4\t\t2 1 0 0 1 1.500\n",
     };
     for (int i = 0; i < COUNT_OF(forms); i++) {
         assert_ok(read_trips(forms[i]));
@@ -83,6 +86,7 @@ static void a_bad_scenario_is_refused_with_its_line(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"0 a.map 4 2 1 0\n", "not a scenario"},
+        {"0,a.map,4,2,1,,0,1,1\n", "not a scenario"},
         {"0 a.map 4 2 1 x 0 1 1\n", "not a scenario"},
         {"0 a.map 4 2 1 0 0 1\n", "different numbers of fields"},
         {"0 a.map 8 2 1 0 0 1 1\n", "8 x 2"},
