@@ -6,6 +6,10 @@
 #include "host/controllers/open.h"
 
 enum {
+    MAX_TASK_CELLS = 4 * MAX_GRID_CELLS
+};
+
+enum {
     TASK_KEY,
     PARAMETERS_KEY,
     SEATS_KEY,
@@ -68,6 +72,33 @@ static stampede_status derive_grid(task_spec *task, task_parameter *parameter,
             ? level_walls(&task->pool, &level->grid, &parameter->grid, error)
             : level_route(&task->pool, &level->grid, parameter->style, &parameter->grid, error);
     return error_at(status, error, level->value.path);
+}
+
+// Walls and a route each count as their level does, and none is worked out until all are known to
+// fit.
+static stampede_status load_grids(task_spec *task, const archive *stored, stampede_error *error) {
+    int64_t cells = 0;
+    for (int i = 0; i < task->parameter_count; i++) {
+        task_parameter *parameter = &task->parameters[i];
+        const task_parameter *level =
+            parameter->origin == GRID_FROM_FILE ? parameter : &task->parameters[parameter->level];
+        if (level->key.type != KEY_PATH || !level->value.path)
+            continue;
+        if (level == parameter)
+            TRY(load_grid(task, parameter, stored, error));
+        cells += (int64_t)level->grid.width * level->grid.height;
+        if (cells > MAX_TASK_CELLS)
+            return BAD_INPUT(error,
+                             "%s: with '%s', the task's grids, walls and routes have more than %s "
+                             "cells, the limit. Use fewer, or coarser ones.",
+                             level->value.path, parameter->key.name,
+                             show_count(MAX_TASK_CELLS).chars);
+    }
+    for (int i = 0; i < task->parameter_count; i++) {
+        if (task->parameters[i].origin != GRID_FROM_FILE)
+            TRY(derive_grid(task, &task->parameters[i], error));
+    }
+    return STAMPEDE_OK;
 }
 
 static stampede_status load_opponent(scenario *self, int index, const archive *stored,
@@ -147,13 +178,7 @@ stampede_status scenario_read(scenario *self, config_file *config, const archive
     TRY(deal_seats(self, config, error));
     for (int i = 0; i < self->opponent_count; i++)
         TRY(load_opponent(self, i, stored, error));
-    for (int i = 0; i < task->parameter_count; i++) {
-        if (task->parameters[i].origin != GRID_FROM_FILE)
-            TRY(derive_grid(task, &task->parameters[i], error));
-        else if (task->parameters[i].key.type == KEY_PATH && task->parameters[i].value.path)
-            TRY(load_grid(task, &task->parameters[i], stored, error));
-    }
-    return STAMPEDE_OK;
+    return load_grids(task, stored, error);
 }
 
 static void save_parameter(const task_parameter *parameter, int index, archive *store, text *yaml) {

@@ -7,7 +7,9 @@
 #include "host/base/file.h"
 
 enum {
-    MAX_FILES = 256
+    MAX_FILES = 256,
+    MAX_INCLUDES = 1024,
+    MAX_TASK_MEBIBYTES = 4,
 };
 
 typedef struct {
@@ -59,8 +61,10 @@ static stampede_status resolve(source_text *source, source_file from, const char
     if (!name || !folder)
         return NO_MEMORY(error);
     *path = NULL;
-    if (strcmp(name, "stampede/task.h") == 0 || strcmp(name, "stdbool.h") == 0 ||
-        strcmp(name, "stdint.h") == 0)
+    if (from.in_task && ++source->task_includes > MAX_INCLUDES)
+        return BAD_INPUT(error, "a task has at most %d #include lines. Remove some.", MAX_INCLUDES);
+    if (same_name(name, "stampede/task.h") || same_name(name, "stampede\\task.h") ||
+        strcmp(name, "stdbool.h") == 0 || strcmp(name, "stdint.h") == 0)
         return STAMPEDE_OK;
     if (target[0] != '"') {
         // Left to the compiler, which knows whether an #if skips the line.
@@ -82,17 +86,33 @@ static stampede_status resolve(source_text *source, source_file from, const char
 
 // Whether a /* comment is open at the end of the line.
 static bool ends_in_comment(const char *line, bool open) {
-    for (bool quoted = false; *line; line++) {
-        if (!open && *line == '"')
-            quoted = !quoted;
-        else if (!open && !quoted && strncmp(line, "//", 2) == 0)
+    for (char quote = 0; *line; line++) {
+        if (quote) {
+            quote = (char)(*line == quote ? 0 : quote);
+            line += line[0] == '\\' && line[1];
+        } else if (!open && (*line == '"' || *line == '\'')) {
+            quote = *line;
+        } else if (!open && strncmp(line, "//", 2) == 0) {
             break;
-        else if (!quoted && strncmp(line, open ? "*/" : "/*", 2) == 0) {
+        } else if (strncmp(line, open ? "*/" : "/*", 2) == 0) {
             open = !open;
             line++;
         }
     }
     return open;
+}
+
+// OpenCL C has trigraphs, which would change a label that ends in two question marks and a "!", or
+// join a comment to the next line. An escape between the marks keeps the text.
+static void add_line(source_text *source, const char *line) {
+    for (const char *at = line; (at = strstr(at, "??")); at++) {
+        if (at[2] && strchr("=/'()!<>-", at[2])) {
+            text_add(&source->joined, "%.*s\\", (int)(at + 1 - line), line);
+            line = at + 1;
+        }
+    }
+    text_add_bytes(&source->joined, line, strlen(line));
+    text_add_bytes(&source->joined, "\n", 1);
 }
 
 static stampede_status add_lines(source_text *source, source_file file, char *content,
@@ -106,8 +126,7 @@ static stampede_status add_lines(source_text *source, source_file file, char *co
         in_comment = ends_in_comment(line, in_comment);
         // The engine's own system headers are for the plain-C twin, and stay.
         if (!target || !target[0] || (target[0] == '<' && !file.in_task)) {
-            text_add(&source->joined, "%s\n",
-                     pragma && strncmp(pragma, "once", 4) == 0 ? "" : line);
+            add_line(source, pragma && strncmp(pragma, "once", 4) == 0 ? "" : line);
             continue;
         }
         source_file included = file;
@@ -138,13 +157,19 @@ static stampede_status add_file(source_text *source, source_file file, stampede_
     text content = {0};
     stampede_status status = STAMPEDE_OK;
     if (!file.built_in)
-        status = file_read_text(file.path, MEBIBYTES(4), &content, error);
+        status = file_read_text(file.path, MEBIBYTES(MAX_TASK_MEBIBYTES), &content, error);
     else if (embedded_find(file.path))
         text_add(&content, "%s", embedded_find(file.path));
     else
         status = FAILED(error, "%s: this file is missing from the program. Rebuild it.", file.path);
     if (status == STAMPEDE_OK)
         status = text_status(&content, error);
+    source->task_bytes += file.built_in ? 0 : content.length;
+    if (status == STAMPEDE_OK && source->task_bytes > MEBIBYTES(MAX_TASK_MEBIBYTES))
+        status = BAD_INPUT(error,
+                           "%s: with this file, the task is larger than %d MiB, the limit. Put "
+                           "large tables in a STAMPEDE_GRID.",
+                           file.path, MAX_TASK_MEBIBYTES);
     if (status == STAMPEDE_OK) {
         source->digest = digest_add(source->digest, content.chars, content.length);
         status = add_lines(source, file, content.chars, error);

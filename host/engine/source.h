@@ -14,6 +14,8 @@ typedef struct {
     arena pool;
     const char **added;
     int added_count;
+    int task_includes; // lines
+    size_t task_bytes;
     uint64_t digest; // of the files' contents, not their names
 } source_text;
 

@@ -188,7 +188,12 @@ static stampede_status misformed(task_reader *in, const declaration_form *form, 
 static stampede_status read_name(task_reader *in, const declaration_form *form, const token *start,
                                  const token **at, const char **name) {
     const token *word = ++*at;
-    if (!token_is_name(word) || word->length > 63)
+    if (word->length > 63 ||
+        (unsigned char)word->start[token_is_name(word) ? word->length : 0] > 127)
+        return token_refuse(
+            start, in->error,
+            "a name has at most 63 of the characters A-Z, a-z, 0-9 and _. Rename this one.");
+    if (!token_is_name(word))
         return misformed(in, form, start);
     ++*at;
     *name = arena_copy(&in->task->pool, word->start, (size_t)word->length);
@@ -242,6 +247,9 @@ static stampede_status read_arguments(task_reader *in, const declaration_form *f
     }
     while (found->count < form->most && token_is(*at, form->type || found->count > 0 ? "," : "("))
         TRY(read_number(in, form, at, found));
+    if (token_is(*at, ",") && (found->count >= MAX_POINTS || found->words.count == MAX_POINTS))
+        return token_refuse(start, in->error, "this lists more than %d values. Use fewer.",
+                            MAX_POINTS);
     if (found->words.count < form->fewest_words || found->count < form->fewest ||
         !token_is(*at, ")") || !token_is(*at + 1, ";"))
         return misformed(in, form, start);

@@ -50,17 +50,14 @@ static const struct {
 
 typedef struct {
     task_outline outline;
+    int *mentions;      // of each function's name, at its outline_place
     const char *copied; // how much of the source has been written
     text *out;
 } adapter;
 
 // Whether the task defines the function, and the engine does not call it by that name.
 static bool is_own(const adapter *in, const token *name) {
-    for (int i = 0; i < in->outline.count; i++) {
-        if (tokens_match(in->outline.functions[i].name, name))
-            return strncmp(name->start, "stampede_", 9) != 0;
-    }
-    return false;
+    return outline_place(&in->outline, name) >= 0 && strncmp(name->start, "stampede_", 9) != 0;
 }
 
 static bool is_reserved(const token *word) {
@@ -110,18 +107,16 @@ static const token *starts_strings(const token *at) {
 
 // Whether only `static`, `inline` and a type stand before the function's name. One that nothing
 // calls does not count, since gcc would not check it once it was inline.
-static bool is_plain(const token_list *list, const task_function *function) {
+static bool is_plain(const adapter *in, const task_function *function) {
+    const token_list *list = &in->outline.list;
     for (const token *at = function->first; at < function->name; at++) {
         if (!(token_is_name(at) || token_is(at, "*")) || at->start[0] == '_' ||
             strncmp(at->start, "STAMPEDE_", 9) == 0 || token_is_among(at, "extern typedef") ||
             tokens_find(list, at) || at->conditional != function->name->conditional)
             return false;
     }
-    for (const token *at = list->all; at->length > 0; at++) {
-        if (tokens_match(at, function->name) && at->start != function->name->start)
-            return true;
-    }
-    return strncmp(function->name->start, "stampede_", 9) == 0;
+    return in->mentions[outline_place(&in->outline, function->name)] > 1 ||
+           strncmp(function->name->start, "stampede_", 9) == 0;
 }
 
 // Puts `words` before the token, or in its place.
@@ -149,7 +144,7 @@ static void adapt_declaration(adapter *in, const token *at, int depth,
     } else if (function &&
                (at == function->first ||
                 (at > function->first && token_is_among(at, "static inline"))) &&
-               is_plain(list, function)) {
+               is_plain(in, function)) {
         if (at == function->first)
             edit(in, at, "STAMPEDE_FUNCTION ", false);
         if (token_is_among(at, "static inline"))
@@ -170,11 +165,25 @@ static stampede_status check_call(const token *name, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
+static stampede_status count_mentions(adapter *in, stampede_error *error) {
+    in->mentions =
+        arena_take(in->outline.list.pool, (size_t)in->outline.count, sizeof *in->mentions);
+    if (!in->mentions)
+        return NO_MEMORY(error);
+    for (const token *at = in->outline.list.all; at->length > 0; at++) {
+        const int place = token_is_name(at) ? outline_place(&in->outline, at) : -1;
+        if (place >= 0)
+            in->mentions[place]++;
+    }
+    return STAMPEDE_OK;
+}
+
 stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_error *error) {
     adapter in = {.copied = joined, .out = out};
     TRY(outline_read(pool, joined, &in.outline, error));
     const token_list *list = &in.outline.list;
     TRY(check_declared(list, error));
+    TRY(count_mentions(&in, error));
     const bool *into_table;
     TRY(task_find_table_pointers(&in.outline, &into_table, error));
     const token *kept = list->all;    // the end of the latest option, whose words are the config's

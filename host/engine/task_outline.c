@@ -35,6 +35,10 @@ stampede_status outline_read(arena *pool, const char *joined, task_outline *outl
                 added->open = after;
                 added->close = token_closer(after);
             }
+            const int known = outline_place(outline, at);
+            if (known < 0 || (added->open && !outline->functions[known].open))
+                TRY(name_put(pool, &outline->names, at->start, (size_t)at->length,
+                             outline->count - 1, error));
         }
         at = token_closer(at);
         if (at->length == 0)
@@ -45,12 +49,13 @@ stampede_status outline_read(arena *pool, const char *joined, task_outline *outl
     return STAMPEDE_OK;
 }
 
+int outline_place(const task_outline *outline, const token *name) {
+    return name_find(&outline->names, name->start, (size_t)name->length);
+}
+
 static const task_function *find(const task_outline *outline, const token *name) {
-    for (int i = 0; i < outline->count; i++) {
-        if (outline->functions[i].open && tokens_match(outline->functions[i].name, name))
-            return &outline->functions[i];
-    }
-    return NULL;
+    const int place = outline_place(outline, name);
+    return place >= 0 && outline->functions[place].open ? &outline->functions[place] : NULL;
 }
 
 const task_function *outline_find(const task_outline *outline, const char *name) {

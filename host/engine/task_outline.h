@@ -14,11 +14,14 @@ typedef struct {
     token_list list;
     task_function *functions; // in the order of the source
     int count;
+    name_index names; // gives each function's first definition, or else its first prototype
 } task_outline;
 
 stampede_status outline_read(arena *pool, const char *joined, task_outline *outline,
                              stampede_error *error);
 
+// The place in `functions` of one with this name, be it only a prototype; or -1.
+int outline_place(const task_outline *outline, const token *name);
 // Each gives the function's definition, or null if the task has none.
 const task_function *outline_find(const task_outline *outline, const char *name);
 const task_function *outline_called(const task_outline *outline, const token *at);

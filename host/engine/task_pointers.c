@@ -7,10 +7,10 @@ enum {
 typedef struct {
     const task_outline *outline;
     const task_function *function;
-    token *tables; // the names of all that is declared with a value at file scope
-    int table_count;
-    bool *marked;    // for each token: it declares a name that leads into a table
-    bool *qualified; // the result
+    name_index tables; // all that is declared with a value at file scope
+    name_index sought; // the names for which find_local is worth its time: see note_locals
+    bool *marked;      // for each token: it declares a name that leads into a table
+    bool *qualified;   // the result
     bool changed;
 } finder;
 
@@ -37,8 +37,10 @@ static bool is_declared_here(const finder *in, const token *name) {
            (start == name || token_is_among(name + 1, "= ; , )") || follows_const(in, start));
 }
 
-// The declaration of a local or a parameter that `name` means, or null.
+// The declaration of a local or a parameter that `name` means, if it matters here; or null.
 static const token *find_local(const finder *in, const token *name) {
+    if (name_find(&in->sought, name->start, (size_t)name->length) < 0)
+        return NULL;
     int closed = 0; // blocks that have ended
     for (const token *at = name; at > in->function->name + 1; at--) {
         closed += token_is(at, "}") - (closed > 0 && token_is(at, "{"));
@@ -53,6 +55,10 @@ static const token *operand_end(const token *at) {
     while (at->length > 0 && !token_is_among(at, "? : , ; ) ] }"))
         at = token_closer(at)->length > 0 ? token_closer(at) + 1 : token_closer(at);
     return at;
+}
+
+static bool is_table(const finder *in, const token *name) {
+    return name_find(&in->tables, name->start, (size_t)name->length) >= 0;
 }
 
 // Whether the expression, given that it is a pointer, points into a table or a string.
@@ -70,13 +76,7 @@ static bool leads_into_table(const finder *in, const token *at) {
         return at->length > 0 && at->start[0] == '"';
     const task_function *called = outline_called(in->outline, at);
     const token *declared = called ? called->name : find_local(in, at);
-    if (declared)
-        return in->marked[declared - in->outline->list.tokens];
-    for (int i = 0; i < in->table_count; i++) {
-        if (tokens_match(&in->tables[i], at))
-            return true;
-    }
-    return false;
+    return declared ? in->marked[declared - in->outline->list.tokens] : is_table(in, at);
 }
 
 // Marks a declared name, if it is that of a pointer to const. A parameter's array is a pointer.
@@ -146,11 +146,8 @@ static void follow(finder *in) {
 static stampede_status read_file_scope(finder *in, stampede_error *error) {
     const token_list *list = &in->outline->list;
     for (const token *at = list->tokens; at->length > 0; at++) {
-        token *added;
-        if (token_is_name(at) && token_is_among(at + 1, "= [")) {
-            ARENA_APPEND(list->pool, in->tables, in->table_count, added, error);
-            *added = *at;
-        }
+        if (token_is_name(at) && token_is_among(at + 1, "= ["))
+            TRY(name_put(list->pool, &in->tables, at->start, (size_t)at->length, 0, error));
         const token *close = token_closer(at);
         const bool is_struct = token_is(at, "{") && at > list->tokens && token_is_name(at - 1);
         for (; is_struct && at < close; at++)
@@ -159,6 +156,18 @@ static stampede_status read_file_scope(finder *in, stampede_error *error) {
         at = close;
         if (at->length == 0)
             break;
+    }
+    return STAMPEDE_OK;
+}
+
+// Lists the locals and parameters that could lead into a table, or that hide one.
+static stampede_status note_locals(finder *in, const task_function *function,
+                                   stampede_error *error) {
+    for (const token *at = function->name + 1; at < function->close; at++) {
+        if (token_is_name(at) && is_declared_here(in, at) &&
+            (declarator_start(at) < at || token_is(at + 1, "[") || is_table(in, at)))
+            TRY(name_put(in->outline->list.pool, &in->sought, at->start, (size_t)at->length, 0,
+                         error));
     }
     return STAMPEDE_OK;
 }
@@ -172,6 +181,10 @@ stampede_status task_find_table_pointers(const task_outline *outline, const bool
     if (!in.marked || !in.qualified)
         return NO_MEMORY(error);
     TRY(read_file_scope(&in, error));
+    for (int i = 0; i < outline->count; i++) {
+        if (outline->functions[i].open)
+            TRY(note_locals(&in, &outline->functions[i], error));
+    }
     for (int pass = 0; in.changed && pass < MOST_CALL_DEPTH; pass++) {
         in.changed = false;
         for (int i = 0; i < outline->count; i++) {

@@ -77,7 +77,7 @@ stampede_status span_evaluate(const task_spec *task, token_list *list, const tok
     double value = 0.0;
     TRY(tokens_evaluate(list, at, &value, error));
     ranges_used used = {0};
-    for (const token *part = start; part < *at; part++)
+    for (const token *part = start; part < *at && task->ranged_count > 0; part++)
         TRY(note_ranges(task, list, part, &used, error));
     *span = (number_span){used.parameters[0], value, value, value};
 

@@ -1,18 +1,17 @@
 #include "host/engine/task_tokens.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_NESTING = 64,     // of #if, and of brackets and macros in an expression
-    MAX_EXPANDED = 10000, // tokens, and macros, in one expression
-    MAX_CONSTANTS = 16384,
+    MAX_OPEN_IFS = 64,
+    PADDING = 8, // empty tokens at each end of a list, so that a reader can look round any token
 };
 
 bool token_is(const token *at, const char *word) {
-    return (size_t)at->length == strlen(word) && strncmp(at->start, word, strlen(word)) == 0;
+    return (at->length == 0 || at->start[0] == word[0]) && (size_t)at->length == strlen(word) &&
+           strncmp(at->start, word, strlen(word)) == 0;
 }
 
 static bool starts_name(char c) {
@@ -24,9 +23,10 @@ bool token_is_name(const token *at) {
 }
 
 bool token_is_among(const token *at, const char *words) {
-    for (size_t length; *words; words += length + (words[length] != '\0')) {
-        length = strcspn(words, " ");
-        if ((size_t)at->length == length && strncmp(at->start, words, length) == 0)
+    for (const char *word = words; at->length > 0 && (word = strchr(word, at->start[0])); word++) {
+        if ((word == words || word[-1] == ' ') &&
+            strncmp(at->start, word, (size_t)at->length) == 0 &&
+            (word[at->length] == ' ' || word[at->length] == '\0'))
             return true;
     }
     return false;
@@ -41,12 +41,7 @@ bool tokens_match(const token *a, const token *b) {
 }
 
 const token *token_closer(const token *at) {
-    for (int depth = 0; at->length > 0; at++) {
-        depth += token_is_among(at, "( [ {") - token_is_among(at, ") ] }");
-        if (depth <= 0)
-            break;
-    }
-    return at;
+    return at + at->span;
 }
 
 bool token_is_member(const token *at) {
@@ -65,29 +60,6 @@ stampede_status token_refuse(const token *at, stampede_error *error, const char 
     format_list(message, sizeof message, format, arguments);
     va_end(arguments);
     return BAD_INPUT(error, "%s:%d: %s", at->file, at->line, message);
-}
-
-task_constant *tokens_find(const token_list *list, const token *name) {
-    for (int i = 0; i < list->constant_count; i++) {
-        if (token_is(name, list->constants[i].name))
-            return &list->constants[i];
-    }
-    return NULL;
-}
-
-stampede_status tokens_define(token_list *list, task_constant constant, stampede_error *error) {
-    if (!constant.name)
-        return NO_MEMORY(error);
-    task_constant *added =
-        tokens_find(list, &(token){.start = constant.name, .length = (int)strlen(constant.name)});
-    if (added) {
-        added->ambiguous = true;
-        added->is_macro |= constant.is_macro;
-    } else if (list->constant_count < MAX_CONSTANTS) {
-        ARENA_APPEND(list->pool, list->constants, list->constant_count, added, error);
-        *added = constant;
-    }
-    return STAMPEDE_OK;
 }
 
 typedef struct {
@@ -144,23 +116,64 @@ static token next_token(lexer *in, bool in_directive) {
 }
 
 static stampede_status keep_token(lexer *in, token found) {
+    if (in->list->all_count == MAX_TASK_TOKENS)
+        return token_refuse(&found, in->error,
+                            "a task has at most %d tokens. Put large tables in a STAMPEDE_GRID.",
+                            MAX_TASK_TOKENS);
     token *added;
     ARENA_APPEND(in->list->pool, in->list->all, in->list->all_count, added, in->error);
     *added = found;
     return STAMPEDE_OK;
 }
 
+static stampede_status keep_code(lexer *in, token found) {
+    TRY(keep_token(in, found));
+    token *added;
+    ARENA_APPEND(in->list->pool, in->list->tokens, in->list->count, added, in->error);
+    *added = found;
+    return STAMPEDE_OK;
+}
+
+static token padding(const lexer *in) {
+    return (token){in->place.start, .file = in->place.file, .line = in->place.line};
+}
+
+// Gives each opening bracket its span. Until then, that holds the place of the one round it, from
+// 1. Gives the first that lies too deep, or null.
+static const token *link_brackets(token *tokens) {
+    const token *too_deep = NULL;
+    for (int i = 0, open = 0, depth = 0; tokens[i].length > 0 || open > 0;
+         i += tokens[i].length > 0) {
+        if (token_is_among(&tokens[i], "( [ {")) {
+            tokens[i].span = open;
+            open = i + 1;
+            too_deep = ++depth > MAX_TASK_NESTING && !too_deep ? &tokens[i] : too_deep;
+        } else if (open > 0 && (tokens[i].length == 0 || token_is_among(&tokens[i], ") ] }"))) {
+            token *opener = &tokens[open - 1];
+            open = opener->span;
+            opener->span = (int)(&tokens[i] - opener);
+            depth--;
+        }
+    }
+    return too_deep;
+}
+
 static stampede_status read_directive(lexer *in) {
     arena *pool = in->list->pool;
-    token *words = NULL;
-    int count = 0;
-    token *word;
-    do { // padded with end tokens, so the first three can always be looked at
-        ARENA_APPEND(pool, words, count, word, in->error);
-        *word = next_token(in, true);
-        if (word->length > 0)
-            TRY(keep_token(in, *word));
-    } while (word->length > 0 || count < 3);
+    const int first = in->list->all_count;
+    token last;
+    while ((last = next_token(in, true)).length > 0)
+        TRY(keep_token(in, last));
+    const int count = in->list->all_count - first;
+    if (count == 0)
+        return STAMPEDE_OK;
+    // Padded with end tokens, so the first three can always be looked at.
+    token *words = arena_take(pool, (size_t)count + 3, sizeof *words);
+    if (!words)
+        return NO_MEMORY(in->error);
+    for (int i = 0; i < count + 3; i++)
+        words[i] = i < count ? in->list->all[first + i] : last;
+    link_brackets(words);
 
     const token guard = in->guard;
     in->guard = token_is(words, "ifndef") ? words[1] : (token){0};
@@ -170,8 +183,10 @@ static stampede_status read_directive(lexer *in) {
         return in->place.file ? STAMPEDE_OK : NO_MEMORY(in->error);
     }
     if (token_is(words, "if") || token_is(words, "ifdef") || token_is(words, "ifndef")) {
-        if (in->open_ifs == MAX_NESTING)
-            return token_refuse(words, in->error, "#if nests too deep. Add the missing #endif.");
+        if (in->open_ifs == MAX_OPEN_IFS)
+            return token_refuse(words, in->error,
+                                "#if nests more than %d deep. Add the missing #endif.",
+                                MAX_OPEN_IFS);
         in->counted |= 1ULL << in->open_ifs++;
     } else if (token_is(words, "endif") && in->open_ifs > 0) {
         in->counted &= ~(1ULL << --in->open_ifs);
@@ -185,245 +200,27 @@ static stampede_status read_directive(lexer *in) {
     return STAMPEDE_OK;
 }
 
-// Defines the members of the enum whose body starts after `at`, as far as they can be worked out.
-static stampede_status define_members(token_list *list, const token *at, stampede_error *error) {
-    double value = -1;
-    while (token_is(at, "{") || token_is(at, ",")) {
-        value++;
-        const token *name = ++at;
-        if (!token_is_name(name))
-            break;
-        stampede_error ignored;
-        if (token_is(++at, "=") &&
-            (at++, tokens_evaluate(list, &at, &value, &ignored)) != STAMPEDE_OK)
-            break;
-        const char *copy = arena_copy(list->pool, name->start, (size_t)name->length);
-        TRY(tokens_define(list, (task_constant){copy, .value = value, .is_integer = true}, error));
-    }
-    return STAMPEDE_OK;
-}
-
-#define INTEGER_WORDS                                                                              \
-    "int unsigned signed char short long size_t int8_t int16_t int32_t int64_t uint8_t uint16_t "  \
-    "uint32_t uint64_t"
-
-// Defines the names if a declaration such as "static const float A = 1, B = 2 * A;" starts here.
-static stampede_status define_constants(token_list *list, const token *at, stampede_error *error) {
-    bool is_const = false;
-    bool is_integer = false;
-    bool is_real = false;
-    for (; token_is_among(at, "static const STAMPEDE_TABLE float " INTEGER_WORDS); at++) {
-        is_const |= token_is_among(at, "const STAMPEDE_TABLE");
-        is_integer |= token_is_among(at, INTEGER_WORDS);
-        is_real |= token_is(at, "float");
-    }
-    for (bool more = is_const && is_integer != is_real; more; more = token_is(at++, ",")) {
-        const token *value_at = at + 2;
-        double value = 0.0;
-        stampede_error ignored;
-        if (token_is_name(at) && token_is(at + 1, "=") &&
-            tokens_evaluate(list, &value_at, &value, &ignored) == STAMPEDE_OK)
-            TRY(tokens_define(
-                list,
-                (task_constant){arena_copy(list->pool, at->start, (size_t)at->length),
-                                .value = is_real ? (double)(float)value : trunc(value),
-                                .is_integer = is_integer},
-                error));
-        // A function ends at its brace, with no semicolon.
-        while (at->length > 0 && !token_is_among(at, ", ;") && !token_is(at - 1, "}"))
-            at = token_closer(at) + (token_closer(at)->length > 0);
-    }
-    return STAMPEDE_OK;
-}
-
 stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
                             stampede_error *error) {
     *list = (token_list){.pool = pool};
     lexer in = {.list = list, .place = {.start = joined, .file = "", .line = 1}, .error = error};
-    for (int ends = 0; ends < 8;) { // end tokens, so that a reader can look ahead
-        const token found = next_token(&in, false);
-        if (token_is(&found, "#")) {
-            TRY(read_directive(&in));
-            continue;
-        }
-        token *added;
-        ARENA_APPEND(pool, list->tokens, list->count, added, error);
-        *added = found;
-        TRY(keep_token(&in, found));
-        ends += found.length == 0;
-    }
+    for (int i = 0; i < PADDING; i++)
+        TRY(keep_code(&in, padding(&in)));
+    for (token found; (found = next_token(&in, false)).length > 0;)
+        TRY(token_is(&found, "#") ? read_directive(&in) : keep_code(&in, found));
     if (in.open_ifs > 0)
         return token_refuse(&in.place, error, "the file ends inside an #if. Add its #endif.");
-    int depth = 0;
-    for (const token *at = list->tokens; at->length > 0; at++) {
-        depth += token_is_among(at, "( {") - token_is_among(at, ") }");
-        if (depth == 0 && token_is_name(at) && (at == list->tokens || !token_is_name(at - 1)))
-            TRY(define_constants(list, at, error));
-        if (token_is(at, "enum"))
-            TRY(define_members(list, token_is_name(at + 1) ? at + 2 : at + 1, error));
-    }
-    return STAMPEDE_OK;
-}
-
-typedef struct {
-    double value;
-    bool is_integer;
-} number;
-
-typedef struct {
-    const token_list *list;
-    token *expanded; // the expression with its macros replaced, as the preprocessor would
-    int count, macros;
-    const token *at;
-    int depth;
-    stampede_error *error;
-} evaluator;
-
-static stampede_status read_shift(evaluator *in, number *result);
-
-static stampede_status not_constant(const evaluator *in, const token *at) {
-    return token_refuse(at, in->error,
-                        "'%.*s' cannot be worked out here. Use numbers, + - * /, constants that "
-                        "are defined once, and parameters declared above.",
-                        at->length, at->start);
-}
-
-static stampede_status read_name(evaluator *in, const token *name, number *result) {
-    if (token_is(name, "true") || token_is(name, "false")) {
-        *result = (number){token_is(name, "true"), true};
-        return STAMPEDE_OK;
-    }
-    if (token_is(name, "STAMPEDE_PI")) {
-        *result = (number){(float)M_PI, false};
-        return STAMPEDE_OK;
-    }
-    const task_constant *constant = tokens_find(in->list, name);
-    if (!constant || constant->ambiguous || constant->body)
-        return not_constant(in, name);
-    *result = (number){constant->value, constant->is_integer};
-    return STAMPEDE_OK;
-}
-
-static stampede_status read_operand(evaluator *in, number *result) {
-    const token *first = in->at;
-    if (first->length == 0 || in->depth == MAX_NESTING)
-        return not_constant(in, first);
-    in->at++;
-    in->depth++;
-    if (token_is(first, "-") || token_is(first, "+")) {
-        TRY(read_operand(in, result));
-        result->value = token_is(first, "-") ? 0.0 - result->value : result->value;
-    } else if (token_is(first, "(") && token_is_among(in->at, "float int") &&
-               token_is(in->at + 1, ")")) {
-        in->at += 2;
-        TRY(read_operand(in, result));
-        result->is_integer = token_is(first + 1, "int");
-        result->value = result->is_integer ? trunc(result->value) : result->value;
-    } else if (token_is(first, "(")) {
-        TRY(read_shift(in, result));
-        if (!token_is(in->at, ")"))
-            return not_constant(in, in->at);
-        in->at++;
-    } else if (token_is_name(first)) {
-        TRY(read_name(in, first, result));
-    } else {
-        const char *end;
-        result->value = scan_real(first->start, &end);
-        const size_t digits = (size_t)(end - first->start);
-        if (digits == 0 || digits + strspn(end, "fFuUlL") != (size_t)first->length)
-            return not_constant(in, first);
-        char *whole_end;
-        const double whole = (double)strtoull(first->start, &whole_end, 0); // 0x10 and 020 too
-        result->is_integer = whole_end == end;
-        if (result->is_integer && first->start[0] == '0')
-            result->value = whole;
-    }
-    in->depth--;
-    return STAMPEDE_OK;
-}
-
-static stampede_status read_product(evaluator *in, number *result) {
-    TRY(read_operand(in, result));
-    while (token_is(in->at, "*") || token_is(in->at, "/")) {
-        const bool divide = token_is(in->at++, "/");
-        number right = {0};
-        TRY(read_operand(in, &right));
-        result->value = divide ? result->value / right.value : result->value * right.value;
-        result->is_integer &= right.is_integer;
-        result->value = result->is_integer ? trunc(result->value) : result->value;
-    }
-    return STAMPEDE_OK;
-}
-
-static stampede_status read_sum(evaluator *in, number *result) {
-    TRY(read_product(in, result));
-    while (token_is(in->at, "+") || token_is(in->at, "-")) {
-        const bool subtract = token_is(in->at++, "-");
-        number right = {0};
-        TRY(read_product(in, &right));
-        result->value += subtract ? -right.value : right.value;
-        result->is_integer &= right.is_integer;
-    }
-    return STAMPEDE_OK;
-}
-
-static stampede_status read_shift(evaluator *in, number *result) {
-    TRY(read_sum(in, result));
-    while (token_spells(in->at, "<<") || token_spells(in->at, ">>")) {
-        const token *sign = in->at;
-        number count = {0};
-        in->at += 2;
-        TRY(read_sum(in, &count));
-        if (!result->is_integer || !count.is_integer || !(count.value >= 0 && count.value < 64))
-            return not_constant(in, sign);
-        result->value =
-            floor(ldexp(result->value, (int)(token_is(sign, "<") ? count.value : -count.value)));
-    }
-    return STAMPEDE_OK;
-}
-
-static stampede_status expand(evaluator *in, const token *at, int depth) {
-    const task_constant *macro = token_is_name(at) ? tokens_find(in->list, at) : NULL;
-    if (depth == MAX_NESTING || in->count + in->macros == MAX_EXPANDED)
-        return not_constant(in, at);
-    if (macro && macro->body && !macro->ambiguous) {
-        in->macros++;
-        for (const token *part = macro->body; part->length > 0; part++)
-            TRY(expand(in, part, depth + 1));
-        return STAMPEDE_OK;
-    }
-    token *added;
-    ARENA_APPEND(in->list->pool, in->expanded, in->count, added, in->error);
-    *added = *at;
-    return STAMPEDE_OK;
-}
-
-stampede_status tokens_evaluate(const token_list *list, const token **at, double *value,
-                                stampede_error *error) {
-    evaluator in = {.list = list, .error = error};
-    const token *end = *at;
-    for (int open = 0; end->length > 0 && !strchr(open > 0 ? ";}" : ";}),", end->start[0]); end++) {
-        open += token_is(end, "(") - token_is(end, ")");
-        TRY(expand(&in, end, 0));
-    }
-    TRY(expand(&in, &(token){"", 0, end->file, end->line}, 0));
-    in.at = in.expanded;
-    number result = {0};
-    TRY(read_shift(&in, &result));
-    if (in.at->length > 0)
-        return not_constant(&in, in.at);
-    if (!(fabs(result.value) <= 1e30))
-        return token_refuse(*at, error, "this number is not finite, or is beyond 1e30. Mend it.");
-    *at = end;
-    *value = result.value;
-    return STAMPEDE_OK;
-}
-
-bool token_is_constant(const token_list *list, const token *at) {
-    const token single[] = {*at, {""}};
-    const token *reading = single;
-    double value;
-    stampede_error ignored;
-    return at->start[0] == '\'' || isdigit((unsigned char)at->start[0]) ||
-           tokens_evaluate(list, &reading, &value, &ignored) == STAMPEDE_OK;
+    for (int i = 0; i < PADDING; i++)
+        TRY(keep_code(&in, padding(&in)));
+    list->tokens += PADDING;
+    list->count -= PADDING;
+    list->all += PADDING;
+    list->all_count -= PADDING;
+    link_brackets(list->all);
+    const token *too_deep = link_brackets(list->tokens);
+    if (too_deep)
+        return token_refuse(too_deep, error, "brackets nest more than %d deep. Close some.",
+                            MAX_TASK_NESTING);
+    TRY(tokens_check_macros(list, error));
+    return tokens_define_constants(list, error);
 }

@@ -3,12 +3,18 @@
 #ifndef HOST_ENGINE_TASK_TOKENS_H
 #define HOST_ENGINE_TASK_TOKENS_H
 
-#include "host/base/arena.h"
+#include "host/base/names.h"
 #include "host/base/text.h"
+
+enum {
+    MAX_TASK_TOKENS = 1 << 20, // as written, and with macros expanded
+    MAX_TASK_NESTING = 256,    // of brackets, and of macros
+};
 
 typedef struct {
     const char *start; // in the joined source
     int length;        // 0 for the token that ends a list
+    int span;          // from an opening bracket to token_closer
     const char *file;
     int line;
     bool conditional; // inside an #if that is not an include guard
@@ -21,7 +27,8 @@ typedef struct {
     double value;
     bool is_integer; // so that division rounds as in C
     bool is_macro;
-    bool ambiguous; // defined more than once
+    bool ambiguous;    // defined more than once
+    bool is_expanding; // so that a macro which names itself comes to an end
 } task_constant;
 
 typedef struct {
@@ -32,6 +39,8 @@ typedef struct {
     int all_count;
     task_constant *constants;
     int constant_count;
+    name_index constant_names;
+    token *expanded; // room for one expression with its macros replaced
 } token_list;
 
 stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
@@ -53,6 +62,10 @@ bool token_declares_array(const token *at);
 // Fills the error with "file:line: " and the message.
 stampede_status token_refuse(const token *at, stampede_error *error, const char *format, ...)
     PRINTF_LIKE(3, 4);
+
+// The last two steps of tokens_read, in task_macros.c and task_constants.c.
+stampede_status tokens_check_macros(const token_list *list, stampede_error *error);
+stampede_status tokens_define_constants(token_list *list, stampede_error *error);
 
 // Gives null if the name is no constant or macro.
 task_constant *tokens_find(const token_list *list, const token *name);

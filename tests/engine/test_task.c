@@ -188,6 +188,7 @@ static void a_bad_declaration_is_refused_with_its_line(void **state) {
          "trip_length"},
         {"struct stampede_parameters { STAMPEDE_GRID(g); STAMPEDE_ROUTE(r, g, 1, 0); };",
          "above 0"},
+        {"struct stampede_senses { STAMPEDE_SENSE(dur\xc3\xa9, 0, 1); };", "A-Z, a-z"},
         {"STAMPEDE_SEATS(1, 1, 65);", "from 1 to 64"},
         {"static float f(float x) { return sinf(x); }", "cannot call sinf"},
         {"#define POWER(x) pow(x, 2)", "stampede_exp"},
@@ -204,6 +205,72 @@ static void a_bad_declaration_is_refused_with_its_line(void **state) {
                    "my task.c:2:", "#if");
     assert_refused(read_task(REST, NULL), "my task.c:1:", "no struct stampede_senses");
     assert_refused(read_task("STAMPEDE_PROPS(2);" SENSES REST, NULL), "no struct stampede_prop");
+}
+
+// The second line of a task: `head`, `middle` so many times with its number for $ and the next for
+// @, and `tail`.
+static stampede_status read_repeated(const char *head, const char *middle, int count,
+                                     const char *tail) {
+    text source = {0};
+    text_add(&source, SENSES "%s", head);
+    for (int i = 0; i < count; i++) {
+        for (const char *at = middle; *at; at++) {
+            if (*at == '$' || *at == '@')
+                text_add(&source, "%d", i + (*at == '@'));
+            else
+                text_add_bytes(&source, at, 1);
+        }
+    }
+    text_add(&source, "%s\n" REST, tail);
+    const stampede_status status = read_task(source.chars, NULL);
+    text_destroy(&source);
+    return status;
+}
+
+static void a_task_that_would_swamp_a_compiler_is_refused(void **state) {
+    (void)state;
+    const char *doubling = "#define M@ M$ M$\n";
+    assert_ok(read_repeated("#define M0 ;\n", doubling, 40, "M10"));
+    assert_refused(read_repeated("#define M0 ;\n", doubling, 40, "M40"),
+                   "my task.c:43:", "1048576 tokens");
+    assert_refused(read_repeated("#define M0\n", doubling, 40, "M40"), "macros expand");
+    assert_refused(
+        read_repeated("#define M0(x) x x\n", "#define M@(...) M$(M$(__VA_ARGS__))\n", 5, "M5(;)"),
+        "macros expand");
+    assert_ok(read_repeated("#define M0(a, b, c) (a * b + c)\n",
+                            "#define M@(a, b, c) M0(M$(a, b, c), b, c)\n", 30,
+                            "static const float X = M30(1, 2, 3);"));
+    assert_refused(read_repeated("", "#define M@ M$\n", 300, "M300"), "256 deep");
+    assert_refused(read_repeated("", "(", 257, ""), "my task.c:2:", "256 deep");
+    assert_refused(read_repeated("", ";", 1 << 20, ""), "at most 1048576 tokens");
+    assert_refused(read_repeated("", "#include <stdint.h>\n", 1025, ""), "1024 #include");
+    assert_refused(read_repeated("struct stampede_senses { STAMPEDE_BINNED_SENSE(y, 0, 1", ", $",
+                                 1025, "); };"),
+                   "more than 1024 values");
+
+    text level = {0};
+    text_add(&level, "height 1\nwidth %d\nmap\n%*s", 1 << 17, 1 << 17, "");
+    memset(level.chars + level.length - (1 << 17), '.', 1 << 17);
+    write_file("a.map", level.chars);
+    text_destroy(&level);
+    assert_ok(read_repeated("struct stampede_parameters { STAMPEDE_GRID(g);",
+                            "STAMPEDE_ROUTE(r$, g, 1, 9);", 512, "};"));
+    forget_plan(NULL);
+    plan = calloc(1, sizeof *plan);
+    assert_refused(experiment_read(plan, "c.yaml", LIST("parameters.g=a.map"), &last_error),
+                   "a.map", "'r511'", "67,108,864 cells");
+}
+
+static void text_in_a_task_stays_text(void **state) {
+    (void)state;
+    write_file("b.h", SENSES);
+    assert_ok(read_task("#include <Stampede\\Task.h>\nstatic const char A[] = \"what?\?\?! "
+                        "\\\"/*\", B = '\"'; // why?\?/\n"
+                        "#include \".\\b.h\"\n" REST,
+                        NULL));
+    assert_non_null(
+        strstr(plan->world.task.source.chars, "\"what?\?\\?! \\\"/*\", B = '\"'; // why?\\?/\n"));
+    assert_null(strstr(plan->world.task.source.chars, "#error"));
 }
 
 static void a_compile_error_names_the_users_file_and_line(void **state) {
@@ -268,6 +335,8 @@ int main(void) {
         cmocka_unit_test_teardown(a_range_is_refused_where_nothing_may_vary, forget_plan),
         cmocka_unit_test_teardown(walls_and_routes_follow_their_grid_and_are_no_keys, forget_plan),
         cmocka_unit_test_teardown(a_bad_declaration_is_refused_with_its_line, forget_plan),
+        cmocka_unit_test_teardown(a_task_that_would_swamp_a_compiler_is_refused, forget_plan),
+        cmocka_unit_test_teardown(text_in_a_task_stays_text, forget_plan),
         cmocka_unit_test_teardown(a_compile_error_names_the_users_file_and_line, forget_plan),
         cmocka_unit_test_teardown(slips_that_would_change_the_bits_do_not_compile, forget_plan),
         cmocka_unit_test_teardown(ordinary_c_compiles_whatever_its_names, forget_plan),
