@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "host/base/file.h"
-#include "host/base/names.h"
+#include "host/base/name_index.h"
 #include "host/base/yaml_tree.h"
 
 enum {
@@ -47,16 +47,15 @@ static stampede_status take_values(flattener *self, const yaml_item *item, confi
 }
 
 static stampede_status note_key(flattener *self, const config_entry *entry) {
-    const size_t length = strlen(entry->key);
-    if (length > MAX_KEY_LENGTH || self->keys.count == MAX_KEYS ||
+    if (strlen(entry->key) > MAX_KEY_LENGTH || self->keys.count == MAX_KEYS ||
         self->config->entry_count == MAX_KEYS)
         return BAD_INPUT(self->error,
                          "%s: a config has at most %d keys, counting what aliases stand for, of at "
                          "most %d characters. Check that this is the right file.",
                          entry->where, MAX_KEYS, MAX_KEY_LENGTH);
-    if (name_find(&self->keys, entry->key, length) >= 0)
+    if (name_index_find(&self->keys, 0, entry->key) >= 0)
         return BAD_INPUT(self->error, "%s: '%s' is set twice. Keep one.", entry->where, entry->key);
-    return name_put(&self->config->pool, &self->keys, entry->key, length, 0, self->error);
+    return name_index_add(&self->config->pool, &self->keys, 0, entry->key, 0, self->error);
 }
 
 static stampede_status add_map(flattener *self, const char *section, const yaml_item *map);
@@ -96,7 +95,7 @@ static stampede_status read_whole(config_file *config, const char *name, config_
                          "%s:%d: a config is made of 'key: value' lines. Check that "
                          "this is the right file, and that a space follows each colon.",
                          name, root->line);
-    return add_map(&(flattener){config, common, {.ignores_case = true}, error}, "", root);
+    return add_map(&(flattener){config, common, {0}, error}, "", root);
 }
 
 stampede_status config_read(config_file *config, const char *path, stampede_error *error) {
@@ -145,7 +144,7 @@ static stampede_status override_one(config_file *config, const char *assignment,
             config->entries[kept++] = config->entries[i];
     }
     config->entry_count = kept;
-    return add_item(&(flattener){config, entry, {.ignores_case = true}, error}, entry, &item);
+    return add_item(&(flattener){config, entry, {0}, error}, entry, &item);
 }
 
 stampede_status config_override(config_file *config, const char *const *assignments,

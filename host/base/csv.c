@@ -1,11 +1,11 @@
 #include "host/base/csv.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/base/csv_rows.h"
 #include "host/base/file.h"
-#include "host/base/names.h"
+#include "host/base/name_index.h"
 #include "host/base/suggest.h"
 
 enum {
@@ -50,7 +50,7 @@ static void take_letters(const char *name, letters *out) {
         const char c = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
         if (csv_blank_length(at) > 0)
             at += csv_blank_length(at) - 1;
-        else if (isdigit((unsigned char)c) || (c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80)
+        else if (is_digit(c) || (is_letter(c) && c != '_'))
             out->chars[out->length++] = c;
     }
     out->chars[out->length] = '\0';
@@ -67,16 +67,17 @@ static stampede_status add_spelling(table_reader *self, const char *name, int co
         return NO_MEMORY(self->error);
     spelling *added;
     ARENA_APPEND(self->pool, self->spellings, self->spelling_count, added, self->error);
-    *added = (spelling){column, strength, name_find(&self->by_letters, kept, bare.length)};
-    return name_put(self->pool, &self->by_letters, kept, bare.length, self->spelling_count - 1,
-                    self->error);
+    *added =
+        (spelling){column, strength, name_index_find_exact(&self->by_letters, kept, bare.length)};
+    return name_index_set_exact(self->pool, &self->by_letters, kept, bare.length,
+                                self->spelling_count - 1, self->error);
 }
 
 static stampede_status index_columns(table_reader *self) {
     for (int column = 0; column < self->table->columns; column++) {
         const csv_column *wanted = &self->wanted[column];
-        TRY(name_put(self->pool, &self->exact, wanted->name, strlen(wanted->name), column,
-                     self->error));
+        TRY(name_index_set_exact(self->pool, &self->exact, wanted->name, strlen(wanted->name),
+                                 column, self->error));
         TRY(add_spelling(self, wanted->name, column, BY_NAME));
         for (const char *const *other = wanted->other_names; other && *other; other++)
             TRY(add_spelling(self, *other, column, BY_OTHER_NAME));
@@ -96,14 +97,16 @@ static void offer(match *found, int place, int strength) {
 static int match_row(table_reader *self, const csv_rows *row) {
     memset(self->matches, 0, (size_t)self->table->columns * sizeof *self->matches);
     for (int i = 0; i < row->width; i++) {
-        const int column = name_find(&self->exact, row->cells[i], strlen(row->cells[i]));
+        const int column =
+            name_index_find_exact(&self->exact, row->cells[i], strlen(row->cells[i]));
         if (column >= 0) {
             offer(&self->matches[column], i + 1, BY_NAME);
             continue;
         }
         letters bare;
         take_letters(row->cells[i], &bare);
-        for (int next = name_find(&self->by_letters, bare.chars, bare.length); next >= 0;) {
+        for (int next = name_index_find_exact(&self->by_letters, bare.chars, bare.length);
+             next >= 0;) {
             const spelling *way = &self->spellings[next];
             offer(&self->matches[way->column], i + 1, way->strength);
             next = way->next;

@@ -1,15 +1,15 @@
 #include "host/base/csv_numbers.h"
 
-#include <ctype.h>
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/base/csv_rows.h"
 
 // The decimal mark that a number shows, or 0. 1,500 and 1.500 show none: either may group digits.
 static char mark_shown(const char *cell) {
     const char *point = strrchr(cell, '.'), *comma = strrchr(cell, ',');
     const char *mark = !comma || (point && point > comma) ? point : comma;
-    if (!mark || !isdigit((unsigned char)mark[1]))
+    if (!mark || !is_digit(mark[1]))
         return 0;
     if (strchr(cell, *mark) != mark)
         return *mark == '.' ? ',' : '.';
@@ -22,7 +22,7 @@ static char mark_shown(const char *cell) {
 
 void csv_note_marks(csv_marks *marks, const char *cell) {
     const char *at = cell;
-    while (isdigit((unsigned char)*at))
+    while (is_digit(*at))
         at++;
     if (!*at)
         return;
@@ -47,8 +47,7 @@ static bool plain_digits(const char *string, char mark, char *out, size_t size) 
     for (const char *at = string; *at && length + 1 < size; at++) {
         const size_t gap = *at != mark && strchr(".,'", *at) ? 1 : csv_blank_length(at);
         if (gap) {
-            if (!whole || at == string || !isdigit((unsigned char)at[-1]) ||
-                strspn(at + gap, "0123456789") != 3)
+            if (!whole || at == string || !is_digit(at[-1]) || strspn(at + gap, "0123456789") != 3)
                 return false;
             at += gap - 1;
         } else if (strncmp(at, "\xe2\x88\x92", 3) == 0) { // a typeset minus

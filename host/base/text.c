@@ -1,6 +1,5 @@
 #include "host/base/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
@@ -9,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/runtime/reader.h"
 
 // A program that embeds the trainer may have set a decimal-comma locale. These switch this thread
@@ -170,10 +170,9 @@ number_text show_count(uint64_t count) {
 static bool plain_number(const char *string, char *out, size_t size) {
     size_t length = 0;
     for (const char *at = string; *at; at++) {
-        if (*at == '_' && at > string && isdigit((unsigned char)at[-1]) &&
-            isdigit((unsigned char)at[1]))
+        if (*at == '_' && at > string && is_digit(at[-1]) && is_digit(at[1]))
             continue;
-        if (length + 1 == size || !(isdigit((unsigned char)*at) || strchr("+-.eE", *at)))
+        if (length + 1 == size || !(is_digit(*at) || strchr("+-.eE", *at)))
             return false;
         out[length++] = *at;
     }

@@ -4,7 +4,7 @@
 #include <yaml.h>
 
 #include "host/base/file.h"
-#include "host/base/names.h"
+#include "host/base/name_index.h"
 
 typedef struct {
     arena *pool;
@@ -149,16 +149,16 @@ static stampede_status read_key(tree_reader *self, name_index *keys, const yaml_
     TRY(new_item(self, &key));
     TRY(read_scalar(self, key));
     *read = key;
-    if (name_find(keys, key->value, strlen(key->value)) >= 0)
+    if (name_index_find(keys, 0, key->value) >= 0)
         return REFUSE(self, "'%.100s' is set twice. Keep one.", key->value);
-    TRY(name_put(self->pool, keys, key->value, strlen(key->value), 0, self->error));
+    TRY(name_index_add(self->pool, keys, 0, key->value, 0, self->error));
     return advance(self);
 }
 
 static stampede_status read_entries(tree_reader *self, yaml_item *item, int depth) {
     if (depth == MAX_YAML_DEPTH)
         return REFUSE(self, "this nests more than %d deep. Check the indentation.", MAX_YAML_DEPTH);
-    name_index keys = {.ignores_case = true};
+    name_index keys = {0};
     for (;;) {
         TRY(advance(self));
         if (self->event.type == YAML_MAPPING_END_EVENT ||
@@ -182,7 +182,7 @@ static stampede_status read_entries(tree_reader *self, yaml_item *item, int dept
 
 static stampede_status read_alias(tree_reader *self, const yaml_item **read) {
     const char *name = (const char *)self->event.data.alias.anchor;
-    const int anchor = name_find(&self->anchors, name, strlen(name));
+    const int anchor = name_index_find_exact(&self->anchors, name, strlen(name));
     if (anchor < 0)
         return REFUSE(self, "*%.100s names no earlier value. Mark one with &%.100s.", name, name);
     *read = self->anchored[anchor];
@@ -215,8 +215,8 @@ static stampede_status read_item(tree_reader *self, int depth, const yaml_item *
         TRY(is_scalar ? read_scalar(self, item) : read_entries(self, item, depth));
     if (!anchor)
         return STAMPEDE_OK;
-    TRY(name_put(self->pool, &self->anchors, anchor, strlen(anchor), self->anchor_count,
-                 self->error));
+    TRY(name_index_set_exact(self->pool, &self->anchors, anchor, strlen(anchor), self->anchor_count,
+                             self->error));
     const yaml_item **added;
     ARENA_APPEND(self->pool, self->anchored, self->anchor_count, added, self->error);
     *added = item;

@@ -1,9 +1,9 @@
 // The names that stand for numbers in a task, and the arithmetic of its declarations.
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/engine/task_tokens.h"
 
 enum {
@@ -12,7 +12,8 @@ enum {
 };
 
 task_constant *tokens_find(const token_list *list, const token *name) {
-    const int place = name_find(&list->constant_names, name->start, (size_t)name->length);
+    const int place =
+        name_index_find_exact(&list->constant_names, name->start, (size_t)name->length);
     return place < 0 ? NULL : &list->constants[place];
 }
 
@@ -25,8 +26,8 @@ stampede_status tokens_define(token_list *list, task_constant constant, stampede
         added->ambiguous = true;
         added->is_macro |= constant.is_macro;
     } else {
-        TRY(name_put(list->pool, &list->constant_names, constant.name, strlen(constant.name),
-                     list->constant_count, error));
+        TRY(name_index_set_exact(list->pool, &list->constant_names, constant.name,
+                                 strlen(constant.name), list->constant_count, error));
         ARENA_APPEND(list->pool, list->constants, list->constant_count, added, error);
         *added = constant;
     }
@@ -258,6 +259,6 @@ bool token_is_constant(const token_list *list, const token *at) {
     const token *reading = single;
     double value;
     stampede_error ignored;
-    return at->start[0] == '\'' || isdigit((unsigned char)at->start[0]) ||
+    return at->start[0] == '\'' || is_digit(at->start[0]) ||
            tokens_evaluate(list, &reading, &value, &ignored) == STAMPEDE_OK;
 }

@@ -37,8 +37,8 @@ stampede_status outline_read(arena *pool, const char *joined, task_outline *outl
             }
             const int known = outline_place(outline, at);
             if (known < 0 || (added->open && !outline->functions[known].open))
-                TRY(name_put(pool, &outline->names, at->start, (size_t)at->length,
-                             outline->count - 1, error));
+                TRY(name_index_set_exact(pool, &outline->names, at->start, (size_t)at->length,
+                                         outline->count - 1, error));
         }
         at = token_closer(at);
         if (at->length == 0)
@@ -50,7 +50,7 @@ stampede_status outline_read(arena *pool, const char *joined, task_outline *outl
 }
 
 int outline_place(const task_outline *outline, const token *name) {
-    return name_find(&outline->names, name->start, (size_t)name->length);
+    return name_index_find_exact(&outline->names, name->start, (size_t)name->length);
 }
 
 static const task_function *find(const task_outline *outline, const token *name) {

@@ -39,7 +39,7 @@ static bool is_declared_here(const finder *in, const token *name) {
 
 // The declaration of a local or a parameter that `name` means, if it matters here; or null.
 static const token *find_local(const finder *in, const token *name) {
-    if (name_find(&in->sought, name->start, (size_t)name->length) < 0)
+    if (name_index_find_exact(&in->sought, name->start, (size_t)name->length) < 0)
         return NULL;
     int closed = 0; // blocks that have ended
     for (const token *at = name; at > in->function->name + 1; at--) {
@@ -58,7 +58,7 @@ static const token *operand_end(const token *at) {
 }
 
 static bool is_table(const finder *in, const token *name) {
-    return name_find(&in->tables, name->start, (size_t)name->length) >= 0;
+    return name_index_find_exact(&in->tables, name->start, (size_t)name->length) >= 0;
 }
 
 // Whether the expression, given that it is a pointer, points into a table or a string.
@@ -147,7 +147,8 @@ static stampede_status read_file_scope(finder *in, stampede_error *error) {
     const token_list *list = &in->outline->list;
     for (const token *at = list->tokens; at->length > 0; at++) {
         if (token_is_name(at) && token_is_among(at + 1, "= ["))
-            TRY(name_put(list->pool, &in->tables, at->start, (size_t)at->length, 0, error));
+            TRY(name_index_set_exact(list->pool, &in->tables, at->start, (size_t)at->length, 0,
+                                     error));
         const token *close = token_closer(at);
         const bool is_struct = token_is(at, "{") && at > list->tokens && token_is_name(at - 1);
         for (; is_struct && at < close; at++)
@@ -166,8 +167,8 @@ static stampede_status note_locals(finder *in, const task_function *function,
     for (const token *at = function->name + 1; at < function->close; at++) {
         if (token_is_name(at) && is_declared_here(in, at) &&
             (declarator_start(at) < at || token_is(at + 1, "[") || is_table(in, at)))
-            TRY(name_put(in->outline->list.pool, &in->sought, at->start, (size_t)at->length, 0,
-                         error));
+            TRY(name_index_set_exact(in->outline->list.pool, &in->sought, at->start,
+                                     (size_t)at->length, 0, error));
     }
     return STAMPEDE_OK;
 }

@@ -1,8 +1,9 @@
 #include "host/engine/task_tokens.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "host/base/characters.h"
 
 enum {
     MAX_OPEN_IFS = 64,
@@ -98,9 +99,9 @@ static int token_length(const char *start) {
             at += at[0] == '\\' && at[1] && at[1] != '\n';
         return (int)(at - start) + (*at == *start);
     }
-    const bool number = isdigit((unsigned char)start[*start == '.']);
+    const bool number = is_digit(start[*start == '.']);
     while ((number || starts_name(*start)) &&
-           (starts_name(*at) || isdigit((unsigned char)*at) ||
+           (starts_name(*at) || is_digit(*at) ||
             (number && (*at == '.' || ((*at == '+' || *at == '-') && strchr("eEpP", at[-1]))))))
         at++;
     return (int)(at - start);

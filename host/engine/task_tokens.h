@@ -3,7 +3,7 @@
 #ifndef HOST_ENGINE_TASK_TOKENS_H
 #define HOST_ENGINE_TASK_TOKENS_H
 
-#include "host/base/names.h"
+#include "host/base/name_index.h"
 #include "host/base/text.h"
 
 enum {

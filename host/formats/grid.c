@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/base/csv_numbers.h"
 #include "host/base/csv_rows.h"
 #include "host/base/file.h"
@@ -12,9 +13,8 @@ static bool starts_with_word(const csv_rows *row) {
     int first = 0;
     while (first + 1 < row->width && !row->cells[first][0])
         first++;
-    const char start = row->cells[first][0];
-    return (start >= 'a' && start <= 'z') || (start >= 'A' && start <= 'Z') ||
-           ((unsigned char)start >= 0xc3 && start != '\xe2'); // which starts a typeset minus
+    return is_letter(row->cells[first][0]) &&
+           strncmp(row->cells[first], "\xe2\x88\x92", 3) != 0; // a minus
 }
 
 // Reads the first row that does not start with a word, and gives how many of its cells are numbers.

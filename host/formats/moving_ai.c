@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/base/csv_numbers.h"
 #include "host/base/csv_rows.h"
 #include "host/base/file.h"
@@ -174,10 +175,9 @@ static bool next_row(csv_rows *in, trip_numbers *found) {
 // An empty row, or a version, which joined files repeat; or above the trips, a title or a header.
 static bool holds_no_trip(const csv_rows *row, const trip_numbers *found, bool is_above) {
     const char *first = row->cells[0];
-    return !is_trip(found) &&
-           (starts_with(first, "version") ||
-            (row->width == 1 && first[strspn(first, ",;")] == '\0') ||
-            (is_above && !isdigit((unsigned char)first[0]) && found->count <= 3));
+    return !is_trip(found) && (starts_with(first, "version") ||
+                               (row->width == 1 && first[strspn(first, ",;")] == '\0') ||
+                               (is_above && !is_digit(first[0]) && found->count <= 3));
 }
 
 static stampede_status take_cell(const number_grid *level, const char *name, const double *at,

@@ -1,10 +1,10 @@
 #include "host/formats/race_times.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/base/csv.h"
 #include "host/base/file.h"
 
@@ -115,7 +115,7 @@ static bool parse_clock(char *clock, double *seconds) {
     double limit = INFINITY;
     *seconds = 0;
     for (const char *at = clock; *at; at += strspn(at, " :")) {
-        if (!isdigit((unsigned char)*at))
+        if (!is_digit(*at))
             return false;
         const double value = scan_real(at, &at);
         at += strspn(at, " ");
