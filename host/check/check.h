@@ -61,8 +61,16 @@ stampede_status check_episodes(checker *self, stampede_error *error);
 stampede_status check_device(checker *self, stampede_error *error);
 stampede_status check_vectors(checker *self, stampede_error *error);
 
+typedef stampede_status part_function(checker *self, stampede_error *error);
+// Calls one in a child process.
+stampede_status check_isolated(checker *self, check_part part, part_function *function,
+                               stampede_error *error);
+
 // Adds what a C or OpenCL compiler has said about the task. If it `failed`, that includes an error.
 void check_read_log(checker *self, const char *log, bool failed);
+// Passes a status on, but makes a finding of a refusal of the task, such as of its size.
+stampede_status check_take_refusal(checker *self, stampede_status status,
+                                   const stampede_error *error);
 // Cuts "FILE:LINE: " or "FILE:LINE:COLUMN: " off a line, and gives the rest; or null if it has
 // none.
 char *cut_place(char *line, source_place *place);

@@ -137,3 +137,10 @@ void check_read_log(checker *self, const char *log, bool failed) {
                    "the task does not compile: %s", log);
     text_destroy(&copy);
 }
+
+stampede_status check_take_refusal(checker *self, stampede_status status,
+                                   const stampede_error *error) {
+    if (status == STAMPEDE_BAD_INPUT && self->report->errors == 0)
+        check_read_log(self, error->message, true);
+    return status == STAMPEDE_BAD_INPUT ? STAMPEDE_OK : status;
+}
