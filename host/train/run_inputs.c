@@ -25,11 +25,12 @@ static void blank_comments(char *code) {
     }
 }
 
-// Comments, indentation and blank lines alter no result, unless the code reads its line numbers.
-static stampede_status digest_code(const char *path, int64_t *digest, stampede_error *error) {
+// Comments, indentation and blank lines alter no result, unless the task reads its line numbers.
+static stampede_status digest_code(const char *path, bool reads_lines, int64_t *digest,
+                                   stampede_error *error) {
     text code = {0};
     const stampede_status status = file_read_text(path, MEBIBYTES(64), &code, error);
-    if (code.chars && !strstr(code.chars, "__LINE__")) {
+    if (code.chars && !reads_lines) {
         blank_comments(code.chars);
         *digest = (int64_t)(digest_add_words(0, code.chars) >> 1);
     } else {
@@ -51,9 +52,10 @@ stampede_status run_inputs_take(run_inputs *self, const experiment *plan, stampe
     if (!plan->world.task.built_in) {
         TRY(source_add_task(&self->task, plan->world.task_name, false, error));
         const size_t count = (size_t)self->task.added_count;
+        const bool reads_lines = strstr(text_string(&self->task.joined), "__LINE__") != NULL;
         int64_t *digests = arena_take(&self->record.pool, count, sizeof *digests);
         for (size_t i = 0; digests && i < count; i++)
-            TRY(digest_code(self->task.added[i], &digests[i], error));
+            TRY(digest_code(self->task.added[i], reads_lines, &digests[i], error));
         archive_add_vector(&self->record, "run", "task_digests", ARRAY_INT64, digests, count);
     }
     return self->record.failed ? NO_MEMORY(error) : STAMPEDE_OK;

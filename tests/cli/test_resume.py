@@ -107,6 +107,11 @@ class Resume(Case):
         self.assert_resumes(config)
         self.assertEqual(self.call("export", "run", "--world", "-o", "world.h")[1], "")
 
+        edit(header, "0.05f", "(0.001f * __LINE__)")
+        self.begin(config)
+        edit(task, "\n", "\n\n")
+        self.assert_refuses(config, f"the task's code in {task} has changed")
+
     def test_comments_in_a_controllers_files_change_nothing(self):
         states = "do:\n  dial: 0.5 (0..2) * target\n"
         for kind, name, content, changes in (
