@@ -67,11 +67,10 @@ stampede_status file_read(const char *path, size_t limit, text *out, stampede_er
 stampede_status file_read_text(const char *path, size_t limit, text *out, stampede_error *error) {
     text raw = {0};
     stampede_status status = file_read(path, limit, &raw, error);
-    if (status == STAMPEDE_OK && !decode_text(text_string(&raw), raw.length, out))
-        status =
-            BAD_INPUT(error, "%s: this is not a text file. Check that it is the right file.", path);
+    if (status == STAMPEDE_OK)
+        status = decode_file(path, &raw, out, error);
     text_destroy(&raw);
-    return status == STAMPEDE_OK ? text_status(out, error) : status;
+    return status;
 }
 
 static bool write_all(int file, byte_span part) {

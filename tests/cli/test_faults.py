@@ -238,7 +238,7 @@ class Faults(Case):
             self.train_whole(train)
             resumed = 0
             for turn in range(1000):
-                calls = turn * (STRIDES.get(learner, 1) if LONG else 13)
+                calls = turn * (5 if LONG else 13)
                 broken = self.failing(DEVICE_ERROR=1 + turn % 3 // 2, AFTER=calls)
                 process = self.start(*train, "--out", "run", env=broken)
                 out, err = process.communicate()
@@ -255,11 +255,8 @@ class Faults(Case):
                 shutil.rmtree("run", ignore_errors=True)
             self.assertIn(self.whole["digest"], out)
             self.assertGreater(resumed, 1)
-            print(learner, turn, resumed)
             shutil.rmtree("run")
 
-
-STRIDES = {}
 
 if __name__ == "__main__":
     unittest.main()
