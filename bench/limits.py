@@ -45,24 +45,232 @@ def lines(pattern: str, count: int) -> str:
     return "".join(pattern.format(i=i, j=i + 1) + "\n" for i in range(count))
 
 
-def config(text: str) -> dict[str, str]:
-    return {"c.yaml": "task: runner\n" + text}
-
+# ---- Configs, tasks, tables, levels and training
 
 TRAIN = "train c.yaml --out run --overwrite"
+READ = "export a.fll --config c.yaml --world -o world.h"  # reads a config and its task, and no more
+INFER = "infer {configs}/pacesetter.fll a.csv"
+ROUTE = "route a.map a.scen"
+RUNNER = "train {configs}/runner-ga.yaml --out run --overwrite --iterations 2 --set "
+CARTPOLE = "train {configs}/cartpole-es.yaml --out run --overwrite --set learner=ga --set "
+
+
+def config(text: str, played: str = "runner") -> dict[str, str]:
+    return {"c.yaml": f"task: {played}\n{text}"}
+
+
+def task(source: str, keys: str = "") -> dict[str, str]:
+    """CartPole with more source, its config, and a controller that fits it."""
+    rules = "InputVariable: speed_mps\nterm: a Ramp 0 1\nOutputVariable: force_n\nrange: -10 10\n"
+    rules += "term: b Constant 10\nRuleBlock:\nrule: if speed_mps is a then force_n is b\n"
+    files = {"t.c": (CONFIGS / "cartpole.c").read_text() + source, "a.fll": rules}
+    return files | config(keys, "t.c")
+
+
+def endless(keys: str) -> dict[str, str]:
+    """Every episode lasts all its ticks, so the job's size is known."""
+    source = (
+        (CONFIGS / "cartpole.c")
+        .read_text()
+        .replace("stampede_end(episode);", "*now = (stampede_senses){0};")
+    )
+    return {"t.c": source} | config(f"iterations: 2\n{keys}", "t.c")
+
+
+def parameters(declarations: str) -> str:
+    return f"struct stampede_parameters {{\n{declarations}}};\n"
+
+
+def level(width: int, height: int) -> str:
+    """Open ground with a pillar in every eighth cell of every eighth row."""
+    rows = ["." * width, ("....@..." * width)[:width]]
+    body = "".join(rows[y % 8 == 4] + "\n" for y in range(height))
+    return f"type octile\nheight {height}\nwidth {width}\nmap\n{body}"
+
+
+def trips(width: int, height: int, count: int) -> dict[str, str]:
+    trip = f"0\ta.map\t{width}\t{height}\t0\t0\t{min(width, 60) - 1}\t0\n"
+    return {"a.map": level(width, height), "a.scen": trip * count}
+
+
+def grid(width: int, height: int, cell: str) -> dict[str, str]:
+    rows = ("0," + ",".join([cell] * (width - 1)) + "\n") * height
+    return {"a.csv": rows, "a.scen": f"0 a {width} {height} 0 0 0 0"}
+
+
+def routes(width: int, height: int, count: int) -> dict[str, str]:
+    declared = "STAMPEDE_GRID(g);\n" + lines("STAMPEDE_ROUTE(r{i}, g, 2, 24);", count)
+    return task(parameters(declared), "parameters: {g: a.map}") | {"a.map": level(width, height)}
+
+
+def oversized(name: str, keys: str, words: str) -> Case:
+    return Case(name, 1, TRAIN, lambda n: config(keys), words)
+
+
+def bad_task(name: str, size: int, source: Callable[[int], str], words: str) -> Case:
+    return Case(f"task {name}", size, TRAIN, lambda n: task(source(n)), words)
+
+
+def large_task(name: str, size: int, source: Callable[[int], str]) -> Case:
+    return Case(f"task's {name}", size, READ, lambda n: task(source(n)))
+
 
 REFUSALS = [
     Case("config size", 1 << 20, TRAIN, lambda n: config("#" * n), "1 MiB"),
-    Case("config nesting", 10**5, TRAIN, lambda n: config("a: " + "{a: " * n), "nest"),
+    Case("config nesting", 10**5, TRAIN, lambda n: config("a: " + "{a: " * n), "64 deep"),
+    Case("config keys", 60000, TRAIN, lambda n: config(lines("k{i}: 1", n)), "4096 keys"),
+    Case("config list", 60000, TRAIN, lambda n: config(f"a: [{'1,' * n}]"), "4096 values"),
+    Case(
+        "config aliases",
+        40,
+        TRAIN,
+        lambda n: config("a0: &a0 1\n" + lines("a{j}: &a{j} [*a{i}, *a{i}]", n)),
+        "65536 values",
+    ),
+    Case(
+        "config alias of a long value",
+        4000,
+        TRAIN,
+        lambda n: config(f"a: [&a {'x' * 900_000}{', *a' * n}]"),
+        "4096 char",
+    ),
+    Case("endless config", 1, "train /dev/zero", words="1 MiB"),
+    Case("endless table", 1, "infer {configs}/pacesetter.fll /dev/zero", words="128 MiB"),
+    Case("endless level", 1, "route /dev/zero /dev/zero", words="128 MiB"),
+    Case("endless controller", 1, "inspect /dev/zero", words="MiB"),
+    Case("endless task", 1, TRAIN, lambda n: config("", "/dev/zero"), "4 MiB"),
+    oversized("seats", "seats: 65", "from 1 to 10"),
+    oversized("ticks", "max_ticks: 2e9", "to 1000000000"),
+    oversized("iterations", "iterations: 1e9", "to 100000000"),
+    oversized("population", "learner: {population: 1e9}", "to 100000000"),
+    oversized("layers", f"controller: {{hidden: {[8] * 33}}}", "32 hidden layers"),
+    oversized("layers by widths", f"controller: {{hidden: {[4096] * 32}}}", "16,777,216"),
+    oversized("ga population by genes", "controller: {hidden: [4000, 4000]}", "1.0 GB"),
+    oversized(
+        "es population",
+        "learner: {kind: es, population: 16777216}\ncontroller: {hidden: [4000, 4000]}",
+        "1.0 GB",
+    ),
+    oversized("cma population by genes", "learner: {kind: cma, population: 1e6}", "1.0 GB"),
+    oversized(
+        "gp population by nodes", "controller: tree\nlearner: {kind: gp, population: 1e6}", "1.0 GB"
+    ),
+    oversized("replay by inputs", "learner: {kind: qnet, replay: 1e8}", "1.0 GB"),
+    bad_task("size", 1 << 22, lambda n: " " * n, "4 MiB"),
+    Case(
+        "task size in all",
+        200,
+        TRAIN,
+        lambda n: task(lines('#include "{i}.h"', n))
+        | {f"{i}.h": " " * (1 << 20) for i in range(n)},
+        "4 MiB",
+    ),
+    bad_task("includes", 10**5, lambda n: '#include "t.c"\n' * n, "1024 #include"),
+    bad_task("tokens", 4_000_000, lambda n: ";" * n, "1048576 tokens"),
+    bad_task("brackets", 10**6, lambda n: "(" * n, "256 deep"),
+    bad_task(
+        "macros", 60, lambda n: lines("#define M{j} M{i} M{i}", n) + f"M{n}", "1048576 tokens"
+    ),
+    bad_task(
+        "macros with parameters",
+        60,
+        lambda n: "#define D(x) x x\n" + "D(" * n + "1" + ")" * n,
+        "1048576 tokens",
+    ),
+    bad_task("functions", 10**5, lambda n: lines("int f{i}(void) {{}}", n), "4096 functions"),
+    bad_task(
+        "senses",
+        10**5,
+        lambda n: "struct stampede_senses {" + lines("STAMPEDE_SENSE(s{i}, 0, 1);", n),
+        "1024 senses",
+    ),
+    bad_task(
+        "parameters",
+        80000,
+        lambda n: parameters(lines("STAMPEDE_SWITCH(p{i}, 0);", n)),
+        "1024 parameters",
+    ),
+    Case(
+        "table cells",
+        1 << 24,
+        INFER,
+        lambda n: {"a.csv": "energy_j,speed_mps\n" + "1,2\n" * n},
+        "33,554,432",
+    ),
+    Case(
+        "table row",
+        10**7,
+        INFER,
+        lambda n: {"a.csv": "energy_j,speed_mps\n" + "1," * n},
+        "65536 cells",
+    ),
+    Case(
+        "race times",
+        500_000,
+        TRAIN,
+        lambda n: config("race_times: a.csv", "athlete")
+        | {"a.csv": "distance,time\n" + "5000,20:00\n" * n},
+        "4 MiB",
+    ),
+    Case("grid cells", 4097, "route a.csv a.scen", lambda n: grid(n, n, "0"), "16777216 cells"),
+    Case("map cells", 4097, ROUTE, lambda n: trips(n, n, 1), "16777216 cells"),
+    Case("map cells by routes", 1000, TRAIN, lambda n: routes(4096, 4096, n), "67,108,864"),
+    Case("map cells by scenarios", 10**4, ROUTE, lambda n: trips(4096, 4096, n), "100,000,000,000"),
+    Case("scenarios", 10**6, ROUTE, lambda n: trips(8, 8, n), "262144 scenarios"),
 ]
 
 GROWTH = [
+    Case("population", 1024, RUNNER + "learner.population={n}"),
+    Case("episodes", 16, RUNNER + "learner.episodes={n}"),
     Case(
-        "population",
-        1024,
-        "train {configs}/runner-ga.yaml --out run --overwrite --iterations 10"
-        " --set learner.population={n}",
+        "iterations",
+        100,
+        CARTPOLE
+        + "learner.episodes=1 --set learner.population=16 --set max_ticks=20 --iterations {n}",
     ),
+    Case(
+        "hidden layers",
+        3,
+        TRAIN,
+        lambda n: endless(f"max_ticks: 100\ncontroller: {{hidden: {[32] * n}}}"),
+    ),
+    Case("ticks", 1000, TRAIN, lambda n: endless(f"max_ticks: {n}")),
+    Case(
+        "config's parameters",
+        100,
+        READ,
+        lambda n: task(
+            parameters(lines("STAMPEDE_PARAMETER(p{i}, 0, 0, 9);", n)),
+            "parameters:\n" + lines("  p{i}: 1", n),
+        ),
+    ),
+    large_task("macros", 5000, lambda n: lines("#define A{i} {i}\nenum {{ B{i} = A{i} }};", n)),
+    large_task(
+        "functions",
+        400,
+        lambda n: lines("float f{j}(float x) {{ return f{i}(x) * f{i}(x + 1); }}", n),
+    ),
+    large_task(
+        "lines in a function",
+        5000,
+        lambda n: "void f(float x, float y) {\n" + "x = y + 1;\n" * n + "}",
+    ),
+    Case(
+        "rows to infer",
+        10**5,
+        INFER,
+        lambda n: {"a.csv": "energy_j;speed_mps\n" + lines("{i};2,5", n)},
+    ),
+    Case(
+        "columns to infer",
+        1000,
+        INFER,
+        lambda n: {"a.csv": "energy_j,speed_mps" + ",c" * n + ("\n1,2" + ",0" * n) * 1000},
+    ),
+    Case("grid cells", 1 << 18, "route a.csv a.scen", lambda n: grid(512, n // 512, "0.25")),
+    Case("map cells", 1 << 20, ROUTE, lambda n: trips(1024, n // 1024, 1)),
+    Case("map cells, with a route", 1 << 16, READ, lambda n: routes(int(n**0.5), int(n**0.5), 1)),
+    Case("scenarios", 10**4, ROUTE + " --json", lambda n: trips(64, 64, n)),
 ]
 
 
