@@ -130,9 +130,8 @@ static stampede_status add_lines(source_text *source, source_file file, char *co
             continue;
         }
         source_file included = file;
-        char where[1024];
-        format_into(where, sizeof where, "%s:%d", file.path, number);
-        TRY(error_at(resolve(source, file, target, &included.path, error), error, where));
+        TRY(error_at_line(resolve(source, file, target, &included.path, error), error, file.path,
+                          number));
         if (included.path)
             TRY(add_file(source, included, error));
         mark_line(source, file.path, in_comment ? number : number + 1);

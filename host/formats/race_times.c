@@ -138,7 +138,7 @@ static stampede_status read_duration(const csv_table *table, int row, double *se
     char number[64];
     const double unit_s = split_cell(table, row, TIME, durations, number);
     const char *cell = csv_cell(table, row, TIME);
-    if (strspn(number, "0123456789+-., ") == strlen(number)) {
+    if (strspn(number, "0123456789+-.,_eE ") == strlen(number)) {
         TRY(csv_parse_number(&table->marks, trim(number), seconds, error));
         *seconds *= unit_s;
         return STAMPEDE_OK;
@@ -197,19 +197,24 @@ static bool same_event(const race_time *a, const race_time *b) {
 }
 
 // A profile says what its owner can do, so only the best time at each distance counts.
-static void keep_best(race_times *times) {
+static stampede_status keep_best(const char *path, race_times *times, stampede_error *error) {
     qsort(times->rows, (size_t)times->count, sizeof *times->rows, by_speed);
     int kept = 0;
     for (int i = 0; i < times->count; i++) {
         bool bettered = false;
         for (int j = 0; j < kept && !bettered; j++)
             bettered = same_event(&times->rows[i], &times->rows[j]);
+        if (!bettered && kept == MAX_RACE_TIMES)
+            return BAD_INPUT(
+                error, "%s: it has more than %d different distances and splits. Keep the best.",
+                path, MAX_RACE_TIMES);
         if (!bettered)
             times->rows[kept++] = times->rows[i];
     }
     times->bettered = times->count - kept;
     times->count = kept;
     qsort(times->rows, (size_t)kept, sizeof *times->rows, by_distance);
+    return STAMPEDE_OK;
 }
 
 stampede_status race_times_read(arena *pool, const char *path, race_times *times,
@@ -223,8 +228,7 @@ stampede_status race_times_read(arena *pool, const char *path, race_times *times
         return NO_MEMORY(error);
     for (int row = 0; row < table.rows; row++)
         TRY(read_row(&table, row, &times->rows[row], error));
-    keep_best(times);
-    return STAMPEDE_OK;
+    return keep_best(path, times, error);
 }
 
 number_text show_race_time(double seconds) {

@@ -5,6 +5,10 @@
 #include "host/base/arena.h"
 #include "host/base/text.h"
 
+enum {
+    MAX_RACE_TIMES = 500 // that are kept
+};
+
 typedef struct {
     double distance_m; // of the race
     double at_m;       // where the time was taken: less than the distance for a split

@@ -34,7 +34,6 @@ enum {
     LEVEL = TRAITS,
     UNKNOWNS,
     PARAMETERS = sizeof(stampede_parameters) / sizeof(float),
-    MAX_TIMES = 500,
 };
 
 typedef union {
@@ -52,7 +51,7 @@ typedef struct {
 // A candidate profile, and how it runs each of the races.
 typedef struct {
     double x[UNKNOWNS]; // logarithms of factors on the defaults
-    float pace_mps[MAX_TIMES], time_s[MAX_TIMES];
+    float pace_mps[MAX_RACE_TIMES], time_s[MAX_RACE_TIMES];
     double misfit;
 } candidate;
 
@@ -158,7 +157,7 @@ typedef struct {
 
 static equations linearise(const problem *fit, const candidate *at) {
     const double nudge = 0.002;
-    double slopes[MAX_TIMES][UNKNOWNS + 1] = {{0}};
+    double slopes[MAX_RACE_TIMES][UNKNOWNS + 1] = {{0}};
     for (int i = 0; i < TRAITS; i++) {
         candidate more = *at, less = *at;
         more.x[i] += nudge;
@@ -289,9 +288,6 @@ stampede_status athlete_fit(config_file *config, const task_spec *task, const ch
                             stampede_error *error) {
     problem fit = {0};
     TRY(race_times_read(&config->pool, times_path, &fit.times, error));
-    if (fit.times.count > MAX_TIMES)
-        return BAD_INPUT(error, "%s: it has %d different distances and splits. Keep the best %d.",
-                         times_path, fit.times.count, MAX_TIMES);
     int fitted = 0;
     for (int i = 0; i < fit.times.count; i++)
         fitted += !is_tactics(&fit.times.rows[i]);

@@ -31,6 +31,8 @@ static void units_and_clock_times_are_understood(void **state) {
         {"distance,time\nmarathon,3h 45m 10s", 42195, 13510},
         {"distance,time\n5 km,21'30\"", 5000, 1290},
         {"Distance (km),Time (min)\n10,44.5", 10000, 2670},
+        {"distance,time\n5_000,1.29e3", 5000, 1290},
+        {"distance,time\n5e3,1_290", 5000, 1290},
         {"km,minutes\n800 m,2:30", 800, 150},
         {"event,distance_m,seconds\n1500m,1500,206", 1500, 206},
     };
@@ -40,6 +42,18 @@ static void units_and_clock_times_are_understood(void **state) {
         assert_near(rows[0].at_m, cases[i].distance_m, 1e-9);
         assert_near(rows[0].time_s, cases[i].time_s, 1e-9);
     }
+}
+
+static void too_many_different_races_are_refused(void **state) {
+    (void)state;
+    text csv = {0};
+    text_add(&csv, "distance,at_m,time\n");
+    for (int i = 0; i <= MAX_RACE_TIMES; i++) {
+        const double at_m = 10 * pow(1.05, i % 25);
+        text_add(&csv, "%.0f,%.1f,%.1f\n", 1000 * pow(1.05, floor(i / 25.0)), at_m, at_m / 4);
+    }
+    assert_refused(read_text(csv.chars), "t.csv", "more than 500");
+    text_destroy(&csv);
 }
 
 static void the_best_time_at_each_distance_and_mark_is_kept(void **state) {
@@ -79,6 +93,7 @@ static void times_are_shown_as_on_a_stopwatch(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(units_and_clock_times_are_understood),
+        cmocka_unit_test(too_many_different_races_are_refused),
         cmocka_unit_test(the_best_time_at_each_distance_and_mark_is_kept),
         cmocka_unit_test(slips_are_refused_with_their_place),
         cmocka_unit_test(times_are_shown_as_on_a_stopwatch),
