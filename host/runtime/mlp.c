@@ -59,7 +59,7 @@ static void load_layer(network *net, reader *in) {
     char name[32];
     snprintf(name, sizeof name, "layer_%d/bias", layer);
     named_array shape = {name, ARRAY_FLOAT32, 1, {ANY_LENGTH}, NULL};
-    const float *bias = stampede_reader_array(in, &shape);
+    const void *bias = stampede_reader_view(in, &shape);
     if (shape.shape[0] < 1 || shape.shape[0] > MOST_UNITS || net->widths[layer] > MOST_UNITS)
         stampede_reader_refuse(in, name, "needs 1 to 4096 inputs and outputs");
     const size_t inputs = (size_t)net->widths[layer];
@@ -68,13 +68,8 @@ static void load_layer(network *net, reader *in) {
     net->weight_count += (inputs + 1) * outputs;
     if (net->weight_count > MOST_WEIGHTS)
         stampede_reader_refuse(in, name, "makes more than 2^24 weights in all");
-    // The weights are read apart and joined to the bias, so that copy need not last.
-    runtime_pool *lasting = in->pool;
-    runtime_pool brief = {lasting->allocator, NULL};
-    in->pool = &brief;
-    const float *weights =
-        stampede_reader_array(in, &(named_array){name, ARRAY_FLOAT32, 2, {inputs, outputs}, NULL});
-    in->pool = lasting;
+    const void *weights =
+        stampede_reader_view(in, &(named_array){name, ARRAY_FLOAT32, 2, {inputs, outputs}, NULL});
     float *joined = stampede_reader_take(in, (inputs + 1) * outputs, sizeof *joined);
     if (joined) {
         memcpy(joined, weights, inputs * outputs * sizeof *joined);
@@ -82,7 +77,6 @@ static void load_layer(network *net, reader *in) {
         net->layers[layer] = joined;
         net->widths[layer + 1] = (int)outputs;
     }
-    stampede_pool_release(brief);
 }
 
 // Inputs lie as [input][lanes].

@@ -30,28 +30,28 @@ static int read_fallback(const stampede_controller *self, reader *in) {
 }
 
 static void read_rows(table *own, double state_count, int choices, reader *in) {
-    runtime_pool *lasting = in->pool;
-    runtime_pool brief = {lasting->allocator, NULL};
-    in->pool = &brief;
     named_array shape = {"states", ARRAY_INT64, 1, {ANY_LENGTH}, NULL};
-    const int64_t *states = stampede_reader_array(in, &shape);
+    const char *states = stampede_reader_view(in, &shape);
     const size_t rows = (size_t)shape.shape[0];
-    const float *values = stampede_reader_array(
+    const size_t row_bytes = (size_t)choices * sizeof(float);
+    const char *values = stampede_reader_view(
         in, &(named_array){"values", ARRAY_FLOAT32, 2, {rows, (uint64_t)choices}, NULL});
-    in->pool = lasting;
     own->states = stampede_reader_take(in, 1 + rows, sizeof *own->states);
     own->best = stampede_reader_take(in, rows, sizeof *own->best);
+    int64_t state = -1;
     for (size_t row = 0; own->best && in->status == STAMPEDE_OK && row < rows; row++) {
-        if (states[row] <= (row > 0 ? states[row - 1] : -1) || (double)states[row] >= state_count)
+        const int64_t before = state;
+        float scores[MOST_CHOICES];
+        memcpy(&state, states + row * sizeof state, sizeof state);
+        memcpy(scores, values + row * row_bytes, row_bytes);
+        if (state <= before || (double)state >= state_count)
             stampede_reader_refuse(
                 in, "states",
                 "needs rising numbers, from 0 to below the product of the senses' bins");
         own->states[0] = stampede_bits_float((uint32_t)row + 1U);
-        own->states[1 + row] = stampede_bits_float((uint32_t)states[row]);
-        own->best[row] =
-            (uint8_t)qtable_best_of(values + row * (size_t)choices, choices, own->fallback);
+        own->states[1 + row] = stampede_bits_float((uint32_t)state);
+        own->best[row] = (uint8_t)qtable_best_of(scores, choices, own->fallback);
     }
-    stampede_pool_release(brief);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): a decide_block may write its memory.

@@ -119,7 +119,7 @@ bool stampede_reader_has(const reader *in, const char *name) {
     return in->status == STAMPEDE_OK && find(in, name) != NULL;
 }
 
-void *stampede_reader_array(reader *in, named_array *wanted) {
+const void *stampede_reader_view(reader *in, named_array *wanted) {
     const named_array *found = find(in, wanted->name);
     bool fits = found && found->type == wanted->type && found->rank == wanted->rank;
     for (int axis = 0; fits && axis < wanted->rank; axis++)
@@ -127,12 +127,20 @@ void *stampede_reader_array(reader *in, named_array *wanted) {
     if (!fits)
         stampede_reader_refuse(in, wanted->name,
                                found ? "has the wrong type or shape" : "is missing");
-    const size_t size =
-        fits ? (size_t)(found->shape[0] * found->shape[1]) * stampede_type_size(found->type) : 0;
-    void *copy = stampede_reader_take(in, size + 1, 1);
+    fits = fits && in->status == STAMPEDE_OK;
     for (int axis = 0; axis < 2; axis++)
-        wanted->shape[axis] = copy && fits ? found->shape[axis] : 0;
-    return copy && size > 0 ? memcpy(copy, found->data, size) : copy;
+        wanted->shape[axis] = fits ? found->shape[axis] : 0;
+    return fits ? found->data : NULL;
+}
+
+void *stampede_reader_array(reader *in, named_array *wanted) {
+    const void *data = stampede_reader_view(in, wanted);
+    const size_t size =
+        (size_t)(wanted->shape[0] * wanted->shape[1]) * stampede_type_size(wanted->type);
+    void *copy = stampede_reader_take(in, size + 1, 1);
+    if (!copy)
+        wanted->shape[0] = wanted->shape[1] = 0;
+    return copy && data ? memcpy(copy, data, size) : copy;
 }
 
 char *stampede_reader_text(reader *in, const char *name) {

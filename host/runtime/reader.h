@@ -47,8 +47,10 @@ const void *stampede_reader_file(reader *in, const char *remedy, size_t *size);
 seal_verdict stampede_reader_index(reader *in, const void *file, size_t size, seal_header *header);
 
 bool stampede_reader_has(const reader *in, const char *name);
-// Gives a copy, followed by a zero byte. An axis of wanted->shape is checked unless it is
-// ANY_LENGTH, and is then set.
+// Gives an array where it lies, which may not be aligned. An axis of wanted->shape is checked
+// unless it is ANY_LENGTH, and is then set.
+const void *stampede_reader_view(reader *in, named_array *wanted);
+// The same, but gives a copy, followed by a zero byte.
 void *stampede_reader_array(reader *in, named_array *wanted);
 char *stampede_reader_text(reader *in, const char *name);
 int stampede_reader_integer(reader *in, const char *name, int low, int high);
