@@ -24,8 +24,9 @@ static void on_signal(int number) {
 
 static void save_seed(const fuzz_target *target, const char *path, const text *seed) {
     (void)target;
+    static int number;
     text name = {0};
-    text_add(&name, "%s/seed-%s", corpus, path_name(path));
+    text_add(&name, "%s/seed-%d-%s", corpus, number++, path_name(path));
     harness_write(name.chars, seed->chars, seed->length);
     text_destroy(&name);
 }

@@ -11,7 +11,8 @@
 // Race times are left out: a fit takes seconds.
 #define COMPANIONS                                                                                 \
     "configs/*.c configs/*.fll configs/*.map configs/*.tree configs/*.yaml configs/behaviours/* "  \
-    "kernels/tasks/*.h tests/behaviours/* tests/tasks/* tests/fuzz/inputs/config/*"
+    "kernels/tasks/*.h tests/behaviours/* tests/tasks/* tests/fixtures/v1/play/champion.h5 "       \
+    "tests/fuzz/inputs/config/*"
 
 stampede_error fuzz_error;
 

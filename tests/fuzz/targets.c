@@ -7,7 +7,6 @@
 #include "host/base/csv.h"
 #include "host/controllers/behaviour.h"
 #include "host/controllers/open.h"
-#include "host/controllers/qtable.h"
 #include "host/controllers/ship.h"
 #include "host/engine/path_finder.h"
 #include "host/engine/task_lanes.h"
@@ -139,6 +138,36 @@ static void export_tree(const controller *brain) {
     controller_destroy(&again);
 }
 
+// As a learner may: to both ends of their ranges, and between.
+static void scatter_genes(controller *brain) {
+    for (int i = 0; i < brain->gene_count; i++) {
+        const gene_spec *spec = &brain->gene_specs[i];
+        brain->genes[i] = fminf(
+            fmaxf((float)(i % 5 - 2) * (spec->is_integer ? 1.0f : 0.7f), spec->low), spec->high);
+    }
+    brain->genes_are_set = true;
+}
+
+// For a task that has just the ports that the file uses.
+static void tune(const controller *written) {
+    const task_ports task = {written->senses, written->actions, written->tick_seconds};
+    config_file config = {.name = "config"};
+    controller brain = {0};
+    text setting = {0};
+    text_add(&setting, "controller={kind: %s, file: %s%s}", written->kind->name, written->name,
+             written->kind == &fuzzy_kind ? ", tune: [conclusions, sets, outputs, weights]" : "");
+    MUST(config_override(&config, (const char *[]){setting.chars, NULL}, error));
+    if (accepted(controller_create(&brain, &config, &task, error))) {
+        scatter_genes(&brain);
+        controller_express(&brain, brain.genes,
+                           arena_take(&brain.pool, (size_t)brain.value_count, sizeof(float)));
+        use_controller(&brain);
+    }
+    controller_destroy(&brain);
+    config_destroy(&config);
+    text_destroy(&setting);
+}
+
 // A rule base, a tree or a behaviour.
 static bool read_written(const char *file) {
     controller brain = {0};
@@ -153,6 +182,8 @@ static bool read_written(const char *file) {
     }
     if (read && brain.kind == &tree_kind)
         export_tree(&brain);
+    else if (read)
+        tune(&brain);
     controller_destroy(&brain);
     return read;
 }
@@ -176,11 +207,25 @@ static void load_unchecked(const archive *file) {
     stampede_unload(loaded);
 }
 
+// The game lists the senses backwards, after one of its own.
+static void load_in_another_order(const char *file, const stampede_controller *plain) {
+    const char *names[MOST_PORTS + 2] = {"the game's own"};
+    const int count = stampede_sense_count(plain);
+    for (int i = 0; i < count; i++)
+        names[count - i] = stampede_sense_at(plain, i)->name;
+    stampede_controller *loaded = NULL;
+    if (accepted(stampede_load(file, &(stampede_load_options){.senses = names}, &loaded, error)))
+        act_on_odd_senses(loaded);
+    stampede_unload(loaded);
+}
+
 static bool read_sealed(const char *file) {
     stampede_controller *loaded = NULL;
     const stampede_status status = stampede_load(file, NULL, &loaded, error);
     if (status != STAMPEDE_FAILED || !strstr(error->message, "known answers"))
         accepted(status);
+    if (loaded)
+        load_in_another_order(file, loaded);
     stampede_unload(loaded);
 
     subject *opened = calloc(1, sizeof *opened);
@@ -197,15 +242,7 @@ static bool read_sealed(const char *file) {
     return status == STAMPEDE_OK;
 }
 
-static void give_rows(controller *table) {
-    static const int64_t states[] = {0, 2, 3};
-    static const float values[3 * 8] = {1.0f, 2.0f, -1.0f};
-    table->genes = arena_take(&table->pool, qtable_length(table, 3), sizeof(float));
-    qtable_pack(table, &(qtable_content){.rows = 3, .states = states, .values = values},
-                table->genes);
-}
-
-// From a config, with genes that are spread over their ranges; or from a controller's file.
+// From a config, or from a controller's file.
 static void make_sealed(const char *file, text *seed) {
     static experiment plan;
     archive store = {.name = file};
@@ -213,13 +250,8 @@ static void make_sealed(const char *file, text *seed) {
         MUST(store_read(&store, file, error));
     } else {
         MUST(experiment_read(&plan, file, NULL, error));
-        controller *brain = &plan.brain;
-        if (brain->kind == &qtable_kind)
-            give_rows(brain);
-        for (int i = 0; !brain->genes_are_set && brain->gene_specs && i < brain->gene_count; i++)
-            brain->genes[i] = fminf(fmaxf((float)(i % 5 - 2), brain->gene_specs[i].low),
-                                    brain->gene_specs[i].high);
-        controller_save(brain, brain->genes, &store, "controller");
+        scatter_genes(&plan.brain);
+        controller_save(&plan.brain, plan.brain.genes, &store, "controller");
         MUST(ship_prepare(&store, error));
     }
     sealed_pack(&store, seed);
@@ -401,8 +433,8 @@ const fuzz_target fuzz_targets[] = {
      "configs/*.yaml tests/tasks/*.yaml"},
     {"paths", "input.paths", read_paths, "learners/guide_*.c", ""},
     {"log", "input.log", read_log, "train/play_scores.c", "", .mend = mend_log},
-    {"runtime", "input.h5", read_sealed, "runtime/*.c", "tests/fuzz/inputs/config/ship-*",
-     make_sealed, sealed_mend},
+    {"runtime", "input.h5", read_sealed, "runtime/*.c",
+     "tests/fixtures/*/*/best.h5 tests/fuzz/inputs/config/ship-*", make_sealed, sealed_mend},
     {"tree", "input.tree", read_written, "controllers/tree*.c", "configs/*.tree"},
     {"behaviour", "input.yaml", read_written, "controllers/behaviour*.c",
      "configs/behaviours/* tests/behaviours/*.yaml"},

@@ -1,3 +1,0 @@
-task: corridor.c
-controller: qtable
-learner: qlearn

@@ -1,3 +1,0 @@
-task: bowl.c
-controller: vector
-learner: cma
