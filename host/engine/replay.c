@@ -185,6 +185,20 @@ static stampede_status fetch(replayer *self, int buffer, size_t size, arena *poo
                                             error);
 }
 
+// Ends a shape's text within its field, and without a UTF-8 character that the limit cut in two.
+static void end_text(char chars[STAMPEDE_TEXT_BYTES]) {
+    chars[STAMPEDE_TEXT_BYTES - 1] = '\0';
+    if (strlen(chars) < STAMPEDE_TEXT_BYTES - 1)
+        return;
+    int last = STAMPEDE_TEXT_BYTES - 2;
+    while (last > 0 && (chars[last] & 0xc0) == 0x80)
+        last--;
+    const unsigned char lead = (unsigned char)chars[last];
+    const int bytes = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : lead >= 0xc0 ? 2 : 1;
+    if (last + bytes >= STAMPEDE_TEXT_BYTES)
+        chars[last] = '\0';
+}
+
 stampede_status replayer_play(replayer *self, const replay_request *request, replay *played,
                               stampede_error *error) {
     arena *pool = &played->pool;
@@ -207,6 +221,8 @@ stampede_status replayer_play(replayer *self, const replay_request *request, rep
     TRY(fetch(self, SHAPES, (size_t)end.shapes * sizeof(stampede_shape), pool, &copies[SHAPES],
               error));
     ((int32_t *)copies[FRAME_STARTS])[frames] = end.shapes;
+    for (int i = 0; i < end.shapes; i++)
+        end_text(((stampede_shape *)copies[SHAPES])[i].text);
     *played = (replay){.pool = *pool,
                        .ticks = end.ticks,
                        .stride = end.stride,

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "host/report/series.h"
-#include "host/report/shapes.h"
 
 enum {
     MOST_PLOTS = 64, // of each group
@@ -29,7 +28,7 @@ typedef struct {
 } plot_writer;
 
 static bool same_plot(const stampede_shape *a, const stampede_shape *b) {
-    return a->kind == STAMPEDE_SHAPE_PLOT && strncmp(a->text, b->text, sizeof a->text) == 0;
+    return a->kind == STAMPEDE_SHAPE_PLOT && strcmp(a->text, b->text) == 0;
 }
 
 // `index` is a port's or, for the task's own plot, that of a shape with its name.
@@ -94,7 +93,7 @@ static stampede_status add_tasks_own(plot_writer *self) {
             continue;
         json_t *plot;
         firsts[count++] = i;
-        TRY(add_plot(self, OF_TASK, i, shape_text(shape), &plot));
+        TRY(add_plot(self, OF_TASK, i, json_text(shape->text), &plot));
     }
     return STAMPEDE_OK;
 }

@@ -44,17 +44,6 @@ typedef struct {
     stampede_error *error;
 } shape_writer;
 
-json_t *shape_text(const stampede_shape *shape) {
-    char chars[STAMPEDE_TEXT_BYTES];
-    int length = format_into(chars, sizeof chars, "%.*s", STAMPEDE_TEXT_BYTES - 1, shape->text);
-    if (length == STAMPEDE_TEXT_BYTES - 1) {
-        while (length > 0 && (chars[length - 1] & 0xc0) == 0x80)
-            length--;
-        chars[length > 0 && (chars[length - 1] & 0x80) ? length - 1 : length] = '\0';
-    }
-    return json_text(chars);
-}
-
 // A task can write to its canvas's fields, so nothing in a shape is taken on trust.
 static bool is_painted(const stampede_shape *shape) {
     return shape->kind >= 0 && shape->kind < STAMPEDE_SHAPE_PLOT && shape->pane >= 0 &&
@@ -90,7 +79,7 @@ static void find_steps(shape_writer *self) {
 }
 
 static stampede_status place_text(shape_writer *self, const stampede_shape *shape, double *place) {
-    json_t *words = shape_text(shape);
+    json_t *words = json_text(shape->text);
     const char *key = json_string_value(words);
     const json_t *known = key ? json_object_get(self->text_places, key) : NULL;
     const json_int_t found =

@@ -9,7 +9,4 @@
 // frame, so that the page can move it smoothly, and what stands still costs nothing.
 stampede_status shapes_describe(const replay *played, json_t *out, stampede_error *error);
 
-// A shape's text, without a character that the limit on its length cut in two.
-json_t *shape_text(const stampede_shape *shape);
-
 #endif

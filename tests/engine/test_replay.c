@@ -25,7 +25,7 @@ static const char drawn_herd[] =
     "    stampede_draw_number(c, stampede_vec2_of(me->at.x, me->at.y), (float)e->tick,\n"
     "        c->watched ? \"0123456789012345678901234567890123456789ab\" : \"other\", c->colour);\n"
     "    for (int i = 0; e->parameters->most_bumps == 99 && e->tick == 1 && i < 2000; i++)\n"
-    "        stampede_plot(c, \"flood\", 1);\n"
+    "        stampede_plot(c, \"floodé0123456789012345678901234567890é\", 1);\n"
     "}\n";
 
 typedef struct {
@@ -181,6 +181,9 @@ static void shapes_beyond_a_frames_limit_are_counted_and_left_out(void **state) 
     stage *self = open_herd("parameters.most_bumps=99", TWIN);
     replay played = play(self, 0, 0, 0);
     assert_int_equal(played.frame_starts[2] - played.frame_starts[1], MAX_FRAME_SHAPES);
+    // The limit on a text's length falls within its last character.
+    assert_string_equal(played.shapes[played.frame_starts[2] - 1].text,
+                        "floodé0123456789012345678901234567890");
     assert_int_equal(played.lost_shapes, ROCKS + SEATS * 2001 - MAX_FRAME_SHAPES);
     replay_destroy(&played);
     close_stage(self);
