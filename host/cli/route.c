@@ -29,7 +29,8 @@ static stampede_status print_route(const map_trip *trip, const path_finder *foun
                   json_number(trip->listed_length), "cells", cells);
     if (!route)
         return NO_MEMORY(error);
-    json_dumpf(route, stdout, JSON_REAL_PRECISION(10));
+    if (json_dumpf(route, stdout, JSON_REAL_PRECISION(10)) != 0 && !ferror(stdout))
+        status = NO_MEMORY(error);
     json_decref(route);
     return status;
 }
