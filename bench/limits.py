@@ -134,9 +134,10 @@ REFUSALS = [
         lambda n: config(f"a: [&a {'x' * 900_000}{', *a' * n}]"),
         "4096 char",
     ),
+    Case("config tags", 60000, TRAIN, lambda n: {"c.yaml": lines("%TAG !{i}! a", n)}, "64 %TAG"),
     Case("endless config", 1, "train /dev/zero", words="1 MiB"),
     Case("endless table", 1, "infer {configs}/pacesetter.fll /dev/zero", words="128 MiB"),
-    Case("endless level", 1, "route /dev/zero /dev/zero", words="128 MiB"),
+    Case("endless level", 1, "route /dev/zero /dev/zero", words="64 MiB"),
     Case("endless controller", 1, "inspect /dev/zero", words="MiB"),
     Case("endless task", 1, TRAIN, lambda n: config("", "/dev/zero"), "4 MiB"),
     oversized("seats", "seats: 65", "from 1 to 10"),
@@ -177,6 +178,7 @@ REFUSALS = [
         lambda n: "#define D(x) x x\n" + "D(" * n + "1" + ")" * n,
         "1048576 tokens",
     ),
+    bad_task("array", 1 << 28, lambda n: f"struct big {{ float x[{n}]; }};", "65536 elements"),
     bad_task("functions", 10**5, lambda n: lines("int f{i}(void) {{}}", n), "4096 functions"),
     bad_task(
         "senses",
@@ -253,7 +255,7 @@ GROWTH = [
     large_task(
         "lines in a function",
         5000,
-        lambda n: "void f(float x, float y) {\n" + "x = y + 1;\n" * n + "}",
+        lambda n: "void f(const float *x, const float *y) {\n" + "x = y + 1;\n" * n + "}",
     ),
     Case(
         "rows to infer",

@@ -8,7 +8,6 @@
 enum {
     MAX_CELLS_IN_ROW = 1 << 16,
     MAX_TITLE_ROWS = 100,
-    MAX_TABLE_MEBIBYTES = 128,
 };
 
 // The text is left alone, so a copy of this struct is a bookmark, from which another separator can

@@ -6,6 +6,10 @@
 #include "host/base/file.h"
 #include "host/base/name_index.h"
 
+enum {
+    MAX_TAG_LINES = 64
+};
+
 typedef struct {
     arena *pool;
     const char *name, *content;
@@ -241,6 +245,12 @@ static stampede_status read_stream(tree_reader *self, const yaml_item **root) {
 }
 
 static stampede_status read_root(tree_reader *self, const yaml_item **root) {
+    // libyaml compares each of these with all the others.
+    int directives = 0;
+    for (const char *at = self->content; (at = strchr(at, '%')); at++)
+        directives += strncmp(at, "%TAG", 4) == 0;
+    if (directives > MAX_TAG_LINES)
+        return REFUSE(self, "there are more than %d %%TAG lines. Remove them.", MAX_TAG_LINES);
     if (!yaml_parser_initialize(&self->parser))
         return NO_MEMORY(self->error);
     yaml_parser_set_input_string(&self->parser, (const unsigned char *)self->content,

@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "host/base/csv.h"
-#include "host/base/csv_rows.h"
 #include "host/base/file.h"
 #include "host/cli/commands.h"
 #include "host/controllers/open.h"
@@ -48,8 +47,7 @@ static stampede_status read_senses(infer_job *self, const char *path, stampede_e
     for (int i = 0; i < senses->count; i++)
         wanted[i].name = senses->items[i].name;
     csv_table table;
-    TRY(csv_read(&self->pool, path, MEBIBYTES(MAX_TABLE_MEBIBYTES), wanted, senses->count, &table,
-                 error));
+    TRY(csv_read(&self->pool, path, MEBIBYTES(128), wanted, senses->count, &table, error));
     self->rows = (size_t)table.rows;
     if (self->rows * (size_t)self->brain.actions.count > MAX_TABLE_CELLS)
         return BAD_INPUT(

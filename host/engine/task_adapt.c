@@ -6,6 +6,10 @@
 
 #define OWN_PREFIX "task__"
 
+enum {
+    MAX_ARRAY_ELEMENTS = 1 << 16
+};
+
 // What a programmer reaches for, in C or in OpenCL, and what to write in its place.
 static const struct {
     const char *name, *remedy;
@@ -80,6 +84,31 @@ static stampede_status check_declared(const token_list *list, stampede_error *er
             strncmp(at->start, "STAMPEDE_NEAREST", 16) != 0)
             return token_refuse(at, error, "OpenCL reserves the name '%.*s'. Choose another.",
                                 at[2].length, at[2].start);
+    }
+    return STAMPEDE_OK;
+}
+
+// A member or a local lives on a thread's stack, where a huge one would crash the device.
+static stampede_status check_arrays(const token_list *list, stampede_error *error) {
+    int depth = 0;
+    bool is_table = false;
+    for (const token *at = list->tokens; at->length > 0; at++) {
+        depth += token_is(at, "{") - token_is(at, "}");
+        is_table = token_is_among(at, "static STAMPEDE_TABLE") || (is_table && token_is_name(at));
+        if (depth <= 0 || is_table || at->conditional || !token_declares_array(at))
+            continue;
+        double count = 1.0;
+        for (const token *open = at + 1; token_is(open, "["); open = token_closer(open) + 1) {
+            const token *size = open + 1;
+            double length;
+            stampede_error ignored;
+            count *= tokens_evaluate(list, &size, &length, &ignored) == STAMPEDE_OK ? length : 1.0;
+        }
+        if (count > MAX_ARRAY_ELEMENTS)
+            return token_refuse(at, error,
+                                "'%.*s' has more than %d elements, the limit. Move what never "
+                                "changes into a table or a grid.",
+                                at->length, at->start, MAX_ARRAY_ELEMENTS);
     }
     return STAMPEDE_OK;
 }
@@ -183,6 +212,7 @@ stampede_status task_adapt(arena *pool, const char *joined, text *out, stampede_
     TRY(outline_read(pool, joined, &in.outline, error));
     const token_list *list = &in.outline.list;
     TRY(check_declared(list, error));
+    TRY(check_arrays(list, error));
     TRY(count_mentions(&in, error));
     const bool *into_table;
     TRY(task_find_table_pointers(&in.outline, &into_table, error));

@@ -237,7 +237,8 @@ stampede_status tokens_evaluate(const token_list *list, const token **at, double
                                 stampede_error *error) {
     evaluator in = {.list = list, .error = error};
     const token *end = *at;
-    for (int open = 0; end->length > 0 && !strchr(open > 0 ? ";}" : ";}),", end->start[0]); end++) {
+    for (int open = 0; end->length > 0 && !strchr(open > 0 ? ";}]" : ";}]),", end->start[0]);
+         end++) {
         open += token_is(end, "(") - token_is(end, ")");
         TRY(expand(&in, end, 0));
     }

@@ -5,10 +5,17 @@ enum {
 };
 
 typedef struct {
+    const token *declaration; // of the local or parameter that this name means, or null
+    // Of a declaration: the end of its block, and the one that it hides.
+    const token *end, *hidden;
+} binding;
+
+typedef struct {
     const task_outline *outline;
     const task_function *function;
     name_index tables; // all that is declared with a value at file scope
-    name_index sought; // the names for which find_local is worth its time: see note_locals
+    name_index latest; // each name's last declaration in a function, as its token's place
+    binding *bindings; // for each token
     bool *marked;      // for each token: it declares a name that leads into a table
     bool *qualified;   // the result
     bool changed;
@@ -37,17 +44,34 @@ static bool is_declared_here(const finder *in, const token *name) {
            (start == name || token_is_among(name + 1, "= ; , )") || follows_const(in, start));
 }
 
-// The declaration of a local or a parameter that `name` means, if it matters here; or null.
-static const token *find_local(const finder *in, const token *name) {
-    if (name_index_find_exact(&in->sought, name->start, (size_t)name->length) < 0)
-        return NULL;
-    int closed = 0; // blocks that have ended
-    for (const token *at = name; at > in->function->name + 1; at--) {
-        closed += token_is(at, "}") - (closed > 0 && token_is(at, "{"));
-        if (closed == 0 && tokens_match(at, name) && is_declared_here(in, at))
-            return at;
+static binding *binding_of(const finder *in, const token *name) {
+    return &in->bindings[name - in->outline->list.tokens];
+}
+
+// Finds what each name up to `end` means. That is the end of the block which holds `at`.
+static stampede_status bind_names(finder *in, const token *at, const token *end,
+                                  stampede_error *error) {
+    const token_list *list = &in->outline->list;
+    for (; at < end; at++) {
+        if (token_is(at, "{")) {
+            TRY(bind_names(in, at + 1, token_closer(at), error));
+            at = token_closer(at);
+        } else if (token_is_name(at)) {
+            const int place = name_index_find_exact(&in->latest, at->start, (size_t)at->length);
+            const token *meant = place < 0 ? NULL : &list->tokens[place];
+            while (meant && binding_of(in, meant)->end < at)
+                meant = binding_of(in, meant)->hidden;
+            *binding_of(in, at) = (binding){is_declared_here(in, at) ? at : meant, end, meant};
+            meant = binding_of(in, at)->declaration;
+            TRY(name_index_set_exact(list->pool, &in->latest, at->start, (size_t)at->length,
+                                     meant ? (int)(meant - list->tokens) : -1, error));
+        }
     }
-    return NULL;
+    return STAMPEDE_OK;
+}
+
+static const token *find_local(const finder *in, const token *name) {
+    return binding_of(in, name)->declaration;
 }
 
 // The end of the expression that starts here, or its first ?.
@@ -55,10 +79,6 @@ static const token *operand_end(const token *at) {
     while (at->length > 0 && !token_is_among(at, "? : , ; ) ] }"))
         at = token_closer(at)->length > 0 ? token_closer(at) + 1 : token_closer(at);
     return at;
-}
-
-static bool is_table(const finder *in, const token *name) {
-    return name_index_find_exact(&in->tables, name->start, (size_t)name->length) >= 0;
 }
 
 // Whether the expression, given that it is a pointer, points into a table or a string.
@@ -76,7 +96,8 @@ static bool leads_into_table(const finder *in, const token *at) {
         return at->length > 0 && at->start[0] == '"';
     const task_function *called = outline_called(in->outline, at);
     const token *declared = called ? called->name : find_local(in, at);
-    return declared ? in->marked[declared - in->outline->list.tokens] : is_table(in, at);
+    return declared ? in->marked[declared - in->outline->list.tokens]
+                    : name_index_find_exact(&in->tables, at->start, (size_t)at->length) >= 0;
 }
 
 // Marks a declared name, if it is that of a pointer to const. A parameter's array is a pointer.
@@ -161,30 +182,20 @@ static stampede_status read_file_scope(finder *in, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
-// Lists the locals and parameters that could lead into a table, or that hide one.
-static stampede_status note_locals(finder *in, const task_function *function,
-                                   stampede_error *error) {
-    for (const token *at = function->name + 1; at < function->close; at++) {
-        if (token_is_name(at) && is_declared_here(in, at) &&
-            (declarator_start(at) < at || token_is(at + 1, "[") || is_table(in, at)))
-            TRY(name_index_set_exact(in->outline->list.pool, &in->sought, at->start,
-                                     (size_t)at->length, 0, error));
-    }
-    return STAMPEDE_OK;
-}
-
 stampede_status task_find_table_pointers(const task_outline *outline, const bool **qualified,
                                          stampede_error *error) {
     const token_list *list = &outline->list;
     finder in = {.outline = outline, .changed = true};
     in.marked = arena_take(list->pool, (size_t)list->count + 1, sizeof(bool));
     *qualified = in.qualified = arena_take(list->pool, (size_t)list->count + 1, sizeof(bool));
-    if (!in.marked || !in.qualified)
+    in.bindings = arena_take(list->pool, (size_t)list->count + 1, sizeof *in.bindings);
+    if (!in.marked || !in.qualified || !in.bindings)
         return NO_MEMORY(error);
     TRY(read_file_scope(&in, error));
     for (int i = 0; i < outline->count; i++) {
         if (outline->functions[i].open)
-            TRY(note_locals(&in, &outline->functions[i], error));
+            TRY(bind_names(&in, outline->functions[i].name + 2, outline->functions[i].close,
+                           error));
     }
     for (int pass = 0; in.changed && pass < MOST_CALL_DEPTH; pass++) {
         in.changed = false;

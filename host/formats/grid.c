@@ -124,7 +124,7 @@ static stampede_status read_table(arena *pool, csv_rows *in, const char *path, n
 
 static stampede_status read_grid(arena *pool, arena *scratch, const char *path, text *content,
                                  number_grid *grid, stampede_error *error) {
-    TRY(file_read_text(path, MEBIBYTES(MAX_TABLE_MEBIBYTES), content, error));
+    TRY(file_read_text(path, MEBIBYTES(MAX_LEVEL_MEBIBYTES), content, error));
     if (path_ends_with(path, ".map") || map_is_recognised(text_string(content)))
         return map_parse(pool, path, content->chars, grid, error);
     csv_rows in;

@@ -7,7 +7,8 @@
 #include "host/base/arena.h"
 
 enum {
-    MAX_GRID_CELLS = 1 << 24
+    MAX_GRID_CELLS = 1 << 24,
+    MAX_LEVEL_MEBIBYTES = 64, // of a grid, a map or its scenarios
 };
 
 typedef struct {

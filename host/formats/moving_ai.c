@@ -244,7 +244,7 @@ stampede_status map_read_trips(arena *pool, const char *path, const number_grid 
     arena scratch = {0};
     csv_rows in;
     *trips = (map_trip_list){0};
-    stampede_status status = file_read_text(path, MEBIBYTES(MAX_TABLE_MEBIBYTES), &content, error);
+    stampede_status status = file_read_text(path, MEBIBYTES(MAX_LEVEL_MEBIBYTES), &content, error);
     if (status == STAMPEDE_OK)
         status = csv_rows_open(&in, &scratch, text_string(&content), error);
     if (status == STAMPEDE_OK) {

@@ -189,6 +189,8 @@ static void a_bad_declaration_is_refused_with_its_line(void **state) {
         {"struct stampede_parameters { STAMPEDE_GRID(g); STAMPEDE_ROUTE(r, g, 1, 0); };",
          "above 0"},
         {"struct stampede_senses { STAMPEDE_SENSE(dur\xc3\xa9, 0, 1); };", "A-Z, a-z"},
+        {"struct big { float x[1 << 28]; };", "'x' has more than 65536 elements"},
+        {"enum { N = 300 }; void f(void) { float y[N][N]; }", "'y' has more than 65536 elements"},
         {"STAMPEDE_SEATS(1, 1, 65);", "from 1 to 64"},
         {"static float f(float x) { return sinf(x); }", "cannot call sinf"},
         {"#define POWER(x) pow(x, 2)", "stampede_exp"},
