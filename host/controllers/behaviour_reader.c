@@ -4,11 +4,7 @@
 #include "host/base/suggest.h"
 
 stampede_status reader_at(behaviour_reader *in, int line, stampede_status status) {
-    if (status == STAMPEDE_OK)
-        return status;
-    char where[1024];
-    format_into(where, sizeof where, "%s:%d", in->own->files[in->file].name, line);
-    return error_at(status, in->error, where);
+    return error_at_line(status, in->error, in->own->files[in->file].name, line);
 }
 
 void reader_complain(behaviour_reader *in, int line, const char *format, ...) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "host/controllers/tree.h"
+#include "host/formats/word_lines.h"
 
 static bool same_operation(const tree_operation *a, const tree_operation *b) {
     bool same = a->is_test == b->is_test && a->port == b->port && a->count == b->count;
@@ -35,6 +36,9 @@ stampede_status tree_add_operation(controller *self, tree_operation wanted, int 
             return STAMPEDE_OK;
         wanted.place += !wanted.is_test && !known->is_test && known->port == wanted.port;
     }
+    if (strlen(subject->name) > MAX_WORD_BYTES) // its text could not be read back
+        return BAD_INPUT(error, "the name '%.60s...' is too long for a tree. Use up to %d letters.",
+                         subject->name, MAX_WORD_BYTES);
     if (!wanted.is_test)
         TRY(check_value(subject, wanted.numbers[0], error));
     if ((wanted.is_test ? wanted.count : wanted.place) > TREE_MOST_NUMBERS)

@@ -1,6 +1,7 @@
 // Reads the Fuzzy Control Language (FCL). One grammar takes the forms of the IEC, jFuzzyLogic and
 // fuzzylite alike, and the dialect decides only what they mean.
 #include <math.h>
+#include <string.h>
 
 #include "host/formats/rule_syntax.h"
 
@@ -33,7 +34,8 @@ static stampede_status read_title(rule_reader *in, bool (*is_content)(const rule
         const bool called_rule = word_is(in->at, "RULE") && in->at[1].line != line;
         if (is_content(in->at) && !called_rule)
             break;
-        text_add(&joined, "%s%s", joined.length > 0 && in->at->spaced ? " " : "", in->at->word);
+        text_add_bytes(&joined, " ", joined.length > 0 && in->at->spaced ? 1 : 0);
+        text_add_bytes(&joined, in->at->word, strlen(in->at->word));
     }
     *title = joined.failed ? NULL : arena_copy(in->pool, text_string(&joined), joined.length);
     text_destroy(&joined);
@@ -373,15 +375,19 @@ static bool is_section(const rule_token *at) {
 
 // Rules may come before the terms that they name, so they are read last.
 typedef struct {
-    const rule_token **items;
+    const rule_token *at;
+} block_start;
+
+typedef struct {
+    block_start *items;
     int count;
 } block_starts;
 
 // After the word RULEBLOCK.
 static stampede_status put_off_block(rule_reader *in, block_starts *blocks) {
-    const rule_token **added;
+    block_start *added;
     ARENA_APPEND(in->pool, blocks->items, blocks->count, added, in->error);
-    *added = in->at;
+    added->at = in->at;
     while (in->at->word[0] && !word_accept(in, "END_RULEBLOCK"))
         in->at++;
     return STAMPEDE_OK;
@@ -421,7 +427,7 @@ stampede_status fcl_read(rule_reader *in, const char *content) {
     const rule_token *end = in->at;
     int accumulated_by[MAX_FUZZY_VARIABLES] = {0};
     for (int i = 0; i < blocks.count; i++) {
-        in->at = blocks.items[i];
+        in->at = blocks.items[i].at;
         TRY(read_block(in, accumulated_by));
     }
     in->at = end;

@@ -7,11 +7,7 @@
 
 stampede_status rule_base_at(stampede_status status, stampede_error *error, const rule_base *base,
                              int line) {
-    if (status == STAMPEDE_OK)
-        return status;
-    char where[1024];
-    format_into(where, sizeof where, "%s:%d", base->file, line > 0 ? line : 1);
-    return error_at(status, error, where);
+    return error_at_line(status, error, base->file, line > 0 ? line : 1);
 }
 
 // The first word decides, and failing that the file's ending.

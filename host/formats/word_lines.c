@@ -75,10 +75,7 @@ bool line_has_number(const word_line *line, int place, float *value) {
 
 stampede_status lines_at(stampede_status status, const word_lines *in, const word_line *line,
                          stampede_error *error) {
-    char where[1024];
-    if (status != STAMPEDE_OK)
-        format_into(where, sizeof where, "%s:%d", in->file, line ? line->number : 1);
-    return error_at(status, error, where);
+    return error_at_line(status, error, in->file, line ? line->number : 1);
 }
 
 stampede_status lines_refuse(const word_lines *in, const word_line *line, stampede_error *error,

@@ -64,7 +64,7 @@ static void decide(const controller *brain, const float *sensed, float *memory, 
     static float registers[MAX_FUZZY_REGISTERS];
     const fuzzy_program *program = &((const behaviour *)brain->detail)->program;
     float *given = registers + program->decision.constant_count;
-    float results[CHARACTER_WORDS];
+    float results[CHARACTER_WORDS] = {0};
     memcpy(given, sensed, (size_t)program->sense_count * sizeof *given);
     memcpy(given + program->sense_count, memory, (size_t)program->memory_count * sizeof *given);
     controller_express(brain, brain->genes, given + program->sense_count + program->memory_count);

@@ -115,6 +115,13 @@ static void each_limit_is_refused_with_its_line(void **state) {
         controller_destroy(&brain);
         text_destroy(&content);
     }
+    char name[202] = {0};
+    controller brain = {0};
+    assert_refused(open_text(&brain, memset(name, 'a', 201), NULL), ":1:", "up to 200 letters");
+    assert_ok(port_add(&brain.pool, &brain.actions, &(port){name, 0, 1}, &last_error));
+    const tree_operation action = {.numbers = &(const float){1}, .count = 1};
+    assert_refused(tree_add_operation(&brain, action, &(int){0}, &last_error), "up to 200 letters");
+    controller_destroy(&brain);
 }
 
 static stampede_controller *ship_text(const char *content, controller *brain) {

@@ -62,7 +62,8 @@ static void each_limit_is_reached_and_not_passed(void **state) {
         assert_ok(read_repeated(limits[i].parts, limits[i].most));
         assert_refused(read_repeated(limits[i].parts, limits[i].most + 1), limits[i].words);
     }
-    assert_refused(read_repeated(LIST(START "rule: if ", "(", "", ""), 100000), "a:6:", "64 deep");
+    assert_refused(read_repeated(LIST((START "rule: if "), "(", "", ""), 100000),
+                   "a:6:", "64 deep");
     text_destroy(&wide);
     text_destroy(&points);
 }
@@ -70,7 +71,7 @@ static void each_limit_is_reached_and_not_passed(void **state) {
 // Were each joined to a copy of those before it, these would take 30 GB.
 static void comments_are_not_limited(void **state) {
     (void)state;
-    assert_ok(read_repeated(LIST(START, "rule: // off\n", "", ""), 120000));
+    assert_ok(read_repeated(LIST((START), "rule: // off\n", "", ""), 120000));
 }
 
 static stampede_status compile_repeated(const char *const parts[4], int count) {
@@ -85,8 +86,8 @@ static stampede_status compile_repeated(const char *const parts[4], int count) {
 
 static void a_program_that_multiplies_is_refused_by_its_limit(void **state) {
     (void)state;
-    assert_ok(compile_repeated(LIST(START RULE, "rule: if z is b then z is b\n", "", ""), 4095));
-    assert_refused(compile_repeated(LIST(START "activation: Highest 4000\n",
+    assert_ok(compile_repeated(LIST((START RULE), "rule: if z is b then z is b\n", "", ""), 4095));
+    assert_refused(compile_repeated(LIST((START "activation: Highest 4000\n"),
                                          "rule: if x is a then z is b with @\n", "", ""),
                                     4096),
                    "a: it is too large to run", "1,048,576 operations");
@@ -95,7 +96,7 @@ static void a_program_that_multiplies_is_refused_by_its_limit(void **state) {
 static void an_export_that_would_pass_a_limit_is_refused(void **state) {
     (void)state;
     text content = repeated(
-        LIST(FCL "ACCU : MAX;", "RULE # : IF x IS a THEN z IS b;", "END_RULEBLOCK", ""), 4096);
+        LIST((FCL "ACCU : MAX;"), "RULE # : IF x IS a THEN z IS b;", "END_RULEBLOCK", ""), 4096);
     text warnings = {0};
     arena pool = {0};
     rule_base base;
