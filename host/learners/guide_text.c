@@ -119,17 +119,19 @@ static bool find_bins(const paths_reader *self, const word_line *line, int first
 }
 
 // Joins the words from `first` up to `end` in self->label: as they are, or `plainly`, with their
-// numbers as tree_write_step has them.
+// numbers and senses as tree_write_step has them.
 static stampede_status spell(paths_reader *self, const word_line *line, int first, int end,
                              bool plainly) {
     self->label.length = 0;
     for (int at = first; at < end; at++) {
+        const int sense = plainly ? port_find(&self->brain->senses, line->words[at]) : -1;
+        const char *word = sense >= 0 ? self->brain->senses.items[sense].name : line->words[at];
         float number;
         text_add_bytes(&self->label, " ", at > first ? 1 : 0);
         if (plainly && !line_has(line, first, "do") && line_has_number(line, at, &number))
             text_add(&self->label, "%s", show_float(number).chars);
         else
-            text_add_bytes(&self->label, line->words[at], strlen(line->words[at]));
+            text_add_bytes(&self->label, word, strlen(word));
     }
     return text_status(&self->label, self->error);
 }
@@ -197,14 +199,15 @@ static stampede_status read_step(paths_reader *self, const word_line *line, int 
 
 static stampede_status read_heading(paths_reader *self, const word_line *line) {
     const tree_language *language = language_of(self->brain);
-    if (tree_find(language, line->words[1]) < 0) {
+    const int tree = tree_find(language, line->words[1]);
+    if (tree < 0) {
         suggestion hint = {.wanted = line->words[1]};
         for (int i = 0; i < language->tree_count; i++)
             suggestion_offer(&hint, language->names[i]);
         return REFUSE(self, line, "the config has no tree or layer '%.80s'. %s", line->words[1],
                       suggestion_remedy(&hint));
     }
-    TRY(guides_set_for(self->paths, line->words[1], &self->set, self->error));
+    TRY(guides_set_for(self->paths, language->names[tree], &self->set, self->error));
     if (self->set->line > 0)
         return REFUSE(self, line, "line %d already starts the paths of '%s'. Move these there.",
                       self->set->line, self->set->tree);

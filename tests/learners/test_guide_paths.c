@@ -127,7 +127,17 @@ static void a_malformed_file_is_refused_with_its_line(void **state) {
         text_add(&longest, "walk = 1 (1), ");
     assert_refused(follow(*state, longest.chars), "my.paths:1:", "at most 16");
     text_destroy(&longest);
-    assert_ok(follow(*state, "Tree MAIN:\r\n\t-.25<=SIDE_M<0.250(1e-1) do reach(1),\r\n"));
+}
+
+// A run's digest holds this text.
+static void paths_are_the_same_however_they_are_typed(void **state) {
+    assert_ok(follow(*state, "Tree MAIN:\r\n\t-.25<=SIDE_M<0.250(1e-1) do reach(1),\r\n"
+                             "Bearing_Rad<.150 (1) WALK=1_0e-1 (1)"));
+    text written = {0};
+    guides_write(&((nursery *)*state)->guides, &written);
+    assert_string_equal(written.chars, "\ntree main\n  -0.25 <= side_m < 0.25 (0.1), do reach (1)\n"
+                                       "  bearing_rad < 0.15 (1), walk = 1 (1)\n");
+    text_destroy(&written);
 }
 
 // The share of the children whose main tree starts with these lines.
@@ -268,6 +278,7 @@ int main(void) {
         cmocka_unit_test(each_formula_and_threshold_is_the_papers),
         IN_NURSERY(the_door_has_the_papers_22_operations),
         IN_NURSERY(a_malformed_file_is_refused_with_its_line),
+        IN_NURSERY(paths_are_the_same_however_they_are_typed),
         IN_NURSERY(a_new_node_has_the_paths_probabilities),
         IN_NURSERY(a_step_may_cover_several_bins),
         IN_NURSERY(each_operator_follows_the_paths_as_far_as_it_trusts_them),
