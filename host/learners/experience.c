@@ -191,7 +191,7 @@ static stampede_status write_attempts(const experience *to, recollection *held, 
                                       stampede_error *error) {
     const int own = put_first(held, to->world);
     const size_t length = (size_t)to->brain->gene_count;
-    const size_t room = LARGEST_GENES_BYTES / ((length > 0 ? length : 1) * sizeof(float));
+    const size_t room = LARGEST_GENES_BYTES / sizeof(float) / (length > 0 ? length : 1);
     const size_t most = room < (size_t)held->count ? room : (size_t)held->count;
     float *genes = arena_take(&store->pool, most, length * sizeof *genes);
     float *fitness = arena_take(&store->pool, most, sizeof *fitness);

@@ -109,6 +109,19 @@ static bool convert(const controller *brain, bool to_fcl, fuzzy_dialect dialect,
     return able;
 }
 
+// FCL reads the blanks between two words of a title as one.
+static text *squeezed(text *rules) {
+    size_t kept = 0;
+    for (const char *at = rules->chars; *at; at++) {
+        if (!strchr(" \t", *at))
+            rules->chars[kept++] = *at;
+        else if (kept == 0 || rules->chars[kept - 1] != ' ')
+            rules->chars[kept++] = ' ';
+    }
+    rules->chars[rules->length = kept] = '\0';
+    return rules;
+}
+
 static void export_rules(const controller *brain, bool to_fcl, fuzzy_dialect dialect) {
     arena pool = {0};
     text first = {0};
@@ -117,7 +130,7 @@ static void export_rules(const controller *brain, bool to_fcl, fuzzy_dialect dia
     if (convert(brain, to_fcl, dialect, &first)) {
         MUST(rule_base_read(&pool, "exported", first.chars, DIALECT_DETECT, &again, error));
         rule_base_write(&again, &second);
-        require_same(&first, &second);
+        require_same(squeezed(&first), squeezed(&second));
     }
     text_destroy(&first);
     text_destroy(&second);
