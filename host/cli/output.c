@@ -31,8 +31,10 @@ void print_shell_word(const char *word) {
 stampede_status print_json(json_t *object, stampede_error *error) {
     if (!object)
         return NO_MEMORY(error);
-    json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    const int failed = json_dumpf(object, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     json_decref(object);
+    if (failed && !ferror(stdout)) // main explains a write that failed
+        return NO_MEMORY(error);
     printf("\n");
     return STAMPEDE_OK;
 }
