@@ -222,11 +222,11 @@ REFUSALS = [
 ]
 
 GROWTH = [
-    Case("population", 1024, RUNNER + "learner.population={n}"),
+    Case("population", 4096, RUNNER + "learner.population={n}"),
     Case("episodes", 16, RUNNER + "learner.episodes={n}"),
     Case(
         "iterations",
-        100,
+        1000,
         CARTPOLE
         + "learner.episodes=1 --set learner.population=16 --set max_ticks=20 --iterations {n}",
     ),
