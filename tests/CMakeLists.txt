@@ -21,6 +21,10 @@ target_link_libraries(test_support PUBLIC stampede_train PkgConfig::CMOCKA)
 target_include_directories(test_support SYSTEM PUBLIC ${RANDOM123_INCLUDE})
 target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
 
+# Tests run side by side, so a thread that spins while it waits takes its time from another.
+set(environment STAMPEDE=$<TARGET_FILE:stampede> STAMPEDE_SANITIZED=$<BOOL:${STAMPEDE_SANITIZE}>
+  OMP_WAIT_POLICY=passive)
+
 file(GLOB tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.c */test_*.py)
 foreach(file IN LISTS tests)
   string(REGEX REPLACE "/test_(.*)\\..*" "-\\1" name ${file})
@@ -31,7 +35,6 @@ foreach(file IN LISTS tests)
   else()
     add_test(NAME ${name} COMMAND ${STAMPEDE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
   endif()
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900
-    ENVIRONMENT "STAMPEDE=$<TARGET_FILE:stampede>;STAMPEDE_SANITIZED=$<BOOL:${STAMPEDE_SANITIZE}>")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT "${environment}")
 endforeach()
 add_subdirectory(fuzz)

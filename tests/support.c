@@ -67,12 +67,24 @@ stampede_compute compute_with(int lanes) {
     return (stampede_compute){.device = STAMPEDE_BEST_DEVICE, .lanes = lanes};
 }
 
+int lanes_or_twin(int lanes) {
+    const char *full = getenv("STAMPEDE_FULL_TESTS");
+    return full && strcmp(full, "1") == 0 ? lanes : TWIN;
+}
+
+// PoCL takes half a second to read its library, and keeps it only while some device is open.
+void open_engine(engine *device, stampede_compute compute) {
+    static engine held;
+    if (!held.on && compute.backend == STAMPEDE_BACKEND_OPENCL)
+        assert_ok(engine_open(&held, &compute, &last_error));
+    assert_ok(engine_open(device, &compute, &last_error));
+}
+
 void infer_rows(const controller *brain, int lanes, const float *senses, size_t rows,
                 float *actions) {
-    const stampede_compute compute = compute_with(lanes);
     engine device = {0};
     inference run = {0};
-    assert_ok(engine_open(&device, &compute, &last_error));
+    open_engine(&device, compute_with(lanes));
     assert_ok(inference_create(&run, &device, brain, &last_error));
     assert_ok(inference_send(&run, senses, rows, &last_error));
     assert_ok(inference_run(&run, actions, rows, &last_error));
@@ -84,7 +96,7 @@ uint32_t *record_episodes(const scenario *world, const controller *brain, stampe
                           uint32_t episodes) {
     engine device = {0};
     rollout *played = NULL;
-    assert_ok(engine_open(&device, &compute, &last_error));
+    open_engine(&device, compute);
     assert_ok(rollout_create(&device, world, brain, &played, &last_error));
     uint32_t *records = calloc(episodes, rollout_record_words(played) * sizeof *records);
     const rollout_request request = {brain->genes, 1, episodes, 1,

@@ -47,6 +47,10 @@ double test_uniform(double low, double high);
 // The default device, with `lanes` lanes (0 for its best); or the plain-C twin.
 #define TWIN (-1)
 stampede_compute compute_with(int lanes);
+// For what is the same on every backend: the device's lanes under `./run test --full`, and
+// otherwise TWIN, which compiles several times sooner.
+int lanes_or_twin(int lanes);
+void open_engine(engine *device, stampede_compute compute);
 
 // Runs the controller on rows of senses.
 void infer_rows(const controller *brain, int lanes, const float *senses, size_t rows,

@@ -10,8 +10,6 @@ TABLE = ROOT / "tests/tasks/corridor-qtable.yaml"
 NETWORK = ROOT / "tests/tasks/corridor-qnet.yaml"
 CELLS = 6
 CHOICES = list(itertools.product((-1, 1), (0, 1, 2)))
-# Most tests are about what is computed, which is the same everywhere, and cc compiles fastest.
-TWIN = ["--backend", "c"]
 
 
 def step(cell, choice):

@@ -1,6 +1,6 @@
 """Plays the example game without a window, in step with `stampede breed --once`.
 
-As a program it prints the table in docs/play.md: pasture.py [SEEDS [ROUNDS [KEY=VALUE]...]]
+As a program it prints the table in docs/results.md: pasture.py [SEEDS [ROUNDS [KEY=VALUE]...]]
 """
 
 import json
@@ -11,16 +11,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import ROOT, STAMPEDE, sets
+from support import ROOT, STAMPEDE, sets, stampede
 
 HEADLESS = Path(STAMPEDE).parent / "docs/examples/pasture/pasture-headless"
 RULES = ROOT / "docs/examples/pasture/sheep.fll"
 ROUND_S = 7.5  # long enough to notice a generation, load it and log one segment of each sheep
-
-
-def stampede(*arguments):
-    command = [STAMPEDE, *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 class Game(subprocess.Popen):

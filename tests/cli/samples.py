@@ -1,10 +1,12 @@
-"""Small trained controllers of every kind, for the tests of what games use."""
+"""Small trained controllers of every kind, and a game that plays them."""
 
 import re
 from pathlib import Path
 
-from support import FUZZY, HERD, ROOT, RUNNER, SMALL, sets
+from support import FUZZY, HERD, ROOT, RUNNER, SANITIZED, SMALL, STAMPEDE, sets
 
+BUILD = Path(STAMPEDE).parent
+STRICT = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
 RUNNER_TASK = ROOT / "kernels/tasks/runner.c"
 RACER = ROOT / "tests/behaviours/racer.yaml"
 OPENER = ROOT / "configs/door.tree"
@@ -90,15 +92,25 @@ def all_kinds(case):
     return re.findall(r"^## `controller`, kind `(\w+)`", case.call("help", "config")[0], re.M)
 
 
-def train_samples(case, kinds=None):
+def train_samples(case, kinds=None, of_each=None):
     """Trains each into a folder of its name, and gives the names and the tasks' files. A kind that
     the program has and SAMPLES lacks is an error."""
     Path("moody.fll").write_text(MOODY)
     trained = []
     for kind in kinds or all_kinds(case):
-        for name, config, settings, task in SAMPLES[kind]:
+        for name, config, settings, task in SAMPLES[kind][:of_each]:
             case.call(
                 "train", config, *settings, "--iterations", 4, "--out", name, "--backend", "c"
             )
             trained.append((name, task))
     return trained
+
+
+def build_game(case, task, *flags):
+    """With a game's ordinary flags, under which a compiler would fuse a * b + c."""
+    paths = ["-I.", f"-I{ROOT}", f"-I{ROOT}/include", f'-DTASK="{task}"']
+    flags = [*flags, *(["-fsanitize=address,undefined"] if SANITIZED else [])]
+    library = ["-x", "none", BUILD / "host/runtime/libstampede_runtime.a", "-lm"]
+    source = ROOT / "tests/runtime/game.c"
+    compiler = ["c++" if "c++" in flags else "cc", "-O2", "-march=native"]
+    case.shell(*compiler, *STRICT, *paths, *flags, source, *library, "-o", "game")

@@ -1,4 +1,8 @@
-"""What the command-line tests share. Each test works in a scratch folder of its own."""
+"""What the command-line tests share. Each test works in a scratch folder of its own.
+
+`./run test` runs a quick tier, with a case of every behaviour. `./run test --full` adds the other
+cases, and the long runs.
+"""
 
 import csv
 import json
@@ -13,6 +17,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 STAMPEDE = os.environ.get("STAMPEDE", str(ROOT / "build/stampede"))
 SANITIZED = os.environ.get("STAMPEDE_SANITIZED") == "1"
+FULL = os.environ.get("STAMPEDE_FULL_TESTS") == "1"
+TWIN = ["--backend", "c"]
 RUNNER = ROOT / "configs/runner-ga.yaml"
 FUZZY = ROOT / "configs/runner-fuzzy.yaml"
 PACESETTER = ROOT / "configs/pacesetter.fll"
@@ -20,12 +26,27 @@ DIAL = ROOT / "tests/tasks/dial.yaml"
 HERD = ROOT / "tests/tasks/herd.yaml"
 SCOUT = ROOT / "tests/tasks/scout.yaml"
 
+full_only = unittest.skipUnless(FULL, "it is in the full tier")
+# For a long test that alone reaches some of the host's code.
+full_or_sanitized = unittest.skipUnless(FULL or SANITIZED, "it is in the full tier")
+
+
+def tier(quick, full):
+    return full if FULL else quick
+
 
 def sets(*settings):
     return [word for setting in settings for word in ("--set", setting)]
 
 
 SMALL = sets("learner.population=150", "learner.episodes=9", "validation.episodes=50")
+
+
+def stampede(*arguments):
+    """Gives a command's JSON, where there is no test case."""
+    done = subprocess.run([STAMPEDE, *map(str, arguments), "--json"], capture_output=True)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def snapshot(folder):
@@ -87,3 +108,14 @@ class Case(unittest.TestCase):
     def copy_tasks(self):
         shutil.copytree(ROOT / "tests/tasks", "my tâsks")
         return Path("my tâsks")
+
+
+class TwinCase(Case):
+    """For what is the same on every backend. The full tier uses the device, and the quick one the
+    plain-C twin, which compiles several times sooner."""
+
+    def start(self, *arguments, **options):
+        chosen = {"--backend", "--lanes", "--device"} & set(arguments)
+        if not FULL and not chosen and arguments[0] in ("train", "eval", "infer", "report"):
+            arguments = (arguments[0], *TWIN, *arguments[1:])
+        return super().start(*arguments, **options)

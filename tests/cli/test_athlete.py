@@ -7,7 +7,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from support import ROOT, RUNNER, STAMPEDE, Case, sets
+from support import ROOT, RUNNER, STAMPEDE, Case, TwinCase, full_only, sets
 
 os.environ["STAMPEDE"] = STAMPEDE
 sys.path.append(str(ROOT / "bench"))
@@ -32,6 +32,7 @@ def parameter(folder, name):
 
 
 class Records(Case):
+    @full_only
     def test_five_records_give_the_other_seven_and_the_splits(self):
         given = [row["distance"] for row in rows(ROOT / "configs/athlete-records.csv")]
         self.assertEqual(given, ["100 m", "400 m", "1500 m", "5000 m", "marathon"])
@@ -58,7 +59,7 @@ class Records(Case):
         self.assertEqual(records.SPLITS, splits)
 
 
-class OwnTimes(Case):
+class OwnTimes(TwinCase):
     def setUp(self):
         super().setUp()
         Path("me.yaml").write_text(CONFIG)

@@ -6,11 +6,9 @@ import unittest
 from pathlib import Path
 
 import h5py
-import test_games
-from samples import RACER
-from support import PACESETTER, ROOT, RUNNER, SANITIZED, Case, sets, snapshot
+from samples import RACER, build_game
+from support import PACESETTER, ROOT, RUNNER, TWIN, Case, full_only, sets, snapshot
 
-TWIN = ["--backend", "c"]
 FEW = sets("learner={population: 6, episodes: 3}", "validation.episodes=8")
 
 CORRIDOR = ROOT / "tests/tasks/corridor.c"
@@ -56,7 +54,7 @@ class Behaviour(Case):
     def digest(self, *arguments):
         return self.result("eval", *arguments, "--episodes", 300)["digest"]
 
-    @unittest.skipIf(SANITIZED, "it shows nothing that the other tests do not")
+    @full_only
     def test_the_examples_beat_their_starting_values(self):
         for name, file in (("guard-behaviour", "guard"), ("guard-planner", "planner")):
             config = ROOT / f"configs/{name}.yaml"
@@ -105,7 +103,7 @@ class Behaviour(Case):
         self.call("export", "run", "--world", "-o", "world.h")
         self.call("export", "run", "-o", "brain.h")
         for flags in (["-DFROM_HEADER", '-DBRAIN_SENSE_NAMES="cell","seat"'], []):
-            test_games.Games.build_game(self, CORRIDOR, *flags)
+            build_game(self, CORRIDOR, *flags)
             self.assertEqual(self.shell("./game", 300, "run/best.h5").strip(), wanted)
         self.assertEqual(self.shell("./game", 300, "again.h5").strip(), wanted)
 

@@ -6,7 +6,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import ROOT, Case, sets
+from support import FULL, ROOT, SANITIZED, Case, sets
 
 TASK = """#include <stampede/task.h>
 STAMPEDE_MAX_TICKS(20);
@@ -263,7 +263,7 @@ class Check(Case):
         self.assertGreaterEqual(len(configs), 6)
         # The lane loops of these are a step of CI's own.
         quick = {**os.environ, "CLANG": "none"}
-        for config in configs.values():
+        for config in configs.values() if FULL or SANITIZED else [configs["runner"]]:
             arguments = ("check", config, "--backend", "c", "--episodes", 8)
             self.assertEqual(self.result(*arguments, env=quick)["findings"], [], config)
 

@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import DIAL, PACESETTER, ROOT, RUNNER, STAMPEDE, Case
+from support import DIAL, FULL, PACESETTER, ROOT, RUNNER, STAMPEDE, TWIN, Case, full_or_sanitized
 
 
 class Commands(Case):
@@ -60,25 +60,32 @@ class Commands(Case):
         devices = self.result("devices")
         self.assertEqual(devices["devices"][devices["default"]]["self_test"], "passed")
 
-    def test_bench_compares_each_case_with_its_baseline(self):
-        bench = self.result("bench")
-        names = ["runner-mlp", "physiology-step", "fuzzy-inference", "mlp-forward", "ga-breeding"]
-        self.assertLessEqual(set(names), {case["name"] for case in bench["cases"]})
+    def bench(self, *options):
+        bench = self.result("bench", *options)
         self.assertTrue(bench["device"])
         for case in bench["cases"]:
             self.assertAlmostEqual(case["ratio"], case["rate"] / case["baseline_rate"], places=5)
             self.assertTrue(case["unit"].endswith("/s"))
-        cases = {case["name"]: case for case in bench["cases"]}
-        wide, ceilings = cases["wide-network"], bench["ceilings"]
-        weights = 6 * 64 + 64 * 64 + 64 * 5
-        share = wide["rate"] * weights / ceilings["multiply_adds_per_s"]
-        self.assertAlmostEqual(wide["multiply_add_share"], share, places=5)
+        return bench
+
+    @full_or_sanitized
+    def test_bench_compares_each_case_with_its_baseline(self):
+        cases = {case["name"]: case for case in self.bench()["cases"]}
+        names = ["runner-mlp", "physiology-step", "fuzzy-inference", "mlp-forward", "ga-breeding"]
+        self.assertLessEqual(set(names), set(cases))
         self.assertIsNone(cases["ga-breeding"]["multiply_add_share"])
 
-        Path("earlier.json").write_text(json.dumps(bench), encoding="utf-16")
-        (again,) = self.result("bench", "--case=ga-breeding", "--compare=earlier.json")["cases"]
-        change = again["rate"] / cases["ga-breeding"]["rate"] - 1
-        self.assertAlmostEqual(again["rate_change"], change, places=5)
+    def test_bench_compares_a_case_with_the_ceiling_and_an_earlier_result(self):
+        one = ["--case=wide-network", "--threads=1"]
+        earlier = self.bench(*one) if FULL else {"cases": [{"name": "wide-network", "rate": 5e6}]}
+        Path("earlier.json").write_text(json.dumps(earlier), encoding="utf-16")
+        bench = self.bench(*one, "--compare=earlier.json")
+        (wide,) = bench["cases"]
+        weights = 6 * 64 + 64 * 64 + 64 * 5
+        share = wide["rate"] * weights / bench["ceilings"]["multiply_adds_per_s"]
+        self.assertAlmostEqual(wide["multiply_add_share"], share, places=5)
+        change = wide["rate"] / earlier["cases"][0]["rate"] - 1
+        self.assertAlmostEqual(wide["rate_change"], change, places=5)
         Path("earlier.json").write_text('{"cases":\n[')
         self.refused(["bench", "--compare=earlier.json"], "earlier.json:2")
 
@@ -130,6 +137,25 @@ class Commands(Case):
         self.refused(
             ["eval", "runs/dial", "--backend", "c"], "no-such-compiler", status=1, env=without
         )
+
+    def test_the_c_backend_compiles_a_source_once_for_each_compiler(self):
+        compiler = Path("counting-cc").resolve()
+        compiler.write_text('#!/bin/sh\necho "$@" >>calls\nexec cc $MORE "$@"\n')
+        compiler.chmod(0o755)
+        env = {**os.environ, "CC": str(compiler), "XDG_CACHE_HOME": os.getcwd()}
+
+        def train(*options, **more):
+            Path("calls").write_text("")
+            run = self.result("train", DIAL, *TWIN, "--overwrite", *options, env=env | more)
+            return Path("calls").read_text().count("-O3"), run["digest"]
+
+        compiled, digest = train()
+        self.assertEqual((compiled, train()), (1, (0, digest)))
+        self.assertEqual(train("--set", "max_ticks=3")[0], 1)
+        self.assertEqual(train(MORE="-DANOTHER_VERSION"), (1, digest))
+        # Code is never loaded from a folder that others can reach.
+        os.chmod("stampede/compiled", 0o777)
+        self.assertEqual(train(), (1, digest))
 
     def test_a_home_that_cannot_be_written_is_no_obstacle(self):
         Path("file").touch()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from support import DIAL, FUZZY, SMALL, Case, metrics, sets, wait_for
+from support import DIAL, FUZZY, SMALL, TwinCase, metrics, sets, wait_for
 from test_vector import TRAIN, dataset, write_knobs
 
 MEMORY = sets("learner.experience=new/memory.h5")
@@ -18,7 +18,7 @@ def remembered(name):
     return dataset(f"experience/{name}", "new/memory.h5")
 
 
-class Experience(Case):
+class Experience(TwinCase):
     def setUp(self):
         super().setUp()
         write_knobs()

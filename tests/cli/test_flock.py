@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import ROOT, SANITIZED, Case, sets
+from support import ROOT, Case, sets, tier
 
 FLOCK = ROOT / "configs/flock-ga.yaml"
 SMALL = sets("learner.episodes=4", "validation.episodes=16")
@@ -14,7 +14,7 @@ class Flock(Case):
         self.call("train", FLOCK, *SMALL, *unchanged, "--out", "start")
         self.assertIn("separation_weight: 1.5\n", self.call("inspect", "start")[0])
         start = self.result("eval", "start", "--episodes", 100)
-        for seed in (1,) if SANITIZED else (1, 2):
+        for seed in tier([1], [1, 2]):
             self.call("train", FLOCK, *SMALL, "--seed", seed, "--iterations", 10, "--overwrite")
             tuned = self.result("eval", "runs/flock-ga", "--episodes", 100)
             self.assertGreater(tuned["metrics"]["alignment"], 0.9)

@@ -5,14 +5,11 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import DIAL, ROOT, Case, metrics, sets, snapshot
-
-TWIN = ["--backend", "c"]
-TABLE = ROOT / "tests/tasks/corridor-qtable.yaml"
-QNET = ROOT / "tests/tasks/corridor-qnet.yaml"
+from corridor import NETWORK, TABLE
+from support import DIAL, TWIN, TwinCase, metrics, sets, snapshot
 
 
-class From(Case):
+class From(TwinCase):
     def test_actions_start_unchanged_when_the_task_gains_a_sense(self):
         folder = self.copy_tasks()
         train = ["train", folder / "dial.yaml", *TWIN]
@@ -39,7 +36,7 @@ class From(Case):
             (DIAL, []),
             (DIAL, ["learner={kind: cma, step_size: 0.01}"]),
             (TABLE, ["learner.temperature=0.02"]),
-            (QNET, ["learner.temperature=0.02"]),
+            (NETWORK, ["learner.temperature=0.02"]),
         ]
         for config, settings in cases:
             with self.subTest(config=config.name, settings=settings):
@@ -56,7 +53,7 @@ class From(Case):
                 self.assertIn("does not read --from", said)
 
     def test_a_start_that_is_refused_changes_nothing(self):
-        train = ["train", QNET, "--out", "run", "--iterations", 1]
+        train = ["train", NETWORK, "--out", "run", "--iterations", 1]
         self.call(*train)
         before = snapshot("run")
         Path("cut.h5").write_bytes(before["best.h5"][:-9])
@@ -64,7 +61,7 @@ class From(Case):
         self.refused([*train, "missing.h5"], "missing.h5")
         self.refused([*train, "cut.h5"], "cut.h5")
         wide = sets("controller.hidden=2")
-        self.call("train", QNET, *wide, "--iterations", 1, "--out", "wide", *TWIN)
+        self.call("train", NETWORK, *wide, "--iterations", 1, "--out", "wide", *TWIN)
         self.refused([*train, "wide", *wide, *sets("learner.grow_every=2")], "start afresh")
         self.assertEqual(snapshot("run"), before)
 

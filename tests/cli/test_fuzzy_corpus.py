@@ -7,7 +7,7 @@ import re
 import unittest
 from pathlib import Path
 
-from support import Case
+from support import TwinCase
 
 CORPUS = Path(os.environ.get("STAMPEDE_CORPUS", "")) / "fuzzy"
 
@@ -18,7 +18,7 @@ def table(path, **options):
 
 
 @unittest.skipUnless(os.environ.get("STAMPEDE_CORPUS"), "skipped: STAMPEDE_CORPUS is not set")
-class Corpus(Case):
+class Corpus(TwinCase):
     def check(self, entry):
         path = CORPUS / entry["file"]
         result = self.result("infer", path, path.with_suffix(".in.csv"))

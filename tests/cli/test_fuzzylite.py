@@ -1,4 +1,4 @@
-"""Fuzzy inference on the device against the fuzzylite program, which works in float64."""
+"""Fuzzy inference against the fuzzylite program, which works in float64."""
 
 import math
 import random
@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import PACESETTER, Case
+from support import PACESETTER, TwinCase
 
 SETS = [
     "Ramp 7 2",
@@ -80,7 +80,7 @@ def block(name, rules=RULES, **settings):
 
 
 @unittest.skipUnless(shutil.which("fuzzylite"), "skipped: the fuzzylite program is not installed")
-class Fuzzylite(Case):
+class Fuzzylite(TwinCase):
     def setUp(self):
         super().setUp()
         draw = random.Random(4)

@@ -4,7 +4,7 @@ import unittest
 
 import h5py
 import numpy as np
-from support import DIAL, Case, metrics, sets
+from support import DIAL, TwinCase, metrics, sets
 
 HALL = sets("learner.population=4", "learner.elites=0", "learner.hall_of_fame=2")
 
@@ -14,7 +14,7 @@ def learner(folder):
         return file["learner/population"][:], file["learner/fitness"][:]
 
 
-class Ga(Case):
+class Ga(TwinCase):
     def test_the_hall_holds_the_best_of_all_earlier_generations(self):
         seen = []
         for total in range(1, 9):

@@ -7,27 +7,30 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from samples import RUNNER_TASK, train_samples
-from support import DIAL, PACESETTER, ROOT, RUNNER, SANITIZED, SCOUT, STAMPEDE, Case, sets
+from samples import RUNNER_TASK, STRICT, build_game, train_samples
+from support import (
+    DIAL,
+    FULL,
+    PACESETTER,
+    ROOT,
+    RUNNER,
+    SANITIZED,
+    SCOUT,
+    TWIN,
+    TwinCase,
+    full_only,
+    sets,
+    tier,
+)
 
-BUILD = Path(STAMPEDE).parent
-STRICT = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
-EPISODES = 1000 if SANITIZED else 10000
+EPISODES = tier(1000, 10000)
 
 
-class Games(Case):
-    def build_game(self, task, *flags):
-        """With a game's ordinary flags, under which a compiler would fuse a * b + c."""
-        paths = ["-I.", f"-I{ROOT}", f"-I{ROOT}/include", f'-DTASK="{task}"']
-        flags = [*flags, *(["-fsanitize=address,undefined"] if SANITIZED else [])]
-        library = ["-x", "none", BUILD / "host/runtime/libstampede_runtime.a", "-lm"]
-        source = ROOT / "tests/runtime/game.c"
-        compiler = ["c++" if "c++" in flags else "cc", "-O2", "-march=native"]
-        self.shell(*compiler, *STRICT, *paths, *flags, source, *library, "-o", "game")
-
+class Games(TwinCase):
     def test_every_kind_gives_the_trainers_digest(self):
         self.call("export", PACESETTER, "--config", RUNNER, "-o", "rival.h5")
-        for name, task in train_samples(self):
+        built = None
+        for name, task in train_samples(self, of_each=None if FULL or SANITIZED else 1):
             with self.subTest(name=name):
                 wanted = self.result("eval", name, "--episodes", EPISODES)["digest"]
                 self.call("export", name, "--world", "-o", "world.h")
@@ -38,8 +41,15 @@ class Games(Case):
                 play = ["./game", EPISODES, f"{name}/best.h5"] + ["rival.h5"] * (
                     task == RUNNER_TASK
                 )
-                for flags in ([], ["-DFROM_HEADER", f"-DBRAIN_SENSE_NAMES={senses}"]):
-                    self.build_game(task, *flags)
+                world = task, Path("world.h").read_text()
+                if world != built:
+                    build_game(self, task)
+                    built = world
+                self.assertEqual(self.shell(*play).strip(), wanted)
+                # test_behaviour.py has a header in which every kind acts.
+                if FULL or SANITIZED:
+                    build_game(self, task, "-DFROM_HEADER", f"-DBRAIN_SENSE_NAMES={senses}")
+                    built = None
                     self.assertEqual(self.shell(*play).strip(), wanted)
 
     def test_rays_neighbours_and_ranges_give_the_trainers_digest_in_c99_and_in_cpp(self):
@@ -50,17 +60,17 @@ class Games(Case):
             "learner={population: 4, episodes: 1}",
         )
         c99, cpp = ["-std=c99", "-pedantic"], ["-x", "c++", "-std=c++17"]
-        for config, settings, task, languages in (
+        cases = [
             (SCOUT, [], SCOUT.with_suffix(".c"), [c99, cpp]),
             (ROOT / "configs/flock-ga.yaml", flock, ROOT / "kernels/tasks/flock.c", [c99]),
-        ):
-            twin = ["--backend", "c"]
-            self.call("train", config, *settings, *twin, "--iterations", 2, "--out", task.stem)
-            wanted = self.result("eval", task.stem, "--episodes", 500, *twin)["digest"]
+        ]
+        for config, settings, task, languages in tier(cases[:1], cases):
+            self.call("train", config, *settings, *TWIN, "--iterations", 2, "--out", task.stem)
+            wanted = self.result("eval", task.stem, "--episodes", 500, *TWIN)["digest"]
             self.call("export", task.stem, "--world", "-o", "world.h")
             for language in languages:
                 with self.subTest(task=task.name, language=language):
-                    self.build_game(task, *language)
+                    build_game(self, task, *language)
                     self.assertEqual(
                         self.shell("./game", 500, f"{task.stem}/best.h5").strip(), wanted
                     )
@@ -103,13 +113,13 @@ class Games(Case):
         task = self.copy_tasks() / "dial.c"
         self.call("train", DIAL, "--backend", "c")
         self.call("export", "runs/dial", "--world", "-o", "world.h")
-        self.build_game(task)
+        build_game(self, task)
         with self.assertRaisesRegex(AssertionError, "Fast maths"):
-            self.build_game(task, "-ffast-math")
+            build_game(self, task, "-ffast-math")
         added = "struct stampede_parameters { STAMPEDE_PARAMETER(speed, 1, 0, 2);"
         task.write_text(task.read_text().replace("struct stampede_parameters {", added))
         with self.assertRaisesRegex(AssertionError, "export_its_world_again"):
-            self.build_game(task)
+            build_game(self, task)
 
     def test_resealing_renews_the_known_answers(self):
         self.call("train", DIAL, "--backend", "c")
@@ -133,7 +143,7 @@ class Games(Case):
         self.refused(["export", "runs/dial", "-o", "3d.h"], "start its name with a letter")
         self.refused(["export", "runs/dial", "-o", "e.h5", "--world"], "End the name with .h")
 
-    @unittest.skipIf(SANITIZED, "it builds a runtime of its own")
+    @full_only
     def test_another_project_uses_the_installed_runtime(self):
         # The trainer's libraries are hidden, and the installed folder is moved.
         hidden = [

@@ -2,8 +2,8 @@
 
 import unittest
 
-import test_games
-from support import ROOT, Case, metrics, sets
+from samples import build_game
+from support import FULL, ROOT, Case, full_only, metrics, sets
 
 GA = ROOT / "configs/jump-ga.yaml"
 PAPER = ROOT / "configs/jump-paper.yaml"
@@ -15,13 +15,16 @@ class Jump(Case):
         played = self.result("eval", "run", "--episodes", 40)
         self.assertTrue(0.4 < played["metrics"]["rise_m"] < 1.2, played)
         self.assertGreaterEqual(played["metrics"]["balanced"], 0.9)
+        if not FULL:
+            return
         fine = ["--backend", "c", *sets("parameters.tick_s=0.0005")]
         fine = self.result("eval", "run", "--episodes", 40, *fine)["metrics"]["rise_m"]
         self.assertAlmostEqual(fine / played["metrics"]["rise_m"], 1, delta=0.02)
         self.call("export", "run", "--world", "-o", "world.h")
-        test_games.Games.build_game(self, ROOT / "kernels/tasks/jump.c")
+        build_game(self, ROOT / "kernels/tasks/jump.c")
         self.assertEqual(self.shell("./game", 40, "run/best.h5").strip(), played["digest"])
 
+    @full_only
     def test_the_papers_run_stops_at_the_target_resumes_and_gains_by_memory(self):
         without = remembering = 0
         for seed in (1, 2, 3):

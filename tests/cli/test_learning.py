@@ -5,20 +5,10 @@ import unittest
 
 import h5py
 import numpy as np
-from support import DIAL, FUZZY, RUNNER, SANITIZED, Case, metrics, sets
+from support import DIAL, FUZZY, RUNNER, Case, TwinCase, full_only, metrics, sets
 
 
-class Learning(Case):
-    def test_the_network_beats_the_pacesetters(self):
-        self.call("train", RUNNER)
-        judged = self.result("eval", "runs/runner-ga", "--episodes", 20000)
-        self.assertGreaterEqual(judged["success_rate"], 0.95)
-
-    def test_the_rule_grid_beats_the_pacesetters(self):
-        self.call("train", FUZZY, "--iterations", 40)
-        judged = self.result("eval", "runs/runner-fuzzy", "--episodes", 20000)
-        self.assertGreaterEqual(judged["success_rate"], 0.80)
-
+class Learning(TwinCase):
     def test_every_selection_learns(self):
         for selection in ("tournament", "roulette", "truncation"):
             for seed in (1, 2, 3):
@@ -81,7 +71,20 @@ class Learning(Case):
         self.assertEqual(resumed["steps"], 2**32 - 5 + first)
         self.assertEqual(metrics("runs/dial")[-1]["steps"], str(resumed["steps"]))
 
-    @unittest.skipIf(SANITIZED, "a sanitizer's own memory would be counted")
+
+class OnTheDevice(Case):
+    @full_only
+    def test_the_network_beats_the_pacesetters(self):
+        self.call("train", RUNNER)
+        judged = self.result("eval", "runs/runner-ga", "--episodes", 20000)
+        self.assertGreaterEqual(judged["success_rate"], 0.95)
+
+    def test_the_rule_grid_beats_the_pacesetters(self):
+        self.call("train", FUZZY, "--iterations", 40)
+        judged = self.result("eval", "runs/runner-fuzzy", "--episodes", 20000)
+        self.assertGreaterEqual(judged["success_rate"], 0.80)
+
+    @full_only
     def test_a_population_of_100_000_fits_in_1_gb(self):
         large = sets("learner.population=100_000", "learner.episodes=4")
         for total in (2, 3):

@@ -3,10 +3,9 @@
 import unittest
 from pathlib import Path
 
-from support import ROOT, Case, sets
+from support import ROOT, TWIN, Case, sets
 
 RECALL = ROOT / "tests/tasks/recall.yaml"
-TWIN = ["--backend", "c"]
 
 
 class Memory(Case):

@@ -4,7 +4,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import ROOT, Case
+from support import ROOT, Case, tier
 
 TASKS = ROOT / "tests/tasks"
 HAS_CLANG = any(shutil.which(f"clang-{version}") for version in range(11, 31))
@@ -21,7 +21,7 @@ class OrdinaryC(Case):
         self.assertIn("the same bits", self.check("idioms")["parts"]["device"]["outcome"])
 
     def test_three_games_pass_the_check(self):
-        for name in ("lander", "platformer", "football"):
+        for name in tier(["lander"], ["lander", "platformer", "football"]):
             self.assertEqual(self.check(name, "--backend", "c")["findings"], [], name)
 
     def test_loops_that_would_take_minutes_to_unroll_stay_loops(self):

@@ -6,7 +6,7 @@ import re
 import unittest
 from pathlib import Path
 
-from support import Case, sets
+from support import FULL, SANITIZED, TwinCase, sets
 
 SMALL = {
     "ga": "population: 4",
@@ -15,6 +15,15 @@ SMALL = {
     "gp": "population: 4",
     "qlearn": "self_play: 0",
     "qnet": "updates: 2, replay: 50",
+}
+# The quick tier trains each controller on one task, with every learner.
+SAMPLED = {
+    "mlp": "runner",
+    "qtable": "runner",
+    "fuzzy": "athlete",
+    "vector": "athlete",
+    "tree": "door",
+    "behaviour": "runner",
 }
 
 
@@ -38,7 +47,7 @@ def allowed(choices, controller, learner):
     return learner != "qnet" or (choices > 0 and controller == "mlp")
 
 
-class Pairings(Case):
+class Pairings(TwinCase):
     def test_each_trains_or_is_refused_with_a_reason(self):
         page = self.call("help", "config")[0]
         tasks = re.findall(r"`(\w+)`", re.search(r"^\| `task` \| (.*?) \|", page, re.M)[1])
@@ -47,6 +56,8 @@ class Pairings(Case):
             for part in ("controller", "learner")
         ]
         self.assertGreater(len(tasks) * len(kinds[0]) * len(kinds[1]), 40)
+        self.assertEqual(set(SAMPLED), set(kinds[0]))
+        self.assertLessEqual(set(SAMPLED.values()), set(tasks))
         for task in tasks:
             Path("c.yaml").write_text(f"task: {task}\nseats: 1\nmax_ticks: 20\niterations: 2\n")
             self.call("train", "c.yaml", "--overwrite")
@@ -66,12 +77,12 @@ class Pairings(Case):
                 train += sets("controller.file=rules.fll") if controller == "fuzzy" else []
                 train += sets("controller.file=states.yaml") if controller == "behaviour" else []
                 with self.subTest(task=task, controller=controller, learner=learner):
-                    if allowed(choices, controller, learner):
-                        self.assertEqual(self.result(*train)["iterations"], 2)
-                    else:
+                    if not allowed(choices, controller, learner):
                         self.assertRegex(
                             self.refused(train), "cannot train|are choices|combinations"
                         )
+                    elif FULL or SANITIZED or task == SAMPLED.get(controller):
+                        self.assertEqual(self.result(*train)["iterations"], 2)
 
 
 if __name__ == "__main__":

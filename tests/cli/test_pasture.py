@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from pasture import HEADLESS, ROUND_S, RULES, Game, compare, mean
-from support import SANITIZED, Case, wait_for
+from support import Case, full_only, wait_for
 
 WINDOW = HEADLESS.with_name("pasture")
 
@@ -16,7 +16,7 @@ class Pasture(Case):
         Path("lazy.fll").write_text(RULES.read_text().replace("top Constant 1", "top Constant 0.1"))
         self.call("export", "lazy.fll", "-o", "sheep.h5")
 
-    @unittest.skipIf(SANITIZED, "it plays for long")
+    @full_only
     def test_the_flock_improves_and_recovers_when_winter_comes(self):
         runs = [compare(".", seed, 30) for seed in (1, 2, 3)]
 

@@ -5,9 +5,9 @@ import unittest
 
 import h5py
 import numpy as np
-from corridor import TABLE, TWIN, learnt, q_values
+from corridor import TABLE, learnt, q_values
 from numpy.testing import assert_allclose
-from support import DIAL, ROOT, SANITIZED, Case, metrics, sets
+from support import DIAL, ROOT, TWIN, TwinCase, full_only, full_or_sanitized, metrics, sets, tier
 
 RUNNER_TABLE = ROOT / "configs/runner-qtable.yaml"
 AT_RANDOM = ("learner.random_share=1", "learner.hold=false")
@@ -15,7 +15,7 @@ AT_RANDOM = ("learner.random_share=1", "learner.hold=false")
 EXACT = ("learner.lambda=0", "learner.min_step=1")
 
 
-class Table(Case):
+class Table(TwinCase):
     def train(self, *settings, start="--overwrite"):
         return self.result("train", TABLE, "--out", "run", start, *sets(*settings), *TWIN)
 
@@ -34,7 +34,7 @@ class Table(Case):
         self.assertAlmostEqual(rms, np.sqrt(np.mean(values**2)), places=5)
 
     def test_backward_replay_gives_the_lambda_return(self):
-        for lambda_ in (0.5, 1):
+        for lambda_ in tier([0.5], [0.5, 1]):
             long = ["max_ticks=5000", "learner.episodes=30000", "learner.min_step=1"]
             self.train(*AT_RANDOM, *long, f"learner.lambda={lambda_}", "iterations=20")
             assert_allclose(learnt("values"), q_values(lambda_=lambda_), atol=0.01)
@@ -110,11 +110,15 @@ class Table(Case):
         # A choice is held, so half of the seats walk out at once, and the rest never do.
         self.assertAlmostEqual(float(metrics("run")[0]["success_rate"]), 0.5, delta=0.005)
 
-    def test_large_rewards_get_a_note_and_never_overflow_unseen(self):
+    def test_large_rewards_get_a_note(self):
         train = ["train", TABLE, *TWIN, "--overwrite", "--iterations", 1]
         _, err = self.call(*train, *sets("parameters.prize=1e6"))
         self.assertIn("set learner.reward_scale", err)
         self.assertIn("does not read the 1 senses that have no bins, such as 'seat'", err)
+
+    @full_or_sanitized
+    def test_large_rewards_never_overflow_unseen(self):
+        train = ["train", TABLE, *TWIN, "--iterations", 1]
         crowded = ["controller.senses=seat", "learner.episodes=1e6", "max_ticks=100", *AT_RANDOM]
         crowded += ["parameters.prize=1e6", "parameters.stride_ticks=3"]
         self.refused([*train, *sets(*crowded)], "Lower learner.reward_scale")
@@ -153,7 +157,7 @@ class Table(Case):
             file["controller/states"][2] = 0
         self.refused(["export", "table.h5", "-o", "table.h5", "--reseal"], "needs rising numbers")
 
-    @unittest.skipIf(SANITIZED, "it is long, and the shorter tests run the same code")
+    @full_only
     def test_the_shipped_config_learns_to_win(self):
         self.call("train", RUNNER_TABLE, "--iterations", 60)
         self.assertGreater(self.result("eval", "runs/runner-qtable")["success_rate"], 0.6)

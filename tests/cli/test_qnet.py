@@ -4,9 +4,9 @@ import unittest
 
 import h5py
 import numpy as np
-from corridor import CELLS, CHOICES, NETWORK, TWIN, learnt, q_values, step
+from corridor import CELLS, CHOICES, NETWORK, learnt, q_values, step
 from numpy.testing import assert_allclose
-from support import DIAL, ROOT, SANITIZED, Case, metrics, sets
+from support import DIAL, ROOT, TWIN, TwinCase, full_only, metrics, sets
 
 
 def perceptron_values(genes):
@@ -16,7 +16,7 @@ def perceptron_values(genes):
     return (outputs[:, :2, None] + outputs[:, None, 2:]).reshape(CELLS, len(CHOICES))
 
 
-class Network(Case):
+class Network(TwinCase):
     def train(self, *settings):
         return self.result("train", NETWORK, "--out", "run", "--overwrite", *sets(*settings), *TWIN)
 
@@ -123,7 +123,7 @@ class Network(Case):
             with self.subTest(settings=settings):
                 self.refused(["train", NETWORK, *sets(*settings)], words)
 
-    @unittest.skipIf(SANITIZED, "it is long, and the shorter tests run the same code")
+    @full_only
     def test_the_shipped_config_beats_the_pacesetters(self):
         self.call("train", ROOT / "configs/runner-qnet.yaml", *sets("critic.success_rate=0.92"))
         judged = self.result("eval", "runs/runner-qnet", "--episodes", 20000)

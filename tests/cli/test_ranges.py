@@ -4,9 +4,9 @@ import unittest
 from pathlib import Path
 
 import h5py
-from corridor import NETWORK, TABLE, TWIN, learnt, q_values
+from corridor import NETWORK, TABLE, learnt, q_values
 from numpy.testing import assert_allclose
-from support import ROOT, SCOUT, Case, sets
+from support import ROOT, SCOUT, TWIN, Case, sets
 
 PRIZES = sets("parameters.prize=[1, 5]")
 

@@ -7,10 +7,9 @@ import signal
 import unittest
 from pathlib import Path
 
-from support import ROOT, Case, sets, wait_for
+from support import ROOT, TWIN, Case, sets, wait_for
 
 SLIDE = ROOT / "tests/tasks/slide.yaml"
-TWIN = ["--backend", "c"]
 FIGURES = ["success_rate", "success_ci95", "mean_return", "digest"]
 STILL = """Engine:
 InputVariable: left_m

@@ -3,12 +3,11 @@
 import json
 import os
 import shutil
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from support import DIAL, ROOT, STAMPEDE, metrics, sets, wait_for
+from support import DIAL, ROOT, TWIN, metrics, sets, stampede, wait_for
 
 try:
     from selenium import webdriver
@@ -56,13 +55,6 @@ return count && sum / count / canvas.width;
 """
 
 
-def stampede(*arguments):
-    command = [STAMPEDE, *map(str, arguments), "--backend", "c", "--json"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
-
-
 def number(shown):
     return float(shown.replace("−", "-").replace(",", "").rstrip("%"))
 
@@ -81,10 +73,10 @@ class Page(unittest.TestCase):
             f"task: {json.dumps(str(SLIDE.with_suffix('.c')))}\niterations: 3\n"
             "controller: {kind: fuzzy, file: rules.fll, tune: sets}\nlearner: es\n"
         )
-        stampede("train", "fuzzy.yaml", "--out", MARKUP)
-        stampede("train", SLIDE, "--out", "network", *sets("parameters.stride_m=0.12"))
-        stampede("train", DIAL, "--out", "dial")
-        cls.runs = stampede("report", MARKUP, "network", "dial", "--episodes", 200)["runs"]
+        stampede("train", "fuzzy.yaml", "--out", MARKUP, *TWIN)
+        stampede("train", SLIDE, "--out", "network", *sets("parameters.stride_m=0.12"), *TWIN)
+        stampede("train", DIAL, "--out", "dial", *TWIN)
+        cls.runs = stampede("report", MARKUP, "network", "dial", "--episodes", 200, *TWIN)["runs"]
         faulty = sets("parameters.nan_beyond_m=1.9", "max_ticks=5000")
         stampede(
             "report",
@@ -98,6 +90,7 @@ class Page(unittest.TestCase):
             50,
             "-o",
             "states.html",
+            *TWIN,
         )
 
         options = webdriver.ChromeOptions()

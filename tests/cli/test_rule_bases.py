@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 import h5py
-from support import DIAL, PACESETTER, RUNNER, SMALL, Case, sets
+from support import DIAL, PACESETTER, RUNNER, SMALL, TwinCase, sets
 
 FAN = """(* A fan: ünïcode *)
 function_block fan
@@ -31,7 +31,7 @@ TUNING = sets(
 )
 
 
-class RuleBases(Case):
+class RuleBases(TwinCase):
     def setUp(self):
         super().setUp()
         Path("fan.fcl").write_bytes(FAN.replace("\n", "\r\n").encode("latin-1"))

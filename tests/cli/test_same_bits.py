@@ -4,10 +4,27 @@ import shutil
 import unittest
 
 from corridor import NETWORK, TABLE
-from support import DIAL, FUZZY, HERD, ROOT, RUNNER, SMALL, Case, metrics, sets, snapshot
+from support import (
+    DIAL,
+    FULL,
+    FUZZY,
+    HERD,
+    ROOT,
+    RUNNER,
+    SANITIZED,
+    SMALL,
+    TWIN,
+    Case,
+    TwinCase,
+    full_only,
+    metrics,
+    sets,
+    snapshot,
+    tier,
+)
 
 WAYS = [
-    *(["--lanes", lanes] for lanes in (1, 2, 4, 8, 16)),
+    *(["--lanes", lanes] for lanes in tier([1, 16], [1, 2, 4, 8, 16])),
     *(["--threads", threads] for threads in (1, 3)),
     *(["--launch-ticks", ticks] for ticks in (1, 37, 1000000)),
     ["--lanes", 1, "--launch-ticks", 11, "--batch-mib", 1],
@@ -15,6 +32,7 @@ WAYS = [
     ["--backend", "c", "--threads", 1, "--launch-ticks", 5],
 ]
 
+OTHER_FORMS = [TWIN, *tier([], [["--lanes", 1]])]
 FEWER_WAYS = [["--lanes", 1, "--launch-ticks", 7], ["--threads", 1], ["--backend", "c"]]
 SMALL_TABLE = sets("learner.episodes=3000", "learner.count_visits=true", "validation.episodes=50")
 SMALL_NETWORKS = sets(
@@ -27,10 +45,11 @@ SMALL_NETWORKS = sets(
     "learner.sizes=[5, 32]",
     "validation.episodes=50",
 )
-Q_LEARNERS = [
+Q_RUNNERS = [
     (ROOT / "configs/runner-qtable.yaml", SMALL_TABLE),
     (ROOT / "configs/runner-qnet.yaml", SMALL_NETWORKS),
 ]
+Q_CORRIDORS = [(TABLE, []), (NETWORK, [])]
 
 SEARCHES = [
     (
@@ -69,20 +88,21 @@ class SameBits(Case):
         self.check_ways(RUNNER, large, [["--lanes", 1, "--batch-mib", 1]])
 
     def test_a_rule_base_trains_the_same_every_way(self):
-        self.check_ways(FUZZY, [*SMALL, "--iterations", 3], [["--lanes", 1], ["--backend", "c"]])
+        self.check_ways(FUZZY, [*SMALL, "--iterations", 3], OTHER_FORMS)
 
+    @full_only
     def test_the_oval_and_binned_senses_train_the_same_every_way(self):
         changes = ["--set", "parameters.oval=true", "--set", "controller.one_hot=gap_m"]
-        ways = [["--lanes", 1], ["--backend", "c"]]
-        self.check_ways(RUNNER, [*SMALL, *changes, "--iterations", 3], ways)
+        self.check_ways(RUNNER, [*SMALL, *changes, "--iterations", 3], OTHER_FORMS)
 
     def test_a_users_task_trains_the_same_every_way(self):
-        self.check_ways(HERD, [], [["--lanes", 1], ["--backend", "c"]])
+        self.check_ways(HERD, [], OTHER_FORMS)
 
     def test_the_q_learners_train_the_same_every_way(self):
-        for config, settings in Q_LEARNERS:
+        for config, settings in tier(Q_CORRIDORS, Q_RUNNERS):
             self.check_ways(config, [*settings, "--iterations", 5], FEWER_WAYS)
 
+    @full_only
     def test_the_q_learners_train_the_same_in_any_number_of_lanes(self):
         for config in (TABLE, NETWORK):
             self.check_ways(config, ["--iterations", 3], [["--lanes", 2], ["--lanes", 16]])
@@ -104,9 +124,12 @@ class SameBits(Case):
         self.assertEqual(snapshot("parts")["best.h5"], snapshot("whole")["best.h5"])
         self.assertEqual(without_seconds(metrics("parts")), without_seconds(metrics("whole")))
 
+
+class Resumed(TwinCase):
     def test_resuming_after_every_iteration_changes_nothing(self):
         growing = (NETWORK, sets("controller.hidden=4", "learner.grow_every=2"))
-        for config, settings in ((DIAL, []), (FUZZY, SMALL), *Q_LEARNERS, *SEARCHES, growing):
+        q_learners = Q_RUNNERS if FULL or SANITIZED else Q_CORRIDORS
+        for config, settings in ((DIAL, []), (FUZZY, SMALL), *q_learners, *SEARCHES, growing):
             train = ["train", config, *settings, "--iterations"]
             whole = self.result(*train, 6, "--out", "whole", "--overwrite")
             shutil.rmtree("runs", ignore_errors=True)

@@ -5,13 +5,13 @@ import unittest
 import numpy as np
 from corridor import learnt
 from numpy.testing import assert_allclose
-from support import DIAL, FUZZY, ROOT, Case, metrics, sets
+from support import DIAL, FUZZY, ROOT, Case, TwinCase, metrics, sets, tier
 
 BOWL = ROOT / "tests/tasks/bowl.yaml"
 BOTTOM = 0.1 * np.arange(6)
 
 
-class Search(Case):
+class Search(TwinCase):
     def train(self, kind, *settings):
         train = ["train", BOWL, "--out", "run", "--overwrite"]
         return self.result(*train, *sets(f"learner.kind={kind}", *settings))
@@ -64,13 +64,6 @@ class Search(Case):
             self.assertIn("Such individuals rank last", err)
             self.assertGreater(self.result("eval", "runs/dial")["success_rate"], 0.9)
 
-    def test_both_tune_a_rule_bases_whole_numbers(self):
-        for kind in ("es", "cma"):
-            self.call("train", FUZZY, *sets(f"learner={kind}", "iterations=40"), "--overwrite")
-            rows = metrics("runs/runner-fuzzy")
-            self.assertLess(float(rows[0]["champion_success_rate"]), 0.5)
-            self.assertGreater(self.result("eval", "runs/runner-fuzzy")["success_rate"], 0.8)
-
     def test_both_move_a_rule_bases_sets(self):
         for kind in ("es", "cma"):
             settings = sets(
@@ -82,13 +75,22 @@ class Search(Case):
     def test_an_odd_population_is_refused(self):
         self.refused(["train", BOWL, *sets("learner={kind: es, population: 7}")], "Give 8")
 
+
+class OnTheDevice(Case):
+    def test_both_tune_a_rule_bases_whole_numbers(self):
+        for kind in tier(["cma"], ["es", "cma"]):
+            self.call("train", FUZZY, *sets(f"learner={kind}", "iterations=40"), "--overwrite")
+            rows = metrics("runs/runner-fuzzy")
+            self.assertLess(float(rows[0]["champion_success_rate"]), 0.5)
+            self.assertGreater(self.result("eval", "runs/runner-fuzzy")["success_rate"], 0.8)
+
     def test_the_classic_tasks_pass_gymnasiums_thresholds(self):
         for name, least in (
             ("cartpole-es", 475),
-            ("cartpole-qnet", 475),
             ("mountaincar-cma", -110),
+            *tier([], [("cartpole-qnet", 475)]),
         ):
-            for seed in (1, 2, 3):
+            for seed in tier([1], [1, 2, 3]):
                 self.call("train", ROOT / f"configs/{name}.yaml", "--seed", seed, "--overwrite")
                 judged = self.result("eval", f"runs/{name}", "--episodes", 2000)
                 self.assertGreater(judged["mean_return"], least, name)

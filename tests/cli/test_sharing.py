@@ -8,15 +8,14 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import DIAL, ROOT, SANITIZED, STAMPEDE, Case, metrics, sets, snapshot, wait_for
+from corridor import NETWORK, TABLE
+from support import DIAL, SANITIZED, STAMPEDE, Case, metrics, sets, snapshot, wait_for
 
-TABLE = ROOT / "tests/tasks/corridor-qtable.yaml"
-QNET = ROOT / "tests/tasks/corridor-qnet.yaml"
 RUNS = {
     "ga": [DIAL, *sets("learner.population=67", "validation.candidates=3")],
     "es": [DIAL, *sets("learner={kind: es, population: 70}", "critic={success_rate: 1, every: 2}")],
     "qlearn": [TABLE],
-    "qnet": [QNET, *sets("learner.copies=5"), "--checkpoint-every", 2],
+    "qnet": [NETWORK, *sets("learner.copies=5"), "--checkpoint-every", 2],
 }
 TWO_DEVICES = {**os.environ, "POCL_DEVICES": "pthread pthread"}
 # On this machine's loopback and shared memory alone.
@@ -135,7 +134,7 @@ class Ranks(Case):
 
     def test_a_rank_that_is_dealt_no_training_can_stop_the_job(self):
         one = sets("learner.copies=1")
-        job = self.launch([2, "train", QNET, *one, "--out", "run", "--iterations", 1000000])
+        job = self.launch([2, "train", NETWORK, *one, "--out", "run", "--iterations", 1000000])
         wait_for(Path("run/best.h5").exists)
         os.kill(ranks_of(job)[1], signal.SIGTERM)
         _, said = job.communicate(timeout=100)

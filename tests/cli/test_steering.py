@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 import h5py
-from support import ROOT, Case, metrics, sets
+from support import ROOT, Case, full_only, metrics, sets
 
 GFS = ROOT / "configs/steering-gfs.yaml"
 PAPER = ROOT / "configs/steering-paper.yaml"
@@ -28,6 +28,7 @@ class Steering(Case):
         self.call("train", GFS, *SHORT, "--iterations", 60, "--out", "run")
         self.check_better(self.judge("run"), self.judge(START, "--config", GFS), 0.65)
 
+    @full_only
     def test_what_is_learned_in_one_level_works_in_another(self):
         shutil.copy(ROOT / "configs/town.map", "town.map")
         town = sets("parameters.level=town.map")
@@ -39,6 +40,7 @@ class Steering(Case):
         start = self.judge(START, "--config", GFS, *keep)
         self.check_better(self.judge("run/best.h5", *keep), start, 0.65)
 
+    @full_only
     def test_the_papers_settings_minimise_its_fitness(self):
         self.call("train", PAPER, "--threads", 1, "--out", "run")
         self.assertEqual(len(metrics("run")), 45)

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 import h5py
-from support import PACESETTER, ROOT, Case, sets
+from support import PACESETTER, ROOT, TWIN, TwinCase, sets
 
 DOOR = ROOT / "configs/door-llgp.yaml"
 WRITTEN = ROOT / "configs/door.tree"
@@ -16,10 +16,9 @@ SMALL = sets(
     "learner.layers.reach.iterations=2",
     "validation.episodes=16",
 )
-TWIN = ["--backend", "c"]
 
 
-class Trees(Case):
+class Trees(TwinCase):
     def train(self, out, iterations, *flags):
         return self.result("train", DOOR, *SMALL, "--out", out, "--iterations", iterations, *flags)
 
@@ -29,7 +28,7 @@ class Trees(Case):
     def test_a_guided_run_resumes_exactly_across_its_layers(self):
         self.call("mine", WRITTEN, "-o", "door.paths")
         guided = sets("learner.guide_paths=door.paths")
-        whole = self.train("whole", 4, *guided)["digest"]
+        whole = self.train("whole", 4, *guided, "--backend", "opencl")["digest"]
         self.assertNotEqual(self.train("plain", 4)["digest"], whole)
         self.train("parts", 1, *guided)
         resume = ["train", "parts/config.yaml", "--resume", "--iterations"]

@@ -4,7 +4,7 @@ import re
 import unittest
 from pathlib import Path
 
-from support import ROOT, SANITIZED, Case, sets
+from support import ROOT, SANITIZED, Case, TwinCase, sets, tier
 
 MANUAL = re.search(r"```c\n(.*?)```", (ROOT / "docs/tasks.md").read_text(), re.S)[1]
 PUSH = "    me->speed_mps += "
@@ -23,7 +23,7 @@ def write_task(*changes):
 class UsersTasks(Case):
     def test_the_manuals_task_learns_with_every_default(self):
         write_task()
-        for seed in (1, 2, 3):
+        for seed in tier([1], [1, 2, 3]):
             self.call("train", "park.yaml", "--seed", seed, "--overwrite")
             self.assertGreater(self.result("eval", "runs/park")["success_rate"], 0.9)
 
@@ -39,18 +39,20 @@ class UsersTasks(Case):
         digests = {self.result("train", "park.yaml", *BRIEF, *way)["digest"] for way in ways}
         self.assertEqual(len(digests), 1)
 
-    def test_a_nan_metric_is_named_and_not_averaged_away(self):
-        write_task(("miss_m = stampede_abs", "miss_m = stampede_sqrt"))
-        self.call("train", "park.yaml", *BRIEF)
-        self.assertRegex(self.call("eval", "runs/park")[1], r"'miss_m' was NaN in episode \d")
-        self.assertIsNone(self.result("eval", "runs/park")["metrics"]["miss_m"])
-
     @unittest.skipIf(SANITIZED, "the sanitizer reports the fault itself")
     def test_a_crash_is_explained(self):
         fault = "    me->speed_mps += STAMPEDE_PI * table[(episode->tick + 1) * 9999991];\n"
         table = "STAMPEDE_TABLE float table[] = {1, 2, 3};\nSTAMPEDE_MAX_TICKS"
         write_task((PUSH, fault + PUSH), ("STAMPEDE_MAX_TICKS", table))
         self.refused(["train", "park.yaml", *BRIEF], "bad memory access", "indices", status=1)
+
+
+class Metrics(TwinCase):
+    def test_a_nan_metric_is_named_and_not_averaged_away(self):
+        write_task(("miss_m = stampede_abs", "miss_m = stampede_sqrt"))
+        self.call("train", "park.yaml", *BRIEF)
+        self.assertRegex(self.call("eval", "runs/park")[1], r"'miss_m' was NaN in episode \d")
+        self.assertIsNone(self.result("eval", "runs/park")["metrics"]["miss_m"])
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from support import Case, sets
+from support import TwinCase, sets
 
 # A reward of 0 at 5, 2500, -3 and the choice 4.
 KNOBS = """#include <stampede/task.h>
@@ -50,7 +50,7 @@ def dataset(name, file="runs/knobs/checkpoint.h5"):
         return opened[name][()]
 
 
-class Vector(Case):
+class Vector(TwinCase):
     def setUp(self):
         super().setUp()
         write_knobs()

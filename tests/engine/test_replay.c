@@ -43,8 +43,7 @@ static stage *open_stage(const char *config, const char *const *settings, int la
     for (int i = 0; i < brain->gene_count; i++)
         brain->genes[i] = (float)test_uniform(-0.3, 0.3);
     brain->genes[brain->gene_count - 1] = 0.8f;
-    const stampede_compute compute = compute_with(lanes);
-    assert_ok(engine_open(&self->device, &compute, &last_error));
+    open_engine(&self->device, compute_with(lanes));
     assert_ok(
         replayer_create(&self->device, &self->plan.world, brain, true, &self->player, &last_error));
     return self;

@@ -107,7 +107,7 @@ static void check_against_a_game(const char *seats, const int *lane_counts) {
     const stampede_compute plain = {STAMPEDE_BACKEND_C, .threads = 1};
     engine twin = {0};
     inference brain = {0};
-    assert_ok(engine_open(&twin, &plain, &last_error));
+    open_engine(&twin, plain);
     assert_ok(inference_create(&brain, &twin, &plan->brain, &last_error));
     uint32_t wanted[EPISODES][RECORD_METRICS];
     int ended_early = 0;
@@ -147,7 +147,7 @@ static rollout_totals score(const experiment *plan, const float *genes, stampede
                             uint64_t memory_bytes, rollout_score *scores, stampede_status wanted) {
     engine device = {0};
     rollout *played = NULL;
-    assert_ok(engine_open(&device, &compute, &last_error));
+    open_engine(&device, compute);
     if (memory_bytes > 0)
         device.on->facts.memory_bytes = memory_bytes;
     assert_ok(rollout_create(&device, &plan->world, &plan->brain, &played, &last_error));
@@ -201,7 +201,7 @@ static void the_self_test_passes_and_can_fail(void **state) {
         engine device = {0};
         self_test_result result;
         char warning[512];
-        assert_ok(engine_open(&device, &compute, &last_error));
+        open_engine(&device, compute);
         assert_ok(self_test_run(device.on, "", false, &result, &last_error));
         assert_int_equal(result.wrong_answers, 0);
         assert_false(engine_warning(&device, warning, sizeof warning));

@@ -186,6 +186,8 @@ static stampede_eval_result judge(const char *rule_base, uint32_t episodes,
     options.config = RUNNER_CONFIG;
     options.settings = settings;
     options.episodes = episodes;
+    // The plain race is compiled for the device anyway.
+    options.compute = compute_with(settings ? lanes_or_twin(0) : 0);
     stampede_eval_result result;
     assert_ok(stampede_eval(&options, &result, &last_error));
     assert_string_equal(result.metrics[0].name, "finished");

@@ -88,7 +88,6 @@ static double slope(const problem *self, double *weights, int gene, int hidden) 
 
 // Trains from self->first, and leaves the result in self->parts.
 static void fit(problem *self, int lanes, descent_rules rules, int hidden, uint32_t updates) {
-    const stampede_compute compute = compute_with(lanes);
     engine device = {0};
     backprop trainer = {0};
     growing_buffer examples = {0};
@@ -96,7 +95,7 @@ static void fit(problem *self, int lanes, descent_rules rules, int hidden, uint3
     float *const parts[] = {self->parts[0], self->parts[1], self->parts[2], self->parts[3]};
     memset(self->parts, 0, sizeof self->parts);
     memcpy(self->parts[PART_WEIGHTS], self->first, sizeof self->first);
-    assert_ok(engine_open(&device, &compute, &last_error));
+    open_engine(&device, compute_with(lanes));
     assert_ok(backprop_create(&trainer, &device, &self->plan.brain, 1, &rules, "",
                               "kernels/learners/fit.cl", &last_error));
     assert_ok(
@@ -179,7 +178,7 @@ static void each_optimiser_takes_its_published_steps(void **state) {
                 weights[gene] -=
                     reference_step(optimiser, update, gradients[gene], &means[gene], &scales[gene]);
         }
-        fit(self, 0, (descent_rules){BATCH, optimiser, 0.8f}, MOST_UNITS, UPDATES);
+        fit(self, lanes_or_twin(0), (descent_rules){BATCH, optimiser, 0.8f}, MOST_UNITS, UPDATES);
         for (int gene = 0; gene < self->genes; gene++)
             assert_near(self->parts[PART_WEIGHTS][gene], weights[gene], 2e-5);
     }
