@@ -7,6 +7,7 @@
 #include "host/base/clock.h"
 #include "host/base/memory.h"
 #include "host/base/threads.h"
+#include "host/device/opencl.h"
 
 // KERNEL in kernels/engine/launch.h defines these.
 typedef void twin_kernel(uint32_t item, launch_arguments launch, void *b0, void *b1, void *b2,
@@ -36,8 +37,10 @@ stampede_status twin_build(const char *source, const char *const *flags, compile
                       "%s: cannot run this C compiler (%s). Install one (apt install gcc), name it "
                       "in CC, or use --backend opencl.",
                       twin_compiler(), strerror(job->start_errno));
-    if (!job->succeeded)
+    if (!job->succeeded) {
+        TRY(cache_check_room(error));
         return backend_explain_log(text_string(&job->log), error);
+    }
     *program = dlopen(job->product, RTLD_NOW | RTLD_LOCAL);
     return *program ? STAMPEDE_OK : backend_explain_log(dlerror(), error);
 }
