@@ -38,3 +38,7 @@ foreach(file IN LISTS tests)
   set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT "${environment}")
 endforeach()
 add_subdirectory(fuzz)
+
+# The longest start first, so that no core is left waiting at the end.
+set_tests_properties(cli-pairings cli-commands cli-same_bits PROPERTIES COST 200)
+set_tests_properties(cli-games cli-learning cli-search cli-sharing cli-tutorial PROPERTIES COST 100)
