@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import DIAL, Case, metrics, sets
+from support import DIAL, TwinCase, metrics, sets
 
 TRAIN = ["train", DIAL, "--iterations", 200]
 HOPELESS = sets("learner.population=2", "learner.mutation_rate=0", "critic.success_rate=0.9")
@@ -13,7 +13,7 @@ def tries(folder):
     return {int(row["iteration"]): float(row["critic_success_rate"]) for row in rows}
 
 
-class Critic(Case):
+class Critic(TwinCase):
     def test_it_stops_at_the_first_try_that_passes(self):
         critic = sets("critic={success_rate: 0.95, every: 2}", "learner.population=8")
         for seed in (1, 2, 3):

@@ -12,10 +12,9 @@ import time
 import unittest
 from pathlib import Path
 
-from support import DIAL, PACESETTER, ROOT, STAMPEDE, Case, metrics, sets, snapshot, wait_for
+from support import DIAL, PACESETTER, ROOT, STAMPEDE, TWIN, Case, metrics, sets, snapshot, wait_for
 
 LONG = os.environ.get("STAMPEDE_LONG") == "1"
-TWIN = ["--backend", "c"]
 TABLE = ROOT / "tests/tasks/corridor-qtable.yaml"
 LEARNERS = {
     "ga": [DIAL],

@@ -9,10 +9,22 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from support import FUZZY, HERD, PACESETTER, ROOT, RUNNER, SMALL, Case, metrics, sets, snapshot
+from support import (
+    FUZZY,
+    HERD,
+    PACESETTER,
+    ROOT,
+    RUNNER,
+    SMALL,
+    TwinCase,
+    full_only,
+    metrics,
+    sets,
+    snapshot,
+)
 
 
-class Files(Case):
+class Files(TwinCase):
     def setUp(self):
         super().setUp()
         self.call("train", RUNNER, *SMALL, "--iterations", 5, "--out", "run")
@@ -86,6 +98,7 @@ class Files(Case):
         Path("evolved.fll").write_text(self.result("inspect", "fuzzy")["description"])
         self.assertEqual(self.judge("evolved.fll", "--config", FUZZY), self.judge("fuzzy"))
 
+    @full_only
     def test_a_trained_controller_can_be_an_opponent(self):
         self.call("train", RUNNER, "--iterations", 30, "--out", "strong")
         seated = ["--config", RUNNER, *sets(f"opponents=[strong, {PACESETTER}]", "learner_seats=1")]

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 import h5py
-from support import DIAL, PACESETTER, RUNNER, SMALL, Case, metrics, sets, snapshot, wait_for
+from support import DIAL, PACESETTER, RUNNER, SMALL, TwinCase, metrics, sets, snapshot, wait_for
 
 ENDLESS = ["--iterations", 10000000]
 
@@ -18,7 +18,7 @@ def rows_written(folder):
     return path.read_text().count("\n") - 1 if path.exists() else 0
 
 
-class NothingLost(Case):
+class NothingLost(TwinCase):
     def assert_resumes_exactly(self, train, total):
         resumed = self.result(*train, "--iterations", total, "--out", "run", "--resume")
         whole = self.result(*train, "--iterations", total, "--out", "whole", "--overwrite")
@@ -45,7 +45,7 @@ class NothingLost(Case):
         loop = "for (volatile int spin = 1; spin;) {}\n    me->miss = "
         task.write_text(task.read_text().replace("me->miss = ", loop))
         process = self.start("train", task.with_suffix(".yaml"))
-        self.assertIn("using device", process.stderr.readline())
+        self.assertIn("using", process.stderr.readline())
         time.sleep(3)
         while process.poll() is None:
             process.send_signal(signal.SIGINT)
@@ -128,7 +128,7 @@ class NothingLost(Case):
     def test_a_run_that_a_behaviour_uses_is_not_replaced(self):
         Path("inner.yaml").write_text("do: {dial: 0.5 (0..2) * target}")
         Path("outer.yaml").write_text("states: {a: {use: run}, b: {do: {dial: 0..1}}}")
-        train = ["train", DIAL, "--out", "run", "--overwrite", "--backend", "c"]
+        train = ["train", DIAL, "--out", "run", "--overwrite"]
         self.call(*train, *sets("controller={kind: behaviour, file: inner.yaml}"))
         before = snapshot("run")
         for setting in ("controller={kind: behaviour, file: outer.yaml}", "opponents=outer.yaml"):

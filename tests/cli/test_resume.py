@@ -9,10 +9,9 @@ import unittest
 from pathlib import Path
 
 import h5py
-from support import DIAL, PACESETTER, Case, sets, snapshot
+from support import DIAL, PACESETTER, TwinCase, sets, snapshot
 
-TWIN = ["--backend", "c"]
-RESUME = ["--out", "run", "--resume", *TWIN]
+RESUME = ["--out", "run", "--resume"]
 RULES = """InputVariable: target
   range: -1 1
   term: low Ramp 0 -1
@@ -33,10 +32,10 @@ def edit(path, old, new):
     Path(path).write_text(content.replace(old, new, 1))
 
 
-class Resume(Case):
+class Resume(TwinCase):
     def begin(self, config, *settings):
         """Leaves `run` after 2 iterations, and keeps the digest of 3."""
-        train = ["train", config, *settings, *TWIN, "--overwrite", "--iterations"]
+        train = ["train", config, *settings, "--overwrite", "--iterations"]
         self.wanted = self.result(*train, 3, "--out", "whole")["digest"]
         self.call(*train, 2, "--out", "run")
 
@@ -56,7 +55,7 @@ class Resume(Case):
         """A user's task with a grid and an opponent."""
         self.tasks = self.copy_tasks()
         config = self.tasks / "herd.yaml"
-        self.call("train", config, "--iterations", 1, "--out", "rival", *TWIN)
+        self.call("train", config, "--iterations", 1, "--out", "rival")
         config.write_text(config.read_text() + "opponents: ../rival\n")
         self.begin(config)
         return config
@@ -102,7 +101,7 @@ class Resume(Case):
             edit(file, new, old)
         edit(task, "    me->miss = ", "\n\t/* It's\n * how far. */ me->miss = ")
         edit(header, "0.05f", "0.05f // near enough")
-        for command in (["export", "run", "--world", "-o", "world.h"], ["eval", "run", *TWIN]):
+        for command in (["export", "run", "--world", "-o", "world.h"], ["eval", "run"]):
             self.assertIn("dial.c is not the task that run was trained on", self.call(*command)[1])
         self.assert_resumes(config)
         self.assertEqual(self.call("export", "run", "--world", "-o", "world.h")[1], "")

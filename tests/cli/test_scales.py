@@ -3,9 +3,8 @@
 import unittest
 from pathlib import Path
 
-from support import DIAL, ROOT, SANITIZED, STAMPEDE, Case, sets
+from support import DIAL, ROOT, SANITIZED, STAMPEDE, TwinCase, sets
 
-TWIN = ["--backend", "c"]
 BUILD = ["cc", "-I.", f"-I{ROOT}", f"-I{ROOT}/include", f'-DTASK="{DIAL.with_suffix(".c")}"']
 BUILD += [
     ROOT / "tests/runtime/game.c",
@@ -14,11 +13,11 @@ BUILD += [
 BUILD += ["-lm", "-o", "game", *(["-fsanitize=address,undefined"] if SANITIZED else [])]
 
 
-class Scales(Case):
+class Scales(TwinCase):
     def test_senses_scaled_by_0_07_and_by_1000(self):
         for unit in (0.07, 1000):
-            self.call("train", DIAL, *sets(f"parameters.unit={unit}"), "--overwrite", *TWIN)
-            judged = self.result("eval", "runs/dial", "--episodes", 1000, *TWIN)
+            self.call("train", DIAL, *sets(f"parameters.unit={unit}"), "--overwrite")
+            judged = self.result("eval", "runs/dial", "--episodes", 1000)
             self.assertGreater(judged["success_rate"], 0.95)
             for name, *more in (("dial.h5",), ("brain.h",), ("world.h", "--world")):
                 self.call("export", "runs/dial", "-o", name, *more)
