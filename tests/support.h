@@ -56,7 +56,7 @@ void open_engine(engine *device, stampede_compute compute);
 void infer_rows(const controller *brain, int lanes, const float *senses, size_t rows,
                 float *actions);
 
-// Gives records[word][episode] of the first evaluation episodes of seed 1. The caller frees them.
+// Gives records[episode][word] of the first evaluation episodes of seed 1. The caller frees them.
 uint32_t *record_episodes(const scenario *world, const controller *brain, stampede_compute compute,
                           uint32_t episodes);
 

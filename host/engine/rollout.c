@@ -51,16 +51,11 @@ static stampede_status play_episodes(void *context, deal_part own, stampede_erro
     return device_rollout_play(all->owner->players[own.device], &part, error);
 }
 
-// Leaves all->records for the caller to free.
 static stampede_status share_episodes(shared_request *all, stampede_error *error) {
     deal *dealt = &all->owner->of_episodes;
-    const size_t episode_bytes = all->request->individuals * all->words * sizeof *all->records;
-    all->records = calloc(all->request->episodes, episode_bytes);
-    if (!all->records)
-        return NO_MEMORY(error);
     deal_items(dealt, all->request->episodes);
     TRY(deal_run(dealt, play_episodes, all, error));
-    deal_gather(dealt, all->records, episode_bytes);
+    deal_gather(dealt, all->records, all->request->individuals * all->words * sizeof *all->records);
     return STAMPEDE_OK;
 }
 
@@ -90,12 +85,15 @@ static individual_summary summarise(const shared_request *all, size_t individual
     return summary;
 }
 
+// May leave all->records for the caller to free.
 static stampede_status fill_summaries(shared_request *all, stampede_error *error) {
     const rollout_request *request = all->request;
     const size_t workers = (size_t)all->owner->device->worker_count;
     if (!request->owners && workers > 1 && request->individuals < LEAST_INDIVIDUALS * workers &&
         request->episodes > request->individuals) {
-        TRY(share_episodes(all, error));
+        all->records =
+            calloc(request->episodes, request->individuals * all->words * sizeof *all->records);
+        TRY(all->records ? share_episodes(all, error) : NO_MEMORY(error));
         for (size_t i = 0; i < request->individuals; i++)
             all->summaries[i] = summarise(all, i);
         return STAMPEDE_OK;
@@ -139,16 +137,11 @@ stampede_status rollout_record(rollout *self, const rollout_request *request, ui
                                stampede_error *error) {
     rollout_request one = *request;
     one.individuals = 1;
-    shared_request all = {self, &one, .words = rollout_record_words(self)};
-    const stampede_status status = share_episodes(&all, error);
-    for (size_t episode = 0; status == STAMPEDE_OK && episode < one.episodes; episode++) {
-        const uint32_t *record = all.records + episode * all.words;
-        for (size_t word = 0; word < all.words; word++)
-            records[word * one.episodes + episode] = record[word];
-        self->steps += record[RECORD_TICKS];
-    }
-    free(all.records);
-    return status;
+    shared_request all = {self, &one, .records = records, rollout_record_words(self)};
+    TRY(share_episodes(&all, error));
+    for (size_t episode = 0; episode < one.episodes; episode++)
+        self->steps += records[episode * all.words + RECORD_TICKS];
+    return STAMPEDE_OK;
 }
 
 size_t rollout_record_words(const rollout *self) {

@@ -63,7 +63,7 @@ void rollout_destroy(rollout *self);
 stampede_status rollout_score_all(rollout *self, const rollout_request *request,
                                   rollout_score *scores, stampede_error *error);
 
-// For one individual, gives records[word][episode], with rollout_record_words words
+// For one individual, gives records[episode][word], with rollout_record_words words
 // (kernels/engine/launch.h).
 stampede_status rollout_record(rollout *self, const rollout_request *request, uint32_t *records,
                                stampede_error *error);

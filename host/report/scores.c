@@ -7,22 +7,16 @@
 
 static stampede_status play_batches(arena *pool, rollout *episodes, rollout_request request,
                                     score_sheet *sheet, stampede_error *error) {
-    const uint32_t fitting = rollout_batch_episodes(episodes);
-    const uint32_t most = fitting < sheet->episodes ? fitting : sheet->episodes;
+    const uint32_t most = rollout_batch_episodes(episodes);
     sheet->words = rollout_record_words(episodes);
     sheet->records = arena_take(pool, sheet->episodes * sheet->words, sizeof(uint32_t));
-    uint32_t *batch = arena_take(pool, most * sheet->words, sizeof *batch);
-    if (!sheet->records || !batch)
+    if (!sheet->records)
         return NO_MEMORY(error);
     for (; request.first_episode < sheet->episodes; request.first_episode += request.episodes) {
         const uint32_t left = sheet->episodes - request.first_episode;
         request.episodes = left < most ? left : most;
-        TRY(rollout_record(episodes, &request, batch, error));
-        uint32_t *next = sheet->records + request.first_episode * sheet->words;
-        for (size_t episode = 0; episode < request.episodes; episode++) {
-            for (size_t word = 0; word < sheet->words; word++)
-                *next++ = batch[word * request.episodes + episode];
-        }
+        TRY(rollout_record(episodes, &request,
+                           sheet->records + request.first_episode * sheet->words, error));
     }
     return STAMPEDE_OK;
 }

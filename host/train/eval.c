@@ -30,10 +30,10 @@ stampede_eval_options stampede_default_eval_options(void) {
 // Episode by episode, so that the size of a batch cannot show in the sums or the digest.
 static stampede_status add_records(evaluation *self, const rollout_request *request,
                                    stampede_eval_result *result, stampede_error *error) {
-    const size_t stride = request->episodes;
+    const size_t words = rollout_record_words(self->episodes);
     for (uint32_t episode = 0; episode < request->episodes; episode++) {
-        const uint32_t *record = self->records + episode;
-        const float value = stampede_bits_float(record[RECORD_RETURN * stride]);
+        const uint32_t *record = self->records + episode * words;
+        const float value = stampede_bits_float(record[RECORD_RETURN]);
         if (!isfinite(value))
             return BAD_INPUT(error,
                              "%s: the return was %s in episode %u. Look for a division by "
@@ -41,17 +41,16 @@ static stampede_status add_records(evaluation *self, const rollout_request *requ
                              self->judged.plan.world.task_name, name_of_fault(value),
                              request->first_episode + episode);
         self->total_return += value;
-        self->successes += record[RECORD_SUCCESSES * stride];
-        result->digest =
-            digest_add(result->digest, &record[RECORD_DIGEST * stride], sizeof *record);
+        self->successes += record[RECORD_SUCCESSES];
+        result->digest = digest_add(result->digest, &record[RECORD_DIGEST], sizeof *record);
         for (size_t metric = 0; metric < (size_t)result->metric_count; metric++) {
-            const float sum = stampede_bits_float(record[(RECORD_METRICS + 2 * metric) * stride]);
+            const float sum = stampede_bits_float(record[RECORD_METRICS + 2 * metric]);
             if (!isfinite(sum) && isfinite(self->metric_sums[metric]))
                 notice(self->listener, "warning: the metric '%s' was %s in episode %u",
                        self->judged.plan.world.task.metrics.values[metric], name_of_fault(sum),
                        request->first_episode + episode);
             self->metric_sums[metric] += sum;
-            self->metric_counts[metric] += record[(RECORD_METRICS + 2 * metric + 1) * stride];
+            self->metric_counts[metric] += record[RECORD_METRICS + 2 * metric + 1];
         }
     }
     return STAMPEDE_OK;

@@ -41,7 +41,8 @@ static uint32_t *play(const char *parameters) {
 }
 
 static double metric(const uint32_t *records, int which, int episode) {
-    return stampede_bits_float(records[(RECORD_METRICS + 2 * which) * EPISODES + episode]) / 2.0;
+    const int words = RECORD_METRICS + 2 * 3;
+    return stampede_bits_float(records[episode * words + RECORD_METRICS + 2 * which]) / 2.0;
 }
 
 static void an_episode_has_one_uniform_and_independent_value_of_each(void **state) {

@@ -102,8 +102,8 @@ static void check_against_rollout(stage *self) {
     uint32_t *records = record_episodes(world, &self->plan.brain, compute_with(TWIN), EPISODES);
     for (uint32_t episode = 0; episode < EPISODES; episode++) {
         replay played = play(self, episode, 0, 0);
-        for (int word = 0; word < RECORD_METRICS + 2 * world->task.metrics.count; word++)
-            assert_int_equal(played.record[word], records[(uint32_t)word * EPISODES + episode]);
+        const size_t words = record_words_of(world);
+        assert_memory_equal(played.record, records + episode * words, words * sizeof *records);
         check_frames(world, &played);
         replay_destroy(&played);
     }

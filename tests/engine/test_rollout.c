@@ -120,8 +120,9 @@ static void check_against_a_game(const char *seats, const int *lane_counts) {
         stampede_compute compute = compute_with(*lane_counts);
         compute.launch_ticks = 7;
         uint32_t *records = record_episodes(&plan->world, &plan->brain, compute, EPISODES);
-        for (int i = 0; i < EPISODES * RECORD_METRICS; i++)
-            assert_int_equal(records[i], wanted[i % EPISODES][i / EPISODES]);
+        for (size_t episode = 0; episode < EPISODES; episode++)
+            assert_memory_equal(records + episode * record_words_of(&plan->world), wanted[episode],
+                                sizeof wanted[0]);
         free(records);
     }
     inference_destroy(&brain);

@@ -163,14 +163,14 @@ static void races_on_the_device_match_the_reference(void **state) {
     for (uint32_t race = 0; race < races; race++) {
         athlete field[3];
         const double reward = reference_race(race, field);
-        const double time = stampede_bits_float(records[(RECORD_METRICS + 2) * races + race]);
-        const double energy = stampede_bits_float(records[(RECORD_METRICS + 4) * races + race]);
+        const uint32_t *record = records + race * record_words_of(&pacesetter->plan.world);
+        const double time = stampede_bits_float(record[RECORD_METRICS + 2]);
+        const double energy = stampede_bits_float(record[RECORD_METRICS + 4]);
         const bool won = field[0].time < fmin(field[1].time, field[2].time);
-        const bool same =
-            fabs(stampede_bits_float(records[RECORD_RETURN * races + race]) - reward) < 1e-4 &&
-            records[RECORD_SUCCESSES * races + race] == won &&
-            (field[0].out || (fabs(time - field[0].time) < 1e-3 &&
-                              fabs(energy - field[0].adp - field[0].glycogen) < 0.1));
+        const bool same = fabs(stampede_bits_float(record[RECORD_RETURN]) - reward) < 1e-4 &&
+                          record[RECORD_SUCCESSES] == won &&
+                          (field[0].out || (fabs(time - field[0].time) < 1e-3 &&
+                                            fabs(energy - field[0].adp - field[0].glycogen) < 0.1));
         differing += same ? 0 : 1;
     }
     assert_in_range(differing, 0, races / 200);

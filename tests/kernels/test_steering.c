@@ -457,10 +457,10 @@ static uint32_t check_kernel(game *self, const char *config, stampede_actions ac
     uint32_t *records = record_episodes(&plan->world, &plan->brain, compute_with(lanes), EPISODES);
     for (uint32_t number = 0; number < EPISODES; number++) {
         begin(self, 9, number);
-        assert_int_equal(records[RECORD_RETURN * EPISODES + number],
+        assert_int_equal(records[number * record_words_of(&plan->world) + RECORD_RETURN],
                          stampede_float_bits(play(self, actions)));
     }
-    const uint32_t ticks = records[(size_t)RECORD_TICKS * EPISODES];
+    const uint32_t ticks = records[RECORD_TICKS];
     free(records);
     experiment_destroy(plan);
     free(plan);
