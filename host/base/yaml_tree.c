@@ -18,7 +18,7 @@ typedef struct {
     yaml_event_t event;
     size_t line, column, offset; // of the last place that was looked up
     name_index anchors;          // gives places in `anchored`
-    const yaml_item **anchored;
+    yaml_entry *anchored;
     int anchor_count;
     stampede_error *error;
 } tree_reader;
@@ -189,7 +189,7 @@ static stampede_status read_alias(tree_reader *self, const yaml_item **read) {
     const int anchor = name_index_find_exact(&self->anchors, name, strlen(name));
     if (anchor < 0)
         return REFUSE(self, "*%.100s names no earlier value. Mark one with &%.100s.", name, name);
-    *read = self->anchored[anchor];
+    *read = self->anchored[anchor].value;
     return STAMPEDE_OK;
 }
 
@@ -221,9 +221,9 @@ static stampede_status read_item(tree_reader *self, int depth, const yaml_item *
         return STAMPEDE_OK;
     TRY(name_index_set_exact(self->pool, &self->anchors, anchor, strlen(anchor), self->anchor_count,
                              self->error));
-    const yaml_item **added;
+    yaml_entry *added;
     ARENA_APPEND(self->pool, self->anchored, self->anchor_count, added, self->error);
-    *added = item;
+    added->value = item;
     return STAMPEDE_OK;
 }
 

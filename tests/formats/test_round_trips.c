@@ -275,7 +275,8 @@ static void a_config_and_its_resolved_copy_give_the_same(void **state) {
             below(3),
             {(int64_t[]){1000 * (int64_t)below(1000)}, 1},
             {(float[]){any_float(), usual_float()}, 2},
-            {(const char *[]){awkward_word(), "null", "no\xc2\xa0\xef\xbb\xbf\r."}, below(4)},
+            {(const char *[]){awkward_word(), "null", "no\xc2\xa0\xef\xbb\xbf\r."},
+             below(4) ? 3 : 0},
             awkward_word()};
         write_file(given.file, "");
         add_settings(&given, section);
