@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,11 +56,30 @@ static stampede_status read_all(int file, const char *path, size_t limit, text *
     return text_status(out, error);
 }
 
+// A named pipe that nobody opens would be waited on for ever. A slow writer is waited for.
+static stampede_status await_writer(int file, const char *path, text *out, stampede_error *error) {
+    const int patience_ms = 750;
+    struct stat facts;
+    if (fstat(file, &facts) == 0 && S_ISFIFO(facts.st_mode) &&
+        poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, patience_ms) == 0) {
+        char first;
+        const ssize_t got = read(file, &first, 1);
+        if (got == 0)
+            return BAD_INPUT(
+                error, "%s: nothing writes to this pipe. Start its writer first, or name a file.",
+                path);
+        text_add_bytes(out, &first, got > 0 ? 1 : 0);
+    }
+    return fcntl(file, F_SETFL, 0) == 0 ? STAMPEDE_OK : cannot_read(path, error);
+}
+
 stampede_status file_read(const char *path, size_t limit, text *out, stampede_error *error) {
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return cannot_read(path, error);
-    const stampede_status status = read_all(file, path, limit, out, error);
+    stampede_status status = await_writer(file, path, out, error);
+    if (status == STAMPEDE_OK)
+        status = read_all(file, path, limit, out, error);
     close(file);
     return status;
 }

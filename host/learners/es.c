@@ -57,7 +57,10 @@ static stampede_status create(learner *self, const config_file *config, stampede
     if (count % 2 != 0)
         return BAD_INPUT(error, "%s: individuals come in pairs, and %zu is odd. Give %zu.",
                          config_where(config, "learner", "population"), count, count + 1);
-    TRY(learner_check_memory(self, config, count, self->brain->kind->express ? 1 : 0, 0, error));
+    const double vectors =
+        (double)self->brain->gene_count * (4 * sizeof(float) + sizeof(gene_range));
+    TRY(learner_check_memory(self, config, count, self->brain->kind->express ? 1 : 0, vectors,
+                             error));
     TRY(search_create(&own->space, self, count, error));
     const size_t genes = own->space.genes;
     own->momentum = arena_take(&self->pool, genes, sizeof(float));

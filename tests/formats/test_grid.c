@@ -1,6 +1,10 @@
 // Grids from CSV files.
 #include "tests/support.h"
 
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 static stampede_status read_text(const char *csv, arena *pool, number_grid *grid) {
     write_file("level.csv", csv);
     return grid_read(pool, "level.csv", grid, &last_error);
@@ -47,10 +51,34 @@ static void a_bad_cell_or_row_is_named(void **state) {
     arena_destroy(&pool);
 }
 
+static void a_pipe_needs_a_writer_and_a_device_an_end(void **state) {
+    (void)state;
+    arena pool = {0};
+    number_grid grid;
+    assert_refused(grid_read(&pool, "/dev/zero", &grid, &last_error), "64 MiB");
+    assert_int_equal(mkfifo("unused", 0600), 0);
+    assert_refused(grid_read(&pool, "unused", &grid, &last_error), "nothing writes");
+
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    const pid_t slow_writer = fork();
+    if (slow_writer == 0) {
+        sleep(1);
+        _exit(write(ends[1], "3,4", 3) != 3);
+    }
+    close(ends[1]);
+    assert_ok(grid_read(&pool, arena_format(&pool, "/dev/fd/%d", ends[0]), &grid, &last_error));
+    assert_true(grid.width == 2 && grid.cells[0] == 3);
+    close(ends[0]);
+    waitpid(slow_writer, NULL, 0);
+    arena_destroy(&pool);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_usual_form_gives_the_same_cells),
         cmocka_unit_test(a_bad_cell_or_row_is_named),
+        cmocka_unit_test(a_pipe_needs_a_writer_and_a_device_an_end),
     };
     return RUN_TESTS(tests);
 }
