@@ -109,19 +109,7 @@ static bool convert(const controller *brain, bool to_fcl, fuzzy_dialect dialect,
     return able;
 }
 
-// FCL reads the blanks between two words of a title as one.
-static text *squeezed(text *rules) {
-    size_t kept = 0;
-    for (const char *at = rules->chars; *at; at++) {
-        if (!strchr(" \t", *at))
-            rules->chars[kept++] = *at;
-        else if (kept == 0 || rules->chars[kept - 1] != ' ')
-            rules->chars[kept++] = ' ';
-    }
-    rules->chars[rules->length = kept] = '\0';
-    return rules;
-}
-
+// Every export can be read. Another dialect may then fill in what is left out, such as a range.
 static void export_rules(const controller *brain, bool to_fcl, fuzzy_dialect dialect) {
     arena pool = {0};
     text first = {0};
@@ -130,7 +118,9 @@ static void export_rules(const controller *brain, bool to_fcl, fuzzy_dialect dia
     if (convert(brain, to_fcl, dialect, &first)) {
         MUST(rule_base_read(&pool, "exported", first.chars, DIALECT_DETECT, &again, error));
         rule_base_write(&again, &second);
-        require_same(squeezed(&first), squeezed(&second));
+        const char *own = fuzzy_dialect_name(brain);
+        if (own ? to_fcl && strcmp(own, dialect_names[dialect]) == 0 : !to_fcl)
+            require_same(&first, &second);
     }
     text_destroy(&first);
     text_destroy(&second);
