@@ -137,7 +137,7 @@ static void a_few_seats_play_as_in_a_game(void **state) {
 
 static void forty_seats_play_as_in_a_game(void **state) {
     (void)state;
-    check_against_a_game("seats=40", (const int[]){1, 16, 0});
+    check_against_a_game("seats=40", (const int[]){lanes_or_twin(1), 16, 0});
 }
 
 enum {
