@@ -209,8 +209,17 @@ bool parse_integer(const char *string, int64_t *value) {
     return true;
 }
 
+// Lists of names are searched one by one, so a long start that two share is passed quickly.
 bool same_name(const char *a, const char *b) {
-    return stampede_same_name(a, b);
+    size_t shared = 0;
+    if (a[0] == b[0]) {
+        const size_t length = strlen(a);
+        if (strlen(b) != length)
+            return false;
+        while (shared + 8 <= length && memcmp(a + shared, b + shared, 8) == 0)
+            shared += 8;
+    }
+    return stampede_same_name(a + shared, b + shared);
 }
 
 char *trim(char *string) {
