@@ -218,6 +218,7 @@ static stampede_status add_row(table_reader *self, int width) {
 static stampede_status read_rows(table_reader *self) {
     csv_rows *in = &self->in;
     TRY(take_header(self));
+    in->seeks_header = false;
     const int width = in->count;
     self->table->marks.semicolons = in->separator == ';' && width > 1;
     while (csv_rows_next(in))
@@ -247,7 +248,7 @@ static stampede_status read_table(table_reader *self, const text *content) {
         return NO_MEMORY(self->error);
     TRY(index_columns(self));
     TRY(csv_rows_open(&self->in, self->pool, text_string(content), self->error));
-    self->in.has_header = true;
+    self->in.seeks_header = true;
     find_header(self);
     if (!csv_rows_next(&self->in))
         return BAD_INPUT(self->error, "%s: it is empty. Check that it is the right file.",

@@ -54,12 +54,12 @@ static const char *read_cell(csv_rows *in) {
     return cell;
 }
 
-// A comment needs its space, or a row that starts with #DIV/0! would vanish. In a table with a
-// header it may hold no separator either, since a heading may be "# of laps".
+// A comment needs its space, or a row that starts with #DIV/0! would vanish. Above a header it
+// may hold no separator either, since a heading may be "# of laps".
 bool csv_rows_next(csv_rows *in) {
     while (*in->at) {
         const bool comment = strncmp(in->at + strspn(in->at, " \t"), "# ", 2) == 0;
-        if (comment && !in->has_header)
+        if (comment && !in->seeks_header)
             in->at += strcspn(in->at, "\n");
         in->first_line = in->line;
         in->count = in->width = 0;

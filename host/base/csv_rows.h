@@ -15,7 +15,7 @@ enum {
 typedef struct {
     char separator; // the caller's choice; ' ' is any run of blanks
     char named;     // the one that the file names in Excel's "sep=" line, or 0
-    bool has_header;
+    bool seeks_header;
 
     // The last row. Its cells have no quotes or outer blanks.
     const char **cells;

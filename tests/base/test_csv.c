@@ -38,6 +38,7 @@ static void every_usual_form_gives_the_same_numbers(void **state) {
         "500\n",
         "My races, 2024\n\ntime_s\n# by hand\ndistance_m\ttime_s\n100\t12.5\n# wet\n1,500\t-0.25\n",
         "\"distance_m\",\"time_s\"\n\"100\",\"12,5\"\n \"1 500\" ,\"-0,25\"\n",
+        "day,distance_m,time_s\nMon,100,12.5\n# Tue,200,25\n# wet, and windy\nWed,1500,-0.25\n",
         "# distance_m|time_s\n100|+12.5\n# distance_m|time_s\n1'500|-0.25\n",
         "distance_m,seconds,time_s\n100,1,12.5\n1500,2,-0.25\n",
     };
