@@ -35,9 +35,7 @@ static stampede_status check_entry(const config_entry *entry, const char *rest,
                 suggestion_offer(&hint, key->name);
         }
         return BAD_INPUT(error, "%s: unknown key '%.*s'. %s", entry->where, through_name,
-                         entry->key,
-                         strcmp(name, "<<") == 0 ? "Merge keys are not read: write the keys out."
-                                                 : suggestion_remedy(&hint));
+                         entry->key, suggestion_remedy(&hint));
     }
     if (rest[length] == '.' && key->type != KEY_SECTION)
         return BAD_INPUT(error,

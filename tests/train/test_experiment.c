@@ -62,7 +62,7 @@ static void each_mistake_gets_its_line_and_a_remedy(void **state) {
         {"learner: {elites: 1}\nLearner.Elites: 2", "c.yaml:3:", "set twice"},
         {"critic.episodes: 2\nvalidation: &v {episodes: 1}\ncritic: *v", "c.yaml:3:", "set twice"},
         {"learner: ga\nlearner.kind: es", "c.yaml:3:", "set twice"},
-        {"validation: &v {episodes: 1}\ncritic: {<<: *v}", "c.yaml:2:", "Merge keys"},
+        {"seed: &v 1\ncritic: {<<: *v}", "c.yaml:3:", "'<<' takes keys"},
         {"critc: {}", "c.yaml:2:", "Did you mean 'critic'?"},
         {"iterations: 1.000", "c.yaml:2:", "no point"},
         {"iterations: 1,000", "c.yaml:2:", "no comma"},
@@ -169,6 +169,23 @@ static void paths_lead_from_the_config_wherever_it_is_named(void **state) {
     }
 }
 
+static void a_merge_key_gives_the_keys_that_are_not_set(void **state) {
+    (void)state;
+    config_file config = {0};
+    assert_ok(config_parse(&config, "c.yaml",
+                           "a: &a {x: 1, y: 1, inner: {p: 1}}\n"
+                           "b: &b {<<: *a, y: 2}\n"
+                           "c: {X: 3, <<: [*b, {y: 4, z: 4}], inner: {q: 3}}\n",
+                           &last_error));
+    assert_string_equal(config_find(&config, "b", "inner.p")->values[0], "1");
+    assert_string_equal(config_find(&config, "c", "x")->values[0], "3");
+    assert_string_equal(config_find(&config, "c", "y")->values[0], "2");
+    assert_string_equal(config_find(&config, "c", "z")->values[0], "4");
+    assert_null(config_find(&config, "c", "inner.p"));
+    assert_int_equal(config.entry_count, 10);
+    config_destroy(&config);
+}
+
 static void nesting_and_aliases_are_bounded(void **state) {
     (void)state;
     text yaml = {0};
@@ -208,6 +225,7 @@ int main(void) {
         cmocka_unit_test(configs_work_as_people_save_them),
         cmocka_unit_test(the_resolved_config_reads_back_as_itself),
         cmocka_unit_test(paths_lead_from_the_config_wherever_it_is_named),
+        cmocka_unit_test(a_merge_key_gives_the_keys_that_are_not_set),
         cmocka_unit_test(nesting_and_aliases_are_bounded),
         cmocka_unit_test(the_reference_page_is_current),
     };
