@@ -60,10 +60,11 @@ static stampede_status name_files(run_folder *self, const char *path, stampede_e
 }
 
 static stampede_status hold(run_folder *self, stampede_error *error) {
-    const int folder = self->lock > 0 ? -1 : open(self->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const int folder = self->is_held ? -1 : open(self->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return STAMPEDE_OK;
     self->lock = folder;
+    self->is_held = true;
     // A file system without locks fails in other ways, and is used as it is.
     if (flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return BAD_INPUT(error,
@@ -142,7 +143,7 @@ stampede_status run_folder_add_row(const run_folder *self, const history *past,
 }
 
 void run_folder_close(run_folder *self) {
-    if (self->lock > 0)
+    if (self->is_held)
         close(self->lock);
     arena_destroy(&self->pool);
     *self = (run_folder){0};

@@ -11,7 +11,8 @@
 typedef struct {
     arena pool;
     const char *path, *config, *metrics, *checkpoint, *best;
-    int lock;            // a descriptor, or 0
+    int lock; // a descriptor, which is 0 in a program that has closed its stdin
+    bool is_held;
     bool had_checkpoint; // when it was opened
     bool is_resumable;   // whether its checkpoint is this run's
     bool is_in_step;     // whether config.yaml and metrics.csv are those of the checkpoint's run
