@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <string.h>
 
+#include "host/base/config_keys.h"
 #include "host/base/file.h"
 #include "host/base/yaml_tree.h"
 
@@ -32,7 +33,11 @@ stampede_status config_path_refuse(arena *pool, const config_entry *entry, const
         return NO_MEMORY(error);
     char remedy[400];
     char other[256];
-    if (strpbrk(value, "\a\b\t\n\v\f\r\x1b"))
+    if (strncmp(value, STORED_PREFIX, strlen(STORED_PREFIX)) == 0)
+        format_into(remedy, sizeof remedy,
+                    "It stands for a copy in a checkpoint, which only --resume reads. Give the "
+                    "file's own path.");
+    else if (strpbrk(value, "\a\b\t\n\v\f\r\x1b"))
         format_into(remedy, sizeof remedy, YAML_ESCAPE_REMEDY);
     else if (find_other_case(folder, path_name(missing), other, sizeof other))
         format_into(remedy, sizeof remedy, "Letter case counts in a path: write '%s'.", other);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "host/base/config_paths.h"
 #include "host/base/file.h"
 #include "host/store/store.h"
 #include "host/train/run_inputs.h"
@@ -39,20 +40,23 @@ static stampede_status put_entry(config_file *config, const config_entry *entry,
     return STAMPEDE_OK;
 }
 
-// Leaves among the run's entries only those that the config lacks and has another value for.
-static stampede_status find_gaps(earlier_run *earlier, const config_file *config, gaps *found,
-                                 stampede_error *error) {
+// Leaves among the run's entries those that the config lacks. One that has its default stays too,
+// since the default may be another kind's.
+static void find_unset(earlier_run *earlier, const config_file *config, gaps *found) {
     config_file *run = &earlier->settings;
     for (int i = 0; i < run->setting_count; i++) {
         const config_setting *before = &run->settings[i];
         const config_setting *now = setting_find(config, before->key);
-        if (sets_key(config, before->key) ||
-            (now && (now->free_on_resume || strcmp(now->value, before->value) == 0)))
+        if (sets_key(config, before->key) || (now && now->free_on_resume))
             remove_entry(run, before->key);
-        else
+        else if (!now || strcmp(now->value, before->value) != 0)
             text_add(&found->notes, "note: the config does not set %s, so it stays %s\n",
                      before->key, before->value);
     }
+}
+
+static stampede_status find_added(const config_file *run, const config_file *config, gaps *found,
+                                  stampede_error *error) {
     for (int i = 0; i < config->setting_count; i++) {
         const config_setting *now = &config->settings[i];
         if (now->free_on_resume || setting_find(run, now->key) ||
@@ -75,7 +79,7 @@ static bool needs_copy(config_file *config, const config_entry *copy) {
         return false;
     const config_entry *named = config_find(config, "", copy->key);
     for (int i = 0; named && i < named->count; i++) {
-        const char *path = path_join(&config->pool, named->folder, named->values[i]);
+        const char *path = config_path_locate(&config->pool, named, named->values[i]);
         if (path && !path_exists(path))
             return true;
     }
@@ -90,10 +94,16 @@ static bool lacks_files(const earlier_run *earlier, config_file *config) {
     return false;
 }
 
+static void forget(experiment *plan) {
+    experiment_destroy(plan);
+    memset(plan, 0, sizeof *plan);
+}
+
 static stampede_status read_filled(earlier_run *earlier, experiment *plan,
                                    const stampede_train_options *options, gaps *found,
                                    stampede_error *error) {
     config_file *config = &plan->config;
+    forget(plan);
     TRY(config_read(config, options->config, error));
     TRY(config_override(config, options->settings, error));
     for (int i = 0; i < found->added_count; i++)
@@ -131,21 +141,23 @@ static stampede_status check_added(const earlier_run *earlier, const config_file
     return STAMPEDE_OK;
 }
 
-static void forget(experiment *plan) {
-    experiment_destroy(plan);
-    memset(plan, 0, sizeof *plan);
-}
-
 static stampede_status read_plan(earlier_run *earlier, experiment *plan,
                                  const stampede_train_options *options, gaps *found,
                                  stampede_error *error) {
     config_file *config = &plan->config;
     if (experiment_read(plan, options->config, options->settings, error) == STAMPEDE_OK) {
-        TRY(find_gaps(earlier, config, found, error));
+        find_unset(earlier, config, found);
+        TRY(find_added(&earlier->settings, config, found, error));
         if (found->notes.length == 0 && found->added_count == 0 && !lacks_files(earlier, config))
             return STAMPEDE_OK;
+    } else if (read_filled(earlier, plan, options, found, error) == STAMPEDE_OK) {
+        // It cannot be read on its own, so only now do its keys show.
+        TRY(find_added(&earlier->settings, config, found, error));
+        text_destroy(&found->notes);
+        if (!earlier->lends_files)
+            text_add(&found->notes,
+                     "note: the keys that the config does not set stay as they were\n");
     }
-    forget(plan);
     if (read_filled(earlier, plan, options, found, error) != STAMPEDE_OK) {
         // The config is of another run. On its own, it shows best what is wrong.
         forget(plan);

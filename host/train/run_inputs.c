@@ -13,6 +13,8 @@ static void blank_comments(char *code) {
         size_t length = 0;
         if (strncmp(at, "//", 2) == 0) {
             length = strcspn(at, "\n");
+            while (at[length] && at[length - 1] == '\\') // it goes on in the next line
+                length += 1 + strcspn(at + length + 1, "\n");
         } else if (strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/")) {
             length = (size_t)(strstr(at + 2, "*/") + 2 - at);
         } else if (*at == '"' || *at == '\'') {

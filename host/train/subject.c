@@ -8,6 +8,11 @@
 static stampede_status find_task(config_file *run, const char *folder, text *setting,
                                  config_file *world, stampede_error *error) {
     const char *path = path_join(&run->pool, folder, "config.yaml");
+    if (path && !path_exists(path))
+        return BAD_INPUT(error,
+                         "%s: this file is gone, and only it says where the run's task is. Pass "
+                         "the task's config with --config.",
+                         path);
     TRY(path ? config_read(run, path, error) : NO_MEMORY(error));
     const config_entry *entry = config_find(run, "", "task");
     const char *task =

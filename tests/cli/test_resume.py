@@ -81,7 +81,9 @@ class Resume(TwinCase):
         Path("race.yaml").write_text(f'task: runner\nopponents: "{PACESETTER}"')
         self.assert_refuses("race.yaml", "task was herd.c and is now runner")
         edit(self.tasks / "herd.csv", "0.5", "0.75")
-        self.assert_refuses(config, "the grid 'roughness' has changed", "herd.csv")
+        Path("link.yaml").symlink_to(config)
+        for named in (config, "link.yaml"):
+            self.assert_refuses(named, "the grid 'roughness' has changed", "herd.csv")
 
     def test_a_change_in_a_tasks_code_names_the_file(self):
         tasks = self.copy_tasks()
@@ -95,6 +97,7 @@ class Resume(TwinCase):
             (header, "0.05f", "0.06f"),
             (header, "// b", "// c"),
             (header, "f\n#", "f #"),
+            (header, "f\n#", "f // in C:\\\n#"),
         ):
             edit(file, old, new)
             self.assert_refuses(config, f"because the task's code in {file} has changed. Undo")
@@ -140,6 +143,12 @@ class Resume(TwinCase):
         self.assertIn("opponents are not there, so the checkpoint's copy is used", said)
         self.assertIn("parameters.roughness are not there", said)
         self.assert_resumes("run/config.yaml")
+        self.refused(["train", "run/config.yaml", "--overwrite"], "which only --resume reads")
+        self.edit_settings("learner.crossover_rate: .*\n", "")
+        words = "learner.crossover_rate was not set and is now 0.9"
+        self.assert_refuses("run/config.yaml", words, settings=["learner.crossover_rate=0.9"])
+        os.remove("run/config.yaml")
+        self.refused(["eval", "run"], "Pass the task's config with --config")
 
         shutil.rmtree("run")
         os.mkdir("run")
@@ -155,6 +164,14 @@ class Resume(TwinCase):
         self.assertIn("does not set learner.mutation_size, so it stays 0.37", said)
         self.assertIn("  mutation_size: 0.37\n", Path("run/config.yaml").read_text())
         self.assert_refuses(DIAL, "because seed was 1 and is now 2. Undo", settings=["seed=2"])
+
+    def test_a_kind_that_is_no_longer_set_keeps_all_its_keys(self):
+        Path("bare.yaml").write_text(f'task: "{DIAL.with_suffix(".c")}"\ncontroller.hidden: []\n')
+        # 32 is the default of ga, which the config alone would give, but not that of es.
+        self.begin("bare.yaml", *sets("learner=es", "learner.episodes=32"))
+        self.assertIn("learner.kind, so it stays es", self.assert_resumes("bare.yaml"))
+        said = self.assert_resumes("bare.yaml", *sets("learner.half_life=null"))
+        self.assertIn("the keys that the config does not set stay as they were", said)
 
     def test_a_key_that_is_newer_than_the_run_keeps_its_default(self):
         self.begin(DIAL)
