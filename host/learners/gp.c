@@ -98,6 +98,7 @@ static stampede_status take_sections(learner *self, config_file *config, control
     gp *own = self->detail;
     TRY(layers_read(&own->layers, config, brain, error));
     uint64_t digest = digest_add(0, brain->genes, (size_t)brain->gene_count * sizeof(float));
+    digest = layers_digest_files(&own->layers, digest);
     if (own->guides_path) {
         text paths = {0};
         TRY(guides_read(&own->guides, own->guides_path, brain, error));
@@ -317,9 +318,9 @@ static stampede_status check_sources(learner *self, const archive *store, const 
     if (memcmp(stored.data, &((const gp *)self->detail)->sources, sizeof(int64_t)) == 0)
         return STAMPEDE_OK;
     return BAD_INPUT(error,
-                     "%s: this run cannot resume, because its guiding paths, its layers or the "
-                     "trees that it started from have changed. Undo that, or start another run "
-                     "with --out.",
+                     "%s: this run cannot resume, because its guiding paths, its layers, their "
+                     "opponents or grids, or the trees that it started from have changed. Undo "
+                     "that, or start another run with --out.",
                      store->name);
 }
 

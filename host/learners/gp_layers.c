@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "host/base/digest.h"
+#include "host/controllers/meaning.h"
+
 #define LAYERS "learner.layers"
 
 static const config_key own_keys[] = {
@@ -138,6 +141,27 @@ stampede_status layers_read(gp_layers *self, config_file *config, controller *br
     }
     self->layers[self->count++] = (gp_layer){language_of(brain)->tree_count - 1, INT64_MAX};
     return STAMPEDE_OK;
+}
+
+uint64_t layers_digest_files(const gp_layers *self, uint64_t digest) {
+    for (const gp_layer *layer = self->layers; layer < self->layers + self->count; layer++) {
+        const scenario *world = layer->world;
+        for (int i = 0; world && i < world->opponent_count; i++) {
+            const controller *opponent = &world->opponents[i];
+            const uint64_t meaning = controller_meaning(opponent, opponent->genes);
+            digest = digest_add(digest, &meaning, sizeof meaning);
+        }
+        for (int i = 0; world && i < world->task.parameter_count; i++) {
+            const task_parameter *parameter = &world->task.parameters[i];
+            const number_grid *grid = &parameter->grid;
+            if (parameter->origin != GRID_FROM_FILE || !grid->cells)
+                continue;
+            digest = digest_add(digest, &grid->width, sizeof grid->width);
+            digest = digest_add(digest, grid->cells,
+                                (size_t)grid->width * (size_t)grid->height * sizeof *grid->cells);
+        }
+    }
+    return digest;
 }
 
 stampede_status layers_start(gp_layers *self, engine *device, const controller *brain,

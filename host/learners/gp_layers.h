@@ -22,6 +22,8 @@ typedef struct {
 // Reads `learner.layers`, and gives the controller a tree for each layer that it lacks.
 stampede_status layers_read(gp_layers *self, config_file *config, controller *brain,
                             stampede_error *error);
+// Adds the opponents and grids of the layers that have a world of their own.
+uint64_t layers_digest_files(const gp_layers *self, uint64_t digest);
 // Compiles the kernels of the layers that have a world of their own.
 stampede_status layers_start(gp_layers *self, engine *device, const controller *brain,
                              stampede_error *error);

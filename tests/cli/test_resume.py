@@ -85,6 +85,21 @@ class Resume(TwinCase):
         for named in (config, "link.yaml"):
             self.assert_refuses(named, "the grid 'roughness' has changed", "herd.csv")
 
+    def test_an_edit_to_a_layers_own_grid_is_refused(self):
+        tasks = self.copy_tasks()
+        shutil.copy(tasks / "herd.csv", tasks / "easy.csv")
+        config = tasks / "layers.yaml"
+        config.write_text(
+            "{task: herd.c, parameters: {roughness: herd.csv}, controller: tree, iterations: 4,\n"
+            " learner: {kind: gp, population: 6, episodes: 2,\n"
+            "           layers: {easy: {iterations: 3, parameters: {roughness: easy.csv}}}}}"
+        )
+        self.begin(config)
+        edit(tasks / "easy.csv", "0.5", "0.75")
+        self.assert_refuses(config, "its layers, their opponents or grids")
+        edit(tasks / "easy.csv", "0.75", "0.5")
+        self.assert_resumes(config)
+
     def test_a_change_in_a_tasks_code_names_the_file(self):
         tasks = self.copy_tasks()
         config, task, header = (tasks / name for name in ("dial.yaml", "dial.c", "near.h"))
