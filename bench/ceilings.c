@@ -11,7 +11,9 @@ enum {
     // Independent sums: enough to keep every unit busy, and few enough for registers.
     CHAINS = 12,
     ROUNDS = 1 << 16,
-    TURNS = 15,
+    MIN_TURNS = 15,
+    // A system can take this long to spread a CPU device's threads over its cores.
+    MIN_SECONDS = 1,
     VECTOR_BYTES = 16, // that read_memory takes at once
 };
 
@@ -25,7 +27,8 @@ static stampede_status best_seconds(probe *self, const backend_launch *launch, d
                                     stampede_error *error) {
     backend *on = self->on;
     *seconds = INFINITY;
-    for (int turn = 0; turn < TURNS; turn++) {
+    const double until = clock_seconds() + MIN_SECONDS;
+    for (int turn = 0; turn < MIN_TURNS || clock_seconds() < until; turn++) {
         float first;
         const double start = clock_seconds();
         TRY(on->call->launch(on, self->program, launch, error));
