@@ -98,6 +98,16 @@ static void write_sizes(const glue_writer *glue) {
         text_add(glue->out, "#define %s %" PRId64 "\n", sizes[i].name, sizes[i].value);
 }
 
+static void write_grid(const glue_writer *glue, const task_parameter *parameter, size_t start) {
+    char fields[64];
+    format_into(fields, sizeof fields, "fixed + %zu, %d, %d", start, parameter->grid.width,
+                parameter->grid.height);
+    if (fan_count(glue, parameter) > 0)
+        text_add(glue->out, "(stampede_grid){%s, %s};\n", fields, fields);
+    else
+        text_add(glue->out, "(stampede_grid){%s};\n", fields);
+}
+
 static void write_parameters(const glue_writer *glue) {
     text_add(glue->out, "STAMPEDE_FUNCTION void parameters_get(STAMPEDE_GLOBAL const float *fixed, "
                         "stampede_parameters *out) {\n");
@@ -112,11 +122,7 @@ static void write_parameters(const glue_writer *glue) {
         else if (parameter->key.type == KEY_SWITCH)
             text_add(glue->out, "%d;\n", parameter->value.on);
         else
-            text_add(glue->out, "(stampede_grid){fixed + %zu, %d, %d};\n", start,
-                     parameter->grid.width, parameter->grid.height);
-        if (fan_count(glue, parameter) > 0)
-            text_add(glue->out, "    out->%s.fans = %zu;\n", parameter->key.name,
-                     cell_count(parameter));
+            write_grid(glue, parameter, start);
         start += grid_words(glue, parameter);
     }
     text_add(glue->out, "}\n");

@@ -10,7 +10,9 @@ typedef struct {
     STAMPEDE_GLOBAL const float *cells; // row by row
     int width, height;
 #ifdef STAMPEDE_RAY_FANS
-    int fans; // where they start, counted from `cells`; 0 if it has none
+    // The grid whose fans follow its cells. A copy that a task has changed no longer matches it.
+    STAMPEDE_GLOBAL const float *fanned_cells;
+    int fanned_width, fanned_height;
 #endif
 } stampede_grid;
 

@@ -104,7 +104,7 @@ STAMPEDE_FUNCTION float stampede_ray_cross_(stampede_ray_axis_ *x, stampede_ray_
 STAMPEDE_FUNCTION float stampede_ray_fans_(stampede_ray_axis_ x, stampede_ray_axis_ y, float reach,
                                            int cells, const stampede_grid *grid) {
     STAMPEDE_GLOBAL const uint32_t *fans =
-        (STAMPEDE_GLOBAL const uint32_t *)grid->cells + grid->fans;
+        (STAMPEDE_GLOBAL const uint32_t *)grid->cells + (size_t)grid->width * (size_t)grid->height;
     const int quadrant = (x.step < 0 ? 1 : 0) + (y.step < 0 ? 2 : 0);
     float hit = reach;
     float distance = 0.0f;
@@ -140,7 +140,9 @@ STAMPEDE_FUNCTION float stampede_ray_grid(stampede_vec2 from, stampede_vec2 dire
     const int cells =
         3 + (int)stampede_clamp(1.415f * reach, 0.0f, (float)(grid->width + grid->height));
 #ifdef STAMPEDE_RAY_FANS
-    if (grid->fans > 0 && reach <= STAMPEDE_QUICK_REACH)
+    const bool has_fans = grid->fanned_width > 0 && grid->fanned_width == grid->width &&
+                          grid->fanned_height == grid->height && grid->fanned_cells == grid->cells;
+    if (has_fans && reach <= STAMPEDE_QUICK_REACH)
         return stampede_ray_fans_(x, y, reach, cells, grid);
 #endif
     float distance = 0.0f;

@@ -178,11 +178,15 @@ static void make_fans(void) {
     level_fans(&(number_grid){cells, WIDTH, HEIGHT}, cells + CELLS);
 }
 
+static stampede_grid grid_with_fans(void) {
+    return (stampede_grid){cells, WIDTH, HEIGHT, cells, WIDTH, HEIGHT};
+}
+
 // Both ways must give the same bits.
 static float cast(stampede_vec2 from, stampede_vec2 way, float reach) {
     const float plain = stampede_ray_grid(from, way, reach, &(stampede_grid){cells, WIDTH, HEIGHT});
-    const float fanned =
-        stampede_ray_grid(from, way, reach, &(stampede_grid){cells, WIDTH, HEIGHT, CELLS});
+    const stampede_grid grid = grid_with_fans();
+    const float fanned = stampede_ray_grid(from, way, reach, &grid);
     assert_int_equal(stampede_float_bits(fanned), stampede_float_bits(plain));
     return plain;
 }
@@ -248,6 +252,19 @@ static void a_grids_edge_cases(void **state) {
     assert_near(stampede_ray_grid(V(0, 0), EAST, 9, &(stampede_grid){0}), 0, 0);
 }
 
+static void a_changed_copy_of_a_grid_is_cast_through_as_it_now_is(void **state) {
+    (void)state;
+    cells[5 * WIDTH + 10] = 1;
+    make_fans();
+    stampede_grid copy = grid_with_fans();
+    copy.height = 4;
+    assert_near(stampede_ray_grid(V(10.5f, 1), NORTH, 9, &copy), 3, 0);
+    copy = grid_with_fans();
+    copy.cells += 2 * (size_t)WIDTH;
+    copy.height -= 2;
+    assert_near(stampede_ray_grid(V(10.5f, 1), NORTH, 9, &copy), 2, 0);
+}
+
 // The wall's cells touch only at their corners, and each ray is aimed at one of those.
 static void no_ray_slips_through_a_diagonal_wall(void **state) {
     (void)state;
@@ -273,6 +290,8 @@ int main(void) {
         cmocka_unit_test_setup_teardown(a_grid_is_hit_where_its_cells_are_as_boxes, make_cells,
                                         free_cells),
         cmocka_unit_test_setup_teardown(a_grids_edge_cases, make_cells, free_cells),
+        cmocka_unit_test_setup_teardown(a_changed_copy_of_a_grid_is_cast_through_as_it_now_is,
+                                        make_cells, free_cells),
         cmocka_unit_test_setup_teardown(no_ray_slips_through_a_diagonal_wall, make_cells,
                                         free_cells),
     };
