@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "host/engine/rollout_device.h"
-#include "kernels/base/exact_math.h"
 
 enum {
     // With fewer individuals than this for each worker, their episodes make an evener deal.
@@ -59,32 +58,6 @@ static stampede_status share_episodes(shared_request *all, stampede_error *error
     return STAMPEDE_OK;
 }
 
-// The very sums of summarise_item in kernels/engine/rollout.cl.
-static individual_summary summarise(const shared_request *all, size_t individual) {
-    const rollout_request *request = all->request;
-    individual_summary summary = {.faulty_episode = NO_EPISODE};
-    float lost = 0.0f;
-    uint64_t ticks = 0;
-    for (uint32_t episode = 0; episode < request->episodes; episode++) {
-        const uint32_t *record =
-            all->records + (episode * request->individuals + individual) * all->words;
-        const float value = stampede_bits_float(record[RECORD_RETURN]);
-        const float added = value - lost;
-        const float total = summary.total_return + added;
-        lost = (total - summary.total_return) - added;
-        summary.total_return = total;
-        if (!isfinite(total) && summary.faulty_episode == NO_EPISODE) {
-            summary.faulty_episode = request->first_episode + episode;
-            summary.faulty_return = isfinite(value) ? total : value;
-        }
-        summary.successes += record[RECORD_SUCCESSES];
-        ticks += record[RECORD_TICKS];
-    }
-    summary.ticks_low = (uint32_t)ticks;
-    summary.ticks_high = (uint32_t)(ticks >> 32);
-    return summary;
-}
-
 // May leave all->records for the caller to free.
 static stampede_status fill_summaries(shared_request *all, stampede_error *error) {
     const rollout_request *request = all->request;
@@ -95,7 +68,9 @@ static stampede_status fill_summaries(shared_request *all, stampede_error *error
             calloc(request->episodes, request->individuals * all->words * sizeof *all->records);
         TRY(all->records ? share_episodes(all, error) : NO_MEMORY(error));
         for (size_t i = 0; i < request->individuals; i++)
-            all->summaries[i] = summarise(all, i);
+            all->summaries[i] = summarise_records(all->records + i * all->words, 1,
+                                                  request->individuals * all->words,
+                                                  request->first_episode, request->episodes);
         return STAMPEDE_OK;
     }
     deal *dealt = request->owners ? request->owners : &all->owner->of_individuals;

@@ -6,8 +6,7 @@
 
 #include "vec2.h"
 
-// In a place that nothing has taken, the index is -1, the distance is the reach and the offset is
-// 0.
+// An empty place has the index -1, the reach as its distance, and an offset of 0.
 typedef struct {
     int index;
     float distance;

@@ -1,8 +1,9 @@
-// What the host and the engine's kernels agree on: a launch's arguments and the buffers' layouts.
+// What the host and the engine's kernels agree on: a launch's arguments, the buffers' layouts, and
+// how records are summed.
 #ifndef STAMPEDE_LAUNCH_H
 #define STAMPEDE_LAUNCH_H
 
-#include "../base/dialect.h"
+#include "../base/exact_math.h"
 
 // Every kernel takes this, then its buffers. A job is one episode of one individual, numbered
 // individual * episodes + episode within a batch.
@@ -44,6 +45,32 @@ typedef struct {
 #define UNSET_METRIC 0xff7fffffU
 
 #define NO_EPISODE 0xffffffffU
+
+// Word w of the individual's episode e is records[w * word_stride + e * episode_stride].
+STAMPEDE_FUNCTION individual_summary summarise_records(STAMPEDE_GLOBAL const uint32_t *records,
+                                                       size_t word_stride, size_t episode_stride,
+                                                       uint32_t first_episode, uint32_t episodes) {
+    individual_summary summary = {0.0f, 0U, 0U, 0U, NO_EPISODE, 0.0f};
+    float lost = 0.0f; // to rounding so far (Kahan's sum)
+    uint64_t ticks = 0U;
+    for (uint32_t episode = 0U; episode < episodes; episode++) {
+        const size_t at = episode * episode_stride;
+        const float value = stampede_bits_float(records[RECORD_RETURN * word_stride + at]);
+        const float added = value - lost;
+        const float total = summary.total_return + added;
+        lost = (total - summary.total_return) - added;
+        summary.total_return = total;
+        if (!stampede_is_finite(total) && summary.faulty_episode == NO_EPISODE) {
+            summary.faulty_episode = first_episode + episode;
+            summary.faulty_return = stampede_is_finite(value) ? total : value;
+        }
+        summary.successes += records[RECORD_SUCCESSES * word_stride + at];
+        ticks += records[RECORD_TICKS * word_stride + at];
+    }
+    summary.ticks_low = (uint32_t)ticks;
+    summary.ticks_high = (uint32_t)(ticks >> 32);
+    return summary;
+}
 
 // What only the compiler knows about a task.
 typedef struct {

@@ -91,7 +91,7 @@ STAMPEDE_FUNCTION void open_frame(const lane_team *team, const stampede_paramete
         STAMPEDE_GLOBAL float *row = out->rows + (progress->frames * SEATS + seat) * ROW_WORDS;
         const bool plays = team->status[seat][0] == STAMPEDE_PLAYING && !progress->is_over;
         FOR_EACH(word, ROW_WORDS) {
-            row[word] = stampede_bits_float(0x7fc00000U);
+            row[word] = STAMPEDE_NAN;
         }
         row[REPLAY_STATUS] = (float)team->status[seat][0];
         row[REPLAY_DECIDES] = (float)(plays && seat_decides(team, seat, seat_player(seat), 0));

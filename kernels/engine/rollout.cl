@@ -217,27 +217,9 @@ KERNEL(rollout, (item, &launch, b0, (STAMPEDE_GLOBAL const float *)b1 + OPPONENT
 STAMPEDE_FUNCTION void summarise_item(uint32_t individual, const launch_arguments *launch,
                                       STAMPEDE_GLOBAL const uint32_t *records,
                                       STAMPEDE_GLOBAL individual_summary *summaries) {
-    STAMPEDE_GLOBAL const uint32_t *record = records + (size_t)individual * launch->episodes;
-    const size_t stride = launch->jobs;
-    individual_summary summary = {0.0f, 0U, 0U, 0U, NO_EPISODE, 0.0f};
-    float lost = 0.0f; // to rounding so far (Kahan's sum)
-    uint64_t ticks = 0U;
-    for (uint32_t episode = 0U; episode < launch->episodes; episode++) {
-        const float value = stampede_bits_float(record[RECORD_RETURN * stride + episode]);
-        const float added = value - lost;
-        const float total = summary.total_return + added;
-        lost = (total - summary.total_return) - added;
-        summary.total_return = total;
-        if (!stampede_is_finite(total) && summary.faulty_episode == NO_EPISODE) {
-            summary.faulty_episode = launch->first_episode + episode;
-            summary.faulty_return = stampede_is_finite(value) ? total : value;
-        }
-        summary.successes += record[RECORD_SUCCESSES * stride + episode];
-        ticks += record[RECORD_TICKS * stride + episode];
-    }
-    summary.ticks_low = (uint32_t)ticks;
-    summary.ticks_high = (uint32_t)(ticks >> 32);
-    summaries[individual] = summary;
+    summaries[individual] =
+        summarise_records(records + (size_t)individual * launch->episodes, launch->jobs, 1U,
+                          launch->first_episode, launch->episodes);
 }
 KERNEL(summarise, (item, &launch, b0, b1))
 

@@ -61,8 +61,8 @@ DEFINE_LANES_OF(prop, stampede_prop)
 // What a seat that explores (explore.cl) keeps from one decision to the next.
 typedef struct {
     lane_row actions[ACTIONS];
-    lane_row reward,
-        discount; // since the decision: its discounted rewards, and the next one's weight
+    lane_row reward;           // since the decision, discounted
+    lane_row discount;         // of the next reward
     uint32_t decisions[LANES]; // that the learner's kernel holds
     uint32_t state[LANES];     // the kernel's own
 } seat_trail;

@@ -5,8 +5,6 @@
 #include "../base/random.h"
 #include "replay.h"
 
-#define ROW_FLOATS (INPUTS + ROW_EXTRAS)
-
 typedef STAMPEDE_GLOBAL const float *const_floats;
 
 STAMPEDE_FUNCTION uint32_t trace_kept(const_floats trace) {

@@ -5,8 +5,6 @@
 #include "boltzmann.h"
 #include "replay.h"
 
-#define ROW_FLOATS (INPUTS + ROW_EXTRAS)
-
 typedef struct {
     lane_row inputs[INPUTS], outputs[OUTPUTS];
 } explorer_view;

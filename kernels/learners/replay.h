@@ -12,6 +12,7 @@ enum {
     ROW_EXTRAS,
 };
 
+#define ROW_FLOATS (INPUTS + ROW_EXTRAS) // in a kernel, whose glue defines INPUTS
 #define NO_CHOICE (-1.0f)
 
 // A trace is one seat's episode: the count of its rows, as an integer in a float's bits, then a

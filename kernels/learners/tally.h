@@ -12,7 +12,7 @@
 
 typedef struct {
     uint32_t slots;
-    uint32_t homeless; // newcomers that found no slot; if any, the tallies are void
+    uint32_t homeless; // whether a newcomer found no slot, which voids the tallies
     uint32_t large;    // whether an error reached LARGE_ERROR
 } tally_header;
 

@@ -54,8 +54,8 @@ struct stampede_senses {
     STAMPEDE_BINNED_SENSE(handle_above_m, -1.1, 0.3, -LEVEL_M, LEVEL_M);
     // To the doorway's middle. The distance is negative beyond the wall.
     STAMPEDE_BINNED_SENSE(distance_m, -3, 5, 0.3, REACH_M, 1.5);
-    STAMPEDE_BINNED_SENSE(bearing_rad, -2.36, 3.93, -0.15, 0.15,
-                          2.36); // left, ahead, right, behind
+    // Its bins are left, ahead, right and behind.
+    STAMPEDE_BINNED_SENSE(bearing_rad, -2.36, 3.93, -0.15, 0.15, 2.36);
     STAMPEDE_BINNED_SENSE(door_open, 0, 1, 0.5);
 };
 

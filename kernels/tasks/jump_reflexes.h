@@ -124,8 +124,8 @@ STAMPEDE_FUNCTION leg_drives leg_swing(const body_state *body, int side, float t
     return swing;
 }
 
-// In a step, one leg reaches for the ground, bears the body, holds the trunk up and
-// pushes off. The other comes forward, folded.
+// In a step, one leg reaches for the ground, bears the body, holds the trunk up and pushes off.
+// The other comes forward, folded.
 STAMPEDE_FUNCTION void reflex_run(const body_state *body, const body_pose *pose,
                                   const body_footing *ground, int step, leg_drives legs[2]) {
     const int stepping = step & 1;

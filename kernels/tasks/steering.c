@@ -107,8 +107,7 @@ struct stampede_state {
     stampede_vec2 at, heading, target, hill_phase;
     float speed_mps;
     stampede_vec2 obstacle_at; // where it was seen in the last tick
-    float
-        obstacle_reach_m; // the distance from there at which they touch; not above 0 if it saw none
+    float obstacle_reach_m;    // how far from there they touch; not above 0 if it saw none
     int waypoint;
     stampede_vec2 rest_at; // it has stayed near here for rest_s
     float rest_s;
@@ -117,8 +116,9 @@ struct stampede_state {
     float crash_m2, driven_m, progress_m; // sums over the ticks
 };
 
+#define BY_ROUTE_SPEED 0 // of the option `rewarded_speed`
+
 enum {
-    BY_ROUTE_SPEED = 0,
     // The field is PLOTS x PLOTS plots. Obstacles that stand still leave the plots' inner corners
     // clear, and those are the starts and the destinations.
     PLOTS = 8,
