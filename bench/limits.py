@@ -4,7 +4,7 @@
 Usage: bench/limits.py refusals [WORD]   past each limit, under a 1 GB cap; fails unless refused
        bench/limits.py growth [WORD]     at a usual size and at ten times that
 
-WORD picks the cases that have it in their name. It runs build/stampede, or $STAMPEDE.
+WORD picks the cases that have it in their name.
 """
 
 import multiprocessing
@@ -18,9 +18,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parents[1]
+from program import ROOT, program
+
 CONFIGS = ROOT / "configs"
-STAMPEDE = os.environ.get("STAMPEDE", str(ROOT / "build/stampede"))
 CAP_BYTES = 10**9
 REPEATS = 3
 
@@ -454,7 +454,7 @@ def run(command: str, folder: Path, capped: bool) -> Usage:
 
     with open(folder / "said", "w+", errors="replace") as said:
         child = subprocess.Popen(
-            [STAMPEDE, *shlex.split(command)],
+            [program(), *shlex.split(command)],
             cwd=folder,
             stdout=subprocess.DEVNULL,
             stderr=said,

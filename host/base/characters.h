@@ -4,6 +4,8 @@
 
 #include <stdbool.h>
 
+#define TYPESET_MINUS "\xe2\x88\x92" // as pasted from a web page or a word processor
+
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
 }

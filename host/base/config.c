@@ -150,6 +150,14 @@ stampede_status config_parse(config_file *config, const char *name, const char *
     return read_whole(config, name, (config_entry){0}, yaml, error);
 }
 
+stampede_status config_parse_stored(config_file *config, const archive *store, const char *group,
+                                    const char *dataset, char **yaml, stampede_error *error) {
+    TRY(archive_get_text(store, group, dataset, &config->pool, yaml, error));
+    char name[1024];
+    format_into(name, sizeof name, "%s/%s/%s", store->name, group, dataset);
+    return config_parse(config, name, *yaml, error);
+}
+
 static stampede_status override_one(config_file *config, const char *assignment,
                                     stampede_error *error) {
     const size_t key_length = strcspn(assignment, "=");

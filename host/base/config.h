@@ -3,6 +3,7 @@
 #ifndef HOST_BASE_CONFIG_H
 #define HOST_BASE_CONFIG_H
 
+#include "host/base/archive.h"
 #include "host/base/arena.h"
 #include "host/base/text.h"
 
@@ -38,6 +39,9 @@ stampede_status config_read(config_file *config, const char *path, stampede_erro
 // Reads text that is not in a file of its own, and so may name no files.
 stampede_status config_parse(config_file *config, const char *name, const char *yaml,
                              stampede_error *error);
+// The same for a dataset, whose text it gives in *yaml.
+stampede_status config_parse_stored(config_file *config, const archive *store, const char *group,
+                                    const char *dataset, char **yaml, stampede_error *error);
 // Applies each "key.path=value" in a null-ended list, which may itself be null. Values are YAML.
 stampede_status config_override(config_file *config, const char *const *assignments,
                                 stampede_error *error);

@@ -50,7 +50,7 @@ static bool plain_digits(const char *string, char mark, char *out, size_t size) 
             if (!whole || at == string || !is_digit(at[-1]) || strspn(at + gap, "0123456789") != 3)
                 return false;
             at += gap - 1;
-        } else if (strncmp(at, "\xe2\x88\x92", 3) == 0) { // a typeset minus
+        } else if (strncmp(at, TYPESET_MINUS, 3) == 0) {
             out[length++] = '-';
             at += 2;
         } else {
@@ -75,7 +75,8 @@ stampede_status csv_parse_number(const csv_marks *marks, const char *string, dou
                                  stampede_error *error) {
     if (string[0] == '\0')
         return BAD_INPUT(error, "the cell is empty. Put a number in it, or remove the row.");
-    const char mark = (char)(mark_shown(string) ? mark_shown(string) : mark_of_file(marks));
+    const char shown = mark_shown(string);
+    const char mark = (char)(shown ? shown : mark_of_file(marks));
     if (!parse_with(string, mark == ',' ? ',' : '.', value))
         return BAD_INPUT(error, "'%.40s' is not a number. Write one such as 12.5, with no unit.",
                          string);

@@ -73,7 +73,7 @@ stampede_status print_man_page(stampede_error *error) {
     print_item("CLANG", NULL, "the clang that check asks whether a task vectorises");
     print_item("STAMPEDE_KERNEL_FILE", NULL, "a path at which to save the joined kernel source");
     print_item("XDG_CACHE_HOME", NULL,
-               "holds stampede/, with each device's self-test result and lane width");
+               "holds stampede/, with self-test results, lane widths and compiled C");
     printf(".SH EXAMPLES\n.EX\n");
     print_plain("stampede train \"$(stampede help examples)/runner-ga.yaml\"\n"
                 "stampede eval runs/runner-ga\n"

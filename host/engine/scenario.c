@@ -237,10 +237,7 @@ void scenario_save(const scenario *self, archive *store) {
 stampede_status scenario_stored_config(const archive *store, config_file *config,
                                        stampede_error *error) {
     char *yaml;
-    TRY(archive_get_text(store, "scenario", "config", &config->pool, &yaml, error));
-    char name[1024];
-    format_into(name, sizeof name, "%s/scenario/config", store->name);
-    return config_parse(config, name, yaml, error);
+    return config_parse_stored(config, store, "scenario", "config", &yaml, error);
 }
 
 bool scenario_stored_is_built_in(const archive *store) {

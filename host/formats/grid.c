@@ -13,8 +13,7 @@ static bool starts_with_word(const csv_rows *row) {
     int first = 0;
     while (first + 1 < row->width && !row->cells[first][0])
         first++;
-    return is_letter(row->cells[first][0]) &&
-           strncmp(row->cells[first], "\xe2\x88\x92", 3) != 0; // a minus
+    return is_letter(row->cells[first][0]) && strncmp(row->cells[first], TYPESET_MINUS, 3) != 0;
 }
 
 // Reads the first row that does not start with a word, and gives how many of its cells are numbers.

@@ -4,10 +4,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/base/characters.h"
+
 #define BLANKS " \t"
 #define COMPARISONS "<>=!"
 #define MARKS "(),:"
-#define TYPESET_MINUS "\xe2\x88\x92" // as pasted from a web page or a word processor
 
 static size_t word_length(const char *at) {
     if (strchr(MARKS, *at))

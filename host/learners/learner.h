@@ -87,12 +87,12 @@ extern const learner_kind *const learner_kinds[];
 // From the config's `learner` section. `brain` must outlive the learner.
 stampede_status learner_create(learner *self, config_file *config, controller *brain,
                                stampede_error *error);
-// `device` and `world` must outlive the learner.
 // Refuses a learner for which there is no room: `copies` of the population's genes, and
 // `more_bytes`.
 stampede_status learner_check_memory(const learner *self, const config_file *config,
                                      size_t population, double copies, double more_bytes,
                                      stampede_error *error);
+// `device` and `world` must outlive the learner.
 stampede_status learner_start(learner *self, engine *device, const scenario *world,
                               stampede_error *error);
 // Call before learner_save.

@@ -73,10 +73,7 @@ void run_inputs_destroy(run_inputs *self) {
 stampede_status run_inputs_read_settings(const archive *checkpoint, config_file *settings,
                                          stampede_error *error) {
     char *lines;
-    TRY(archive_get_text(checkpoint, "run", "settings", &settings->pool, &lines, error));
-    char name[1024];
-    format_into(name, sizeof name, "%s/run/settings", checkpoint->name);
-    TRY(config_parse(settings, name, lines, error));
+    TRY(config_parse_stored(settings, checkpoint, "run", "settings", &lines, error));
     for (char *line; (line = next_line(&lines));) {
         char *colon = strstr(line, ": ");
         if (!colon)
