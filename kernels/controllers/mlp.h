@@ -71,7 +71,7 @@ STAMPEDE_FUNCTION void mlp_block(STAMPEDE_VALUES const float *weights, bool per_
 // there a vector holds neighbouring outputs of one lane, and a tile of such sums fills the
 // registers.
 #define MLP_TILE_LANES 4
-#define MLP_TILE_VECTORS 3
+#define MLP_TILE_VECTORS (LANES == 16 ? 4 : 3) // AVX-512 has 32 registers, and AVX2 16
 #define mlp_load(weights) (((STAMPEDE_VALUES const mlp_unaligned *)(weights))->all)
 
 typedef struct __attribute__((packed, aligned(4))) {
@@ -100,6 +100,17 @@ STAMPEDE_FUNCTION void mlp_tile(STAMPEDE_VALUES const float *weights, const floa
     }
 }
 
+// Every other element of two vectors. Told it in one piece, clang makes it one AVX-512 instruction.
+#if LANES == 16 && defined(STAMPEDE_CLANG_BUILTINS)
+#define mlp_evens(a, b)                                                                            \
+    __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30)
+#define mlp_odds(a, b)                                                                             \
+    __builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31)
+#else
+#define mlp_evens(a, b) ((lane_float)((a).even, (b).even))
+#define mlp_odds(a, b) ((lane_float)((a).odd, (b).odd))
+#endif
+
 // Transposes LANES vectors.
 STAMPEDE_FUNCTION void mlp_turn(lane_float *square) {
     lane_float rows[LANES], next[LANES];
@@ -108,8 +119,8 @@ STAMPEDE_FUNCTION void mlp_turn(lane_float *square) {
     }
     STAMPEDE_FOR(stage, LANES == 16 ? 4 : LANES == 8 ? 3 : 2) {
         STAMPEDE_FOR(pair, LANES / 2) {
-            next[pair] = (lane_float)(rows[2 * pair].even, rows[2 * pair + 1].even);
-            next[LANES / 2 + pair] = (lane_float)(rows[2 * pair].odd, rows[2 * pair + 1].odd);
+            next[pair] = mlp_evens(rows[2 * pair], rows[2 * pair + 1]);
+            next[LANES / 2 + pair] = mlp_odds(rows[2 * pair], rows[2 * pair + 1]);
         }
         STAMPEDE_FOR(row, LANES) {
             rows[row] = next[row];
