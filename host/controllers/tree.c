@@ -181,14 +181,15 @@ static void save_program(const controller *self, archive *store, const char *gro
     save_operations(language_of(self), store, group);
 }
 
-// Every test is made, and every level turned into its value, in all lanes at once. Only the walk
-// between them goes lane by lane.
+// Every test is made, and every level turned into its value, in all lanes at once.
 static void emit(const controller *self, const float *known, text *out) {
     (void)known;
     const tree_language *own = language_of(self);
     const tree_operation *const end = own->operations + own->operation_count;
     text_add(out, "    tree_row branches[%d], levels[%d] = {{{0}}};\n    lane_row row;\n",
              own->test_count + 1, self->actions.count);
+    if (own->test_count == 0) // a lane that is at no test reads the first outcome
+        text_add(out, "    FOR_LANES(lane) branches[0].of[lane] = 0;\n");
     for (const tree_operation *test = own->operations; test < end; test++) {
         if (!test->is_test)
             continue;
@@ -199,10 +200,7 @@ static void emit(const controller *self, const float *known, text *out) {
         text_add(out, "    FOR_LANES(lane) branches[%d].of[lane] = (int)row.of[lane];\n",
                  test->place);
     }
-    text_add(out,
-             "    for (int lane = 0; lane < LANES; lane++)\n"
-             "        tree_decide(values + (per_lane ? lane : 0), per_lane ? LANES : 1, %d,\n"
-             "                    branches, memory, levels, lane);\n",
+    text_add(out, "    tree_decide(values, per_lane, %d, branches, memory, levels);\n",
              self->value_count);
     for (int i = 0; i < self->actions.count; i++) {
         char variable[32];

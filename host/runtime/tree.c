@@ -113,7 +113,7 @@ static void decide(const stampede_controller *self, size_t rows, const float *se
         memset(levels, 0, (size_t)self->actions.count * sizeof *levels);
         for (size_t i = 0; i < words; i++)
             kept[i].all = memory ? memory[row * words + i] : 0.0f;
-        tree_decide(own->code, 1, own->length, branches, kept, levels, 0);
+        tree_decide(own->code, false, own->length, branches, kept, levels);
         for (size_t i = 0; memory && i < words; i++)
             memory[row * words + i] = kept[i].all;
         for (int i = 0; i < self->actions.count; i++)
