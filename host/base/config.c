@@ -58,14 +58,13 @@ static stampede_status note_key(flattener *self, const config_entry *entry) {
     return name_index_add(&self->config->pool, &self->keys, 0, entry->key, 0, self->error);
 }
 
-static stampede_status add_map(flattener *self, const char *section, const yaml_item *map,
-                               bool is_merged);
+static stampede_status add_map(flattener *self, const char *section, const yaml_item *map);
 
 static stampede_status add_item(flattener *self, config_entry entry, const yaml_item *item) {
     config_file *config = self->config;
     TRY(entry.key && entry.where ? note_key(self, &entry) : NO_MEMORY(self->error));
     if (item->type == ITEM_MAP && item->count > 0)
-        return add_map(self, entry.key, item, false);
+        return add_map(self, entry.key, item);
     TRY(take_values(self, item, &entry));
     config_entry *added;
     ARENA_APPEND(&config->pool, config->entries, config->entry_count, added, self->error);
@@ -79,43 +78,16 @@ static const char *where_is(flattener *self, const yaml_item *key) {
                : arena_format(&self->config->pool, "%s:%d", self->common.where, key->line);
 }
 
-// YAML's `<<` names a map or a list of maps, and the earliest that has a key gives its value.
-static stampede_status add_merged(flattener *self, const char *section, const yaml_entry *merge) {
-    const bool is_list = merge->value->type == ITEM_LIST;
-    for (int i = 0; i < (is_list ? merge->value->count : 1); i++) {
-        const yaml_item *map = is_list ? merge->value->entries[i].value : merge->value;
-        if (map->type != ITEM_MAP) {
-            const char *where = where_is(self, merge->key);
-            return where ? BAD_INPUT(self->error,
-                                     "%s: '<<' takes keys, not a value. Write '<<: *name', and "
-                                     "mark a section with &name.",
-                                     where)
-                         : NO_MEMORY(self->error);
-        }
-        TRY(add_map(self, section, map, true));
-    }
-    return STAMPEDE_OK;
-}
-
-// A map that is merged leaves alone the keys that are already set.
-static stampede_status add_map(flattener *self, const char *section, const yaml_item *map,
-                               bool is_merged) {
-    const yaml_entry *merge = NULL;
+static stampede_status add_map(flattener *self, const char *section, const yaml_item *map) {
     for (int i = 0; i < map->count; i++) {
         const yaml_item *key = map->entries[i].key;
-        if (strcmp(key->value, "<<") == 0) {
-            merge = &map->entries[i];
-            continue;
-        }
         config_entry entry = self->common;
         entry.key =
             arena_format(&self->config->pool, "%s%s%s", section, section[0] ? "." : "", key->value);
-        if (is_merged && entry.key && name_index_find(&self->keys, 0, entry.key) >= 0)
-            continue;
         entry.where = where_is(self, key);
         TRY(add_item(self, entry, map->entries[i].value));
     }
-    return merge ? add_merged(self, section, merge) : STAMPEDE_OK;
+    return STAMPEDE_OK;
 }
 
 static stampede_status read_whole(config_file *config, const char *name, config_entry common,
@@ -128,7 +100,7 @@ static stampede_status read_whole(config_file *config, const char *name, config_
                          "%s:%d: a config is made of 'key: value' lines. Check that "
                          "this is the right file, and that a space follows each colon.",
                          name, root->line);
-    return add_map(&(flattener){config, common, {0}, error}, "", root, false);
+    return add_map(&(flattener){config, common, {0}, error}, "", root);
 }
 
 stampede_status config_read(config_file *config, const char *path, stampede_error *error) {

@@ -159,6 +159,48 @@ static stampede_status read_key(tree_reader *self, name_index *keys, const yaml_
     return advance(self);
 }
 
+static stampede_status add_entry(tree_reader *self, yaml_item *item, yaml_entry entry) {
+    yaml_entry *added;
+    ARENA_APPEND(self->pool, item->entries, item->count, added, self->error);
+    *added = entry;
+    return STAMPEDE_OK;
+}
+
+// `<<` names a map or a list of maps, and the earliest that has a key gives its value.
+static stampede_status add_merged(tree_reader *self, yaml_item *map, name_index *keys,
+                                  yaml_entry merge) {
+    const bool is_list = merge.value->type == ITEM_LIST;
+    for (int i = 0; i < (is_list ? merge.value->count : 1); i++) {
+        const yaml_item *from = is_list ? merge.value->entries[i].value : merge.value;
+        if (from->type != ITEM_MAP)
+            return at_line(self, (size_t)merge.key->line - 1,
+                           BAD_INPUT(self->error,
+                                     "'<<' takes keys, not a value. Write '<<: *name', "
+                                     "and mark a section with &name."));
+        for (int k = 0; k < from->count; k++) {
+            const char *key = from->entries[k].key->value;
+            if (name_index_find(keys, 0, key) >= 0)
+                continue;
+            TRY(name_index_add(self->pool, keys, 0, key, 0, self->error));
+            TRY(add_entry(self, map, from->entries[k]));
+        }
+    }
+    return STAMPEDE_OK;
+}
+
+// Puts in the place of `<<` those of its entries whose keys are not among the map's own `keys`.
+static stampede_status merge_entries(tree_reader *self, yaml_item *map, name_index *keys) {
+    const yaml_item written = *map;
+    map->entries = NULL;
+    map->count = 0;
+    for (int i = 0; i < written.count; i++) {
+        const yaml_entry entry = written.entries[i];
+        TRY(strcmp(entry.key->value, "<<") == 0 ? add_merged(self, map, keys, entry)
+                                                : add_entry(self, map, entry));
+    }
+    return STAMPEDE_OK;
+}
+
 static stampede_status read_entries(tree_reader *self, yaml_item *item, int depth) {
     if (depth == MAX_YAML_DEPTH)
         return REFUSE(self, "this nests more than %d deep. Check the indentation.", MAX_YAML_DEPTH);
@@ -167,10 +209,13 @@ static stampede_status read_entries(tree_reader *self, yaml_item *item, int dept
         TRY(advance(self));
         if (self->event.type == YAML_MAPPING_END_EVENT ||
             self->event.type == YAML_SEQUENCE_END_EVENT)
-            return STAMPEDE_OK;
+            return name_index_find(&keys, 0, "<<") >= 0 ? merge_entries(self, item, &keys)
+                                                        : STAMPEDE_OK;
         yaml_entry entry = {0};
         if (item->type == ITEM_MAP)
             TRY(read_key(self, &keys, &entry.key));
+        if (entry.key && item->count == 0)
+            item->whole = entry.key->whole;
         TRY(read_item(self, depth + 1, &entry.value));
         item->size += entry.value->size;
         if (item->size > MAX_YAML_ITEMS)
@@ -178,9 +223,7 @@ static stampede_status read_entries(tree_reader *self, yaml_item *item, int dept
                           "there are more than %d values, counting what aliases stand for. "
                           "Use fewer.",
                           MAX_YAML_ITEMS);
-        yaml_entry *added;
-        ARENA_APPEND(self->pool, item->entries, item->count, added, self->error);
-        *added = entry;
+        TRY(add_entry(self, item, entry));
     }
 }
 

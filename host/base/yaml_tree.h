@@ -34,13 +34,13 @@ typedef struct {
     const yaml_item *value;
 } yaml_entry;
 
-// An alias gives the very item that it names.
+// An alias gives the very item that it names, and a merge key (`<<`) its very entries.
 struct yaml_item {
     item_type type;
     int line;
     const char *value; // of a scalar
-    text_span whole;   // of a scalar, as written
-    text_span inner;   // likewise, without its quotes or the heading of its block
+    text_span whole;   // of a scalar, or a map's first key, as written
+    text_span inner;   // of a scalar, without its quotes or the heading of its block
     bool is_flow;      // a list or map in brackets
     yaml_entry *entries;
     int count;

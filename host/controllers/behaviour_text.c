@@ -100,7 +100,7 @@ static text_span interval_edit(const controller *self, text *edit) {
         text_add(edit, "%d", (int)self->decision_ticks);
         return entry->value->whole;
     }
-    const size_t start = top->entries[0].key->whole.start;
+    const size_t start = top->whole.start;
     int column = 0;
     while ((size_t)column < start && file->content[start - (size_t)column - 1] != '\n')
         column++;

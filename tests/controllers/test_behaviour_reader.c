@@ -2,6 +2,7 @@
 #include "tests/controllers/character.h"
 #include "tests/repeated.h"
 
+#include "host/controllers/behaviour_model.h"
 #include "host/controllers/open.h"
 
 static port senses[] = {{"stamina", 0, 1}, {"seen", 0, 1}};
@@ -45,6 +46,7 @@ static void each_mistake_has_its_file_line_and_remedy(void **state) {
         {"do: {turn: 1\nstates:", "b.yaml:1: this is not valid YAML", "close every bracket"},
         {"do: {turn: 1}\n---\ndo: {turn: 2}", "b.yaml:3: a second YAML document", "'---'"},
         {"do: &a {turn: *a}", "b.yaml:1: *a names no earlier value", "&a"},
+        {"do:\n  <<: 1", "b.yaml:2: '<<' takes keys", "&name"},
         {"do: {turn: [0, 1]}", "b.yaml:1: 'turn' is a list", "(0.1..0.9)"},
         {"do:\n  turn: 0,5", "b.yaml:2:", "decimals as 0.5"},
         {"do: {turn: −1}", "b.yaml:1: '−1' is out of place", "Type signs as - *"},
@@ -203,10 +205,31 @@ static void only_the_tuned_numbers_change_in_the_text(void **state) {
     // An alias shares its range.
     assert_written("do:\n  turn: &both !!str 0..1 # why\n  effort: *both\n", (const float[]){0.25f},
                    1, "do:\n  turn: &both !!str 0.25 (0..1) # why\n  effort: *both\n");
+    assert_written("states:\n  a: {do: &d {turn: 0..1}}\n  b: {do: {<<: *d, effort: 1}}\n",
+                   (const float[]){0.25f}, 1,
+                   "states:\n  a: {do: &d {turn: 0.25 (0..1)}}\n  b: {do: {<<: *d, effort: 1}}\n");
     assert_written("do:\n  turn: > # 1..2\n    seen *\n    --1..1\n\n  effort: seen-1 (0..2)\n",
                    (const float[]){0.5f, 2}, 2,
                    "do:\n  turn: > # 1..2\n    seen *\n    -+0.5 (-1..1)\n\n  effort: seen-2 "
                    "(0..2)\n");
+}
+
+static void merged_transitions_take_the_place_of_the_merge_key(void **state) {
+    (void)state;
+    controller brain = {0};
+    assert_ok(controller_from_behaviour(&brain, "b.yaml",
+                                        "states:\n  a: {go_to: &g {b: seen, c: seen}}\n  b:\n  c:\n"
+                                        "  d: {go_to: {a: seen, <<: *g, b: not seen}}\n",
+                                        &task, &last_error));
+    const behaviour *own = brain.detail;
+    const behaviour_state *last = &own->states[own->state_count - 1];
+    const int lines[] = {5, 2, 5};
+    assert_int_equal(last->transition_count, COUNT_OF(lines));
+    for (int i = 0; i < COUNT_OF(lines); i++) {
+        assert_int_equal(last->transitions[i].written.key->value[0], "acb"[i]);
+        assert_int_equal(last->transitions[i].written.value->line, lines[i]);
+    }
+    controller_destroy(&brain);
 }
 
 static void a_state_that_nothing_leads_to_gets_a_warning(void **state) {
@@ -226,6 +249,7 @@ int main(void) {
         cmocka_unit_test(it_knows_the_files_that_it_was_read_from),
         cmocka_unit_test(each_limit_is_reached_and_not_passed),
         cmocka_unit_test(only_the_tuned_numbers_change_in_the_text),
+        cmocka_unit_test(merged_transitions_take_the_place_of_the_merge_key),
         cmocka_unit_test(a_state_that_nothing_leads_to_gets_a_warning),
     };
     return RUN_TESTS(tests);
