@@ -1,11 +1,13 @@
 #include "host/engine/compiler.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,7 +18,8 @@
 extern char **environ;
 
 enum {
-    MAX_ARGUMENTS = 64
+    MAX_ARGUMENTS = 64,
+    MOST_KEPT = 1024, // products in the cache, of some tens of KB each
 };
 
 bool compiler_exists(const char *compiler) {
@@ -124,11 +127,35 @@ bool compiler_cache_path(const char *compiler, const char *source, const char *c
     return true;
 }
 
+// Each edit of a task adds a product, so in a full cache each removes the oldest.
+static void make_room(const char *path) {
+    char name[PATH_MAX];
+    format_into(name, sizeof name, "%.*s", (int)(path_name(path) - path), path);
+    DIR *folder = opendir(name);
+    if (!folder)
+        return;
+    int count = 0;
+    time_t oldest = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct stat facts;
+        if (entry->d_name[0] == '.' || fstatat(dirfd(folder), entry->d_name, &facts, 0) != 0)
+            continue;
+        if (count++ == 0 || facts.st_mtime < oldest) {
+            oldest = facts.st_mtime;
+            format_into(name, sizeof name, "%s", entry->d_name);
+        }
+    }
+    if (count >= MOST_KEPT)
+        unlinkat(dirfd(folder), name, 0);
+    closedir(folder);
+}
+
 // The job's folder is in the cache too, so the product appears whole, whoever else is making it.
 void compiler_keep(const compiler_job *job, const char *path) {
     const int file = open(job->product, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return;
+    make_room(path);
     if (fsync(file) == 0)
         rename(job->product, path);
     close(file);

@@ -153,6 +153,13 @@ class Commands(Case):
         self.assertEqual((compiled, train()), (1, (0, digest)))
         self.assertEqual(train("--set", "max_ticks=3")[0], 1)
         self.assertEqual(train(MORE="-DANOTHER_VERSION"), (1, digest))
+        # A full cache drops its oldest.
+        kept = Path("stampede/compiled")
+        for age in range(1024 - len(os.listdir(kept))):
+            (kept / f"old-{age}").touch()
+            os.utime(kept / f"old-{age}", (0, 1000 + age))
+        self.assertEqual((train("--set", "max_ticks=2")[0], train()), (1, (0, digest)))
+        self.assertEqual((len(os.listdir(kept)), (kept / "old-0").exists()), (1024, False))
         # Code is never loaded from a folder that others can reach.
         os.chmod("stampede/compiled", 0o777)
         self.assertEqual(train(), (1, digest))
