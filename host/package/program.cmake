@@ -21,6 +21,16 @@ endfunction()
 stampede_manual_link(configs ${CMAKE_INSTALL_FULL_DATADIR}/stampede/configs)
 stampede_manual_link(include/stampede ${CMAKE_INSTALL_FULL_INCLUDEDIR}/stampede)
 stampede_manual_link(kernels/tasks ${CMAKE_INSTALL_FULL_INCLUDEDIR}/stampede/tasks)
+file(GLOB pages docs/*.md)
+foreach(page IN LISTS pages)
+  file(READ ${page} content)
+  string(REGEX MATCHALL "\\(\\.\\./(host|tests|kernels/controllers)/[^)#]+" links "${content}")
+  foreach(link IN LISTS links)
+    string(REPLACE "(../" "" source ${link})
+    get_filename_component(folder ${source} DIRECTORY)
+    install(FILES ${source} DESTINATION ${data}/doc/stampede/${folder})
+  endforeach()
+endforeach()
 
 add_custom_command(OUTPUT ${made}/stampede.1.gz ${made}/bash ${made}/zsh ${made}/fish
   COMMAND stampede help bash > bash
