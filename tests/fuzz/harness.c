@@ -59,30 +59,37 @@ static glob_t find_files(const char *patterns) {
     return found;
 }
 
-static void copy_here(const char *path, const char *name) {
+void harness_copy(const char *path, const char *name) {
     text content = {0};
     MUST(file_read(path, MEBIBYTES(1), &content, &fuzz_error));
     harness_write(name, content.chars, content.length);
     text_destroy(&content);
 }
 
-static void remove_scratch(void) {
+void harness_remove_folder(const char *folder) {
+    char pattern[PATH_MAX];
     glob_t found = {0};
-    glob("*", 0, NULL, &found);
+    format_into(pattern, sizeof pattern, "%s/*", folder);
+    glob(pattern, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         unlink(found.gl_pathv[i]);
     globfree(&found);
-    rmdir(scratch);
+    rmdir(folder);
+}
+
+static void remove_scratch(void) {
+    harness_remove_folder(scratch);
 }
 
 void harness_start(void) {
     const char *folder = getenv("TMPDIR");
     format_into(scratch, sizeof scratch, "%s/stampede-fuzz-XXXXXX", folder ? folder : "/tmp");
     REQUIRE(mkdtemp(scratch) && chdir(scratch) == 0);
+    REQUIRE(getcwd(scratch, sizeof scratch));
     atexit(remove_scratch);
     glob_t found = find_files(COMPANIONS);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        copy_here(found.gl_pathv[i], path_name(found.gl_pathv[i]));
+        harness_copy(found.gl_pathv[i], path_name(found.gl_pathv[i]));
     globfree(&found);
 }
 
@@ -108,7 +115,7 @@ void harness_each_seed(const fuzz_target *target,
         const char *path = found.gl_pathv[i];
         text seed = {0};
         if (i < to_make) {
-            copy_here(path, path_name(path));
+            harness_copy(path, path_name(path));
             target->make_seed(path_name(path), &seed);
         } else {
             MUST(file_read(path, MEBIBYTES(1), &seed, &fuzz_error));

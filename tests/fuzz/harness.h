@@ -32,6 +32,9 @@ void harness_each_seed(const fuzz_target *target,
                        void (*visit)(const fuzz_target *target, const char *path,
                                      const text *seed));
 void harness_write(const char *path, const void *bytes, size_t size);
+void harness_copy(const char *path, const char *name);
+// With the files in it.
+void harness_remove_folder(const char *folder);
 
 // Targets pass this to whatever wants an error.
 extern stampede_error fuzz_error;
@@ -46,5 +49,10 @@ bool accepted(stampede_status status);
 // sealed.c: controller files with nothing but the seal and the arrays.
 void sealed_pack(const archive *store, text *out);
 void sealed_mend(char *bytes, size_t size);
+
+// stored.c: the targets for files that runs and games share.
+void make_stored(const char *file, text *seed);
+bool read_experience(const char *file);
+bool read_generation(const char *file);
 
 #endif

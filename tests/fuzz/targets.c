@@ -442,5 +442,9 @@ const fuzz_target fuzz_targets[] = {
     {"behaviour", "input.yaml", read_written, "controllers/behaviour*.c",
      "configs/behaviours/* tests/behaviours/*.yaml"},
     {"task", "input.c", read_task, "engine/task*.c", "configs/*.c tests/tasks/*.c"},
+    {"experience", "input.h5", read_experience, "learners/experience.c",
+     "tests/fixtures/v1/experience.h5", make_stored, sealed_mend},
+    {"generation", "input.h5", read_generation, "train/breeder.c",
+     "tests/fixtures/v1/play/generation.h5", make_stored, sealed_mend},
     {0},
 };
