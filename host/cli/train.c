@@ -172,5 +172,10 @@ stampede_status command_train(cli_options *options, stampede_error *error) {
     close_bar(&view);
     if (status == STAMPEDE_OK || (status == STAMPEDE_INTERRUPTED && result.progress.iterations > 0))
         TRY(print_result(options, train.out, &result, error));
+    if (status == STAMPEDE_OK && !options->json && !is_silent &&
+        result.progress.champion_success_rate < 0.5)
+        print_notice("The champion mostly fails. Train on with --resume and more --iterations, or "
+                     "see \"If it does not learn\" in docs/tasks.md.",
+                     NULL);
     return status;
 }

@@ -1,4 +1,4 @@
-// The `cma` learner: CMA-ES with the constants of Hansen's tutorial (2016). It samples through the
+// The `cma` learner: CMA-ES with the rates of Hansen's tutorial (2016). It samples through the
 // covariance's Cholesky factor (Krause et al., 2016), which takes only exactly rounded arithmetic:
 // a library's eigenvectors would differ between machines. With many genes it keeps only the
 // diagonal (Ros and Hansen, 2008). Steps are in each gene's unit.
@@ -30,15 +30,16 @@ typedef struct {
 } cma;
 
 static const config_key keys[] = {
-    {"population", KEY_INTEGER, .offset = offsetof(cma, population), "128", 4, MAX_SAMPLES,
+    {"population", KEY_INTEGER, .offset = offsetof(cma, population), "256", 4, MAX_SAMPLES,
      .help = "Individuals in an iteration."},
-    {"episodes", KEY_INTEGER, .offset = offsetof(cma, episodes), "32", 1, MAX_EPISODES,
+    {"episodes", KEY_INTEGER, .offset = offsetof(cma, episodes), "16", 1, MAX_EPISODES,
      .help = "That each individual plays."},
-    {"step_size", KEY_REAL, .offset = offsetof(cma, step_size), "0.5", LEAST_STEP, MOST_STEP,
+    {"step_size", KEY_REAL, .offset = offsetof(cma, step_size), "0.7", LEAST_STEP, MOST_STEP,
      .help = "The samples' standard deviation at first, in each gene's "
              "[unit](controllers.md#es-and-cma)."},
     {"separable_above", KEY_INTEGER, .offset = offsetof(cma, separable_above), "256", 0, 8192,
      .help = "With more genes than this, it learns each gene's variance but no correlations."},
+    PATIENCE_KEY(cma),
     {0},
 };
 
@@ -48,6 +49,15 @@ static size_t matrix_cells(const cma *own) {
 
 static size_t diagonal(const cma *own, size_t gene) {
     return own->separable ? gene : gene * own->space.genes + gene;
+}
+
+static void forget(cma *own) {
+    own->step = own->step_size;
+    memset(own->covariance, 0, matrix_cells(own) * sizeof *own->covariance);
+    for (size_t gene = 0; gene < own->space.genes; gene++) {
+        own->covariance[diagonal(own, gene)] = 1.0f;
+        own->path[gene] = own->step_path[gene] = 0.0f;
+    }
 }
 
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
@@ -72,14 +82,8 @@ static stampede_status create(learner *self, const config_file *config, stampede
     if (!own->covariance || !own->factor || !own->path || !own->step_path || !own->shift ||
         !own->by_rank || !own->weights || !own->noise || !own->steps || !own->genes)
         return NO_MEMORY(error);
-    own->step = own->step_size;
-    for (size_t gene = 0; gene < genes; gene++)
-        own->covariance[diagonal(own, gene)] = 1.0f;
-    double sum = 0.0;
-    for (size_t rank = 0; rank < count / 2; rank++)
-        sum += own->by_rank[rank] = stampede_log(0.5f * (float)(count + 1) / (float)(rank + 1));
-    for (size_t rank = 0; rank < count / 2; rank++)
-        own->by_rank[rank] /= sum;
+    forget(own);
+    search_weigh_ranks(&own->space, own->by_rank);
     return STAMPEDE_OK;
 }
 
@@ -232,7 +236,9 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     if (search_share_weights(&own->space, own->by_rank, own->weights))
         set_step(own, 1.3);
     else
-        adapt(own, step->iteration);
+        adapt(own, search_age(&own->space, step));
+    if (search_restarts(&own->space, step, report))
+        forget(own);
     return STAMPEDE_OK;
 }
 
@@ -241,7 +247,7 @@ static size_t nominate(learner *self, size_t most, float *genes) {
     const cma *own = self->detail;
     const search *space = &own->space;
     search_nominate(space, genes);
-    const size_t movers = space->fit < space->population / 2 ? space->fit : space->population / 2;
+    const size_t movers = space->fit < search_movers(space) ? space->fit : search_movers(space);
     return 1 + breed_copy_best(space->ranking, movers, most - 1, own->genes, space->genes,
                                genes + space->genes);
 }
@@ -249,7 +255,7 @@ static size_t nominate(learner *self, size_t most, float *genes) {
 static void expose(const learner *self, archive *store, const char *group) {
     const cma *own = self->detail;
     const size_t genes = own->space.genes;
-    archive_add_vector(store, group, "mean", ARRAY_FLOAT32, own->space.mean, genes);
+    search_expose(&own->space, store, group);
     archive_add_vector(store, group, "step_size", ARRAY_FLOAT32, &own->step, 1);
     archive_add_matrix(store, group, "covariance", ARRAY_FLOAT32, own->covariance,
                        matrix_cells(own) / genes, genes);
@@ -259,7 +265,7 @@ static void expose(const learner *self, archive *store, const char *group) {
 
 static bool accept_state(learner *self) {
     const cma *own = self->detail;
-    bool sound = own->step > 0.0f && own->step <= MOST_STEP && search_mean_is_sound(&own->space);
+    bool sound = own->step > 0.0f && own->step <= MOST_STEP && search_is_sound(&own->space);
     for (size_t gene = 0; gene < own->space.genes; gene++)
         sound = sound && isfinite(own->path[gene]) && isfinite(own->step_path[gene]) &&
                 own->covariance[diagonal(own, gene)] > 0.0f;

@@ -1,6 +1,8 @@
 // The `es` learner: an evolution strategy after Salimans et al. (2017). Pairs of individuals step
-// opposite ways from a mean, their centred ranks give a gradient, and Adam follows it. The noise is
-// drawn on the device, so only the mean and a weight for each pair are sent there.
+// opposite ways from a mean, the ranks of the best give a gradient, and Adam follows it. The noise
+// is drawn on the device, so only the mean and a weight for each pair are sent there.
+#include <string.h>
+
 #include "host/engine/source.h"
 #include "host/learners/search.h"
 
@@ -37,13 +39,14 @@ static const config_key keys[] = {
      .help = "Individuals in an iteration: an even number, since they come in pairs."},
     {"episodes", KEY_INTEGER, .offset = offsetof(es, episodes), "16", 1, MAX_EPISODES,
      .help = "That each individual plays."},
-    {"step_size", KEY_REAL, .offset = offsetof(es, step_size), "0.3", 1e-6, 1e3,
+    {"step_size", KEY_REAL, .offset = offsetof(es, step_size), "0.6", 1e-6, 1e3,
      .help = "The noise's standard deviation, in each gene's [unit](controllers.md#es-and-cma)."},
-    {"learning_rate", KEY_REAL, .offset = offsetof(es, learning_rate), "0.2", 1e-9, 1e3,
+    {"learning_rate", KEY_REAL, .offset = offsetof(es, learning_rate), "0.3", 1e-9, 1e3,
      .help = "The most that the mean moves in an iteration, roughly, in the same units."},
     {"half_life", KEY_INTEGER, .offset = offsetof(es, half_life), "100", 0, 1e9,
      .help = "Iterations after which both have fallen to a half (then a third, and so on); 0 keeps "
              "them."},
+    PATIENCE_KEY(es),
     {0},
 };
 
@@ -74,8 +77,7 @@ static stampede_status create(learner *self, const config_file *config, stampede
     if (!own->momentum || !own->scale || !own->sums || !own->ranges || !own->by_rank ||
         !own->weights || !own->genes)
         return NO_MEMORY(error);
-    for (size_t rank = 0; rank < count; rank++)
-        own->by_rank[rank] = 0.5 - (double)rank / (double)(count - 1);
+    search_weigh_ranks(&own->space, own->by_rank);
     return STAMPEDE_OK;
 }
 
@@ -179,7 +181,7 @@ static void climb(es *own, float rate, uint32_t iteration) {
     const double momentum_share = 1.0 - stampede_exp((float)(iteration + 1) * stampede_log(0.8f));
     const double scale_share = 1.0 - stampede_exp((float)(iteration + 1) * stampede_log(0.99f));
     for (size_t gene = 0; gene < own->space.genes; gene++) {
-        const double gradient = own->sums[gene] / (double)own->space.population;
+        const double gradient = own->sums[gene];
         own->momentum[gene] = (float)(0.8 * own->momentum[gene] + 0.2 * gradient);
         own->scale[gene] = (float)(0.99 * own->scale[gene] + 0.01 * gradient * gradient);
         search_move(&own->space, gene,
@@ -193,17 +195,21 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     es *own = self->detail;
     if (step->iteration == 0)
         search_start(&own->space, step);
-    const float age =
-        own->half_life > 0 ? 1.0f + (float)step->iteration / (float)own->half_life : 1.0f;
+    const uint32_t age = search_age(&own->space, step);
+    const float slowing = own->half_life > 0 ? 1.0f + (float)age / (float)own->half_life : 1.0f;
     uint32_t key[2];
     learner_key(step, 0, key);
     own->noise = (launch_arguments){
-        .seed_low = key[0], .seed_high = key[1], .temperature = own->step_size / age};
+        .seed_low = key[0], .seed_high = key[1], .temperature = own->step_size / slowing};
     TRY(score(own, step, report, error));
     if (report->faulty_individuals == report->individuals)
         return STAMPEDE_OK;
     TRY(weigh(own, error));
-    climb(own, own->learning_rate / age, step->iteration);
+    climb(own, own->learning_rate / slowing, age);
+    if (search_restarts(&own->space, step, report)) {
+        memset(own->momentum, 0, own->space.genes * sizeof *own->momentum);
+        memset(own->scale, 0, own->space.genes * sizeof *own->scale);
+    }
     return STAMPEDE_OK;
 }
 
@@ -215,7 +221,7 @@ static size_t nominate(learner *self, size_t most, float *genes) {
 
 static void expose(const learner *self, archive *store, const char *group) {
     const es *own = self->detail;
-    archive_add_vector(store, group, "mean", ARRAY_FLOAT32, own->space.mean, own->space.genes);
+    search_expose(&own->space, store, group);
     archive_add_vector(store, group, "momentum", ARRAY_FLOAT32, own->momentum, own->space.genes);
     archive_add_vector(store, group, "scale", ARRAY_FLOAT32, own->scale, own->space.genes);
 }
@@ -227,7 +233,7 @@ static bool accept_state(learner *self) {
             own->scale[gene] < 0.0f)
             return false;
     }
-    return search_mean_is_sound(&own->space);
+    return search_is_sound(&own->space);
 }
 
 const learner_kind es_kind = {

@@ -71,7 +71,7 @@ static const config_key keys[] = {
      .help = "The chance that a child has two parents."},
     {"mutation_rate", KEY_REAL, .offset = offsetof(ga, rules.mutation_rate), "0.1", 0, 1,
      .help = "The chance that each gene of a child changes."},
-    {"mutation_size", KEY_REAL, .offset = offsetof(ga, rules.mutation_size), "0.1", 0, 1e6,
+    {"mutation_size", KEY_REAL, .offset = offsetof(ga, rules.mutation_size), "0.3", 0, 1e6,
      .help = "The standard deviation of a real gene's change; for a `vector`, in halves of the "
              "action's range."},
     {"mutation_levels", KEY_INTEGER, .offset = offsetof(ga, rules.mutation_levels), "1", 1, 1000000,

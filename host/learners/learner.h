@@ -12,6 +12,7 @@ typedef struct {
     uint32_t iteration; // from 0
     int threads;
     const volatile sig_atomic_t *stop;
+    double champion_success_rate; // so far
 } learner_step;
 
 // How an iteration's individuals did on its training episodes.

@@ -17,7 +17,7 @@ static const config_key run_keys[] = {
     {"learner", KEY_SECTION, .fallback = "ga", .help = "A kind, or `kind` and that kind's keys."},
     {"seed", KEY_INTEGER, .offset = offsetof(experiment, seed), "1", 0, 999999999999999,
      .help = "One seed gives one result, on any device."},
-    {"iterations", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(experiment, iterations), "100", 1,
+    {"iterations", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(experiment, iterations), "300", 1,
      MAX_ITERATIONS, .help = "The run's total, also when it resumes."},
     {"checkpoint_every", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(experiment, checkpoint_every),
      "0", 0, MAX_ITERATIONS,

@@ -195,9 +195,12 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
     const stampede_train_options *options = self->options;
     learner *method = &self->plan.method;
     const uint64_t steps_before = rollout_get_totals(self->episodes).steps;
-    const learner_step step = {self->episodes, (uint64_t)self->plan.seed,
-                               (uint32_t)self->state.iterations, options->compute.threads,
-                               options->stop};
+    const learner_step step = {self->episodes,
+                               (uint64_t)self->plan.seed,
+                               (uint32_t)self->state.iterations,
+                               options->compute.threads,
+                               options->stop,
+                               self->state.champion_success_rate};
     learner_report report;
     stampede_status status = method->kind->iterate(method, &step, &report, error);
     if (status == STAMPEDE_OK)

@@ -127,17 +127,18 @@ class Experience(TwinCase):
             self.assertIn("recalled 4 attempts", self.call(*train)[1])
 
     def test_a_run_stops_at_its_target_and_goes_on_to_a_higher_one(self):
-        for kind, key, column in (
-            ("ga", "learner.target_fitness", "best_return"),
-            ("cma", "validation.target_return", "champion_return"),
+        for kind, fine, key, column in (
+            ("ga", "mutation_size=0.1", "learner.target_fitness", "best_return"),
+            ("cma", "step_size=0.5", "validation.target_return", "champion_return"),
         ):
-            train = [*TRAIN, *sets(f"learner.kind={kind}"), "--out", kind, "--resume"]
+            learner = sets(f"learner.kind={kind}", f"learner.{fine}")
+            train = [*TRAIN, *learner, "--out", kind, "--resume"]
             for target in (-0.05, -0.05, -0.005):
                 resumed = self.result(*train, *sets(f"{key}={target}"))
                 reached = [float(row[column]) >= target for row in metrics(kind)]
                 self.assertEqual(reached, [False] * (resumed["iterations"] - 1) + [True])
             total = ["--iterations", resumed["iterations"]]
-            whole = self.result(*TRAIN, *sets(f"learner.kind={kind}"), "--overwrite", *total)
+            whole = self.result(*TRAIN, *learner, "--overwrite", *total)
             self.assertEqual(whole["digest"], resumed["digest"])
 
 

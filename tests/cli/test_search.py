@@ -55,7 +55,36 @@ class Search(TwinCase):
         self.train("es", "parameters.rim=0", "iterations=3")
         self.assertFalse(learnt("momentum").any())
         self.train("cma", "parameters.rim=0", "iterations=3")
-        assert_allclose(learnt("step_size"), 0.5 * 1.3**3, rtol=1e-6)
+        assert_allclose(learnt("step_size"), 0.7 * 1.3**3, rtol=1e-6)
+
+    def test_a_stuck_search_starts_again_after_ever_longer_stretches(self):
+        for kind in ("es", "cma"):
+            flat = ["parameters.rim=0", "learner.patience=2"]
+            self.train(kind, *flat, "iterations=3")
+            before = learnt("mean")
+            self.train(kind, *flat, "iterations=4")
+            self.assertEqual((learnt("start"), learnt("restarts")), (4, 1))
+            self.assertTrue((learnt("mean") != before).all())
+            whole = self.train(kind, *flat, "iterations=13")
+            self.assertEqual((learnt("start"), learnt("restarts")), (12, 2))
+            train = ["train", BOWL, "--out", f"parts-{kind}", *sets(f"learner.kind={kind}", *flat)]
+            said = [self.call(*train, "--resume", "--iterations", end)[1] for end in (3, 4, 9)]
+            self.assertEqual(["starts again" in each for each in said], [False, True, False])
+            self.assertIn("If it does not learn", said[0])
+            resumed = self.result(*train, "--resume", "--iterations", 13)
+            self.assertEqual(resumed["digest"], whole["digest"])
+            self.train(kind, *flat, "iterations=13", "learner.patience=0")
+            self.assertEqual(learnt("restarts"), 0)
+
+    def test_a_search_goes_on_if_it_succeeds_or_was_given_its_start(self):
+        self.call("train", DIAL, *sets("learner={kind: cma, patience: 10}"), "--out", "run")
+        self.assertEqual(learnt("restarts"), 0)
+        flat = sets("learner.kind=es", "parameters.rim=0", "learner.patience=2", "iterations=9")
+        self.call("train", BOWL, *flat, "--out", "first")
+        given = ["--from", "first", "--overwrite", "--iterations", 1]
+        self.call("train", BOWL, *flat, *given, "--out", "run")
+        self.call("train", BOWL, *flat, "--resume", "--out", "run")
+        self.assertEqual(learnt("start"), 0)
 
     def test_faulty_individuals_rank_last(self):
         for kind in ("es", "cma"):
