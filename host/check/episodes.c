@@ -156,8 +156,8 @@ static bool wants_more(const checker *check, const watcher *watch) {
 static stampede_status play_all(checker *check, replayer *player, watcher *watch,
                                 stampede_error *error) {
     check_report *report = check->report;
-    uint32_t first_return = 0;
-    bool returns_differ = false;
+    float least_return = INFINITY, most_return = -INFINITY;
+    double successes = 0.0;
     for (; wants_more(check, watch); report->episodes++) {
         const int episode = check->options.first_episode + report->episodes;
         const replay_request request = {player_genes(check, episode), check->options.seed,
@@ -169,8 +169,10 @@ static stampede_status play_all(checker *check, replayer *player, watcher *watch
         if (status == STAMPEDE_OK) {
             report->ticks += (uint64_t)played.ticks;
             check->progress->digests[report->episodes] = played.record[RECORD_DIGEST];
-            first_return = report->episodes == 0 ? played.record[RECORD_RETURN] : first_return;
-            returns_differ |= played.record[RECORD_RETURN] != first_return;
+            least_return = fminf(least_return, stampede_bits_float(played.record[RECORD_RETURN]));
+            most_return = fmaxf(most_return, stampede_bits_float(played.record[RECORD_RETURN]));
+            successes +=
+                (double)played.record[RECORD_SUCCESSES] / check->plan.world.learner_seat_count;
             if (check->options.traces && errors == 0 && (report->episodes == 0 || watch->broken))
                 trace_fill(&report->trace, &played, &check->plan.world.task.ports, episode);
         }
@@ -178,16 +180,20 @@ static stampede_status play_all(checker *check, replayer *player, watcher *watch
         TRY(status);
     }
     judge_senses(check, watch);
-    if (!returns_differ && report->errors == 0 && report->episodes >= USUAL_EPISODES &&
+    if (least_return == most_return && report->errors == 0 && report->episodes >= USUAL_EPISODES &&
         !check->options.controller)
         report_add(
             report, FOUND_REWARD, place_of_function(check, "stampede_step"), NULL,
             "whatever was played, the return was %g, so a learner has nothing to go by. Add a "
             "small reward for progress.",
-            (double)stampede_bits_float(first_return));
-    report_part(report, PART_EPISODES, true, "%d with %s, %s ticks in all%s", report->episodes,
+            (double)least_return);
+    char score[128] = "";
+    if (report->errors == 0)
+        format_into(score, sizeof score, "; success %.2f, returns from %.4g to %.4g",
+                    successes / report->episodes, (double)least_return, (double)most_return);
+    report_part(report, PART_EPISODES, true, "%d with %s, %s ticks in all%s%s", report->episodes,
                 check->options.controller ? "the controller" : "random actions",
-                show_count(report->ticks).chars,
+                show_count(report->ticks).chars, score,
                 watch->cut_short ? "; the last was too long, and was cut short" : "");
     check->progress->comparable = watch->cut_short ? report->episodes - 1 : report->episodes;
     return STAMPEDE_OK;

@@ -9,6 +9,7 @@
     "docs/tasks.md."
 #define NO_VARIABLES "Devices have no global or static variables. Move it into stampede_state."
 #define READ_ONLY "Only reset and step may change the state, and only step may end the episode."
+#define NOT_WHOLE "Cast it to int: senses and actions are floats, choices too."
 #define SIGNATURE "Copy the function's first line from docs/tasks.md."
 
 // The first row whose words are in the message gives its remedy.
@@ -29,6 +30,8 @@ static const struct {
     {"end of non-void", "Return a value on every path."},
     {"does not return a value", "Return a value on every path."},
     {"uninitialized", "Give it a value: devices would each find a different one."},
+    {"not an integer", NOT_WHOLE},
+    {"requires expression of integer type", NOT_WHOLE},
     {"variable length", "Give the array a constant size."},
     {"recursi", "Devices have no recursion. Use a loop."},
     {"different kind of symbol", "Rename it; OpenCL or C has that name already."},

@@ -208,7 +208,8 @@ static const token *rewrite_switch(rewriter *in, const token *at) {
     if (plain) {
         replace(in, at, "switch (0) { default: { const __auto_type stampede_switched_ = +");
         rewrite(in, at + 1, open);
-        replace(in, open, ";");
+        // A float is still refused, as it is on a GPU and in a game.
+        replace(in, open, "; if (0) switch (stampede_switched_) { default:; }");
         const token *fallback = NULL;
         for (const token *label = open; (label = next_label(label + 1, close)) < close;) {
             if (token_is(label, "default")) {

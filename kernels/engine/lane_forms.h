@@ -7,6 +7,14 @@
     __builtin_choose_expr(STAMPEDE_IS_WORD_(a) && STAMPEDE_IS_WORD_(b),                            \
                           as_float((uint)(a) ^ (uint)(b) ^ 0x3f800000U) == 1.0f, (a) == (b))
 
+// An index as an int. A float is still refused, as it is on a GPU and in a game.
+#define STAMPEDE_INDEX_(index)                                                                     \
+    ({                                                                                             \
+        const __auto_type stampede_index_ = +(index);                                              \
+        (void)sizeof(((char *)0)[stampede_index_]);                                                \
+        (int)stampede_index_;                                                                      \
+    })
+
 #define STAMPEDE_IS_POINTER_(array)                                                                \
     __builtin_types_compatible_p(__typeof__(array), __typeof__(&(array)[0]))
 
@@ -47,7 +55,7 @@
 // those becomes a vector.
 #define STAMPEDE_PICK_(array, index)                                                               \
     ({                                                                                             \
-        const int stampede_picked_ = (index);                                                      \
+        const int stampede_picked_ = STAMPEDE_INDEX_(index);                                       \
         __auto_type stampede_first_ = (array)[STAMPEDE_LENGTH_(array) ? 0 : stampede_picked_];     \
         __typeof__(stampede_first_) stampede_left_[STAMPEDE_LENGTH_(array) + 1];                   \
         stampede_left_[0] = stampede_first_;                                                       \
@@ -67,7 +75,7 @@
 // .x += stampede_value_.
 #define STAMPEDE_CHANGE_(before, array, index, after, value)                                       \
     ({                                                                                             \
-        const int stampede_changed_ = (index);                                                     \
+        const int stampede_changed_ = STAMPEDE_INDEX_(index);                                      \
         const __auto_type stampede_value_ = (value);                                               \
         __auto_type stampede_new_ = STAMPEDE_PICK_(array, stampede_changed_);                      \
         const __auto_type stampede_result_ = (before stampede_new_ after);                         \
@@ -85,9 +93,9 @@
 #define STAMPEDE_CELLS_IN_(array, part)                                                            \
     (STAMPEDE_JOINS_(array) ? (int)(sizeof(part) / sizeof((array)[0][0])) : 1)
 #define STAMPEDE_JOIN_(array, row, column)                                                         \
-    const int stampede_row_ = (row);                                                               \
+    const int stampede_row_ = STAMPEDE_INDEX_(row);                                                \
     const int stampede_cell_ =                                                                     \
-        (column) +                                                                                 \
+        STAMPEDE_INDEX_(column) +                                                                  \
         (STAMPEDE_JOINS_(array) ? stampede_row_ * STAMPEDE_CELLS_IN_(array, (array)[0]) : 0);      \
     const __auto_type stampede_cells_ = __builtin_choose_expr(                                     \
         STAMPEDE_JOINS_(array),                                                                    \

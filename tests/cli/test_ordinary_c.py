@@ -40,6 +40,16 @@ class OrdinaryC(Case):
             report = self.result("check", "long.yaml", "--backend", "c", "--episodes", 1)
             self.assertIn("stays scalar", report["parts"]["vectors"]["outcome"])
 
+    def test_the_rewritten_forms_take_no_float_where_c_takes_none(self):
+        source = (TASKS / "idioms.c").read_text()
+        anchor = "    float counts[3] = {1, 2, 3};\n"
+        Path("slip.yaml").write_text("task: slip.c")
+        for slip in ("switch (counts[0]) { case 1: counts[1] = 0; }", "counts[counts[0]] += 1;"):
+            Path("slip.c").write_text(source.replace(anchor, anchor + slip + "\n"))
+            self.refused(["train", "slip.yaml", "--lanes", 8], "slip.c:", "integer")
+            out, _ = self.call("check", "slip.yaml", "--backend", "c", status=2)
+            self.assertIn("Cast it to int", out)
+
     def test_one_learns_with_every_default(self):
         self.call("train", TASKS / "platformer.yaml", "--iterations", 10)
         self.assertGreater(self.result("eval", "runs/platformer")["success_rate"], 0.95)
@@ -47,6 +57,8 @@ class OrdinaryC(Case):
         played = self.check("platformer", "--backend", "c", "--controller", "runs/platformer")
         judged = self.result("eval", "runs/platformer", "--episodes", played["episodes"])
         self.assertEqual(played["steps"], judged["steps"])
+        said = played["parts"]["episodes"]["outcome"]
+        self.assertIn(f"success {judged['success_rate']:.2f}, returns from", said)
 
 
 if __name__ == "__main__":
