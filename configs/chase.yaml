@@ -10,4 +10,4 @@ controller:
   hidden: [16]
 
 learner: es # or ga, or cma
-iterations: 100
+iterations: 300
