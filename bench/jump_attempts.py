@@ -6,15 +6,13 @@ one earlier run left. The second is the paper's curve: the mean of each generati
 attempts, in runs that do not stop at the target. See docs/results.md.
 """
 
-import argparse
 import json
-import os
 import statistics
 import tempfile
 from pathlib import Path
 
 import h5py
-from program import ROOT, sets, side_by_side, stampede
+from program import ROOT, seeds_and_jobs, sets, side_by_side, stampede
 
 CONFIG = ROOT / "configs/jump-paper.yaml"
 POPULATION = 9
@@ -61,15 +59,9 @@ def row(*cells: object) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=20, help="runs for each row (20)")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time")
-    options = parser.parse_args()
-    if options.seeds < 1 or options.jobs < 1:
-        parser.error("give at least 1 seed and 1 job")
-    seeds = range(1, options.seeds + 1)
+    seeds, jobs = seeds_and_jobs(__doc__, 20)
 
-    with side_by_side(options.jobs) as pool:
+    with side_by_side(jobs) as pool:
         print(
             row("experience", "median", "mean", "fewest", "most", "within 90"),
             row(*["---"] * 6),

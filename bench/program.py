@@ -1,5 +1,6 @@
 """How the scripts here run the program: $STAMPEDE, or else this checkout's, built if need be."""
 
+import argparse
 import functools
 import json
 import os
@@ -33,6 +34,17 @@ def stampede(*arguments: object, launcher: Sequence[object] = ()) -> Any:
 
 def sets(*settings: str) -> list[str]:
     return [f"--set={setting}" for setting in settings]
+
+
+def seeds_and_jobs(description: str | None, seeds: int) -> tuple[range, int]:
+    """Reads the command line of a script that repeats its runs over seeds."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--seeds", type=int, default=seeds, help=f"runs of each case ({seeds})")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time")
+    options = parser.parse_args()
+    if options.seeds < 1 or options.jobs < 1:
+        parser.error("give at least 1 seed and 1 job")
+    return range(1, options.seeds + 1), options.jobs
 
 
 @contextmanager

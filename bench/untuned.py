@@ -5,14 +5,12 @@ A cell has the lowest and the highest success over the seeds, in unseen episodes
 docs/results.md.
 """
 
-import argparse
 import json
-import os
 import statistics
 import tempfile
 from pathlib import Path
 
-from program import ROOT, side_by_side, stampede
+from program import ROOT, seeds_and_jobs, side_by_side, stampede
 
 LEARNERS = ("ga", "es", "cma")
 
@@ -32,17 +30,11 @@ def cell(runs: list[tuple[float, float]]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3, help="runs for each cell (3)")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at a time")
-    options = parser.parse_args()
-    if options.seeds < 1 or options.jobs < 1:
-        parser.error("give at least 1 seed and 1 job")
-    seeds = range(1, options.seeds + 1)
+    seeds, jobs = seeds_and_jobs(__doc__, 3)
 
     print(f"| task | {' | '.join(f'`{name}`' for name in LEARNERS)} |")
     print("|---" * (1 + len(LEARNERS)) + "|")
-    with side_by_side(options.jobs) as pool:
+    with side_by_side(jobs) as pool:
         rows = {
             task.stem: [[pool.submit(train, task, how, seed) for seed in seeds] for how in LEARNERS]
             for task in sorted((ROOT / "bench/tasks").glob("*.c"))
