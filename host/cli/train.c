@@ -139,6 +139,7 @@ static stampede_status print_result(const cli_options *options, const char *fold
     if (end->verdict != STAMPEDE_CRITIC_NONE)
         printf("critic: %s\n", verdicts[end->verdict]);
     printf("saved as %s%sbest.h5\n", folder, path_ends_with(folder, "/") ? "" : "/");
+    fflush(stdout); // before any advice on stderr
     return STAMPEDE_OK;
 }
 
