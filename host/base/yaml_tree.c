@@ -204,15 +204,16 @@ static stampede_status merge_entries(tree_reader *self, yaml_item *map, name_ind
 static stampede_status read_entries(tree_reader *self, yaml_item *item, int depth) {
     if (depth == MAX_YAML_DEPTH)
         return REFUSE(self, "this nests more than %d deep. Check the indentation.", MAX_YAML_DEPTH);
+    const bool is_map = item->type == ITEM_MAP;
     name_index keys = {0};
     for (;;) {
         TRY(advance(self));
         if (self->event.type == YAML_MAPPING_END_EVENT ||
             self->event.type == YAML_SEQUENCE_END_EVENT)
-            return name_index_find(&keys, 0, "<<") >= 0 ? merge_entries(self, item, &keys)
-                                                        : STAMPEDE_OK;
+            return is_map && name_index_find(&keys, 0, "<<") >= 0 ? merge_entries(self, item, &keys)
+                                                                  : STAMPEDE_OK;
         yaml_entry entry = {0};
-        if (item->type == ITEM_MAP)
+        if (is_map)
             TRY(read_key(self, &keys, &entry.key));
         if (entry.key && item->count == 0)
             item->whole = entry.key->whole;
