@@ -1,4 +1,4 @@
-# Lach's experiment (docs/results.md), with Table 4.2's settings. bench/guide_paths.py runs it with and
+# Lach's experiment (docs/results.md), with Table 4.2's settings. bench/studies/guide_paths.py runs it with and
 # without learner.guide_paths.
 task: door
 controller: tree

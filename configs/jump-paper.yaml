@@ -1,5 +1,5 @@
 # Wan and Tang's experiment: 9 attempts a generation, until one reaches the target.
-# `--set learner.experience=jumps.h5` gives it their memory. bench/jump_attempts.py runs both.
+# `--set learner.experience=jumps.h5` gives it their memory. bench/studies/jump_attempts.py runs both.
 task: jump
 
 # The paper starts from a planned pattern. This one crouches, and then stretches from the hips down,

@@ -1,6 +1,6 @@
 # The settings of Gerdelan's paper: tanks in one landscape, and a small GA on the 36 conclusions.
 # It minimises the paper's equation 2, which does not ask a vehicle to arrive anywhere: the return is
-# 1 - paper_fitness. To get a driver, use steering-gfs.yaml. bench/steering_sweeps.py varies n, r and m.
+# 1 - paper_fitness. To get a driver, use steering-gfs.yaml. bench/studies/steering_sweeps.py varies n, r and m.
 task: steering
 parameters:
   vehicle: tank

@@ -17,7 +17,7 @@ if(NOT STAMPEDE_PYTHON)
 endif()
 
 add_library(test_support STATIC support.c)
-target_link_libraries(test_support PUBLIC stampede_train PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC host_breeder host_mine PkgConfig::CMOCKA)
 target_include_directories(test_support SYSTEM PUBLIC ${RANDOM123_INCLUDE})
 target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DIR}")
 
@@ -25,9 +25,10 @@ target_compile_definitions(test_support PUBLIC PROJECT_ROOT="${PROJECT_SOURCE_DI
 set(environment STAMPEDE=$<TARGET_FILE:stampede> STAMPEDE_SANITIZED=$<BOOL:${STAMPEDE_SANITIZE}>
   OMP_WAIT_POLICY=passive)
 
-file(GLOB tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS */test_*.c */test_*.py)
+file(GLOB_RECURSE tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS test_*.c test_*.py)
 foreach(file IN LISTS tests)
   string(REGEX REPLACE "/test_(.*)\\..*" "-\\1" name ${file})
+  string(REPLACE / - name ${name})
   if(file MATCHES "\\.c$")
     add_executable(${name} ${file})
     target_link_libraries(${name} PRIVATE test_support)

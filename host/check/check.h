@@ -6,7 +6,7 @@
 #include <stampede/compute.h>
 
 #include "host/check/report.h"
-#include "host/engine/task_outline.h"
+#include "host/task/dialect/outline.h"
 #include "host/train/experiment.h"
 
 enum {

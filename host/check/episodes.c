@@ -7,7 +7,7 @@
 #include "host/base/embedded.h"
 #include "host/check/trace.h"
 #include "host/check/watch.h"
-#include "host/engine/twin.h"
+#include "host/device/twin.h"
 
 enum {
     USUAL_EPISODES = 100,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "host/base/embedded.h"
-#include "host/engine/task_adapt.h"
+#include "host/task/dialect/adapt.h"
 
 const char *const finding_kind_names[FINDING_KINDS] = {
     "compile",  "index", "division", "cast",   "shift",  "endless-loop", "crash",   "nan",   "bits",

@@ -3,7 +3,7 @@
 #define HOST_CHECK_REPORT_H
 
 #include "host/controllers/ports.h"
-#include "host/engine/task_tokens.h"
+#include "host/task/dialect/tokens.h"
 
 enum {
     MAX_FINDINGS = 64,

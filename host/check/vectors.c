@@ -6,7 +6,7 @@
 #include "host/base/file.h"
 #include "host/check/check.h"
 #include "host/check/obstacles.h"
-#include "host/engine/compiler.h"
+#include "host/device/compiler.h"
 
 enum {
     LANES_CHECKED = 8,

@@ -1,11 +1,11 @@
-// `stampede bench`: runs the cases in bench/cases.c and prints their rates.
+// `stampede bench`: runs the cases in bench/cases/cases.c and prints their rates.
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "bench/cases.h"
-#include "bench/ceilings.h"
-#include "bench/sweep.h"
+#include "bench/cases/cases.h"
+#include "bench/cases/ceilings.h"
+#include "bench/cases/sweep.h"
 #include "host/base/file.h"
 #include "host/base/suggest.h"
 #include "host/cli/commands.h"

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "host/breeder/breeder.h"
 #include "host/cli/commands.h"
 #include "host/cli/stop.h"
-#include "host/train/breeder.h"
 #include "host/train/notice.h"
 
 static void warn(const breeder_report *report) {

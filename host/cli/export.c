@@ -1,5 +1,5 @@
 // `stampede export`.
-#include "host/train/export.h"
+#include "host/export/export.h"
 
 #include <stdio.h>
 

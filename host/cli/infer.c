@@ -4,10 +4,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "host/base/csv.h"
 #include "host/base/file.h"
 #include "host/cli/commands.h"
 #include "host/controllers/open.h"
+#include "host/formats/csv.h"
 #include "host/train/notice.h"
 
 // Rows in one launch. A controller with memory takes them one after another, so it gets fewer.

@@ -1,5 +1,5 @@
 // `stampede mine`.
-#include "host/train/mine.h"
+#include "host/mine/mine.h"
 
 #include <stdio.h>
 

@@ -4,8 +4,8 @@
 
 #include "host/base/file.h"
 #include "host/cli/commands.h"
-#include "host/engine/path_finder.h"
 #include "host/formats/moving_ai.h"
+#include "host/task/path_finder.h"
 
 // A search may visit every cell.
 #define MAX_CELLS_SEARCHED 1e11

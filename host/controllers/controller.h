@@ -3,7 +3,7 @@
 #ifndef HOST_CONTROLLERS_CONTROLLER_H
 #define HOST_CONTROLLERS_CONTROLLER_H
 
-#include "host/base/config_keys.h"
+#include "host/config/keys.h"
 #include "host/controllers/diagram.h"
 #include "host/controllers/ports.h"
 

@@ -4,8 +4,8 @@
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
-#include "host/base/yaml_tree.h"
-#include "host/formats/rule_syntax.h"
+#include "host/config/yaml_tree.h"
+#include "host/rules/syntax.h"
 
 static uint64_t add_yaml(uint64_t digest, const yaml_item *item) {
     const int shape[] = {(int)item->type, item->count};

@@ -1,8 +1,8 @@
 #include "host/controllers/open.h"
 
 #include "host/base/file.h"
-#include "host/controllers/behaviour.h"
-#include "host/controllers/tree.h"
+#include "host/controllers/behaviour/behaviour.h"
+#include "host/controllers/tree/tree.h"
 #include "host/store/store.h"
 
 bool path_names_rules(const char *path) {

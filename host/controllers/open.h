@@ -2,7 +2,7 @@
 #ifndef HOST_CONTROLLERS_OPEN_H
 #define HOST_CONTROLLERS_OPEN_H
 
-#include "host/controllers/fuzzy.h"
+#include "host/controllers/fuzzy/fuzzy.h"
 
 // From a rule base, a tree, a behaviour, an .h5 file or a run folder. `store` is left holding the
 // .h5 file, if any.

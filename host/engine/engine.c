@@ -5,8 +5,8 @@
 
 #include "host/base/file.h"
 #include "host/device/opencl.h"
+#include "host/device/twin.h"
 #include "host/engine/self_test.h"
-#include "host/engine/twin.h"
 
 static stampede_status check_compute(const stampede_compute *compute, stampede_error *error) {
     const int lanes = compute->lanes;

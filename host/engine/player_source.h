@@ -3,7 +3,7 @@
 #define HOST_ENGINE_PLAYER_SOURCE_H
 
 #include "host/controllers/controller.h"
-#include "host/engine/source.h"
+#include "host/task/source.h"
 
 typedef struct {
     int number;

@@ -4,7 +4,7 @@
 
 #include "host/base/clock.h"
 #include "host/engine/rollout_source.h"
-#include "host/engine/task_tokens.h"
+#include "host/task/dialect/tokens.h"
 
 enum {
     MAX_TEAM_WORDS = 1 << 18 // it lives on a thread's stack

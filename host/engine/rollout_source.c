@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/engine/lanes/rewrite.h"
 #include "host/engine/player_source.h"
-#include "host/engine/task_adapt.h"
-#include "host/engine/task_lanes.h"
+#include "host/task/dialect/adapt.h"
 
 typedef struct {
     rollout_program *program;

@@ -5,7 +5,7 @@
 
 #include "host/engine/engine.h"
 #include "host/engine/scenario.h"
-#include "host/engine/source.h"
+#include "host/task/source.h"
 
 // Well under the 2 s after which Windows resets a GPU, and short enough for a prompt Ctrl-C.
 #define LAUNCH_SECONDS 0.05

@@ -2,7 +2,7 @@
 #ifndef HOST_ENGINE_SCENARIO_H
 #define HOST_ENGINE_SCENARIO_H
 
-#include "host/engine/task.h"
+#include "host/task/task.h"
 
 // The player in the learner's seats. Opponent n is player n + 1.
 enum {

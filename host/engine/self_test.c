@@ -9,7 +9,7 @@
 #include "host/base/file.h"
 #include "host/device/opencl.h"
 #include "host/engine/engine.h"
-#include "host/engine/source.h"
+#include "host/task/source.h"
 
 // What IEEE 754 arithmetic gives for each kind in probe.cl.
 static const struct {

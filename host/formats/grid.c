@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "host/base/characters.h"
-#include "host/base/csv_numbers.h"
-#include "host/base/csv_rows.h"
 #include "host/base/file.h"
+#include "host/formats/csv_numbers.h"
+#include "host/formats/csv_rows.h"
 #include "host/formats/moving_ai.h"
 
 static bool starts_with_word(const csv_rows *row) {

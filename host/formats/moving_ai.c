@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "host/base/characters.h"
-#include "host/base/csv_numbers.h"
-#include "host/base/csv_rows.h"
 #include "host/base/file.h"
+#include "host/formats/csv_numbers.h"
+#include "host/formats/csv_rows.h"
 
 #define BLANKS " \t"
 

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "host/base/characters.h"
-#include "host/base/csv.h"
 #include "host/base/file.h"
+#include "host/formats/csv.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define MILE_M 1609.344

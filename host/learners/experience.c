@@ -10,7 +10,7 @@
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
-#include "host/controllers/behaviour_model.h"
+#include "host/controllers/behaviour/model.h"
 #include "host/controllers/meaning.h"
 #include "host/store/store.h"
 

@@ -4,7 +4,7 @@
 
 #include "host/base/file.h"
 #include "host/controllers/open.h"
-#include "host/learners/breed.h"
+#include "host/learners/evolution/breed.h"
 
 stampede_status baseline_open(baseline *self, const char *path, const subject *run,
                               stampede_error *error) {

@@ -2,7 +2,7 @@
 #ifndef HOST_REPORT_BASELINE_H
 #define HOST_REPORT_BASELINE_H
 
-#include "host/formats/rule_base.h"
+#include "host/rules/rule_base.h"
 #include "host/train/subject.h"
 
 // Starts as {0}, and must not move once it is chosen.

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "host/controllers/fuzzy.h"
-#include "host/controllers/fuzzy_genes.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/fuzzy/genes.h"
 #include "host/report/baseline.h"
 #include "host/report/series.h"
 

@@ -1,7 +1,7 @@
 #include "host/report/scores.h"
 
 #include "host/base/digest.h"
-#include "host/learners/breed.h"
+#include "host/learners/evolution/breed.h"
 #include "host/train/success_interval.h"
 #include "kernels/base/random.h"
 

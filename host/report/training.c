@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "host/base/config.h"
-#include "host/base/csv.h"
 #include "host/base/file.h"
+#include "host/config/config.h"
+#include "host/formats/csv.h"
 #include "host/report/series.h"
 
 enum {

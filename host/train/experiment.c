@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "host/train/athlete_fit.h"
+#include "host/fit/athlete.h"
 
 static const config_key fit_keys[] = {
     {"race_times", KEY_PATH, KEY_FREE_ON_RESUME,

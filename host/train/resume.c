@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "host/base/config_paths.h"
 #include "host/base/file.h"
+#include "host/config/paths.h"
 #include "host/store/store.h"
 #include "host/train/run_inputs.h"
 

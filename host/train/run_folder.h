@@ -4,7 +4,7 @@
 
 #include <stampede/train.h>
 
-#include "host/base/config.h"
+#include "host/config/config.h"
 #include "host/train/history.h"
 
 // Starts as {0}.

@@ -3,7 +3,7 @@
 #ifndef HOST_TRAIN_RUN_INPUTS_H
 #define HOST_TRAIN_RUN_INPUTS_H
 
-#include "host/engine/source.h"
+#include "host/task/source.h"
 #include "host/train/experiment.h"
 
 // Starts as {0}.

@@ -4,7 +4,7 @@
 
 #include "host/base/file.h"
 #include "host/controllers/adopt.h"
-#include "host/controllers/behaviour.h"
+#include "host/controllers/behaviour/behaviour.h"
 #include "host/train/notice.h"
 #include "host/train/together.h"
 

@@ -1,4 +1,4 @@
-// Grids, and the walls and routes that the trainer works out from a level (host/engine/level.c).
+// Grids, and the walls and routes that the trainer works out from a level (host/task/level.c).
 // Positions are in cells: cell (x, y) reaches from x to x + 1, and from y to y + 1.
 #ifndef STAMPEDE_LEVEL_H
 #define STAMPEDE_LEVEL_H

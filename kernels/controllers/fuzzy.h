@@ -1,5 +1,5 @@
 // Fuzzy inference, as a program over numbered registers. The host turns a rule base into such a
-// program (host/controllers/fuzzy_program.c). A kernel either spells each instruction out as a
+// program (host/controllers/fuzzy/program.c). A kernel either spells each instruction out as a
 // call, or hands the table to fuzzy_run; both give the same bits. The only loops are sweeps of a
 // fixed length, which do not nest, so a decision's time is known from the table.
 #ifndef STAMPEDE_FUZZY_H

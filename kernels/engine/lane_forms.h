@@ -1,4 +1,4 @@
-// What host/engine/task_lanes.c puts in the place of ordinary C that clang would not vectorise.
+// What host/engine/lanes/rewrite.c puts in the place of ordinary C that clang would not vectorise.
 // Each form gives exactly the result of the C that it replaces.
 
 // a == b. Two plain tests of one integer become a switch, but tests of floats never do.

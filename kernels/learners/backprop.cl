@@ -1,5 +1,5 @@
 // Forward pass, backpropagation and optimiser, for a batch of samples. Its glue
-// (host/learners/backprop.c) defines `layers` and the capitals used here.
+// (host/learners/gradient/backprop.c) defines `layers` and the capitals used here.
 //
 // Each of the three matrix products makes every number with one chain of fma in a fixed order, so
 // any division of the work gives the same bits. A CPU gives a network to one work-item, whose lanes

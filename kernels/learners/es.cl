@@ -1,6 +1,6 @@
 // The `es` learner's noise, which is never stored: one kernel draws it to make the population, and
 // another draws it again for the gradient. Individuals 2n and 2n + 1 step opposite ways.
-// The glue (host/learners/es.c) defines GENES. An item takes LANES genes.
+// The glue (host/learners/evolution/es.c) defines GENES. An item takes LANES genes.
 #include "../base/lanes.h"
 #include "gene_range.h"
 

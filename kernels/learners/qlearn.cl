@@ -1,6 +1,6 @@
 // The explorer (kernels/engine/explore.cl) of the `qlearn` learner. It keeps a seat's decisions in
 // a trace, and replays that backward when the episode ends or the trace is full.
-// Its glue (host/learners/qlearn.c) defines table_look and the capitals used here.
+// Its glue (host/learners/q/qlearn.c) defines table_look and the capitals used here.
 #include "boltzmann.h"
 #include "tally.h"
 

@@ -1,7 +1,7 @@
 // Deep Q-learning, after backprop.cl: moves an iteration's traces into each network's replay, and
 // trains on samples of that. Where there are several actions, a choice's value is the sum of one
 // output for each, so the controller's own rule finds the best.
-// Its glue (host/learners/qnet_device.c) defines choice_counts and the capitals used here.
+// Its glue (host/learners/q/qnet_device.c) defines choice_counts and the capitals used here.
 #include "../base/random.h"
 #include "replay.h"
 

@@ -1,7 +1,7 @@
 // The benchmark's sweep trains in a folder of its own, under the user's cache.
 #include <glob.h>
 
-#include "bench/sweep.c" // NOLINT(bugprone-suspicious-include): it is in no library
+#include "bench/cases/sweep.c" // NOLINT(bugprone-suspicious-include): it is in no library
 #include "tests/support.h"
 
 static void a_sweep_leaves_no_folder_even_if_it_is_stopped(void **state) {

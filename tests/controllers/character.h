@@ -4,7 +4,7 @@
 
 #include "tests/draws.h"
 
-#include "host/controllers/behaviour.h"
+#include "host/controllers/behaviour/behaviour.h"
 #include "host/controllers/ship.h"
 
 enum {

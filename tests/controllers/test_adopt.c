@@ -2,8 +2,8 @@
 #include "tests/support.h"
 
 #include "host/controllers/adopt.h"
-#include "host/controllers/fuzzy.h"
-#include "host/controllers/qtable.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/qtable/qtable.h"
 #include "host/controllers/ship.h"
 
 enum {

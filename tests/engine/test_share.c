@@ -2,7 +2,7 @@
 #include "tests/support.h"
 
 #include "host/engine/share.h"
-#include "host/learners/tallies.h"
+#include "host/learners/q/tallies.h"
 
 enum {
     WORKERS = 3

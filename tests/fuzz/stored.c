@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "host/breeder/breeder.h"
 #include "host/learners/experience.h"
 #include "host/store/store.h"
-#include "host/train/breeder.h"
 #include "host/train/experiment.h"
 #include "tests/fuzz/harness.h"
 

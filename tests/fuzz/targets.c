@@ -4,18 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/base/csv.h"
-#include "host/controllers/behaviour.h"
+#include "host/breeder/scores.h"
+#include "host/controllers/behaviour/behaviour.h"
 #include "host/controllers/open.h"
 #include "host/controllers/ship.h"
-#include "host/engine/path_finder.h"
-#include "host/engine/task_lanes.h"
+#include "host/engine/lanes/rewrite.h"
+#include "host/formats/csv.h"
 #include "host/formats/moving_ai.h"
 #include "host/formats/race_times.h"
-#include "host/learners/guide_paths.h"
+#include "host/learners/gp/guide_paths.h"
 #include "host/runtime/model.h"
 #include "host/store/store.h"
-#include "host/train/play_scores.h"
+#include "host/task/path_finder.h"
 #include "host/train/subject.h"
 #include "tests/fuzz/harness.h"
 

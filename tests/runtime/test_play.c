@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "host/train/breeder.h"
-#include "host/train/export.h"
-#include "host/train/play_scores.h"
+#include "host/breeder/breeder.h"
+#include "host/breeder/scores.h"
+#include "host/export/export.h"
 #include "tests/support.h"
 
 enum {

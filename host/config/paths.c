@@ -1,0 +1,63 @@
+#include "host/config/paths.h"
+
+#include <dirent.h>
+#include <string.h>
+
+#include "host/base/file.h"
+#include "host/config/keys.h"
+#include "host/config/yaml_tree.h"
+
+// Whether the folder holds the name in other letters, as will do on Windows. Gives it in `found`.
+static bool find_other_case(const char *folder, const char *name, char *found, size_t size) {
+    DIR *listing = opendir(folder[0] ? folder : ".");
+    if (!listing)
+        return false;
+    const struct dirent *file;
+    while ((file = readdir(listing)) && !same_name(file->d_name, name))
+        continue;
+    const bool exists = file && strcmp(file->d_name, name) != 0;
+    if (exists)
+        format_into(found, size, "%s", file->d_name);
+    closedir(listing);
+    return exists;
+}
+
+stampede_status config_path_refuse(arena *pool, const config_entry *entry, const char *value,
+                                   const char *path, stampede_error *error) {
+    // The first part of the path that is not there.
+    char *missing = arena_format(pool, "%s", path);
+    char *folder = missing;
+    while (folder && (folder = path_folder(pool, missing)) && folder[0] && !path_exists(folder))
+        missing[strlen(folder) - 1] = '\0';
+    if (!folder)
+        return NO_MEMORY(error);
+    char remedy[400];
+    char other[256];
+    if (strncmp(value, STORED_PREFIX, strlen(STORED_PREFIX)) == 0)
+        format_into(remedy, sizeof remedy,
+                    "It stands for a copy in a checkpoint, which only --resume reads. Give the "
+                    "file's own path.");
+    else if (strpbrk(value, "\a\b\t\n\v\f\r\x1b"))
+        format_into(remedy, sizeof remedy, YAML_ESCAPE_REMEDY);
+    else if (find_other_case(folder, path_name(missing), other, sizeof other))
+        format_into(remedy, sizeof remedy, "Letter case counts in a path: write '%s'.", other);
+    else
+        format_into(remedy, sizeof remedy, "Give a path from %s folder.",
+                    entry->overrides ? "the current" : "the config's");
+    return BAD_INPUT(error, "%s: '%s' names %s, which does not exist. %s", entry->where, entry->key,
+                     path, remedy);
+}
+
+const char *config_path_locate(arena *pool, const config_entry *entry, const char *value) {
+    const char *path = path_join(pool, entry->folder, value);
+    if (!path || path_exists(path) || !entry->real_folder)
+        return path;
+    const char *real = path_join(pool, entry->real_folder, value);
+    return !real || path_exists(real) ? real : path;
+}
+
+const char *config_path_from_root(arena *pool, const char *path) {
+    const char *folder = path_is_folder(path) ? path : path_folder(pool, path);
+    const char *absolute = folder ? path_absolute(pool, folder[0] ? folder : ".") : NULL;
+    return !absolute || folder == path ? absolute : path_join(pool, absolute, path_name(path));
+}

@@ -1,0 +1,355 @@
+// The `fuzzy` controller: a rule base whose variables are named after senses and actions. While it
+// trains, its genes are data. Once it comes from a file they are compiled in, with the same bits.
+#include "host/controllers/fuzzy/fuzzy.h"
+
+#include "host/base/file.h"
+#include "host/controllers/fuzzy/genes.h"
+#include "host/controllers/fuzzy/ports.h"
+
+typedef struct {
+    const char *path;
+    int dialect;
+    tuning_choices choices;
+    const char *content; // of the file that it started from
+    rule_base start;
+    fuzzy_genes genes;
+    bool trains, was_tuned;
+    action_list actions;
+    fuzzy_program program;
+} fuzzy;
+
+#define CHOICE(name) (offsetof(fuzzy, choices) + offsetof(tuning_choices, name))
+
+static const config_key keys[] = {
+    {"file", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(fuzzy, path),
+     .help = "An FLL or FCL file, from which training starts."},
+    {"dialect", KEY_CHOICE, .offset = offsetof(fuzzy, dialect), "auto", .choices = dialect_names,
+     .help = "Whose meaning an FCL file has."},
+    {"tune", KEY_NAMES, .offset = CHOICE(tune), "conclusions",
+     .help = "What training may change: any of `conclusions`, `sets` (of the inputs), `outputs` "
+             "(their constants or sets) and `weights`."},
+    {"lock_rules", KEY_NAMES, .offset = CHOICE(lock_rules),
+     .help = "Rules that stay as they are: `NUMBER`, `BLOCK.NUMBER` or a whole `BLOCK`."},
+    {"lock_sets", KEY_NAMES, .offset = CHOICE(lock_sets),
+     .help = "Sets that stay as they are: `VARIABLE.TERM` or a whole `VARIABLE`."},
+    {"grid", KEY_SWITCH, .offset = CHOICE(grid), "false",
+     .help = "Replace its rules with one for each combination of input terms, and start from "
+             "random conclusions."},
+    {"combs", KEY_SWITCH, .offset = CHOICE(combs), "false",
+     .help = "Likewise, with one rule for each input term (Combs' method)."},
+    {0},
+};
+
+static const struct {
+    const char *name;
+    size_t offset;
+} stored_lists[] = {
+    {"tune", CHOICE(tune)}, {"lock_rules", CHOICE(lock_rules)}, {"lock_sets", CHOICE(lock_sets)}};
+
+const char *fuzzy_dialect_name(const controller *self) {
+    const fuzzy *own = self->detail;
+    return self->kind == &fuzzy_kind && own->start.is_fcl ? dialect_names[own->start.dialect]
+                                                          : NULL;
+}
+
+const rule_base *fuzzy_start(const controller *self) {
+    return &((const fuzzy *)self->detail)->start;
+}
+
+stampede_status fuzzy_rule_base(const controller *self, arena *pool, rule_base *base,
+                                stampede_error *error) {
+    const fuzzy *own = self->detail;
+    return fuzzy_apply(pool, &own->start, &own->genes, self->genes, base, error);
+}
+
+static stampede_status compile(controller *self, stampede_error *error) {
+    fuzzy *own = self->detail;
+    rule_base base = own->start;
+    if (!own->trains)
+        TRY(fuzzy_rule_base(self, &self->pool, &base, error));
+    TRY(error_at(fuzzy_compile(&self->pool, &base, own->trains ? self->gene_count : 0,
+                               own->actions.items, own->actions.count, &own->program, error),
+                 error, base.file));
+    self->value_count = own->program.setup.result_count;
+    self->memory_count = own->program.memory_count;
+    return STAMPEDE_OK;
+}
+
+stampede_status fuzzy_make_trainable(controller *self, stampede_error *error) {
+    ((fuzzy *)self->detail)->trains = true;
+    return compile(self, error);
+}
+
+stampede_status fuzzy_add_commitments(controller *self, stampede_error *error) {
+    fuzzy *own = self->detail;
+    TRY(error_at(fuzzy_make_commitments(self, &own->start, NULL, &own->actions, error), error,
+                 self->name));
+    return compile(self, error);
+}
+
+// Reads the rule base, and finds its genes. `config` is null unless the choices come from one.
+static stampede_status read_rules(controller *self, const char *name, const config_file *config,
+                                  stampede_error *error) {
+    fuzzy *own = self->detail;
+    rule_base *base = &own->start;
+    if (!name || !own->content)
+        return NO_MEMORY(error);
+    TRY(rule_base_read(&self->pool, name, own->content, (fuzzy_dialect)own->dialect, base, error));
+    TRY(error_at(fuzzy_make_rules(&self->pool, &own->choices, base, error), error, name));
+    int rules = 0;
+    for (int i = 0; i < base->block_count; i++)
+        rules += base->blocks[i].rule_count;
+    if (rules == 0)
+        return BAD_INPUT(error, "%s: there are no rules. Add some, or train with controller.grid.",
+                         name);
+    const char *key;
+    stampede_status status =
+        fuzzy_genes_find(&self->pool, &own->choices, base, &own->genes, &key, error);
+    if (status == STAMPEDE_OK && config && own->genes.count == 0)
+        status = BAD_INPUT(error, "nothing is left to tune in %s. Lock less, or tune more.", name);
+    TRY(error_at(status, error, config ? config_where(config, "controller", key) : name));
+    TRY(controller_make_genes(self, own->genes.count, error));
+    for (int i = 0; i < self->gene_count; i++) {
+        self->gene_specs[i] = own->genes.specs[i];
+        self->genes[i] = own->genes.specs[i].is_integer ? own->genes.starts[i] : 0.0f;
+    }
+    return STAMPEDE_OK;
+}
+
+// Says which dialect was taken. An output that fuzzylite leaves as NaN is no use to a task.
+static stampede_status write_notice(controller *self, bool for_task, stampede_error *error) {
+    const fuzzy *own = self->detail;
+    const rule_base *base = &own->start;
+    text words = {0};
+    for (int i = 0; i < base->variable_count && !words.chars; i++) {
+        const fuzzy_variable *output = &base->variables[i];
+        if (!output->is_output || output->defuzzifier < DEFUZZIFY_CENTROID ||
+            isfinite(output->high - output->low))
+            continue;
+        error_write(error,
+                    "%s:%d: '%s' has no range, which to fuzzylite makes it NaN. Give it one.",
+                    base->file, output->place.line, output->name);
+        if (for_task)
+            return STAMPEDE_BAD_INPUT;
+        text_add(&words, "warning: %s%s", error->message, base->is_fcl ? "\n" : "");
+    }
+    if (base->is_fcl)
+        text_add(&words, "%s is read in the dialect %s%s", base->file, dialect_names[base->dialect],
+                 own->dialect != DIALECT_DETECT || base->names_dialect
+                     ? ""
+                     : " (detected; --dialect overrides it)");
+    self->notice = words.length > 0 ? arena_copy(&self->pool, words.chars, words.length) : NULL;
+    const bool lost = words.failed || (words.length > 0 && !self->notice);
+    text_destroy(&words);
+    return lost ? NO_MEMORY(error) : STAMPEDE_OK;
+}
+
+static stampede_status start_from_text(controller *self, const char *content,
+                                       const config_file *config, const task_ports *task,
+                                       stampede_error *error) {
+    fuzzy *own = self->detail;
+    own->content = arena_format(&self->pool, "%s", content);
+    TRY(read_rules(self, self->name, config, error));
+    TRY(write_notice(self, task != NULL, error));
+    TRY(fuzzy_make_ports(self, &own->start, task, &own->actions, error));
+    self->genes_are_set = !own->choices.grid && !own->choices.combs;
+    return compile(self, error);
+}
+
+static tuning_choices conclusions_only(void) {
+    static const char *conclusions[] = {"conclusions"};
+    return (tuning_choices){.tune = {conclusions, 1}};
+}
+
+stampede_status controller_from_rules(controller *self, const char *name, const char *content,
+                                      fuzzy_dialect dialect, const task_ports *task,
+                                      stampede_error *error) {
+    TRY(controller_start(self, &fuzzy_kind, name, error));
+    *(fuzzy *)self->detail = (fuzzy){.dialect = (int)dialect, .choices = conclusions_only()};
+    self->tick_seconds = task ? task->tick_seconds : 0.0f;
+    return start_from_text(self, content, NULL, task, error);
+}
+
+static stampede_status create(controller *self, const config_file *config, const task_ports *task,
+                              stampede_error *error) {
+    fuzzy *own = self->detail;
+    if (!own->path)
+        return BAD_INPUT(error,
+                         "%s: a fuzzy controller needs rules. Set controller.file to "
+                         "an FLL or FCL file.",
+                         config_where(config, "controller", "kind"));
+    self->name = own->path;
+    own->trains = own->was_tuned = true;
+    text content = {0};
+    stampede_status status =
+        file_read_text(own->path, MEBIBYTES(MAX_RULE_FILE_MIB), &content, error);
+    if (status == STAMPEDE_OK)
+        status = start_from_text(self, text_string(&content), config, task, error);
+    text_destroy(&content);
+    return status;
+}
+
+static void write_tuned(const fuzzy *own, const float *genes, bool with_changes, text *out) {
+    arena pool = {0};
+    rule_base tuned;
+    stampede_error ignored;
+    if (fuzzy_apply(&pool, &own->start, &own->genes, genes, &tuned, &ignored) == STAMPEDE_OK) {
+        rule_base_write(&tuned, out);
+        if (with_changes)
+            fuzzy_describe_changes(&own->start, &tuned, own->choices.grid || own->choices.combs,
+                                   out);
+    } else {
+        out->failed = true;
+    }
+    arena_destroy(&pool);
+}
+
+// `rule_base` is all that acting needs. `tuning` adds where it came from.
+static void save(const controller *self, const float *genes, archive *store, const char *group) {
+    const fuzzy *own = self->detail;
+    text words = {0};
+    write_tuned(own, genes, false, &words);
+    archive_add_built_text(store, group, "rule_base", &words);
+    if (own->start.is_fcl)
+        archive_add_text(store, group, "dialect", dialect_names[own->start.dialect]);
+    if (!own->was_tuned)
+        return;
+    group = archive_group(store, "%s/tuning", group);
+    archive_add_text(store, group, "start", own->content);
+    archive_add_text(store, group, "rules",
+                     own->choices.grid    ? "grid"
+                     : own->choices.combs ? "combs"
+                                          : "written");
+    for (int i = 0; i < COUNT_OF(stored_lists); i++) {
+        const name_list *list = (const name_list *)((const char *)own + stored_lists[i].offset);
+        words = (text){0};
+        for (int k = 0; k < list->count; k++)
+            text_add(&words, "%s%s", k > 0 ? "\n" : "", list->values[k]);
+        if (list->count > 0)
+            archive_add_built_text(store, group, stored_lists[i].name, &words);
+    }
+    archive_add_vector(store, group, "genes", ARRAY_FLOAT32, genes, (size_t)self->gene_count);
+}
+
+static stampede_status load_list(arena *pool, const archive *store, const char *group,
+                                 const char *name, name_list *list, stampede_error *error) {
+    char *rest = NULL;
+    if (archive_find(store, group, name))
+        TRY(archive_get_text(store, group, name, pool, &rest, error));
+    for (const char *line; rest && (line = next_line(&rest));) {
+        const char **added;
+        ARENA_APPEND(pool, list->values, list->count, added, error);
+        *added = line;
+    }
+    return STAMPEDE_OK;
+}
+
+// Fails unless the start and the genes give `tuned`.
+static stampede_status load_tuning(controller *self, const archive *store, const char *group,
+                                   const char *name, const char *tuned, stampede_error *error) {
+    fuzzy *own = self->detail;
+    char *words;
+    TRY(archive_get_text(store, group, "rules", &self->pool, &words, error));
+    own->choices = (tuning_choices){same_name(words, "grid"), same_name(words, "combs")};
+    for (int i = 0; i < COUNT_OF(stored_lists); i++)
+        TRY(load_list(&self->pool, store, group, stored_lists[i].name,
+                      (name_list *)((char *)own + stored_lists[i].offset), error));
+    TRY(archive_get_text(store, group, "start", &self->pool, &words, error));
+    own->content = words;
+    TRY(read_rules(self, name, NULL, error));
+    named_array genes = {"genes", ARRAY_FLOAT32, 1, {(uint64_t)self->gene_count}, NULL};
+    TRY(archive_get(store, group, &genes, error));
+    if (!controller_genes_are_legal(self, genes.data))
+        return archive_refuse(store, group, "genes", "is out of range", error);
+    memcpy(self->genes, genes.data, (size_t)self->gene_count * sizeof(float));
+    text again = {0};
+    write_tuned(own, self->genes, false, &again);
+    own->was_tuned = !again.failed && strcmp(text_string(&again), tuned) == 0;
+    text_destroy(&again);
+    return own->was_tuned ? STAMPEDE_OK : archive_refuse(store, group, "genes", "is stale", error);
+}
+
+static stampede_status load(controller *self, const archive *store, const char *group,
+                            stampede_error *error) {
+    fuzzy *own = self->detail;
+    char *words;
+    if (archive_find(store, group, "dialect")) {
+        fuzzy_dialect dialect;
+        TRY(archive_get_text(store, group, "dialect", &self->pool, &words, error));
+        TRY(error_at(dialect_find(words, &dialect, error), error, store->name));
+        own->dialect = (int)dialect;
+    }
+    TRY(archive_get_text(store, group, "rule_base", &self->pool, &words, error));
+    const char *name = arena_format(&self->pool, "%s/%s/rule_base", store->name, group);
+    char tuning[SEAL_NAME_SIZE];
+    format_into(tuning, sizeof tuning, "%s/tuning", group);
+    // A rule base that has been edited in the file no longer follows from its start, and stands
+    // alone.
+    if (load_tuning(self, store, tuning, name, words, error) != STAMPEDE_OK) {
+        own->choices = conclusions_only();
+        own->content = words;
+        TRY(read_rules(self, name, NULL, error));
+    }
+    const task_ports stored = {self->senses, self->actions, self->tick_seconds};
+    self->senses = self->actions = (port_list){0};
+    TRY(fuzzy_make_ports(self, &own->start, &stored, &own->actions, error));
+    return compile(self, error);
+}
+
+static void save_program(const controller *self, archive *store, const char *group) {
+    fuzzy_program_save(&((const fuzzy *)self->detail)->program, store, group);
+}
+
+static void express(const controller *self, const float *genes, float *values) {
+    const fuzzy *own = self->detail;
+    const fuzzy_table *setup = &own->program.setup;
+    float registers[MAX_FUZZY_REGISTERS];
+    if (own->trains)
+        fuzzy_settle(&own->genes, genes, registers + setup->constant_count);
+    fuzzy_table_run(setup, registers, values);
+}
+
+static void emit_tables(const controller *self, int number, text *out) {
+    fuzzy_emit_tables(&((const fuzzy *)self->detail)->program, number, out);
+}
+
+static void emit(const controller *self, const float *known, text *out) {
+    (void)known; // a controller whose values never change has them compiled in already
+    fuzzy_emit(&((const fuzzy *)self->detail)->program, self->raw, out);
+    for (int i = 0; !self->raw && i < self->actions.count; i++) {
+        char variable[32];
+        format_into(variable, sizeof variable, "out[%d]", i);
+        port_emit_nearest(&self->actions.items[i], variable, out);
+    }
+}
+
+static void describe(const controller *self, text *out) {
+    const fuzzy *own = self->detail;
+    write_tuned(own, self->genes, own->was_tuned && !own->trains, out);
+}
+
+static stampede_status adopt(controller *self, const controller *earlier, text *notes,
+                             stampede_error *error) {
+    const fuzzy *own = self->detail;
+    rule_base before;
+    TRY(fuzzy_rule_base(earlier, &self->pool, &before, error));
+    return fuzzy_adopt_genes(&self->pool, &own->start, &own->genes, &before, self->genes, notes,
+                             error);
+}
+
+const controller_kind fuzzy_kind = {
+    .name = "fuzzy",
+    .summary = "A fuzzy rule base; see [fuzzy.md](fuzzy.md).",
+    .keys = keys,
+    .detail_size = sizeof(fuzzy),
+    .header = "kernels/controllers/fuzzy.h",
+    .create = create,
+    .save = save,
+    .load = load,
+    .express = express,
+    .emit_tables = emit_tables,
+    .emit = emit,
+    .describe = describe,
+    .save_program = save_program,
+    .adopt = adopt,
+};

@@ -1,0 +1,134 @@
+// Which rules and sets training must leave alone: those that the config names, and those that a
+// comment marks.
+#include <string.h>
+#include <strings.h>
+
+#include "host/base/name_index.h"
+#include "host/base/suggest.h"
+#include "host/controllers/fuzzy/genes.h"
+
+enum {
+    NAME_SIZE = 2 * MAX_FUZZY_NAME + 2,
+    NO_TERM = -1,
+    EACH_TERM = -2,
+};
+
+// By the comment "locked" or "locked: why" beside it.
+static bool is_marked(const fuzzy_place *place) {
+    return place->beside &&
+           (same_name(place->beside, "locked") || strncasecmp(place->beside, "locked:", 7) == 0);
+}
+
+void fuzzy_name_rule(const rule_base *base, int block, int rule, bool in_block, char *out,
+                     size_t size) {
+    const char *label = base->blocks[block].rules[rule].label;
+    for (int i = 0; !in_block && i < block; i++)
+        rule += base->blocks[i].rule_count;
+    format_into(out, size, "%s%s%s", in_block ? base->blocks[block].name : "", in_block ? "." : "",
+                label ? label : show_double(rule + 1).chars);
+}
+
+// What lock_rules may call a rule: its block, or one of its names. FCL's 07 is also 7.
+typedef struct {
+    char of[5][NAME_SIZE];
+} rule_names;
+
+static void list_names(const rule_base *base, int block, int rule, rule_names *names) {
+    for (int in_block = 0; in_block < 2; in_block++) {
+        char *name = names->of[in_block];
+        fuzzy_name_rule(base, block, rule, in_block, name, NAME_SIZE);
+        const size_t label = in_block ? strnlen(base->blocks[block].name, NAME_SIZE - 2) + 1 : 0;
+        format_into(names->of[2 + in_block], NAME_SIZE, "%.*s%s", (int)label, name,
+                    name + label + strspn(name + label, "0"));
+    }
+    format_into(names->of[4], NAME_SIZE, "%s", base->blocks[block].name);
+}
+
+// The term that an entry of lock_sets names in this variable; or EACH_TERM, or NO_TERM.
+static int named_term(const char *entry, const fuzzy_variable *variable) {
+    const size_t length = strlen(variable->name);
+    if (variable->term_count == 0 || strncasecmp(entry, variable->name, length) != 0)
+        return NO_TERM;
+    if (entry[length] == '\0')
+        return EACH_TERM;
+    return entry[length] == '.' ? term_find(variable, entry + length + 1) : NO_TERM;
+}
+
+static stampede_status refuse_rule(const rule_base *base, const char *entry,
+                                   stampede_error *error) {
+    char example[NAME_SIZE] = "1";
+    const int last = base->block_count - 1;
+    if (last >= 0 && base->blocks[last].rule_count > 0)
+        fuzzy_name_rule(base, last, base->blocks[last].rule_count - 1,
+                        base->blocks[last].name[0] != '\0', example, sizeof example);
+    return BAD_INPUT(error,
+                     "%s has no rule '%.80s'. Give a rule's number, a block's name, or both; the "
+                     "last rule is %s.",
+                     base->file, entry, example);
+}
+
+stampede_status fuzzy_lock_rules(arena *pool, const tuning_choices *choices, const rule_base *base,
+                                 bool *locked, stampede_error *error) {
+    const name_list *locks = &choices->lock_rules;
+    if (locks->count > 0 && (choices->grid || choices->combs))
+        return BAD_INPUT(error, "grid and combs replace the file's rules, so none can be "
+                                "locked. Leave out lock_rules, or that key.");
+    name_index index = {0};
+    bool *used = arena_take(pool, (size_t)locks->count, sizeof *used);
+    TRY(used ? STAMPEDE_OK : NO_MEMORY(error));
+    for (int i = 0; i < locks->count; i++)
+        TRY(name_index_add(pool, &index, 0, locks->values[i], i, error));
+    for (int block = 0; block < base->block_count; block++) {
+        const fuzzy_block *owner = &base->blocks[block];
+        for (int rule = 0; rule < owner->rule_count; rule++, locked++) {
+            *locked =
+                owner->disabled || is_marked(&owner->place) || is_marked(&owner->rules[rule].place);
+            if (locks->count == 0)
+                continue;
+            rule_names names;
+            list_names(base, block, rule, &names);
+            for (int i = 0; i < COUNT_OF(names.of); i++) {
+                const int lock = name_index_find(&index, 0, names.of[i]);
+                if (lock >= 0)
+                    used[lock] = *locked = true;
+            }
+        }
+    }
+    for (int i = 0; i < locks->count; i++) {
+        if (!used[name_index_find(&index, 0, locks->values[i])])
+            return refuse_rule(base, locks->values[i], error);
+    }
+    return STAMPEDE_OK;
+}
+
+stampede_status fuzzy_check_set_lock(arena *pool, const rule_base *base, const char *entry,
+                                     stampede_error *error) {
+    for (int i = 0; i < base->variable_count; i++) {
+        if (named_term(entry, &base->variables[i]) != NO_TERM)
+            return STAMPEDE_OK;
+    }
+    suggestion hint = {.wanted = entry};
+    for (int i = 0; i < base->variable_count; i++) {
+        const fuzzy_variable *variable = &base->variables[i];
+        suggestion_offer(&hint, variable->name);
+        for (int term = 0; term < variable->term_count; term++) {
+            const char *name =
+                arena_format(pool, "%s.%s", variable->name, variable->terms[term].name);
+            suggestion_offer(&hint, name ? name : "");
+        }
+    }
+    return BAD_INPUT(error, "%s has no set '%.80s'. %s", base->file, entry,
+                     suggestion_remedy(&hint));
+}
+
+void fuzzy_lock_sets(const tuning_choices *choices, const fuzzy_variable *variable, bool *locked) {
+    bool all = is_marked(&variable->place) || is_marked(&variable->body);
+    for (int i = 0; i < choices->lock_sets.count; i++) {
+        const int term = named_term(choices->lock_sets.values[i], variable);
+        all |= term == EACH_TERM;
+        if (term >= 0)
+            locked[term] = true;
+    }
+    for (int term = 0; term < variable->term_count; term++)
+        locked[term] |= all || is_marked(&variable->terms[term].place);
+}

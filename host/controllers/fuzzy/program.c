@@ -1,0 +1,284 @@
+// The rules: their degrees, which of them fire, and what an output is when none does.
+#include "host/controllers/fuzzy/compiler.h"
+
+// fuzzylite's threshold. The others have none, but float32 needs one to stay clear of denormals.
+#define LEAST_IN_FUZZYLITE 1.0e-6f
+#define LEAST_ELSEWHERE 1.0e-25f
+
+typedef struct {
+    fuzzy_compiler shared;
+    int (*memberships)[MAX_FUZZY_TERMS]; // by variable; ZERO until worked out
+    int *degrees;                        // of one block's rules
+    int *waiting;                        // likewise: those that could still be chosen
+    int *fired;                          // every rule's final degree; ZERO in a disabled block
+    int first_rule;                      // the present block's, in `fired`
+} rule_compiler;
+
+static int hedged(fuzzy_builder *out, const fuzzy_clause *clause, int degree) {
+    for (int i = clause->hedge_count - 1; i >= 0; i--)
+        degree = fuzzy_hedged(out, (fuzzy_hedge)clause->hedges[i], degree);
+    return degree;
+}
+
+static int clause_degree(rule_compiler *self, const fuzzy_clause *clause) {
+    fuzzy_builder *out = self->shared.out;
+    const fuzzy_variable *variable = &self->shared.base->variables[clause->variable];
+    if (variable->disabled || builder_failed(out))
+        return ZERO;
+    if (clause->term == ANY_TERM)
+        return hedged(out, clause, NUMBER(1));
+    int *degree = &self->memberships[clause->variable][clause->term];
+    if (variable->is_output)
+        *degree = fuzzy_commitment(&self->shared, clause->variable, clause->term);
+    else if (*degree == ZERO)
+        *degree = fuzzy_membership(&self->shared, &variable->terms[clause->term],
+                                   self->shared.values[clause->variable]);
+    return hedged(out, clause, *degree);
+}
+
+static int condition_degree(rule_compiler *self, const fuzzy_block *block, const fuzzy_rule *rule,
+                            int index) {
+    fuzzy_builder *out = self->shared.out;
+    const fuzzy_condition *condition = &rule->conditions[index];
+    if (condition->kind == CONDITION_IS)
+        return clause_degree(self, &condition->clause);
+    const int left = condition_degree(self, block, rule, condition->left);
+    const int right = condition_degree(self, block, rule, condition->right);
+    const int degree = condition->kind == CONDITION_AND
+                           ? fuzzy_both(out, block->conjunction, left, right)
+                           : fuzzy_either(out, block->disjunction, left, right);
+    return condition->negated ? fuzzy_hedged(out, HEDGE_NOT, degree) : degree;
+}
+
+static int rule_degree(rule_compiler *self, const fuzzy_block *block, const fuzzy_rule *rule) {
+    fuzzy_builder *out = self->shared.out;
+    const int degree = condition_degree(self, block, rule, rule->condition_count - 1);
+    return OP2(MULTIPLY, degree, fuzzy_number_of(&self->shared, rule->weight));
+}
+
+static void fire(fuzzy_compiler *self, const fuzzy_block *block, const fuzzy_rule *rule,
+                 int degree) {
+    fuzzy_builder *out = self->out;
+    const int fires = self->gated ? OP2(AT_LEAST, degree, NUMBER(self->least)) : NUMBER(1);
+    for (int i = 0; i < rule->conclusion_count; i++) {
+        const fuzzy_clause *conclusion = &rule->conclusions[i];
+        if (self->base->variables[conclusion->variable].disabled)
+            continue;
+        // In fuzzylite a conclusion's hedges act on the conclusions after it too.
+        degree = hedged(out, conclusion, degree);
+        firing_list *list = &self->firings[conclusion->variable];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): make_lists has made room.
+        list->items[list->count++] = (fuzzy_firing){
+            OP3(CHOOSE, fires, degree, ZERO),
+            fuzzy_number_of(self, (fuzzy_number){conclusion->term, .gene = conclusion->gene}),
+            block->implication};
+    }
+}
+
+// Each rule fires before the next is weighed, so a condition sees the conclusions so far.
+static void fire_in_turn(rule_compiler *self, const fuzzy_block *block) {
+    fuzzy_builder *out = self->shared.out;
+    int before = ZERO;
+    for (int i = 0; i < block->rule_count; i++) {
+        const fuzzy_rule *rule =
+            &block->rules[block->activation == ACTIVATE_LAST ? block->rule_count - 1 - i : i];
+        int degree = rule_degree(self, block, rule);
+        if (block->activation == ACTIVATE_THRESHOLD) {
+            degree =
+                OP3(CHOOSE, fuzzy_compared(out, block->comparison, degree, NUMBER(block->degree)),
+                    degree, ZERO);
+        } else if (block->activation != ACTIVATE_ALL) {
+            // Counting the rules that could fire, not those that did, keeps the rules independent.
+            const int able = OP2(AT_LEAST, degree, NUMBER(fmax(block->degree, self->shared.least)));
+            const int in_time = OP2(ABOVE, NUMBER(block->count), before);
+            degree = OP3(CHOOSE, in_time, OP3(CHOOSE, able, degree, ZERO), ZERO);
+            before = OP2(ADD, before, able);
+        }
+        self->fired[self->first_rule + (rule - block->rules)] = degree;
+        fire(&self->shared, block, rule, degree);
+    }
+}
+
+// Leaves only the `count` highest or lowest degrees. A tie goes to the earlier rule.
+static void keep_extremes(rule_compiler *self, const fuzzy_block *block) {
+    fuzzy_builder *out = self->shared.out;
+    const int gone = NUMBER(-INFINITY);
+    const int sign = NUMBER(block->activation == ACTIVATE_HIGHEST ? 1 : -1);
+    for (int i = 0; i < block->rule_count; i++)
+        self->waiting[i] = OP3(CHOOSE, OP2(AT_LEAST, self->degrees[i], NUMBER(self->shared.least)),
+                               OP2(MULTIPLY, self->degrees[i], sign), gone);
+    for (int round = 0; round < block->count && !builder_failed(out); round++) {
+        int best = gone;
+        for (int i = 0; i < block->rule_count; i++)
+            best = OP2(MAX, best, self->waiting[i]);
+        for (int i = 0; i < block->rule_count; i++) {
+            const int taken = OP2(AT_LEAST, self->waiting[i], best);
+            self->waiting[i] = OP3(CHOOSE, taken, gone, self->waiting[i]);
+            best = OP3(CHOOSE, taken, NUMBER(INFINITY), best);
+        }
+    }
+    for (int i = 0; i < block->rule_count; i++)
+        self->degrees[i] = OP3(CHOOSE, OP2(ABOVE, self->waiting[i], gone), ZERO, self->degrees[i]);
+}
+
+static void fire_together(rule_compiler *self, const fuzzy_block *block) {
+    fuzzy_builder *out = self->shared.out;
+    int total = ZERO;
+    for (int i = 0; i < block->rule_count; i++) {
+        self->degrees[i] = rule_degree(self, block, &block->rules[i]);
+        total = OP2(ADD, total, self->degrees[i]);
+    }
+    const bool proportional = block->activation == ACTIVATE_PROPORTIONAL;
+    if (!proportional && block->count < block->rule_count)
+        keep_extremes(self, block);
+    int *fired = self->fired + self->first_rule;
+    for (int i = 0; i < block->rule_count; i++) {
+        fired[i] = proportional ? OP3(CHOOSE, total, OP2(DIVIDE, self->degrees[i], total), ZERO)
+                                : self->degrees[i];
+        fire(&self->shared, block, &block->rules[i], fired[i]);
+    }
+}
+
+// Straight sets and weighted constants make a faint degree so rare, and so slight in effect, that
+// it is enough to test the sum of degrees.
+static bool needs_gates(const rule_base *base) {
+    bool needed = false;
+    for (int i = 0; i < base->variable_count; i++) {
+        const fuzzy_variable *variable = &base->variables[i];
+        for (int k = 0; k < variable->term_count; k++)
+            needed |= variable->is_output ? variable->terms[k].shape != TERM_CONSTANT
+                                          : !term_is_straight(&variable->terms[k]);
+    }
+    for (int i = 0; i < base->block_count; i++) {
+        for (int rule = 0; rule < base->blocks[i].rule_count; rule++) {
+            const fuzzy_rule *each = &base->blocks[i].rules[rule];
+            for (int k = 0; k < each->conclusion_count; k++)
+                needed |= each->conclusions[k].hedge_count > 0;
+        }
+    }
+    return needed;
+}
+
+static bool make_lists(rule_compiler *self) {
+    fuzzy_builder *out = self->shared.out;
+    const rule_base *base = self->shared.base;
+    size_t counts[MAX_FUZZY_VARIABLES] = {0};
+    for (int i = 0; i < base->block_count; i++) {
+        for (int rule = 0; rule < base->blocks[i].rule_count; rule++) {
+            const fuzzy_rule *each = &base->blocks[i].rules[rule];
+            for (int k = 0; k < each->conclusion_count; k++)
+                counts[each->conclusions[k].variable]++;
+        }
+    }
+    for (int i = 0; i < base->variable_count; i++)
+        self->shared.firings[i] =
+            (firing_list){builder_take(out, counts[i], sizeof(fuzzy_firing)), 0,
+                          builder_take(out, MAX_FUZZY_TERMS, sizeof(running_commitment))};
+    self->memberships = builder_take(out, (size_t)base->variable_count, sizeof *self->memberships);
+    self->degrees = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
+    self->waiting = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
+    self->fired = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
+    return !out->no_memory;
+}
+
+static int is_number(fuzzy_builder *out, int value) {
+    return OP2(AT_LEAST, value, NUMBER(-INFINITY));
+}
+
+static int locked(fuzzy_builder *out, const fuzzy_variable *variable, int value) {
+    if (!variable->lock_range)
+        return value;
+    const int within = OP3(CLAMP, value, NUMBER(variable->low), NUMBER(variable->high));
+    return variable->is_output ? OP3(CHOOSE, is_number(out, value), within, value) : within;
+}
+
+// An output that holds its last value has two words of `memory`: whether there is one, and what.
+static int output_value(fuzzy_compiler *self, int index, int *memory) {
+    fuzzy_builder *out = self->out;
+    const fuzzy_variable *output = &self->base->variables[index];
+    if (output->disabled)
+        return NUMBER(NAN);
+    int fired;
+    const int concluded = output->defuzzifier >= DEFUZZIFY_CENTROID
+                              ? fuzzy_swept(self, index, &fired)
+                              : fuzzy_weighted(self, index, &fired);
+    int fallback = NUMBER(output->fallback);
+    if (output->lock_previous)
+        fallback = OP3(CHOOSE, memory[0], memory[1], fallback);
+    const int value = locked(out, output, OP3(CHOOSE, fired, concluded, fallback));
+    if (output->lock_previous) {
+        const int finite = OP2(ABOVE, NUMBER(INFINITY), OP1(ABS, value));
+        memory[0] = OP2(MAX, finite, memory[0]);
+        memory[1] = OP3(CHOOSE, finite, value, memory[1]);
+    }
+    return value;
+}
+
+// In place of a NaN a task gets the default, or failing that the middle of the range.
+static int without_nan(fuzzy_builder *out, const fuzzy_variable *output, int value) {
+    const double middle = 0.5 * output->low + 0.5 * output->high;
+    const double instead = !isnan(output->fallback) ? output->fallback
+                           : isfinite(middle)       ? middle
+                                                    : 0;
+    return OP3(CHOOSE, is_number(out, value), value, NUMBER(instead));
+}
+
+static void compile(rule_compiler *self, const fuzzy_action *actions, const fuzzy_program *program,
+                    int *results) {
+    fuzzy_compiler *shared = &self->shared;
+    fuzzy_builder *out = shared->out;
+    const rule_base *base = shared->base;
+    for (int i = 0, sense = 0; i < base->variable_count; i++) {
+        if (!base->variables[i].is_output)
+            shared->values[i] = locked(out, &base->variables[i], build_input(sense++));
+    }
+    for (const fuzzy_block *block = base->blocks; block < base->blocks + base->block_count;
+         self->first_rule += block++->rule_count) {
+        if (block->disabled)
+            continue;
+        if (block->activation <= ACTIVATE_LAST || block->activation == ACTIVATE_THRESHOLD)
+            fire_in_turn(self, block);
+        else
+            fire_together(self, block);
+    }
+    int *memory = results + 2 * (size_t)program->action_count;
+    for (int i = 0; i < program->memory_count; i++)
+        memory[i] = build_input(program->sense_count + i);
+    for (int i = 0; i < base->variable_count; i++) {
+        if (base->variables[i].is_output)
+            shared->values[i] = output_value(shared, i, memory);
+        memory += base->variables[i].lock_previous ? 2 : 0;
+    }
+    for (int i = 0; i < program->action_count; i++) {
+        const int variable = actions[i].variable;
+        if (variable == RULE_DEGREE) {
+            results[i] = results[program->action_count + i] = self->fired[actions[i].term];
+            continue;
+        }
+        const bool whole = actions[i].term == ANY_TERM;
+        const int value =
+            whole ? shared->values[variable] : fuzzy_commitment(shared, variable, actions[i].term);
+        results[i] = whole ? without_nan(out, &base->variables[variable], value) : value;
+        results[program->action_count + i] = value;
+    }
+}
+
+stampede_status fuzzy_compile(arena *pool, const rule_base *base, int gene_count,
+                              const fuzzy_action *actions, int action_count, fuzzy_program *program,
+                              stampede_error *error) {
+    *program = (fuzzy_program){.action_count = action_count};
+    for (int i = 0; i < base->variable_count; i++) {
+        program->sense_count += base->variables[i].is_output ? 0 : 1;
+        program->memory_count += base->variables[i].lock_previous ? 2 : 0;
+    }
+    fuzzy_builder out;
+    builder_start(&out, program->sense_count + program->memory_count, gene_count);
+    const float least = base->dialect == DIALECT_FUZZYLITE ? LEAST_IN_FUZZYLITE : LEAST_ELSEWHERE;
+    rule_compiler self = {{&out, base, gene_count > 0, least, needs_gates(base)}};
+    const int result_count = 2 * action_count + program->memory_count;
+    int *results = builder_take(&out, (size_t)result_count, sizeof *results);
+    if (results && make_lists(&self))
+        compile(&self, actions, program, results);
+    return builder_finish(&out, results, result_count, pool, &program->setup, &program->decision,
+                          "Use fewer rules or terms, or tune fewer of them.", error);
+}

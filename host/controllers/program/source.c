@@ -1,0 +1,133 @@
+// Writes a rule base's program into a kernel. A short one is spelt out, so that the compiler keeps
+// only the arithmetic. A long one would take too long to compile, so it is run from its table.
+#include "host/controllers/fuzzy/program.h"
+
+enum {
+    MOST_SPELT_OUT = 4000,        // instructions, which take about 2 s to compile
+    SERIES_COST = 25,             // what one of EXP to ATAN2 counts as
+    MOST_TABLE_BYTES = 48 * 1024, // a GPU may have only 64 KB of constant memory
+};
+
+#define NAME_OF(name, formula) #name,
+static const char *const operation_names[] = {FUZZY_OPERATIONS(NAME_OF)};
+
+// When the kernel uses the table, as a condition for #if; null if it never does.
+static const char *table_condition(const fuzzy_table *table) {
+    const size_t bytes = (size_t)table->instruction_count * sizeof(fuzzy_instruction) +
+                         (size_t)table->constant_count * sizeof(float);
+    int cost = 0;
+    for (int i = 0; i < table->instruction_count; i++) {
+        const int operation = table->instructions[i].operation;
+        cost += operation >= FUZZY_EXP && operation <= FUZZY_ATAN2 ? SERIES_COST : 1;
+    }
+    if (cost <= MOST_SPELT_OUT)
+        return NULL;
+    return bytes <= MOST_TABLE_BYTES ? "1" : "LANES > 1 || !defined(__OPENCL_VERSION__)";
+}
+
+void fuzzy_emit_tables(const fuzzy_program *program, int number, text *out) {
+    const fuzzy_table *table = &program->decision;
+    if (!table_condition(table))
+        return;
+    text_add(out, "#if %s\n#undef FUZZY_OWN\n#define FUZZY_OWN(name) fuzzy_##name##_%d\n",
+             table_condition(table), number);
+    text_add(out, "STAMPEDE_TABLE fuzzy_instruction FUZZY_OWN(table)[] = {\n");
+    for (int i = 0; i < table->instruction_count; i++) {
+        const fuzzy_instruction *step = &table->instructions[i];
+        text_add(out, "{%d, %d, %d, %d, %d},\n", step->operation, step->to, step->a, step->b,
+                 step->c);
+    }
+    // As bits, since an infinity is no constant expression.
+    text_add(out, "};\nSTAMPEDE_TABLE uint32_t FUZZY_OWN(constants)[] = {\n");
+    for (int i = 0; i < table->constant_count; i++)
+        text_add(out, "%#xU,\n", stampede_float_bits(table->constants[i]));
+    text_add(out, "};\n#endif\n");
+}
+
+typedef struct {
+    char chars[80];
+} operand_text;
+
+// Values are loaded where they are used, and are not all held in registers.
+static operand_text operand(const fuzzy_program *program, int index) {
+    const fuzzy_table *table = &program->decision;
+    const int given = index - table->constant_count;
+    const int value = given - program->sense_count - program->memory_count;
+    operand_text shown;
+    if (given < 0)
+        format_into(shown.chars, sizeof shown.chars, "lane_all(%s)",
+                    show_literal(table->constants[index]).chars);
+    else if (given < program->sense_count)
+        format_into(shown.chars, sizeof shown.chars, "in[%d]", given);
+    else if (value < 0)
+        format_into(shown.chars, sizeof shown.chars, "memory[%d].all",
+                    given - program->sense_count);
+    else if (given < table->given_count)
+        format_into(shown.chars, sizeof shown.chars, "lane_value(values, per_lane, %d)", value);
+    else
+        format_into(shown.chars, sizeof shown.chars, "r%d", index);
+    return shown;
+}
+
+static void write_results(const fuzzy_program *program, bool raw, bool in_array, text *out) {
+    const int actions = program->action_count;
+    for (int i = 0; i < actions + program->memory_count; i++) {
+        const int result = program->decision.results[i < actions && !raw ? i : actions + i];
+        text_add(out, i < actions ? "    out[%d] = " : "    memory[%d].all = ",
+                 i < actions ? i : i - actions);
+        if (in_array)
+            text_add(out, "r[%d];\n", result);
+        else
+            text_add(out, "%s;\n", operand(program, result).chars);
+    }
+}
+
+static void spell_out(const fuzzy_program *program, bool raw, text *out) {
+    const fuzzy_table *table = &program->decision;
+    for (int i = table->constant_count + table->given_count; i < table->register_count; i++)
+        text_add(out, "    lane_float r%d;\n", i);
+    for (int i = 0, end = -1; i < table->instruction_count; i++) {
+        const fuzzy_instruction *step = &table->instructions[i];
+        if (step->operation >= FUZZY_SCAN) {
+            text_add(out,
+                     "    FUZZY_KEEP_LOOP for (uint32_t step = 0U; step < %dU; step++) {\n"
+                     "    r%d = fuzzy_position(%d, step);\n    r%d = fuzzy_weight(step);\n",
+                     step->a, step->to, step->operation, step->c);
+            end = i + step->b;
+            continue;
+        }
+        text_add(out, "    r%d = fuzzy_%s(%s, %s, %s);\n%s", step->to,
+                 operation_names[step->operation], operand(program, step->a).chars,
+                 operand(program, step->b).chars, operand(program, step->c).chars,
+                 i == end ? "    }\n" : "");
+    }
+    write_results(program, raw, false, out);
+}
+
+static void run_table(const fuzzy_program *program, bool raw, text *out) {
+    const fuzzy_table *table = &program->decision;
+    const int inputs = program->sense_count + program->memory_count;
+    text_add(out,
+             "    lane_float r[%d];\n    FUZZY_KEEP_LOOP for (int i = 0; i < %d; i++)\n"
+             "        r[i] = lane_all(stampede_bits_float(FUZZY_OWN(constants)[i]));\n",
+             table->register_count, table->constant_count);
+    for (int i = table->constant_count; i < table->constant_count + inputs; i++)
+        text_add(out, "    r[%d] = %s;\n", i, operand(program, i).chars);
+    text_add(out,
+             "    FUZZY_KEEP_LOOP for (int i = 0; i < %d; i++)\n"
+             "        r[%d + i] = lane_value(values, per_lane, i);\n"
+             "    fuzzy_run(FUZZY_OWN(table), %d, r);\n",
+             table->given_count - inputs, table->constant_count + inputs, table->instruction_count);
+    write_results(program, raw, true, out);
+}
+
+void fuzzy_emit(const fuzzy_program *program, bool raw, text *out) {
+    const char *condition = table_condition(&program->decision);
+    if (condition) {
+        text_add(out, "#if %s\n", condition);
+        run_table(program, raw, out);
+        text_add(out, "#else\n");
+    }
+    spell_out(program, raw, out);
+    text_add(out, "%s", condition ? "#endif\n" : "");
+}

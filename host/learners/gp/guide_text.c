@@ -1,0 +1,255 @@
+// Guiding paths to and from a .paths file. docs/trees.md gives the form.
+#include <math.h>
+#include <string.h>
+
+#include "host/base/file.h"
+#include "host/base/suggest.h"
+#include "host/formats/word_lines.h"
+#include "host/learners/gp/guide_paths.h"
+
+// ---- Writing
+
+static int write_paths(const guide_set *set, int *path, int depth, text *out) {
+    int written = 0;
+    const int first = set->steps[path[depth]].child;
+    for (int step = first; step != NO_STEP; step = set->steps[step].sibling) {
+        path[depth + 1] = step;
+        written += write_paths(set, path, depth + 1, out);
+    }
+    if (first != NO_STEP || depth == 0)
+        return written;
+    for (int at = 1; at <= depth; at++)
+        text_add(out, "%s%s (%.6g)", at > 1 ? ", " : "  ", set->steps[path[at]].label,
+                 set->steps[path[at]].probability);
+    text_add(out, "\n");
+    return 1;
+}
+
+// Paths for any tree come first, since after a heading they would be that tree's.
+int guides_write(const guide_paths *self, text *out) {
+    int path[MAX_PATH_STEPS + 1] = {0};
+    int written = 0;
+    for (const guide_set *set = self->sets; set < self->sets + self->set_count; set++)
+        written += set->tree ? 0 : write_paths(set, path, 0, out);
+    for (const guide_set *set = self->sets; set < self->sets + self->set_count; set++) {
+        if (!set->tree)
+            continue;
+        text_add(out, "\ntree %s\n", set->tree);
+        written += write_paths(set, path, 0, out);
+    }
+    return written;
+}
+
+// ---- Reading
+
+typedef struct {
+    const char *label;
+    int node, branch, last_branch;
+} known_step;
+
+typedef struct {
+    guide_paths *paths;
+    const controller *brain;
+    arena pool, line_pool;
+    text content, label;
+    word_lines in;
+    known_step *known; // the controller's own steps, and then the coarser ones that have been met
+    int known_count;
+    name_index spellings; // of those
+    guide_set *set;
+    stampede_error *error;
+} paths_reader;
+
+#define REFUSE(self, line, ...) lines_refuse(&(self)->in, line, (self)->error, __VA_ARGS__)
+
+// Has self->label stand for the step of this number.
+static stampede_status add_spelling(paths_reader *self, int number, const char **copy) {
+    *copy = arena_copy(&self->pool, text_string(&self->label), self->label.length);
+    if (!*copy || self->label.failed)
+        return NO_MEMORY(self->error);
+    return name_index_add(&self->pool, &self->spellings, 0, *copy, number, self->error);
+}
+
+static stampede_status add_known(paths_reader *self, known_step step) {
+    known_step *added;
+    ARENA_APPEND(&self->pool, self->known, self->known_count, added, self->error);
+    *added = step;
+    return add_spelling(self, self->known_count - 1, &added->label);
+}
+
+static stampede_status list_steps(paths_reader *self) {
+    const tree_language *language = language_of(self->brain);
+    for (int node = 1 - language->tree_count; node < FIRST_OPERATION + language->operation_count;
+         node++) {
+        for (int branch = 0; node != 0 && (branch == 0 || branch < tree_degree(language, node));
+             branch++) {
+            self->label.length = 0;
+            tree_write_step(self->brain, node, branch, &self->label);
+            TRY(add_known(self, (known_step){NULL, node, branch, branch}));
+        }
+    }
+    return STAMPEDE_OK;
+}
+
+// Whether the words are "LOW <= SENSE < HIGH", "SENSE < HIGH" or "SENSE >= LOW", with edges of one
+// of the controller's tests.
+static bool find_bins(const paths_reader *self, const word_line *line, int first, int end,
+                      known_step *found) {
+    const bool both = end - first == 5 && line_has(line, first + 1, "<=");
+    const int name = both ? first + 2 : first;
+    const bool below = line_has(line, name + 1, "<");
+    float low = -INFINITY;
+    float high = INFINITY;
+    if (end - name != 3 || (both && !line_has_number(line, first, &low)) ||
+        !(below || (!both && line_has(line, name + 1, ">="))) ||
+        !line_has_number(line, name + 2, below ? &high : &low))
+        return false;
+    const tree_language *language = language_of(self->brain);
+    const int sense = port_find(&self->brain->senses, line->words[name]);
+    for (int i = 0; i < language->operation_count; i++) {
+        const tree_operation *test = &language->operations[i];
+        if (!test->is_test || test->port != sense)
+            continue;
+        *found = (known_step){NULL, FIRST_OPERATION + i, tree_branch_from(test, low),
+                              tree_branch_from(test, high) - 1};
+        if (found->branch >= 0 && found->branch <= found->last_branch)
+            return true;
+    }
+    return false;
+}
+
+// Joins the words from `first` up to `end` in self->label: as they are, or `plainly`, with their
+// numbers and senses as tree_write_step has them.
+static stampede_status spell(paths_reader *self, const word_line *line, int first, int end,
+                             bool plainly) {
+    self->label.length = 0;
+    for (int at = first; at < end; at++) {
+        const int sense = plainly ? port_find(&self->brain->senses, line->words[at]) : -1;
+        const char *word = sense >= 0 ? self->brain->senses.items[sense].name : line->words[at];
+        float number;
+        text_add_bytes(&self->label, " ", at > first ? 1 : 0);
+        if (plainly && !line_has(line, first, "do") && line_has_number(line, at, &number))
+            text_add(&self->label, "%s", show_float(number).chars);
+        else
+            text_add_bytes(&self->label, word, strlen(word));
+    }
+    return text_status(&self->label, self->error);
+}
+
+// Gives the number of the step that the words name, however its numbers are spelt.
+static stampede_status find_step(paths_reader *self, const word_line *line, int first, int end,
+                                 int *found) {
+    TRY(spell(self, line, first, end, false));
+    if ((*found = name_index_find(&self->spellings, 0, self->label.chars)) >= 0)
+        return STAMPEDE_OK;
+    TRY(spell(self, line, first, end, true));
+    *found = name_index_find(&self->spellings, 0, self->label.chars);
+    known_step coarse;
+    if (*found < 0 && find_bins(self, line, first, end, &coarse)) {
+        *found = self->known_count;
+        TRY(add_known(self, coarse));
+    }
+    if (*found >= 0) {
+        const char *unused;
+        TRY(spell(self, line, first, end, false));
+        return add_spelling(self, *found, &unused);
+    }
+    suggestion hint = {.wanted = self->label.chars};
+    for (int i = 0; i < self->known_count; i++)
+        suggestion_offer(&hint, self->known[i].label);
+    return REFUSE(self, line,
+                  "'%.200s' is not an action, a call or a sense's bin that these trees have. %s",
+                  self->label.chars, suggestion_remedy(&hint));
+}
+
+// Reads "LABEL (PROBABILITY)" at *at, and moves *step on to it.
+static stampede_status read_step(paths_reader *self, const word_line *line, int *at, int *step) {
+    const int first = *at;
+    while (*at < line->count && !line_has(line, *at, "(") && !line_has(line, *at, ","))
+        ++*at;
+    float probability;
+    if (*at == first || !line_has(line, *at, "(") ||
+        !line_has_number(line, *at + 1, &probability) || !line_has(line, *at + 2, ")") ||
+        probability < 0.0f || probability > 1.0f)
+        return REFUSE(self, line,
+                      "each step needs its probability, from 0 to 1, in brackets. Write a path "
+                      "like this: gap_m < 2 (0.25), walk = 1 (0.9), end (1)");
+    int number;
+    TRY(find_step(self, line, first, *at, &number));
+    const known_step known = self->known[number];
+    *at += line_has(line, *at + 3, ",") ? 4 : 3;
+    if (known.node == END_NODE && *at < line->count)
+        return REFUSE(self, line, "nothing follows 'end'. Start another path on a new line.");
+    TRY(lines_at(guides_follow(self->paths, self->set, known.label, step, self->error), &self->in,
+                 line, self->error));
+    guide_step *own = &self->set->steps[*step];
+    if (own->line > 0 && own->probability != probability)
+        return REFUSE(self, line,
+                      "'%s' has the probability %s here, and %s after the same steps in line %d. "
+                      "Give it one.",
+                      own->label, show_float(probability).chars,
+                      show_float((float)own->probability).chars, own->line);
+    own->line = own->line > 0 ? own->line : line->number;
+    own->probability = probability;
+    own->node = known.node;
+    own->branch = known.branch;
+    own->last_branch = known.last_branch;
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_heading(paths_reader *self, const word_line *line) {
+    const tree_language *language = language_of(self->brain);
+    const int tree = tree_find(language, line->words[1]);
+    if (tree < 0) {
+        suggestion hint = {.wanted = line->words[1]};
+        for (int i = 0; i < language->tree_count; i++)
+            suggestion_offer(&hint, language->names[i]);
+        return REFUSE(self, line, "the config has no tree or layer '%.80s'. %s", line->words[1],
+                      suggestion_remedy(&hint));
+    }
+    TRY(guides_set_for(self->paths, language->names[tree], &self->set, self->error));
+    if (self->set->line > 0)
+        return REFUSE(self, line, "line %d already starts the paths of '%s'. Move these there.",
+                      self->set->line, self->set->tree);
+    self->set->line = line->number;
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_path(paths_reader *self, const word_line *line) {
+    if (!self->set)
+        TRY(guides_set_for(self->paths, NULL, &self->set, self->error));
+    for (int at = 0, step = 0, length = 1; at < line->count; length++) {
+        if (length > MAX_PATH_STEPS)
+            return REFUSE(self, line, "a path has at most %d steps. Shorten it.", MAX_PATH_STEPS);
+        TRY(read_step(self, line, &at, &step));
+        self->set->length = length > self->set->length ? length : self->set->length;
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status read_paths(paths_reader *self, const char *path) {
+    TRY(file_read_text(path, MEBIBYTES(MAX_PATHS_FILE_MIB), &self->content, self->error));
+    self->in = (word_lines){path, text_string(&self->content)};
+    TRY(list_steps(self));
+    for (word_line line;; arena_destroy(&self->line_pool)) {
+        TRY(lines_next(&self->line_pool, &self->in, &line, self->error));
+        if (line.count == 0)
+            break;
+        TRY(line.count == 2 && line_has(&line, 0, "tree") ? read_heading(self, &line)
+                                                          : read_path(self, &line));
+    }
+    return self->paths->step_count > 0
+               ? STAMPEDE_OK
+               : REFUSE(self, NULL, "there are no paths. 'stampede mine' writes such a file.");
+}
+
+stampede_status guides_read(guide_paths *self, const char *path, const controller *brain,
+                            stampede_error *error) {
+    paths_reader reader = {self, brain, .error = error};
+    const stampede_status status = read_paths(&reader, path);
+    text_destroy(&reader.content);
+    text_destroy(&reader.label);
+    arena_destroy(&reader.pool);
+    arena_destroy(&reader.line_pool);
+    return status;
+}

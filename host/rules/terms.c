@@ -1,0 +1,190 @@
+// Variables and their terms, to and from text.
+#include <math.h>
+#include <string.h>
+
+#include "host/rules/syntax.h"
+
+int variable_find(const rule_base *base, const char *name) {
+    for (int i = 0; i < base->variable_count; i++) {
+        if (same_name(base->variables[i].name, name))
+            return i;
+    }
+    return -1;
+}
+
+int term_find(const fuzzy_variable *variable, const char *name) {
+    int found = -1;
+    for (int i = 0; i < variable->term_count; i++) {
+        if (!same_name(variable->terms[i].name, name))
+            continue;
+        if (strcmp(variable->terms[i].name, name) == 0)
+            return i;
+        found = found < 0 ? i : found;
+    }
+    return found;
+}
+
+bool term_is_straight(const fuzzy_term *term) {
+    return term->shape >= TERM_RAMP && term->shape <= TERM_POINTS;
+}
+
+bool term_moves(const fuzzy_term *term) {
+    for (int i = 0; i < term->number_count; i++) {
+        if (term->numbers[i].variable)
+            return true;
+    }
+    return false;
+}
+
+bool term_number_is_corner(const fuzzy_term *term, int index) {
+    switch (term->shape) {
+    case TERM_LINEAR:
+        return false;
+    case TERM_SINGLETONS:
+    case TERM_POINTS:
+    case TERM_GAUSSIAN_PRODUCT:
+        return index % 2 == 0;
+    case TERM_SIGMOID_DIFFERENCE:
+    case TERM_SIGMOID_PRODUCT:
+        return index % 3 == 0;
+    default:
+        return index == 0 || (term->shape != TERM_BINARY && term->shape < TERM_COSINE);
+    }
+}
+
+stampede_status variable_read(rule_reader *in, bool is_output, fuzzy_variable **variable) {
+    rule_base *base = in->base;
+    const int earlier = variable_find(base, in->at->word);
+    if (earlier >= 0)
+        return BAD_INPUT(in->error, "line %d already declares '%s'. Rename one.",
+                         base->variables[earlier].place.line, in->at->word);
+    if (base->variable_count == MAX_FUZZY_VARIABLES)
+        return BAD_INPUT(in->error, "there are more than %d variables. Remove some.",
+                         MAX_FUZZY_VARIABLES);
+    ARENA_APPEND(in->pool, base->variables, base->variable_count, *variable, in->error);
+    **variable = (fuzzy_variable){.place.line = in->at->line,
+                                  .is_output = is_output,
+                                  .low = -INFINITY,
+                                  .high = INFINITY,
+                                  .fallback = NAN};
+    return word_name(in, &(*variable)->name);
+}
+
+stampede_status range_set(const rule_reader *in, fuzzy_variable *variable, double low,
+                          double high) {
+    if (isnan(low) && isnan(high)) // how fuzzylite writes that there is none
+        return STAMPEDE_OK;
+    if (!((float)low < (float)high))
+        return BAD_INPUT(in->error, "this range is empty. Give the lower end first.");
+    const bool has_one = isfinite(variable->low) || isfinite(variable->high);
+    if (has_one && (low != variable->low || high != variable->high))
+        return BAD_INPUT(in->error, "line %d gives '%s' another range. Keep one.",
+                         variable->place.line, variable->name);
+    variable->low = low;
+    variable->high = high;
+    return STAMPEDE_OK;
+}
+
+stampede_status term_start(rule_reader *in, fuzzy_variable *variable, fuzzy_term **term) {
+    const int earlier = term_find(variable, in->at->word);
+    if (earlier >= 0 && strcmp(variable->terms[earlier].name, in->at->word) == 0)
+        return BAD_INPUT(in->error, "'%s' has two terms called '%s'. Rename one.", variable->name,
+                         in->at->word);
+    if (variable->term_count == MAX_FUZZY_TERMS)
+        return BAD_INPUT(in->error, "'%s' has more than %d terms. Merge some.", variable->name,
+                         MAX_FUZZY_TERMS);
+    ARENA_APPEND(in->pool, variable->terms, variable->term_count, *term, in->error);
+    **term = (fuzzy_term){.place.line = in->at->line, .height = 1.0};
+    return word_name(in, &(*term)->name);
+}
+
+stampede_status term_add_number(const rule_reader *in, fuzzy_term *term, fuzzy_number number) {
+    if (term->number_count == MAX_TERM_NUMBERS)
+        return BAD_INPUT(in->error, "'%s' has more than %d numbers. Use fewer points.", term->name,
+                         MAX_TERM_NUMBERS);
+    fuzzy_number *added;
+    ARENA_APPEND(in->pool, term->numbers, term->number_count, added, in->error);
+    *added = number;
+    return STAMPEDE_OK;
+}
+
+stampede_status term_end(rule_reader *in, const fuzzy_term *term) {
+    in->number_count += term->number_count + term->part_count;
+    if (in->number_count > MAX_FUZZY_NUMBERS)
+        return BAD_INPUT(in->error,
+                         "the terms have more than %d numbers and parts of formulas in all. Use "
+                         "fewer points.",
+                         MAX_FUZZY_NUMBERS);
+    return STAMPEDE_OK;
+}
+
+stampede_status term_read_numbers(rule_reader *in, fuzzy_term *term) {
+    while (in->base->is_fcl ? word_is_number(in->at) : in->at->word[0] != '\0') {
+        fuzzy_number number = {0};
+        TRY(word_number(in, &number.value));
+        TRY(term_add_number(in, term, number));
+    }
+    const bool pairs = term->shape == TERM_POINTS || term->shape == TERM_SINGLETONS;
+    const int wanted = pairs ? term->number_count / 2 * 2 : shape_number_count(term->shape);
+    if (term->shape == TERM_LINEAR)
+        return STAMPEDE_OK;
+    if (term->number_count == wanted + 1 && wanted > 1)
+        term->height = term->numbers[--term->number_count].value;
+    if (term->number_count == wanted && wanted > 0)
+        return STAMPEDE_OK;
+    in->at--;
+    return BAD_INPUT(in->error, "%s takes %d number%s, but '%s' has %d. Separate them with spaces.",
+                     shape_words[term->shape].fll, pairs ? 2 : wanted,
+                     pairs         ? "s for each point"
+                     : wanted == 1 ? ""
+                                   : "s",
+                     term->name, term->number_count);
+}
+
+static void write_number(const rule_base *base, const char *before, fuzzy_number number,
+                         text *out) {
+    text_add(out, "%s%s", before,
+             number.variable ? base->variables[number.variable - 1].name
+                             : show_double(number.value).chars);
+}
+
+static void write_points(const rule_base *base, const fuzzy_term *term, text *out) {
+    for (int i = 0; i < term->number_count; i += 2) {
+        fuzzy_number degree = term->numbers[i + 1];
+        degree.value *= term->height;
+        write_number(base, i > 0 ? " (" : "(", term->numbers[i], out);
+        write_number(base, ", ", degree, out);
+        text_add(out, ")");
+    }
+}
+
+void term_write(const rule_base *base, const fuzzy_term *term, text *out) {
+    const spelling *word = &shape_words[term->shape];
+    const bool own_form = base->dialect != DIALECT_FUZZYLITE;
+    const bool singleton = term->shape == TERM_CONSTANT ||
+                           (own_form && term->shape == TERM_RECTANGLE && term->height == 1.0 &&
+                            term->numbers[0].value == term->numbers[1].value);
+    if (base->is_fcl && singleton) {
+        write_number(base, "", term->numbers[0], out);
+    } else if (base->is_fcl && (term->shape == TERM_POINTS || term->shape == TERM_SINGLETONS)) {
+        text_add(out, "%s", term->shape == TERM_POINTS ? "" : "SINGLETONS ");
+        write_points(base, term, out);
+    } else if (term->shape == TERM_FORMULA) {
+        text_add(out, "%s ", spelling_for(base, word));
+        formula_write(base, term, out);
+    } else if (own_form && word->jfuzzylogic && term->height == 1.0) {
+        fuzzy_number placed[4] = {0};
+        for (int i = 0; i < term->number_count; i++)
+            placed[shape_number_place(term->shape, i)] = term->numbers[i];
+        placed[0].value *= term->shape == TERM_COSINE ? 0.5 : 1.0;
+        text_add(out, "%s", word->jfuzzylogic);
+        for (int i = 0; i < term->number_count; i++)
+            write_number(base, " ", placed[i], out);
+    } else {
+        text_add(out, "%s", word->fll);
+        for (int i = 0; i < term->number_count; i++)
+            write_number(base, " ", term->numbers[i], out);
+        if (term->height != 1.0)
+            text_add(out, " %s", show_double(term->height).chars);
+    }
+}

@@ -1,0 +1,65 @@
+// A task on the host: its source, and what it declares (include/stampede/task.h) once a config has
+// set its parameters.
+#ifndef HOST_TASK_TASK_H
+#define HOST_TASK_TASK_H
+
+#include "host/base/embedded.h"
+#include "host/controllers/controller.h"
+#include "host/task/level.h"
+
+enum {
+    MAX_SEATS = 64,
+    MAX_PROPS = 1024,
+    MAX_METRICS = 64,
+    MAX_PARAMETERS = 1024,
+    MAX_TICKS = 1000000000,
+};
+
+// Where a grid's cells come from.
+typedef enum {
+    GRID_FROM_FILE,
+    GRID_OF_WALLS,
+    GRID_OF_ROUTE,
+} grid_origin;
+
+typedef struct {
+    // KEY_REAL, KEY_INTEGER (with `choices` for an option), KEY_SWITCH, or KEY_PATH for a grid
+    config_key key;
+    union {
+        float real;
+        int64_t integer;
+        bool on;
+        const char *path;
+    } value;     // the middle, if it has a range
+    bool ranged; // a real that each episode takes uniformly from `range`
+    float range[2];
+    number_grid grid; // the scenario loads it
+    grid_origin origin;
+    int level;         // the parameter that walls or a route are worked out from
+    route_style style; // of a route
+} task_parameter;
+
+// Starts as {0}.
+typedef struct {
+    arena pool;
+    const char *name; // a built-in task's, or a file's without its folder
+    bool built_in;
+    uint64_t digest; // of its source
+    text source;     // joined, with the declarations expanded
+    task_ports ports;
+    task_parameter *parameters;
+    int parameter_count;
+    int ranged_count;
+    name_list metrics;
+    int seats, fewest_seats, most_seats;
+    int max_ticks;
+    int props;
+    bool props_move;
+} task_spec;
+
+// `name` is one of built_in_tasks or a path. Takes the config's `parameters` section.
+stampede_status task_read(task_spec *task, const char *name, config_file *config,
+                          stampede_error *error);
+void task_destroy(task_spec *task);
+
+#endif
