@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs the program on oversized input, and prints its CPU time and peak memory: docs/limits.md.
+"""Runs the program on oversized input, and prints the figures of docs/reference/limits.md.
 
 Usage: bench/limits.py refusals [WORD]   past each limit, under a 1 GB cap; fails unless refused
        bench/limits.py growth [WORD]     at a usual size and at ten times that

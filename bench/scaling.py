@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Sets ranks of one thread each against one alone, on this machine: docs/scaling.md.
+"""Sets ranks of one thread each against one alone, on this machine: docs/reference/scaling.md.
 
 Usage: bench/scaling.py speed [RANKS]      times each case (default 2 ranks); keep the machine idle
        bench/scaling.py messages [RANKS]   counts what an iteration exchanges

@@ -2,7 +2,7 @@
 """Trains each task in bench/tasks with each learner's defaults, as a Markdown table.
 
 A cell has the lowest and the highest success over the seeds, in unseen episodes. See
-docs/results.md.
+docs/project/results.md.
 """
 
 import json

@@ -1,4 +1,4 @@
-# A club runner, fitted to a few personal bests (docs/athlete.md).
+# A club runner, fitted to a few personal bests (docs/tasks/athlete.md).
 task: athlete
 race_times: athlete-club.csv
 

@@ -1,5 +1,5 @@
 # Fits an athlete to five world records, and teaches one network to pace every race from 60 m to
-# 100 km (docs/athlete.md). Name a file of your own times to get your own athlete.
+# 100 km (docs/tasks/athlete.md). Name a file of your own times to get your own athlete.
 task: athlete
 race_times: athlete-records.csv
 

@@ -1,4 +1,5 @@
-# Evolves a strategy tree that opens a door and passes through it, in two layers (docs/door.md).
+# Evolves a strategy tree that opens a door and passes through it, in two layers
+# (docs/tasks/door.md).
 task: door
 controller: tree
 

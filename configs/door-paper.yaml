@@ -1,5 +1,5 @@
-# Lach's experiment (docs/results.md), with Table 4.2's settings. bench/studies/guide_paths.py runs it with and
-# without learner.guide_paths.
+# Lach's experiment (docs/project/results.md), with Table 4.2's settings.
+# bench/studies/guide_paths.py runs it with and without learner.guide_paths.
 task: door
 controller: tree
 

@@ -1,4 +1,4 @@
-# Evolves a 6-16-5 network that beats two pace-setters in the reference race (docs/runner.md).
+# Evolves a 6-16-5 network that beats two pace-setters in the reference race (docs/tasks/runner.md).
 task: runner
 parameters:
   margin_reward: true

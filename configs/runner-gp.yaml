@@ -1,4 +1,4 @@
-# Evolves a strategy tree for the reference race, from the runner's own bins (docs/trees.md).
+# Evolves a strategy tree for the reference race, from the runner's own bins (docs/kinds/trees.md).
 task: runner
 parameters:
   margin_reward: true

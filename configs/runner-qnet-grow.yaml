@@ -1,5 +1,5 @@
 # Nkya's growing algorithm: tries a hidden layer of 1 unit, then of 2, and so on, until a
-# network wins 0.9 of its races (docs/q-learning.md).
+# network wins 0.9 of its races (docs/kinds/q-learning.md).
 task: runner
 parameters:
   margin_reward: true

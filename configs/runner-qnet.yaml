@@ -1,4 +1,4 @@
-# Trains Q-networks by backpropagation to beat two pace-setters (docs/q-learning.md).
+# Trains Q-networks by backpropagation to beat two pace-setters (docs/kinds/q-learning.md).
 task: runner
 parameters:
   margin_reward: true

@@ -1,4 +1,5 @@
-# Learns a Q-table on the runner's binned senses that beats two pace-setters (docs/q-learning.md).
+# Learns a Q-table on the runner's binned senses that beats two pace-setters
+# (docs/kinds/q-learning.md).
 task: runner
 parameters:
   margin_reward: true

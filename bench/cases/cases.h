@@ -1,5 +1,5 @@
 // The benchmark's cases. Each times the device and its baseline in turns, on the same work, and
-// fails unless both give the same result. docs/performance.md has the figures.
+// fails unless both give the same result. docs/project/performance.md has the figures.
 #ifndef BENCH_CASES_CASES_H
 #define BENCH_CASES_CASES_H
 

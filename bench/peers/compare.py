@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
 """Measures Stampede beside its peers, and prints Markdown tables. Run bench/peers/install first,
-and nothing else meanwhile. docs/performance.md has the method."""
+and nothing else meanwhile. docs/project/performance.md has the method."""
 
 import argparse
 import json

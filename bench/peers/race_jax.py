@@ -1,4 +1,4 @@
-"""The reference race in JAX, after docs/runner.md, with the margin reward.
+"""The reference race in JAX, after docs/tasks/runner.md, with the margin reward.
 
 Every individual meets the same races, so one race is played by a block of individuals at a time,
 which then end together. Pace-setters take no notice of the learner, so with `shared` a block's

@@ -2,7 +2,7 @@
 """Repeats Lach's experiment on configs/door-paper.yaml, and prints its results beside the paper's.
 
 Ten plain runs give the guiding paths. Twenty other seeds are then run without them and with them.
-Runs are kept, so the same command goes on where it was stopped. See docs/results.md.
+Runs are kept, so the same command goes on where it was stopped. See docs/project/results.md.
 """
 
 import argparse

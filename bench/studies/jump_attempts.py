@@ -3,7 +3,7 @@
 
 The first has the attempts that runs need to reach the target, without and with the experience that
 one earlier run left. The second is the paper's curve: the mean of each generation's best 6
-attempts, in runs that do not stop at the target. See docs/results.md.
+attempts, in runs that do not stop at the target. See docs/project/results.md.
 """
 
 import json

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Trains configs/athlete.yaml, and sets its athletes against the records: docs/results.md.
+"""Trains configs/athlete.yaml, and sets its athletes against the records: docs/project/results.md.
 
 Usage: bench/studies/records.py [SEED...]    (default 1 to 10)
 """

@@ -2,7 +2,7 @@
 """Repeats the three sweeps of Gerdelan's paper on configs/steering-paper.yaml, as Markdown tables.
 
 Each sweep varies one of the mutation rate r, the mutation range m and the population n. Every run
-evaluates 180 individuals, which is the paper's 45 generations of 4. See docs/results.md.
+evaluates 180 individuals, which is the paper's 45 generations of 4. See docs/project/results.md.
 """
 
 import argparse

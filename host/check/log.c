@@ -6,11 +6,11 @@
 
 #define NO_LIBRARY                                                                                 \
     "Define it above its first use. A task has no library but <stampede/task.h>; see "             \
-    "docs/tasks.md."
+    "docs/guide/tasks.md."
 #define NO_VARIABLES "Devices have no global or static variables. Move it into stampede_state."
 #define READ_ONLY "Only reset and step may change the state, and only step may end the episode."
 #define NOT_WHOLE "Cast it to int: senses and actions are floats, choices too."
-#define SIGNATURE "Copy the function's first line from docs/tasks.md."
+#define SIGNATURE "Copy the function's first line from docs/guide/tasks.md."
 
 // The first row whose words are in the message gives its remedy.
 static const struct {

@@ -176,7 +176,7 @@ stampede_status command_train(cli_options *options, stampede_error *error) {
     if (status == STAMPEDE_OK && !options->json && !is_silent &&
         result.progress.champion_success_rate < 0.5)
         print_notice("The champion mostly fails. Train on with --resume and more --iterations, or "
-                     "see \"If it does not learn\" in docs/tasks.md.",
+                     "see \"If it does not learn\" in docs/guide/training.md.",
                      NULL);
     return status;
 }

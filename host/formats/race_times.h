@@ -1,4 +1,4 @@
-// A runner's race times, from a CSV file: docs/athlete.md.
+// A runner's race times, from a CSV file: docs/tasks/athlete.md.
 #ifndef HOST_FORMATS_RACE_TIMES_H
 #define HOST_FORMATS_RACE_TIMES_H
 

@@ -1,5 +1,5 @@
 // The experience memory: a file of good attempts, which runs add to when they end and which seeds
-// the first generation of later runs. It knows no task. docs/files.md has its datasets.
+// the first generation of later runs. It knows no task. docs/reference/files.md has its datasets.
 #ifndef HOST_LEARNERS_EXPERIENCE_H
 #define HOST_LEARNERS_EXPERIENCE_H
 

@@ -1,5 +1,5 @@
 // Judges and replays runs, and writes them as one web page that needs no server. See
-// docs/report.md.
+// docs/guide/report.md.
 #ifndef HOST_REPORT_REPORT_H
 #define HOST_REPORT_REPORT_H
 

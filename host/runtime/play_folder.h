@@ -1,5 +1,5 @@
 // The folder through which games and `stampede breed` talk. Each file has writers on one side only,
-// so neither side waits for the other. docs/play.md gives the layout.
+// so neither side waits for the other. docs/guide/play.md gives the layout.
 #ifndef HOST_RUNTIME_PLAY_FOLDER_H
 #define HOST_RUNTIME_PLAY_FOLDER_H
 

@@ -1,6 +1,6 @@
 // The seal at the front of every .h5 file, in HDF5's user block: a checksum of the whole file and a
 // flat index of its datasets. It lets a file be checked and read with nothing but libc.
-// docs/files.md gives the layout. All numbers are little-endian.
+// docs/reference/files.md gives the layout. All numbers are little-endian.
 #ifndef HOST_RUNTIME_SEAL_H
 #define HOST_RUNTIME_SEAL_H
 

@@ -345,8 +345,8 @@ static stampede_status check_complete(task_reader *in, const char *path) {
     for (int i = 0; i < COUNT_OF(parts); i++) {
         if (!parts[i].present)
             return BAD_INPUT(in->error,
-                             "%s:1: this task has no %s. Add it; docs/tasks.md shows how.", path,
-                             parts[i].part);
+                             "%s:1: this task has no %s. Add it; docs/guide/tasks.md shows how.",
+                             path, parts[i].part);
     }
     task->props_move = task->props > 0 && defines(in, "stampede_step_prop", "(");
 

@@ -1,5 +1,5 @@
 // The Stampede runtime for C#: Unity, Godot .NET or Mono. Put this file in your project, and the
-// shared library stampede_runtime where your engine keeps native ones. See docs/runtime.md.
+// shared library stampede_runtime where your engine keeps native ones. See docs/guide/runtime.md.
 using System;
 using System.Runtime.InteropServices;
 using System.Text;

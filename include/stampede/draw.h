@@ -1,5 +1,6 @@
 // Drawing a task, for the replays of `stampede report` and for a game's debug view. task.h includes
-// this file. Training never calls a drawing function, so one may use any loop. See docs/report.md.
+// this file. Training never calls a drawing function, so one may use any loop. See
+// docs/guide/report.md.
 //
 // A task may define any of these, with STAMPEDE_FUNCTION in front. They are painted in this order.
 //

@@ -1,5 +1,5 @@
 // Learning during play: hands the candidates that `stampede breed` publishes to a game's
-// characters, and logs how they do. It is part of the runtime library. See docs/play.md.
+// characters, and logs how they do. It is part of the runtime library. See docs/guide/play.md.
 //
 // Call these from one thread at a time. Only opening, updating, resetting and closing use files or
 // allocate. The controllers that they give may act on any thread, until the next update or reset.

@@ -1,5 +1,5 @@
 // The runtime: loads a trained controller, and gives the trainer's actions bit for bit. It is C99,
-// and needs only libc and libm. See docs/runtime.md.
+// and needs only libc and libm. See docs/guide/runtime.md.
 //
 // A loaded controller never changes, so any number of threads may act with it at once. Acting never
 // allocates, and its time has a bound that is fixed when the controller loads.

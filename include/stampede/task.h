@@ -1,5 +1,5 @@
 // The interface for task authors. A task is one scalar C file that describes a world; the trainer
-// runs it inside an OpenCL kernel, and a game can compile the same file. See docs/tasks.md.
+// runs it inside an OpenCL kernel, and a game can compile the same file. See docs/guide/tasks.md.
 //
 // A task defines these, with STAMPEDE_FUNCTION in front of each function:
 //

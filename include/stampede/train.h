@@ -1,4 +1,5 @@
-// The trainer as a library: what `stampede train` and `stampede eval` call. See docs/install.md.
+// The trainer as a library: what `stampede train` and `stampede eval` call. See
+// docs/guide/install.md.
 //
 // Start each options struct from its default function, so that your code survives new fields. No
 // argument may be null. Make one call at a time in a process: opening a device sets PoCL's

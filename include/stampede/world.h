@@ -1,5 +1,5 @@
 // Plays a task in a game, tick for tick as the trainer does. The header that `stampede export
-// --world` writes includes this one, after your task's source. See docs/runtime.md.
+// --world` writes includes this one, after your task's source. See docs/guide/runtime.md.
 #ifndef STAMPEDE_WORLD_H
 #define STAMPEDE_WORLD_H
 

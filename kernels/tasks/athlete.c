@@ -1,6 +1,6 @@
 // A race between people, from a sprint to an ultramarathon. Each athlete picks an effort every tick
 // and pays for it from the runner's three pathways: oxygen, phosphocreatine and glycolysis. Energy
-// and power are metabolic, and for each kilogram of the body. See docs/athlete.md.
+// and power are metabolic, and for each kilogram of the body. See docs/tasks/athlete.md.
 #include <stampede/task.h>
 
 #include "track.h"

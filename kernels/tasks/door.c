@@ -1,5 +1,5 @@
 // An avatar with jointed arms walks to a door, unlatches it with its right hand, pushes it open and
-// passes through (Lach, 2007). See docs/door.md.
+// passes through (Lach, 2007). See docs/tasks/door.md.
 //
 // The door's wall lies along y = 0, and the room is at negative y. A heading of 0 faces that wall,
 // and a positive turn is to the right.

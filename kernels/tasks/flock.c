@@ -1,6 +1,6 @@
 // Birds fly by Reynolds' rules (separation, alignment and cohesion), swerve round trees and flee
 // hawks. The actions are the rules' weights and radii, and the reward says what kind of flock the
-// designer wants. See docs/flock.md.
+// designer wants. See docs/tasks/flock.md.
 #include <stampede/task.h>
 
 struct stampede_parameters {

@@ -1,6 +1,6 @@
 // The jump (Wan and Tang): a figure of 11 joints, moved only by its muscles, runs up from rest,
 // jumps for a height, and must come to a stand. The actions are the paper's genes for the 7 joints
-// of the lower body, and shape the take-off; see docs/jump.md.
+// of the lower body, and shape the take-off; see docs/tasks/jump.md.
 #include <stampede/task.h>
 
 #include "jump_muscles.h"

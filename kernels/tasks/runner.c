@@ -1,6 +1,6 @@
 // A foot race on a straight track or an oval, after Nkya (2008). Each runner picks an acceleration
 // every tick and pays for it from three energy pathways. The defaults are the reference race:
-// docs/runner.md.
+// docs/tasks/runner.md.
 #include <stampede/task.h>
 
 #include "track.h"

@@ -1,6 +1,7 @@
 // Vehicles drive from one destination to the next among rocks, walls, moving obstacles, hills and
 // each other, or along a route through a level. The senses and actions are those of Gerdelan's two
-// fuzzy modules: one avoids the nearest obstacle, and one seeks the target. See docs/steering.md.
+// fuzzy modules: one avoids the nearest obstacle, and one seeks the target. See
+// docs/tasks/steering.md.
 #include <stampede/task.h>
 
 struct stampede_parameters {

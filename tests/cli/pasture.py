@@ -1,6 +1,8 @@
 """Plays the example game without a window, in step with `stampede breed --once`.
 
-As a program it prints the table in docs/results.md: pasture.py [SEEDS [ROUNDS [KEY=VALUE]...]]
+As a program it prints the table in docs/project/results.md:
+
+    pasture.py [SEEDS [ROUNDS [KEY=VALUE]...]]
 """
 
 import json

@@ -194,7 +194,7 @@ class Behaviour(Case):
             self.refused(edited(f"controller/{name}", change), words)
 
     def test_the_manuals_examples_are_read(self):
-        page = (ROOT / "docs/behaviour.md").read_text()
+        page = (ROOT / "docs/kinds/behaviour.md").read_text()
         Path("tactics.fll").write_text(re.search(r"```fll\n(.*?)```", page, re.S)[1])
         shutil.copy(ROOT / "configs/behaviours/guard.yaml", ".")
         self.call("train", ROOT / "configs/chase.yaml", *FEW, "--iterations", 1, *TWIN)

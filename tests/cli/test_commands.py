@@ -109,7 +109,7 @@ class Commands(Case):
         self.assertIn("speed_mps is not peak then", self.call("inspect", PACESETTER)[0])
 
     def test_the_manual_names_every_option(self):
-        manual = (ROOT / "docs/commands.md").read_text()
+        manual = (ROOT / "docs/reference/commands.md").read_text()
         for command in re.findall(r"^  (\w+)", self.call("--help")[0], re.M):
             for flag in re.findall(r"^  (-\S+)", self.call(command, "--help")[0], re.M):
                 self.assertIn(f"`{flag}", manual)

@@ -97,7 +97,9 @@ class Games(TwinCase):
     def test_the_manuals_recipe_evaluates_a_network_from_h5py(self):
         recipe = {}
         exec(
-            re.findall(r"```python\n(.*?)```", (ROOT / "docs/files.md").read_text(), re.S)[-1],
+            re.findall(
+                r"```python\n(.*?)```", (ROOT / "docs/reference/files.md").read_text(), re.S
+            )[-1],
             recipe,
         )
         for name, _ in train_samples(self, ["mlp", "qtable"]):
@@ -163,8 +165,10 @@ class Games(TwinCase):
 
         self.call("train", RUNNER, "--iterations", 1, "--backend", "c")
         self.call("export", "runs/runner-ga", "--world", "-o", "race.h")
-        programs = re.findall(r"```c\n(.*?)```", (ROOT / "docs/runtime.md").read_text(), re.S)
-        (project,) = re.findall(r"```cmake\n(.*?)```", (ROOT / "docs/runtime.md").read_text(), re.S)
+        programs = re.findall(r"```c\n(.*?)```", (ROOT / "docs/guide/runtime.md").read_text(), re.S)
+        (project,) = re.findall(
+            r"```cmake\n(.*?)```", (ROOT / "docs/guide/runtime.md").read_text(), re.S
+        )
         Path("CMakeLists.txt").write_text(project)
         search = {**os.environ, "PKG_CONFIG_PATH": str(shared.parent / "pkgconfig")}
         flags = self.shell(

@@ -7,7 +7,7 @@ import unittest
 from support import ROOT
 
 README = ROOT / "README.md"
-PAGES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = sorted((ROOT / "docs").rglob("*.md"))
 
 
 def prose(page):
@@ -40,7 +40,7 @@ class Manual(unittest.TestCase):
 
     def test_the_example_learner_compiles(self):
         (learner,) = re.findall(
-            r"```c\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S
+            r"```c\n(.*?)```", (ROOT / "docs/project/architecture.md").read_text(), re.S
         )
         command = ["cc", "-fsyntax-only", "-Wall", "-Werror", "-I.", "-Iinclude", "-xc", "-"]
         built = subprocess.run(command, input=learner, cwd=ROOT, text=True, capture_output=True)

@@ -122,7 +122,9 @@ class Trees(TwinCase):
         self.assertGreater(judged["success_rate"], 0.5)
 
     def test_the_manuals_examples_are_read(self):
-        tree, _, paths = re.findall(r"```\w*\n(.*?)```", (ROOT / "docs/trees.md").read_text(), re.S)
+        tree, _, paths = re.findall(
+            r"```\w*\n(.*?)```", (ROOT / "docs/kinds/trees.md").read_text(), re.S
+        )
         Path("a.tree").write_text(tree)
         Path("a.paths").write_text(paths)
         self.call("export", "a.tree", "--config", ROOT / "configs/runner-gp.yaml", "-o", "a.h5")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support import ROOT, STAMPEDE, Case, snapshot
 
-BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.S)
+BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/guide/tutorial.md").read_text(), re.S)
 
 
 class Tutorial(Case):

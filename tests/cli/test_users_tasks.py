@@ -6,7 +6,7 @@ from pathlib import Path
 
 from support import ROOT, SANITIZED, Case, TwinCase, sets, tier
 
-MANUAL = re.search(r"```c\n(.*?)```", (ROOT / "docs/tasks.md").read_text(), re.S)[1]
+MANUAL = re.search(r"```c\n(.*?)```", (ROOT / "docs/guide/tasks.md").read_text(), re.S)[1]
 PUSH = "    me->speed_mps += "
 BRIEF = ["--iterations", 2, "--overwrite", *sets("learner.population=8", "validation.episodes=8")]
 

@@ -37,7 +37,8 @@ static void decide(inference *brain, stampede_episode *episode, const world *now
     assert_ok(inference_run(brain, (float *)actions, (size_t)episode->seats, &last_error));
 }
 
-// Plays one episode as docs/tasks.md tells a game to, and fills the first four words of its record.
+// Plays one episode as docs/guide/tasks.md tells a game to, and fills the first four words of its
+// record.
 static void play_by_hand(inference *brain, int seats, uint32_t number, uint32_t *record) {
     world now = {0};
     world next = {0};

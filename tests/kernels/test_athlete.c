@@ -1,5 +1,5 @@
-// The athlete against a float64 model that is written from docs/athlete.md and shares no code with
-// it, and against published figures.
+// The athlete against a float64 model that is written from docs/tasks/athlete.md and shares no code
+// with it, and against published figures.
 #include "tests/support.h"
 
 #include "kernels/tasks/athlete.c" // NOLINT(bugprone-suspicious-include): as a game would

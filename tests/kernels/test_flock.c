@@ -1,5 +1,5 @@
-// The flock against a float64 model that is written from docs/flock.md and shares no code with it.
-// Flocking is chaotic, so each tick of the model starts from the task's last state.
+// The flock against a float64 model that is written from docs/tasks/flock.md and shares no code
+// with it. Flocking is chaotic, so each tick of the model starts from the task's last state.
 #include "tests/support.h"
 
 #include <complex.h>

@@ -1,5 +1,5 @@
-// The runner against a float64 model that is written from docs/runner.md and shares no code with
-// it.
+// The runner against a float64 model that is written from docs/tasks/runner.md and shares no code
+// with it.
 #include "tests/support.h"
 
 #include <Random123/philox.h>

@@ -1,5 +1,5 @@
-// The steering task against a float64 model that is written from docs/steering.md and shares no
-// code with it; and the kernel against the task as a game plays it.
+// The steering task against a float64 model that is written from docs/tasks/steering.md and shares
+// no code with it; and the kernel against the task as a game plays it.
 #include "tests/support.h"
 
 #include <complex.h>

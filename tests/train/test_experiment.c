@@ -211,10 +211,11 @@ static void the_reference_page_is_current(void **state) {
     (void)state;
     text page = {0};
     text wanted = {0};
-    assert_ok(file_read_text(PROJECT_ROOT "/docs/config.md", MEBIBYTES(1), &page, &last_error));
+    assert_ok(
+        file_read_text(PROJECT_ROOT "/docs/reference/config.md", MEBIBYTES(1), &page, &last_error));
     experiment_describe_keys(&wanted);
     if (strcmp(page.chars, wanted.chars) != 0)
-        fail_msg("run: ./run help config > docs/config.md");
+        fail_msg("run: ./run help config > docs/reference/config.md");
     text_destroy(&page);
     text_destroy(&wanted);
 }

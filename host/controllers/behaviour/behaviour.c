@@ -226,7 +226,8 @@ static void express(const controller *self, const float *genes, float *values) {
 
 const controller_kind behaviour_kind = {
     .name = "behaviour",
-    .summary = "States, scripts and plans, written in YAML; see [behaviour.md](behaviour.md).",
+    .summary =
+        "States, scripts and plans, written in YAML; see [behaviour.md](../kinds/behaviour.md).",
     .keys = keys,
     .detail_size = sizeof(behaviour),
     .header = "kernels/controllers/behaviour.h",

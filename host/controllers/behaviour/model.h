@@ -1,5 +1,5 @@
 // A behaviour in memory: what reader.h makes of its YAML, and what the other
-// behaviour_*.c files compile, write and draw. docs/behaviour.md says what it all means.
+// behaviour_*.c files compile, write and draw. docs/kinds/behaviour.md says what it all means.
 #ifndef HOST_CONTROLLERS_BEHAVIOUR_MODEL_H
 #define HOST_CONTROLLERS_BEHAVIOUR_MODEL_H
 

@@ -339,7 +339,7 @@ static stampede_status adopt(controller *self, const controller *earlier, text *
 
 const controller_kind fuzzy_kind = {
     .name = "fuzzy",
-    .summary = "A fuzzy rule base; see [fuzzy.md](fuzzy.md).",
+    .summary = "A fuzzy rule base; see [fuzzy.md](../kinds/fuzzy.md).",
     .keys = keys,
     .detail_size = sizeof(fuzzy),
     .header = "kernels/controllers/fuzzy.h",

@@ -26,7 +26,8 @@ static const config_key keys[] = {
     {"activation", KEY_CHOICE, .offset = offsetof(mlp, activation), "relu",
      .choices = mlp_activations, .help = "Of the hidden layers."},
     {"memory", KEY_INTEGER, .offset = offsetof(mlp, memory), "0", 0, MAX_MLP_MEMORY,
-     .help = "Numbers that each character [keeps](controllers.md#memory) from one decision to the "
+     .help = "Numbers that each character [keeps](../kinds/controllers.md#memory) from one "
+             "decision to the "
              "next."},
     {"senses", KEY_NAMES, .offset = offsetof(mlp, inputs.senses),
      .help = "The senses that it reads; all of the task's if none are listed."},

@@ -1,4 +1,4 @@
-// Reads strategy trees from indented text. docs/trees.md gives the form.
+// Reads strategy trees from indented text. docs/kinds/trees.md gives the form.
 #include <math.h>
 #include <string.h>
 

@@ -224,7 +224,8 @@ static void describe(const controller *self, text *out) {
 
 const controller_kind tree_kind = {
     .name = "tree",
-    .summary = "Strategy trees of tests and actions, which `gp` evolves; see [trees.md](trees.md).",
+    .summary = "Strategy trees of tests and actions, which `gp` evolves; see "
+               "[trees.md](../kinds/trees.md).",
     .keys = keys,
     .detail_size = sizeof(tree_language),
     .header = "kernels/controllers/tree.h",

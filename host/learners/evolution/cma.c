@@ -36,7 +36,7 @@ static const config_key keys[] = {
      .help = "That each individual plays."},
     {"step_size", KEY_REAL, .offset = offsetof(cma, step_size), "0.7", LEAST_STEP, MOST_STEP,
      .help = "The samples' standard deviation at first, in each gene's "
-             "[unit](controllers.md#es-and-cma)."},
+             "[unit](../kinds/evolution.md#es-and-cma)."},
     {"separable_above", KEY_INTEGER, .offset = offsetof(cma, separable_above), "256", 0, 8192,
      .help = "With more genes than this, it learns each gene's variance but no correlations."},
     PATIENCE_KEY(cma),

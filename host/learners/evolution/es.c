@@ -40,7 +40,8 @@ static const config_key keys[] = {
     {"episodes", KEY_INTEGER, .offset = offsetof(es, episodes), "16", 1, MAX_EPISODES,
      .help = "That each individual plays."},
     {"step_size", KEY_REAL, .offset = offsetof(es, step_size), "0.6", 1e-6, 1e3,
-     .help = "The noise's standard deviation, in each gene's [unit](controllers.md#es-and-cma)."},
+     .help = "The noise's standard deviation, in each gene's "
+             "[unit](../kinds/evolution.md#es-and-cma)."},
     {"learning_rate", KEY_REAL, .offset = offsetof(es, learning_rate), "0.3", 1e-9, 1e3,
      .help = "The most that the mean moves in an iteration, roughly, in the same units."},
     {"half_life", KEY_INTEGER, .offset = offsetof(es, half_life), "100", 0, 1e9,

@@ -84,7 +84,7 @@ static const config_key keys[] = {
      .help = "If set, the run stops after the generation in which an individual's fitness reaches "
              "this."},
     {"experience", KEY_PATH, KEY_FREE_ON_RESUME | KEY_MAY_BE_NEW, offsetof(ga, experience_path),
-     .help = "An [experience file](controllers.md#the-experience-memory) (.h5), which seeds "
+     .help = "An [experience file](../kinds/evolution.md#the-experience-memory) (.h5), which seeds "
              "the first generation and gains the run's best. It is made if it is missing."},
     {"experience_recalled", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(ga, experience_recalled), "4",
      0, MAX_ATTEMPTS, .help = "The most of the first generation that come from it."},

@@ -18,7 +18,7 @@ enum {
             .offset = offsetof(type, space.patience), "20", 0, 1e6,                                \
             .help = "While the champion mostly fails, a search that gains nothing in so many "     \
                     "iterations "                                                                  \
-                    "[starts again](controllers.md#starting-again); 0 for never."                  \
+                    "[starts again](../kinds/evolution.md#starting-again); 0 for never."           \
     }
 
 // The search since its last random start. It is judged in stretches of iterations.

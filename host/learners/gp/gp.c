@@ -355,7 +355,7 @@ static bool accept_state(learner *self) {
 const learner_kind gp_kind = {
     .name = "gp",
     .summary = "Layered genetic programming of a `tree`, with Guide-Paths; see "
-               "[trees.md](trees.md).",
+               "[trees.md](../kinds/trees.md).",
     .keys = keys,
     .detail_size = sizeof(gp),
     .create = create,

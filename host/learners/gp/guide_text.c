@@ -1,4 +1,4 @@
-// Guiding paths to and from a .paths file. docs/trees.md gives the form.
+// Guiding paths to and from a .paths file. docs/kinds/trees.md gives the form.
 #include <math.h>
 #include <string.h>
 

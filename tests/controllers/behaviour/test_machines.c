@@ -1,5 +1,5 @@
-// Random nested machines against a plain interpreter of the rules in docs/behaviour.md. The product
-// compiles them to a program without branches, and shares nothing with this.
+// Random nested machines against a plain interpreter of the rules in docs/kinds/behaviour.md. The
+// product compiles them to a program without branches, and shares nothing with this.
 #include "tests/controllers/character.h"
 
 enum {
