@@ -66,7 +66,8 @@ function(stampede_layer name)
   target_link_libraries(host_${name} PUBLIC stampede_options ${ARGN})
 endfunction()
 
-stampede_layer(base stampede_runtime OpenMP::OpenMP_C PkgConfig::XXHASH PkgConfig::JANSSON)
+stampede_layer(base stampede_runtime OpenMP::OpenMP_C PkgConfig::XXHASH PkgConfig::JANSSON
+  PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 stampede_layer(config host_base PRIVATE PkgConfig::YAML)
 stampede_layer(store host_base PRIVATE ${HDF5_C_LIBRARIES})
 stampede_layer(formats host_base)

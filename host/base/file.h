@@ -3,6 +3,7 @@
 #define HOST_BASE_FILE_H
 
 #include "host/base/arena.h"
+#include "host/base/os.h"
 #include "host/base/text.h"
 
 #define MEBIBYTES(count) ((size_t)(count) << 20)
@@ -13,11 +14,6 @@ stampede_status file_read(const char *path, size_t limit, text *out, stampede_er
 // Adds a text file to `out` as UTF-8 with "\n" line ends. It may be UTF-8 (with or without a byte
 // order mark), UTF-16 or Latin-1, with any line ends.
 stampede_status file_read_text(const char *path, size_t limit, text *out, stampede_error *error);
-
-typedef struct {
-    const void *bytes;
-    size_t size;
-} byte_span;
 
 // Writes the parts to a temporary file, flushes it to disk and renames it to `path`. A reader, or a
 // crash at any moment, finds either the old file or the new one.

@@ -1,0 +1,194 @@
+// The only door to the operating system: everything else in host/ but the runtime is ISO C. A port
+// is one more file beside os_posix.c.
+//
+// Paths are UTF-8, with '/' between their parts. A function that gives false, or null, leaves the
+// cause in errno. Each struct starts as {0}. For the errors that users read, see file.h.
+#ifndef HOST_BASE_OS_H
+#define HOST_BASE_OS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+enum {
+    OS_PATH_SIZE = 4096, // of a buffer that holds any path
+    OS_FOREVER = -1,     // as a number of seconds to wait
+};
+
+// ---- Files and folders
+
+typedef struct {
+    const void *bytes;
+    size_t size;
+} byte_span;
+
+typedef struct {
+    bool exists, is_folder, is_regular;
+    uint64_t size;
+    uint64_t disk, number; // together, they tell one file from another
+    int64_t changed_ns;
+} os_file_facts;
+
+// Follows links. All is 0 for what does not exist.
+os_file_facts os_facts(const char *path);
+// A broken link counts too.
+bool os_name_is_taken(const char *path);
+
+enum {
+    OS_READ = 1,
+    OS_WRITE = 2,
+    OS_RUN = 4, // of a folder, to reach into it
+};
+bool os_may(const char *path, int uses);
+// From the root, without links. The file must exist.
+bool os_real_path(const char *path, char out[OS_PATH_SIZE]);
+// The bytes that this user may add to the disk; UINT64_MAX if that is not known.
+uint64_t os_disk_room(const char *path);
+
+// Passes the file to `take` piece by piece, until that gives false. A pipe that nobody writes to
+// fails with EPIPE.
+bool os_read_file(const char *path, bool (*take)(void *context, byte_span piece), void *context);
+// Writes the file afresh, and not through a link.
+bool os_write_file(const char *path, const byte_span *parts, int part_count);
+// A failure leaves none of the bytes in the file.
+bool os_append_file(const char *path, byte_span bytes);
+// Flushes `from` to disk and renames it. A reader, or a crash, finds the old `to` or the new one.
+bool os_replace_file(const char *from, const char *to);
+bool os_remove_file(const char *path);
+
+// Succeeds if the name is taken already.
+bool os_make_folder(const char *path);
+// Makes the folder if it is missing, and tells whether this user alone can reach into it.
+bool os_make_private_folder(const char *path);
+// Makes a private folder with a new name, by replacing the XXXXXX that `path` ends with.
+bool os_make_unique_folder(char *path);
+// Removes a folder that holds only files, and those files.
+void os_remove_folder(const char *path);
+
+// for (os_listing each = {folder}; os_list_next(&each);) visits all but "." and "..", in no order.
+// The loop must run to its end. A folder that cannot be read is empty.
+typedef struct {
+    const char *folder;
+    const char *name;
+    char path[OS_PATH_SIZE];
+    void *handle;
+} os_listing;
+bool os_list_next(os_listing *listing);
+
+// ---- Locks between processes, which end with their holder. A file system that has none grants
+// all.
+
+typedef struct {
+    bool is_held;
+    intptr_t handle;
+} os_lock;
+
+// Fails with EBUSY if another holds it.
+bool os_lock_folder(os_lock *lock, const char *path);
+// Makes the file if it is missing, and waits for its turn.
+bool os_lock_file(os_lock *lock, const char *path);
+// Whether the lock is on what now has that name.
+bool os_lock_is_on(const os_lock *lock, const char *path);
+void os_unlock(os_lock *lock);
+
+// ---- Other processes
+
+typedef struct {
+    intptr_t id; // 0 unless it runs
+    intptr_t channel;
+    bool has_channel;
+    int exit_status;   // once it has ended; -1 after a crash or a kill
+    const char *crash; // how it crashed or was killed, in words; otherwise null
+} os_process;
+
+// `arguments` is null-ended, and its first is a path or a name on PATH. With `has_channel`, the
+// process's stdin and stdout lead to os_process_send and os_process_receive. Its stderr goes to the
+// file `errors_path`, or to ours if that is null.
+bool os_process_start(os_process *process, const char *const *arguments, bool has_channel,
+                      const char *errors_path);
+bool os_process_send(const os_process *process, const void *bytes, size_t size);
+// Gives how many bytes came. If they are too few, errno is ETIMEDOUT, or EPIPE: no more will come.
+size_t os_process_receive(const os_process *process, void *bytes, size_t size, double seconds);
+// Gives false if it still runs after that long. OS_FOREVER first closes the channel.
+bool os_process_wait(os_process *process, double seconds);
+// Ends it, and waits for that.
+void os_process_kill(os_process *process);
+double os_process_cpu_seconds(const os_process *process);
+bool os_program_exists(const char *name_or_path);
+
+// Maps a file, which is made or grown with zeros, so that processes see each other's writes.
+void *os_share_file(const char *path, size_t size);
+void os_unshare_file(void *memory, size_t size);
+
+// ---- This process
+
+bool os_own_path(char out[OS_PATH_SIZE]);
+// For one that os_process_start began: it now ends with its parent, a fault ends it without a word
+// or a core file, and its stdout joins its stderr. Gives what was its stdout.
+FILE *os_become_helper(void);
+// getenv reads one.
+void os_set_variable(const char *name, const char *value, bool replaces);
+unsigned os_user_number(void);
+// What this process may use: the machine's memory, or less under `ulimit` or in a container.
+uint64_t os_memory_bytes(void);
+bool os_address_space_is_limited(void);
+
+// Only differences mean anything. Safe in a signal handler.
+double os_seconds(void);
+// A signal may cut it short.
+void os_sleep(double seconds);
+
+// Switches this thread to the C locale, and back to what the first gave.
+void *os_enter_c_locale(void);
+void os_leave_c_locale(void *previous);
+
+// The width of the terminal that stderr leads to (80 if it does not say), or 0 if it is none.
+int os_terminal_columns(void);
+// Writes to stderr, even while that is muted. Safe in a signal handler.
+void os_print_error(const char *message);
+bool os_mute_stdout(void);
+
+// Calls `handler`, as a signal handler, on Ctrl-C or a request to end. With `once`, a second signal
+// has its usual effect.
+void os_on_stop(void (*handler)(int), bool once);
+// The same for a bad memory access or an integer division by zero (SIGFPE). A sanitizer's handler
+// stays. It also makes a limit on file size an ordinary write error.
+void os_on_fault(void (*handler)(int));
+
+// Put these round a call into a driver. Those built on LLVM replace signal handlers, which are put
+// back; `mutes` also silences stderr. Threads may be inside at once.
+void os_enter_driver(bool mutes);
+void os_leave_driver(void);
+
+// ---- Dynamic libraries
+
+// After a null, os_library_error says why.
+void *os_library_open(const char *path);
+const char *os_library_error(void);
+void *os_library_find(void *library, const char *name);
+void os_library_close(void *library);
+
+// ---- Threads. Parallel loops are OpenMP's: see threads.h.
+
+typedef struct os_thread os_thread;
+
+// `stack_bytes` may be 0, for the system's default.
+os_thread *os_thread_start(void (*run)(void *context), void *context, size_t stack_bytes);
+// Waits for its end, and frees it.
+void os_thread_join(os_thread *thread);
+
+// A mutex with one condition. It needs no creating or destroying, and must not move while in use.
+typedef struct {
+    max_align_t storage[128 / sizeof(max_align_t)];
+} os_mutex;
+
+void os_mutex_lock(os_mutex *mutex);
+void os_mutex_unlock(os_mutex *mutex);
+// Unlocks, sleeps until os_mutex_wake, and locks again. Gives false if the time ran out. It may
+// wake without cause, so call it in a loop.
+bool os_mutex_wait(os_mutex *mutex, double seconds);
+// Wakes all that wait.
+void os_mutex_wake(os_mutex *mutex);
+
+#endif
