@@ -228,8 +228,8 @@ static void describe(const controller *self, text *out) {
 
 const controller_kind vector_kind = {
     .name = "vector",
-    .summary = "The task's actions themselves, the same in every tick. It tunes numbers that the "
-               "task's own behaviour rests on.",
+    .summary = "One constant value for each action. Use it to tune the constants of a behaviour "
+               "that is written in the task.",
     .keys = keys,
     .detail_size = sizeof(vector),
     .header = "kernels/controllers/ports.h",

@@ -31,12 +31,13 @@ const config_key scenario_keys[] = {
                        MAX_TICKS, .help = "An episode's time limit. The task gives the default."},
     [OPPONENTS_KEY] = {"opponents", KEY_PATHS, KEY_FREE_ON_RESUME,
                        offsetof(scenario, opponent_paths),
-                       .help = "Fixed controllers (their files, or run folders), dealt in turn to "
-                               "the seats that the learner does not take."},
-    [LEARNER_SEATS_KEY] = {"learner_seats", KEY_INTEGERS,
-                           .offset = offsetof(scenario, learner_seats), .low = 0, MAX_SEATS - 1,
-                           .help = "The learner's seats, counted from 0. If none are listed it "
-                                   "takes seat 0, or every seat when there are no opponents."},
+                       .help = "Fixed controllers (files or run folders), which take the seats "
+                               "outside `learner_seats` in turn."},
+    [LEARNER_SEATS_KEY] =
+        {"learner_seats", KEY_INTEGERS, .offset = offsetof(scenario, learner_seats), .low = 0,
+         MAX_SEATS - 1,
+         .help = "The seats of the controller in training, counted from 0. By default it takes "
+                 "seat 0, or every seat when there are no opponents."},
     {0},
 };
 

@@ -4,14 +4,16 @@
 
 const config_key critic_keys[] = {
     {"success_rate", KEY_REAL, KEY_FREE_ON_RESUME, offsetof(critic_rules, success_rate), "0", 0, 1,
-     .help = "Training stops once the champion reaches this; 0 turns the critic off."},
+     .help = "Training stops once the champion's success rate reaches this; 0 turns early stopping "
+             "off."},
     {"every", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(critic_rules, every), "10", 1, 1e8,
-     .help = "Iterations between its tries."},
+     .help = "Iterations between tests of the champion."},
     {"tries", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(critic_rules, tries), "0", 0, 1e8,
-     .help = "Failed tries after which it gives up; 0 leaves that to `iterations`."},
+     .help = "Failed tests after which the run stops; 0 for no limit."},
     {"episodes", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(critic_rules, episodes), "10000", 1,
      MAX_EPISODES,
-     .help = "In a try. They are new each time, and no other part of the run sees them."},
+     .help =
+         "Episodes in each test. They are new each time, and no other part of the run sees them."},
     {0},
 };
 

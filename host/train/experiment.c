@@ -13,12 +13,13 @@ static const config_key fit_keys[] = {
 
 static const config_key run_keys[] = {
     {"controller", KEY_SECTION, .fallback = "mlp",
-     .help = "A kind, or `kind` and that kind's keys."},
-    {"learner", KEY_SECTION, .fallback = "ga", .help = "A kind, or `kind` and that kind's keys."},
+     .help = "The name of a kind, or a section with `kind` and that kind's keys."},
+    {"learner", KEY_SECTION, .fallback = "ga",
+     .help = "The name of a kind, or a section with `kind` and that kind's keys."},
     {"seed", KEY_INTEGER, .offset = offsetof(experiment, seed), "1", 0, 999999999999999,
      .help = "One seed gives one result, on any device."},
     {"iterations", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(experiment, iterations), "300", 1,
-     MAX_ITERATIONS, .help = "The run's total, also when it resumes."},
+     MAX_ITERATIONS, .help = "Iterations in the whole run, counting those before a resume."},
     {"checkpoint_every", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(experiment, checkpoint_every),
      "0", 0, MAX_ITERATIONS,
      .help = "Iterations between checkpoints; 0 for about every 10 seconds. The first and last "
@@ -32,11 +33,11 @@ static const config_key validation_keys[] = {
     {"episodes", KEY_INTEGER, .offset = offsetof(experiment, validation_episodes), "1024", 1,
      MAX_EPISODES, .help = "Episodes that training never sees, the same in every iteration."},
     {"candidates", KEY_INTEGER, .offset = offsetof(experiment, validation_candidates), "1", 1, 1024,
-     .help = "How many of each iteration's best individuals play them. The highest mean return so "
-             "far makes the champion."},
+     .help = "How many of each iteration's best individuals play the validation episodes. The one "
+             "with the highest mean return so far is the champion."},
     {"target_return", KEY_REAL, KEY_FREE_ON_RESUME, offsetof(experiment, target_return),
      .low = -1e30, 1e30,
-     .help = "If set, the run stops once the champion's mean return in them reaches this."},
+     .help = "If set, the run stops once the champion's mean validation return reaches this."},
     {0},
 };
 

@@ -24,17 +24,16 @@ static const config_key keys[] = {
     {"hidden", KEY_INTEGERS, .offset = offsetof(mlp, hidden), "16", 1, MAX_LAYER_WIDTH,
      .help = "The size of each hidden layer, for up to 32 layers. `[]` gives a perceptron."},
     {"activation", KEY_CHOICE, .offset = offsetof(mlp, activation), "relu",
-     .choices = mlp_activations, .help = "Of the hidden layers."},
+     .choices = mlp_activations, .help = "The activation function of the hidden layers."},
     {"memory", KEY_INTEGER, .offset = offsetof(mlp, memory), "0", 0, MAX_MLP_MEMORY,
      .help = "Numbers that each character [keeps](../kinds/controllers.md#memory) from one "
-             "decision to the "
-             "next."},
+             "decision to the next."},
     {"senses", KEY_NAMES, .offset = offsetof(mlp, inputs.senses),
      .help = "The senses that it reads; all of the task's if none are listed."},
     {"binned", KEY_NAMES, .offset = offsetof(mlp, inputs.binned),
-     .help = "Those of them that it reads as the number of their bin."},
+     .help = "Senses that it reads as the number of their bin."},
     {"one_hot", KEY_NAMES, .offset = offsetof(mlp, inputs.one_hot),
-     .help = "Those of them that get an input for each bin."},
+     .help = "Senses that it reads one-hot, with an input for each bin."},
     {0},
 };
 

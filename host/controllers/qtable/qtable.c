@@ -30,8 +30,9 @@ static const config_key keys[] = {
      .help = "The senses that it reads. If none are listed, those that have bins; or all, if none "
              "has."},
     {"bins", KEY_INTEGERS, .offset = offsetof(qtable, bins), "0", 0, MAX_POINTS + 1,
-     .help = "How many bins each sense has, or one number for all. 0 gives the task's own, or 8 "
-             "equal ones. Fewer than the task's own merge them; more are equal."},
+     .help = "The number of bins for each sense, or one number for all. 0 gives the task's own "
+             "bins, or else 8 equal ones. A number below the task's merges its bins, and one above "
+             "gives equal bins."},
     {"fallback", KEY_REALS, .offset = offsetof(qtable, fallback), .low = -1e30, 1e30,
      .help = "Each action's value in a state that was never visited. The default is the choice "
              "nearest to 0."},

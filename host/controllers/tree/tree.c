@@ -12,14 +12,14 @@ static const config_key keys[] = {
      .help = "The senses that it may test. If none are listed, those that have bins; or all, if "
              "none has."},
     {"bins", KEY_INTEGER, .offset = offsetof(tree_language, bins), "4", 2, TREE_MOST_NUMBERS + 1,
-     .help = "The most branches of a test. A sense with more bins gets a two-way test for each "
-             "edge, and one with none gets so many equal bins."},
+     .help = "The most branches that a test may have. A sense with more bins gets a two-way test "
+             "for each edge, and one with none is cut into this many equal bins."},
     {"levels", KEY_INTEGER, .offset = offsetof(tree_language, levels), "5", 2, TREE_MOST_NUMBERS,
      .help = "Evenly spaced values for an action that is a range."},
     {"max_nodes", KEY_INTEGER, .offset = offsetof(tree_language, max_nodes), "384", 2,
      TREE_MOST_NODES,
-     .help = "In all its trees together, counting each path's end. More than 384 is slower on a "
-             "CPU."},
+     .help = "The most nodes in all its trees together, counting each path's end. More than 384 is "
+             "slower on a CPU."},
     {0},
 };
 

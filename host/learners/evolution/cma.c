@@ -33,7 +33,7 @@ static const config_key keys[] = {
     {"population", KEY_INTEGER, .offset = offsetof(cma, population), "256", 4, MAX_SAMPLES,
      .help = "Individuals in an iteration."},
     {"episodes", KEY_INTEGER, .offset = offsetof(cma, episodes), "16", 1, MAX_EPISODES,
-     .help = "That each individual plays."},
+     .help = "Episodes that each individual plays."},
     {"step_size", KEY_REAL, .offset = offsetof(cma, step_size), "0.7", LEAST_STEP, MOST_STEP,
      .help = "The samples' standard deviation at first, in each gene's "
              "[unit](../kinds/evolution.md#es-and-cma)."},

@@ -38,15 +38,15 @@ static const config_key keys[] = {
     {"population", KEY_INTEGER, .offset = offsetof(es, population), "256", 2, MAX_SAMPLES,
      .help = "Individuals in an iteration: an even number, since they come in pairs."},
     {"episodes", KEY_INTEGER, .offset = offsetof(es, episodes), "16", 1, MAX_EPISODES,
-     .help = "That each individual plays."},
+     .help = "Episodes that each individual plays."},
     {"step_size", KEY_REAL, .offset = offsetof(es, step_size), "0.6", 1e-6, 1e3,
      .help = "The noise's standard deviation, in each gene's "
              "[unit](../kinds/evolution.md#es-and-cma)."},
     {"learning_rate", KEY_REAL, .offset = offsetof(es, learning_rate), "0.3", 1e-9, 1e3,
      .help = "The most that the mean moves in an iteration, roughly, in the same units."},
     {"half_life", KEY_INTEGER, .offset = offsetof(es, half_life), "100", 0, 1e9,
-     .help = "Iterations after which both have fallen to a half (then a third, and so on); 0 keeps "
-             "them."},
+     .help = "Iterations after which `step_size` and `learning_rate` have fallen to a half (then a "
+             "third, and so on); 0 keeps them constant."},
     PATIENCE_KEY(es),
     {0},
 };

@@ -16,9 +16,9 @@ enum {
     {                                                                                              \
         "patience", KEY_INTEGER,                                                                   \
             .offset = offsetof(type, space.patience), "20", 0, 1e6,                                \
-            .help = "While the champion mostly fails, a search that gains nothing in so many "     \
-                    "iterations "                                                                  \
-                    "[starts again](../kinds/evolution.md#starting-again); 0 for never."           \
+            .help =                                                                                \
+                "While the champion mostly fails, a search that gains nothing in so many "         \
+                "iterations [starts again](../kinds/evolution.md#starting-again); 0 for never."    \
     }
 
 // The search since its last random start. It is judged in stretches of iterations.

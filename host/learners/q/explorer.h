@@ -20,25 +20,30 @@ extern const char *const exploration_schedules[];
 // clang-format off
 #define EXPLORATION_KEYS(type, episodes_, hot, cold, cooling)                                      \
     {"episodes", KEY_INTEGER, .offset = offsetof(type, rules.episodes), episodes_, 1,              \
-     MAX_EPISODES, .help = "In an iteration."},                                                    \
+     MAX_EPISODES,                                                                                 \
+     .help = "Episodes that are played in an iteration."},                                         \
     {"self_play", KEY_REAL, .offset = offsetof(type, rules.self_play), "0", 0, 1,                  \
-     .help = "The share of them in which the learner takes the opponents' seats too."},            \
+     .help = "The share of episodes in which the controller in training also takes the "           \
+             "opponents' seats."},                                                                 \
     {"discount", KEY_REAL, .offset = offsetof(type, rules.discount), "0.99", 0, 1,                 \
-     .help = "What a reward is worth a tick earlier (gamma)."},                                    \
+     .help = "The discount factor (gamma), applied once for each tick."},                          \
     {"reward_scale", KEY_REAL, .offset = offsetof(type, rules.reward_scale), "1", 1e-9, 1e9,       \
      .help = "Multiplies rewards before they become Q-values. The other defaults suit values of "  \
              "about 1."},                                                                          \
     {"temperature", KEY_REAL, .offset = offsetof(type, rules.temperature), hot, 1e-6, 1e6,         \
-     .help = "Of Boltzmann exploration, at first."},                                               \
+     .help = "The starting temperature of Boltzmann (softmax) exploration."},                      \
     {"final_temperature", KEY_REAL, .offset = offsetof(type, rules.final_temperature), cold,       \
-     1e-6, 1e6, .help = "At last."},                                                               \
+     1e-6, 1e6,                                                                                    \
+     .help = "The temperature once cooling has ended."},                                           \
     {"cooling_iterations", KEY_INTEGER, .offset = offsetof(type, rules.cooling_iterations),        \
-     cooling, 1, 1e8, .help = "From the one to the other, by equal factors."},                     \
+     cooling, 1, 1e8,                                                                              \
+     .help = "Iterations over which the temperature falls exponentially to "                       \
+             "`final_temperature`."},                                                              \
     {"schedule", KEY_CHOICE, .offset = offsetof(type, rules.schedule), "cooling",                  \
      .choices = exploration_schedules,                                                             \
      .help = "`alternating` uses the two temperatures in turn, an iteration each."},               \
     {"random_share", KEY_REAL, .offset = offsetof(type, rules.random_share), "0", 0, 1,            \
-     .help = "The chance of a choice at random, whatever its value (epsilon)."}
+     .help = "The chance of a uniformly random choice (epsilon-greedy exploration)."}
 // clang-format on
 
 // From `first` to `last` by equal factors, as `iteration` goes from 0 to rules->cooling_iterations.

@@ -35,15 +35,15 @@ typedef struct {
 static const config_key keys[] = {
     EXPLORATION_KEYS(qlearn, "4096", "0.3", "0.02", "80"),
     {"count_visits", KEY_SWITCH, .offset = offsetof(qlearn, count_visits), "false",
-     .help = "Explores by the thesis's rule: untried choices first, then those whose Boltzmann "
+     .help = "Explores by visit counts: untried choices first, then those whose Boltzmann "
              "probability exceeds their share of the visits."},
     {"hold", KEY_SWITCH, .offset = offsetof(qlearn, hold), "true",
      .help = "Keeps a choice until the binned state changes, as the finished table will."},
     {"lambda", KEY_REAL, .offset = offsetof(qlearn, lambda), "0.7", 0, 1,
-     .help = "How much of a target is what followed in the episode, and not the next state's "
-             "value."},
+     .help = "The lambda of the lambda-return: 0 trusts the next state's value alone, and 1 the "
+             "rewards that followed."},
     {"min_step", KEY_REAL, .offset = offsetof(qlearn, min_step), "0.003", 0, 1,
-     .help = "An update's step is 1 / visits, but at least this."},
+     .help = "The lowest learning rate. Above it, a value's rate is 1 / its visits."},
     {0},
 };
 
@@ -250,7 +250,7 @@ static bool accept_state(learner *self) {
 
 const learner_kind qlearn_kind = {
     .name = "qlearn",
-    .summary = "Q-learning on a `qtable`, with backward replay after each episode.",
+    .summary = "Q-learning on a `qtable`. Each episode updates its states from last to first.",
     .keys = keys,
     .detail_size = sizeof(qlearn),
     .create = create,

@@ -41,37 +41,41 @@ typedef struct {
 static const config_key keys[] = {
     EXPLORATION_KEYS(qnet, "32", "0.3", "0.02", "80"),
     {"updates", KEY_INTEGER, .offset = offsetof(qnet, replaying.updates), "200", 1, 1000000,
-     .help = "Of each network, in an iteration."},
+     .help = "Gradient steps that each network takes in an iteration."},
     {"batch", KEY_INTEGER, .offset = offsetof(qnet, replaying.descent.batch), "64", 1, MAX_BATCH,
-     .help = "Decisions that an update draws from the replay."},
+     .help = "Decisions that a gradient step draws from the transition buffer."},
     {"replay", KEY_INTEGER, .offset = offsetof(qnet, replaying.replay_rows), "100000", 2, 1e9,
-     .help = "The latest decisions, which each network keeps."},
+     .help = "The size of each network's transition buffer, in decisions."},
     {"max_decisions", KEY_INTEGER, .offset = offsetof(qnet, replaying.max_decisions), "1000", 1,
-     1e8, .help = "Of an episode with more decisions, only the last so many reach the replay."},
+     1e8,
+     .help = "The most decisions of one episode that enter the transition buffer. The last ones "
+             "are kept."},
     {"return_steps", KEY_INTEGER, .offset = offsetof(qnet, replaying.return_steps), "5", 1, 1000,
-     .help = "Decisions whose rewards a target sums, before it takes the target network's word."},
+     .help = "The n of the n-step return: a target sums the rewards of n decisions, then adds the "
+             "target network's value."},
     {"target_every", KEY_INTEGER, .offset = offsetof(qnet, replaying.target_every), "100", 1, 1e9,
-     .help = "Updates between copies into the target network; 1 for none."},
+     .help = "Updates between copies into the target network; 1 gives no separate target network."},
     {"double_q", KEY_SWITCH, .offset = offsetof(qnet, replaying.double_q), "true",
-     .help = "The network picks the next choice, and the target network values it."},
+     .help =
+         "Double Q-learning: the network picks the next choice, and the target network values it."},
     {"optimiser", KEY_CHOICE, .offset = offsetof(qnet, replaying.descent.optimiser), "adam",
      .choices = optimiser_names,
-     .help = "`rprop` wants a large `batch`, and `sgd` a larger learning rate."},
+     .help = "How gradients change the weights. `rprop` needs a large `batch`, and `sgd` a larger "
+             "learning rate."},
     {"momentum", KEY_REAL, .offset = offsetof(qnet, replaying.descent.momentum), "0.9", 0, 0.999,
      .help = "The share of the mean gradient that an update keeps, for `adam` and `sgd`."},
     {"learning_rate", KEY_REALS, .offset = offsetof(qnet, learning_rates), "0.002", 1e-9, 100,
-     .help = "With several, each has networks of its own."},
+     .help = "The optimiser's learning rate. With a list, each rate trains networks of its own."},
     {"final_rate_share", KEY_REAL, .offset = offsetof(qnet, final_rate_share), "1", 1e-6, 1,
-     .help = "What is left of the learning rate after `cooling_iterations`."},
+     .help = "The share of the learning rate that is left after `cooling_iterations`."},
     {"copies", KEY_INTEGER, .offset = offsetof(qnet, copies), "1", 1, MAX_NETWORKS,
      .help = "Networks for each size and learning rate, with different first weights."},
     {"sizes", KEY_INTEGERS, .offset = offsetof(qnet, sizes), .low = 1, MAX_LAYER_WIDTH,
      .help =
          "Widths for the hidden layers, up to `controller.hidden`. Each has networks of its own."},
     {"grow_every", KEY_INTEGER, .offset = offsetof(qnet, grow_every), "0", 0, 1e8,
-     .help =
-         "If not 0, the sizes (1, 2, 3 and so on, if none are listed) are tried in turn: after so "
-         "many iterations, all networks start afresh at the next. The critic ends that."},
+     .help = "If not 0, the `sizes` (by default 1, 2, 3 and so on) are tried in turn, each for "
+             "this many iterations, until the critic stops the run."},
     {0},
 };
 
