@@ -84,6 +84,7 @@ stampede_layer(breeder host_train)
 stampede_layer(mine host_export)
 stampede_layer(check host_train PRIVATE ${CMAKE_DL_LIBS})
 stampede_layer(report host_export)
+set_source_files_properties(host/learners/evolution/child_stream.c PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 target_compile_definitions(host_device PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(host_store SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 

@@ -32,7 +32,7 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
     const breeding how = {ga_rules(&plan->method), &plan->brain, 1, 1,
                           side == DEVICE ? work->engines[DEVICE].compute.threads : 1};
     // The first genes serve as random fitnesses.
-    const size_t fit = breed_rank(self->genes, POPULATION, self->ranking);
+    const size_t fit = breed_rank_on(how.threads, self->genes, POPULATION, self->ranking);
     breed_next(&how, self->genes, self->ranking, fit, self->genes + genes);
     *units = POPULATION;
     if (digest)

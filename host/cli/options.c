@@ -30,7 +30,7 @@ const cli_flag cli_flags[] = {
     {"--iterations", "N", FOR_TRAIN, FLAG_NUMBER, FIELD(iterations), 1, 100000000,
      "the run's total, also when it resumes"},
     {"--checkpoint-every", "N", FOR_TRAIN, FLAG_NUMBER, FIELD(checkpoint_every), 0, 100000000,
-     "iterations between checkpoints (0: about every 10 seconds)"},
+     "iterations between checkpoints (0: every 10 s, or less often if they are large)"},
     {"--from", "FILE", FOR_TRAIN, FLAG_TEXT, FIELD(from),
      .help = "start from this controller or run, matching senses and actions by name"},
     {"--resume", NULL, FOR_TRAIN, FLAG_SWITCH, FIELD(resume), .help = "continue the folder's run"},

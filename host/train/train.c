@@ -11,7 +11,9 @@
 #include "host/train/trainer.h"
 #include "kernels/base/random.h"
 
+// Checkpoints come this often, unless they would then take more than this share of the time.
 #define CHECKPOINT_SECONDS 10.0
+#define CHECKPOINT_SHARE 0.02
 
 stampede_train_options stampede_default_train_options(void) {
     return (stampede_train_options){.compute.device = STAMPEDE_BEST_DEVICE};
@@ -46,11 +48,13 @@ static bool is_over(const trainer *self) {
 static stampede_status save(trainer *self, stampede_error *error) {
     if (self->saved == self->state.iterations)
         return STAMPEDE_OK;
+    const double began = clock_seconds();
     TRY(learner_fetch(&self->plan.method, error));
     if (self->writes)
         TRY(trainer_write(self, true, &self->plan.config, error));
     self->saved = self->state.iterations;
-    self->saved_at = clock_seconds();
+    const double now = clock_seconds();
+    self->save_at = now + fmax(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE);
     return STAMPEDE_OK;
 }
 
@@ -177,7 +181,7 @@ static bool checkpoint_is_due(const trainer *self) {
     const int64_t done = self->state.iterations;
     const int64_t every = self->plan.checkpoint_every;
     return done == 1 || is_over(self) ||
-           (every > 0 ? done % every == 0 : clock_seconds() - self->saved_at >= CHECKPOINT_SECONDS);
+           (every > 0 ? done % every == 0 : clock_seconds() >= self->save_at);
 }
 
 static void count_time(stampede_time_split *split, const backend *before, const backend *after,
@@ -232,8 +236,8 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
 
 static stampede_status run_iterations(trainer *self, stampede_error *error) {
     TRY(trainer_start(self, error));
-    self->saved_at = clock_seconds();
-    self->started = self->saved_at - progress_of(self).seconds;
+    self->save_at = clock_seconds() + CHECKPOINT_SECONDS;
+    self->started = clock_seconds() - progress_of(self).seconds;
     if (self->carried_over.length > 0 && self->state.iterations == 0)
         TRY(crown_start(self, error));
     while (!is_over(self))

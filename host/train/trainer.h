@@ -23,9 +23,9 @@ typedef struct {
     text carried_over; // from an earlier controller
     float *candidates;
     rollout_score *candidate_scores;
-    double started;  // on the clock, as if the run had never stopped
-    double saved_at; // likewise, when the last checkpoint was written
-    int64_t saved;   // iterations in that checkpoint
+    double started; // on the clock, as if the run had never stopped
+    double save_at; // likewise, when a checkpoint is next due
+    int64_t saved;  // iterations in the last checkpoint
     stampede_time_split time_split;
     bool warned_of_fault;
     bool is_savable; // after a failure: whether all is as the last whole iteration left it

@@ -36,6 +36,9 @@ typedef struct {
 
 // Best first, ties in their own order. Gives how many have a finite fitness: only those breed.
 size_t breed_rank(const float *fitness, size_t population, ranked_individual *ranking);
+// The same, on so many threads; 0 for one on each core.
+size_t breed_rank_on(int threads, const float *fitness, size_t population,
+                     ranked_individual *ranking);
 // Copies the genes of the best `most` of the `fit`, or of them all, and gives how many that is.
 size_t breed_copy_best(const ranked_individual *ranking, size_t fit, size_t most,
                        const float *population, size_t gene_count, float *genes);

@@ -171,8 +171,8 @@ static void make_first_generation(learner *self, const breeding *how) {
                own->recalled, own->recalled_count * genes * sizeof(float));
 }
 
-static void rank_pool(ga *own) {
-    own->fit = breed_rank(own->fitness, pool_size(own), own->ranking);
+static void rank_pool(ga *own, int threads) {
+    own->fit = breed_rank_on(threads, own->fitness, pool_size(own), own->ranking);
     if (own->roulette_doubling > 0.0f)
         breed_scale_wheel(own->ranking, own->fit, own->roulette_doubling);
 }
@@ -271,7 +271,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     own->children = parents;
     for (size_t i = 0; i < count; i++)
         own->fitness[i] = own->scores[i].mean_return;
-    rank_pool(own);
+    rank_pool(own, step->threads);
     if (step->iteration == 0 && own->experience_path)
         format_into(report->news, sizeof report->news, "recalled %zu attempts from %s",
                     own->recalled_count, own->experience_path);
@@ -320,7 +320,7 @@ static bool accept_state(learner *self) {
                                         own->population + i * (size_t)self->brain->gene_count))
             return false;
     }
-    rank_pool(own);
+    rank_pool(own, 1);
     return own->fit > 0;
 }
 

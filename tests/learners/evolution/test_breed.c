@@ -2,6 +2,7 @@
 #include "tests/support.h"
 
 #include "host/learners/evolution/breed.h"
+#include "host/learners/evolution/child_stream.h"
 
 enum {
     POPULATION = 20000,
@@ -209,6 +210,44 @@ static void threads_do_not_change_the_children(void **state) {
     assert_memory_equal(children, alone, sizeof alone);
 }
 
+static void a_stream_has_the_bits_of_single_draws(void **state) {
+    (void)state;
+    child_random single = random_for(1ULL << 40, 3, 5);
+    child_stream stream;
+    stream_start(&stream, 1ULL << 40, 3, 5);
+    for (int round = 0; round < 1000; round++) { // five words, so pairs straddle the blocks
+        assert_int_equal(stream_word(&stream), next_word(&single));
+        assert_true(stream_normal(&stream) == next_normal(&single));
+        assert_true(stream_log(&stream) == stampede_log(1.0f - next_uniform(&single)));
+        assert_int_equal(stream_below(&stream, 77), next_below(&single, 77));
+    }
+}
+
+static void a_ranking_is_best_first_with_ties_in_order_on_any_threads(void **state) {
+    (void)state;
+    enum {
+        MANY = 200003 // enough for threads
+    };
+    static float values[MANY];
+    static ranked_individual ranked[MANY];
+    const float odd[] = {0.0f, -0.0f, NAN, INFINITY, -INFINITY, 1e-42f, -1e-42f, 3e38f, -3e38f, 1};
+    child_random random = random_for(1, 0, 0);
+    size_t finite = 0;
+    for (size_t i = 0; i < MANY; i++) {
+        values[i] = i % 2 ? next_normal(&random) : odd[next_below(&random, COUNT_OF(odd))];
+        finite += isfinite(values[i]) ? 1 : 0;
+    }
+    for (int threads = 1; threads <= 3; threads += 2) {
+        assert_int_equal(breed_rank_on(threads, values, MANY, ranked), finite);
+        for (size_t rank = 0; rank < MANY; rank++) {
+            const ranked_individual *at = &ranked[rank];
+            assert_true(at->fitness == (rank < finite ? values[at->individual] : -INFINITY));
+            assert_true(rank == 0 || at[-1].fitness > at->fitness ||
+                        (at[-1].fitness == at->fitness && at[-1].individual < at->individual));
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(selection_favours_the_fit_by_its_own_law, make_classes),
@@ -221,6 +260,8 @@ int main(void) {
         cmocka_unit_test_setup(real_genes_mutate_at_the_rate_and_size, make_classes),
         cmocka_unit_test_setup(integer_genes_move_to_other_levels_within_reach, make_classes),
         cmocka_unit_test_setup(threads_do_not_change_the_children, make_classes),
+        cmocka_unit_test(a_stream_has_the_bits_of_single_draws),
+        cmocka_unit_test(a_ranking_is_best_first_with_ties_in_order_on_any_threads),
     };
     return RUN_TESTS(tests);
 }
