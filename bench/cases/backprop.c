@@ -1,7 +1,6 @@
 // The cases that train a network on one batch, by gradient descent on its squared error. On a CPU
 // each side uses one core. The baseline is the FANN library's batch training, or the twin where
 // FANN is not installed. It is loaded only here, so nothing else needs it.
-#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "bench/cases/cases.h"
 #include "bench/cases/reference.h"
 #include "host/base/digest.h"
+#include "host/base/os.h"
 #include "host/controllers/mlp/mlp.h"
 #include "host/learners/gradient/backprop.h"
 
@@ -72,7 +72,7 @@ static void release(void *detail) {
     if (self->net)
         self->fann.destroy(self->net);
     if (self->library)
-        dlclose(self->library);
+        os_library_close(self->library);
     for (int side = 0; side < SIDES; side++) {
         if (self->trainers[side].device)
             buffer_release(self->trainers[side].device->on, &self->examples[side]);
@@ -88,10 +88,11 @@ static void fill_example(unsigned row, unsigned inputs, unsigned outputs, float 
 }
 
 static bool load_fann(training *self) {
-    self->library = dlopen("libfloatfann.so.2", RTLD_NOW | RTLD_LOCAL);
+    self->library = os_library_open("libfloatfann.so.2");
     bool found = self->library != NULL;
 #define LOAD(name)                                                                                 \
-    (found = found && (*(void **)&self->fann.name = dlsym(self->library, "fann_" #name)))
+    (found = found && (*(void **)&self->fann.name = os_library_find(self->library, "fann"          \
+                                                                                   "_" #name)))
     LOAD(create_standard_array);
     LOAD(destroy);
     LOAD(set_training_algorithm);

@@ -3,15 +3,14 @@
 #define BENCH_CASES_PEER_H
 
 #include <stdbool.h>
-#include <sys/types.h>
 
 #include "host/base/error.h"
+#include "host/base/os.h"
 
 // Starts as {0}.
 typedef struct {
     const char *name;
-    pid_t process; // 0 unless it runs
-    int channel;
+    os_process process;
 } peer;
 
 // Gives false if there is no such program.

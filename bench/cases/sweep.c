@@ -1,11 +1,8 @@
 #include "bench/cases/sweep.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "host/base/embedded.h"
 #include "host/base/file.h"
@@ -14,7 +11,7 @@
 #define CONFIG "runner-ga.yaml"
 
 static stampede_status write_input(const char *folder, const char *name, stampede_error *error) {
-    char path[PATH_MAX];
+    char path[OS_PATH_SIZE];
     format_into(path, sizeof path, "configs/%s", name);
     const char *content = embedded_find(path);
     format_into(path, sizeof path, "%s/%s", folder, name);
@@ -25,31 +22,22 @@ static stampede_status train_in(const char *folder, stampede_train_options optio
                                 stampede_train_result *result, stampede_error *error) {
     TRY(write_input(folder, "pacesetter.fll", error));
     TRY(write_input(folder, CONFIG, error));
-    char config[PATH_MAX];
+    char config[OS_PATH_SIZE];
     format_into(config, sizeof config, "%s/" CONFIG, folder);
     options.config = config;
     options.out = folder;
     return stampede_train(&options, result, error);
 }
 
-static void remove_folder(const char *folder) {
-    DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    if (listing)
-        closedir(listing);
-    rmdir(folder);
-}
-
 stampede_status sweep_train(const stampede_compute *compute, int population, int generations,
                             const volatile sig_atomic_t *stop, stampede_train_result *result,
                             stampede_error *error) {
     // The cache is on a disk, as a run folder would be; /tmp may be in memory.
-    char cache[PATH_MAX];
-    char folder[PATH_MAX];
+    char cache[OS_PATH_SIZE];
+    char folder[OS_PATH_SIZE];
     format_into(folder, sizeof folder, "%s/sweep-XXXXXX",
                 cache_folder(cache, sizeof cache) ? cache : ".");
-    if (!mkdtemp(folder))
+    if (!os_make_unique_folder(folder))
         return FAILED(error,
                       "%s: cannot make this folder (%s). Point TMPDIR at one that you can write.",
                       folder, strerror(errno));
@@ -61,7 +49,7 @@ stampede_status sweep_train(const stampede_compute *compute, int population, int
     options.compute = *compute;
     options.stop = stop;
     const stampede_status status = train_in(folder, options, result, error);
-    remove_folder(folder);
+    os_remove_folder(folder);
     if (status == STAMPEDE_INTERRUPTED)
         error_write(error, "interrupted."); // and there is no run to resume
     return status;

@@ -2,12 +2,8 @@
 #ifndef HOST_BASE_CLOCK_H
 #define HOST_BASE_CLOCK_H
 
-#include <time.h>
+#include "host/base/os.h"
 
-static inline double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+#define clock_seconds os_seconds
 
 #endif

@@ -5,9 +5,11 @@
 #include <stdint.h>
 
 #include "host/base/error.h"
+#include "host/base/os.h"
 
-// The machine's, or less under `ulimit` or in a container.
-uint64_t memory_bytes(void);
+static inline uint64_t memory_bytes(void) {
+    return os_memory_bytes();
+}
 
 // Refuses a job that needs more than that. `remedy` is a sentence. The message does not say where.
 stampede_status memory_check(double bytes, const char *remedy, stampede_error *error,

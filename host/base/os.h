@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
     bool exists, is_folder, is_regular;
     uint64_t size;
-    uint64_t disk, number; // together, they tell one file from another
-    int64_t changed_ns;
+    uint64_t disk, number;          // together, they tell one file from another
+    int64_t written_ns, changed_ns; // of its bytes; of anything about it
 } os_file_facts;
 
 // Follows links. All is 0 for what does not exist.

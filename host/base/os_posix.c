@@ -51,6 +51,7 @@ os_file_facts os_facts(const char *path) {
                            (uint64_t)facts.st_size,
                            facts.st_dev,
                            facts.st_ino,
+                           (int64_t)facts.st_mtim.tv_sec * 1000000000 + facts.st_mtim.tv_nsec,
                            (int64_t)facts.st_ctim.tv_sec * 1000000000 + facts.st_ctim.tv_nsec};
 }
 

@@ -2,31 +2,20 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "host/base/characters.h"
+#include "host/base/os.h"
 #include "host/runtime/reader.h"
 
-// A program that embeds the trainer may have set a decimal-comma locale. These switch this thread
-// to the C locale and back.
-static locale_t enter_c_locale(void) {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return plain ? uselocale(plain) : (locale_t)0;
-}
-
-static void leave_c_locale(locale_t previous) {
-    if (previous)
-        freelocale(uselocale(previous));
-}
-
+// A program that embeds the trainer may have set a decimal-comma locale.
 int format_list(char *out, size_t size, const char *format, va_list arguments) {
-    const locale_t previous = enter_c_locale();
+    void *previous = os_enter_c_locale();
     const int length = vsnprintf(out, size, format, arguments);
-    leave_c_locale(previous);
+    os_leave_c_locale(previous);
     return length;
 }
 
@@ -39,10 +28,10 @@ int format_into(char *out, size_t size, const char *format, ...) {
 }
 
 double scan_real(const char *string, const char **end) {
-    const locale_t previous = enter_c_locale();
+    void *previous = os_enter_c_locale();
     char *stop;
     const double value = strtod(string, &stop);
-    leave_c_locale(previous);
+    os_leave_c_locale(previous);
     *end = stop;
     return value;
 }
@@ -220,6 +209,16 @@ bool same_name(const char *a, const char *b) {
             shared += 8;
     }
     return stampede_same_name(a + shared, b + shared);
+}
+
+bool starts_with_name(const char *string, const char *name, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        if (!stampede_same_name((char[2]){string[i]}, (char[2]){name[i]}))
+            return false;
+        if (!name[i])
+            break;
+    }
+    return true;
 }
 
 char *trim(char *string) {

@@ -52,6 +52,8 @@ double scan_real(const char *string, const char **end);
 
 // Whether two names are equal but for the case of ASCII letters.
 bool same_name(const char *a, const char *b);
+// The same for their first `length` characters.
+bool starts_with_name(const char *string, const char *name, size_t length);
 // Cuts blanks off both ends, in place.
 char *trim(char *string);
 // Cuts the next line off *rest, in place. Gives null when none is left.

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <time.h>
 
+#include "host/base/os.h"
 #include "host/breeder/breeder.h"
 #include "host/cli/commands.h"
 #include "host/cli/stop.h"
@@ -71,7 +71,7 @@ static stampede_status keep_breeding(breeder *self, stampede_error *error) {
         if (report.outcome > BREEDER_WAITED || (report.outcome == BREEDER_WAITED && first))
             print_report(self, &report, stdout);
         last = report.outcome;
-        nanosleep(&(struct timespec){.tv_nsec = 500000000}, NULL);
+        os_sleep(0.5);
     }
     error_write(error, "stopped. Run the same command to continue.");
     return STAMPEDE_INTERRUPTED;

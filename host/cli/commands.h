@@ -28,8 +28,6 @@ stampede_status command_bench(cli_options *options, stampede_error *error);
 
 // For stampede_listener.
 void print_notice(const char *message, void *context);
-// To stderr, and safe in a signal handler.
-void print_from_signal(const char *message);
 // As one word of a shell's command, in quotes if it needs them.
 void print_shell_word(const char *word);
 // Prints the object and frees it.

@@ -1,6 +1,5 @@
 #include "host/cli/help.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,28 +7,28 @@
 #include "host/train/experiment.h"
 
 // The way starts from the program, so an installed folder may be moved.
-static bool find_from_program(const char *relative, char found[PATH_MAX]) {
-    char program[PATH_MAX], path[2 * PATH_MAX];
-    if (!realpath("/proc/self/exe", program))
+static bool find_from_program(const char *relative, char found[OS_PATH_SIZE]) {
+    char program[OS_PATH_SIZE], path[2 * OS_PATH_SIZE];
+    if (!os_own_path(program))
         return false;
     format_into(path, sizeof path, "%.*s%s", (int)(path_name(program) - program), program,
                 relative);
-    return realpath(path, found);
+    return os_real_path(path, found);
 }
 
 // Where they are installed, or else in the checkout that holds the build, which kernels/ marks.
-static bool find_examples(char found[PATH_MAX]) {
+static bool find_examples(char found[OS_PATH_SIZE]) {
     return find_from_program(PROGRAM_TO_DATA "/stampede/configs", found) ||
            find_from_program("../kernels/../configs", found);
 }
 
-static bool find_manual(char found[PATH_MAX]) {
+static bool find_manual(char found[OS_PATH_SIZE]) {
     return find_from_program(PROGRAM_TO_DATA "/doc/stampede/README.md", found) ||
            find_from_program("../kernels/../README.md", found);
 }
 
 static stampede_status print_examples(stampede_error *error) {
-    char folder[PATH_MAX];
+    char folder[OS_PATH_SIZE];
     if (!find_examples(folder))
         return FAILED(error, "the example configs are not in " PROGRAM_TO_DATA "/stampede/configs, "
                              "as seen from the program. Install it again, or start from "
@@ -64,7 +63,7 @@ void help_print_usage(FILE *to) {
                 command->summary);
     fprintf(to, "\n" WHAT_A_CONTROLLER_IS "'stampede COMMAND --help' lists a command's options, "
                 "and 'stampede help config' the config keys.\n");
-    char path[PATH_MAX];
+    char path[OS_PATH_SIZE];
     if (find_examples(path))
         fprintf(to, "\nExample configs: %s\n", path);
     if (find_manual(path))

@@ -28,9 +28,9 @@ static stampede_ranks launched(void) {
 #ifdef STAMPEDE_HAS_MPI
 
 #include <mpi.h>
-#include <time.h>
 
 #include "host/base/clock.h"
+#include "host/base/os.h"
 
 enum {
     PIECE_BYTES = 1 << 30, // MPI counts in ints
@@ -47,7 +47,7 @@ static void wait_gently(MPI_Request *request) {
     const double start = clock_seconds();
     for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
         if (clock_seconds() - start > EAGER_SECONDS)
-            nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
+            os_sleep(50e-6);
     }
 }
 

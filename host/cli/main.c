@@ -1,12 +1,11 @@
 // The `stampede` program: finds the command, runs it, and turns its status into an exit status.
-#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "host/base/os.h"
 #include "host/cli/commands.h"
 #include "host/cli/help.h"
 #include "host/cli/launcher.h"
@@ -31,30 +30,21 @@ static stampede_status run(char **arguments, cli_options *options, stampede_erro
 static void on_fault(int number) {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&reported))
-        pause(); // another thread has met it too, and is about to exit
-    print_from_signal(number == SIGFPE ? "stampede: crashed on an integer division by zero."
-                                       : "stampede: crashed on a bad memory access.");
-    print_from_signal(
+        os_sleep(1); // another thread has met it too, and is about to exit
+    os_print_error(number == SIGFPE ? "stampede: crashed on an integer division by zero."
+                                    : "stampede: crashed on a bad memory access.");
+    os_print_error(
         " If the task is your own, 'stampede check' finds bad divisors and indices; otherwise "
         "please report this. Files on disk are whole.\n");
-    _exit(STAMPEDE_FAILED);
+    _Exit(STAMPEDE_FAILED);
 }
 
-// A sanitizer's own handler says more, and stays.
-static void explain_fault(int number) {
-    struct sigaction present;
-    if (sigaction(number, NULL, &present) == 0 && present.sa_handler == SIG_DFL)
-        sigaction(number, &(struct sigaction){.sa_handler = on_fault}, NULL);
-}
-
-// A copy of stderr while the command runs, since that is muted while a kernel compiles.
-static int unfinished = -1;
+static bool unfinished;
 
 // A driver's compiler calls exit when it cannot write its files.
 static void explain_exit(void) {
-    if (unfinished >= 0)
-        dprintf(
-            unfinished,
+    if (unfinished)
+        os_print_error(
             "stampede: the OpenCL driver ended the program, most likely because the "
             "disk with its cache (under ~/.cache) is full. Make room. Files on disk are whole.\n");
 }
@@ -64,23 +54,20 @@ int main(int count, char **arguments) {
         help_print_usage(stderr);
         return STAMPEDE_BAD_INPUT;
     }
-    signal(SIGXFSZ, SIG_IGN); // a file-size limit is then an ordinary write error
-    explain_fault(SIGFPE);
-    explain_fault(SIGSEGV);
-    explain_fault(SIGBUS);
+    os_on_fault(on_fault);
     cli_options options = {0};
     stampede_error error;
     // Ranks share a training run. The first speaks for all, and gives the job's exit status.
     stampede_status status =
         strcmp(arguments[1], "train") == 0 ? launcher_join(&options.ranks, &error) : STAMPEDE_OK;
     const bool speaks = options.ranks.rank == 0;
-    if (!speaks && !freopen("/dev/null", "w", stdout))
+    if (!speaks && !os_mute_stdout())
         return STAMPEDE_FAILED;
-    unfinished = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+    unfinished = true;
     atexit(explain_exit);
     if (status == STAMPEDE_OK)
         status = run(arguments + 1, &options, &error);
-    unfinished = -1;
+    unfinished = false;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STAMPEDE_OK)
         status =
             FAILED(&error, "cannot write the result to stdout. Make room, or send it elsewhere.");

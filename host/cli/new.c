@@ -1,7 +1,5 @@
 // `stampede new`: a folder with a task and a config to start from.
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "host/base/embedded.h"
 #include "host/base/file.h"
@@ -31,8 +29,7 @@ stampede_status command_new(cli_options *options, stampede_error *error) {
         paths[file] = path_join(&options->pool, folder, files[file].name);
         if (!paths[file])
             return NO_MEMORY(error);
-        struct stat facts; // a broken link counts too
-        if (lstat(paths[file], &facts) == 0)
+        if (os_name_is_taken(paths[file]))
             return BAD_INPUT(error, "%s exists, and is left as it is. Name another folder.",
                              paths[file]);
     }
@@ -40,7 +37,7 @@ stampede_status command_new(cli_options *options, stampede_error *error) {
     TRY(write_file(paths[TASK], TASK, error));
     const stampede_status status = write_file(paths[CONFIG], CONFIG, error);
     if (status != STAMPEDE_OK) {
-        unlink(paths[TASK]); // so that the same command can be tried again
+        os_remove_file(paths[TASK]); // so that the same command can be tried again
         return status;
     }
     if (options->json)

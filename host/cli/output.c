@@ -1,20 +1,12 @@
 // Printing that several commands share.
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "host/cli/commands.h"
 
 void print_notice(const char *message, void *context) {
     (void)context;
     fprintf(stderr, "%s\n", message);
-}
-
-void print_from_signal(const char *message) {
-    const int interrupted_errno = errno;
-    if (write(STDERR_FILENO, message, strlen(message)) < 0)
-        errno = interrupted_errno;
 }
 
 void print_shell_word(const char *word) {

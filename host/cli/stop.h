@@ -4,6 +4,8 @@
 
 #include <signal.h>
 
+#include "host/base/os.h"
+
 static volatile sig_atomic_t stop_requested;
 
 static inline void request_stop(int number) {
@@ -13,10 +15,7 @@ static inline void request_stop(int number) {
 
 // A second signal has its usual effect.
 static inline void stop_on_signal(void) {
-    const struct sigaction stop = {.sa_handler = request_stop,
-                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &stop, NULL);
-    sigaction(SIGTERM, &stop, NULL);
+    os_on_stop(request_stop, true);
 }
 
 #endif

@@ -1,8 +1,7 @@
 // `stampede train`: progress on stderr, and Ctrl-C as a request to save.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include "host/base/clock.h"
 #include "host/base/digest.h"
@@ -18,9 +17,9 @@ static void on_signal(int number) {
     (void)number;
     // Tools such as timeout(1) signal a process and then its group; that is one request.
     if (stop_requested && clock_seconds() - first_signal_at > 0.05)
-        _exit(STAMPEDE_INTERRUPTED);
+        _Exit(STAMPEDE_INTERRUPTED);
     if (!stop_requested && !is_silent)
-        print_from_signal("\nsaving; press Ctrl-C again to quit at once\n");
+        os_print_error("\nsaving; press Ctrl-C again to quit at once\n");
     first_signal_at = clock_seconds();
     stop_requested = 1;
 }
@@ -50,9 +49,7 @@ static void show_bar(progress_view *view, const stampede_progress *now, const ch
     memset(bar, ' ', WIDTH);
     memset(bar, '#', (size_t)(WIDTH * now->iterations / now->total_iterations));
     // A line that wraps cannot be drawn over.
-    struct winsize size = {0};
-    const int columns =
-        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 24 ? size.ws_col : 80;
+    const int columns = os_terminal_columns() > 24 ? os_terminal_columns() : 80;
     fprintf(stderr, "\r[%s] %.*s\033[K", bar, columns - WIDTH - 4, figures);
     view->bar_is_open = true;
 }
@@ -148,7 +145,7 @@ stampede_status command_train(cli_options *options, stampede_error *error) {
     TRY(add_number(options, "iterations", options->iterations, error));
     TRY(add_number(options, "checkpoint_every", options->checkpoint_every, error));
 
-    progress_view view = {.on_terminal = isatty(STDERR_FILENO) == 1};
+    progress_view view = {.on_terminal = os_terminal_columns() > 0};
     stampede_train_options train = stampede_default_train_options();
     train.config = options->operand;
     train.from = options->from;
@@ -164,9 +161,7 @@ stampede_status command_train(cli_options *options, stampede_error *error) {
     train.stop = &stop_requested;
     train.ranks = options->ranks;
     is_silent = options->ranks.rank > 0;
-    const struct sigaction handler = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &handler, NULL);
-    sigaction(SIGTERM, &handler, NULL);
+    os_on_stop(on_signal, false);
 
     stampede_train_result result;
     const stampede_status status = stampede_train(&train, &result, error);

@@ -1,46 +1,24 @@
 #include "host/device/compiler.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
 #include "host/device/opencl.h"
-
-extern char **environ;
 
 enum {
     MAX_ARGUMENTS = 64,
     MOST_KEPT = 1024, // products in the cache, of some tens of KB each
 };
 
-bool compiler_exists(const char *compiler) {
-    if (strchr(compiler, '/'))
-        return access(compiler, X_OK) == 0;
-    for (const char *rest = getenv("PATH"); rest && *rest; rest += *rest == ':') {
-        char path[PATH_MAX];
-        const int length = (int)strcspn(rest, ":");
-        format_into(path, sizeof path, "%.*s/%s", length, rest, compiler);
-        if (access(path, X_OK) == 0)
-            return true;
-        rest += length;
-    }
-    return false;
-}
-
 static stampede_status make_folder(compiler_job *job, stampede_error *error) {
-    char cache[PATH_MAX];
+    char cache[OS_PATH_SIZE];
     const bool cached = cache_folder(cache, sizeof cache);
     format_into(job->folder, sizeof job->folder, "%s/twin-XXXXXX", cached ? cache : ".");
-    if (!mkdtemp(job->folder))
+    if (!os_make_unique_folder(job->folder))
         return FAILED(error,
                       "%s: cannot make a folder to compile in (%s). Point TMPDIR at one that "
                       "you can write.",
@@ -61,33 +39,22 @@ stampede_status compiler_run(compiler_job *job, const char *compiler, const char
         for (const char *const *flag = *flags; *flag && count < MAX_ARGUMENTS; flag++)
             arguments[count++] = *flag;
     }
-    posix_spawn_file_actions_t redirection;
-    posix_spawn_file_actions_init(&redirection);
-    posix_spawn_file_actions_addopen(&redirection, STDERR_FILENO, job->log_file,
-                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    pid_t child;
-    job->start_errno =
-        posix_spawnp(&child, compiler, &redirection, NULL, (char *const *)arguments, environ);
-    posix_spawn_file_actions_destroy(&redirection);
+    os_process child;
+    job->start_errno = os_process_start(&child, arguments, false, job->log_file) ? 0 : errno;
     if (job->start_errno != 0)
         return STAMPEDE_OK;
-    int result = 0;
-    while (waitpid(child, &result, 0) < 0 && errno == EINTR)
-        ;
-    if (!WIFEXITED(result))
-        return FAILED(error, "%s: the compiler was stopped by signal %d. Run the command again.",
-                      compiler, WTERMSIG(result));
-    job->succeeded = WEXITSTATUS(result) == 0;
+    os_process_wait(&child, OS_FOREVER);
+    if (child.crash)
+        return FAILED(error,
+                      "%s: the compiler was stopped by a signal (%s). Run the command again.",
+                      compiler, child.crash);
+    job->succeeded = child.exit_status == 0;
     return file_read(job->log_file, MEBIBYTES(256), &job->log, error);
 }
 
 void compiler_finish(compiler_job *job) {
-    if (job->source[0]) {
-        unlink(job->source);
-        unlink(job->product);
-        unlink(job->log_file);
-        rmdir(job->folder);
-    }
+    if (job->source[0])
+        os_remove_folder(job->folder);
     text_destroy(&job->log);
     memset(job, 0, sizeof *job);
 }
@@ -110,8 +77,8 @@ static bool digest_compiler(const char *compiler, uint64_t *digest) {
 }
 
 bool compiler_cache_path(const char *compiler, const char *source, const char *const *const *flags,
-                         char path[PATH_MAX]) {
-    char cache[PATH_MAX];
+                         char path[OS_PATH_SIZE]) {
+    char cache[OS_PATH_SIZE];
     uint64_t digest;
     if (!cache_folder(cache, sizeof cache) || !digest_compiler(compiler, &digest))
         return false;
@@ -120,43 +87,32 @@ bool compiler_cache_path(const char *compiler, const char *source, const char *c
             digest = digest_add(digest, *flag, strlen(*flag));
     }
     digest = digest_add(digest, source, strlen(source));
-    format_into(path, PATH_MAX, "%s/compiled", cache);
-    if (!private_folder(path))
+    format_into(path, OS_PATH_SIZE, "%s/compiled", cache);
+    if (!os_make_private_folder(path))
         return false;
-    format_into(path, PATH_MAX, "%s/compiled/%s", cache, show_digest(digest).chars);
+    format_into(path, OS_PATH_SIZE, "%s/compiled/%s", cache, show_digest(digest).chars);
     return true;
 }
 
 // Each edit of a task adds a product, so in a full cache each removes the oldest.
 static void make_room(const char *path) {
-    char name[PATH_MAX];
-    format_into(name, sizeof name, "%.*s", (int)(path_name(path) - path), path);
-    DIR *folder = opendir(name);
-    if (!folder)
-        return;
+    char folder[OS_PATH_SIZE], oldest[OS_PATH_SIZE];
+    format_into(folder, sizeof folder, "%.*s", (int)(path_name(path) - path), path);
     int count = 0;
-    time_t oldest = 0;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        struct stat facts;
-        if (entry->d_name[0] == '.' || fstatat(dirfd(folder), entry->d_name, &facts, 0) != 0)
-            continue;
-        if (count++ == 0 || facts.st_mtime < oldest) {
-            oldest = facts.st_mtime;
-            format_into(name, sizeof name, "%s", entry->d_name);
+    int64_t oldest_ns = 0;
+    for (os_listing each = {folder}; os_list_next(&each);) {
+        const int64_t written_ns = os_facts(each.path).written_ns;
+        if (count++ == 0 || written_ns < oldest_ns) {
+            oldest_ns = written_ns;
+            format_into(oldest, sizeof oldest, "%s", each.path);
         }
     }
     if (count >= MOST_KEPT)
-        unlinkat(dirfd(folder), name, 0);
-    closedir(folder);
+        os_remove_file(oldest);
 }
 
 // The job's folder is in the cache too, so the product appears whole, whoever else is making it.
 void compiler_keep(const compiler_job *job, const char *path) {
-    const int file = open(job->product, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return;
     make_room(path);
-    if (fsync(file) == 0)
-        rename(job->product, path);
-    close(file);
+    os_replace_file(job->product, path);
 }

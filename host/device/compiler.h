@@ -4,6 +4,7 @@
 
 #include <limits.h>
 
+#include "host/base/os.h"
 #include "host/base/text.h"
 
 // Starts as {0}.
@@ -11,13 +12,12 @@ typedef struct {
     const char *ending; // of the source's file; null for ".c"
     int start_errno;    // not 0 if the compiler could not be started
     bool succeeded;
-    text log;               // what it wrote to stderr
-    char product[PATH_MAX]; // the file that it made, until compiler_finish
-    char folder[PATH_MAX], source[PATH_MAX], log_file[PATH_MAX];
+    text log;                   // what it wrote to stderr
+    char product[OS_PATH_SIZE]; // the file that it made, until compiler_finish
+    char folder[OS_PATH_SIZE], source[OS_PATH_SIZE], log_file[OS_PATH_SIZE];
 } compiler_job;
 
-// Whether it is a program's path, or the name of one on $PATH.
-bool compiler_exists(const char *compiler);
+#define compiler_exists os_program_exists
 
 // `flags` is a null-ended list of null-ended lists. They follow the source's name.
 stampede_status compiler_run(compiler_job *job, const char *compiler, const char *source,
@@ -28,7 +28,7 @@ void compiler_finish(compiler_job *job);
 // Where the user's cache keeps the product of this source, compiler, flags and CPU. It may not be
 // there yet. Gives false if nothing can be kept.
 bool compiler_cache_path(const char *compiler, const char *source, const char *const *const *flags,
-                         char path[PATH_MAX]);
+                         char path[OS_PATH_SIZE]);
 // Moves the job's product there. The cache only saves time, so its faults are not reported.
 void compiler_keep(const compiler_job *job, const char *path);
 

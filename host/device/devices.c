@@ -1,26 +1,18 @@
 // Lists the OpenCL devices, after working around what their drivers do to a process.
 #include <CL/cl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-#include <unistd.h>
 
 #include "host/base/file.h"
 #include "host/device/opencl.h"
-#include "host/device/signals.h"
 
 static bool usable_folder(const char *path) {
-    char probe[PATH_MAX];
+    char probe[OS_PATH_SIZE];
     stampede_error ignored;
     format_into(probe, sizeof probe, "%s/probe-XXXXXX", path);
-    const int file = folder_make(path, &ignored) == STAMPEDE_OK ? mkstemp(probe) : -1;
-    if (file < 0)
+    if (folder_make(path, &ignored) != STAMPEDE_OK || !os_make_unique_folder(probe))
         return false;
-    close(file);
-    unlink(probe);
+    os_remove_folder(probe);
     return true;
 }
 
@@ -36,28 +28,19 @@ static bool home_cache_folder(char *path, size_t size) {
     return usable_folder(path);
 }
 
-bool private_folder(const char *path) {
-    mkdir(path, 0700);
-    struct stat facts;
-    return lstat(path, &facts) == 0 && S_ISDIR(facts.st_mode) && facts.st_uid == getuid() &&
-           (facts.st_mode & 077) == 0;
-}
-
 bool cache_folder(char *path, size_t size) {
     if (home_cache_folder(path, size))
         return true;
     // PoCL loads code from its cache, so a folder in a shared place must be ours alone.
     const char *temporary = getenv("TMPDIR");
     format_into(path, size, "%s/stampede-cache-%u", temporary && temporary[0] ? temporary : "/tmp",
-                (unsigned)getuid());
-    return private_folder(path) && usable_folder(path);
+                os_user_number());
+    return os_make_private_folder(path) && usable_folder(path);
 }
 
 stampede_status cache_check_room(stampede_error *error) {
-    char folder[PATH_MAX];
-    struct statvfs disk;
-    if (cache_folder(folder, sizeof folder) && statvfs(folder, &disk) == 0 && disk.f_blocks > 0 &&
-        disk.f_bavail * disk.f_frsize < MEBIBYTES(1))
+    char folder[OS_PATH_SIZE];
+    if (cache_folder(folder, sizeof folder) && os_disk_room(folder) < MEBIBYTES(1))
         return FAILED(error,
                       "%s: this disk is too full to compile on. Make room, or point "
                       "XDG_CACHE_HOME at another.",
@@ -67,16 +50,16 @@ stampede_status cache_check_room(stampede_error *error) {
 
 static void prepare_drivers(int threads) {
     // Otherwise PoCL hides integer division by zero in the whole process.
-    setenv("POCL_SIGFPE_HANDLER", "0", 0);
+    os_set_variable("POCL_SIGFPE_HANDLER", "0", false);
     // PoCL offers no device when it cannot write its cache.
-    char folder[PATH_MAX];
+    char folder[OS_PATH_SIZE];
     if (!getenv("POCL_CACHE_DIR") && !home_cache_folder(folder, sizeof folder) &&
         cache_folder(folder, sizeof folder))
-        setenv("POCL_CACHE_DIR", folder, 0);
+        os_set_variable("POCL_CACHE_DIR", folder, false);
     if (threads > 0) {
         const number_text count = show_double(threads);
-        setenv("POCL_MAX_PTHREAD_COUNT", count.chars, 1);
-        setenv("POCL_CPU_MAX_CU_COUNT", count.chars, 1); // its name from PoCL 4 on
+        os_set_variable("POCL_MAX_PTHREAD_COUNT", count.chars, true);
+        os_set_variable("POCL_CPU_MAX_CU_COUNT", count.chars, true); // its name from PoCL 4 on
     }
 }
 
@@ -143,20 +126,18 @@ static void list_devices(device_list *list) {
 
 stampede_status devices_find(device_list *list, int threads, stampede_error *error) {
     prepare_drivers(threads);
-    signal_handlers handlers;
-    signals_keep(&handlers);
+    os_enter_driver(false);
     list->count = 0;
     list_devices(list);
-    signals_restore(&handlers);
+    os_leave_driver();
 
     if (list->count > 0)
         return STAMPEDE_OK;
-    struct rlimit memory;
-    const bool limited = getrlimit(RLIMIT_AS, &memory) == 0 && memory.rlim_cur != RLIM_INFINITY;
-    return FAILED(error,
-                  "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to use "
-                  "the CPU (apt install pocl-opencl-icd), or pass --backend c.%s",
-                  limited ? " A driver may also fail to load under 'ulimit -v'." : "");
+    return FAILED(
+        error,
+        "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to use "
+        "the CPU (apt install pocl-opencl-icd), or pass --backend c.%s",
+        os_address_space_is_limited() ? " A driver may also fail to load under 'ulimit -v'." : "");
 }
 
 // Compute units cannot be compared between kinds of device, so the kind comes first.

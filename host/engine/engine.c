@@ -1,6 +1,5 @@
 #include "host/engine/engine.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 #include "host/base/file.h"
@@ -90,7 +89,7 @@ stampede_status engine_build(engine *self, const text *source, const char *suffi
     TRY(text_status(source, error));
     const char *copy = getenv("STAMPEDE_KERNEL_FILE");
     if (copy && copy[0]) {
-        char path[PATH_MAX];
+        char path[OS_PATH_SIZE];
         format_into(path, sizeof path, "%s%s", copy, suffix);
         TRY(file_replace_text(path, source, error));
     }

@@ -1,6 +1,5 @@
 #include "host/engine/self_test.h"
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -120,7 +119,7 @@ stampede_status self_test_run(backend *on, const char *prologue, bool time_lanes
 static bool cache_path(const device_facts *facts, char *path, size_t size) {
     source_text source = {0};
     stampede_error ignored;
-    char folder[PATH_MAX];
+    char folder[OS_PATH_SIZE];
     const bool found =
         probe_source(&source, &ignored) == STAMPEDE_OK && cache_folder(folder, sizeof folder);
     uint64_t digest = digest_add(source.digest, facts->name, strlen(facts->name));
@@ -137,7 +136,7 @@ static bool cache_path(const device_facts *facts, char *path, size_t size) {
 // so its faults are not reported.
 stampede_status self_test_cached(backend *on, bool time_lanes, self_test_result *result,
                                  stampede_error *error) {
-    char path[PATH_MAX];
+    char path[OS_PATH_SIZE];
     const bool cached = cache_path(&on->facts, path, sizeof path);
     stampede_error ignored;
     text note = {0};

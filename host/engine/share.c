@@ -1,6 +1,5 @@
 #include "host/engine/share.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "host/base/clock.h"
@@ -81,28 +80,16 @@ typedef struct {
     void *context;
     deal_part part;
     double *seconds;
-    pthread_t thread;
-    bool has_thread;
+    os_thread *thread;
     stampede_status status;
     stampede_error error;
 } errand;
 
-static void *run_errand(void *given) {
+static void run_errand(void *given) {
     errand *self = given;
     const double start = clock_seconds();
     self->status = self->work(self->context, self->part, &self->error);
     *self->seconds = clock_seconds() - start;
-    return NULL;
-}
-
-static bool start_thread(errand *self) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-    const bool started = pthread_create(&self->thread, &attributes, run_errand, self) == 0;
-    pthread_attr_destroy(&attributes);
-    return started;
 }
 
 stampede_status deal_run_untimed(deal *self, deal_work *work, void *context,
@@ -113,12 +100,13 @@ stampede_status deal_run_untimed(deal *self, deal_work *work, void *context,
         errand *each = &errands[i];
         *each = (errand){work, context, deal_part_of(self, i),
                          self->seconds + first_own_worker(device) + i};
-        each->has_thread = i > 0 && each->part.count > 0 && start_thread(each);
+        if (i > 0 && each->part.count > 0)
+            each->thread = os_thread_start(run_errand, each, THREAD_STACK_BYTES);
     }
     stampede_status status = STAMPEDE_OK;
     for (errand *each = errands; each < errands + device->device_count; each++) {
-        if (each->has_thread)
-            pthread_join(each->thread, NULL);
+        if (each->thread)
+            os_thread_join(each->thread);
         else if (each->part.count > 0)
             run_errand(each);
         if (each->status != STAMPEDE_OK &&

@@ -1,12 +1,9 @@
 #include "host/learners/experience.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
@@ -112,7 +109,7 @@ static stampede_status read_attempts(const experience *from, recollection *self,
     const stampede_status status = store_read(file, from->path, error);
     // What the store says of a broken seal is for controllers.
     if (status == STAMPEDE_BAD_INPUT &&
-        (file->is_newer || path_is_folder(from->path) || access(from->path, R_OK) != 0))
+        (file->is_newer || path_is_folder(from->path) || !os_may(from->path, OS_READ)))
         return status;
     if (status == STAMPEDE_BAD_INPUT ||
         (status == STAMPEDE_OK && !archive_find(file, GROUP, "layout")))
@@ -232,22 +229,20 @@ static stampede_status merge(const experience *self, const attempt *added, size_
 }
 
 // The lock is a file of its own, since each write puts a new file in the experience's place.
-static stampede_status take_turn(const char *path, arena *pool, int *lock, stampede_error *error) {
+static stampede_status take_turn(const char *path, arena *pool, os_lock *lock,
+                                 stampede_error *error) {
     const char *folder = path_folder(pool, path);
     const char *name = arena_format(pool, "%s.lock", path);
     if (!folder || !name)
         return NO_MEMORY(error);
     if (folder[0])
         TRY(folder_make(folder, error));
-    *lock = open(name, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (*lock < 0)
+    // On a file system without locks the file still stays whole, but may miss a run's attempts.
+    if (!os_lock_file(lock, name))
         return FAILED(error,
                       "%s: cannot write it (%s). The run is saved: mend that and resume it, or set "
                       "learner.experience_added to 0.",
                       name, strerror(errno));
-    // On a file system without locks the file still stays whole, but may miss a run's attempts.
-    while (flock(*lock, LOCK_EX) != 0 && errno == EINTR)
-        continue;
     return STAMPEDE_OK;
 }
 
@@ -255,12 +250,11 @@ stampede_status experience_add(const experience *self, const attempt *added, siz
                                stampede_error *error) {
     recollection held = {0};
     archive store = {0};
-    int lock = -1;
+    os_lock lock = {0};
     stampede_status status = take_turn(self->path, &store.pool, &lock, error);
     if (status == STAMPEDE_OK)
         status = merge(self, added, count, &held, &store, error);
-    if (lock >= 0)
-        close(lock);
+    os_unlock(&lock);
     archive_destroy(&store);
     recollection_destroy(&held);
     return status;

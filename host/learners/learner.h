@@ -32,7 +32,9 @@ typedef struct learner_kind learner_kind;
 typedef struct {
     arena pool;
     const learner_kind *kind;
-    const controller *brain;
+    union {
+        const controller *trainee, *brain;
+    };
     const char *where; // the config names it, for messages
     void *detail;      // the kind's own
 } learner;

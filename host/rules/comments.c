@@ -1,7 +1,6 @@
 // A rule base's comments are kept, so that a tuned or converted file still reads as its author's.
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "host/rules/syntax.h"
 
@@ -21,7 +20,7 @@ static stampede_status keep(comment_cutter *in, char *start, size_t length) {
         return NO_MEMORY(in->error);
     memset(start, ' ', length);
     words = trim(words);
-    const char *named = strncasecmp(words, "dialect:", 8) == 0 ? trim(words + 8) : NULL;
+    const char *named = starts_with_name(words, "dialect:", 8) ? trim(words + 8) : NULL;
     for (int i = 0; named && dialect_names[i]; i++) {
         if (!same_name(named, dialect_names[i]))
             continue;
@@ -67,7 +66,7 @@ static stampede_status cut_all(comment_cutter *in, char *content) {
             TRY(keep(in, at, strcspn(at, "\n")));
         } else if (strncmp(at, "/*", 2) == 0 || strncmp(at, "(*", 2) == 0) {
             TRY(cut_enclosed(in, &at));
-        } else if (in->alone && strncasecmp(at, "description:", 12) == 0) { // free text, in FLL
+        } else if (in->alone && starts_with_name(at, "description:", 12)) { // free text, in FLL
             at += strcspn(at, "#\n") - 1;
             in->alone = false;
         } else {

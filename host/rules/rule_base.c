@@ -1,6 +1,5 @@
 // Reading, copying and writing a rule base as a whole.
 #include <string.h>
-#include <strings.h>
 
 #include "host/base/file.h"
 #include "host/rules/syntax.h"
@@ -16,7 +15,7 @@ static bool is_fcl(const char *file, const char *content) {
                                          "OutputVariable"};
     content += strspn(content, " \t\r\n");
     for (int i = 0; i < COUNT_OF(starts); i++) {
-        if (strncasecmp(content, starts[i], strlen(starts[i])) == 0)
+        if (starts_with_name(content, starts[i], strlen(starts[i])))
             return i < 2;
     }
     return path_ends_with(file, ".fcl");

@@ -1,16 +1,15 @@
 #include "host/learners/evolution/overlap.h"
 
-#include <pthread.h>
+#include "host/base/os.h"
 
 typedef struct {
     const slice_breeder *breeder;
     size_t first, count;
 } slice;
 
-static void *make_slice(void *context) {
+static void make_slice(void *context) {
     const slice *own = context;
     own->breeder->breed(own->breeder->context, own->first, own->count);
-    return NULL;
 }
 
 stampede_status score_while_breeding(rollout *episodes, const rollout_request *request,
@@ -28,11 +27,10 @@ stampede_status score_while_breeding(rollout *episodes, const rollout_request *r
         next.first += next.count;
         const size_t left = request->individuals - next.first;
         next.count = left < size ? left : size;
-        pthread_t thread;
-        const bool beside = left > 0 && pthread_create(&thread, NULL, make_slice, &next) == 0;
+        os_thread *beside = left > 0 ? os_thread_start(make_slice, &next, 0) : NULL;
         const stampede_status status = rollout_score_all(episodes, &part, part_scores, error);
         if (beside)
-            pthread_join(thread, NULL);
+            os_thread_join(beside);
         else if (left > 0)
             make_slice(&next);
         TRY(status);
