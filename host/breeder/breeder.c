@@ -158,8 +158,9 @@ static stampede_status write_candidate(const round_state *self, const play_pool 
     archive out = {0};
     controller_save(&self->shipped, pool->genes + (size_t)place * (size_t)self->shipped.gene_count,
                     &out, "controller");
-    archive_copy_group(&self->shipped_file, "scenario/", &out);
-    const stampede_status status = ship_write(&out, path, error);
+    stampede_status status = ship_copy_world(&self->shipped_file, &out, error);
+    if (status == STAMPEDE_OK)
+        status = ship_write(&out, path, error);
     archive_destroy(&out);
     return status;
 }

@@ -4,6 +4,7 @@
 
 #include "host/base/file.h"
 #include "host/base/name_index.h"
+#include "host/config/paths.h"
 #include "host/config/yaml_tree.h"
 
 enum {
@@ -199,10 +200,41 @@ const char *config_where(const config_file *config, const char *section, const c
     return entry ? entry->where : config->name;
 }
 
-void config_write_settings(const config_file *config, text *out) {
+static stampede_status write_paths(arena *pool, const char *value, const char *folder, text *out,
+                                   stampede_error *error) {
+    const yaml_item *root;
+    TRY(yaml_read_option(pool, folder, value, &root, error));
+    const bool is_list = root->type == ITEM_LIST;
+    text_add(out, "%s", is_list ? "[" : "");
+    for (int i = 0; i < (is_list ? root->count : 1); i++) {
+        const yaml_item *item = is_list ? root->entries[i].value : root;
+        const char *path = config_path_from_folder(pool, folder, item->value);
+        if (!path)
+            return NO_MEMORY(error);
+        text_add(out, "%s", i > 0 ? ", " : "");
+        text_add_quoted(out, path);
+    }
+    text_add(out, "%s", is_list ? "]" : "");
+    return STAMPEDE_OK;
+}
+
+static void write_value(const config_setting *setting, const char *folder, text *out) {
+    arena pool = {0};
+    stampede_error ignored;
+    if (!folder || !setting->names_files)
+        text_add(out, "%s", setting->value);
+    else if (write_paths(&pool, setting->value, folder, out, &ignored) != STAMPEDE_OK)
+        out->failed = true;
+    text_add(out, "\n");
+    arena_destroy(&pool);
+}
+
+void config_write_settings(const config_file *config, const char *folder, text *out) {
     for (int i = 0; i < config->setting_count; i++) {
-        if (!strchr(config->settings[i].key, '.'))
-            text_add(out, "%s: %s\n", config->settings[i].key, config->settings[i].value);
+        if (strchr(config->settings[i].key, '.'))
+            continue;
+        text_add(out, "%s: ", config->settings[i].key);
+        write_value(&config->settings[i], folder, out);
     }
     // A section's keys are read together, so they lie together.
     const char *previous = "";
@@ -214,7 +246,8 @@ void config_write_settings(const config_file *config, text *out) {
         const int length = (int)(dot - setting->key);
         if (strncmp(previous, setting->key, (size_t)length + 1) != 0)
             text_add(out, "\n%.*s:\n", length, setting->key);
-        text_add(out, "  %s: %s\n", dot + 1, setting->value);
+        text_add(out, "  %s: ", dot + 1);
+        write_value(setting, folder, out);
         previous = setting->key;
     }
     for (const char *line = config->notes; line && *line;) {

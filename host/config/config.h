@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const char *key, *value;
     bool free_on_resume; // see KEY_FREE_ON_RESUME
+    bool names_files;    // by absolute paths
 } config_setting;
 
 // Starts as {0}. Everything that it hands out lives as long as it does.
@@ -55,7 +56,8 @@ const char *config_where(const config_file *config, const char *section, const c
 // What follows "section." in `key`, or null if the key is not in that section.
 const char *config_key_within(const char *key, const char *section);
 
-// Writes `settings` as YAML that reads back to the same values, and `notes` as comments.
-void config_write_settings(const config_file *config, text *out);
+// Writes `settings` as YAML that reads back to the same values, and `notes` as comments. Paths
+// start from `folder`, which must exist; if that is null they are absolute.
+void config_write_settings(const config_file *config, const char *folder, text *out);
 
 #endif

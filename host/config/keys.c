@@ -68,6 +68,7 @@ typedef struct {
     config_entry entry; // the config's, or one that holds the default
     text shown;         // its value as YAML
     stampede_error *error;
+    bool names_files;
 } key_reader;
 
 static bool takes_reals(const config_key *key) {
@@ -179,6 +180,7 @@ static stampede_status read_path(key_reader *reader, const char *value, const ch
     if (!path_exists(*out) && !(reader->key->flags & KEY_MAY_BE_NEW))
         return config_path_refuse(&reader->config->pool, entry, value, *out, reader->error);
     text_add_quoted(&reader->shown, absolute);
+    reader->names_files = true;
     return STAMPEDE_OK;
 }
 
@@ -249,7 +251,7 @@ static stampede_status add_setting(key_reader *reader) {
     ARENA_APPEND(&config->pool, config->settings, config->setting_count, added, reader->error);
     *added = (config_setting){reader->entry.key,
                               arena_format(&config->pool, "%s", text_string(&reader->shown)),
-                              (reader->key->flags & KEY_FREE_ON_RESUME) != 0};
+                              (reader->key->flags & KEY_FREE_ON_RESUME) != 0, reader->names_files};
     return added->value ? STAMPEDE_OK : NO_MEMORY(reader->error);
 }
 

@@ -61,3 +61,20 @@ const char *config_path_from_root(arena *pool, const char *path) {
     const char *absolute = folder ? path_absolute(pool, folder[0] ? folder : ".") : NULL;
     return !absolute || folder == path ? absolute : path_join(pool, absolute, path_name(path));
 }
+
+// It starts with a dot, so that it cannot pass for a built-in name.
+const char *config_path_from_folder(arena *pool, const char *folder, const char *absolute) {
+    const char *real = path_absolute(pool, folder);
+    const char *from = real ? path_join(pool, real, "") : NULL; // ends with a '/'
+    if (!from)
+        return NULL;
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == absolute[i]; i++)
+        shared = from[i] == '/' ? i + 1 : shared;
+    if (shared == 0)
+        return absolute; // on another drive
+    const char *way = arena_format(pool, "%s%s", from[shared] ? "" : "./", absolute + shared);
+    for (const char *at = from + shared; way && *at; at++)
+        way = *at == '/' ? arena_format(pool, "../%s", way) : way;
+    return way;
+}

@@ -324,3 +324,44 @@ const yaml_entry *yaml_find(const yaml_item *map, const char *key) {
     }
     return NULL;
 }
+
+// Adds a stretch in which every '#' starts a comment. A line with nothing else on it goes too.
+static void add_uncommented(const char *at, const char *end, text *out) {
+    for (const char *mark; (mark = memchr(at, '#', (size_t)(end - at)));) {
+        text_add_bytes(out, at, (size_t)(mark - at));
+        while (out->length > 0 && strchr(" \t", out->chars[out->length - 1]))
+            out->chars[--out->length] = '\0';
+        const bool alone = out->length == 0 || out->chars[out->length - 1] == '\n';
+        const char *line_end = memchr(mark, '\n', (size_t)(end - mark));
+        at = line_end ? line_end + alone : end;
+    }
+    text_add_bytes(out, at, (size_t)(end - at));
+}
+
+void yaml_drop_comments(const char *content, text *out) {
+    tree_reader self = {.content = content};
+    if (!yaml_parser_initialize(&self.parser)) {
+        out->failed = true;
+        return;
+    }
+    yaml_parser_set_input_string(&self.parser, (const unsigned char *)content, strlen(content));
+    yaml_parser_set_encoding(&self.parser, YAML_UTF8_ENCODING);
+    const char *done = content;
+    for (bool more = true; more;) {
+        yaml_token_t found;
+        out->failed |= !yaml_parser_scan(&self.parser, &found);
+        more = !out->failed && found.type != YAML_STREAM_END_TOKEN;
+        if (more && (found.type == YAML_SCALAR_TOKEN || found.type == YAML_TAG_TOKEN)) {
+            const char *start = content + offset_of(&self, found.start_mark);
+            const char *end = content + offset_of(&self, found.end_mark);
+            if (*start == '|' || *start == '>') // a block's heading may have a comment
+                start += strcspn(start, "\n");
+            add_uncommented(done, start, out);
+            text_add_bytes(out, start, (size_t)(end - start));
+            done = end;
+        }
+        yaml_token_delete(&found);
+    }
+    add_uncommented(done, done + strlen(done), out);
+    yaml_parser_delete(&self.parser);
+}

@@ -56,6 +56,8 @@ stampede_status yaml_read_tree(arena *pool, const char *name, const char *conten
 // The same for a command line's value, whose messages give no line.
 stampede_status yaml_read_option(arena *pool, const char *name, const char *content,
                                  const yaml_item **root, stampede_error *error);
+// Adds valid YAML to `out` without its comments.
+void yaml_drop_comments(const char *content, text *out);
 // Whether the word needs quotes to count as a value.
 bool yaml_means_null(const char *plain);
 // Ignores letter case. Gives null for a key that is absent or left empty.

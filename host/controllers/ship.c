@@ -6,6 +6,7 @@
 
 #define PROGRAM "controller/program"
 #define ANSWERS "controller/answers"
+#define OPPONENT "scenario/opponent_"
 
 // From the controller, and from its parts.
 static void drop_folder(archive *store, const char *folder) {
@@ -115,4 +116,35 @@ stampede_status ship_to_runtime(const controller *brain, const char *const *sens
         stampede_model_order(&(*loaded)->senses, senses, "sense", &in);
     archive_destroy(&store);
     return in.status;
+}
+
+// Unlike controller_save, it leaves an archive that borrows nothing.
+static stampede_status save_afresh(const archive *from, const char *group, archive *to,
+                                   stampede_error *error) {
+    controller loaded = {0};
+    const stampede_status status = controller_load(&loaded, from, group, error);
+    const int first = to->count;
+    if (status == STAMPEDE_OK)
+        controller_save(&loaded, loaded.genes, to, group);
+    for (named_array *array = to->arrays + first; array < to->arrays + to->count; array++) {
+        array->data = arena_copy(&to->pool, array->data ? array->data : "", array_bytes(array));
+        to->failed |= !array->data;
+    }
+    controller_destroy(&loaded);
+    return status;
+}
+
+stampede_status ship_copy_world(const archive *from, archive *to, stampede_error *error) {
+    for (const named_array *array = from->arrays; array < from->arrays + from->count; array++) {
+        const char *name = array->name;
+        if (strstr(name, OPPONENT) != name) {
+            if (strstr(name, "scenario/") == name)
+                archive_add_array(to, "", *array);
+            continue;
+        }
+        const char *rest = strchr(name + strlen(OPPONENT), '/');
+        if (rest && strcmp(rest, "/kind") == 0)
+            TRY(save_afresh(from, archive_group(to, "%.*s", (int)(rest - name), name), to, error));
+    }
+    return to->failed ? NO_MEMORY(error) : STAMPEDE_OK;
 }

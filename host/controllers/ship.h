@@ -11,6 +11,9 @@
 stampede_status ship_prepare(archive *store, stampede_error *error);
 // The same, and then writes the file.
 stampede_status ship_write(archive *store, const char *path, stampede_error *error);
+// Adds the world of a controller file, which must outlive `to`. Opponents are saved afresh, since
+// older files hold their comments and paths.
+stampede_status ship_copy_world(const archive *from, archive *to, stampede_error *error);
 
 // Gives the controller as a game has it, with no file. `senses` is as in stampede_load_options.
 stampede_status ship_to_runtime(const controller *brain, const char *const *senses,

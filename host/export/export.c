@@ -125,6 +125,7 @@ static stampede_status write_rules(subject *source, const export_options *option
     if (brain->kind != &fuzzy_kind)
         return BAD_INPUT(error, "%s: this controller is of the kind %s, and has no rules. Use .h5.",
                          options->controller, brain->kind->name);
+    subject_take_source(source, options->controller);
     rule_base base;
     TRY(fuzzy_rule_base(brain, &source->file.pool, &base, error));
     TRY(rule_base_convert(&source->file.pool, &base, to_fcl,
@@ -153,6 +154,7 @@ static stampede_status write_states(subject *source, const export_options *optio
                                     stampede_error *error) {
     TRY(check_unsealed(options, error));
     TRY(open_source(source, options, error));
+    subject_take_source(source, options->controller);
     return export_behaviour(&source->brain, options, error);
 }
 
@@ -200,7 +202,7 @@ static stampede_status write_controller(subject *source, archive *out,
     if (new_world) {
         scenario_save(&source->plan.world, out);
     } else {
-        archive_copy_group(&source->file, "scenario/", out);
+        TRY(ship_copy_world(&source->file, out, error));
         archive_copy_group(&source->file, "champion/", out);
     }
     return ship_write(out, options->output, error);

@@ -117,14 +117,29 @@ static json_t *summary_of(const controller *brain) {
     return summary;
 }
 
+// A page gets passed on, so it shows what a controller file would hold: no comments, and no paths.
+static stampede_status put_text(const controller *brain, diagram *drawn, json_t *out,
+                                stampede_error *error) {
+    archive store = {.name = brain->name};
+    controller plain = {0};
+    controller_save(brain, brain->genes, &store, "controller");
+    stampede_status status =
+        store.failed ? NO_MEMORY(error) : controller_load(&plain, &store, "controller", error);
+    if (status == STAMPEDE_OK)
+        status = json_put(out, "summary", summary_of(&plain), error);
+    if (status == STAMPEDE_OK && plain.kind->draw)
+        status = put_diagram(&plain, drawn, out, error);
+    controller_destroy(&plain);
+    archive_destroy(&store);
+    return status;
+}
+
 static stampede_status describe(champion_writer *self, diagram *drawn, json_t *out) {
     static const char *const roles[] = {"best", "typical", "worst"};
     const champion_request *request = self->request;
     const controller *brain = &request->run->brain;
     TRY(json_put(out, "replays", self->replays, self->error));
-    TRY(json_put(out, "summary", summary_of(brain), self->error));
-    if (brain->kind->draw)
-        TRY(put_diagram(brain, drawn, out, self->error));
+    TRY(put_text(brain, drawn, out, self->error));
     if (self->rules)
         TRY(rules_open(self->rules, request->run, self->error));
     TRY(replayer_create(request->device, self->world, brain, true, &self->player, self->error));

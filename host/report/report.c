@@ -4,12 +4,17 @@
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
+#include "host/config/paths.h"
 #include "host/report/baseline.h"
 #include "host/report/champion.h"
 #include "host/report/page.h"
 #include "host/report/scores.h"
 #include "host/report/training.h"
 #include "host/train/notice.h"
+
+enum {
+    MOST_NAME_PARTS = 16
+};
 
 // One run, from when it is opened until it is on the page. It must not move.
 typedef struct {
@@ -32,28 +37,30 @@ typedef struct {
     stampede_error *error;
 } reporter;
 
-// A run goes by the last part of its path, unless another has the same.
-static const char *short_name(arena *pool, const char *path) {
-    size_t length = strlen(path);
-    while (length > 1 && path[length - 1] == '/')
-        length--;
-    const char *trimmed = arena_copy(pool, path, length);
-    const char *name = trimmed ? path_name(trimmed) : path;
-    if (strspn(name, ".") < strlen(name))
-        return name;
-    const char *whole = path_absolute(pool, path);
-    return whole ? path_name(whole) : path;
+// The last `count` parts of a path, or as many as it has.
+static const char *last_parts(arena *pool, const char *path, int count) {
+    const char *whole = config_path_from_root(pool, path);
+    if (!whole)
+        return "";
+    const char *start = whole + strlen(whole);
+    while (start > whole && (start[-1] != '/' || --count > 0))
+        start--;
+    return start;
 }
 
+// A page gets passed on, so it has only as much of a run's path as tells it from the others.
 static const char *name_run(reporter *self, int index) {
     const report_options *options = self->options;
-    const char *name = short_name(&self->pool, options->runs[index]);
-    for (int other = 0; other < options->run_count; other++) {
-        if (!path_same_file(options->runs[other], options->runs[index]) &&
-            strcmp(short_name(&self->pool, options->runs[other]), name) == 0)
-            return options->runs[index];
+    const char *path = options->runs[index];
+    int count = 1;
+    for (int i = 0; i < options->run_count; i++) {
+        const char *other = options->runs[i];
+        while (!path_same_file(other, path) && count < MOST_NAME_PARTS &&
+               strcmp(last_parts(&self->pool, other, count),
+                      last_parts(&self->pool, path, count)) == 0)
+            count++;
     }
-    return name;
+    return last_parts(&self->pool, path, count);
 }
 
 // A baseline that the user names serves the runs whose task it fits.
@@ -63,7 +70,7 @@ static stampede_status find_baseline(reporter *self, report_run *run) {
         return baseline_choose(&run->beside, run->path, &run->judged, self->error);
     if (baseline_open(&run->beside, path, &run->judged, &self->misfit) == STAMPEDE_OK) {
         self->baseline_fits = true;
-        run->beside.name = short_name(&self->pool, path);
+        run->beside.name = last_parts(&self->pool, path, 1);
         return STAMPEDE_OK;
     }
     baseline_destroy(&run->beside);

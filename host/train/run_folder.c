@@ -103,7 +103,7 @@ static stampede_status write_config(const run_folder *self, const config_file *c
                                     stampede_error *error) {
     text yaml = {0};
     text_add(&yaml, RUN_MARK);
-    config_write_settings(config, &yaml);
+    config_write_settings(config, self->path, &yaml);
     const stampede_status status = file_replace_text(self->config, &yaml, error);
     text_destroy(&yaml);
     return status;

@@ -1,6 +1,9 @@
 #include "host/train/subject.h"
 
+#include <string.h>
+
 #include "host/base/file.h"
+#include "host/controllers/meaning.h"
 #include "host/controllers/open.h"
 
 // Only a run's config knows where a user's task file is. All else comes from the controller file,
@@ -73,7 +76,30 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     return note_other_task(self, path, error);
 }
 
+void subject_take_source(subject *self, const char *path) {
+    const controller *stored = &self->brain;
+    const task_ports ports = {stored->senses, stored->actions, stored->tick_seconds};
+    const char *folder = path_is_folder(path) ? path : path_folder(&self->run.pool, path);
+    const char *config = folder ? path_join(&self->run.pool, folder, "config.yaml") : NULL;
+    controller source = {0};
+    stampede_error ignored;
+    if (config && archive_find(&self->file, "champion", "learner") &&
+        config_read(&self->run, config, &ignored) == STAMPEDE_OK &&
+        controller_create(&source, &self->run, &ports, &ignored) == STAMPEDE_OK &&
+        source.kind == stored->kind && source.gene_count == stored->gene_count &&
+        controller_genes_are_legal(&source, stored->genes) &&
+        controller_meaning(&source, stored->genes) == controller_meaning(stored, stored->genes)) {
+        memcpy(source.genes, stored->genes, (size_t)source.gene_count * sizeof *source.genes);
+        self->stored = self->brain; // the source may borrow from its ports
+        self->brain = source;
+    } else {
+        controller_destroy(&source);
+    }
+}
+
 void subject_close(subject *self) {
+    config_destroy(&self->run);
+    controller_destroy(&self->stored);
     experiment_destroy(&self->plan);
     controller_destroy(&self->brain);
     archive_destroy(&self->file);

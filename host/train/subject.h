@@ -10,6 +10,9 @@ typedef struct {
     archive file;        // empty for a rule base
     controller brain;
     experiment plan;
+    // For subject_take_source.
+    config_file run;
+    controller stored;
 } subject;
 
 // The world is `config`'s if that is not null, else the one that the controller was trained in.
@@ -19,6 +22,9 @@ stampede_status subject_open(subject *self, const char *path, const char *config
 // Fills self->plan from the world that self->file holds. A user's task needs its run `folder`.
 stampede_status subject_take_stored_world(subject *self, const char *folder,
                                           const char *const *settings, stampede_error *error);
+// A controller file holds no comments. If `path` is a run or its champion, and the file that the
+// run started from still makes that controller, this reads self->brain from there instead.
+void subject_take_source(subject *self, const char *path);
 void subject_close(subject *self);
 
 #endif

@@ -20,7 +20,7 @@ static stampede_status digest_of_start(const experiment *plan, const run_state *
     TRY(checkpoint_digest(plan, state, digest, error));
     archive store = {0};
     text settings = {0};
-    config_write_settings(&plan->config, &settings);
+    config_write_settings(&plan->config, NULL, &settings);
     archive_add_built_text(&store, "run", "settings", &settings);
     scenario_save(&plan->world, &store);
     if (plan->brain.genes_are_set)

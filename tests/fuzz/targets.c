@@ -286,7 +286,7 @@ static bool read_config(const char *file) {
         scenario_save(&plan->world, &store);
         archive_destroy(&store);
         use_controller(&plan->brain);
-        config_write_settings(&plan->config, &first);
+        config_write_settings(&plan->config, NULL, &first);
     }
     free_experiment(plan);
     if (!read)
@@ -295,7 +295,7 @@ static bool read_config(const char *file) {
     harness_write("resolved.yaml", first.chars, first.length);
     plan = new_experiment();
     MUST(experiment_read(plan, "resolved.yaml", NULL, error));
-    config_write_settings(&plan->config, &second);
+    config_write_settings(&plan->config, NULL, &second);
     require_same(&first, &second);
     free_experiment(plan);
     text_destroy(&first);

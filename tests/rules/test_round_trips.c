@@ -261,7 +261,7 @@ static void check_config(const settings *given, const char *section) {
     for (int i = 0; i < got.names.count; i++)
         assert_string_equal(got.names.values[i], given->names.values[i]);
     assert_true(path_same_file(got.file, given->file));
-    config_write_settings(&config, &out);
+    config_write_settings(&config, NULL, &out);
     config_destroy(&config);
 }
 

@@ -8,7 +8,7 @@ static stampede_status resolve_file(const char *const *settings, text *out) {
     experiment *plan = calloc(1, sizeof *plan);
     const stampede_status status = experiment_read(plan, "c.yaml", settings, &last_error);
     if (out)
-        config_write_settings(&plan->config, out);
+        config_write_settings(&plan->config, NULL, out);
     experiment_destroy(plan);
     free(plan);
     return status;
@@ -160,7 +160,7 @@ static void paths_lead_from_the_config_wherever_it_is_named(void **state) {
             experiment *plan = calloc(1, sizeof *plan);
             text resolved = {0};
             assert_ok(experiment_read(plan, *path, overridden ? option : NULL, &last_error));
-            config_write_settings(&plan->config, &resolved);
+            config_write_settings(&plan->config, NULL, &resolved);
             assert_non_null(strstr(resolved.chars, "/mes jeux/r\xc3\xa8gles/a #2.fll\"]"));
             text_destroy(&resolved);
             experiment_destroy(plan);

@@ -1,7 +1,7 @@
 // The files that a behaviour is made of, on disk and in a controller file.
 //
 // There each YAML text is a dataset "source_N", and each other controller a group "part_N". For
-// each `use` or `rules` in a text, "uses_N" has a line "KEY DATASET PATH". A behaviour that another
+// each `use` or `rules` in a text, "uses_N" has a line "KEY DATASET NAME". A behaviour that another
 // uses becomes part of it, so a part is never a behaviour.
 #include "host/base/file.h"
 #include "host/controllers/behaviour/reader.h"
@@ -265,16 +265,56 @@ stampede_status files_open(behaviour_reader *in, const yaml_entry *entry, int *f
 
 // ---- Saving
 
+static const char *last_part(arena *pool, const char *path) {
+    size_t end = strlen(path);
+    while (end > 0 && strchr("/\\", path[end - 1]))
+        end--;
+    size_t start = end;
+    while (start > 0 && !strchr("/\\:", path[start - 1]))
+        start--;
+    return start < end ? arena_copy(pool, path + start, end - start) : "root";
+}
+
+// A controller file gets passed on, so it calls the files that a text uses by their names alone.
+// Fills `names` by file, or gives false if memory runs out.
+static bool name_uses(arena *pool, const behaviour_file *file, const char **names) {
+    for (const file_use *use = file->uses; use && use < file->uses + file->use_count; use++) {
+        const char *name = names[use->file] ? NULL : last_part(pool, use->path);
+        for (int i = 0; name && file->uses + i < use; i++) {
+            const file_use *other = &file->uses[i];
+            if (strcmp(other->path, use->path) == 0) {
+                name = names[other->file];
+                break;
+            }
+            if (strcmp(names[other->file], name) == 0) {
+                name = arena_format(pool, "%d-%s", use->file, name);
+                i = -1;
+            }
+        }
+        names[use->file] = name ? name : names[use->file];
+        if (!names[use->file])
+            return false;
+    }
+    return true;
+}
+
 static void save_source(const behaviour *own, int index, const float *genes, archive *store,
                         const char *group) {
     const behaviour_file *file = &own->files[index];
-    text words = {0};
-    behaviour_write(own, index, (text_span){0, strlen(file->content)}, genes, NULL, &words);
+    const char *names[MAX_BEHAVIOUR_FILES] = {0};
+    if (!name_uses(&store->pool, file, names)) {
+        store->failed = true;
+        return;
+    }
+    text commented = {0};
+    behaviour_write(own, index, (text_span){0, strlen(file->content)}, genes, names, &commented);
+    text words = {.failed = commented.failed};
+    yaml_drop_comments(text_string(&commented), &words);
+    text_destroy(&commented);
     archive_add_built_text(store, group, file->dataset, &words);
     words = (text){0};
-    for (int i = 0; i < file->use_count; i++)
-        text_add(&words, "%s %s %s\n", file->uses[i].key, own->files[file->uses[i].file].dataset,
-                 file->uses[i].path);
+    for (const file_use *use = file->uses; use && use < file->uses + file->use_count; use++)
+        text_add(&words, "%s %s %s\n", use->key, own->files[use->file].dataset, names[use->file]);
     if (file->use_count > 0)
         archive_add_built_text(
             store, group, archive_group(store, "uses_%s", file->dataset + strlen(SOURCE)), &words);

@@ -189,13 +189,21 @@ static stampede_status create(controller *self, const config_file *config, const
     return status;
 }
 
-static void write_tuned(const fuzzy *own, const float *genes, bool with_changes, text *out) {
+typedef enum {
+    NO_COMMENTS,
+    OWN_COMMENTS,
+    COMMENTS_AND_CHANGES,
+} wording;
+
+static void write_tuned(const fuzzy *own, const float *genes, wording words, text *out) {
     arena pool = {0};
     rule_base tuned;
     stampede_error ignored;
     if (fuzzy_apply(&pool, &own->start, &own->genes, genes, &tuned, &ignored) == STAMPEDE_OK) {
+        if (words == NO_COMMENTS)
+            fuzzy_drop_comments(&tuned);
         rule_base_write(&tuned, out);
-        if (with_changes)
+        if (words == COMMENTS_AND_CHANGES)
             fuzzy_describe_changes(&own->start, &tuned, own->choices.grid || own->choices.combs,
                                    out);
     } else {
@@ -208,14 +216,16 @@ static void write_tuned(const fuzzy *own, const float *genes, bool with_changes,
 static void save(const controller *self, const float *genes, archive *store, const char *group) {
     const fuzzy *own = self->detail;
     text words = {0};
-    write_tuned(own, genes, false, &words);
+    write_tuned(own, genes, NO_COMMENTS, &words);
     archive_add_built_text(store, group, "rule_base", &words);
     if (own->start.is_fcl)
         archive_add_text(store, group, "dialect", dialect_names[own->start.dialect]);
     if (!own->was_tuned)
         return;
     group = archive_group(store, "%s/tuning", group);
-    archive_add_text(store, group, "start", own->content);
+    words = (text){0};
+    fuzzy_write_uncommented(&own->start, own->content, &words);
+    archive_add_built_text(store, group, "start", &words);
     archive_add_text(store, group, "rules",
                      own->choices.grid    ? "grid"
                      : own->choices.combs ? "combs"
@@ -263,7 +273,7 @@ static stampede_status load_tuning(controller *self, const archive *store, const
         return archive_refuse(store, group, "genes", "is out of range", error);
     memcpy(self->genes, genes.data, (size_t)self->gene_count * sizeof(float));
     text again = {0};
-    write_tuned(own, self->genes, false, &again);
+    write_tuned(own, self->genes, OWN_COMMENTS, &again);
     own->was_tuned = !again.failed && strcmp(text_string(&again), tuned) == 0;
     text_destroy(&again);
     return own->was_tuned ? STAMPEDE_OK : archive_refuse(store, group, "genes", "is stale", error);
@@ -325,7 +335,8 @@ static void emit(const controller *self, const float *known, text *out) {
 
 static void describe(const controller *self, text *out) {
     const fuzzy *own = self->detail;
-    write_tuned(own, self->genes, own->was_tuned && !own->trains, out);
+    write_tuned(own, self->genes,
+                own->was_tuned && !own->trains ? COMMENTS_AND_CHANGES : OWN_COMMENTS, out);
 }
 
 static stampede_status adopt(controller *self, const controller *earlier, text *notes,

@@ -48,6 +48,11 @@ stampede_status fuzzy_adopt_genes(arena *pool, const rule_base *start, const fuz
                                   const rule_base *before, float *genes, text *notes,
                                   stampede_error *error);
 
+// locks.c: these drop every comment, but leave "locked" where one marks a lock. `content` is the
+// text that `base` was read from.
+void fuzzy_drop_comments(rule_base *base);
+void fuzzy_write_uncommented(const rule_base *base, const char *content, text *out);
+
 // changes.c: says in comments how `tuned` differs from `start`.
 void fuzzy_describe_changes(const rule_base *start, const rule_base *tuned, bool random_start,
                             text *out);

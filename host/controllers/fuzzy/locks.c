@@ -1,11 +1,12 @@
 // Which rules and sets training must leave alone: those that the config names, and those that a
-// comment marks.
+// comment marks. Those marks are the only comments that a controller file keeps.
 #include <string.h>
 #include <strings.h>
 
 #include "host/base/name_index.h"
 #include "host/base/suggest.h"
 #include "host/controllers/fuzzy/genes.h"
+#include "host/rules/syntax.h"
 
 enum {
     NAME_SIZE = 2 * MAX_FUZZY_NAME + 2,
@@ -131,4 +132,58 @@ void fuzzy_lock_sets(const tuning_choices *choices, const fuzzy_variable *variab
     }
     for (int term = 0; term < variable->term_count; term++)
         locked[term] |= all || is_marked(&variable->terms[term].place);
+}
+
+// `locked` is null, or has a flag for each line.
+static void keep_mark(fuzzy_place *place, bool *locked) {
+    *place = (fuzzy_place){place->line, .beside = is_marked(place) ? "locked" : NULL};
+    if (locked && place->beside)
+        locked[place->line] = true;
+}
+
+static void keep_marks(rule_base *base, bool *locked) {
+    base->names_dialect = false;
+    base->place = (fuzzy_place){base->place.line};
+    base->end = (fuzzy_place){base->end.line};
+    for (int i = 0; i < base->variable_count; i++) {
+        fuzzy_variable *variable = &base->variables[i];
+        keep_mark(&variable->place, locked);
+        keep_mark(&variable->body, locked);
+        for (int term = 0; term < variable->term_count; term++)
+            keep_mark(&variable->terms[term].place, locked);
+    }
+    for (int i = 0; i < base->block_count; i++) {
+        keep_mark(&base->blocks[i].place, locked);
+        for (int rule = 0; rule < base->blocks[i].rule_count; rule++)
+            keep_mark(&base->blocks[i].rules[rule].place, locked);
+    }
+}
+
+void fuzzy_drop_comments(rule_base *base) {
+    keep_marks(base, NULL);
+}
+
+void fuzzy_write_uncommented(const rule_base *base, const char *content, text *out) {
+    arena pool = {0};
+    rule_base copy;
+    stampede_error ignored;
+    char *rest = arena_copy(&pool, content, strlen(content));
+    bool *locked = arena_take(&pool, strlen(content) + 2, sizeof *locked);
+    if (rest && locked && rule_base_copy(&pool, base, &copy, &ignored) == STAMPEDE_OK &&
+        comments_cut(&pool, rest, &copy, &(comment_list){0}, &ignored) == STAMPEDE_OK) {
+        keep_marks(&copy, locked);
+        int number = 1;
+        for (const char *line; (line = next_line(&rest)); number++) {
+            size_t length = strlen(line);
+            while (length > 0 && strchr(" \t", line[length - 1]))
+                length--;
+            text_add_bytes(out, line, length);
+            if (length > 0)
+                comment_end_line(base, &(fuzzy_place){.beside = locked[number] ? "locked" : NULL},
+                                 out);
+        }
+    } else {
+        out->failed = true;
+    }
+    arena_destroy(&pool);
 }

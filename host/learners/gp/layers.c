@@ -54,7 +54,7 @@ static stampede_status lay_over(gp_layer *layer, const config_file *config, cons
     return STAMPEDE_OK;
 }
 
-// So that the resolved config has them, and resuming compares them.
+// So that the resolved config has them, and resuming compares them. Files are compared by content.
 static stampede_status keep_settings(const gp_layer *layer, config_file *config,
                                      const char *section, stampede_error *error) {
     for (int i = 0; i < layer->config.setting_count; i++) {
@@ -64,7 +64,8 @@ static stampede_status keep_settings(const gp_layer *layer, config_file *config,
         config_setting *added;
         ARENA_APPEND(&config->pool, config->settings, config->setting_count, added, error);
         *added = (config_setting){arena_format(&config->pool, "%s.%s", section, setting->key),
-                                  arena_format(&config->pool, "%s", setting->value)};
+                                  arena_format(&config->pool, "%s", setting->value),
+                                  setting->free_on_resume, setting->names_files};
         if (!added->key || !added->value)
             return NO_MEMORY(error);
     }
