@@ -1,15 +1,10 @@
 #include "host/breeder/breeder.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
@@ -37,7 +32,7 @@ typedef struct {
 } round_state;
 
 typedef struct {
-    char chars[PATH_MAX];
+    char chars[OS_PATH_SIZE];
 } path_text;
 
 static path_text path_in(const breeder *self, const char *name) {
@@ -83,8 +78,7 @@ static stampede_status load_shipped(round_state *self, stampede_error *error) {
                          "%s: this controller, of the kind %s, has no fixed list of genes to cross "
                          "and mutate. Ship a network or a rule base.",
                          shipped->name, shipped->kind->name);
-    struct stat facts;
-    self->resets = stat(path_in(self->owner, PLAY_RESETS).chars, &facts) == 0 ? facts.st_size : 0;
+    self->resets = (int64_t)os_facts(path_in(self->owner, PLAY_RESETS).chars).size;
     const size_t row = (size_t)shipped->gene_count * sizeof(float);
     self->last.pool.genes = arena_take(&self->pool, PLAY_MOST_CANDIDATES, row);
     self->next.pool.genes = arena_take(&self->pool, PLAY_MOST_CANDIDATES, row);
@@ -201,13 +195,10 @@ static bool is_leftover(const char *name, const generation *kept) {
 
 // What cannot be removed now is tried again in the next round.
 static void clear_leftovers(const round_state *self, const generation *kept) {
-    DIR *folder = opendir(self->owner->folder);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (is_leftover(entry->d_name, kept))
-            unlink(path_in(self->owner, entry->d_name).chars);
+    for (os_listing each = {self->owner->folder}; os_list_next(&each);) {
+        if (is_leftover(each.name, kept))
+            os_remove_file(each.path);
     }
-    if (folder)
-        closedir(folder);
 }
 
 static stampede_status write_index(const round_state *self, generation *of, stampede_error *error) {
@@ -296,7 +287,7 @@ static stampede_status judge_and_breed(round_state *self, breeder_report *report
     summarise(last, &logged, scores, report);
     if (report->min_segments < owner->rules.segments) {
         if (logged.is_full)
-            unlink(log.chars); // of something else than scores, and games would add no more
+            os_remove_file(log.chars); // of something else than scores, and games would add no more
         report->outcome = BREEDER_WAITED;
         report->generation = last->number;
         return publish(self, &self->last, error); // mends what a crash or a user has left
@@ -304,7 +295,7 @@ static stampede_status judge_and_breed(round_state *self, breeder_report *report
     const int best =
         play_pool_breed(&owner->rules, &self->shipped, owner->seed, last, scores, &self->next.pool);
     if (best < 0) {
-        unlink(log.chars);
+        os_remove_file(log.chars);
         return BAD_INPUT(error,
                          "%s: no candidate's reward per second is finite; one is %s. Mend what the "
                          "game passes to stampede_play_reward, and breed again. Those scores have "
@@ -350,39 +341,27 @@ static stampede_status run_round(round_state *self, breeder_report *report, stam
 
 // A player may remove the folder, and the next game makes another, which needs a lock of its own.
 static stampede_status hold_lock(breeder *self, stampede_error *error) {
-    struct stat held;
-    struct stat named;
-    if (stat(self->folder, &named) != 0 ||
-        (self->lock > 0 && fstat(self->lock, &held) == 0 && held.st_dev == named.st_dev &&
-         held.st_ino == named.st_ino))
+    if (!path_exists(self->folder) || os_lock_is_on(&self->lock, self->folder))
         return STAMPEDE_OK;
-    if (self->lock > 0)
-        close(self->lock);
-    self->lock = open(self->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (self->lock < 0)
-        return FAILED(error, "%s: cannot open this folder (%s). Check its permissions.",
-                      self->folder, strerror(errno));
-    // A file system without locks fails in other ways, and is used as it is.
-    if (flock(self->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    os_unlock(&self->lock);
+    if (os_lock_folder(&self->lock, self->folder))
+        return STAMPEDE_OK;
+    if (errno == EBUSY)
         return BAD_INPUT(error, "%s: another breeder is using this folder. One is enough.",
                          self->folder);
-    return STAMPEDE_OK;
+    return FAILED(error, "%s: cannot open this folder (%s). Check its permissions.", self->folder,
+                  strerror(errno));
 }
 
 // A hash of the folder's names, and of when each file but a log was last changed.
 static uint64_t survey(const breeder *self) {
     uint64_t sum = 0;
-    DIR *folder = opendir(self->folder);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        struct stat facts = {0};
-        if (entry->d_name[0] != '.' && !path_ends_with(entry->d_name, ".log"))
-            fstatat(dirfd(folder), entry->d_name, &facts, 0);
-        const int64_t marks[] = {(int64_t)facts.st_ino, facts.st_size, facts.st_ctim.tv_sec,
-                                 facts.st_ctim.tv_nsec};
-        sum += digest_add(digest_add(0, entry->d_name, strlen(entry->d_name)), marks, sizeof marks);
+    for (os_listing each = {self->folder}; os_list_next(&each);) {
+        const bool counts = each.name[0] != '.' && !path_ends_with(each.name, ".log");
+        const os_file_facts facts = counts ? os_facts(each.path) : (os_file_facts){0};
+        const uint64_t marks[] = {facts.number, facts.size, (uint64_t)facts.changed_ns};
+        sum += digest_add(digest_add(0, each.name, strlen(each.name)), marks, sizeof marks);
     }
-    if (folder)
-        closedir(folder);
     return sum;
 }
 
@@ -435,7 +414,6 @@ stampede_status breeder_open(breeder *self, const char *folder, const char *cons
 }
 
 void breeder_close(breeder *self) {
-    if (self->lock > 0)
-        close(self->lock);
+    os_unlock(&self->lock);
     *self = (breeder){0};
 }

@@ -4,6 +4,7 @@
 #define HOST_BREEDER_BREEDER_H
 
 #include "host/base/arena.h"
+#include "host/base/os.h"
 #include "host/breeder/pool.h"
 
 // The generation that a round found whole and still being played. While only its log changes, later
@@ -19,7 +20,7 @@ typedef struct {
     const char *folder;
     play_rules rules;
     uint64_t seed;
-    int lock;
+    os_lock lock;
     awaited_generation awaited;
 } breeder;
 

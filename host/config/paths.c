@@ -1,6 +1,5 @@
 #include "host/config/paths.h"
 
-#include <dirent.h>
 #include <string.h>
 
 #include "host/base/file.h"
@@ -9,16 +8,11 @@
 
 // Whether the folder holds the name in other letters, as will do on Windows. Gives it in `found`.
 static bool find_other_case(const char *folder, const char *name, char *found, size_t size) {
-    DIR *listing = opendir(folder[0] ? folder : ".");
-    if (!listing)
-        return false;
-    const struct dirent *file;
-    while ((file = readdir(listing)) && !same_name(file->d_name, name))
-        continue;
-    const bool exists = file && strcmp(file->d_name, name) != 0;
-    if (exists)
-        format_into(found, size, "%s", file->d_name);
-    closedir(listing);
+    bool exists = false;
+    for (os_listing each = {folder}; os_list_next(&each);) {
+        if (same_name(each.name, name) && strcmp(each.name, name) != 0)
+            exists = format_into(found, size, "%s", each.name) > 0;
+    }
     return exists;
 }
 

@@ -6,56 +6,10 @@
 #include "host/base/memory.h"
 #include "kernels/base/random.h"
 
-const learner_kind *const learner_kinds[] = {&ga_kind,   &es_kind, &cma_kind, &qlearn_kind,
-                                             &qnet_kind, &gp_kind, NULL};
-
-static bool can_train(const learner_kind *kind, const controller *brain) {
-    return kind->trains ? kind->trains == brain->kind : !brain->kind->length && brain->gene_specs;
-}
-
-static stampede_status check_pairing(const learner *self, stampede_error *error) {
-    if (can_train(self->kind, self->brain))
-        return STAMPEDE_OK;
-    const learner_kind *const *able = learner_kinds;
-    while (able[1] && !can_train(*able, self->brain))
-        able++;
-    char reason[128] = "it has no fixed set of genes";
-    if (self->kind->trains)
-        format_into(reason, sizeof reason, "it trains only the kind %s", self->kind->trains->name);
-    return BAD_INPUT(error,
-                     "%s: the learner %s cannot train the controller %s: %s. Use the learner %s, "
-                     "or change controller.kind.",
-                     self->where, self->kind->name, self->brain->kind->name, reason, (*able)->name);
-}
-
-stampede_status learner_create(learner *self, config_file *config, controller *brain,
-                               stampede_error *error) {
-    const char *names[COUNT_OF(learner_kinds)] = {0};
-    for (int i = 0; learner_kinds[i]; i++)
-        names[i] = learner_kinds[i]->name;
-    int chosen;
-    TRY(config_take_kind(config, "learner", names, &chosen, error));
-    self->kind = learner_kinds[chosen];
-    self->brain = brain;
-    self->where = config_find(config, "learner", "kind") ? config_where(config, "learner", "kind")
-                                                         : config_where(config, "", "learner");
-    TRY(check_pairing(self, error));
-    TRY(config_check_keys(config, "learner",
-                          (const config_key *const[]){config_kind_keys, self->kind->keys, NULL},
-                          error));
-    self->detail = arena_take(&self->pool, 1, self->kind->detail_size);
-    if (!self->detail)
-        return NO_MEMORY(error);
-    TRY(config_take_all(config, "learner", self->kind->keys, self->detail, error));
-    if (self->kind->take_sections)
-        TRY(self->kind->take_sections(self, config, brain, error));
-    return self->kind->create(self, config, error);
-}
-
 stampede_status learner_check_memory(const learner *self, const config_file *config,
                                      size_t population, double copies, double more_bytes,
                                      stampede_error *error) {
-    const int genes = self->brain->gene_count;
+    const int genes = self->trainee->gene_count;
     // Each also has a score, a fitness and a rank.
     const double each = copies * genes * sizeof(float) + sizeof(rollout_score) + 24;
     return error_at(memory_check((double)population * each + more_bytes,

@@ -1,5 +1,5 @@
-// A learner improves a controller's genes, and knows no task. A new kind is one file that defines a
-// learner_kind, and one row in learner.c.
+// A learner is an algorithm that improves the genes of a controller, its trainee. It knows no task.
+// A new one is a file that defines a learner_kind, and a row in kinds.c.
 #ifndef HOST_LEARNERS_LEARNER_H
 #define HOST_LEARNERS_LEARNER_H
 
@@ -62,7 +62,7 @@ struct learner_kind {
     // The one kind of controller that it trains; else any whose genes are fixed in number.
     const controller_kind *trains;
     // Reads its keys that are sections, before `create`. They may add to the controller.
-    stampede_status (*take_sections)(learner *self, config_file *config, controller *brain,
+    stampede_status (*take_sections)(learner *self, config_file *config, controller *trainee,
                                      stampede_error *error);
     // Builds what it needs on the device, before its state is loaded; and releases that.
     stampede_status (*start)(learner *self, engine *device, const scenario *world,
@@ -83,13 +83,6 @@ struct learner_kind {
     size_t (*nominee_length)(const learner *self);
 };
 
-extern const learner_kind ga_kind, es_kind, cma_kind, qlearn_kind, qnet_kind, gp_kind;
-// Null-ended; the first is the default.
-extern const learner_kind *const learner_kinds[];
-
-// From the config's `learner` section. `brain` must outlive the learner.
-stampede_status learner_create(learner *self, config_file *config, controller *brain,
-                               stampede_error *error);
 // Refuses a learner for which there is no room: `copies` of the population's genes, and
 // `more_bytes`.
 stampede_status learner_check_memory(const learner *self, const config_file *config,

@@ -2,14 +2,8 @@
 
 #include <string.h>
 
-#include "host/fit/athlete.h"
-
-static const config_key fit_keys[] = {
-    {"race_times", KEY_PATH, KEY_FREE_ON_RESUME,
-     .help = "For `athlete`: a CSV file of distances and times. The profile's parameters that the "
-             "config does not set are fitted to it."},
-    {0},
-};
+#include "host/learners/kinds.h"
+#include "host/task/calibration/calibration.h"
 
 static const config_key run_keys[] = {
     {"controller", KEY_SECTION, .fallback = "mlp",
@@ -41,36 +35,31 @@ static const config_key validation_keys[] = {
     {0},
 };
 
-static const config_key *const top_tables[] = {scenario_keys, fit_keys, run_keys, NULL};
+static const config_key *const top_tables[] = {scenario_keys, calibration_keys, run_keys, NULL};
 static const config_key *const validation_tables[] = {validation_keys, NULL};
 static const config_key *const critic_tables[] = {critic_keys, NULL};
 
-// The fit needs the config's other parameters, and the task's declarations may rest on the fitted
-// ones. So the scenario is read before the fit, and again after it.
-static stampede_status fit_world(experiment *self, const archive *stored, stampede_error *error) {
+// A calibration needs the config's other parameters, and the task's declarations may rest on the
+// fitted ones. So the scenario is read before it, and again after it.
+static stampede_status read_world(experiment *self, const archive *stored, stampede_error *error) {
     config_file *config = &self->config;
-    const task_spec *task = &self->world.task;
-    const char *times;
-    if (!task->built_in || strcmp(task->name, "athlete") != 0)
-        return BAD_INPUT(error,
-                         "%s: only the built-in athlete can be fitted to race times. Set 'task: "
-                         "athlete', or remove this key.",
-                         config_where(config, "", fit_keys->name));
-    TRY(config_take(config, "", fit_keys, &times, error));
-    TRY(athlete_fit(config, task, times, error));
+    bool calibrated;
+    TRY(scenario_read(&self->world, config, stored, error));
+    TRY(calibrate(config, &self->world.task, &calibrated, error));
+    if (!calibrated)
+        return STAMPEDE_OK;
     scenario_destroy(&self->world);
     memset(&self->world, 0, sizeof self->world);
     config->setting_count = 0;
     TRY(scenario_read(&self->world, config, stored, error));
-    return config_take(config, "", fit_keys, &times, error);
+    const char *path; // each is read again only to be listed among the settings
+    return config_take_all(config, "", calibration_keys, &path, error);
 }
 
 stampede_status experiment_take(experiment *self, const archive *stored, stampede_error *error) {
     config_file *config = &self->config;
     TRY(config_check_keys(config, "", top_tables, error));
-    TRY(scenario_read(&self->world, config, stored, error));
-    if (config_find(config, "", fit_keys->name))
-        TRY(fit_world(self, stored, error));
+    TRY(read_world(self, stored, error));
     TRY(config_take_all(config, "", run_keys, self, error));
     TRY(controller_create(&self->brain, config, &self->world.task.ports, error));
     TRY(learner_create(&self->method, config, &self->brain, error));

@@ -1,10 +1,7 @@
 #include "host/train/run_folder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include "host/base/file.h"
 #include "host/store/store.h"
@@ -60,13 +57,7 @@ static stampede_status name_files(run_folder *self, const char *path, stampede_e
 }
 
 static stampede_status hold(run_folder *self, stampede_error *error) {
-    const int folder = self->is_held ? -1 : open(self->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0)
-        return STAMPEDE_OK;
-    self->lock = folder;
-    self->is_held = true;
-    // A file system without locks fails in other ways, and is used as it is.
-    if (flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (!self->lock.is_held && !os_lock_folder(&self->lock, self->path) && errno == EBUSY)
         return BAD_INPUT(error,
                          "%s: another trainer is using this folder. Stop it, or choose "
                          "another with --out.",
@@ -85,7 +76,7 @@ stampede_status run_folder_open(run_folder *self, const char *path, bool writes,
 
 stampede_status run_folder_claim(run_folder *self, stampede_start start, stampede_error *error) {
     TRY(folder_make(self->path, error));
-    if (access(self->path, R_OK | W_OK | X_OK) != 0)
+    if (!os_may(self->path, OS_READ | OS_WRITE | OS_RUN))
         return FAILED(error,
                       "%s: cannot write in this folder (%s). Change its permissions, or name "
                       "another with --out: a copy of it, to resume.",
@@ -128,7 +119,7 @@ stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
     if (!self->is_in_step) {
         // An older run's champion must not pass for this one's.
         if (checkpoint)
-            unlink(self->best);
+            os_remove_file(self->best);
         if (config)
             TRY(write_config(self, config, error));
         TRY(write_metrics(self, past, 0, error));
@@ -143,8 +134,7 @@ stampede_status run_folder_add_row(const run_folder *self, const history *past,
 }
 
 void run_folder_close(run_folder *self) {
-    if (self->is_held)
-        close(self->lock);
+    os_unlock(&self->lock);
     arena_destroy(&self->pool);
     *self = (run_folder){0};
 }

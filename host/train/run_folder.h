@@ -4,6 +4,7 @@
 
 #include <stampede/train.h>
 
+#include "host/base/os.h"
 #include "host/config/config.h"
 #include "host/train/history.h"
 
@@ -11,8 +12,7 @@
 typedef struct {
     arena pool;
     const char *path, *config, *metrics, *checkpoint, *best;
-    int lock; // a descriptor, which is 0 in a program that has closed its stdin
-    bool is_held;
+    os_lock lock;
     bool had_checkpoint; // when it was opened
     bool is_resumable;   // whether its checkpoint is this run's
     bool is_in_step;     // whether config.yaml and metrics.csv are those of the checkpoint's run

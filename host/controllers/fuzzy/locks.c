@@ -1,7 +1,6 @@
 // Which rules and sets training must leave alone: those that the config names, and those that a
 // comment marks. Those marks are the only comments that a controller file keeps.
 #include <string.h>
-#include <strings.h>
 
 #include "host/base/name_index.h"
 #include "host/base/suggest.h"
@@ -17,7 +16,7 @@ enum {
 // By the comment "locked" or "locked: why" beside it.
 static bool is_marked(const fuzzy_place *place) {
     return place->beside &&
-           (same_name(place->beside, "locked") || strncasecmp(place->beside, "locked:", 7) == 0);
+           (same_name(place->beside, "locked") || starts_with_name(place->beside, "locked:", 7));
 }
 
 void fuzzy_name_rule(const rule_base *base, int block, int rule, bool in_block, char *out,
@@ -48,7 +47,7 @@ static void list_names(const rule_base *base, int block, int rule, rule_names *n
 // The term that an entry of lock_sets names in this variable; or EACH_TERM, or NO_TERM.
 static int named_term(const char *entry, const fuzzy_variable *variable) {
     const size_t length = strlen(variable->name);
-    if (variable->term_count == 0 || strncasecmp(entry, variable->name, length) != 0)
+    if (variable->term_count == 0 || !starts_with_name(entry, variable->name, length))
         return NO_TERM;
     if (entry[length] == '\0')
         return EACH_TERM;

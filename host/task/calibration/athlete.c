@@ -1,15 +1,16 @@
+// Fits the athlete's profile to race times, by running the task itself on the host.
+//
 // The fit is least squares on the logarithms of the times. Few times cannot settle nine values, so
 // each is also drawn, gently, towards its default as scaled for the runner's level.
 //
 // It gives the same bits everywhere because it uses only + - * /, in a fixed order, and the
 // project's own exp and log.
-#include "host/fit/athlete.h"
-
 #include <math.h>
 #include <string.h>
 
 #include "host/base/file.h"
 #include "host/formats/race_times.h"
+#include "host/task/calibration/calibration.h"
 #include "kernels/tasks/athlete.c" // NOLINT(bugprone-suspicious-include): as a game would
 
 // `spread` is how far people of one level differ, and `with_level` how much a value follows the
@@ -284,8 +285,8 @@ static stampede_status set_profile(const problem *fit, const candidate *best, co
     return config->notes ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
-stampede_status athlete_fit(config_file *config, const task_spec *task, const char *times_path,
-                            stampede_error *error) {
+stampede_status athlete_calibration(config_file *config, const task_spec *task,
+                                    const char *times_path, stampede_error *error) {
     problem fit = {0};
     TRY(race_times_read(&config->pool, times_path, &fit.times, error));
     int fitted = 0;
