@@ -475,11 +475,16 @@ void os_on_stop(void (*handler)(int), bool once) {
 }
 
 void os_on_fault(void (*handler)(int)) {
+    static max_align_t spare[(1 << 17) / sizeof(max_align_t)]; // for when the stack has overflowed
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) == 0 && (stack.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL);
     signal(SIGXFSZ, SIG_IGN);
     for (int i = 0; i < FAULTS; i++) {
         struct sigaction present;
         if (sigaction(signals[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
-            sigaction(signals[i], &(struct sigaction){.sa_handler = handler}, NULL);
+            sigaction(signals[i],
+                      &(struct sigaction){.sa_handler = handler, .sa_flags = SA_ONSTACK}, NULL);
     }
 }
 

@@ -101,7 +101,7 @@ void watch_caught(void *context, int what, const void *facts, uintptr_t left, ui
                    about->first->name, value_of(about->second, right));
     else
         report_add(self->check->report, FOUND_OVERFLOW, watch_place(self, place),
-                   &self->check->progress->moment,
+                   &self->check->progress.moment,
                    "this overflows %s, and compilers differ on the result. To wrap round, use "
                    "uint32_t.",
                    about->first->name);

@@ -1,36 +1,11 @@
 #include "host/check/check.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "host/base/file.h"
-
-source_place place_of_function(const checker *self, const char *name) {
-    const task_function *found = outline_find(&self->outline, name);
-    return found ? place_of(found->name) : (source_place){self->outline.list.tokens->file, 1};
-}
-
-// Whether the token is the member's name, without the [3] of an array's element.
-static bool names_member(const token *at, const char *member) {
-    return tokens_match(at, &(token){.start = member, .length = (int)strcspn(member, "[")});
-}
-
-source_place place_of_member(const checker *self, const char *structure, const char *member) {
-    const token *at = self->outline.list.tokens;
-    while (at->length > 0 && !(token_is(at, structure) && token_is(at + 1, "{")))
-        at++;
-    while (at->length > 0 && member && !(names_member(at, member) && token_is(at - 1, "(")))
-        at++;
-    return at->length > 0 ? place_of(at) : place_of_function(self, "");
-}
-
-const token *find_member_use(const task_function *function, const char *member) {
-    for (const token *at = function->open; at && at < function->close; at++) {
-        if (names_member(at, member) && token_is_member(at))
-            return at;
-    }
-    return NULL;
-}
+#include "host/check/isolate.h"
+#include "host/check/parts.h"
 
 // A message that starts with a place in the task is a finding. One about the config is not.
 static stampede_status read_config(checker *self, stampede_error *error) {
@@ -58,42 +33,40 @@ static stampede_status read_text(checker *self, stampede_error *error) {
                         error);
 }
 
-// Only the pages that are written take memory.
-static void *share(size_t size) {
-    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
-stampede_status check_task(checker *self, const check_options *options, stampede_error *error) {
-    self->options = *options;
-    self->report = share(sizeof *self->report);
-    self->progress = share(sizeof *self->progress);
-    if (!self->report || !self->progress)
-        return NO_MEMORY(error);
+static stampede_status check_all(checker *self, stampede_error *error) {
     check_report *report = self->report;
     for (check_part part = 0; part < PART_COUNT; part++)
         report_part(report, part, false, "the errors come first");
+    TRY(isolate_watch(self, error));
     TRY(read_config(self, error));
     if (report->errors > 0)
         return STAMPEDE_OK;
+    report_name_senses(report, &self->plan.world.task.ports.senses);
     TRY(read_text(self, error));
     TRY(player_open(self, error));
     check_text(self);
+    isolate_begin_part(self, PART_EPISODES);
     if (report->errors == 0)
-        TRY(check_isolated(self, PART_EPISODES, check_episodes, error));
-    if (report->errors == 0 && options->compute.backend == STAMPEDE_BACKEND_C)
+        TRY(check_episodes(self, error));
+    isolate_begin_part(self, PART_DEVICE);
+    if (report->errors == 0 && self->options.compute.backend == STAMPEDE_BACKEND_C)
         report_part(report, PART_DEVICE, false, "--backend c leaves the device out");
     else if (report->errors == 0)
-        TRY(check_isolated(self, PART_DEVICE, check_device, error));
+        TRY(check_device(self, error));
+    isolate_begin_part(self, PART_VECTORS);
     return report->errors == 0 ? check_vectors(self, error) : STAMPEDE_OK;
 }
 
-void checker_destroy(checker *self) {
-    if (self->report)
-        munmap(self->report, sizeof *self->report);
-    if (self->progress)
-        munmap(self->progress, sizeof *self->progress);
-    controller_destroy(&self->player);
-    source_destroy(&self->source);
-    experiment_destroy(&self->plan);
+stampede_status check_task(const check_options *options, const char *const *arguments,
+                           check_report *report, stampede_error *error) {
+    if (strcmp(options->config, "/dev/stdin") == 0) // the helper's is its channel
+        return BAD_INPUT(error, "check cannot read a config from stdin. Name a file.");
+    if (!isolate_is_helper())
+        return isolate_start(arguments, report, error);
+    checker *self = calloc(1, sizeof *self); // it lasts until the process ends
+    if (!self)
+        return NO_MEMORY(error);
+    self->report = report;
+    self->options = *options;
+    isolate_finish(self, check_all(self, error), error);
 }

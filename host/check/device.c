@@ -1,5 +1,5 @@
 // Plays the checked episodes again on the device, which must give the same bits.
-#include "host/check/check.h"
+#include "host/check/parts.h"
 #include "kernels/base/random.h"
 
 // Gives the first episode that differs from its checked twin, or else `count`.
@@ -16,8 +16,8 @@ static stampede_status compare(checker *self, rollout *episodes, int count, int 
                                          0,
                                          (uint32_t)episode};
         TRY(rollout_record(episodes, &request, record, error));
-        self->progress->calls++;
-        if (record[RECORD_DIGEST] != self->progress->digests[*same])
+        self->progress.calls++;
+        if (record[RECORD_DIGEST] != self->digests[*same])
             break;
     }
     return STAMPEDE_OK;
@@ -27,7 +27,7 @@ static stampede_status try_device(checker *self, engine *device, stampede_error 
     char name[768];
     engine_describe(device, name, sizeof name);
     // A device that fails the self-test differs through no fault of the task's.
-    const int count = device->wrong_answers ? 0 : self->progress->comparable;
+    const int count = device->wrong_answers ? 0 : self->comparable;
     rollout *episodes = NULL;
     int same = 0;
     stampede_status status =

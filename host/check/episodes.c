@@ -1,10 +1,11 @@
 // Plays episodes with the task's checked build, which is the plain-C twin with kernels/check/ round
 // the task.
-#include <dlfcn.h>
 #include <math.h>
 #include <string.h>
 
 #include "host/base/embedded.h"
+#include "host/base/os.h"
+#include "host/check/parts.h"
 #include "host/check/trace.h"
 #include "host/check/watch.h"
 #include "host/device/twin.h"
@@ -93,7 +94,7 @@ static stampede_status build_checked(backend *base, const char *source, backend_
     compiler_finish(&job);
     text_destroy(&checked);
     TRY(status);
-    stampede_watch_hooks *hooks = dlsym(*program, "stampede_watch");
+    stampede_watch_hooks *hooks = os_library_find(*program, "stampede_watch");
     watch_connect(&self->watch, hooks);
     check->report->state_bytes = hooks->state_bytes;
     check->report->prop_bytes = hooks->prop_bytes;
@@ -122,7 +123,7 @@ static void judge_senses(checker *check, const watcher *watch) {
     const port_list *senses = &check->plan.world.task.ports.senses;
     for (int i = 0; i < senses->count; i++) {
         const port *sense = &senses->items[i];
-        const sense_tally *tally = &check->report->senses[i];
+        const sense_tally *tally = &check->report->senses[i].seen;
         const source_place place = place_of_member(check, "stampede_senses", sense->field);
         const double share = (double)tally->outside / fmax((double)tally->count, 1.0);
         const float width = sense->high - sense->low;
@@ -150,7 +151,7 @@ static bool wants_more(const checker *check, const watcher *watch) {
     if (check->options.episodes > 0)
         return played < check->options.episodes;
     return played < FEWEST_EPISODES ||
-           (played < USUAL_EPISODES && check->progress->calls < ENOUGH_CALLS);
+           (played < USUAL_EPISODES && check->progress.calls < ENOUGH_CALLS);
 }
 
 static stampede_status play_all(checker *check, replayer *player, watcher *watch,
@@ -165,16 +166,17 @@ static stampede_status play_all(checker *check, replayer *player, watcher *watch
         const int errors = report->errors;
         replay played = {0};
         watch_begin(watch, episode);
-        const stampede_status status = replayer_play(player, &request, &played, error);
+        stampede_status status = replayer_play(player, &request, &played, error);
         if (status == STAMPEDE_OK) {
             report->ticks += (uint64_t)played.ticks;
-            check->progress->digests[report->episodes] = played.record[RECORD_DIGEST];
+            check->digests[report->episodes] = played.record[RECORD_DIGEST];
             least_return = fminf(least_return, stampede_bits_float(played.record[RECORD_RETURN]));
             most_return = fmaxf(most_return, stampede_bits_float(played.record[RECORD_RETURN]));
             successes +=
                 (double)played.record[RECORD_SUCCESSES] / check->plan.world.learner_seat_count;
             if (check->options.traces && errors == 0 && (report->episodes == 0 || watch->broken))
-                trace_fill(&report->trace, &played, &check->plan.world.task.ports, episode);
+                status = trace_fill(&report->trace, &played, &check->plan.world.task.ports, episode,
+                                    error);
         }
         replay_destroy(&played);
         TRY(status);
@@ -195,7 +197,7 @@ static stampede_status play_all(checker *check, replayer *player, watcher *watch
                 check->options.controller ? "the controller" : "random actions",
                 show_count(report->ticks).chars, score,
                 watch->cut_short ? "; the last was too long, and was cut short" : "");
-    check->progress->comparable = watch->cut_short ? report->episodes - 1 : report->episodes;
+    check->comparable = watch->cut_short ? report->episodes - 1 : report->episodes;
     return STAMPEDE_OK;
 }
 

@@ -1,113 +1,198 @@
-// Runs a part of the check in a child process, so that a crash or a hang becomes a finding.
+#include "host/check/isolate.h"
+
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <time.h>
-#include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
-#include "host/base/clock.h"
-#include "host/base/threads.h"
-#include "host/check/watch.h"
+#include "host/base/os.h"
+
+#define HELPER_VARIABLE "STAMPEDE_CHECK_HELPER"
 
 enum {
     STUCK_IN_TASK_SECONDS = 10, // of CPU time, in one call
     STUCK_SECONDS = 300,        // by the clock, anywhere
 };
 
-static void run_child(checker *self, part_function *part) {
-#ifdef __linux__
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
-    for (int i = 0; i < COUNT_OF(faults); i++)
-        signal(faults[i], SIG_DFL);
-    dup2(STDERR_FILENO, STDOUT_FILENO); // a task's printf must not spoil the result
-    self->progress->status = part(self, &self->progress->error);
-    self->progress->finished = true;
-    _exit(0);
-}
+// A check_report follows it, and then the cells of its trace.
+typedef struct {
+    bool is_last;
+    stampede_status status;
+    stampede_error error;
+    check_part part;
+    char file[1024]; // the task's; empty until that has been read
+} message_head;
 
-static double cpu_seconds(pid_t child) {
-    clockid_t clock;
-    struct timespec now;
-    if (clock_getcpuclockid(child, &clock) != 0 || clock_gettime(clock, &now) != 0)
-        return clock_seconds();
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-// Gives false if the child had to be killed.
-static bool await_child(const volatile check_progress *progress, pid_t child, int *result) {
-    uint64_t calls = 0;
-    double since = clock_seconds();
-    double cpu_since = cpu_seconds(child);
-    for (pid_t ended; (ended = waitpid(child, result, WNOHANG)) != child;) {
-        if (ended < 0 && errno != EINTR)
-            break;
-        nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
-        if (progress->calls != calls)
-            since = clock_seconds();
-        if (progress->calls != calls || progress->moment.function == NOT_IN_PLAY)
-            cpu_since = cpu_seconds(child);
-        calls = progress->calls;
-        if (clock_seconds() - since > STUCK_SECONDS ||
-            cpu_seconds(child) - cpu_since > STUCK_IN_TASK_SECONDS) {
-            kill(child, SIGKILL);
-            waitpid(child, result, 0);
-            return false;
-        }
-    }
-    return true;
-}
-
-static void explain_death(checker *self, check_part part, bool hung, int result) {
-    check_progress *progress = self->progress;
-    const int function = progress->moment.function;
-    const bool placed = function >= 0 && function < STAMPEDE_WATCH_FUNCTIONS;
-    char how[128];
-    format_into(how, sizeof how, hung ? "hung" : "crashed (%s)",
-                WIFSIGNALED(result) ? strsignal(WTERMSIG(result)) : "it ended the process");
-    progress->file[sizeof progress->file - 1] = '\0';
-    const bool passed = placed && progress->line > 0;
-    report_add(self->report, hung ? FOUND_ENDLESS_LOOP : FOUND_CRASH,
-               passed ? (source_place){progress->file, progress->line}
-                      : place_of_function(self, placed ? watched_names[function] : ""),
-               placed ? &progress->moment : NULL, "the task %s %s. %s", how,
-               passed                ? "some time after this line"
-               : placed              ? "in this function, or in one that it calls"
-               : part == PART_DEVICE ? "on the device, or while it was compiled for it"
-                                     : "after it had overwritten the engine's memory",
+static void explain_death(check_report *report, check_part part, const char *how, bool hung,
+                          source_place place, const char *where, const play_moment *moment) {
+    report_add(report, hung ? FOUND_ENDLESS_LOOP : FOUND_CRASH, place, moment, "the task %s %s. %s",
+               how, where,
                hung ? "Look for a loop or a recursion that does not end."
                     : "Look for a pointer that leaves its array, a recursion, or a very large "
                       "local array.");
-    report_part(self->report, part, true, "stopped when the task %s", hung ? "hung" : "crashed");
+    report_part(report, part, true, "stopped when the task %s", hung ? "hung" : "crashed");
 }
 
-stampede_status check_isolated(checker *self, check_part part, part_function *function,
-                               stampede_error *error) {
-    check_progress *progress = self->progress;
-    progress->finished = false;
-    progress->moment.function = NOT_IN_PLAY;
-    threads_rest(); // a child has none of the parent's threads, and would wait for them
-    fflush(NULL);
-    const pid_t child = fork();
-    if (child < 0)
+// ---- The helper
+
+// A signal handler has no other way to these.
+static checker *watched;
+static FILE *channel;
+
+bool isolate_is_helper(void) {
+    return getenv(HELPER_VARIABLE) != NULL;
+}
+
+static void send(const checker *self, message_head *head) {
+    const trace_table *trace = &self->report->trace;
+    head->part = self->progress.part;
+    if (self->outline.list.tokens)
+        format_into(head->file, sizeof head->file, "%s", place_of_function(self, "").file);
+    fwrite(head, sizeof *head, 1, channel);
+    fwrite(self->report, sizeof *self->report, 1, channel);
+    if (trace->cells)
+        fwrite(trace->cells, sizeof *trace->cells, trace_cell_count(trace), channel);
+    fflush(channel);
+}
+
+_Noreturn void isolate_finish(checker *self, stampede_status status, const stampede_error *error) {
+    message_head head = {true, status};
+    if (status != STAMPEDE_OK)
+        head.error = *error;
+    if (channel)
+        send(self, &head);
+    fflush(stdout); // a task's printf
+    _Exit(0);
+}
+
+static _Noreturn void die(checker *self, const char *how, bool hung) {
+    static atomic_flag dying = ATOMIC_FLAG_INIT;
+    while (atomic_flag_test_and_set(&dying))
+        os_sleep(1); // another thread is about to exit
+    const check_progress *progress = &self->progress;
+    const int function = progress->moment.function;
+    const bool placed = function >= 0 && function < STAMPEDE_WATCH_FUNCTIONS;
+    const bool passed = placed && progress->passed.file;
+    if (!self->outline.list.tokens)
+        _Exit(STAMPEDE_FAILED); // no task is to blame
+    explain_death(self->report, progress->part, how, hung,
+                  passed ? progress->passed
+                         : place_of_function(self, placed ? watched_names[function] : ""),
+                  passed                          ? "some time after this line"
+                  : placed                        ? "in this function, or in one that it calls"
+                  : progress->part == PART_DEVICE ? "on the device, or while it was compiled for it"
+                                                  : "after it had overwritten the engine's memory",
+                  placed ? &progress->moment : NULL);
+    isolate_finish(self, STAMPEDE_OK, NULL);
+}
+
+static void on_fault(int number) {
+    die(watched,
+        number == SIGFPE ? "crashed on an integer division by zero"
+                         : "crashed on a bad memory access",
+        false);
+}
+
+static void watch_for_hang(void *context) {
+    checker *self = context;
+    const volatile check_progress *progress = &self->progress;
+    uint64_t calls = 0;
+    double since = os_seconds();
+    clock_t cpu_since = clock();
+    for (;; calls = progress->calls) {
+        os_sleep(0.1);
+        if (progress->calls != calls)
+            since = os_seconds();
+        if (progress->calls != calls || progress->moment.function == NOT_IN_PLAY)
+            cpu_since = clock();
+        if (os_seconds() - since > STUCK_SECONDS ||
+            clock() - cpu_since > STUCK_IN_TASK_SECONDS * CLOCKS_PER_SEC)
+            die(self, "hung", true);
+    }
+}
+
+stampede_status isolate_watch(checker *self, stampede_error *error) {
+    watched = self;
+    self->progress.moment.function = NOT_IN_PLAY;
+    channel = os_become_helper();
+    os_on_fault(on_fault);
+    return channel && os_thread_start(watch_for_hang, self, 0) ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
+void isolate_begin_part(checker *self, check_part part) {
+    self->progress.part = part;
+    self->progress.calls++;
+    send(self, &(message_head){0});
+}
+
+// ---- The process that starts it
+
+static bool receive(const os_process *helper, void *bytes, size_t size) {
+    return os_process_receive(helper, bytes, size, OS_FOREVER) == size;
+}
+
+// Leaves `head` and `report` as they are, unless a whole message comes.
+static bool receive_message(const os_process *helper, message_head *head, check_report *report) {
+    message_head next_head;
+    check_report *next = malloc(sizeof *next);
+    bool whole = next && receive(helper, &next_head, sizeof next_head) &&
+                 receive(helper, next, sizeof *next);
+    const size_t cells = whole ? trace_cell_count(&next->trace) : 0;
+    float *trace = whole && cells <= MAX_TRACE_CELLS ? calloc(cells + 1, sizeof *trace) : NULL;
+    whole = trace && receive(helper, trace, cells * sizeof *trace);
+    if (whole) {
+        report_destroy(report);
+        *head = next_head;
+        *report = *next;
+        report->trace.cells = trace;
+    } else {
+        free(trace);
+    }
+    free(next);
+    return whole;
+}
+
+static stampede_status start(os_process *helper, const char *const *arguments, arena *pool,
+                             stampede_error *error) {
+    size_t count = 0;
+    while (arguments[count])
+        count++;
+    char program[OS_PATH_SIZE];
+    const char **all = arena_take(pool, count + 2, sizeof *all);
+    if (!all)
+        return NO_MEMORY(error);
+    all[0] = program;
+    memcpy(all + 1, arguments, count * sizeof *all);
+    os_set_variable(HELPER_VARIABLE, "1", true);
+    if (!os_own_path(program) || !os_process_start(helper, all, true, NULL))
         return FAILED(error, "cannot start a process for the task (%s). Close other programs.",
                       strerror(errno));
-    if (child == 0)
-        run_child(self, function);
-    int result = 0;
-    const bool ended = await_child(progress, child, &result);
-    if (!progress->finished) {
-        explain_death(self, part, !ended, result);
-        return STAMPEDE_OK;
+    return STAMPEDE_OK;
+}
+
+stampede_status isolate_start(const char *const *arguments, check_report *report,
+                              stampede_error *error) {
+    arena pool = {0};
+    os_process helper = {0};
+    const stampede_status status = start(&helper, arguments, &pool, error);
+    arena_destroy(&pool);
+    TRY(status);
+    message_head head = {0};
+    while (!head.is_last && receive_message(&helper, &head, report))
+        continue;
+    os_process_wait(&helper, OS_FOREVER);
+    if (head.is_last) {
+        *error = head.error;
+        return head.status;
     }
-    *error = progress->error;
-    return progress->status;
+    char how[128];
+    format_into(how, sizeof how, "crashed (%s)",
+                helper.crash ? helper.crash : "it ended the process");
+    if (!head.file[0])
+        return FAILED(error, "the check %s before it had read the task. Please report this.", how);
+    explain_death(report, head.part, how, false, (source_place){head.file, 1},
+                  "at a line that is not known", NULL);
+    return STAMPEDE_OK;
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/check/check.h"
+#include "host/check/parts.h"
 
 #define NO_LIBRARY                                                                                 \
     "Define it above its first use. A task has no library but <stampede/task.h>; see "             \

@@ -1,7 +1,7 @@
 // Who takes the learner's seats in a check: a controller from a file, or else the tester.
 #include "kernels/check/tester.h"
 
-#include "host/check/check.h"
+#include "host/check/parts.h"
 #include "host/controllers/open.h"
 
 static void emit(const controller *self, const float *known, text *out) {

@@ -1,5 +1,6 @@
 #include "host/check/report.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "host/base/embedded.h"
@@ -8,6 +9,11 @@
 const char *const finding_kind_names[FINDING_KINDS] = {
     "compile",  "index", "division", "cast",   "shift",  "endless-loop", "crash",   "nan",   "bits",
     "overflow", "range", "double",   "random", "unused", "reward",       "suspect", "scalar"};
+
+const char *const watched_names[STAMPEDE_WATCH_FUNCTIONS] = {
+    "stampede_reset", "stampede_observe",    "stampede_step",
+    "stampede_judge", "stampede_reset_prop", "stampede_step_prop",
+    "stampede_draw",  "stampede_draw_prop",  "stampede_draw_scene"};
 
 void report_add(check_report *report, finding_kind kind, source_place place,
                 const play_moment *moment, const char *format, ...) {
@@ -40,6 +46,21 @@ void report_part(check_report *report, check_part part, bool checked, const char
     va_start(arguments, format);
     format_list(report->parts[part].outcome, sizeof report->parts[part].outcome, format, arguments);
     va_end(arguments);
+}
+
+void report_name_senses(check_report *report, const port_list *senses) {
+    for (int i = 0; i < senses->count; i++) {
+        sense_report *sense = &report->senses[i];
+        format_into(sense->name, sizeof sense->name, "%s", senses->items[i].name);
+        sense->low = senses->items[i].low;
+        sense->high = senses->items[i].high;
+    }
+    report->sense_count = senses->count;
+}
+
+void report_destroy(check_report *report) {
+    free(report->trace.cells);
+    report->trace.cells = NULL;
 }
 
 bool is_task_file(const char *file) {

@@ -1,9 +1,12 @@
-// What `stampede check` finds. Child processes fill it in shared memory, so it holds no pointers.
+// What `stampede check` finds. It is sent between processes, so only the trace has a pointer.
 #ifndef HOST_CHECK_REPORT_H
 #define HOST_CHECK_REPORT_H
 
+#include <stampede/task.h>
+
 #include "host/controllers/ports.h"
 #include "host/task/dialect/tokens.h"
+#include "kernels/check/hooks.h"
 
 enum {
     MAX_FINDINGS = 64,
@@ -38,6 +41,7 @@ typedef enum {
 } finding_kind;
 
 extern const char *const finding_kind_names[FINDING_KINDS];
+extern const char *const watched_names[STAMPEDE_WATCH_FUNCTIONS];
 
 typedef struct {
     const char *file;
@@ -70,13 +74,24 @@ typedef struct {
     uint64_t count, outside;
 } sense_tally;
 
+typedef struct {
+    char name[80];
+    float low, high;
+    sense_tally seen;
+} sense_report;
+
 // One episode, with a row for each seat in each tick. A cell is NaN where it has no value.
 typedef struct {
     int episode, columns, rows;
     char names[MAX_TRACE_COLUMNS][80];
-    float cells[MAX_TRACE_CELLS];
+    float *cells;
 } trace_table;
 
+static inline size_t trace_cell_count(const trace_table *trace) {
+    return (size_t)trace->rows * (size_t)trace->columns;
+}
+
+// Starts as {0}.
 typedef struct {
     finding findings[MAX_FINDINGS];
     int finding_count;
@@ -89,7 +104,8 @@ typedef struct {
     int episodes;
     uint64_t ticks;
     unsigned state_bytes, prop_bytes; // 0 if not known
-    sense_tally senses[MAX_PORTS];
+    sense_report senses[MAX_PORTS];
+    int sense_count;
     trace_table trace;
 } check_report;
 
@@ -98,6 +114,8 @@ void report_add(check_report *report, finding_kind kind, source_place place,
                 const play_moment *moment, const char *format, ...) PRINTF_LIKE(5, 6);
 void report_part(check_report *report, check_part part, bool checked, const char *format, ...)
     PRINTF_LIKE(4, 5);
+void report_name_senses(check_report *report, const port_list *senses);
+void report_destroy(check_report *report);
 
 static inline source_place place_of(const token *at) {
     return (source_place){at->file, at->line};

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "host/base/suggest.h"
-#include "host/check/check.h"
-#include "host/check/watch.h"
+#include "host/check/parts.h"
 
 static bool is_number(const token *at) {
     const char first = at->start[at->length > 1 && at->start[0] == '.'];

@@ -1,6 +1,7 @@
 #include "host/check/trace.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void add_column(trace_table *table, const char *name) {
@@ -35,7 +36,8 @@ static void fill_row(trace_table *table, const replay *played, int frame, int se
     }
 }
 
-void trace_fill(trace_table *table, const replay *played, const task_ports *ports, int episode) {
+stampede_status trace_fill(trace_table *table, const replay *played, const task_ports *ports,
+                           int episode, stampede_error *error) {
     table->episode = episode;
     table->columns = table->rows = 0;
     add_column(table, "tick");
@@ -52,6 +54,11 @@ void trace_fill(trace_table *table, const replay *played, const task_ports *port
             plot_column(table, first_plot, shape) == table->columns)
             add_column(table, shape->text);
     }
+    const size_t cells = (size_t)played->frame_count * (size_t)(played->seats * table->columns);
+    free(table->cells);
+    table->cells = calloc(cells < MAX_TRACE_CELLS ? cells : MAX_TRACE_CELLS, sizeof(float));
+    if (!table->cells)
+        return NO_MEMORY(error);
     for (int frame = 0; frame + 1 < played->frame_count; frame++) {
         for (int seat = 0; seat < played->seats; seat++) {
             if (replay_seat_at(played, frame, seat).status != STAMPEDE_ENDED &&
@@ -59,4 +66,5 @@ void trace_fill(trace_table *table, const replay *played, const task_ports *port
                 fill_row(table, played, frame, seat);
         }
     }
+    return STAMPEDE_OK;
 }

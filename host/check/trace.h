@@ -7,6 +7,7 @@
 
 // The columns are the tick, the seat, the senses, the actions, the reward, and what the task plots.
 // A seat that has ended has no row, and rows beyond MAX_TRACE_CELLS are left out.
-void trace_fill(trace_table *table, const replay *played, const task_ports *ports, int episode);
+stampede_status trace_fill(trace_table *table, const replay *played, const task_ports *ports,
+                           int episode, stampede_error *error);
 
 #endif

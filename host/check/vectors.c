@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "host/base/file.h"
-#include "host/check/check.h"
 #include "host/check/obstacles.h"
+#include "host/check/parts.h"
 #include "host/device/compiler.h"
 
 enum {
@@ -154,7 +154,7 @@ static stampede_status judge(checker *self, const compiler_job *job, const char 
 stampede_status check_vectors(checker *self, stampede_error *error) {
     rollout_program program = {LANES_CHECKED, controller_suits_lanes(&self->player)};
     compiler_job job = {0};
-    char name[PATH_MAX];
+    char name[OS_PATH_SIZE];
     stampede_status status = rollout_source(&program, &self->plan.world, &self->player, error);
     if (status == STAMPEDE_OK)
         status = run_clang(text_string(&program.source.joined), &job, name, sizeof name, error);

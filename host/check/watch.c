@@ -10,17 +10,12 @@
 #define MOST_TURNS 40000000U
 #define TELLING_TURNS 1000000U
 
-const char *const watched_names[STAMPEDE_WATCH_FUNCTIONS] = {
-    "stampede_reset", "stampede_observe",    "stampede_step",
-    "stampede_judge", "stampede_reset_prop", "stampede_step_prop",
-    "stampede_draw",  "stampede_draw_prop",  "stampede_draw_scene"};
-
 source_place watch_place(const watcher *self, source_place place) {
-    const int function = self->check->progress->moment.function;
+    const int function = self->check->progress.moment.function;
     if (is_task_file(place.file))
         return place;
-    return self->passed.file
-               ? self->passed
+    return self->check->progress.passed.file
+               ? self->check->progress.passed
                : place_of_function(self->check, function < 0 ? "" : watched_names[function]);
 }
 
@@ -30,7 +25,7 @@ void watch_fail(watcher *self, finding_kind kind, source_place place, const char
     va_start(arguments, format);
     format_list(message, sizeof message, format, arguments);
     va_end(arguments);
-    const play_moment *moment = &self->check->progress->moment;
+    const play_moment *moment = &self->check->progress.moment;
     report_add(self->check->report, kind, watch_place(self, place), moment, "%s", message);
     self->broken = true;
     self->broken_tick = moment->tick;
@@ -77,7 +72,7 @@ static void count_draw(watcher *self, source_place place, int index) {
         if (draw->number != index)
             continue;
         report_add(
-            self->check->report, FOUND_RANDOM, place, &self->check->progress->moment,
+            self->check->report, FOUND_RANDOM, place, &self->check->progress.moment,
             "line %d has already drawn with index %d in this call, so this is the same random "
             "number again. Give each draw an index of its own.",
             draw->place.line, index);
@@ -92,12 +87,9 @@ static void on_mark(void *context, int what, const char *file, int line, double 
                                          [STAMPEDE_MARK_PROP] = "prop",
                                          [STAMPEDE_MARK_WAYPOINT] = "waypoint"};
     watcher *self = context;
-    check_progress *progress = self->check->progress;
+    check_progress *progress = &self->check->progress;
     const source_place place = {file, line};
-    if (file != self->passed.file)
-        format_into(progress->file, sizeof progress->file, "%s", file);
-    progress->line = line;
-    self->passed = place;
+    progress->passed = place;
     if (what == STAMPEDE_MARK_TURN)
         count_turn(self, place);
     else if (what == STAMPEDE_MARK_RANDOM && progress->moment.function < STAMPEDE_WATCH_DRAW)
@@ -120,7 +112,7 @@ static void on_mark(void *context, int what, const char *file, int line, double 
 static void refuse_value(watcher *self, const char *kind, const char *name, const char *member,
                          float value) {
     const checker *check = self->check;
-    const char *function = watched_names[check->progress->moment.function];
+    const char *function = watched_names[check->progress.moment.function];
     char subject[128];
     format_into(subject, sizeof subject, member ? "the %s '%s'" : "the %s%s", kind, name);
     if (self->origin.place.file) {
@@ -141,7 +133,7 @@ static void see_senses(watcher *self, const float *values) {
     const port_list *senses = &self->check->plan.world.task.ports.senses;
     for (int i = 0; i < senses->count && !self->broken; i++) {
         const port *sense = &senses->items[i];
-        sense_tally *tally = &self->check->report->senses[i];
+        sense_tally *tally = &self->check->report->senses[i].seen;
         const float value = values[i];
         if (!isfinite(value)) {
             refuse_value(self, "sense", sense->name, sense->field, value);
@@ -152,7 +144,7 @@ static void see_senses(watcher *self, const float *values) {
         tally->count++;
         const float slack = 1e-5f * (sense->high - sense->low); // for rounding
         if ((value < sense->low - slack || value > sense->high + slack) && tally->outside++ == 0)
-            self->first_outside[i] = self->check->progress->moment;
+            self->first_outside[i] = self->check->progress.moment;
     }
 }
 
@@ -179,7 +171,7 @@ static void run_guarded(watcher *self, stampede_watch_call *call,
 
 static void on_call(void *context, stampede_watch_call *call, void (*run)(stampede_watch_call *)) {
     watcher *self = context;
-    check_progress *progress = self->check->progress;
+    check_progress *progress = &self->check->progress;
     const int function = call->function;
     const bool is_prop = function == STAMPEDE_WATCH_RESET_PROP ||
                          function == STAMPEDE_WATCH_STEP_PROP ||
@@ -192,8 +184,7 @@ static void on_call(void *context, stampede_watch_call *call, void (*run)(stampe
         progress->moment = (play_moment){progress->moment.episode, call->episode->tick,
                                          is_prop ? NOT_IN_PLAY : call->episode->seat,
                                          is_prop ? call->episode->seat : NOT_IN_PLAY, function};
-        progress->line = 0;
-        self->passed.file = NULL;
+        progress->passed.file = NULL;
         self->turns = 0;
         self->loop_count = self->draw_count = 0;
         run_guarded(self, call, run);
@@ -213,7 +204,7 @@ void watch_connect(watcher *self, stampede_watch_hooks *hooks) {
 }
 
 void watch_begin(watcher *self, int episode) {
-    self->check->progress->moment.episode = episode;
+    self->check->progress.moment.episode = episode;
     self->broken = false;
     self->origin.place.file = NULL;
 }

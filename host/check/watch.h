@@ -4,17 +4,13 @@
 #define HOST_CHECK_WATCH_H
 
 #include <setjmp.h>
-#include <stampede/task.h>
 
-#include "host/check/check.h"
-#include "kernels/check/hooks.h"
+#include "host/check/checker.h"
 
 enum {
     MAX_WATCHED_LOOPS = 64,
     MAX_WATCHED_DRAWS = 256,
 };
-
-extern const char *const watched_names[STAMPEDE_WATCH_FUNCTIONS];
 
 typedef struct {
     source_place place;
@@ -41,7 +37,6 @@ typedef struct {
     // Of this call.
     bool in_call;
     jmp_buf escape;
-    source_place passed;
     uint64_t turns;
     placed_number loops[MAX_WATCHED_LOOPS], draws[MAX_WATCHED_DRAWS];
     int loop_count, draw_count;

@@ -3,9 +3,9 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "host/base/file.h"
-#include "host/check/watch.h"
 #include "host/cli/commands.h"
 
 static const char *const part_names[PART_COUNT] = {"episodes", "device", "vectors"};
@@ -48,9 +48,7 @@ static json_t *trace_json(const trace_table *trace) {
     return json_pack("{si so so}", "episode", trace->episode, "columns", columns, "rows", rows);
 }
 
-static json_t *report_json(const checker *check) {
-    const check_report *report = check->report;
-    const port_list *ports = &check->plan.world.task.ports.senses;
+static json_t *report_json(const check_report *report) {
     json_t *findings = json_array();
     json_t *parts = json_object();
     json_t *senses = json_array();
@@ -60,13 +58,13 @@ static json_t *report_json(const checker *check) {
         json_object_set_new(parts, part_names[i],
                             json_pack("{sb so}", "checked", report->parts[i].checked, "outcome",
                                       json_text(report->parts[i].outcome)));
-    for (int i = 0; i < ports->count && report->senses[i].count > 0; i++) {
-        const sense_tally *tally = &report->senses[i];
-        json_array_append_new(senses, json_pack("{ss sf sf sf sf sf}", "name", ports->items[i].name,
-                                                "low", (double)ports->items[i].low, "high",
-                                                (double)ports->items[i].high, "min",
-                                                (double)tally->least, "max", (double)tally->most,
-                                                "share_outside", share_outside(tally)));
+    for (int i = 0; i < report->sense_count && report->senses[i].seen.count > 0; i++) {
+        const sense_tally *tally = &report->senses[i].seen;
+        json_array_append_new(
+            senses, json_pack("{ss sf sf sf sf sf}", "name", report->senses[i].name, "low",
+                              (double)report->senses[i].low, "high", (double)report->senses[i].high,
+                              "min", (double)tally->least, "max", (double)tally->most,
+                              "share_outside", share_outside(tally)));
     }
     return json_pack("{si si so so si sI so so}", "errors", report->errors, "warnings",
                      report->warnings, "findings", findings, "parts", parts, "episodes",
@@ -122,31 +120,29 @@ static void print_finding(const finding *found) {
     printf(moment->episode != NOT_IN_PLAY ? "\n\n" : "\n");
 }
 
-static void print_senses(const checker *check) {
-    const port_list *ports = &check->plan.world.task.ports.senses;
-    const sense_tally *tallies = check->report->senses;
-    if (tallies->count == 0 || check->report->errors > 0)
+static void print_senses(const check_report *report) {
+    if (report->senses->seen.count == 0 || report->errors > 0)
         return;
     printf("%-24s %-22s %s\n", "sense", "range", "seen");
-    for (int i = 0; i < ports->count; i++) {
+    for (int i = 0; i < report->sense_count; i++) {
+        const sense_tally *tally = &report->senses[i].seen;
         char range[64];
-        format_into(range, sizeof range, "%.4g to %.4g", (double)ports->items[i].low,
-                    (double)ports->items[i].high);
-        printf("%-24s %-22s %.4g to %.4g", ports->items[i].name, range, (double)tallies[i].least,
-               (double)tallies[i].most);
-        if (tallies[i].outside > 0)
-            printf(", outside %.3g%% of the time", 100.0 * share_outside(&tallies[i]));
+        format_into(range, sizeof range, "%.4g to %.4g", (double)report->senses[i].low,
+                    (double)report->senses[i].high);
+        printf("%-24s %-22s %.4g to %.4g", report->senses[i].name, range, (double)tally->least,
+               (double)tally->most);
+        if (tally->outside > 0)
+            printf(", outside %.3g%% of the time", 100.0 * share_outside(tally));
         printf("\n");
     }
     printf("\n");
 }
 
-static void print_report(const checker *check) {
-    const check_report *report = check->report;
+static void print_report(const check_report *report) {
     if (report->trace.columns > 0)
         print_trace(&report->trace);
     else
-        print_senses(check);
+        print_senses(report);
     for (int i = 0; i < report->finding_count; i++)
         print_finding(&report->findings[i]);
     for (int i = 0; i < PART_COUNT; i++)
@@ -157,13 +153,12 @@ static void print_report(const checker *check) {
            report->errors + report->warnings > report->finding_count ? " (not all are shown)" : "");
 }
 
-static stampede_status conclude(const cli_options *options, const checker *check,
+static stampede_status conclude(const cli_options *options, const check_report *report,
                                 stampede_error *error) {
-    const check_report *report = check->report;
     if (options->json)
-        TRY(print_json(report_json(check), error));
+        TRY(print_json(report_json(report), error));
     else
-        print_report(check);
+        print_report(report);
     if (report->errors > 0 || (options->strict && report->warnings > 0)) {
         const finding *first = report->findings;
         while (report->errors > 0 && first->kind > LAST_ERROR &&
@@ -193,10 +188,13 @@ stampede_status command_check(cli_options *options, stampede_error *error) {
                                                      : (int)options->episodes,
         .traces = options->trace,
     };
-    checker check = {0};
-    stampede_status status = check_task(&check, &wanted, error);
+    check_report *report = calloc(1, sizeof *report);
+    if (!report)
+        return NO_MEMORY(error);
+    stampede_status status = check_task(&wanted, options->arguments, report, error);
     if (status == STAMPEDE_OK)
-        status = conclude(options, &check, error);
-    checker_destroy(&check);
+        status = conclude(options, report, error);
+    report_destroy(report);
+    free(report);
     return status;
 }

@@ -23,6 +23,7 @@ static stampede_status run(char **arguments, cli_options *options, stampede_erro
     TRY(command_find(&hint, &command, error));
     TRY(launcher_agree(&options->ranks, options_parse(options, command, arguments + 1, error),
                        error));
+    options->arguments = (const char *const *)arguments;
     return options->help ? help_print(name, error) : command->run(options, error);
 }
 

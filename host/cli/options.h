@@ -30,6 +30,7 @@ enum {
 // Starts as {0}. A number that is not given is NOT_GIVEN.
 typedef struct {
     arena pool;
+    const char *const *arguments; // all after the program's name, null-ended
     const char *operand, *second;
     const char **operands; // all of them, if the command's operand ends in "..."
     int operand_count;

@@ -186,7 +186,7 @@ class Behaviour(Case):
         self.call(*edited("controller/source_0", lambda old: old.replace("30 (5", "41 (5")))
         self.assertIn("41 (5..60)", self.result("inspect", "edited.h5")["description"])
         for name, change, words in (
-            ("source_0", lambda old: old.replace("gap_m", "gap"), "source_0:13: the task has no"),
+            ("source_0", lambda old: old.replace("gap_m", "gap"), "source_0:12: the task has no"),
             ("source_0", lambda old: old.replace("surge.yaml", str(RACER)), "lacks this file"),
             ("uses_0", lambda old: old.replace("source_1", "source_0"), "would include itself"),
             ("part_0/kind", lambda old: "behaviour", "does not suit"),
