@@ -19,6 +19,7 @@ void *arena_take(arena *pool, size_t count, size_t size) {
         return NULL;
     block->previous = pool->last;
     pool->last = block;
+    pool->bytes += count * size;
     return block->bytes;
 }
 
@@ -59,4 +60,5 @@ void arena_destroy(arena *pool) {
         pool->last = block->previous;
         free(block);
     }
+    pool->bytes = 0;
 }

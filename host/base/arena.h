@@ -9,6 +9,7 @@
 // Starts as {0}.
 typedef struct {
     struct arena_block *last;
+    size_t bytes; // that it has handed out
 } arena;
 
 // Each gives null when memory runs out. New memory is zeroed.

@@ -12,7 +12,9 @@ typedef struct {
     uint32_t iteration; // from 0
     int threads;
     const volatile sig_atomic_t *stop;
-    double champion_success_rate; // so far
+    // After the last iteration. It may have to wait for that one's validation, so ask only at need.
+    double (*champion_success_rate)(void *trainer);
+    void *trainer;
 } learner_step;
 
 // How an iteration's individuals did on its training episodes.

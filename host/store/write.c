@@ -106,9 +106,13 @@ stampede_status store_write(const archive *store, const char *path, stampede_err
     if (!seal)
         return NO_MEMORY(error);
 
+    // HDF5 may be built without locks, and all files in memory go by one name.
+    static os_mutex library;
+    os_mutex_lock(&library);
     library_start();
     size_t image_size = 0;
     void *image = build_image(store, seal_size, (seal_entry *)(seal + 1), &image_size);
+    os_mutex_unlock(&library);
     stampede_status status;
     if (image) {
         memcpy(seal->magic, SEAL_MAGIC, sizeof seal->magic);

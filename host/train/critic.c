@@ -17,11 +17,15 @@ const config_key critic_keys[] = {
     {0},
 };
 
+bool critic_is_due(const critic_rules *rules, int64_t iteration) {
+    return rules->success_rate != 0.0f && iteration % rules->every == 0;
+}
+
 stampede_status critic_try(const critic_rules *rules, rollout *episodes, const float *champion,
                            uint64_t seed, int64_t iteration, double *success_rate,
                            stampede_error *error) {
     *success_rate = NAN;
-    if (rules->success_rate == 0.0f || iteration % rules->every != 0)
+    if (!critic_is_due(rules, iteration))
         return STAMPEDE_OK;
     const rollout_request request = {
         champion, 1, (uint32_t)rules->episodes, seed, STAMPEDE_STREAM_CRITIC, (uint32_t)iteration};

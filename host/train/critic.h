@@ -15,6 +15,7 @@ typedef struct {
 
 extern const config_key critic_keys[];
 
+bool critic_is_due(const critic_rules *rules, int64_t iteration);
 // Gives the champion's success rate on fresh episodes, or NaN if no try is due after `iteration`.
 stampede_status critic_try(const critic_rules *rules, rollout *episodes, const float *champion,
                            uint64_t seed, int64_t iteration, double *success_rate,

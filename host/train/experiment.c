@@ -16,8 +16,9 @@ static const config_key run_keys[] = {
      MAX_ITERATIONS, .help = "Iterations in the whole run, counting those before a resume."},
     {"checkpoint_every", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(experiment, checkpoint_every),
      "0", 0, MAX_ITERATIONS,
-     .help = "Iterations between checkpoints; 0 for about every 10 seconds. The first and last "
-             "iterations are always saved."},
+     .help =
+         "Iterations between checkpoints; 0 for about every 10 seconds, or less often if "
+         "saving would take over 2% of the time. The first and last iterations are always saved."},
     {"validation", KEY_SECTION, .help = "How the champion is chosen."},
     {"critic", KEY_SECTION, .help = "When to stop early."},
     {0},

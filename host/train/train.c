@@ -4,12 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/base/clock.h"
 #include "host/base/file.h"
 #include "host/train/notice.h"
 #include "host/train/together.h"
 #include "host/train/trainer.h"
-#include "kernels/base/random.h"
 
 // Checkpoints come this often, unless they would then take more than this share of the time.
 #define CHECKPOINT_SECONDS 10.0
@@ -21,11 +19,15 @@ stampede_train_options stampede_default_train_options(void) {
 
 // A run that has met a target needs no more iterations than it has had.
 static int64_t total_iterations(const trainer *self) {
-    const learner *method = &self->plan.method;
-    const bool met = self->state.iterations > 0 &&
-                     (self->state.champion_return >= self->plan.target_return ||
-                      (method->kind->has_finished && method->kind->has_finished(method)));
+    const bool met =
+        self->state.iterations > 0 &&
+        (self->state.champion_return >= self->plan.target_return || self->learner_has_finished);
     return met ? self->state.iterations : self->plan.iterations;
+}
+
+static void ask_if_learner_has_finished(trainer *self) {
+    const learner *method = &self->plan.method;
+    self->learner_has_finished = method->kind->has_finished && method->kind->has_finished(method);
 }
 
 static stampede_progress progress_of(const trainer *self) {
@@ -48,12 +50,12 @@ static bool is_over(const trainer *self) {
 static stampede_status save(trainer *self, stampede_error *error) {
     if (self->saved == self->state.iterations)
         return STAMPEDE_OK;
-    const double began = clock_seconds();
+    const double began = os_seconds();
     TRY(learner_fetch(&self->plan.method, error));
     if (self->writes)
         TRY(trainer_write(self, true, &self->plan.config, error));
     self->saved = self->state.iterations;
-    const double now = clock_seconds();
+    const double now = os_seconds();
     self->save_at = now + fmax(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE);
     return STAMPEDE_OK;
 }
@@ -80,94 +82,66 @@ static stampede_status report_faults(trainer *self, const learner_report *report
     return STAMPEDE_OK;
 }
 
-// Fills self->candidates, and says how many there are.
-static stampede_status nominate(trainer *self, size_t *count, stampede_error *error) {
-    learner *method = &self->plan.method;
-    const size_t most = (size_t)self->plan.validation_candidates;
-    const size_t genes = method->kind->nominee_length ? method->kind->nominee_length(method)
-                                                      : most * (size_t)self->plan.brain.gene_count;
-    float *room = realloc(self->candidates, (genes + 1) * sizeof *room);
-    if (!room)
-        return NO_MEMORY(error);
-    self->candidates = room;
-    *count = method->kind->nominate(method, most, room);
-    return STAMPEDE_OK;
+static bool betters_champion(const trainer *self) {
+    const validation *judged = &self->judged;
+    return !self->state.champion ||
+           judged->scores[judged->best].mean_return > self->state.champion_return;
 }
 
-static stampede_status play_validation(trainer *self, const float *genes, size_t count,
-                                       stampede_error *error) {
-    const experiment *plan = &self->plan;
-    const rollout_request request = {genes, count, (uint32_t)plan->validation_episodes,
-                                     (uint64_t)plan->seed, .stream = STAMPEDE_STREAM_VALIDATION};
-    return rollout_score_all(self->episodes, &request, self->candidate_scores, error);
-}
-
-static stampede_status crown(trainer *self, const float *genes, rollout_score score,
-                             int64_t iteration, stampede_error *error) {
+// Makes the best candidate the champion.
+static stampede_status crown(trainer *self, int64_t iteration, const char *origin,
+                             stampede_error *error) {
     run_state *state = &self->state;
+    const validation *judged = &self->judged;
+    const controller *brain = &self->plan.brain;
     state->champion_iteration = iteration;
-    state->champion_return = score.mean_return;
-    state->champion_success_rate = score.success_rate;
-    state->champion_origin[0] = '\0';
-    return run_state_crown(state, &self->plan.brain, genes, error);
+    state->champion_return = judged->scores[judged->best].mean_return;
+    state->champion_success_rate = judged->scores[judged->best].success_rate;
+    format_into(state->champion_origin, sizeof state->champion_origin, "%s", origin);
+    return run_state_crown(state, brain,
+                           judged->request.genes + judged->best * (size_t)brain->gene_count, error);
 }
 
 // An earlier controller is the first champion, so no learner can lose it.
 static stampede_status crown_start(trainer *self, stampede_error *error) {
     run_state *state = &self->state;
-    TRY(play_validation(self, self->plan.brain.genes, 1, error));
-    TRY(crown(self, self->plan.brain.genes, self->candidate_scores[0], 0, error));
-    format_into(state->champion_origin, sizeof state->champion_origin, "an earlier controller");
-    state->steps = (int64_t)rollout_get_totals(self->episodes).steps;
+    validation_nominate_one(&self->judged, self->plan.brain.genes);
+    TRY(validation_play(&self->judged, self->episodes, error));
+    TRY(crown(self, 0, "an earlier controller", error));
+    state->steps = (int64_t)self->judged.steps;
     notice(&self->listener,
            "it starts with success %.4f and return %.6g on the validation episodes",
            state->champion_success_rate, state->champion_return);
     return STAMPEDE_OK;
 }
 
-// Plays the validation episodes with the learner's best, and gives the best score.
-static stampede_status validate(trainer *self, rollout_score *best_score, stampede_error *error) {
-    experiment *plan = &self->plan;
-    run_state *state = &self->state;
-    size_t count;
-    TRY(nominate(self, &count, error));
-    TRY(play_validation(self, self->candidates, count, error));
-    const learner_report report = learner_summarise(self->candidate_scores, count);
-    // Such a first champion could still be bettered, but not at the price of an older run's.
-    const bool fatal = report.faulty_individuals == count && state->iterations == 0 &&
-                       path_exists(self->folder.best);
-    TRY(report_faults(self, &report, "validation", fatal, error));
-    size_t best = 0;
-    for (size_t i = 1; i < count; i++)
-        best = self->candidate_scores[i].mean_return > self->candidate_scores[best].mean_return
-                   ? i
-                   : best;
-    *best_score = self->candidate_scores[best];
-    if (!state->champion || best_score->mean_return > state->champion_return) {
-        TRY(crown(self, self->candidates + best * (size_t)plan->brain.gene_count, *best_score,
-                  state->iterations + 1, error));
-        if (plan->method.kind->describe_nominee)
-            plan->method.kind->describe_nominee(&plan->method, best, state->champion_origin,
-                                                sizeof state->champion_origin);
-    }
-    return STAMPEDE_OK;
+// For learner_step. A validation that fails here ends the run after the learner's turn.
+static double champion_success_rate(void *context) {
+    trainer *self = context;
+    stampede_error later;
+    return self->is_validating && validation_wait(&self->judged, &later) == STAMPEDE_OK &&
+                   betters_champion(self)
+               ? self->judged.scores[self->judged.best].success_rate
+               : self->state.champion_success_rate;
 }
 
-static stampede_status record(trainer *self, const learner_report *report, rollout_score validation,
-                              stampede_error *error) {
+static stampede_status record(trainer *self, stampede_error *error) {
     run_state *state = &self->state;
+    const learner_report *report = &self->report;
+    const rollout_score best = self->judged.scores[self->judged.best];
     double critic_rate;
     TRY(critic_try(&self->plan.critic, self->episodes, state->champion, (uint64_t)self->plan.seed,
                    state->iterations, &critic_rate, error));
     const double row[HISTORY_COLUMNS] = {
         [HISTORY_ITERATION] = (double)state->iterations,
         [HISTORY_STEPS] = (double)state->steps,
-        [HISTORY_SECONDS] = clock_seconds() - self->started,
+        [HISTORY_SECONDS] =
+            (isnan(critic_rate) ? self->judged.ended_at : os_seconds()) - self->started,
         [HISTORY_BEST_RETURN] = report->best_return,
         [HISTORY_MEAN_RETURN] = report->mean_return,
         [HISTORY_SUCCESS_RATE] = report->success_rate,
-        [HISTORY_VALIDATION_RETURN] = validation.mean_return,
-        [HISTORY_VALIDATION_SUCCESS_RATE] = validation.success_rate,
+        [HISTORY_VALIDATION_RETURN] = best.mean_return,
+        [HISTORY_VALIDATION_SUCCESS_RATE] = best.success_rate,
         [HISTORY_CHAMPION_RETURN] = state->champion_return,
         [HISTORY_CHAMPION_SUCCESS_RATE] = state->champion_success_rate,
         [HISTORY_CRITIC_SUCCESS_RATE] = critic_rate,
@@ -177,11 +151,42 @@ static stampede_status record(trainer *self, const learner_report *report, rollo
     return run_folder_add_row(&self->folder, &state->past, error);
 }
 
-static bool checkpoint_is_due(const trainer *self) {
-    const int64_t done = self->state.iterations;
+// Enters an iteration whose candidates have played in the run's state.
+static stampede_status end_iteration(trainer *self, stampede_error *error) {
+    run_state *state = &self->state;
+    const validation *judged = &self->judged;
+    const learner_report report = learner_summarise(judged->scores, judged->request.individuals);
+    // Such a first champion could still be bettered, but not at the price of an older run's.
+    const bool fatal = report.faulty_individuals == report.individuals && state->iterations == 0 &&
+                       path_exists(self->folder.best);
+    TRY(report_faults(self, &report, "validation", fatal, error));
+    if (betters_champion(self))
+        TRY(crown(self, state->iterations + 1, judged->origins[judged->best], error));
+    state->iterations++;
+    state->steps += (int64_t)(self->report.own_steps + judged->steps);
+    return record(self, error);
+}
+
+static void tell_progress(const trainer *self) {
+    if (self->listener.progress) {
+        const stampede_progress progress = progress_of(self);
+        self->listener.progress(&progress, self->listener.context);
+    }
+}
+
+static bool checkpoint_is_due(const trainer *self, int64_t done) {
     const int64_t every = self->plan.checkpoint_every;
-    return done == 1 || is_over(self) ||
-           (every > 0 ? done % every == 0 : clock_seconds() >= self->save_at);
+    return done == 1 || (every > 0 ? done % every == 0 : os_seconds() >= self->save_at);
+}
+
+// The learner cannot be turned back, so it goes on before an iteration's validation has ended only
+// if the run can neither stop there nor be saved. That gains where one run leaves a GPU part idle.
+static bool may_overlap_validation(const trainer *self) {
+    const experiment *plan = &self->plan;
+    const int64_t done = self->state.iterations + 1;
+    return self->device.wide && self->device.worker_count == 1 && !self->shared_device &&
+           done < plan->iterations && !self->learner_has_finished && isnan(plan->target_return) &&
+           !critic_is_due(&plan->critic, done) && !checkpoint_is_due(self, done);
 }
 
 static void count_time(stampede_time_split *split, const backend *before, const backend *after,
@@ -193,20 +198,25 @@ static void count_time(stampede_time_split *split, const backend *before, const 
     split->breeding_seconds += seconds - kernel - transfer;
 }
 
-static stampede_status run_iteration(trainer *self, stampede_error *error) {
-    const double began = clock_seconds();
-    const backend before = *self->device.on;
-    const stampede_train_options *options = self->options;
+// Lets the learner take its next step, and ends the iteration that was validated meanwhile.
+static stampede_status learn(trainer *self, stampede_error *error) {
     learner *method = &self->plan.method;
     const uint64_t steps_before = rollout_get_totals(self->episodes).steps;
     const learner_step step = {self->episodes,
                                (uint64_t)self->plan.seed,
-                               (uint32_t)self->state.iterations,
-                               options->compute.threads,
-                               options->stop,
-                               self->state.champion_success_rate};
+                               (uint32_t)(self->state.iterations + self->is_validating),
+                               self->options->compute.threads,
+                               self->options->stop,
+                               champion_success_rate,
+                               self};
     learner_report report;
     stampede_status status = method->kind->iterate(method, &step, &report, error);
+    if (self->is_validating) {
+        self->is_validating = false;
+        TRY(validation_wait(&self->judged, error));
+        TRY(end_iteration(self, error));
+        tell_progress(self);
+    }
     if (status == STAMPEDE_OK)
         status = report_faults(self, &report, "training",
                                report.faulty_individuals == report.individuals, error);
@@ -215,29 +225,47 @@ static stampede_status run_iteration(trainer *self, stampede_error *error) {
     TRY(status);
     if (report.news[0])
         notice(&self->listener, "%s", report.news);
-    rollout_score validation;
-    TRY(validate(self, &validation, error));
-    self->state.iterations++;
-    self->state.steps +=
-        (int64_t)(rollout_get_totals(self->episodes).steps - steps_before + report.own_steps);
-    TRY(record(self, &report, validation, error));
-    TRY(ranks_meet(&self->ranks, checkpoint_is_due(self), error));
-    const double saving = clock_seconds();
+    self->report = report;
+    self->report.own_steps += rollout_get_totals(self->episodes).steps - steps_before;
+    ask_if_learner_has_finished(self);
+    return STAMPEDE_OK;
+}
+
+static stampede_status validate(trainer *self, stampede_error *error) {
+    TRY(validation_nominate(&self->judged, &self->plan, error));
+    if (may_overlap_validation(self)) {
+        TRY(validation_begin(&self->judged, &self->device, &self->plan, error));
+        self->is_validating = true;
+        return STAMPEDE_OK;
+    }
+    TRY(validation_play(&self->judged, self->episodes, error));
+    TRY(end_iteration(self, error));
+    return ranks_meet(&self->ranks,
+                      is_over(self) || checkpoint_is_due(self, self->state.iterations), error);
+}
+
+static stampede_status run_iteration(trainer *self, stampede_error *error) {
+    const double began = os_seconds();
+    const backend before = *self->device.on;
+    TRY(learn(self, error));
+    TRY(validate(self, error));
+    const double saving = os_seconds();
     count_time(&self->time_split, &before, self->device.on, saving - began);
+    if (self->is_validating)
+        return STAMPEDE_OK;
     if (self->ranks.words[0].value) // the first rank's clock decides
         TRY(save(self, error));
-    self->time_split.checkpoint_seconds += clock_seconds() - saving;
-    if (self->listener.progress) {
-        const stampede_progress progress = progress_of(self);
-        self->listener.progress(&progress, self->listener.context);
-    }
+    self->time_split.checkpoint_seconds += os_seconds() - saving;
+    tell_progress(self);
     return STAMPEDE_OK;
 }
 
 static stampede_status run_iterations(trainer *self, stampede_error *error) {
     TRY(trainer_start(self, error));
-    self->save_at = clock_seconds() + CHECKPOINT_SECONDS;
-    self->started = clock_seconds() - progress_of(self).seconds;
+    if (self->state.iterations > 0)
+        ask_if_learner_has_finished(self);
+    self->save_at = os_seconds() + CHECKPOINT_SECONDS;
+    self->started = os_seconds() - progress_of(self).seconds;
     if (self->carried_over.length > 0 && self->state.iterations == 0)
         TRY(crown_start(self, error));
     while (!is_over(self))
@@ -310,12 +338,13 @@ static stampede_status run(trainer *self, stampede_train_result *result, stamped
     return status;
 }
 
-stampede_status stampede_train(const stampede_train_options *options, stampede_train_result *result,
-                               stampede_error *error) {
+stampede_status train_beside(const stampede_train_options *options, engine *shared_device,
+                             stampede_train_result *result, stampede_error *error) {
     trainer *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
     self->options = options;
+    self->shared_device = shared_device;
     stampede_status status = ranks_open(&self->ranks, &options->ranks, error);
     self->writes = self->ranks.link.rank == 0;
     if (self->writes)
@@ -325,4 +354,9 @@ stampede_status stampede_train(const stampede_train_options *options, stampede_t
     trainer_close(self);
     free(self);
     return status;
+}
+
+stampede_status stampede_train(const stampede_train_options *options, stampede_train_result *result,
+                               stampede_error *error) {
+    return train_beside(options, NULL, result, error);
 }

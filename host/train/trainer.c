@@ -84,18 +84,42 @@ static stampede_status read_input(trainer *self, stampede_error *error) {
                          : STAMPEDE_OK;
 }
 
+static stampede_status build_kernels(trainer *self, stampede_error *error) {
+    experiment *plan = &self->plan;
+    TRY(self->shared_device ? engine_open(&self->device, &self->shared_device->compute, error)
+                            : engine_open(&self->device, &self->options->compute, error));
+    TRY(share_join(&self->device, &self->ranks, error));
+    TRY(learner_start(&plan->method, &self->device, &plan->world, error));
+    return rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error);
+}
+
+static stampede_status rehearse(trainer *self, stampede_error *error) {
+    TRY(ranks_open(&self->ranks, &self->options->ranks, error));
+    TRY(read_input(self, error));
+    return self->shared_device ? build_kernels(self, error) : STAMPEDE_OK;
+}
+
+stampede_status trainer_rehearse(const stampede_train_options *options, engine *shared_device,
+                                 trainer_visit *visit, void *context, stampede_error *error) {
+    trainer *self = calloc(1, sizeof *self);
+    if (!self)
+        return NO_MEMORY(error);
+    self->options = options;
+    self->shared_device = shared_device;
+    stampede_status status = rehearse(self, error);
+    if (status == STAMPEDE_OK && visit)
+        status = visit(self, context, error);
+    trainer_close(self);
+    free(self);
+    return status;
+}
+
 stampede_status trainer_start(trainer *self, stampede_error *error) {
     const stampede_train_options *options = self->options;
     experiment *plan = &self->plan;
     TRY(read_input(self, error));
-    self->candidate_scores =
-        arena_take(&plan->config.pool, (size_t)plan->validation_candidates, sizeof(rollout_score));
-    if (!self->candidate_scores)
-        return NO_MEMORY(error);
-    TRY(engine_open(&self->device, &options->compute, error));
-    TRY(share_join(&self->device, &self->ranks, error));
-    TRY(learner_start(&plan->method, &self->device, &plan->world, error));
-    TRY(rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error));
+    TRY(validation_create(&self->judged, plan, error));
+    TRY(build_kernels(self, error));
     if (self->writes)
         TRY(run_folder_claim(&self->folder, options->start, error));
     if (resumes(self))
@@ -112,9 +136,9 @@ stampede_status trainer_start(trainer *self, stampede_error *error) {
 }
 
 void trainer_close(trainer *self) {
+    validation_destroy(&self->judged);
     run_state_destroy(&self->state);
     text_destroy(&self->carried_over);
-    free(self->candidates);
     rollout_destroy(self->episodes);
     experiment_destroy(&self->plan);
     run_inputs_destroy(&self->inputs);

@@ -6,10 +6,12 @@
 #include "host/train/checkpoint.h"
 #include "host/train/resume.h"
 #include "host/train/run_folder.h"
+#include "host/train/validation.h"
 
-// Starts as {0}, with the first four fields set.
+// Starts as {0}, with the first five fields set.
 typedef struct {
     const stampede_train_options *options;
+    engine *shared_device; // null, or the one beside which it opens its own
     stampede_listener listener;
     rank_group ranks;
     bool writes;
@@ -21,8 +23,10 @@ typedef struct {
     rollout *episodes;
     run_state state;
     text carried_over; // from an earlier controller
-    float *candidates;
-    rollout_score *candidate_scores;
+    // Of the latest iteration. While it `is_validating`, `state` is that of the one before.
+    learner_report report; // with all of its training steps as own_steps
+    validation judged;
+    bool is_validating, learner_has_finished;
     double started; // on the clock, as if the run had never stopped
     double save_at; // likewise, when a checkpoint is next due
     int64_t saved;  // iterations in the last checkpoint
@@ -37,5 +41,16 @@ stampede_status trainer_start(trainer *self, stampede_error *error);
 stampede_status trainer_write(trainer *self, bool is_new, const config_file *config,
                               stampede_error *error);
 void trainer_close(trainer *self);
+
+// As stampede_train. Any number of these may share a device, each on a thread of its own.
+stampede_status train_beside(const stampede_train_options *options, engine *shared_device,
+                             stampede_train_result *result, stampede_error *error);
+
+typedef stampede_status trainer_visit(const trainer *self, void *context, stampede_error *error);
+
+// Refuses what trainer_start would, and writes nothing. Only with a device does it compile the
+// kernels. `visit` may be null.
+stampede_status trainer_rehearse(const stampede_train_options *options, engine *shared_device,
+                                 trainer_visit *visit, void *context, stampede_error *error);
 
 #endif

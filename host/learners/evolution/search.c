@@ -82,7 +82,7 @@ bool search_restarts(search *self, const learner_step *step, learner_report *rep
         now - course->last_return > fmin(LEAST_GAIN * fabs(now - course->first_return), lead);
     course->last_return = course->return_so_far;
     course->return_so_far = 0.0f;
-    if (gains || played == stretch || step->champion_success_rate >= 0.5)
+    if (gains || played == stretch || step->champion_success_rate(step->trainer) >= 0.5)
         return false;
     format_into(report->news, sizeof report->news,
                 "the search has gained nothing in %" PRId64
