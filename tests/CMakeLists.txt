@@ -34,9 +34,11 @@ foreach(file IN LISTS tests)
     target_link_libraries(${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${name})
   else()
-    add_test(NAME ${name} COMMAND ${STAMPEDE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    add_test(NAME ${name} COMMAND ${STAMPEDE_PYTHON} -B
+      ${CMAKE_CURRENT_SOURCE_DIR}/cli/run_for_ctest.py ${file})
   endif()
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT "${environment}")
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77
+    ENVIRONMENT "${environment}")
 endforeach()
 add_subdirectory(fuzz)
 

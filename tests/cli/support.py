@@ -26,9 +26,10 @@ DIAL = ROOT / "tests/tasks/dial.yaml"
 HERD = ROOT / "tests/tasks/herd.yaml"
 SCOUT = ROOT / "tests/tasks/scout.yaml"
 
-full_only = unittest.skipUnless(FULL, "it is in the full tier")
+NOT_IN_TIER = "it is in the full tier"
+full_only = unittest.skipUnless(FULL, NOT_IN_TIER)
 # For a long test that alone reaches some of the host's code.
-full_or_sanitized = unittest.skipUnless(FULL or SANITIZED, "it is in the full tier")
+full_or_sanitized = unittest.skipUnless(FULL or SANITIZED, NOT_IN_TIER)
 
 
 def tier(quick, full):
@@ -104,6 +105,13 @@ class Case(unittest.TestCase):
         for word in words:
             self.assertIn(word, err)
         return err
+
+    def has(self, present, what):
+        """Gives `present`. If that is false the case goes on, but is reported as skipped."""
+        if not present:
+            with self.subTest(what):
+                self.skipTest(f"it needs {what}")
+        return present
 
     def copy_tasks(self):
         shutil.copytree(ROOT / "tests/tasks", "my tâsks")

@@ -1,5 +1,5 @@
-"""When the machine fails, there is one clear message and the run resumes exactly. STAMPEDE_LONG=1
-gives the long forms: 100 kills, and device errors in every learner."""
+"""When the machine fails, there is one clear message and the run resumes exactly. The full tier
+has the long forms: 100 kills, and device errors in every learner."""
 
 import ctypes
 import os
@@ -12,9 +12,21 @@ import time
 import unittest
 from pathlib import Path
 
-from support import DIAL, PACESETTER, ROOT, STAMPEDE, TWIN, Case, metrics, sets, snapshot, wait_for
+from support import (
+    DIAL,
+    FULL,
+    PACESETTER,
+    ROOT,
+    STAMPEDE,
+    TWIN,
+    Case,
+    full_only,
+    metrics,
+    sets,
+    snapshot,
+    wait_for,
+)
 
-LONG = os.environ.get("STAMPEDE_LONG") == "1"
 TABLE = ROOT / "tests/tasks/corridor-qtable.yaml"
 LEARNERS = {
     "ga": [DIAL],
@@ -72,10 +84,10 @@ class Faults(Case):
 
     def test_kills_at_random_moments(self):
         moments = random.Random(1)
-        turns = [list(LEARNERS)[turn % len(LEARNERS)] for turn in range(100 if LONG else 4)]
+        turns = [list(LEARNERS)[turn % len(LEARNERS)] for turn in range(100 if FULL else 4)]
         while_writing = 0
         for learner in dict.fromkeys(turns):
-            train = ["train", *LEARNERS[learner], "--iterations", 8, *([] if LONG else TWIN)]
+            train = ["train", *LEARNERS[learner], "--iterations", 8, *([] if FULL else TWIN)]
             self.train_whole(train)  # which compiles, and so takes too long to go by
             self.train_whole([*train, "--checkpoint-every", 1])
             for kill in range(turns.count(learner)):
@@ -200,7 +212,7 @@ class Faults(Case):
         self.call("eval", "run", *TWIN, preexec_fn=without_root_powers)
         self.assertEqual(snapshot("run"), before)
 
-    @unittest.skipUnless(LONG, "it compiles with an empty cache")
+    @full_only  # it compiles with an empty cache
     def test_a_read_only_home_is_no_obstacle(self):
         os.mkdir("home", 0o555)
         names = ("XDG_CACHE_HOME", "POCL_CACHE_DIR")
@@ -232,12 +244,12 @@ class Faults(Case):
 
     def test_a_device_error_in_mid_run(self):
         """The error comes ever later, until the run ends before it."""
-        for learner in LEARNERS if LONG else ["ga"]:
+        for learner in LEARNERS if FULL else ["ga"]:
             train = ["train", *LEARNERS[learner], "--iterations", 4, "--checkpoint-every", 3]
             self.train_whole(train)
             resumed = 0
             for turn in range(1000):
-                calls = turn * (5 if LONG else 13)
+                calls = turn * (5 if FULL else 13)
                 broken = self.failing(DEVICE_ERROR=1 + turn % 3 // 2, AFTER=calls)
                 process = self.start(*train, "--out", "run", env=broken)
                 out, err = process.communicate()

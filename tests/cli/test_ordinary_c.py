@@ -13,7 +13,7 @@ HAS_CLANG = any(shutil.which(f"clang-{version}") for version in range(11, 31))
 class OrdinaryC(Case):
     def check(self, name, *options):
         report = self.result("check", TASKS / f"{name}.yaml", *options)
-        if HAS_CLANG:
+        if self.has(HAS_CLANG, "clang"):
             self.assertIn("loops vectorise", report["parts"]["vectors"]["outcome"])
         return report
 
@@ -24,6 +24,7 @@ class OrdinaryC(Case):
         for name in tier(["lander"], ["lander", "platformer", "football"]):
             self.assertEqual(self.check(name, "--backend", "c")["findings"], [], name)
 
+    @unittest.skipUnless(HAS_CLANG, "it needs clang")
     def test_loops_that_would_take_minutes_to_unroll_stay_loops(self):
         source = (TASKS / "idioms.c").read_text()
         anchor = "    float counts[3] = {1, 2, 3};\n"
@@ -34,7 +35,7 @@ class OrdinaryC(Case):
             "counts[0] = all[1][1];",
         )
         self.assertIn(anchor, source)
-        for loop in loops if HAS_CLANG else ():
+        for loop in loops:
             Path("long.c").write_text(source.replace(anchor, anchor + loop + "\n"))
             Path("long.yaml").write_text("task: long.c")
             report = self.result("check", "long.yaml", "--backend", "c", "--episodes", 1)

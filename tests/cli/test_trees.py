@@ -89,7 +89,7 @@ class Trees(TwinCase):
         again = self.result("eval", "a.tree", "--config", DOOR, "--episodes", 500, *TWIN)
         self.assertEqual(again["digest"], judged["digest"])
         self.assertEqual(self.text_of("a.tree"), self.text_of("run"))
-        if shutil.which("dot"):
+        if self.has(shutil.which("dot"), "Graphviz"):
             self.assertIn(">walk = 1<", self.shell("dot", "-Tsvg", "a.dot"))
         self.refused(["export", WRITTEN, "-o", shutil.copy(WRITTEN, "my.tree")], "by hand")
         self.refused(["export", PACESETTER, "-o", "b.tree"], "has no trees")
@@ -135,7 +135,7 @@ class Trees(TwinCase):
         Path("odd.tree").write_text('tree a"\\&lt;\nif x"];\\N < 1\n  y = 1\n')
         self.call("export", "odd.tree", "-o", "odd.dot")
         self.assertIn(r'label="x\"];\\N"', Path("odd.dot").read_text())
-        if shutil.which("dot"):
+        if self.has(shutil.which("dot"), "Graphviz"):
             self.assertIn("a&quot;\\&amp;lt;", self.shell("dot", "-Tsvg", "odd.dot"))
 
     def test_bad_layers_are_refused_with_their_line(self):
