@@ -11,8 +11,7 @@
 // Adds a file's bytes to `out`, unless there are more than `limit`.
 stampede_status file_read(const char *path, size_t limit, text *out, stampede_error *error);
 
-// Adds a text file to `out` as UTF-8 with "\n" line ends. It may be UTF-8 (with or without a byte
-// order mark), UTF-16 or Latin-1, with any line ends.
+// The same for a text file, as UTF-8 with "\n" line ends. See encoding.h for what a reader owes.
 stampede_status file_read_text(const char *path, size_t limit, text *out, stampede_error *error);
 
 // Writes the parts to a temporary file, flushes it to disk and renames it to `path`. A reader, or a

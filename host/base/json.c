@@ -14,7 +14,7 @@ json_t *json_text(const char *string) {
     if (value)
         return value;
     text utf8 = {0};
-    decode_text(string, strlen(string), &utf8);
+    text_add_utf8(&utf8, string);
     value = json_string(text_string(&utf8));
     text_destroy(&utf8);
     return value;

@@ -143,6 +143,9 @@ void os_sleep(double seconds);
 void *os_enter_c_locale(void);
 void os_leave_c_locale(void *previous);
 
+// Passes `take` the UTF-8 of text that starts with a UTF-16 byte order mark.
+bool os_decode_utf16(byte_span bytes, bool (*take)(void *context, byte_span piece), void *context);
+
 // The width of the terminal that stderr leads to (80 if it does not say), or 0 if it is none.
 int os_terminal_columns(void);
 // Writes to stderr, even while that is muted. Safe in a signal handler.

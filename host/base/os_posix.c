@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <iconv.h>
 #include <locale.h>
 #include <math.h>
 #include <poll.h>
@@ -443,6 +444,21 @@ void *os_enter_c_locale(void) {
 void os_leave_c_locale(void *previous) {
     if (previous)
         freelocale(uselocale(previous));
+}
+
+bool os_decode_utf16(byte_span bytes, bool (*take)(void *context, byte_span piece), void *context) {
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1)
+        return false;
+    char *in = (char *)bytes.bytes;
+    for (bool moving = true; bytes.size > 0 && moving;) {
+        char piece[1 << 16], *end = piece;
+        size_t room = sizeof piece;
+        iconv(converter, &in, &bytes.size, &end, &room);
+        moving = end > piece && take(context, (byte_span){piece, (size_t)(end - piece)});
+    }
+    iconv_close(converter);
+    return bytes.size == 0;
 }
 
 int os_terminal_columns(void) {

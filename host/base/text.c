@@ -74,7 +74,7 @@ void text_add_bytes(text *out, const void *bytes, size_t length) {
     out->chars[out->length] = '\0';
 }
 
-// The character that starts here, if YAML or decode_text would not keep it as it is; or 0.
+// The character that starts here, if YAML or decode_file would not keep it as it is; or 0.
 static unsigned unsafe_character(const unsigned char *at) {
     if (at[0] < ' ' || at[0] == 0x7f)
         return at[0];

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "host/base/encoding.h"
 #include "host/base/file.h"
 #include "host/base/name_index.h"
 
@@ -114,6 +115,8 @@ static stampede_status read_scalar(tree_reader *self, yaml_item *item) {
         arena_copy(self->pool, (const char *)event->data.scalar.value, event->data.scalar.length);
     if (!value)
         return NO_MEMORY(self->error);
+    if (check_utf8(value, self->error) != STAMPEDE_OK)
+        return at_line(self, event->start_mark.line, STAMPEDE_BAD_INPUT);
     item->type = ITEM_SCALAR;
     item->value = trim(value);
     const char *content = self->content;

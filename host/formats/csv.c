@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/base/characters.h"
+#include "host/base/encoding.h"
 #include "host/base/file.h"
 #include "host/base/name_index.h"
 #include "host/base/suggest.h"
@@ -140,6 +141,11 @@ static void find_header(table_reader *self) {
 
 // From here on, messages are of the last row, and do not say where.
 static stampede_status lacks_column(const csv_rows *in, const char *name, stampede_error *error) {
+    // A heading that is not UTF-8 may be the one, if the name goes beyond ASCII.
+    for (const char *at = name; *at; at++) {
+        for (int i = 0; (*at & 0x80) && i < in->width; i++)
+            TRY(check_utf8(in->cells[i], error));
+    }
     suggestion hint = {.wanted = name};
     for (int i = 0; i < in->width; i++)
         if (in->cells[i][0])
@@ -209,6 +215,7 @@ static stampede_status add_row(table_reader *self, int width) {
     const char **cells = table->cells + (size_t)table->rows * (size_t)table->columns;
     for (int column = 0; column < table->columns; column++) {
         cells[column] = cell_at(in, table->places[column]);
+        TRY(check_utf8(cells[column], self->error));
         csv_note_marks(&table->marks, cells[column]);
     }
     table->lines[table->rows++] = in->first_line;

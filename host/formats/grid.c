@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/base/characters.h"
+#include "host/base/encoding.h"
 #include "host/base/file.h"
 #include "host/formats/csv_numbers.h"
 #include "host/formats/csv_rows.h"
@@ -71,8 +72,10 @@ static stampede_status measure_rows(csv_rows *in, csv_marks *marks, number_grid 
         if ((grid->height + 1) * grid->width > MAX_GRID_CELLS)
             return BAD_INPUT(error, "there are more than %d cells. Use a coarser grid.",
                              MAX_GRID_CELLS);
-        for (int i = 0; i < in->width; i++)
+        for (int i = 0; i < in->width; i++) {
+            TRY(check_utf8(in->cells[i], error));
             csv_note_marks(marks, in->cells[i]);
+        }
     }
     marks->semicolons = in->separator == ';' && grid->width > 1;
     return STAMPEDE_OK;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "host/base/characters.h"
+#include "host/base/encoding.h"
 
 #define BLANKS " \t"
 #define COMPARISONS "<>=!"
@@ -40,6 +41,7 @@ static stampede_status cut_words(arena *pool, const word_lines *in, const char *
             *room++ = (char)(minus ? '-' : *at);
             at += minus ? 3 : 1;
         }
+        TRY(lines_at(check_utf8(words[line->count - 1], error), in, line, error));
     }
     if (line->count > 1 && strcmp(words[line->count - 1], ":") == 0)
         words[--line->count] = NULL; // as after Python's `if`

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/encoding.h"
 #include "host/rules/syntax.h"
 
 typedef struct {
@@ -69,6 +70,10 @@ static stampede_status cut_all(comment_cutter *in, char *content) {
         } else if (in->alone && starts_with_name(at, "description:", 12)) { // free text, in FLL
             at += strcspn(at, "#\n") - 1;
             in->alone = false;
+        } else if (strncmp(at, NOT_UTF8, strlen(NOT_UTF8)) == 0) {
+            while (at > content && at[-1] != '\n')
+                at--;
+            return check_utf8(at, in->error);
         } else {
             in->alone &= *at == ' ' || *at == '\t';
         }

@@ -34,7 +34,7 @@ TUNING = sets(
 class RuleBases(TwinCase):
     def setUp(self):
         super().setUp()
-        Path("fan.fcl").write_bytes(FAN.replace("\n", "\r\n").encode("latin-1"))
+        Path("fan.fcl").write_bytes(FAN.replace("\n", "\r\n").encode("utf-16"))
         Path("rows.csv").write_text("note;DAMP;Heat\na;0;0\nb;0,25;7,5\nc;0;0\n")
 
     def test_infer_finds_columns_by_name_and_holds_the_last_value(self):

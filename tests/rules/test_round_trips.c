@@ -55,7 +55,7 @@ static void save_somehow(const char *path) {
     text whole = {0};
     const char *line_end = ONE_OF("\n", "\r\n", "\r");
     const char *encoding = ONE_OF("UTF-8", "UTF-8", "UTF-16LE", "UTF-16BE");
-    text_add(&whole, "%s", below(2) ? "\xef\xbb\xbf" : "");
+    text_add(&whole, "%s", below(2) || strcmp(encoding, "UTF-8") != 0 ? "\xef\xbb\xbf" : "");
     for (const char *at = out.chars; *at; at++)
         text_add_bytes(&whole, *at == '\n' ? line_end : at, *at == '\n' ? strlen(line_end) : 1);
     size_t left = whole.length, room = 2 * left;
