@@ -174,9 +174,8 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
         *units = UPDATES * BATCH;
         agrees = !digest || fann_agrees(self);
     } else {
-        backend_launch launch = backprop_launch(trainer, "stampede_fit");
-        launch.buffers[BACKPROP_BUFFERS] = self->examples[side].buffer;
-        TRY(backprop_update(trainer, launch, UPDATES, error));
+        TRY(backprop_update(trainer, "stampede_fit", (update_arguments){0},
+                            BUFFERS(self->examples[side].buffer), UPDATES, error));
         TRY(backprop_fetch(trainer, self->parts, self->statuses, error));
         *units = (double)trainer->networks * UPDATES * BATCH;
     }
@@ -195,7 +194,7 @@ static stampede_status start_side(training *self, engine *device, int side, size
     TRY(backprop_create(&self->trainers[side], device, &self->race.plan.brain, networks, &rules, "",
                         "kernels/learners/fit.cl", error));
     TRY(backprop_send(&self->trainers[side], self->parts, self->statuses, error));
-    return buffer_fill(device->on, &self->examples[side], examples, sizeof examples, error);
+    return buffer_send(device->on, &self->examples[side], examples, sizeof examples, error);
 }
 
 static stampede_status prepare(workload *work, const char *hidden, stampede_error *error) {

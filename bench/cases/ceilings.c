@@ -1,7 +1,6 @@
 #include "bench/cases/ceilings.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "host/base/clock.h"
 #include "host/base/file.h"
@@ -32,20 +31,10 @@ static stampede_status best_seconds(probe *self, const backend_launch *launch, d
         float first;
         const double start = clock_seconds();
         TRY(on->call->launch(on, self->program, launch, error));
-        TRY(on->call->read(on, self->results.buffer, 0, sizeof first, &first, error));
+        TRY(buffer_fetch(on, self->results.buffer, 0, sizeof first, &first, error));
         *seconds = fmin(*seconds, clock_seconds() - start);
     }
     return STAMPEDE_OK;
-}
-
-// Pages that were never written would all be one page, which a cache holds.
-static stampede_status fill(probe *self, growing_buffer *buffer, size_t size,
-                            stampede_error *error) {
-    void *zeros = calloc(1, size);
-    const stampede_status status =
-        zeros ? buffer_fill(self->on, buffer, zeros, size, error) : NO_MEMORY(error);
-    free(zeros);
-    return status;
 }
 
 static stampede_status measure(probe *self, int lanes, device_ceilings *ceilings,
@@ -56,19 +45,20 @@ static stampede_status measure(probe *self, int lanes, device_ceilings *ceilings
     const double room = fmin((double)facts->buffer_bytes, (double)facts->memory_bytes / 4);
     const uint32_t vectors = (uint32_t)(fmin(wanted, room) / items / VECTOR_BYTES) / 8 * 8;
     const size_t bytes = (size_t)items * vectors * VECTOR_BYTES;
-    TRY(fill(self, &self->results, items * (size_t)lanes * sizeof(float), error));
-    TRY(fill(self, &self->memory, bytes, error));
+    // Pages that were never written would all be one page, which a cache holds.
+    TRY(buffer_clear(self->on, &self->results, items * (size_t)lanes * sizeof(float), error));
+    TRY(buffer_clear(self->on, &self->memory, bytes, error));
 
-    backend_launch launch = {
-        "stampede_multiply_add",
-        {.items = items, .item_jobs = vectors, .ticks = ROUNDS, .temperature = 0.5f},
-        {self->results.buffer, self->memory.buffer},
-        lanes == 1 ? 4 * GROUP_ITEMS : 1};
+    const size_t group = lanes == 1 ? 4 * GROUP_ITEMS : 1;
+    const uint32_t rounds = ROUNDS;
+    const backend_launch launch = {"stampede_multiply_add", items, group, ARGUMENTS(rounds),
+                                   BUFFERS(self->results.buffer)};
     double seconds;
     TRY(best_seconds(self, &launch, &seconds, error));
     ceilings->multiply_adds = (double)items * ROUNDS * CHAINS * lanes / seconds;
-    launch.kernel = "stampede_read_memory";
-    TRY(best_seconds(self, &launch, &seconds, error));
+    const backend_launch reading = {"stampede_read_memory", items, group, ARGUMENTS(vectors),
+                                    BUFFERS(self->results.buffer, self->memory.buffer)};
+    TRY(best_seconds(self, &reading, &seconds, error));
     ceilings->bytes = (double)bytes / seconds;
     return STAMPEDE_OK;
 }
@@ -76,7 +66,7 @@ static stampede_status measure(probe *self, int lanes, device_ceilings *ceilings
 static stampede_status write_source(source_text *source, int lanes, stampede_error *error) {
     text_add(&source->joined, "#define LANES %d\n#define CHAINS %d\n", lanes, CHAINS);
     TRY(source_add_built_in(source, "kernels/base/lanes.h", error));
-    TRY(source_add_built_in(source, "kernels/engine/launch.h", error));
+    TRY(source_add_built_in(source, "kernels/engine/kernel.h", error));
     return source_add_built_in(source, "kernels/engine/ceiling.cl", error);
 }
 

@@ -127,6 +127,8 @@ bool os_own_path(char out[OS_PATH_SIZE]);
 // For one that os_process_start began: it now ends with its parent, a fault ends it without a word
 // or a core file, and its stdout joins its stderr. Gives what was its stdout.
 FILE *os_become_helper(void);
+// Each as "NAME=value", and null-ended.
+const char *const *os_variables(void);
 // getenv reads one.
 void os_set_variable(const char *name, const char *value, bool replaces);
 unsigned os_user_number(void);

@@ -387,6 +387,10 @@ FILE *os_become_helper(void) {
     return channel < 0 ? NULL : fdopen(channel, "wb");
 }
 
+const char *const *os_variables(void) {
+    return (const char *const *)environ;
+}
+
 void os_set_variable(const char *name, const char *value, bool replaces) {
     const char *present = getenv(name); // other threads may be reading, so change only what must be
     if (!present || (replaces && strcmp(present, value) != 0))

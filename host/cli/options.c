@@ -76,6 +76,8 @@ const cli_flag cli_flags[] = {
      1024, "CPU threads (default: one for each core)"},
     {"--lanes", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(lanes), 1, 16,
      "episodes side by side in a work-item: 1, 2, 4, 8 or 16 (default: timed)"},
+    {"--form", "NAME[,NAME]", FOR_COMPUTING, FLAG_TEXT, FIELD(form),
+     .help = "how kernels divide their work, as 'stampede bench' names it (default: timed)"},
     {"--launch-ticks", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(launch_ticks), 1, 1000000000,
      "the most ticks in one launch (default: about 50 ms of them)"},
     {"--batch-mib", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(batch_mib), 1, 1 << 20,
@@ -222,6 +224,7 @@ static stampede_status fill_compute(cli_options *options, const cli_command *com
         .lanes = or_zero(options->lanes),
         .launch_ticks = or_zero(options->launch_ticks),
         .batch_bytes = (size_t)or_zero(options->batch_mib) << 20,
+        .form = options->form,
     };
     return options->device ? take_devices(options->device, command, &options->compute, error)
                            : STAMPEDE_OK;

@@ -35,11 +35,11 @@ typedef struct {
     const char **operands; // all of them, if the command's operand ends in "..."
     int operand_count;
     const char *baseline, *compare;
-    const char *out, *from, *output, *config, *bench_case, *backend, *device, *dialect,
+    const char *out, *from, *output, *config, *bench_case, *backend, *device, *form, *dialect,
         *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t threads, lanes, launch_ticks, batch_mib;
-    bool resume, overwrite, reseal, world, commitments, sweep, once, json, help;
+    bool resume, overwrite, reseal, world, commitments, sweep, once, json, help, allow_inexact;
     const char *controller; // these four are check's
     int64_t episode;
     bool trace, strict;

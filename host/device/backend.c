@@ -4,6 +4,12 @@
 
 #include "host/base/text.h"
 
+stampede_status buffer_fetch(backend *on, backend_buffer *buffer, size_t offset, size_t size,
+                             void *bytes, stampede_error *error) {
+    TRY(on->call->read(on, buffer, offset, size, bytes, error));
+    return on->call->wait(on, NULL, error);
+}
+
 stampede_status buffer_reserve(backend *on, growing_buffer *grown, size_t size,
                                stampede_error *error) {
     if (grown->buffer && size <= grown->size)
@@ -14,10 +20,18 @@ stampede_status buffer_reserve(backend *on, growing_buffer *grown, size_t size,
     return STAMPEDE_OK;
 }
 
-stampede_status buffer_fill(backend *on, growing_buffer *grown, const void *bytes, size_t size,
+stampede_status buffer_send(backend *on, growing_buffer *grown, const void *bytes, size_t size,
                             stampede_error *error) {
     TRY(buffer_reserve(on, grown, size, error));
-    return size > 0 ? on->call->write(on, grown->buffer, 0, size, bytes, error) : STAMPEDE_OK;
+    return size > 0 ? on->call->write(on, grown->buffer, 0, size, bytes, false, error)
+                    : STAMPEDE_OK;
+}
+
+stampede_status buffer_clear(backend *on, growing_buffer *grown, size_t size,
+                             stampede_error *error) {
+    const size_t whole_words = (size + 3) / 4 * 4;
+    TRY(buffer_reserve(on, grown, whole_words, error));
+    return size > 0 ? on->call->fill(on, grown->buffer, 0, whole_words, 0, error) : STAMPEDE_OK;
 }
 
 void buffer_release(backend *on, growing_buffer *grown) {

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/digest.h"
 #include "host/base/file.h"
 #include "host/device/opencl.h"
+#include "host/device/opencl_device.h"
 
 static bool usable_folder(const char *path) {
     char probe[OS_PATH_SIZE];
@@ -81,6 +83,37 @@ static uint64_t read_number(cl_device_id device, cl_device_info fact) {
     return number;
 }
 
+// Whether a "NAME=value" may give a driver another compiler, or its compiler other flags.
+static bool steers_drivers(const char *variable) {
+    static const char *const families[] = {"POCL_", "OCL",    "CL_",     "AMD_OCL_", "RUSTICL_",
+                                           "CLC_",  "CLOVER", "IGC_",    "NEO",      "CUDA_",
+                                           "NV_",   "MESA_",  "GALLIVM", "LP_",      "LD_"};
+    // prepare_drivers sets these, and they change no arithmetic.
+    static const char *const harmless[] = {
+        "POCL_CACHE_DIR=", "POCL_MAX_PTHREAD_COUNT=", "POCL_CPU_MAX_CU_COUNT="};
+    bool steers = false;
+    for (int i = 0; i < COUNT_OF(families); i++)
+        steers |= strncmp(variable, families[i], strlen(families[i])) == 0;
+    for (int i = 0; i < COUNT_OF(harmless); i++)
+        steers &= strncmp(variable, harmless[i], strlen(harmless[i])) != 0;
+    return steers;
+}
+
+static uint64_t identity_of(const device_facts *facts, cl_platform_id platform,
+                            cl_device_id device) {
+    char versions[2][1024]; // these name the compiler
+    read_name(NULL, platform, CL_PLATFORM_VERSION, versions[0], sizeof versions[0]);
+    read_name(device, NULL, CL_DEVICE_VERSION, versions[1], sizeof versions[1]);
+    const char *const names[] = {facts->name, facts->platform, facts->driver,
+                                 versions[0], versions[1],     opencl_options(facts)};
+    uint64_t identity = digest_add(facts->type, &facts->vector_width, sizeof facts->vector_width);
+    for (int i = 0; i < COUNT_OF(names); i++)
+        identity = digest_add(identity, names[i], strlen(names[i]));
+    for (const char *const *variable = os_variables(); *variable; variable++)
+        identity += steers_drivers(*variable) ? digest_add(0, *variable, strlen(*variable)) : 0;
+    return identity;
+}
+
 static device_facts read_facts(cl_platform_id platform, cl_device_id device) {
     const uint64_t type = read_number(device, CL_DEVICE_TYPE);
     device_facts facts = {
@@ -96,10 +129,14 @@ static device_facts read_facts(cl_platform_id platform, cl_device_id device) {
                            CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
         .memory_bytes = read_number(device, CL_DEVICE_GLOBAL_MEM_SIZE),
         .buffer_bytes = read_number(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+        .local_bytes = read_number(device, CL_DEVICE_LOCAL_MEM_SIZE),
+        .constant_bytes = read_number(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+        .group_items = (size_t)read_number(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
     };
     read_name(device, NULL, CL_DEVICE_NAME, facts.name, sizeof facts.name);
     read_name(device, NULL, CL_DRIVER_VERSION, facts.driver, sizeof facts.driver);
     read_name(NULL, platform, CL_PLATFORM_NAME, facts.platform, sizeof facts.platform);
+    facts.identity = identity_of(&facts, platform, device);
     return facts;
 }
 

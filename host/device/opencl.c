@@ -1,125 +1,109 @@
-// The OpenCL backend. It keeps no cache of program binaries: drivers keep their own, and PoCL
-// aborts on a binary that was cut short.
+// The OpenCL backend's queue.
 #include "host/device/opencl.h"
 
-#include <CL/cl.h>
-#include <fcntl.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "host/base/clock.h"
 #include "host/base/text.h"
-#include "host/device/signals.h"
+#include "host/device/opencl_device.h"
+
+enum {
+    LEAST_TIMED_BYTES = 1 << 16 // a shorter transfer counts as part of the kernels round it
+};
+
+// A transfer in the queue, with the copy of its bytes if it has one.
+typedef struct transfer {
+    struct transfer *next;
+    cl_event event;
+    bool is_timed;
+    unsigned char bytes[];
+} transfer;
 
 typedef struct {
     backend base;
-    cl_device_id device;
-    cl_context context;
+    opencl_device *device;
     cl_command_queue queue;
-    bool has_launched; // since the last wait
+    transfer *transfers;
 } opencl_backend;
 
-enum {
-    MAX_KERNELS = 16,
-    // A shorter transfer is not worth a wait of its own, and counts as part of the kernel before
-    // it.
-    LEAST_TIMED_BYTES = 1 << 16,
-};
+typedef struct named_kernel {
+    struct named_kernel *next;
+    cl_kernel kernel;
+    size_t largest_group;
+    char name[64];
+} named_kernel;
 
+// A kernel holds its arguments, so each queue has its own.
 struct backend_program {
     cl_program program;
-    struct {
-        char name[64];
-        cl_kernel kernel;
-        size_t largest_group;
-    } kernels[MAX_KERNELS];
-    int kernel_count;
+    named_kernel *kernels;
 };
 
-static stampede_status check(const backend *self, cl_int code, const char *doing,
-                             stampede_error *error) {
-    if (code == CL_SUCCESS)
-        return STAMPEDE_OK;
-    const bool memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
-                        code == CL_OUT_OF_HOST_MEMORY || code == CL_INVALID_BUFFER_SIZE;
-    return FAILED(error, "%s: OpenCL error %d while %s. %s", self->facts.name, code, doing,
-                  memory ? "The device may be out of memory: close other programs that use it, "
-                           "or pick another with --device."
-                         : "Try another device (see 'stampede devices'), or --backend c.");
+static cl_ulong event_time(cl_event event, cl_profiling_info moment) {
+    cl_ulong nanoseconds = 0;
+    clGetEventProfilingInfo(event, moment, sizeof nanoseconds, &nanoseconds, NULL);
+    return nanoseconds;
 }
 
-// Besides filling the log, PoCL's compiler counts its errors on stderr.
-static cl_int build_quietly(cl_program program, cl_device_id device, const char *options) {
-    const int saved = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-    const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    const bool quiet = saved >= 0 && nowhere >= 0 && dup2(nowhere, STDERR_FILENO) >= 0;
-    signal_handlers handlers;
-    signals_keep(&handlers);
-    const cl_int code = clBuildProgram(program, 1, &device, options, NULL, NULL);
-    signals_restore(&handlers);
-    if (quiet)
-        dup2(saved, STDERR_FILENO);
-    if (saved >= 0)
-        close(saved);
-    if (nowhere >= 0)
-        close(nowhere);
-    return code;
+// Frees the transfers that have ended, and gives the seconds that the long ones took.
+static double reap_transfers(opencl_backend *cl, bool all_ended) {
+    double seconds = 0.0;
+    for (transfer **link = &cl->transfers, *each; (each = *link);) {
+        cl_int state = CL_QUEUED;
+        clGetEventInfo(each->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+        if (state > CL_COMPLETE && !all_ended) {
+            link = &each->next;
+            continue;
+        }
+        if (each->is_timed && state == CL_COMPLETE)
+            seconds += 1e-9 * (double)(event_time(each->event, CL_PROFILING_COMMAND_END) -
+                                       event_time(each->event, CL_PROFILING_COMMAND_START));
+        clReleaseEvent(each->event);
+        *link = each->next;
+        free(each);
+    }
+    return seconds;
 }
 
-static stampede_status explain_build(cl_program program, cl_device_id device,
-                                     stampede_error *error) {
-    TRY(cache_check_room(error));
-    size_t size = 0;
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (!log)
-        return NO_MEMORY(error);
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    const stampede_status status = backend_explain_log(log, error);
-    free(log);
-    return status;
+static stampede_status check(backend *self, cl_int code, const char *doing, stampede_error *error) {
+    opencl_backend *cl = (opencl_backend *)self;
+    if (code != CL_SUCCESS && cl->queue) {
+        clFinish(cl->queue);
+        reap_transfers(cl, true);
+    }
+    return opencl_check(&self->facts, code, doing, error);
 }
 
 static void release_program(backend_program *program) {
-    for (int i = 0; i < program->kernel_count; i++)
-        clReleaseKernel(program->kernels[i].kernel);
-    if (program->program)
-        clReleaseProgram(program->program);
+    for (named_kernel *each = program->kernels, *next; each; each = next) {
+        next = each->next;
+        clReleaseKernel(each->kernel);
+        free(each);
+    }
+    clReleaseProgram(program->program);
     free(program);
 }
 
 static stampede_status build(backend *self, const char *source, backend_program **built,
                              stampede_error *error) {
-    const opencl_backend *cl = (const opencl_backend *)self;
     backend_program *program = calloc(1, sizeof *program);
     if (!program)
         return NO_MEMORY(error);
-    // Asking for exact division where it is not offered would fail the build.
-    char options[256];
-    const bool pocl = strstr(self->facts.platform, "Portable Computing Language") != NULL;
-    format_into(options, sizeof options, "-cl-std=CL1.2%s%s",
-                self->facts.exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
-                pocl && self->facts.type == DEVICE_CPU ? " -DSTAMPEDE_CLANG_BUILTINS" : "");
-    cl_int code;
-    program->program = clCreateProgramWithSource(cl->context, 1, &source, NULL, &code);
-    if (code == CL_SUCCESS)
-        code = build_quietly(program->program, cl->device, options);
-    const stampede_status status = code == CL_BUILD_PROGRAM_FAILURE
-                                       ? explain_build(program->program, cl->device, error)
-                                       : check(self, code, "compiling", error);
+    const stampede_status status = opencl_build(((opencl_backend *)self)->device, &self->facts,
+                                                source, &program->program, error);
     if (status == STAMPEDE_OK)
         *built = program;
     else
-        release_program(program);
+        free(program);
     return status;
 }
 
 static stampede_status allocate(backend *self, size_t size, backend_buffer **buffer,
                                 stampede_error *error) {
     cl_int code;
-    *buffer = (backend_buffer *)clCreateBuffer(((opencl_backend *)self)->context, CL_MEM_READ_WRITE,
-                                               size, NULL, &code);
+    *buffer = (backend_buffer *)clCreateBuffer(((opencl_backend *)self)->device->context,
+                                               CL_MEM_READ_WRITE, size, NULL, &code);
     return check(self, code, "making a buffer", error);
 }
 
@@ -127,125 +111,218 @@ static void release_buffer(backend_buffer *buffer) {
     clReleaseMemObject((cl_mem)buffer);
 }
 
-// A transfer first waits for the kernels before it. Gives the time when it can start.
-static double await_kernels(opencl_backend *cl, size_t size, cl_int *code) {
-    const double start = clock_seconds();
-    *code = CL_SUCCESS;
-    if (!cl->has_launched || size < LEAST_TIMED_BYTES)
-        return start;
-    *code = clFinish(cl->queue);
-    cl->has_launched = false;
-    const double end = clock_seconds();
-    cl->base.kernel_seconds += end - start;
-    return end;
-}
-
-static void count_wait(opencl_backend *cl, double start) {
-    *(cl->has_launched ? &cl->base.kernel_seconds : &cl->base.transfer_seconds) +=
-        clock_seconds() - start;
-    cl->has_launched = false;
+// Keeps a transfer that `code` says was queued. Some drivers copy before they return.
+static stampede_status keep_transfer(backend *self, transfer *queued, size_t size, cl_int code,
+                                     double start, stampede_error *error) {
+    opencl_backend *cl = (opencl_backend *)self;
+    *(size >= LEAST_TIMED_BYTES ? &self->transfer_seconds : &self->kernel_seconds) +=
+        os_seconds() - start;
+    if (code == CL_SUCCESS) {
+        queued->is_timed = size >= LEAST_TIMED_BYTES;
+        queued->next = cl->transfers;
+        cl->transfers = queued;
+    } else {
+        free(queued);
+    }
+    return check(self, code, "moving data to or from the device", error);
 }
 
 static stampede_status write_buffer(backend *self, backend_buffer *buffer, size_t offset,
-                                    size_t size, const void *bytes, stampede_error *error) {
-    opencl_backend *cl = (opencl_backend *)self;
-    cl_int code;
-    const double start = await_kernels(cl, size, &code);
-    if (code == CL_SUCCESS)
-        code = clEnqueueWriteBuffer(cl->queue, (cl_mem)buffer, CL_TRUE, offset, size, bytes, 0,
-                                    NULL, NULL);
-    count_wait(cl, start);
-    return check(self, code, "writing a buffer", error);
+                                    size_t size, const void *bytes, bool lent,
+                                    stampede_error *error) {
+    const double start = os_seconds();
+    transfer *queued = malloc(sizeof *queued + (lent ? 0 : size));
+    if (!queued)
+        return check(self, CL_OUT_OF_HOST_MEMORY, "writing a buffer", error);
+    const cl_int code = clEnqueueWriteBuffer(
+        ((opencl_backend *)self)->queue, (cl_mem)buffer, CL_FALSE, offset, size,
+        lent ? bytes : memcpy(queued->bytes, bytes, size), 0, NULL, &queued->event);
+    return keep_transfer(self, queued, size, code, start, error);
 }
 
 static stampede_status read_buffer(backend *self, backend_buffer *buffer, size_t offset,
                                    size_t size, void *bytes, stampede_error *error) {
-    opencl_backend *cl = (opencl_backend *)self;
-    cl_int code;
-    const double start = await_kernels(cl, size, &code);
-    if (code == CL_SUCCESS)
-        code = clEnqueueReadBuffer(cl->queue, (cl_mem)buffer, CL_TRUE, offset, size, bytes, 0, NULL,
-                                   NULL);
-    count_wait(cl, start);
-    return check(self, code, "running a kernel or reading its results", error);
+    transfer *queued = malloc(sizeof *queued);
+    if (!queued)
+        return check(self, CL_OUT_OF_HOST_MEMORY, "reading a buffer", error);
+    // A driver that reads before it returns has waited for the kernels, which is most of the time.
+    const double start = os_seconds();
+    const cl_int code = clEnqueueReadBuffer(((opencl_backend *)self)->queue, (cl_mem)buffer,
+                                            CL_FALSE, offset, size, bytes, 0, NULL, &queued->event);
+    const double end = os_seconds();
+    self->kernel_seconds += end - start;
+    return keep_transfer(self, queued, size, code, end, error);
 }
 
-// Gives the kernel's place in program->kernels, making it on first use.
+static stampede_status copy_buffer(backend *self, backend_buffer *to, size_t to_offset,
+                                   backend_buffer *from, size_t from_offset, size_t size,
+                                   stampede_error *error) {
+    return check(self,
+                 clEnqueueCopyBuffer(((opencl_backend *)self)->queue, (cl_mem)from, (cl_mem)to,
+                                     from_offset, to_offset, size, 0, NULL, NULL),
+                 "copying a buffer", error);
+}
+
+static stampede_status fill_buffer(backend *self, backend_buffer *buffer, size_t offset,
+                                   size_t size, uint32_t word, stampede_error *error) {
+    return check(self,
+                 clEnqueueFillBuffer(((opencl_backend *)self)->queue, (cl_mem)buffer, &word,
+                                     sizeof word, offset, size, 0, NULL, NULL),
+                 "filling a buffer", error);
+}
+
+// Makes the kernel on its first use.
 static cl_int find_kernel(const opencl_backend *cl, backend_program *program, const char *name,
-                          int *place) {
-    for (*place = 0; *place < program->kernel_count; ++*place) {
-        if (strcmp(program->kernels[*place].name, name) == 0)
+                          const named_kernel **found) {
+    for (*found = program->kernels; *found; *found = (*found)->next) {
+        if (strcmp((*found)->name, name) == 0)
             return CL_SUCCESS;
     }
-    if (*place == MAX_KERNELS)
-        return CL_INVALID_KERNEL_NAME;
-    cl_int code;
-    program->kernels[*place].kernel = clCreateKernel(program->program, name, &code);
-    if (code != CL_SUCCESS)
+    named_kernel *made = calloc(1, sizeof *made);
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    if (made)
+        made->kernel = clCreateKernel(program->program, name, &code);
+    if (!made || code != CL_SUCCESS) {
+        free(made);
         return code;
-    program->kernel_count++;
-    format_into(program->kernels[*place].name, sizeof program->kernels[*place].name, "%s", name);
-    return clGetKernelWorkGroupInfo(program->kernels[*place].kernel, cl->device,
-                                    CL_KERNEL_WORK_GROUP_SIZE, sizeof(size_t),
-                                    &program->kernels[*place].largest_group, NULL);
+    }
+    format_into(made->name, sizeof made->name, "%s", name);
+    made->next = program->kernels;
+    *found = program->kernels = made;
+    return clGetKernelWorkGroupInfo(made->kernel, cl->device->id, CL_KERNEL_WORK_GROUP_SIZE,
+                                    sizeof(size_t), &made->largest_group, NULL);
+}
+
+static cl_int set_arguments(cl_kernel kernel, const backend_launch *launch) {
+    const uint32_t items = (uint32_t)launch->items;
+    cl_int code = clSetKernelArg(kernel, 0, sizeof items, &items);
+    if (code == CL_SUCCESS)
+        code = launch->arguments
+                   ? clSetKernelArg(kernel, 1, launch->argument_bytes, launch->arguments)
+                   : clSetKernelArg(kernel, 1, sizeof items, &items);
+    for (cl_uint i = 0; code == CL_SUCCESS && i < launch->buffer_count; i++)
+        code = clSetKernelArg(kernel, i + 2, sizeof(cl_mem), &launch->buffers[i]);
+    return code;
 }
 
 static stampede_status launch_kernel(backend *self, backend_program *program,
                                      const backend_launch *launch, stampede_error *error) {
     opencl_backend *cl = (opencl_backend *)self;
-    int place;
-    TRY(check(self, find_kernel(cl, program, launch->kernel, &place), "making a kernel", error));
-    cl_kernel kernel = program->kernels[place].kernel;
-    cl_int code = clSetKernelArg(kernel, 0, sizeof launch->arguments, &launch->arguments);
-    for (cl_uint i = 0; code == CL_SUCCESS && i < KERNEL_BUFFERS; i++)
-        code = clSetKernelArg(kernel, i + 1, sizeof(cl_mem), &launch->buffers[i]);
-
+    const named_kernel *found;
+    TRY(check(self, find_kernel(cl, program, launch->kernel, &found), "making a kernel", error));
     // The size is always given: with a driver's own choice, large private arrays overflow a stack.
-    const size_t largest = program->kernels[place].largest_group;
+    const size_t largest = found->largest_group;
+    if (launch->needs_whole_group && launch->group_items > largest) {
+        TRY(self->call->wait(self, NULL, error));
+        return BAD_INPUT(error,
+                         "%s runs this kernel in work-groups of at most %zu items, and its form "
+                         "needs %zu. Leave out --form.",
+                         self->facts.name, largest, launch->group_items);
+    }
     const size_t group = launch->group_items < largest ? launch->group_items : largest;
-    const size_t total = (launch->arguments.items + group - 1) / group * group;
-    const double start = clock_seconds();
+    const size_t total = (launch->items + group - 1) / group * group;
+    const double start = os_seconds();
+    cl_int code = set_arguments(found->kernel, launch);
     if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, &total, &group, 0, NULL, NULL);
-    self->kernel_seconds += clock_seconds() - start;
-    cl->has_launched = true;
+        code = clEnqueueNDRangeKernel(cl->queue, found->kernel, 1, NULL, &total, &group, 0, NULL,
+                                      NULL);
+    self->kernel_seconds += os_seconds() - start;
     return check(self, code, "launching a kernel", error);
+}
+
+static stampede_status make_fence(backend *self, backend_fence **fence, stampede_error *error) {
+    cl_command_queue queue = ((opencl_backend *)self)->queue;
+    cl_event event = NULL;
+    const cl_int code = clEnqueueMarkerWithWaitList(queue, 0, NULL, &event);
+    *fence = (backend_fence *)event;
+    return check(self, code == CL_SUCCESS ? clFlush(queue) : code, "starting its work", error);
+}
+
+static void release_fence(backend_fence *fence) {
+    if (fence)
+        clReleaseEvent((cl_event)fence);
+}
+
+static stampede_status wait_for(backend *self, backend_fence *fence, stampede_error *error) {
+    opencl_backend *cl = (opencl_backend *)self;
+    const double start = os_seconds();
+    cl_event event = (cl_event)fence;
+    const cl_int code = fence ? clWaitForEvents(1, &event) : clFinish(cl->queue);
+    release_fence(fence);
+    TRY(check(self, code, "running a kernel or reading its results", error));
+    const double waited = os_seconds() - start;
+    const double moving = fmin(reap_transfers(cl, !fence), waited);
+    self->transfer_seconds += moving;
+    self->kernel_seconds += waited - moving;
+    return STAMPEDE_OK;
 }
 
 static void destroy(backend *self) {
     opencl_backend *cl = (opencl_backend *)self;
     if (cl->queue) {
         clFinish(cl->queue);
+        reap_transfers(cl, true);
         clReleaseCommandQueue(cl->queue);
     }
-    if (cl->context)
-        clReleaseContext(cl->context);
+    opencl_device *device = cl->device;
     free(cl);
+    os_mutex_lock(&device->mutex);
+    const bool was_last = --device->queues == 0;
+    os_mutex_unlock(&device->mutex);
+    if (!was_last)
+        return;
+    for (int i = 0; i < KEPT_PROGRAMS && device->kept[i].program; i++)
+        clReleaseProgram(device->kept[i].program);
+    clReleaseContext(device->context);
+    free(device);
 }
 
-stampede_status opencl_open(const device_list *list, int device, backend **opened,
-                            stampede_error *error) {
-    static const backend_functions functions = {build,          release_program, allocate,
-                                                release_buffer, write_buffer,    read_buffer,
-                                                launch_kernel,  destroy};
-    if (device < 0 || device >= list->count)
-        return BAD_INPUT(error,
-                         "--device %d: there is no such device; the last is %d. 'stampede devices' "
-                         "lists them.",
-                         device, list->count - 1);
+static stampede_status open_beside(backend *self, backend **opened, stampede_error *error) {
+    opencl_device *device = ((opencl_backend *)self)->device;
     opencl_backend *cl = calloc(1, sizeof *cl);
     if (!cl)
         return NO_MEMORY(error);
-    cl->base = (backend){&functions, list->facts[device]};
-    cl->device = list->handles[device];
+    *cl = (opencl_backend){{self->call, self->facts}, device};
+    os_mutex_lock(&device->mutex);
+    device->queues++;
+    os_mutex_unlock(&device->mutex);
     cl_int code;
-    cl->context = clCreateContext(NULL, 1, &cl->device, NULL, NULL, &code);
-    if (code == CL_SUCCESS)
-        cl->queue = clCreateCommandQueue(cl->context, cl->device, 0, &code);
+    cl->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     const stampede_status status = check(&cl->base, code, "opening the device", error);
     if (status == STAMPEDE_OK)
         *opened = &cl->base;
     else
         destroy(&cl->base);
+    return status;
+}
+
+stampede_status opencl_open(const device_list *list, int number, backend **opened,
+                            stampede_error *error) {
+    static const backend_functions functions = {
+        build,         release_program, allocate,    release_buffer, write_buffer,
+        read_buffer,   copy_buffer,     fill_buffer, launch_kernel,  make_fence,
+        release_fence, wait_for,        open_beside, destroy};
+    if (number < 0 || number >= list->count)
+        return BAD_INPUT(error,
+                         "--device %d: there is no such device; the last is %d. 'stampede devices' "
+                         "lists them.",
+                         number, list->count - 1);
+    cl_device_id id = list->handles[number];
+    cl_int code;
+    cl_context context = clCreateContext(NULL, 1, &id, NULL, NULL, &code);
+    TRY(opencl_check(&list->facts[number], code, "opening the device", error));
+    opencl_backend *holder = calloc(1, sizeof *holder);
+    opencl_device *device = calloc(1, sizeof *device);
+    if (!holder || !device) {
+        clReleaseContext(context);
+        free(holder);
+        free(device);
+        return NO_MEMORY(error);
+    }
+    // A backend with no queue holds the device until the first queue does.
+    *device = (opencl_device){id, context, .queues = 1};
+    *holder = (opencl_backend){{&functions, list->facts[number]}, device};
+    const stampede_status status = open_beside(&holder->base, opened, error);
+    destroy(&holder->base);
     return status;
 }

@@ -1,17 +1,15 @@
 #include "host/device/twin.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/base/clock.h"
-#include "host/base/memory.h"
+#include "host/base/os.h"
 #include "host/base/threads.h"
 #include "host/device/opencl.h"
 
-// KERNEL in kernels/engine/launch.h defines these.
-typedef void twin_kernel(uint32_t item, launch_arguments launch, void *b0, void *b1, void *b2,
-                         void *b3, void *b4, void *b5, void *b6, void *b7);
+// KERNEL in kernels/engine/kernel.h defines these.
+typedef void twin_kernel(uint32_t item, uint32_t items, const void *arguments,
+                         backend_buffer *const *buffers);
 
 const char *twin_compiler(void) {
     const char *name = getenv("CC");
@@ -41,8 +39,8 @@ stampede_status twin_build(const char *source, const char *const *flags, compile
         TRY(cache_check_room(error));
         return backend_explain_log(text_string(&job->log), error);
     }
-    *program = dlopen(job->product, RTLD_NOW | RTLD_LOCAL);
-    return *program ? STAMPEDE_OK : backend_explain_log(dlerror(), error);
+    *program = os_library_open(job->product);
+    return *program ? STAMPEDE_OK : backend_explain_log(os_library_error(), error);
 }
 
 static stampede_status build(backend *self, const char *source, backend_program **program,
@@ -50,10 +48,10 @@ static stampede_status build(backend *self, const char *source, backend_program 
     (void)self;
     // The fastest that keep the bits. Nothing reads the exception flags.
     static const char *const fast[] = {"-O3", "-fno-trapping-math", NULL};
-    char kept[PATH_MAX];
+    char kept[OS_PATH_SIZE];
     const bool keeps = compiler_cache_path(twin_compiler(), source,
                                            (const char *const *const[]){always, fast, NULL}, kept);
-    *program = keeps ? dlopen(kept, RTLD_NOW | RTLD_LOCAL) : NULL;
+    *program = keeps ? os_library_open(kept) : NULL;
     if (*program)
         return STAMPEDE_OK;
     compiler_job job = {0};
@@ -65,7 +63,7 @@ static stampede_status build(backend *self, const char *source, backend_program 
 }
 
 static void release_program(backend_program *program) {
-    dlclose(program);
+    os_library_close(program);
 }
 
 static stampede_status allocate(backend *self, size_t size, backend_buffer **buffer,
@@ -80,8 +78,10 @@ static void release_buffer(backend_buffer *buffer) {
 }
 
 static stampede_status write_buffer(backend *self, backend_buffer *buffer, size_t offset,
-                                    size_t size, const void *bytes, stampede_error *error) {
+                                    size_t size, const void *bytes, bool lent,
+                                    stampede_error *error) {
     (void)self;
+    (void)lent;
     (void)error;
     memcpy((char *)buffer + offset, bytes, size);
     return STAMPEDE_OK;
@@ -95,21 +95,57 @@ static stampede_status read_buffer(backend *self, backend_buffer *buffer, size_t
     return STAMPEDE_OK;
 }
 
+static stampede_status copy_buffer(backend *self, backend_buffer *to, size_t to_offset,
+                                   backend_buffer *from, size_t from_offset, size_t size,
+                                   stampede_error *error) {
+    return read_buffer(self, from, from_offset, size, (char *)to + to_offset, error);
+}
+
+static stampede_status fill_buffer(backend *self, backend_buffer *buffer, size_t offset,
+                                   size_t size, uint32_t word, stampede_error *error) {
+    (void)self;
+    (void)error;
+    uint32_t *words = (uint32_t *)buffer + offset / sizeof word;
+    for (size_t i = 0; i < size / sizeof word; i++)
+        words[i] = word;
+    return STAMPEDE_OK;
+}
+
 static stampede_status launch_kernel(backend *self, backend_program *program,
                                      const backend_launch *launch, stampede_error *error) {
     twin_kernel *kernel;
-    const void *symbol = dlsym(program, launch->kernel);
+    const void *symbol = os_library_find(program, launch->kernel);
     if (!symbol)
         return FAILED(error, "the twin has no kernel %s. Rebuild the program.", launch->kernel);
     memcpy(&kernel, &symbol, sizeof kernel);
-    backend_buffer *const *b = launch->buffers;
-    const uint32_t items = launch->arguments.items;
-    const double start = clock_seconds();
+    const uint32_t items = (uint32_t)launch->items;
+    const void *arguments = launch->arguments ? launch->arguments : &items;
+    const double start = os_seconds();
 #pragma omp parallel for num_threads(self->facts.compute_units) schedule(dynamic, 1 + items / 4096)
     for (uint32_t item = 0; item < items; item++)
-        kernel(item, launch->arguments, b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7]);
-    self->kernel_seconds += clock_seconds() - start;
+        kernel(item, items, arguments, launch->buffers);
+    self->kernel_seconds += os_seconds() - start;
     return STAMPEDE_OK;
+}
+
+// Every command has ended by the time that its call returns.
+static stampede_status make_fence(backend *self, backend_fence **fence, stampede_error *error) {
+    (void)self;
+    (void)error;
+    *fence = NULL;
+    return STAMPEDE_OK;
+}
+
+static void release_fence(backend_fence *fence) {
+    (void)fence;
+}
+
+static stampede_status wait_for(backend *self, backend_fence *fence, stampede_error *error) {
+    return make_fence(self, &fence, error);
+}
+
+static stampede_status open_beside(backend *self, backend **opened, stampede_error *error) {
+    return twin_open(self->facts.compute_units, opened, error);
 }
 
 static void destroy(backend *self) {
@@ -118,19 +154,22 @@ static void destroy(backend *self) {
 }
 
 stampede_status twin_open(int threads, backend **opened, stampede_error *error) {
-    static const backend_functions functions = {build,          release_program, allocate,
-                                                release_buffer, write_buffer,    read_buffer,
-                                                launch_kernel,  destroy};
+    static const backend_functions functions = {
+        build,         release_program, allocate,    release_buffer, write_buffer,
+        read_buffer,   copy_buffer,     fill_buffer, launch_kernel,  make_fence,
+        release_fence, wait_for,        open_beside, destroy};
     backend *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
-    const uint64_t memory = memory_bytes();
+    const uint64_t memory = os_memory_bytes();
     self->call = &functions;
     self->facts = (device_facts){.type = DEVICE_CPU,
                                  .compute_units = threads_count(threads),
                                  .shares_memory = true,
                                  .memory_bytes = memory,
-                                 .buffer_bytes = memory};
+                                 .buffer_bytes = memory,
+                                 .constant_bytes = memory,
+                                 .group_items = 1};
     format_into(self->facts.name, sizeof self->facts.name, "plain C (%s)", twin_compiler());
     *opened = self;
     return STAMPEDE_OK;

@@ -41,6 +41,7 @@ static stampede_status open_device(engine *self, stampede_error *error) {
 static stampede_status open_one(engine *self, const stampede_compute *compute,
                                 stampede_error *error) {
     *self = (engine){.compute = *compute, .lanes = 1, .device_count = 1, .worker_count = 1};
+    self->tuning_turn = &self->own_turn;
     if (compute->backend == STAMPEDE_BACKEND_C)
         return twin_open(compute->threads, &self->on, error);
     TRY(open_device(self, error));
@@ -71,6 +72,18 @@ stampede_status engine_open(engine *self, const stampede_compute *compute, stamp
         TRY(open_one(&self->more[i], &own, error));
     }
     return STAMPEDE_OK;
+}
+
+stampede_status engine_open_beside(engine *self, engine *first, stampede_error *error) {
+    *self = (engine){.compute = first->compute,
+                     .lanes = first->lanes,
+                     .wide = first->wide,
+                     .wrong_answers = first->wrong_answers,
+                     .tuning_turn = first->tuning_turn,
+                     .device_count = 1,
+                     .worker_count = 1};
+    self->compute.more_device_count = 0;
+    return first->on->call->open_beside(first->on, &self->on, error);
 }
 
 void engine_close(engine *self) {

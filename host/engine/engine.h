@@ -2,8 +2,10 @@
 #ifndef HOST_ENGINE_ENGINE_H
 #define HOST_ENGINE_ENGINE_H
 
+#include "host/base/os.h"
 #include "host/device/backend.h"
 #include "host/engine/ranks.h"
+#include "kernels/engine/launch.h"
 
 enum {
     GROUP_ITEMS = 64 // in a work-group, where a work-item has one lane
@@ -17,6 +19,11 @@ typedef struct engine {
     // As on a GPU: very many short work-items, in groups. Otherwise a few long ones, each alone.
     bool wide;
     unsigned wrong_answers; // from self_test_run
+    os_mutex *tuning_turn;  // of all the engines on this device: the first one's `own_turn`
+    os_mutex own_turn;
+    // If set, the tuner times every form afresh, and tells it here; INFINITY if it does not fit.
+    void (*report_form)(void *context, const char *subject, const char *form, double seconds);
+    void *report_context;
 
     struct engine *more; // this process's other devices
     int device_count;    // with this one
@@ -26,6 +33,9 @@ typedef struct engine {
 } engine;
 
 stampede_status engine_open(engine *self, const stampede_compute *compute, stampede_error *error);
+// Opens an engine of one device, the same as `first`'s, for another thread. The two run side by
+// side, and compile each program once. `first` must outlive it, and any thread may call this.
+stampede_status engine_open_beside(engine *self, engine *first, stampede_error *error);
 void engine_close(engine *self);
 
 // One of this process's devices; the first is the engine itself.

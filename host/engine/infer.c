@@ -11,16 +11,16 @@ static stampede_status build(inference *self, source_text *source, stampede_erro
     if (!values)
         return NO_MEMORY(error);
     controller_express(brain, brain->genes, values);
-    TRY(buffer_fill(on, &self->values, values, (size_t)brain->value_count * sizeof *values, error));
+    TRY(buffer_send(on, &self->values, values, (size_t)brain->value_count * sizeof *values, error));
 
     const size_t memory_bytes = (size_t)brain->memory_count * sizeof(float);
     const float *fresh = arena_take(&source->pool, 1, memory_bytes);
-    TRY(fresh ? buffer_fill(on, &self->memory, fresh, memory_bytes, error) : NO_MEMORY(error));
+    TRY(fresh ? buffer_send(on, &self->memory, fresh, memory_bytes, error) : NO_MEMORY(error));
 
     text_add(&source->joined,
              "#define LANES %d\n#define SENSES %d\n#define ACTIONS %d\n#define MEMORY %d\n",
              self->lanes, brain->senses.count, brain->actions.count, brain->memory_count);
-    TRY(source_add_built_in(source, "kernels/engine/launch.h", error));
+    TRY(source_add_built_in(source, "kernels/engine/kernel.h", error));
     const task_ports own = {brain->senses, brain->actions, brain->tick_seconds};
     TRY(player_source(source, &(kernel_player){.brain = brain}, &own, error));
     TRY(source_add_built_in(source, "kernels/engine/infer.cl", error));
@@ -61,7 +61,7 @@ stampede_status inference_send(inference *self, const float *senses, size_t rows
     for (size_t i = 0; i < rows * columns; i++)
         blocks[block_index(self, i / columns, i % columns, columns)] = senses[i];
     const stampede_status status =
-        buffer_fill(self->device->on, &self->senses, blocks, size, error);
+        buffer_send(self->device->on, &self->senses, blocks, size, error);
     free(blocks);
     self->rows = rows;
     return status;
@@ -75,20 +75,18 @@ stampede_status inference_run(inference *self, float *actions, size_t rows, stam
     const uint32_t item_blocks = self->brain->memory_count > 0 ? blocks
                                  : self->device->wide          ? 1
                                                                : 256;
-    const backend_launch launch = {
-        "stampede_infer",
-        {.items = (blocks + item_blocks - 1) / item_blocks,
-         .jobs = blocks,
-         .item_jobs = item_blocks},
-        {self->values.buffer, self->senses.buffer, self->actions.buffer, self->memory.buffer},
-        self->device->wide ? GROUP_ITEMS : 1};
+    const uint32_t arguments[] = {blocks, item_blocks};
+    const backend_launch launch = {"stampede_infer", (blocks + item_blocks - 1) / item_blocks,
+                                   self->device->wide ? GROUP_ITEMS : 1, ARGUMENTS(arguments),
+                                   BUFFERS(self->values.buffer, self->senses.buffer,
+                                           self->actions.buffer, self->memory.buffer)};
     TRY(on->call->launch(on, self->program, &launch, error));
 
     const size_t size = block_bytes(self, rows, columns);
     float *read = malloc(size);
     if (!read)
         return NO_MEMORY(error);
-    const stampede_status status = on->call->read(on, self->actions.buffer, 0, size, read, error);
+    const stampede_status status = buffer_fetch(on, self->actions.buffer, 0, size, read, error);
     for (size_t i = 0; status == STAMPEDE_OK && i < rows * columns; i++)
         actions[i] = read[block_index(self, i / columns, i % columns, columns)];
     free(read);

@@ -20,6 +20,7 @@ enum {
     ROWS,
     FRAME_STARTS,
     SHAPES,
+    BUFFER_COUNT,
 };
 
 struct replayer {
@@ -29,7 +30,7 @@ struct replayer {
     backend_program *program;
     replay_sizes sizes;
     bool draws;
-    growing_buffer buffers[KERNEL_BUFFERS];
+    growing_buffer buffers[BUFFER_COUNT];
 };
 
 // Tells the kernel which of the drawing functions the task has.
@@ -62,10 +63,10 @@ static stampede_status build(replayer *self, engine *device, rollout_program *pr
     TRY(rollout_program_build(program, device, ".replay", &self->program, &self->buffers[FIXED],
                               error));
     TRY(buffer_reserve(on, &self->buffers[PROGRESS], sizeof self->sizes, error));
-    const backend_launch launch = {
-        "stampede_measure_replay", {.items = 1}, {self->buffers[PROGRESS].buffer}, 1};
+    const backend_launch launch = {"stampede_measure_replay", 1, 1, NO_ARGUMENTS,
+                                   BUFFERS(self->buffers[PROGRESS].buffer)};
     TRY(on->call->launch(on, self->program, &launch, error));
-    TRY(on->call->read(on, launch.buffers[0], 0, sizeof self->sizes, &self->sizes, error));
+    TRY(buffer_fetch(on, launch.buffers[0], 0, sizeof self->sizes, &self->sizes, error));
     if (self->sizes.team_words > MAX_TEAM_WORDS)
         return BAD_INPUT(error,
                          "%s: the seats' and props' states are too large to replay. Move what "
@@ -94,7 +95,7 @@ stampede_status replayer_create(engine *device, const scenario *world, const con
 void replayer_destroy(replayer *self) {
     if (!self)
         return;
-    for (int i = 0; i < KERNEL_BUFFERS; i++)
+    for (int i = 0; i < BUFFER_COUNT; i++)
         buffer_release(self->on, &self->buffers[i]);
     if (self->program)
         self->on->call->release_program(self->program);
@@ -127,7 +128,7 @@ static stampede_status prepare(replayer *self, const replay_request *request, ar
         controller_express(learner, request->genes, expressed);
         values = expressed;
     }
-    TRY(buffer_fill(self->on, &self->buffers[VALUES], values, count * sizeof *values, error));
+    TRY(buffer_send(self->on, &self->buffers[VALUES], values, count * sizeof *values, error));
 
     const int room = (int)(MAX_REPLAY_NUMBERS * sizeof(float) / frame_bytes(self));
     const int frames = at_most(request->most_frames, at_most(room, self->world->max_ticks + 1));
@@ -136,12 +137,12 @@ static stampede_status prepare(replayer *self, const replay_request *request, ar
     while (self->world->players[start->watched] != LEARNER)
         start->watched++;
     const size_t shapes = MAX_SCENE_SHAPES + (size_t)start->most_shapes + 2UL * MAX_FRAME_SHAPES;
-    const size_t sizes[KERNEL_BUFFERS] = {
+    const size_t sizes[BUFFER_COUNT] = {
         [RECORD] = record_bytes(self),
         [ROWS] = (size_t)start->most_frames * frame_bytes(self),
         [FRAME_STARTS] = (size_t)start->most_frames * sizeof(int32_t),
         [SHAPES] = self->draws ? shapes * sizeof(stampede_shape) : 0};
-    for (int i = 0; i < KERNEL_BUFFERS; i++)
+    for (int i = 0; i < BUFFER_COUNT; i++)
         TRY(buffer_reserve(self->on, &self->buffers[i], sizes[i], error));
     return STAMPEDE_OK;
 }
@@ -150,26 +151,27 @@ static stampede_status prepare(replayer *self, const replay_request *request, ar
 static stampede_status play_pass(replayer *self, const replay_request *request,
                                  replay_progress *progress, stampede_error *error) {
     backend *on = self->on;
-    TRY(buffer_fill(on, &self->buffers[PROGRESS], progress, sizeof *progress, error));
-    backend_launch launch = {"stampede_replay",
-                             {.items = 1,
-                              .seed_low = (uint32_t)request->seed,
-                              .seed_high = (uint32_t)(request->seed >> 32),
-                              .stream = request->stream,
-                              .iteration = request->iteration,
-                              .first_episode = request->episode,
-                              .episodes = 1,
-                              .jobs = 1,
-                              .ticks = 8},
-                             .group_items = 1};
-    for (int i = 0; i < KERNEL_BUFFERS; i++)
-        launch.buffers[i] = self->buffers[i].buffer;
-    for (; !progress->is_over; launch.arguments.resume = 1) {
+    TRY(buffer_send(on, &self->buffers[PROGRESS], progress, sizeof *progress, error));
+    rollout_arguments arguments = {.items = 1,
+                                   .seed_low = (uint32_t)request->seed,
+                                   .seed_high = (uint32_t)(request->seed >> 32),
+                                   .stream = request->stream,
+                                   .iteration = request->iteration,
+                                   .first_episode = request->episode,
+                                   .episodes = 1,
+                                   .jobs = 1,
+                                   .ticks = 8};
+    backend_buffer *buffers[BUFFER_COUNT];
+    const backend_launch launch = {"stampede_replay",    1,       1,
+                                   ARGUMENTS(arguments), buffers, BUFFER_COUNT};
+    for (int i = 0; i < BUFFER_COUNT; i++)
+        buffers[i] = self->buffers[i].buffer;
+    for (; !progress->is_over; arguments.resume = 1) {
         const double start = clock_seconds();
         TRY(on->call->launch(on, self->program, &launch, error));
-        TRY(on->call->read(on, launch.buffers[PROGRESS], 0, sizeof *progress, progress, error));
-        if (clock_seconds() - start < 0.5 * LAUNCH_SECONDS && launch.arguments.ticks < 1U << 24)
-            launch.arguments.ticks *= 2;
+        TRY(buffer_fetch(on, launch.buffers[PROGRESS], 0, sizeof *progress, progress, error));
+        if (clock_seconds() - start < 0.5 * LAUNCH_SECONDS && arguments.ticks < 1U << 24)
+            arguments.ticks *= 2;
     }
     return STAMPEDE_OK;
 }
@@ -181,8 +183,7 @@ static stampede_status fetch(replayer *self, int buffer, size_t size, arena *poo
     if (!*copy)
         return NO_MEMORY(error);
     return size == 0 ? STAMPEDE_OK
-                     : self->on->call->read(self->on, self->buffers[buffer].buffer, 0, size, *copy,
-                                            error);
+                     : buffer_fetch(self->on, self->buffers[buffer].buffer, 0, size, *copy, error);
 }
 
 // Ends a shape's text within its field, and without a UTF-8 character that the limit cut in two.
@@ -214,7 +215,7 @@ stampede_status replayer_play(replayer *self, const replay_request *request, rep
         TRY(play_pass(self, request, &end, error));
     }
     const size_t frames = (size_t)end.frames;
-    void *copies[KERNEL_BUFFERS];
+    void *copies[BUFFER_COUNT];
     TRY(fetch(self, RECORD, record_bytes(self), pool, &copies[RECORD], error));
     TRY(fetch(self, ROWS, frames * frame_bytes(self), pool, &copies[ROWS], error));
     TRY(fetch(self, FRAME_STARTS, frames * sizeof(int32_t), pool, &copies[FRAME_STARTS], error));

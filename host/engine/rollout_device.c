@@ -51,7 +51,7 @@ struct device_rollout {
 
 // How one batch is dealt to work-items, and the memory that it needs.
 typedef struct {
-    launch_arguments arguments;
+    rollout_arguments arguments;
     size_t sizes[BUFFER_COUNT];
 } batch_plan;
 
@@ -165,27 +165,28 @@ static size_t group_items(const device_rollout *self, size_t episodes) {
     return items;
 }
 
-static stampede_status play(device_rollout *self, launch_arguments arguments,
+static stampede_status play(device_rollout *self, rollout_arguments arguments,
                             const rollout_part *part, stampede_error *error) {
     const rollout_request *request = &part->request;
     backend *on = self->on;
-    backend_launch launch = {"stampede_rollout", arguments,
-                             .group_items = group_items(self, arguments.episodes)};
-    for (int i = 0; i < KERNEL_BUFFERS; i++)
-        launch.buffers[i] = self->buffers[i].buffer;
+    backend_buffer *buffers[SUMMARIES];
+    const backend_launch launch = {
+        "stampede_rollout",   arguments.items, group_items(self, arguments.episodes),
+        ARGUMENTS(arguments), buffers,         SUMMARIES};
+    for (int i = 0; i < SUMMARIES; i++)
+        buffers[i] = self->buffers[i].buffer;
     if (request->experience)
-        launch.buffers[EXPERIENCE] = request->experience[part->device].buffer;
-    for (uint32_t live = arguments.items; live > 0; launch.arguments.resume = 1) {
+        buffers[EXPERIENCE] = request->experience[part->device].buffer;
+    for (uint32_t live = arguments.items; live > 0; arguments.resume = 1) {
         if (request->stop && *request->stop)
             return error_write(error, "interrupted."), STAMPEDE_INTERRUPTED;
         const uint32_t before = live;
-        launch.arguments.ticks = choose_ticks(self, live);
-        live = 0;
-        TRY(on->call->write(on, launch.buffers[PROGRESS], 0, sizeof live, &live, error));
+        arguments.ticks = choose_ticks(self, live);
+        TRY(on->call->fill(on, buffers[PROGRESS], 0, sizeof live, 0, error));
         const double start = clock_seconds();
         TRY(on->call->launch(on, self->program, &launch, error));
-        TRY(on->call->read(on, launch.buffers[PROGRESS], 0, sizeof live, &live, error));
-        learn_pace(self, clock_seconds() - start, launch.arguments.ticks, before, live);
+        TRY(buffer_fetch(on, launch.buffers[PROGRESS], 0, sizeof live, &live, error));
+        learn_pace(self, clock_seconds() - start, arguments.ticks, before, live);
         self->totals.launches++;
     }
     return STAMPEDE_OK;
@@ -196,29 +197,27 @@ static stampede_status send_population(device_rollout *self, const float *genes,
     const size_t count = (size_t)self->learner->gene_count;
     const size_t size = individuals * self->value_count * sizeof(float);
     if (!self->learner->kind->express)
-        return buffer_fill(self->on, &self->buffers[POPULATION], genes, size, error);
+        return buffer_send(self->on, &self->buffers[POPULATION], genes, size, error);
     float *values = malloc(size);
     if (!values)
         return NO_MEMORY(error);
     for (size_t i = 0; i < individuals; i++)
         controller_express(self->learner, genes + i * count, values + i * self->value_count);
     const stampede_status status =
-        buffer_fill(self->on, &self->buffers[POPULATION], values, size, error);
+        buffer_send(self->on, &self->buffers[POPULATION], values, size, error);
     free(values);
     return status;
 }
 
-static stampede_status read_summaries(device_rollout *self, launch_arguments arguments,
+static stampede_status read_summaries(device_rollout *self, rollout_arguments arguments,
                                       individual_summary *summaries, stampede_error *error) {
     arguments.items = arguments.jobs / arguments.episodes;
     const backend_launch summarise = {
-        "stampede_summarise",
-        arguments,
-        {self->buffers[RECORDS].buffer, self->buffers[SUMMARIES].buffer},
-        GROUP_ITEMS};
+        "stampede_summarise", arguments.items, GROUP_ITEMS, ARGUMENTS(arguments),
+        BUFFERS(self->buffers[RECORDS].buffer, self->buffers[SUMMARIES].buffer)};
     TRY(self->on->call->launch(self->on, self->program, &summarise, error));
-    return self->on->call->read(self->on, self->buffers[SUMMARIES].buffer, 0,
-                                arguments.items * sizeof *summaries, summaries, error);
+    return buffer_fetch(self->on, self->buffers[SUMMARIES].buffer, 0,
+                        arguments.items * sizeof *summaries, summaries, error);
 }
 
 // The batch's first individual is the part's `first`.
@@ -229,8 +228,8 @@ static stampede_status read_records(device_rollout *self, const rollout_part *pa
     if (!records)
         return NO_MEMORY(error);
     const stampede_status status =
-        self->on->call->read(self->on, self->buffers[RECORDS].buffer, 0,
-                             jobs * part->words * sizeof *records, records, error);
+        buffer_fetch(self->on, self->buffers[RECORDS].buffer, 0,
+                     jobs * part->words * sizeof *records, records, error);
     for (size_t job = 0; status == STAMPEDE_OK && job < jobs; job++) {
         const size_t place = job % episodes * part->request.individuals + first + job / episodes;
         for (size_t word = 0; word < part->words; word++)
@@ -260,7 +259,7 @@ static stampede_status play_batch(device_rollout *self, const rollout_part *part
     else
         TRY(send_population(self, request->genes + first * (size_t)self->learner->gene_count,
                             individuals, error));
-    launch_arguments *arguments = &plan.arguments;
+    rollout_arguments *arguments = &plan.arguments;
     arguments->seed_low = (uint32_t)request->seed;
     arguments->seed_high = (uint32_t)(request->seed >> 32);
     arguments->stream = request->stream;
@@ -289,10 +288,10 @@ static stampede_status measure_team(device_rollout *self, stampede_error *error)
     backend *on = self->on;
     task_sizes sizes;
     TRY(buffer_reserve(on, &self->buffers[SUMMARIES], sizeof sizes, error));
-    const backend_launch launch = {
-        "stampede_measure", {.items = 1}, {self->buffers[SUMMARIES].buffer}, 1};
+    const backend_launch launch = {"stampede_measure", 1, 1, NO_ARGUMENTS,
+                                   BUFFERS(self->buffers[SUMMARIES].buffer)};
     TRY(on->call->launch(on, self->program, &launch, error));
-    TRY(on->call->read(on, launch.buffers[0], 0, sizeof sizes, &sizes, error));
+    TRY(buffer_fetch(on, launch.buffers[0], 0, sizeof sizes, &sizes, error));
     self->team_bytes = sizes.team_words * sizeof(uint32_t);
     // The limit is for the widest team, so that a task which runs on one device runs on all.
     const size_t world_bytes = ((size_t)self->world->seats * sizes.state_words +

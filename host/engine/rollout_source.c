@@ -268,7 +268,7 @@ stampede_status rollout_program_build(const rollout_program *program, engine *de
         task_restore_names(error->message);
         return status;
     }
-    return buffer_fill(device->on, fixed, program->fixed, program->fixed_count * sizeof(float),
+    return buffer_send(device->on, fixed, program->fixed, program->fixed_count * sizeof(float),
                        error);
 }
 

@@ -5,9 +5,8 @@
 
 #include "host/base/clock.h"
 #include "host/base/digest.h"
-#include "host/base/file.h"
-#include "host/device/opencl.h"
 #include "host/engine/engine.h"
+#include "host/engine/remembered.h"
 #include "host/task/source.h"
 
 // What IEEE 754 arithmetic gives for each kind in probe.cl.
@@ -32,12 +31,10 @@ static stampede_status check_answers(backend *on, backend_program *program, grow
                                      unsigned *wrong, stampede_error *error) {
     uint32_t answers[COUNT_OF(known)];
     TRY(buffer_reserve(on, results, sizeof answers, error));
-    const backend_launch launch = {"stampede_self_test",
-                                   {.items = COUNT_OF(known), .seed_low = 2008, .jobs = 512},
-                                   {results->buffer},
-                                   1};
+    const backend_launch launch = {"stampede_self_test", COUNT_OF(known), 1, NO_ARGUMENTS,
+                                   BUFFERS(results->buffer)};
     TRY(on->call->launch(on, program, &launch, error));
-    TRY(on->call->read(on, results->buffer, 0, sizeof answers, answers, error));
+    TRY(buffer_fetch(on, results->buffer, 0, sizeof answers, answers, error));
     for (int kind = 0; kind < COUNT_OF(known); kind++)
         *wrong |= answers[kind] != known[kind].answer ? 1U << kind : 0U;
     return STAMPEDE_OK;
@@ -50,16 +47,15 @@ static stampede_status time_width(backend *on, backend_program *program, growing
     char kernel[32];
     format_into(kernel, sizeof kernel, "stampede_pace_%d", lanes);
     TRY(buffer_reserve(on, results, episodes * sizeof(float), error));
-    const backend_launch launch = {kernel,
-                                   {.items = episodes / (uint32_t)lanes, .ticks = 8000},
-                                   {results->buffer},
-                                   lanes == 1 ? GROUP_ITEMS : 1};
+    const uint32_t ticks = 8000;
+    const backend_launch launch = {kernel, episodes / (uint32_t)lanes, lanes == 1 ? GROUP_ITEMS : 1,
+                                   ARGUMENTS(ticks), BUFFERS(results->buffer)};
     *seconds = INFINITY;
     for (int trial = 0; trial < 5; trial++) {
         float first;
         const double start = clock_seconds();
         TRY(on->call->launch(on, program, &launch, error));
-        TRY(on->call->read(on, results->buffer, 0, sizeof first, &first, error));
+        TRY(buffer_fetch(on, results->buffer, 0, sizeof first, &first, error));
         *seconds = fmin(*seconds, clock_seconds() - start);
     }
     return STAMPEDE_OK;
@@ -116,45 +112,22 @@ stampede_status self_test_run(backend *on, const char *prologue, bool time_lanes
     return status;
 }
 
-static bool cache_path(const device_facts *facts, char *path, size_t size) {
-    source_text source = {0};
-    stampede_error ignored;
-    char folder[OS_PATH_SIZE];
-    const bool found =
-        probe_source(&source, &ignored) == STAMPEDE_OK && cache_folder(folder, sizeof folder);
-    uint64_t digest = digest_add(source.digest, facts->name, strlen(facts->name));
-    digest = digest_add(digest, facts->platform, strlen(facts->platform));
-    digest = digest_add(digest, facts->driver, strlen(facts->driver));
-    digest = digest_add(digest, &facts->vector_width, sizeof facts->vector_width);
-    if (found)
-        format_into(path, size, "%s/passed-%s", folder, show_digest(digest).chars);
-    source_destroy(&source);
-    return found;
-}
-
-// Only a pass is remembered, as a file that holds the best lane width. The cache only saves time,
-// so its faults are not reported.
+// Only a pass is remembered, as the best lane width.
 stampede_status self_test_cached(backend *on, bool time_lanes, self_test_result *result,
                                  stampede_error *error) {
-    char path[OS_PATH_SIZE];
-    const bool cached = cache_path(&on->facts, path, sizeof path);
-    stampede_error ignored;
-    text note = {0};
-    int64_t lanes = -1;
-    if (!cached || file_read(path, 16, &note, &ignored) != STAMPEDE_OK ||
-        !parse_integer(text_string(&note), &lanes))
-        lanes = -1;
-    text_destroy(&note);
+    source_text source = {0};
+    const stampede_status status = probe_source(&source, error);
+    const uint64_t key = digest_add(0, text_string(&source.joined), source.joined.length);
+    source_destroy(&source);
+    TRY(status);
+    const int64_t lanes = remembered_read(on, "passed", key);
     if (lanes == 1 || lanes == 8 || lanes == 16 || (lanes == 0 && !time_lanes)) {
         *result = (self_test_result){0, (int)lanes};
         return STAMPEDE_OK;
     }
     TRY(self_test_run(on, "", time_lanes, result, error));
-    if (cached && result->wrong_answers == 0) {
-        text_add(&note, "%d", result->best_lanes);
-        file_replace_text(path, &note, &ignored);
-        text_destroy(&note);
-    }
+    if (result->wrong_answers == 0)
+        remembered_write(on, "passed", key, result->best_lanes);
     return STAMPEDE_OK;
 }
 

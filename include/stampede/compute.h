@@ -24,7 +24,10 @@ typedef struct {
     // Devices besides `device`, with which it shares the episodes by their measured speed.
     int more_devices[STAMPEDE_MAX_DEVICES - 1];
     int more_device_count;
-    uint64_t reserved_[8];
+    // Null, or the only forms of kernel to choose among, as "seat" or "tile-64x8x8,episode".
+    const char *form;
+    int allow_inexact; // whether to use a device that fails the self-test
+    uint64_t reserved_[6];
 } stampede_compute;
 
 // Processes that train one run together, as under MPI. Each calls stampede_train with the same

@@ -106,8 +106,8 @@ typedef struct stampede_episode {
     // For the functions below, not for tasks.
     int status, phase, lane;
     uint32_t key[2];
-    const void *seat_states; // an array of stampede_state, as the last tick left them
-    const void *prop_states; // likewise, of stampede_prop
+    STAMPEDE_TEAM const void *seat_states; // an array of stampede_state, as the last tick left them
+    STAMPEDE_TEAM const void *prop_states; // likewise, of stampede_prop
 } stampede_episode;
 
 // A copy of any seat's or prop's state as the last tick left it, so the order in which seats are

@@ -49,6 +49,11 @@
 #define STAMPEDE_VALUES STAMPEDE_GLOBAL
 #endif
 
+// Where the states of an episode lie. They are a work-item's own, unless several play it together.
+#ifndef STAMPEDE_TEAM
+#define STAMPEDE_TEAM
+#endif
+
 // Starts every function. A call that is left in the lane loop would stop it from vectorising.
 // x86-64's usual convention passes a struct of two floats as one vector, which would stop it too.
 #if defined(__OPENCL_VERSION__) && defined(STAMPEDE_CLANG_BUILTINS) && defined(__x86_64__)

@@ -1,7 +1,7 @@
 // Runs a controller on rows of senses, with no task. Senses lie as [block][sense][lane], and
-// actions likewise; each item takes launch->item_jobs of the launch->jobs blocks. With MEMORY there
+// actions likewise; each item takes `item_blocks` of the `blocks`. With MEMORY there
 // is one item and one lane.
-KERNEL_BODY void infer_item(uint32_t item, const launch_arguments *launch,
+KERNEL_BODY void infer_item(uint32_t item, uint32_t blocks, uint32_t item_blocks,
                             STAMPEDE_GLOBAL const float *restrict values,
                             STAMPEDE_GLOBAL const lane_float *restrict all_senses,
                             STAMPEDE_GLOBAL lane_float *restrict all_actions,
@@ -9,8 +9,8 @@ KERNEL_BODY void infer_item(uint32_t item, const launch_arguments *launch,
     lane_row memory[MEMORY + 1];
     for (int word = 0; word < MEMORY; word++)
         memory[word].all = kept[word];
-    const size_t first = (size_t)item * launch->item_jobs;
-    for (size_t block = first; block < first + launch->item_jobs && block < launch->jobs; block++) {
+    const size_t first = (size_t)item * item_blocks;
+    for (size_t block = first; block < first + item_blocks && block < blocks; block++) {
         lane_row senses[SENSES];
         lane_row actions[ACTIONS];
         STAMPEDE_FOR(sense, SENSES) {
@@ -24,4 +24,8 @@ KERNEL_BODY void infer_item(uint32_t item, const launch_arguments *launch,
     for (int word = 0; word < MEMORY; word++)
         kept[word] = memory[word].all;
 }
-KERNEL(infer, (item, &launch, b0, b1, b2, b3))
+
+typedef struct {
+    uint32_t blocks, item_blocks;
+} infer_arguments;
+KERNEL(infer, infer_arguments, 4, (item, launch.blocks, launch.item_blocks, b0, b1, b2, b3))

@@ -1,14 +1,13 @@
-// What the host and the engine's kernels agree on: a launch's arguments, the buffers' layouts, and
+// What the host and the rollout's kernels agree on: a launch's arguments, the buffers' layouts, and
 // how records are summed.
 #ifndef STAMPEDE_LAUNCH_H
 #define STAMPEDE_LAUNCH_H
 
-#include "../base/exact_math.h"
+#include "kernel.h"
 
-// Every kernel takes this, then its buffers. A job is one episode of one individual, numbered
-// individual * episodes + episode within a batch.
+// A job is one episode of one individual, numbered individual * episodes + episode within a batch.
 typedef struct {
-    uint32_t items; // work-items with work; a launch is padded to whole work-groups
+    uint32_t items;
     uint32_t seed_low, seed_high, stream, iteration;
     uint32_t first_episode, episodes;
     uint32_t jobs;
@@ -16,11 +15,9 @@ typedef struct {
     uint32_t item_jobs;        // the most that one item takes
     uint32_t ticks;            // the most that an item plays in this launch
     uint32_t resume;           // 0 in a batch's first launch
-    uint32_t first_update;     // of a network, counted from the iteration's first
-    uint32_t updates;          // in this launch
     uint32_t first_individual; // of the batch
     float temperature;         // of exploration
-} launch_arguments;
+} rollout_arguments;
 
 // What an episode leaves behind, as records[word][job]. All but the ticks are of the learner's
 // seats.
@@ -85,48 +82,5 @@ STAMPEDE_FUNCTION uint32_t digest_float(uint32_t digest, float value) {
     const uint32_t mixed = (digest ^ stampede_float_bits(value)) * 0x9E3779B1U;
     return mixed ^ (mixed >> 15);
 }
-
-// KERNEL makes the kernel stampede_name, which calls name_item with `buffers`. All kernels
-// take KERNEL_BUFFERS buffers, null where unused, so that the plain-C twin can call any of them.
-#define KERNEL_BUFFERS 8
-#define KERNEL_BUFFER STAMPEDE_GLOBAL void *
-
-#ifdef __OPENCL_VERSION__
-#define KEPT_KERNEL(name, buffers)                                                                 \
-    __kernel void stampede_##name(launch_arguments launch, KERNEL_BUFFER b0, KERNEL_BUFFER b1,     \
-                                  KERNEL_BUFFER b2, KERNEL_BUFFER b3, KERNEL_BUFFER b4,            \
-                                  KERNEL_BUFFER b5, KERNEL_BUFFER b6, KERNEL_BUFFER b7) {          \
-        const uint32_t item = (uint32_t)get_global_id(0);                                          \
-        if (item < launch.items)                                                                   \
-            name##_item buffers;                                                                   \
-    }
-#define shared_add(word, amount) atomic_add(word, amount)
-#define shared_swap_if(word, expected, wanted) atomic_cmpxchg(word, expected, wanted)
-#else
-#define KEPT_KERNEL(name, buffers)                                                                 \
-    void stampede_##name(uint32_t item, launch_arguments launch, KERNEL_BUFFER b0,                 \
-                         KERNEL_BUFFER b1, KERNEL_BUFFER b2, KERNEL_BUFFER b3, KERNEL_BUFFER b4,   \
-                         KERNEL_BUFFER b5, KERNEL_BUFFER b6, KERNEL_BUFFER b7) {                   \
-        name##_item buffers;                                                                       \
-    }
-// Atomic operations on a word that work-items share. Each gives its old value.
-#define shared_add(word, amount) __atomic_fetch_add(word, amount, __ATOMIC_RELAXED)
-#define shared_swap_if(word, expected, wanted) __sync_val_compare_and_swap(word, expected, wanted)
-#endif
-
-// Starts the name_item of a large kernel. PoCL makes three entry points of each kernel, and would
-// compile an inlined body once for each.
-#if defined(__OPENCL_VERSION__) && defined(STAMPEDE_CLANG_BUILTINS)
-#define KERNEL_BODY static __attribute__((noinline, unused))
-#else
-#define KERNEL_BODY STAMPEDE_FUNCTION
-#endif
-
-// A replay takes the rollout's functions but not its kernels, which would only slow the compiler.
-#ifdef STAMPEDE_REPLAY
-#define KERNEL(name, buffers)
-#else
-#define KERNEL KEPT_KERNEL
-#endif
 
 #endif

@@ -163,7 +163,7 @@ STAMPEDE_FUNCTION void replay_tick(lane_team *team, const stampede_parameters *p
     out->progress.is_over = ended || team->tick[0] >= MAX_TICKS;
 }
 
-KERNEL_BODY void replay_item(const launch_arguments *launch, STAMPEDE_GLOBAL const float *values,
+KERNEL_BODY void replay_item(const rollout_arguments *launch, STAMPEDE_GLOBAL const float *values,
                              STAMPEDE_GLOBAL const float *fixed, STAMPEDE_GLOBAL uint32_t *record,
                              STAMPEDE_GLOBAL uint32_t *saved, STAMPEDE_GLOBAL replay_progress *kept,
                              STAMPEDE_GLOBAL float *rows, STAMPEDE_GLOBAL int32_t *frame_starts,
@@ -201,10 +201,10 @@ KERNEL_BODY void replay_item(const launch_arguments *launch, STAMPEDE_GLOBAL con
         team_save(&team, 0U, 1U, saved);
     *kept = *progress;
 }
-KEPT_KERNEL(replay, (&launch, b0, b1, b2, b3, b4, b5, b6, b7))
+KERNEL(replay, rollout_arguments, 8, (&launch, b0, b1, b2, b3, b4, b5, b6, b7))
 
 STAMPEDE_FUNCTION void measure_replay_item(STAMPEDE_GLOBAL replay_sizes *sizes) {
     sizes->team_words = WORDS_OF(lane_team);
     sizes->row_words = ROW_WORDS;
 }
-KEPT_KERNEL(measure_replay, (b0))
+KERNEL(measure_replay, no_arguments, 1, (b0))

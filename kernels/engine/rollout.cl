@@ -4,7 +4,7 @@
 
 // Starts `job` in one lane.
 STAMPEDE_FUNCTION void lane_begin(lane_team *team, const stampede_parameters *parameters,
-                                  const launch_arguments *launch, int lane, uint32_t job) {
+                                  const rollout_arguments *launch, int lane, uint32_t job) {
     uint32_t key[2];
     stampede_derive_key(launch->seed_low, launch->seed_high, launch->stream, launch->iteration,
                         launch->first_episode + job % launch->episodes, key);
@@ -90,6 +90,7 @@ STAMPEDE_FUNCTION void lane_idle(lane_team *team, int lane) {
     }
 }
 
+#ifndef STAMPEDE_REPLAY
 // population  [individual][VALUES]: the numbers that the learner's controller reads; with
 //             GROUP_INDIVIDUALS, a copy of the item's own individual
 // fixed       the task's grids, then the opponents' numbers, which `opponents` points to or copies
@@ -98,12 +99,14 @@ STAMPEDE_FUNCTION void lane_idle(lane_team *team, int lane) {
 // progress    a count of unfinished items, then a flag for each item that has finished
 // traces      [item][lane][learner's seat][TRACE_WORDS], for a learner that explores
 // experience  where that learner's kernel leaves what it has seen
-KERNEL_BODY void rollout_item(
-    uint32_t item, const launch_arguments *launch, STAMPEDE_VALUES const float *restrict population,
-    STAMPEDE_VALUES const float *opponents, STAMPEDE_GLOBAL const float *fixed,
-    STAMPEDE_GLOBAL uint32_t *restrict records, STAMPEDE_GLOBAL uint32_t *restrict saved,
-    STAMPEDE_GLOBAL float *restrict lane_values, STAMPEDE_GLOBAL uint32_t *restrict progress,
-    STAMPEDE_GLOBAL uint32_t *restrict traces, STAMPEDE_GLOBAL uint32_t *restrict experience) {
+KERNEL_BODY void
+rollout_item(uint32_t item, const rollout_arguments *launch,
+             STAMPEDE_VALUES const float *restrict population,
+             STAMPEDE_VALUES const float *opponents, STAMPEDE_GLOBAL const float *fixed,
+             STAMPEDE_GLOBAL uint32_t *restrict records, STAMPEDE_GLOBAL uint32_t *restrict saved,
+             STAMPEDE_GLOBAL float *restrict lane_values,
+             STAMPEDE_GLOBAL uint32_t *restrict progress, STAMPEDE_GLOBAL uint32_t *restrict traces,
+             STAMPEDE_GLOBAL uint32_t *restrict experience) {
     if (launch->resume && progress[1U + item])
         return;
     const uint32_t span_items = (launch->span_jobs + launch->item_jobs - 1U) / launch->item_jobs;
@@ -185,10 +188,8 @@ KERNEL_BODY void rollout_item(
 // boundary, so that four numbers load at once, and in another bank than its neighbour.
 #define GROUP_STRIDE (4 * ((VALUES + 3) / 4 | 1))
 
-__kernel void stampede_rollout(launch_arguments launch, __global const float *restrict population,
-                               __global const float *restrict fixed, KERNEL_BUFFER b2,
-                               KERNEL_BUFFER b3, KERNEL_BUFFER b4, KERNEL_BUFFER b5,
-                               KERNEL_BUFFER b6, KERNEL_BUFFER b7) {
+KERNEL_HEAD(rollout, rollout_arguments, 8) {
+    __global const float *population = b0, *fixed = b1;
     __local float learners[GROUP_INDIVIDUALS][GROUP_STRIDE] __attribute__((aligned(16)));
     __local float opponents[OPPONENT_VALUES + 1] __attribute__((aligned(16)));
     const uint32_t item = (uint32_t)get_global_id(0);
@@ -208,24 +209,26 @@ __kernel void stampede_rollout(launch_arguments launch, __global const float *re
 
 #else
 
-KERNEL(rollout, (item, &launch, b0, (STAMPEDE_GLOBAL const float *)b1 + OPPONENTS_START, b1, b2, b3,
-                 b4, b5, b6, b7))
+KERNEL(rollout, rollout_arguments, 8,
+       (item, &launch, b0, (STAMPEDE_GLOBAL const float *)b1 + OPPONENTS_START, b1, b2, b3, b4, b5,
+        b6, b7))
 
 #endif
 
 // Sums one individual's records, so that little has to leave the device.
-STAMPEDE_FUNCTION void summarise_item(uint32_t individual, const launch_arguments *launch,
+STAMPEDE_FUNCTION void summarise_item(uint32_t individual, const rollout_arguments *launch,
                                       STAMPEDE_GLOBAL const uint32_t *records,
                                       STAMPEDE_GLOBAL individual_summary *summaries) {
     summaries[individual] =
         summarise_records(records + (size_t)individual * launch->episodes, launch->jobs, 1U,
                           launch->first_episode, launch->episodes);
 }
-KERNEL(summarise, (item, &launch, b0, b1))
+KERNEL(summarise, rollout_arguments, 2, (item, &launch, b0, b1))
 
 STAMPEDE_FUNCTION void measure_item(STAMPEDE_GLOBAL task_sizes *sizes) {
     sizes->state_words = WORDS_OF(stampede_state);
     sizes->prop_words = WORDS_OF(stampede_prop);
     sizes->team_words = WORDS_OF(lane_team);
 }
-KERNEL(measure, (b0))
+KERNEL(measure, no_arguments, 1, (b0))
+#endif

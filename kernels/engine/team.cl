@@ -101,7 +101,7 @@ typedef struct {
 
 // What a work-item's players read and write besides the team. See rollout_item.
 typedef struct {
-    const launch_arguments *launch;
+    const rollout_arguments *launch;
     STAMPEDE_VALUES const float *values; // the learner's
     STAMPEDE_VALUES const float *opponents;
     STAMPEDE_GLOBAL uint32_t *traces; // this item's

@@ -49,4 +49,10 @@ typedef struct {
     uint32_t added;  // by this iteration's episodes: the device sets it
 } network_status;
 
+typedef struct {
+    uint32_t seed_low, seed_high, iteration;
+    uint32_t first_network, networks;
+    uint32_t first_update, updates; // in this launch, counted from the iteration's first
+} update_arguments;
+
 #endif

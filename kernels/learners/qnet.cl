@@ -51,7 +51,7 @@ STAMPEDE_FUNCTION void place_item(uint32_t number, STAMPEDE_GLOBAL network_statu
     }
     statuses[number].added = added;
 }
-KERNEL(place, (item, b2, b4, b5))
+KERNEL(place, no_arguments, 7, (item, b2, b4, b5))
 
 // The replay is a ring. A row looks only ahead, so what it needs outlasts it.
 STAMPEDE_FUNCTION void remember_item(uint32_t index, STAMPEDE_GLOBAL const network_status *statuses,
@@ -67,7 +67,7 @@ STAMPEDE_FUNCTION void remember_item(uint32_t index, STAMPEDE_GLOBAL const netwo
                          replay + (size_t)((status.head + place) % REPLAY_ROWS) * ROW_FLOATS);
     }
 }
-KERNEL(remember, (item, b2, b3, b4, b5))
+KERNEL(remember, no_arguments, 7, (item, b2, b3, b4, b5))
 
 // The best of each action's outputs; the first on a tie, as in the controller.
 STAMPEDE_FUNCTION int best_choice(const_floats outputs) {
@@ -171,18 +171,18 @@ STAMPEDE_FUNCTION void samples_pass(const network *net, int pass, const_floats r
     }
 }
 
-KERNEL_BODY void learn_item(uint32_t item, const launch_arguments *launch, floats parts,
+KERNEL_BODY void learn_item(uint32_t item, const update_arguments *launch, floats parts,
                             floats workspaces, STAMPEDE_GLOBAL const network_status *statuses,
                             const_floats replays, STAMPEDE_GLOBAL replay_sample *all_samples) {
     const uint32_t number = crew_of(item);
-    if (number >= launch->jobs)
+    if (number >= launch->networks)
         return;
     const network net = network_at(number, parts, workspaces, statuses);
     const const_floats replay = replays + (size_t)number * REPLAY_ROWS * ROW_FLOATS;
     STAMPEDE_GLOBAL replay_sample *samples = all_samples + (size_t)number * BATCH;
     uint32_t key[2];
     stampede_derive_key(launch->seed_low, launch->seed_high, STAMPEDE_STREAM_LEARNER,
-                        launch->iteration, launch->first_individual + number, key);
+                        launch->iteration, launch->first_network + number, key);
     for (uint32_t done = 0U; done < launch->updates; done++) {
         const uint32_t update = launch->first_update + done;
         if ((net.status.phase + update) % TARGET_EVERY == 0U) {
@@ -198,4 +198,4 @@ KERNEL_BODY void learn_item(uint32_t item, const launch_arguments *launch, float
         network_optimise(&net, update);
     }
 }
-KERNEL(learn, (item, &launch, b0, b1, b2, b3, b6))
+KERNEL(learn, update_arguments, 7, (item, &launch, b0, b1, b2, b3, b6))

@@ -20,7 +20,7 @@ STAMPEDE_FUNCTION bool explorer_wants(const explorer_view *view, const seat_trai
 }
 
 STAMPEDE_FUNCTION STAMPEDE_GLOBAL float *trace_of(const team_buffers *buffers, seat_place place) {
-    const launch_arguments *launch = buffers->launch;
+    const rollout_arguments *launch = buffers->launch;
     const size_t network = launch->first_individual + place.job / launch->episodes;
     const size_t trace = network * TRACES + FIRST_TRACE +
                          (size_t)(place.job % launch->episodes) * LEARNER_SEATS + place.rank;

@@ -5,6 +5,7 @@
 
 #include "host/learners/evolution/search.h"
 #include "host/task/source.h"
+#include "kernels/learners/es.h"
 
 enum {
     DRAWS_IN_A_LAUNCH = 1 << 22, // for each compute unit
@@ -28,7 +29,7 @@ typedef struct {
     backend_program *programs[STAMPEDE_MAX_DEVICES];
     growing_buffer sent_ranges[STAMPEDE_MAX_DEVICES];
     growing_buffer buffers[BUFFER_COUNT]; // on the first device
-    launch_arguments noise;               // the iteration's key and step size
+    es_arguments noise;
     gene_range *ranges;
     double *by_rank;
     float *weights, *sums, *genes;
@@ -87,7 +88,7 @@ static stampede_status build(const es *own, engine *device, backend_program **pr
     source_text source = {0};
     text_add(&source.joined, "#define LANES %d\n#define GENES %zuU\n", device->lanes,
              own->space.genes);
-    stampede_status status = source_add_built_in(&source, "kernels/engine/launch.h", error);
+    stampede_status status = source_add_built_in(&source, "kernels/engine/kernel.h", error);
     if (status == STAMPEDE_OK)
         status = source_add_built_in(&source, "kernels/learners/es.cl", error);
     if (status == STAMPEDE_OK)
@@ -122,10 +123,11 @@ static stampede_status perturb(void *context, int number, size_t first, size_t c
                                backend_buffer *population, stampede_error *error) {
     const es *own = context;
     const engine *device = engine_device(own->device, number);
-    backend_launch launch = {
-        "stampede_perturb", own->noise, {own->sent_ranges[number].buffer, population}, GROUP_ITEMS};
-    launch.arguments.items = (uint32_t)(count * gene_blocks(own, device));
-    launch.arguments.first_individual = (uint32_t)first;
+    es_arguments arguments = own->noise;
+    arguments.first = (uint32_t)first;
+    const backend_launch launch = {"stampede_perturb", count * gene_blocks(own, device),
+                                   GROUP_ITEMS, ARGUMENTS(arguments),
+                                   BUFFERS(own->sent_ranges[number].buffer, population)};
     return device->on->call->launch(device->on, own->programs[number], &launch, error);
 }
 
@@ -136,14 +138,14 @@ static stampede_status score(es *own, const learner_step *step, learner_report *
     for (size_t gene = 0; gene < space->genes; gene++)
         own->ranges[gene] = search_range(space, gene);
     for (int i = 0; i < own->device->device_count; i++)
-        TRY(buffer_fill(engine_device(own->device, i)->on, &own->sent_ranges[i], own->ranges,
+        TRY(buffer_send(engine_device(own->device, i)->on, &own->sent_ranges[i], own->ranges,
                         space->genes * sizeof *own->ranges, error));
     rollout_request request = {own->genes, .episodes = (uint32_t)own->episodes};
     if (space->brain->kind->express) {
         const size_t bytes = space->population * space->genes * sizeof(float);
         TRY(buffer_reserve(on, &own->buffers[GENES], bytes, error));
         TRY(perturb(own, 0, 0, space->population, own->buffers[GENES].buffer, error));
-        TRY(on->call->read(on, own->buffers[GENES].buffer, 0, bytes, own->genes, error));
+        TRY(buffer_fetch(on, own->buffers[GENES].buffer, 0, bytes, own->genes, error));
     } else {
         request.maker = (population_maker){perturb, own};
     }
@@ -157,24 +159,23 @@ static stampede_status weigh(es *own, stampede_error *error) {
     search_share_weights(&own->space, own->by_rank, own->weights);
     for (size_t pair = 0; pair < pairs; pair++)
         own->weights[pair] = own->weights[2 * pair] - own->weights[2 * pair + 1];
-    TRY(buffer_fill(on, &own->buffers[WEIGHTS], own->weights, pairs * sizeof(float), error));
+    TRY(buffer_send(on, &own->buffers[WEIGHTS], own->weights, pairs * sizeof(float), error));
     TRY(buffer_reserve(on, &own->buffers[SUMS],
                        gene_blocks(own, own->device) * (size_t)own->device->lanes * sizeof(float),
                        error));
-    backend_launch launch = {"stampede_weigh",
-                             own->noise,
-                             {own->buffers[WEIGHTS].buffer, own->buffers[SUMS].buffer},
-                             own->device->wide ? GROUP_ITEMS : 1};
-    launch.arguments.items = (uint32_t)gene_blocks(own, own->device);
+    es_arguments arguments = own->noise;
+    const backend_launch launch = {
+        "stampede_weigh", gene_blocks(own, own->device), own->device->wide ? GROUP_ITEMS : 1,
+        ARGUMENTS(arguments), BUFFERS(own->buffers[WEIGHTS].buffer, own->buffers[SUMS].buffer)};
     const size_t most =
         1 + DRAWS_IN_A_LAUNCH / (GROUP_ITEMS + own->space.genes / (size_t)on->facts.compute_units);
     for (size_t first = 0; first < pairs; first += most) {
-        launch.arguments.first_individual = (uint32_t)first;
-        launch.arguments.jobs = (uint32_t)(pairs - first < most ? pairs - first : most);
+        arguments.first = (uint32_t)first;
+        arguments.count = (uint32_t)(pairs - first < most ? pairs - first : most);
         TRY(on->call->launch(on, own->programs[0], &launch, error));
     }
-    return on->call->read(on, own->buffers[SUMS].buffer, 0, own->space.genes * sizeof(float),
-                          own->sums, error);
+    return buffer_fetch(on, own->buffers[SUMS].buffer, 0, own->space.genes * sizeof(float),
+                        own->sums, error);
 }
 
 // Adam, whose two means keep 0.8 and 0.99. They start from 0, which the two shares make up for.
@@ -200,8 +201,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     const float slowing = own->half_life > 0 ? 1.0f + (float)age / (float)own->half_life : 1.0f;
     uint32_t key[2];
     learner_key(step, 0, key);
-    own->noise = (launch_arguments){
-        .seed_low = key[0], .seed_high = key[1], .temperature = own->step_size / slowing};
+    own->noise = (es_arguments){{key[0], key[1]}, own->step_size / slowing};
     TRY(score(own, step, report, error));
     if (report->faulty_individuals == report->individuals)
         return STAMPEDE_OK;

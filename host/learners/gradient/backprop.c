@@ -61,7 +61,7 @@ static stampede_status make_buffers(backprop *self, int64_t workspace_floats,
     if (!self->staged)
         return NO_MEMORY(error);
     // Padding is computed with, so it must hold real numbers: stray denormals are slow.
-    return buffer_fill(on, &self->buffers[BUFFER_WORKSPACES], self->staged, workspace_bytes, error);
+    return buffer_send(on, &self->buffers[BUFFER_WORKSPACES], self->staged, workspace_bytes, error);
 }
 
 static stampede_status build(backprop *self, source_text *source, mlp_shape shape,
@@ -125,18 +125,18 @@ stampede_status backprop_send(backprop *self, float *const parts[NETWORK_PARTS],
             memcpy(staged_part(self, network, part), parts[part] + network * self->genes,
                    self->genes * sizeof(float));
     }
-    TRY(buffer_fill(on, &self->buffers[BUFFER_PARTS], self->staged, staged_bytes(self), error));
-    return buffer_fill(on, &self->buffers[BUFFER_STATUSES], statuses,
+    TRY(buffer_send(on, &self->buffers[BUFFER_PARTS], self->staged, staged_bytes(self), error));
+    return buffer_send(on, &self->buffers[BUFFER_STATUSES], statuses,
                        self->networks * sizeof *statuses, error);
 }
 
 stampede_status backprop_fetch(backprop *self, float *const parts[NETWORK_PARTS],
                                network_status *statuses, stampede_error *error) {
     backend *on = self->device->on;
-    TRY(on->call->read(on, self->buffers[BUFFER_STATUSES].buffer, 0,
-                       self->networks * sizeof *statuses, statuses, error));
-    TRY(on->call->read(on, self->buffers[BUFFER_PARTS].buffer, 0, staged_bytes(self), self->staged,
-                       error));
+    TRY(buffer_fetch(on, self->buffers[BUFFER_STATUSES].buffer, 0,
+                     self->networks * sizeof *statuses, statuses, error));
+    TRY(buffer_fetch(on, self->buffers[BUFFER_PARTS].buffer, 0, staged_bytes(self), self->staged,
+                     error));
     for (size_t network = 0; network < self->networks; network++) {
         for (size_t part = 0; part < NETWORK_PARTS; part++)
             memcpy(parts[part] + network * self->genes, staged_part(self, network, part),
@@ -145,27 +145,25 @@ stampede_status backprop_fetch(backprop *self, float *const parts[NETWORK_PARTS]
     return STAMPEDE_OK;
 }
 
-backend_launch backprop_launch(const backprop *self, const char *kernel) {
-    backend_launch launch = {kernel};
-    for (int i = 0; i < BACKPROP_BUFFERS; i++)
-        launch.buffers[i] = self->buffers[i].buffer;
-    return launch;
-}
-
-stampede_status backprop_update(backprop *self, backend_launch launch, uint32_t updates,
+stampede_status backprop_update(backprop *self, const char *kernel, update_arguments arguments,
+                                backend_buffer *const *more, size_t more_count, uint32_t updates,
                                 stampede_error *error) {
     backend *on = self->device->on;
-    launch.group_items = self->device->wide ? CREW_ITEMS : 1;
-    launch_arguments *arguments = &launch.arguments;
-    arguments->jobs = (uint32_t)self->networks;
-    arguments->items = (uint32_t)(self->networks * launch.group_items);
+    backend_buffer *buffers[16];
+    for (size_t i = 0; i < BACKPROP_BUFFERS + more_count; i++)
+        buffers[i] = i < BACKPROP_BUFFERS ? self->buffers[i].buffer : more[i - BACKPROP_BUFFERS];
+    const size_t group = self->device->wide ? CREW_ITEMS : 1;
+    const backend_launch launch = {kernel,  self->networks * group,
+                                   group,   ARGUMENTS(arguments),
+                                   buffers, BACKPROP_BUFFERS + more_count};
+    arguments.networks = (uint32_t)self->networks;
     const double rounds = ceil((double)self->networks / on->facts.compute_units);
     const uint32_t most = self->device->compute.launch_ticks > 0
                               ? (uint32_t)self->device->compute.launch_ticks
                               : (uint32_t)fmax(LAUNCH_FMAS / (self->update_fmas * rounds), 1.0);
-    for (uint32_t done = 0; done < updates; done += arguments->updates) {
-        arguments->first_update = done;
-        arguments->updates = updates - done < most ? updates - done : most;
+    for (uint32_t done = 0; done < updates; done += arguments.updates) {
+        arguments.first_update = done;
+        arguments.updates = updates - done < most ? updates - done : most;
         TRY(on->call->launch(on, self->program, &launch, error));
     }
     return STAMPEDE_OK;

@@ -52,10 +52,10 @@ stampede_status backprop_send(backprop *self, float *const parts[NETWORK_PARTS],
 stampede_status backprop_fetch(backprop *self, float *const parts[NETWORK_PARTS],
                                network_status *statuses, stampede_error *error);
 
-// A launch of the kernel with the first buffers filled in.
-backend_launch backprop_launch(const backprop *self, const char *kernel);
-// Makes so many updates of every network, in launches that stay short.
-stampede_status backprop_update(backprop *self, backend_launch launch, uint32_t updates,
+// Makes so many updates of every network, in launches that stay short. The kernel takes the first
+// buffers and then `more`. Of the arguments, the seed, the iteration and the first network count.
+stampede_status backprop_update(backprop *self, const char *kernel, update_arguments arguments,
+                                backend_buffer *const *more, size_t more_count, uint32_t updates,
                                 stampede_error *error);
 
 #endif

@@ -147,15 +147,15 @@ static stampede_status clear_tallies(qlearn *own, stampede_error *error) {
     for (size_t cell = 0; cell < visits; cell++)
         ((float *)(bytes + tally_bytes))[cell] = (float)own->table.visits[cell];
     for (int i = 0; i < own->device->device_count; i++)
-        TRY(buffer_fill(engine_device(own->device, i)->on, &own->experience[i], bytes, size,
+        TRY(buffer_send(engine_device(own->device, i)->on, &own->experience[i], bytes, size,
                         error));
     return STAMPEDE_OK;
 }
 
 static stampede_status read_tallies(qlearn *own, int device, stampede_error *error) {
     backend *on = engine_device(own->device, device)->on;
-    return on->call->read(on, own->experience[device].buffer, 0,
-                          q_rows_tally_bytes(&own->table, own->slots), own->tallies, error);
+    return buffer_fetch(on, own->experience[device].buffer, 0,
+                        q_rows_tally_bytes(&own->table, own->slots), own->tallies, error);
 }
 
 // Leaves the sum of all workers' tallies in own->tallies.

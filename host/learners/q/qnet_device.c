@@ -143,7 +143,7 @@ stampede_status qnet_device_send_replays(qnet_device *self, const float *replays
     for (int device = 0; device < self->device->device_count; device++) {
         const deal_part own = deal_part_of(&self->owners, device);
         if (own.count > 0)
-            TRY(buffer_fill(engine_device(self->device, device)->on,
+            TRY(buffer_send(engine_device(self->device, device)->on,
                             &self->buffers[BUFFER_REPLAYS][device],
                             (const char *)replays + own.first * self->replay_bytes,
                             own.count * self->replay_bytes, error));
@@ -164,9 +164,9 @@ static stampede_status fetch_own_replays(void *context, deal_part own, stampede_
     const qnet_work *work = context;
     const qnet_device *self = work->self;
     backend *on = engine_device(self->device, own.device)->on;
-    return on->call->read(on, self->buffers[BUFFER_REPLAYS][own.device].buffer, 0,
-                          own.count * self->replay_bytes,
-                          (char *)work->replays + own.first * self->replay_bytes, error);
+    return buffer_fetch(on, self->buffers[BUFFER_REPLAYS][own.device].buffer, 0,
+                        own.count * self->replay_bytes,
+                        (char *)work->replays + own.first * self->replay_bytes, error);
 }
 
 stampede_status qnet_device_fetch_replays(qnet_device *self, float *replays,
@@ -177,31 +177,25 @@ stampede_status qnet_device_fetch_replays(qnet_device *self, float *replays,
     return STAMPEDE_OK;
 }
 
-static backend_launch launch_of(const qnet_device *self, int device, const char *kernel,
-                                size_t items) {
-    backend_launch launch = backprop_launch(&self->trainers[device], kernel);
-    launch.arguments.items = (uint32_t)items;
-    launch.group_items = GROUP_ITEMS;
-    for (int i = 0; i < QNET_BUFFERS; i++)
-        launch.buffers[BACKPROP_BUFFERS + i] = self->buffers[i][device].buffer;
-    return launch;
-}
-
 static stampede_status update(qnet_device *self, const learner_step *step, deal_part own,
                               stampede_error *error) {
     backprop *trainer = &self->trainers[own.device];
     backend *on = trainer->device->on;
-    const backend_launch place = launch_of(self, own.device, "stampede_place", own.count);
-    const backend_launch remember =
-        launch_of(self, own.device, "stampede_remember", own.count * self->games.traces);
-    backend_launch learn = launch_of(self, own.device, "stampede_learn", 0);
-    learn.arguments = (launch_arguments){.seed_low = (uint32_t)step->seed,
-                                         .seed_high = (uint32_t)(step->seed >> 32),
-                                         .iteration = step->iteration,
-                                         .first_individual = (uint32_t)own.first};
+    backend_buffer *buffers[BACKPROP_BUFFERS + QNET_BUFFERS];
+    for (int i = 0; i < COUNT_OF(buffers); i++)
+        buffers[i] = i < BACKPROP_BUFFERS ? trainer->buffers[i].buffer
+                                          : self->buffers[i - BACKPROP_BUFFERS][own.device].buffer;
+    const backend_launch place = {"stampede_place", own.count, GROUP_ITEMS,
+                                  NO_ARGUMENTS,     buffers,   COUNT_OF(buffers)};
+    const backend_launch remember = {
+        "stampede_remember", own.count * self->games.traces, GROUP_ITEMS, NO_ARGUMENTS, buffers,
+        COUNT_OF(buffers)};
+    const update_arguments arguments = {(uint32_t)step->seed, (uint32_t)(step->seed >> 32),
+                                        step->iteration, (uint32_t)own.first};
     TRY(on->call->launch(on, trainer->program, &place, error));
     TRY(on->call->launch(on, trainer->program, &remember, error));
-    return backprop_update(trainer, learn, (uint32_t)self->rules->updates, error);
+    return backprop_update(trainer, "stampede_learn", arguments, buffers + BACKPROP_BUFFERS,
+                           QNET_BUFFERS, (uint32_t)self->rules->updates, error);
 }
 
 static stampede_status learn_own(void *context, deal_part own, stampede_error *error) {
@@ -218,9 +212,9 @@ static stampede_status learn_own(void *context, deal_part own, stampede_error *e
         parts[part] = work->parts[part] + own.first * trainer->genes;
     trainer->networks = own.count;
     TRY(backprop_send(trainer, parts, work->statuses + own.first, error));
-    TRY(buffer_fill(on, sampled, memset(samples, 0, sample_bytes), sample_bytes, error));
+    TRY(buffer_send(on, sampled, memset(samples, 0, sample_bytes), sample_bytes, error));
     TRY(update(self, work->step, own, error));
-    TRY(on->call->read(on, sampled->buffer, 0, sample_bytes, samples, error));
+    TRY(buffer_fetch(on, sampled->buffer, 0, sample_bytes, samples, error));
     error_sums *errors = memset(self->errors + own.first, 0, own.count * sizeof *errors);
     for (size_t i = 0; i < own.count * batch; i++) {
         errors[i / batch].squares += samples[i].squared_errors;

@@ -99,11 +99,10 @@ static void fit(problem *self, int lanes, descent_rules rules, int hidden, uint3
     assert_ok(backprop_create(&trainer, &device, &self->plan.brain, 1, &rules, "",
                               "kernels/learners/fit.cl", &last_error));
     assert_ok(
-        buffer_fill(device.on, &examples, self->examples, sizeof self->examples, &last_error));
+        buffer_send(device.on, &examples, self->examples, sizeof self->examples, &last_error));
     assert_ok(backprop_send(&trainer, parts, &status, &last_error));
-    backend_launch launch = backprop_launch(&trainer, "stampede_fit");
-    launch.buffers[BACKPROP_BUFFERS] = examples.buffer;
-    assert_ok(backprop_update(&trainer, launch, updates, &last_error));
+    assert_ok(backprop_update(&trainer, "stampede_fit", (update_arguments){0},
+                              BUFFERS(examples.buffer), updates, &last_error));
     assert_ok(backprop_fetch(&trainer, parts, &status, &last_error));
     buffer_release(device.on, &examples);
     backprop_destroy(&trainer);
