@@ -7,7 +7,7 @@
 #include "host/base/file.h"
 #include "host/base/name_index.h"
 #include "host/base/suggest.h"
-#include "host/formats/csv_rows.h"
+#include "host/formats/csv_cells.h"
 
 enum {
     MAX_NAME_LETTERS = 255,

@@ -4,7 +4,7 @@
 #define HOST_FORMATS_CSV_H
 
 #include "host/base/arena.h"
-#include "host/formats/csv_numbers.h"
+#include "host/formats/csv_cells.h"
 
 enum {
     MAX_TABLE_CELLS = 1 << 25 // lines times wanted columns

@@ -6,8 +6,7 @@
 #include "host/base/characters.h"
 #include "host/base/encoding.h"
 #include "host/base/file.h"
-#include "host/formats/csv_numbers.h"
-#include "host/formats/csv_rows.h"
+#include "host/formats/csv_cells.h"
 #include "host/formats/moving_ai.h"
 
 static bool starts_with_word(const csv_rows *row) {

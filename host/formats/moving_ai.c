@@ -6,8 +6,7 @@
 
 #include "host/base/characters.h"
 #include "host/base/file.h"
-#include "host/formats/csv_numbers.h"
-#include "host/formats/csv_rows.h"
+#include "host/formats/csv_cells.h"
 
 #define BLANKS " \t"
 

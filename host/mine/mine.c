@@ -9,7 +9,7 @@
 #include "host/controllers/tree/tree.h"
 #include "host/export/formats.h"
 #include "host/learners/evolution/breed.h"
-#include "host/learners/gp/guide_mining.h"
+#include "host/learners/gp/guides.h"
 
 // The paper's four sets of trees.
 enum {

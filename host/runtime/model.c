@@ -3,14 +3,6 @@
 
 #include <stdio.h>
 
-static const runtime_kind *const kinds[] = {&stampede_mlp_kind,
-                                            &stampede_fuzzy_kind,
-                                            &stampede_qtable_kind,
-                                            &stampede_vector_kind,
-                                            &stampede_tree_kind,
-                                            &stampede_behaviour_kind,
-                                            NULL};
-
 static int find_port(const stampede_port *ports, int count, const char *name) {
     for (int i = 0; name && i < count; i++) {
         if (stampede_same_name(ports[i].name, name))
@@ -63,7 +55,7 @@ static void read_ports(reader *in, const char *folder, const char *points_name, 
 
 static void read_kind(stampede_controller *self, reader *in) {
     const char *name = stampede_reader_text(in, "kind");
-    for (const runtime_kind *const *kind = kinds; name && *kind; kind++)
+    for (const runtime_kind *const *kind = stampede_kinds; name && *kind; kind++)
         self->kind = strcmp((*kind)->name, name) == 0 ? *kind : self->kind;
     if (name && !self->kind)
         stampede_reader_fail(in, STAMPEDE_BAD_INPUT,

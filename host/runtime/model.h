@@ -50,8 +50,10 @@ struct stampede_controller {
     void *detail; // the kind's own
 };
 
-extern const runtime_kind stampede_mlp_kind, stampede_fuzzy_kind, stampede_qtable_kind,
-    stampede_vector_kind, stampede_tree_kind, stampede_behaviour_kind;
+// Null-ended, in kinds.c.
+extern const runtime_kind *const stampede_kinds[];
+// A behaviour's own program is run as a rule base's.
+extern const runtime_kind stampede_fuzzy_kind;
 
 // Gives the controller in a sealed file, as stampede_load does, or null. The pool that `from` has
 // is for what is needed only while loading.

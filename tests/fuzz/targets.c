@@ -12,7 +12,7 @@
 #include "host/formats/csv.h"
 #include "host/formats/moving_ai.h"
 #include "host/formats/race_times.h"
-#include "host/learners/gp/guide_paths.h"
+#include "host/learners/gp/guides.h"
 #include "host/runtime/model.h"
 #include "host/store/store.h"
 #include "host/task/path_finder.h"

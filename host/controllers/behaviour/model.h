@@ -183,7 +183,7 @@ static inline bool state_is_leaf(const behaviour *own, int state) {
 // files.c
 void behaviour_save(const controller *self, const float *genes, archive *store, const char *group);
 
-// goal.c
+// choosing.c
 // Gives the plan's problem, with the costs that these genes make.
 plan_problem behaviour_problem(const behaviour *own, const behaviour_plan *plan,
                                const float *genes);

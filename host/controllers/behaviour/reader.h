@@ -61,8 +61,6 @@ stampede_status reader_word(behaviour_reader *in, const yaml_item *map, const ch
                             const char *const *words, int *chosen);
 // Finds a state directly inside `parent`.
 stampede_status reader_child(behaviour_reader *in, int parent, const yaml_item *name, int *child);
-
-// links.c
 // Finds where each transition leads, once every state is known.
 stampede_status behaviour_link(behaviour_reader *in);
 
@@ -84,7 +82,7 @@ stampede_status expression_read_names(behaviour_reader *in, const yaml_entry *en
 // Refuses a name that `let` cannot define.
 stampede_status expression_check_name(behaviour_reader *in, const yaml_item *name);
 
-// commitments.c and goal.c
+// choosing.c
 // These read how a state with states inside it picks among them.
 stampede_status read_commitments(behaviour_reader *in, int state, const yaml_item *map);
 stampede_status read_goal(behaviour_reader *in, int state, const yaml_item *map);

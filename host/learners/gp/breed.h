@@ -4,7 +4,7 @@
 #define HOST_LEARNERS_GP_BREED_H
 
 #include "host/learners/evolution/breed.h"
-#include "host/learners/gp/guide_paths.h"
+#include "host/learners/gp/guides.h"
 
 enum {
     GP_START,

@@ -3,7 +3,7 @@
 #include "tests/draws.h"
 
 #include "host/controllers/tree/tree.h"
-#include "host/learners/gp/guide_mining.h"
+#include "host/learners/gp/guides.h"
 
 enum {
     ROUNDS = 200

@@ -1,9 +1,11 @@
-// Cuts text into rows of cells, as spreadsheets and people write them.
-#ifndef HOST_FORMATS_CSV_ROWS_H
-#define HOST_FORMATS_CSV_ROWS_H
+// The cells of a table, as spreadsheets and people write them.
+#ifndef HOST_FORMATS_CSV_CELLS_H
+#define HOST_FORMATS_CSV_CELLS_H
 
 #include "host/base/arena.h"
 #include "host/base/text.h"
+
+// ---- Cuts text into rows of cells, as spreadsheets and people write them.
 
 enum {
     MAX_CELLS_IN_ROW = 1 << 16,
@@ -45,5 +47,21 @@ static inline size_t csv_blank_length(const char *at) {
            : at[0] == '\xe2' && at[1] == '\x80' && at[2] == '\xaf' ? 3
                                                                    : 0;
 }
+
+// ---- Numbers as spreadsheets write them: 0.5, 0,5, 1e3, 12,345.6 or 12 345,6.
+
+// What a file tells of its decimal mark, which 1,500 and 1.500 leave open.
+typedef struct {
+    bool semicolons; // between its cells
+    bool points, commas, any_point;
+} csv_marks;
+
+// Call this for every cell, before any is read.
+void csv_note_marks(csv_marks *marks, const char *cell);
+// Reads a finite number, and refuses one that could be two. The message does not say where.
+stampede_status csv_parse_number(const csv_marks *marks, const char *string, double *value,
+                                 stampede_error *error);
+// The same where no digits are grouped, so a point or a comma is the decimal mark.
+bool csv_parse_ungrouped(const char *string, double *value);
 
 #endif

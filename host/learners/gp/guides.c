@@ -1,11 +1,87 @@
-// Guiding paths to and from a .paths file. docs/kinds/trees.md gives the form.
+// Guiding paths in memory: adding to them, and finding what may come next.
+#include "host/learners/gp/guides.h"
+
 #include <math.h>
 #include <string.h>
 
 #include "host/base/file.h"
 #include "host/base/suggest.h"
 #include "host/formats/word_lines.h"
-#include "host/learners/gp/guide_paths.h"
+
+stampede_status guides_set_for(guide_paths *self, const char *tree, guide_set **set,
+                               stampede_error *error) {
+    for (*set = self->sets; *set < self->sets + self->set_count; ++*set) {
+        if (tree && (*set)->tree ? same_name((*set)->tree, tree) : (*set)->tree == tree)
+            return STAMPEDE_OK;
+    }
+    if (self->set_count == COUNT_OF(self->sets))
+        return BAD_INPUT(error, "there are paths for more than %d trees. Use fewer.",
+                         TREE_MOST_TREES);
+    **set = (guide_set){tree ? arena_format(&self->pool, "%s", tree) : NULL,
+                        arena_take(&self->pool, 1, sizeof(guide_step)), 1};
+    if ((tree && !(*set)->tree) || !(*set)->steps)
+        return NO_MEMORY(error);
+    self->set_count++;
+    return STAMPEDE_OK;
+}
+
+stampede_status guides_follow(guide_paths *self, guide_set *set, const char *label, int *step,
+                              stampede_error *error) {
+    const int parent = *step;
+    *step = name_index_find(&set->children, parent, label);
+    if (*step >= 0)
+        return STAMPEDE_OK;
+    if (self->step_count++ == MAX_GUIDE_STEPS)
+        return BAD_INPUT(error, "the paths have more than %s steps. Use fewer or shorter ones.",
+                         show_count(MAX_GUIDE_STEPS).chars);
+    *step = set->step_count;
+    guide_step *added;
+    ARENA_APPEND(&self->pool, set->steps, set->step_count, added, error);
+    guide_step *above = &set->steps[parent];
+    *(above->child == NO_STEP ? &above->child : &set->steps[above->last_child].sibling) = *step;
+    above->last_child = *step;
+    added->label = arena_format(&self->pool, "%s", label);
+    return added->label
+               ? name_index_add(&self->pool, &set->children, parent, added->label, *step, error)
+               : NO_MEMORY(error);
+}
+
+const guide_set *guides_of(const guide_paths *self, const char *tree) {
+    const guide_set *general = NULL;
+    for (const guide_set *set = self->sets; set < self->sets + self->set_count; set++) {
+        if (set->tree && same_name(set->tree, tree))
+            return set;
+        general = set->tree ? general : set;
+    }
+    return general;
+}
+
+static bool is_taken(const guide_step *step, const lineage *before, int at) {
+    const int branch = before->branches[at % MAX_PATH_STEPS];
+    return step->node == before->nodes[at % MAX_PATH_STEPS] && branch >= step->branch &&
+           branch <= step->last_branch;
+}
+
+// Gives the first step after those of the lineage from `first` on, or NO_STEP.
+static int step_after(const guide_set *set, const lineage *before, int first) {
+    int step = set->steps[0].child;
+    for (int at = first; step != NO_STEP && at < before->depth; at++) {
+        while (step != NO_STEP && !is_taken(&set->steps[step], before, at))
+            step = set->steps[step].sibling;
+        step = step != NO_STEP ? set->steps[step].child : NO_STEP;
+    }
+    return step;
+}
+
+int guides_next(const guide_set *set, const lineage *before) {
+    const int oldest = before->depth - (set->length - 1);
+    int step = NO_STEP;
+    for (int first = oldest > 0 ? oldest : 0; step == NO_STEP && first <= before->depth; first++)
+        step = step_after(set, before, first);
+    return step;
+}
+
+// ---- Guiding paths to and from a .paths file. docs/kinds/trees.md gives the form.
 
 // ---- Writing
 
@@ -252,4 +328,126 @@ stampede_status guides_read(guide_paths *self, const char *path, const controlle
     arena_destroy(&reader.pool);
     arena_destroy(&reader.line_pool);
     return status;
+}
+
+// One tree being counted.
+typedef struct {
+    miner *owner;
+    guide_set *set, *used;
+    const controller *brain;
+    const float *genes;
+    stampede_error *error;
+    struct {
+        int after, ends; // the place after its subtree, and the ends of paths in that
+    } nodes[TREE_MOST_NODES];
+} tree_count;
+
+// Gives the tree's size.
+static int measure_subtrees(tree_count *self) {
+    const tree_language *language = language_of(self->brain);
+    const int size = tree_skip(language, self->genes, 0);
+    for (int at = size - 1; at >= 0; at--) {
+        int after = at + 1;
+        int ends = self->genes[at] == END_NODE;
+        for (int left = tree_degree(language, (int)self->genes[at]); left > 0; left--) {
+            ends += self->nodes[after].ends;
+            after = self->nodes[after].after;
+        }
+        self->nodes[at].after = after;
+        self->nodes[at].ends = ends;
+    }
+    return size;
+}
+
+// An operation is known by all its steps together.
+static stampede_status note_operation(tree_count *self, int node) {
+    text *label = &self->owner->label;
+    label->length = 0;
+    for (int branch = 0; branch < tree_degree(language_of(self->brain), node); branch++)
+        tree_write_step(self->brain, node, branch, label);
+    TRY(text_status(label, self->error));
+    int step = 0;
+    return guides_follow(&self->owner->used, self->used, label->chars, &step, self->error);
+}
+
+// Counts what goes on from `step` at the node `at`, for `left` more steps. A step counts once for
+// each path from the root to an end that takes it.
+static stampede_status count_from(tree_count *self, int at, int step, int left) {
+    const tree_language *language = language_of(self->brain);
+    const int node = (int)self->genes[at];
+    const int degree = tree_degree(language, node);
+    text *label = &self->owner->label;
+    for (int branch = 0, first = at + (degree > 0); branch == 0 || branch < degree; branch++) {
+        int taken = step;
+        label->length = 0;
+        tree_write_step(self->brain, node, branch, label);
+        TRY(text_status(label, self->error));
+        TRY(guides_follow(&self->owner->paths, self->set, label->chars, &taken, self->error));
+        self->set->steps[taken].count += self->nodes[first].ends;
+        if (degree > 0 && left > 1)
+            TRY(count_from(self, first, taken, left - 1));
+        first = self->nodes[first].after;
+    }
+    return STAMPEDE_OK;
+}
+
+stampede_status miner_add(miner *self, const char *name, const controller *brain,
+                          const float *genes, stampede_error *error) {
+    tree_count tree = {self, .brain = brain, .genes = genes, .error = error};
+    TRY(guides_set_for(&self->paths, name, &tree.set, error));
+    TRY(guides_set_for(&self->used, name, &tree.used, error));
+    for (int at = 0, end = measure_subtrees(&tree); at < end; at++) {
+        if (genes[at] == END_NODE) // no path starts with one
+            continue;
+        TRY(note_operation(&tree, (int)genes[at]));
+        TRY(count_from(&tree, at, 0, (int)self->rules->length));
+    }
+    return STAMPEDE_OK;
+}
+
+// What a step's count is divided by.
+typedef struct {
+    double previous, first, all, operations;
+} divisors;
+
+static double probability_of(double count, bool is_first, int first, int next, divisors by) {
+    if (is_first)
+        return first == FIRST_UNIFORM ? 1.0 / by.operations : count / by.all;
+    return count / (next == NEXT_OF_PREVIOUS ? by.previous
+                    : next == NEXT_OF_FIRST  ? by.first
+                                             : by.all);
+}
+
+static void finish_children(const mining_rules *rules, guide_step *steps, int parent, divisors by) {
+    const bool is_first = parent == 0;
+    for (int *link = &steps[parent].child; *link != NO_STEP;) {
+        guide_step *step = &steps[*link];
+        const double weight =
+            probability_of(step->count, is_first, rules->prune_first, rules->prune_next, by);
+        if ((float)weight < (is_first ? rules->min_first : rules->min_next)) {
+            *link = step->sibling;
+            continue;
+        }
+        step->probability = probability_of(step->count, is_first, rules->first, rules->next, by);
+        finish_children(
+            rules, steps, *link,
+            (divisors){step->count, is_first ? step->count : by.first, by.all, by.operations});
+        link = &step->sibling;
+    }
+}
+
+void miner_finish(miner *self) {
+    for (int i = 0; i < self->paths.set_count; i++) {
+        guide_step *steps = self->paths.sets[i].steps;
+        divisors by = {.operations = self->used.sets[i].step_count - 1};
+        for (int first = steps[0].child; first != NO_STEP; first = steps[first].sibling)
+            by.all += steps[first].count;
+        finish_children(self->rules, steps, 0, by);
+    }
+}
+
+void miner_destroy(miner *self) {
+    arena_destroy(&self->paths.pool);
+    arena_destroy(&self->used.pool);
+    text_destroy(&self->label);
 }
