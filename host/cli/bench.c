@@ -5,7 +5,7 @@
 
 #include "bench/cases/cases.h"
 #include "bench/cases/ceilings.h"
-#include "bench/cases/sweep.h"
+#include "bench/cases/scale.h"
 #include "host/base/file.h"
 #include "host/base/suggest.h"
 #include "host/cli/commands.h"
@@ -58,7 +58,7 @@ typedef struct {
     const cli_options *options;
     engine engines[SIDES];
     device_ceilings ceilings;
-    json_t *cases, *sweep, *earlier;
+    json_t *cases, *scale, *earlier;
 } benchmark;
 
 static double share_of(double ceiling, double rate, double cost) {
@@ -114,7 +114,7 @@ static stampede_status run_case(benchmark *self, const bench_case *chosen, stamp
     return STAMPEDE_OK;
 }
 
-static void print_sweep_row(int population, const stampede_train_result *result, double seconds) {
+static void print_scale_row(int population, const stampede_train_result *result, double seconds) {
     const stampede_time_split *split = &result->time_split;
     printf("%10s %8s %8.2f %7.1f%% %7.1f%% %7.1f%% %9.1f%%\n",
            show_count((uint64_t)population).chars,
@@ -124,26 +124,26 @@ static void print_sweep_row(int population, const stampede_train_result *result,
     fflush(stdout);
 }
 
-static stampede_status run_sweep(benchmark *self, stampede_error *error) {
+static stampede_status run_scale(benchmark *self, stampede_error *error) {
     const cli_options *options = self->options;
     stampede_train_result result;
     stop_on_signal();
     // Drivers compile in a first launch.
-    TRY(sweep_train(&options->compute, 100, 1, &stop_requested, &result, error));
+    TRY(scale_train(&options->compute, 100, 1, &stop_requested, &result, error));
     if (!options->json)
         printf("\npopulation  steps/s  seconds   kernel transfer breeding checkpoint\n");
     for (int population = 100; population <= 100000; population *= 10) {
-        TRY(sweep_train(&options->compute, population, 10, &stop_requested, &result, error));
+        TRY(scale_train(&options->compute, population, 10, &stop_requested, &result, error));
         const stampede_time_split *split = &result.time_split;
         const double seconds = split->kernel_seconds + split->transfer_seconds +
                                split->breeding_seconds + split->checkpoint_seconds;
         json_t *row = json_pack("{si so so so}", "population", population, "rate",
                                 json_number((double)result.progress.steps / seconds), "seconds",
                                 json_number(seconds), "time_split", json_time_split(split));
-        if (json_array_append_new(self->sweep, row) != 0)
+        if (json_array_append_new(self->scale, row) != 0)
             return NO_MEMORY(error);
         if (!options->json)
-            print_sweep_row(population, &result, seconds);
+            print_scale_row(population, &result, seconds);
     }
     return STAMPEDE_OK;
 }
@@ -182,8 +182,8 @@ static stampede_status run(benchmark *self, stampede_error *error) {
         if (is_chosen(each->name, options->bench_case))
             TRY(run_case(self, each, error));
     }
-    if (options->sweep)
-        TRY(run_sweep(self, error));
+    if (options->scale)
+        TRY(run_scale(self, error));
     if (!options->json)
         return STAMPEDE_OK;
     return print_json(
@@ -191,15 +191,15 @@ static stampede_status run(benchmark *self, stampede_error *error) {
                   device->lanes, "threads", self->engines[BASELINE].on->facts.compute_units,
                   "ceilings", "multiply_adds_per_s", json_number(self->ceilings.multiply_adds),
                   "bytes_per_s", json_number(self->ceilings.bytes), "cases", self->cases, "sweep",
-                  self->sweep),
+                  self->scale),
         error);
 }
 
 stampede_status command_bench(cli_options *options, stampede_error *error) {
-    benchmark self = {options, .cases = json_array(), .sweep = json_array()};
+    benchmark self = {options, .cases = json_array(), .scale = json_array()};
     const stampede_status status = run(&self, error);
     json_decref(self.cases);
-    json_decref(self.sweep);
+    json_decref(self.scale);
     json_decref(self.earlier);
     engine_close(&self.engines[BASELINE]);
     engine_close(&self.engines[DEVICE]);

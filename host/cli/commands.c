@@ -6,8 +6,10 @@
 const cli_command cli_commands[] = {
     {"new", "DIR", "Write a task and its config, to start from.", FOR_NEW, command_new},
     {"check", "CONFIG", "Look for faults in a config's task.", FOR_CHECK, command_check},
-    {"train", "CONFIG", "Train a controller, and leave it in a run folder.", FOR_TRAIN,
-     command_train},
+    {"train", "CONFIG", "Train a controller, and leave it in a run folder.",
+     FOR_TRAIN | FOR_ONE_RUN, command_train},
+    {"sweep", "CONFIG", "Train many seeds and settings at once, and rank them.",
+     FOR_TRAIN | FOR_SWEEP, command_sweep},
     {"eval", "CONTROLLER", "Judge a controller on episodes that training never saw.", FOR_EVAL,
      command_eval},
     {"report", "DIR...", "Write a page with runs' results, learning curves and replays.",

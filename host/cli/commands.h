@@ -15,6 +15,7 @@ stampede_status command_find(suggestion *hint, const cli_command **found, stampe
 stampede_status command_new(cli_options *options, stampede_error *error);
 stampede_status command_check(cli_options *options, stampede_error *error);
 stampede_status command_train(cli_options *options, stampede_error *error);
+stampede_status command_sweep(cli_options *options, stampede_error *error);
 stampede_status command_eval(cli_options *options, stampede_error *error);
 stampede_status command_report(cli_options *options, stampede_error *error);
 stampede_status command_export(cli_options *options, stampede_error *error);

@@ -71,7 +71,7 @@ stampede_status print_bash_completion(stampede_error *error) {
 
 static void print_zsh_flag(const cli_flag *flag) {
     static const char *const offers[] = {" ", "_files -/", "_files"};
-    printf(" \\\n        '%s%s%s['", flag->type == FLAG_SETTING ? "*" : "", flag->name,
+    printf(" \\\n        '%s%s%s['", flag->type >= FLAG_SETTING ? "*" : "", flag->name,
            flag->value_name && flag->name[1] == '-' ? "=" : "");
     print_shell_word(flag->help);
     if (flag->choices)

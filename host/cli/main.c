@@ -58,9 +58,9 @@ int main(int count, char **arguments) {
     os_on_fault(on_fault);
     cli_options options = {0};
     stampede_error error;
-    // Ranks share a training run. The first speaks for all, and gives the job's exit status.
-    stampede_status status =
-        strcmp(arguments[1], "train") == 0 ? launcher_join(&options.ranks, &error) : STAMPEDE_OK;
+    // Ranks share a run or a sweep. The first speaks for all, and gives the job's exit status.
+    const bool trains = strcmp(arguments[1], "train") == 0 || strcmp(arguments[1], "sweep") == 0;
+    stampede_status status = trains ? launcher_join(&options.ranks, &error) : STAMPEDE_OK;
     const bool speaks = options.ranks.rank == 0;
     if (!speaks && !os_mute_stdout())
         return STAMPEDE_FAILED;

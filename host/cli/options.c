@@ -11,8 +11,19 @@
 #define FOR_COMPUTING (FOR_TRAIN | FOR_EVAL | FOR_REPORT | FOR_BENCH)
 
 const cli_flag cli_flags[] = {
-    {"--out", "DIR", FOR_TRAIN, FLAG_TEXT, FIELD(out),
+    {"--out", "DIR", FOR_ONE_RUN, FLAG_TEXT, FIELD(out),
      .help = "the run folder (default: runs/ and the config's name)"},
+    {"--out", "DIR", FOR_SWEEP, FLAG_TEXT, FIELD(out),
+     .help = "the sweep's folder, which gets a folder for each run"},
+    {"--vary", "KEY=A,B", FOR_SWEEP, FLAG_LIST, FIELD(varied),
+     .help = "try each of these values of a config key, with each of any other's"},
+    {"--seeds", "N", FOR_SWEEP, FLAG_NUMBER, FIELD(seeds), 1, 4096,
+     "runs of each setting, from the config's seed up (default: 1)"},
+    {"--at-once", "N", FOR_SWEEP, FLAG_NUMBER, FIELD(at_once), 1, 256,
+     "runs that share a device (default: 32 on a GPU, else two for each core)"},
+    {"--resume", NULL, FOR_SWEEP, FLAG_SWITCH, FIELD(resume),
+     .help = "continue the folder's runs, as a sweep does by default"},
+    {"--overwrite", NULL, FOR_SWEEP, FLAG_SWITCH, FIELD(overwrite), .help = "start the runs again"},
     {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output),
      .help = "the file to write: .h5, .h, .onnx, .fll, .fcl, .yaml, .tree or .dot"},
     {"-o", "FILE", FOR_REPORT, FLAG_TEXT, FIELD(output),
@@ -33,8 +44,9 @@ const cli_flag cli_flags[] = {
      "iterations between checkpoints (0: every 10 s, or less often if they are large)"},
     {"--from", "FILE", FOR_TRAIN, FLAG_TEXT, FIELD(from),
      .help = "start from this controller or run, matching senses and actions by name"},
-    {"--resume", NULL, FOR_TRAIN, FLAG_SWITCH, FIELD(resume), .help = "continue the folder's run"},
-    {"--overwrite", NULL, FOR_TRAIN, FLAG_SWITCH, FIELD(overwrite),
+    {"--resume", NULL, FOR_ONE_RUN, FLAG_SWITCH, FIELD(resume),
+     .help = "continue the folder's run"},
+    {"--overwrite", NULL, FOR_ONE_RUN, FLAG_SWITCH, FIELD(overwrite),
      .help = "replace the folder's run"},
     {"--reseal", NULL, FOR_EXPORT, FLAG_SWITCH, FIELD(reseal),
      .help = "check a file that h5py or h5repack changed, and seal it again"},
@@ -50,7 +62,7 @@ const cli_flag cli_flags[] = {
     {"--commitments", NULL, FOR_INFER, FLAG_SWITCH, FIELD(commitments),
      .help = "also give the rules' commitment to each term of each output"},
     {"--case", "NAME", FOR_BENCH, FLAG_TEXT, FIELD(bench_case), .help = "run only this case"},
-    {"--sweep", NULL, FOR_BENCH, FLAG_SWITCH, FIELD(sweep),
+    {"--sweep", NULL, FOR_BENCH, FLAG_SWITCH, FIELD(scale),
      .help = "also train at populations of 100 to 100,000, and split each run's time"},
     {"--compare", "FILE", FOR_BENCH, FLAG_TEXT, FIELD(compare),
      .help = "give each rate against this earlier output of --json"},
@@ -107,18 +119,22 @@ static void *field_of(cli_options *options, const cli_flag *flag) {
     return (char *)options + flag->offset;
 }
 
+static stampede_status add_to_list(arena *pool, const char ***items, int *count, const char *item,
+                                   stampede_error *error) {
+    // Room is made for the null that ends the list.
+    const char **grown = arena_take(pool, (size_t)*count + 2, sizeof *grown);
+    if (!grown || !item)
+        return NO_MEMORY(error);
+    for (int i = 0; i < *count; i++)
+        grown[i] = (*items)[i];
+    grown[(*count)++] = item;
+    *items = grown;
+    return STAMPEDE_OK;
+}
+
 stampede_status options_add_setting(cli_options *options, const char *setting,
                                     stampede_error *error) {
-    // Room is made for the null that ends the list.
-    const char **grown =
-        arena_take(&options->pool, (size_t)options->setting_count + 2, sizeof *grown);
-    if (!grown || !setting)
-        return NO_MEMORY(error);
-    for (int i = 0; i < options->setting_count; i++)
-        grown[i] = options->settings[i];
-    grown[options->setting_count++] = setting;
-    options->settings = grown;
-    return STAMPEDE_OK;
+    return add_to_list(&options->pool, &options->settings, &options->setting_count, setting, error);
 }
 
 static stampede_status take_value(cli_options *options, const cli_flag *flag, const char *value,
@@ -128,6 +144,10 @@ static stampede_status take_value(cli_options *options, const cli_flag *flag, co
                          flag->value_name);
     if (flag->type == FLAG_SETTING)
         return options_add_setting(options, value, error);
+    if (flag->type == FLAG_LIST) {
+        cli_list *list = field_of(options, flag);
+        return add_to_list(&options->pool, &list->items, &list->count, value, error);
+    }
     if (flag->type == FLAG_TEXT) {
         *(const char **)field_of(options, flag) = value;
         return STAMPEDE_OK;

@@ -9,7 +9,7 @@
 
 // Which flags a command takes.
 enum {
-    FOR_TRAIN = 1,
+    FOR_TRAIN = 1, // and for sweep; FOR_ONE_RUN is for train alone
     FOR_EVAL = 2,
     FOR_EXPORT = 4,
     FOR_INSPECT = 8,
@@ -18,6 +18,8 @@ enum {
     FOR_INFER = 64,
     FOR_ROUTE = 128,
     FOR_BREED = 256,
+    FOR_ONE_RUN = 1 << 9,
+    FOR_SWEEP = 1 << 10,
     FOR_REPORT = 1 << 11,
     FOR_NEW = 1 << 12,
     FOR_CHECK = 1 << 13,
@@ -26,6 +28,12 @@ enum {
 };
 
 #define NOT_GIVEN (-1)
+
+// The values of an option that may be repeated.
+typedef struct {
+    const char **items; // null-ended, or null
+    int count;
+} cli_list;
 
 // Starts as {0}. A number that is not given is NOT_GIVEN.
 typedef struct {
@@ -39,12 +47,14 @@ typedef struct {
         *from_dialect;
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t threads, lanes, launch_ticks, batch_mib;
-    bool resume, overwrite, reseal, world, commitments, sweep, once, json, help, allow_inexact;
+    bool resume, overwrite, reseal, world, commitments, scale, once, json, help, allow_inexact;
     const char *controller; // these four are check's
     int64_t episode;
     bool trace, strict;
     const char **settings; // null-ended
     int setting_count;
+    cli_list varied;
+    int64_t seeds, at_once;
     stampede_compute compute;
     stampede_ranks ranks;
 } cli_options;
@@ -62,7 +72,8 @@ typedef enum {
     FLAG_SWITCH,
     FLAG_TEXT,
     FLAG_NUMBER,
-    FLAG_SETTING,
+    FLAG_SETTING, // these two may be repeated
+    FLAG_LIST,
 } flag_type;
 
 typedef struct {

@@ -1,4 +1,6 @@
 // `stampede train`: progress on stderr, and Ctrl-C as a request to save.
+#include "host/cli/train.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +8,6 @@
 #include "host/base/clock.h"
 #include "host/base/digest.h"
 #include "host/base/file.h"
-#include "host/cli/commands.h"
 
 static volatile sig_atomic_t stop_requested, is_silent;
 static volatile double first_signal_at;
@@ -24,35 +25,46 @@ static void on_signal(int number) {
     stop_requested = 1;
 }
 
-typedef struct {
-    bool on_terminal, bar_is_open;
-    double shown_at;
-    stampede_progress first; // this process's first report; rates start from it
-} progress_view;
-
-static void close_bar(progress_view *view) {
-    if (view->bar_is_open)
+void progress_close(progress_line *line) {
+    if (line->bar_is_open)
         fprintf(stderr, "\n");
-    view->bar_is_open = false;
+    line->bar_is_open = false;
 }
 
 static void show_notice(const char *message, void *context) {
-    close_bar(context);
+    progress_close(context);
     print_notice(message, NULL);
 }
 
-static void show_bar(progress_view *view, const stampede_progress *now, const char *figures) {
+bool progress_is_due(progress_line *line, bool is_last) {
+    const double waited = os_seconds() - line->shown_at;
+    if (!is_last && (waited < 0.1 || (waited < 2.0 && os_terminal_columns() == 0)))
+        return false;
+    line->shown_at += waited;
+    return true;
+}
+
+void progress_show(progress_line *line, double share_done, const char *label, const char *figures) {
     enum {
         WIDTH = 8 // The figures take the rest of 80 columns.
     };
+    const int columns = os_terminal_columns();
+    if (columns == 0) {
+        fprintf(stderr, "%s %s\n", label, figures);
+        return;
+    }
     char bar[WIDTH + 1] = "";
-    memset(bar, ' ', WIDTH);
-    memset(bar, '#', (size_t)(WIDTH * now->iterations / now->total_iterations));
+    for (int i = 0; i < WIDTH; i++)
+        bar[i] = i + 0.999 < WIDTH * share_done ? '#' : ' ';
     // A line that wraps cannot be drawn over.
-    const int columns = os_terminal_columns() > 24 ? os_terminal_columns() : 80;
-    fprintf(stderr, "\r[%s] %.*s\033[K", bar, columns - WIDTH - 4, figures);
-    view->bar_is_open = true;
+    fprintf(stderr, "\r[%s] %.*s\033[K", bar, (columns > 24 ? columns : 80) - WIDTH - 4, figures);
+    line->bar_is_open = true;
 }
+
+typedef struct {
+    progress_line line;      // first, as the listener's context
+    stampede_progress first; // this process's first report; rates start from it
+} progress_view;
 
 static void show_progress(const stampede_progress *now, void *context) {
     progress_view *view = context;
@@ -60,9 +72,8 @@ static void show_progress(const stampede_progress *now, void *context) {
         view->first = *now;
     const bool last =
         now->iterations == now->total_iterations || now->verdict >= STAMPEDE_CRITIC_PASSED;
-    if (!last && clock_seconds() - view->shown_at < (view->on_terminal ? 0.1 : 2.0))
+    if (!progress_is_due(&view->line, last))
         return;
-    view->shown_at = clock_seconds();
 
     char figures[256];
     const int length = format_into(
@@ -76,10 +87,8 @@ static void show_progress(const stampede_progress *now, void *context) {
         format_into(figures + length, sizeof figures - (size_t)length, "  %s steps/s  %.0f s left",
                     show_rate((double)(now->steps - view->first.steps) / seconds).chars, left);
     }
-    if (view->on_terminal)
-        show_bar(view, now, figures);
-    else
-        fprintf(stderr, "iteration %s\n", figures);
+    progress_show(&view->line, (double)now->iterations / (double)now->total_iterations, "iteration",
+                  figures);
 }
 
 static stampede_status add_number(cli_options *options, const char *key, int64_t value,
@@ -140,32 +149,39 @@ static stampede_status print_result(const cli_options *options, const char *fold
     return STAMPEDE_OK;
 }
 
-stampede_status command_train(cli_options *options, stampede_error *error) {
+stampede_status train_options_take(cli_options *options, progress_line *line,
+                                   stampede_train_options *train, stampede_error *error) {
     TRY(add_number(options, "seed", options->seed, error));
     TRY(add_number(options, "iterations", options->iterations, error));
     TRY(add_number(options, "checkpoint_every", options->checkpoint_every, error));
+    *train = stampede_default_train_options();
+    train->config = options->operand;
+    train->from = options->from;
+    train->settings = options->settings;
+    train->start = options->resume      ? STAMPEDE_START_RESUME
+                   : options->overwrite ? STAMPEDE_START_OVERWRITE
+                                        : STAMPEDE_START_NEW;
+    train->compute = options->compute;
+    train->listener = (stampede_listener){show_notice, NULL, line};
+    train->stop = &stop_requested;
+    train->ranks = options->ranks;
+    is_silent = options->ranks.rank > 0;
+    os_on_stop(on_signal, false);
+    return STAMPEDE_OK;
+}
 
-    progress_view view = {.on_terminal = os_terminal_columns() > 0};
-    stampede_train_options train = stampede_default_train_options();
-    train.config = options->operand;
-    train.from = options->from;
-    train.settings = options->settings;
+stampede_status command_train(cli_options *options, stampede_error *error) {
+    progress_view view = {0};
+    stampede_train_options train;
+    TRY(train_options_take(options, &view.line, &train, error));
+    train.listener.progress = show_progress;
     train.out = options->out ? options->out : default_folder(options);
     if (!train.out)
         return NO_MEMORY(error);
-    train.start = options->resume      ? STAMPEDE_START_RESUME
-                  : options->overwrite ? STAMPEDE_START_OVERWRITE
-                                       : STAMPEDE_START_NEW;
-    train.compute = options->compute;
-    train.listener = (stampede_listener){show_notice, show_progress, &view};
-    train.stop = &stop_requested;
-    train.ranks = options->ranks;
-    is_silent = options->ranks.rank > 0;
-    os_on_stop(on_signal, false);
 
     stampede_train_result result;
     const stampede_status status = stampede_train(&train, &result, error);
-    close_bar(&view);
+    progress_close(&view.line);
     if (status == STAMPEDE_OK || (status == STAMPEDE_INTERRUPTED && result.progress.iterations > 0))
         TRY(print_result(options, train.out, &result, error));
     if (status == STAMPEDE_OK && !options->json && !is_silent &&

@@ -83,6 +83,8 @@ stampede_status engine_open_beside(engine *self, engine *first, stampede_error *
                      .device_count = 1,
                      .worker_count = 1};
     self->compute.more_device_count = 0;
+    if (self->compute.backend == STAMPEDE_BACKEND_C) // on as many threads as `compute` now says
+        return twin_open(self->compute.threads, &self->on, error);
     return first->on->call->open_beside(first->on, &self->on, error);
 }
 
@@ -104,7 +106,11 @@ stampede_status engine_build(engine *self, const text *source, const char *suffi
     if (copy && copy[0]) {
         char path[OS_PATH_SIZE];
         format_into(path, sizeof path, "%s%s", copy, suffix);
-        TRY(file_replace_text(path, source, error));
+        static os_mutex writing; // engines beside each other would share its temporary file
+        os_mutex_lock(&writing);
+        const stampede_status status = file_replace_text(path, source, error);
+        os_mutex_unlock(&writing);
+        TRY(status);
     }
     return self->on->call->build(self->on, text_string(source), program, error);
 }

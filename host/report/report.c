@@ -9,6 +9,7 @@
 #include "host/report/champion.h"
 #include "host/report/page.h"
 #include "host/report/scores.h"
+#include "host/report/sweeps.h"
 #include "host/report/training.h"
 #include "host/train/notice.h"
 
@@ -221,10 +222,14 @@ static stampede_status make_report(reporter *self, json_t *data, size_t *bytes) 
 
 stampede_status report_write(const report_options *options, json_t **data, size_t *bytes,
                              stampede_error *error) {
-    reporter self = {.options = options, .error = error};
-    *data = json_pack("{sI sI s[]}", "episodes", (json_int_t)options->episodes, "seed",
-                      (json_int_t)options->seed, "runs");
-    const stampede_status status = make_report(&self, *data, bytes);
+    report_options expanded = *options;
+    reporter self = {.options = &expanded, .error = error};
+    *data = json_pack("{sI sI s[] s[]}", "episodes", (json_int_t)options->episodes, "seed",
+                      (json_int_t)options->seed, "runs", "sweeps");
+    stampede_status status =
+        sweeps_expand(&self.pool, &expanded, json_object_get(*data, "sweeps"), error);
+    if (status == STAMPEDE_OK)
+        status = make_report(&self, *data, bytes);
     for (int i = 0; i < self.run_count; i++) {
         baseline_destroy(&self.runs[i].beside);
         subject_close(&self.runs[i].judged);

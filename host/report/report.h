@@ -12,7 +12,7 @@ enum {
 };
 
 typedef struct {
-    const char *const *runs; // run folders, or controllers' files
+    const char *const *runs; // run folders, sweeps' folders, or controllers' files
     int run_count;
     const char *output;
     const char *config;          // null for the world that each was trained in

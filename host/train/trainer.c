@@ -86,7 +86,7 @@ static stampede_status read_input(trainer *self, stampede_error *error) {
 
 static stampede_status build_kernels(trainer *self, stampede_error *error) {
     experiment *plan = &self->plan;
-    TRY(self->shared_device ? engine_open(&self->device, &self->shared_device->compute, error)
+    TRY(self->shared_device ? engine_open_beside(&self->device, self->shared_device, error)
                             : engine_open(&self->device, &self->options->compute, error));
     TRY(share_join(&self->device, &self->ranks, error));
     TRY(learner_start(&plan->method, &self->device, &plan->world, error));

@@ -64,7 +64,7 @@ static void play_beside(void *context) {
 stampede_status validation_begin(validation *self, engine *device, const experiment *plan,
                                  stampede_error *error) {
     if (!self->episodes) {
-        TRY(engine_open(&self->queue, &device->compute, error));
+        TRY(engine_open_beside(&self->queue, device, error));
         TRY(rollout_create(&self->queue, &plan->world, &plan->brain, &self->episodes, error));
     }
     self->thread = os_thread_start(play_beside, self, 0);

@@ -124,6 +124,10 @@ class TwinCase(Case):
 
     def start(self, *arguments, **options):
         chosen = {"--backend", "--lanes", "--device"} & set(arguments)
-        if not FULL and not chosen and arguments[0] in ("train", "eval", "infer", "report"):
+        if (
+            not FULL
+            and not chosen
+            and arguments[0] in ("train", "sweep", "eval", "infer", "report")
+        ):
             arguments = (arguments[0], *TWIN, *arguments[1:])
         return super().start(*arguments, **options)

@@ -4,6 +4,7 @@ import {choices, refill} from "./elements.js";
 import {learningCard} from "./learning.js";
 import {unpack} from "./numbers.js";
 import {resultsCard, settingsCard} from "./results.js";
+import {sweepCard} from "./sweep.js";
 import {Watcher} from "./watching.js";
 
 // Orange comes last, since it is the opponents' colour in replays.
@@ -42,8 +43,8 @@ function showTask({name, runs}) {
   watcher = new Watcher(runs, chosen, remember);
   document.title = `${name} · Stampede report`;
   refill(document.getElementById("title"), name);
-  refill(document.getElementById("main"), resultsCard(report, runs), learningCard(runs),
-    watcher.element, settingsCard(runs));
+  refill(document.getElementById("main"), report.sweeps.map((sweep) => sweepCard(sweep, runs)),
+    resultsCard(report, runs), learningCard(runs), watcher.element, settingsCard(runs));
 }
 
 function showTheme() {

@@ -1,4 +1,4 @@
-#include "bench/cases/sweep.h"
+#include "bench/cases/scale.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,13 +29,13 @@ static stampede_status train_in(const char *folder, stampede_train_options optio
     return stampede_train(&options, result, error);
 }
 
-stampede_status sweep_train(const stampede_compute *compute, int population, int generations,
+stampede_status scale_train(const stampede_compute *compute, int population, int generations,
                             const volatile sig_atomic_t *stop, stampede_train_result *result,
                             stampede_error *error) {
     // The cache is on a disk, as a run folder would be; /tmp may be in memory.
     char cache[OS_PATH_SIZE];
     char folder[OS_PATH_SIZE];
-    format_into(folder, sizeof folder, "%s/sweep-XXXXXX",
+    format_into(folder, sizeof folder, "%s/scale-XXXXXX",
                 cache_folder(cache, sizeof cache) ? cache : ".");
     if (!os_make_unique_folder(folder))
         return FAILED(error,
