@@ -17,20 +17,22 @@ enum {
 
 #define SLOWER "so on a CPU the task runs as scalar code, several times slower."
 
-static const char *const clang_flags[] = {"-cl-std=CL1.2",
-                                          "-Xclang",
-                                          "-finclude-default-header",
-                                          "-D__OPENCL_VERSION__=120",
-                                          "-DSTAMPEDE_CLANG_BUILTINS",
-                                          "-O2",
+static const char *const clang_flags[] = {
+    "-cl-std=CL1.2",
+    "-Xclang",
+    "-finclude-default-header",
+    "-D__OPENCL_VERSION__=120",
+    "-DSTAMPEDE_CLANG_BUILTINS",
+    "-O2",
+    "-fno-builtin", // as PoCL, which makes no memmove of a loop
 #ifdef __x86_64__
-                                          "-march=native",
+    "-march=native",
 #endif
-                                          "-gline-tables-only",
-                                          "-fdebug-compilation-dir=/",
-                                          "-S",
-                                          "-emit-llvm",
-                                          NULL};
+    "-gline-tables-only",
+    "-fdebug-compilation-dir=/",
+    "-S",
+    "-emit-llvm",
+    NULL};
 
 // Tries $CLANG alone; or else each version from the newest down, as PoCL brings its own; or
 // `clang`.
