@@ -48,6 +48,8 @@ static stampede_status check_all(checker *self, stampede_error *error) {
     isolate_begin_part(self, PART_EPISODES);
     if (report->errors == 0)
         TRY(check_episodes(self, error));
+    if (report->errors == 0)
+        TRY(check_trial(self, error));
     isolate_begin_part(self, PART_DEVICE);
     if (report->errors == 0 && self->options.compute.backend == STAMPEDE_BACKEND_C)
         report_part(report, PART_DEVICE, false, "--backend c leaves the device out");

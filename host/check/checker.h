@@ -6,11 +6,11 @@
 #include <stampede/compute.h>
 
 #include "host/check/report.h"
-#include "host/task/dialect/outline.h"
 #include "host/train/experiment.h"
 
 enum {
-    MAX_CHECK_EPISODES = 100000
+    MAX_CHECK_EPISODES = 100000,
+    FEWEST_EPISODES = 4, // unless the options say how many
 };
 
 typedef struct {
@@ -44,13 +44,5 @@ typedef struct {
     int comparable; // checked episodes that were played to their end
     uint32_t digests[MAX_CHECK_EPISODES];
 } checker;
-
-// Where the task defines a function, or else its first line.
-source_place place_of_function(const checker *self, const char *name);
-// Where it declares a sense, an action or a metric, by the name of the member; or the struct,
-// if that is null.
-source_place place_of_member(const checker *self, const char *structure, const char *member);
-// The first place in a function that names this member, or null.
-const token *find_member_use(const task_function *function, const char *member);
 
 #endif

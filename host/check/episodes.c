@@ -12,13 +12,9 @@
 
 enum {
     USUAL_EPISODES = 100,
-    FEWEST_EPISODES = 4,
     ENOUGH_CALLS = 2000000, // of the task; after so many, no further episode is started
     MOST_TICKS = 100000,    // of one episode
 };
-
-// A sense may be outside its range so often before that is worth a warning.
-#define USUAL_SHARE_OUTSIDE 0.05
 
 // The twin, with a `build` of its own.
 typedef struct {
@@ -101,49 +97,6 @@ static stampede_status build_checked(backend *base, const char *source, backend_
     return STAMPEDE_OK;
 }
 
-// Whether stampede_observe writes `senses->member`, by whatever name it knows the senses.
-static bool sets_sense(const checker *check, const port *sense) {
-    const task_function *observe = outline_find(&check->outline, "stampede_observe");
-    if (!observe)
-        return true;
-    task_function rest = *observe;
-    for (const token *use; (use = find_member_use(&rest, sense->field)); rest.open = use + 1) {
-        if (tokens_match(use - 3, observe->open - 2))
-            return true;
-    }
-    // If it hands the senses on, or fills them all at once, there is no telling.
-    for (const token *at = observe->open; at < observe->close; at++) {
-        if (tokens_match(at, observe->open - 2) && !token_spells(at + 1, "->"))
-            return true;
-    }
-    return false;
-}
-
-static void judge_senses(checker *check, const watcher *watch) {
-    const port_list *senses = &check->plan.world.task.ports.senses;
-    for (int i = 0; i < senses->count; i++) {
-        const port *sense = &senses->items[i];
-        const sense_tally *tally = &check->report->senses[i].seen;
-        const source_place place = place_of_member(check, "stampede_senses", sense->field);
-        const double share = (double)tally->outside / fmax((double)tally->count, 1.0);
-        const float width = sense->high - sense->low;
-        const bool far = tally->least < sense->low - width || tally->most > sense->high + width;
-        if (tally->count > 0 && tally->least == 0.0f && tally->most == 0.0f &&
-            !sets_sense(check, sense))
-            report_add(check->report, FOUND_UNUSED, place, NULL,
-                       "the sense '%s' is always 0. Set it in stampede_observe, or remove it.",
-                       sense->name);
-        else if (share > USUAL_SHARE_OUTSIDE || (tally->outside > 0 && far))
-            report_add(
-                check->report, FOUND_RANGE, place, &watch->first_outside[i],
-                "the sense '%s' went from %.4g to %.4g, and was outside its range, %g to %g, "
-                "%.3g%% of the time. A network sees only the range. Widen it, or clamp the "
-                "sense to show that this is meant.",
-                sense->name, (double)tally->least, (double)tally->most, (double)sense->low,
-                (double)sense->high, 100.0 * share);
-    }
-}
-
 static bool wants_more(const checker *check, const watcher *watch) {
     const int played = check->report->episodes;
     if (watch->hung || watch->cut_short)
@@ -181,11 +134,11 @@ static stampede_status play_all(checker *check, replayer *player, watcher *watch
         replay_destroy(&played);
         TRY(status);
     }
-    judge_senses(check, watch);
+    check_senses(check, watch->first_outside);
     if (least_return == most_return && report->errors == 0 && report->episodes >= USUAL_EPISODES &&
         !check->options.controller)
         report_add(
-            report, FOUND_REWARD, place_of_function(check, "stampede_step"), NULL,
+            report, FOUND_REWARD, place_of_function(&check->outline, "stampede_step"), NULL,
             "whatever was played, the return was %g, so a learner has nothing to go by. Add a "
             "small reward for progress.",
             (double)least_return);

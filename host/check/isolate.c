@@ -49,7 +49,8 @@ static void send(const checker *self, message_head *head) {
     const trace_table *trace = &self->report->trace;
     head->part = self->progress.part;
     if (self->outline.list.tokens)
-        format_into(head->file, sizeof head->file, "%s", place_of_function(self, "").file);
+        format_into(head->file, sizeof head->file, "%s",
+                    place_of_function(&self->outline, "").file);
     fwrite(head, sizeof *head, 1, channel);
     fwrite(self->report, sizeof *self->report, 1, channel);
     if (trace->cells)
@@ -79,7 +80,7 @@ static _Noreturn void die(checker *self, const char *how, bool hung) {
         _Exit(STAMPEDE_FAILED); // no task is to blame
     explain_death(self->report, progress->part, how, hung,
                   passed ? progress->passed
-                         : place_of_function(self, placed ? watched_names[function] : ""),
+                         : place_of_function(&self->outline, placed ? watched_names[function] : ""),
                   passed                          ? "some time after this line"
                   : placed                        ? "in this function, or in one that it calls"
                   : progress->part == PART_DEVICE ? "on the device, or while it was compiled for it"

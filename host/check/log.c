@@ -103,7 +103,7 @@ static source_place blame(const checker *self, const char *message) {
         if (strstr(message, quoted))
             return place_of(name);
     }
-    return place_of_function(self, "");
+    return place_of_function(&self->outline, "");
 }
 
 void check_read_log(checker *self, const char *log, bool failed) {
@@ -136,7 +136,7 @@ void check_read_log(checker *self, const char *log, bool failed) {
                    message, expected, remedy[0] ? " " : "", remedy);
     }
     if (failed && report->errors == errors)
-        report_add(report, FOUND_COMPILE, place_of_function(self, ""), NULL,
+        report_add(report, FOUND_COMPILE, place_of_function(&self->outline, ""), NULL,
                    "the task does not compile: %s", log);
     text_destroy(&copy);
 }

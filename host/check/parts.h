@@ -6,8 +6,12 @@
 
 void check_text(checker *self);
 stampede_status check_episodes(checker *self, stampede_error *error);
+stampede_status check_trial(checker *self, stampede_error *error);
 stampede_status check_device(checker *self, stampede_error *error);
 stampede_status check_vectors(checker *self, stampede_error *error);
+
+// senses.c: `first_outside` is null, or says when each sense first left its range.
+void check_senses(checker *check, const play_moment *first_outside);
 
 // log.c: adds what a C or OpenCL compiler has said about the task. If it `failed`, that includes an
 // error.

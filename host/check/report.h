@@ -4,8 +4,8 @@
 
 #include <stampede/task.h>
 
-#include "host/controllers/ports.h"
-#include "host/task/dialect/tokens.h"
+#include "host/trial/places.h"
+#include "host/trial/senses.h"
 #include "kernels/check/hooks.h"
 
 enum {
@@ -43,11 +43,6 @@ typedef enum {
 extern const char *const finding_kind_names[FINDING_KINDS];
 extern const char *const watched_names[STAMPEDE_WATCH_FUNCTIONS];
 
-typedef struct {
-    const char *file;
-    int line;
-} source_place;
-
 // When something happened. Each is NOT_IN_PLAY if it does not apply.
 typedef struct {
     int episode, tick, seat, prop;
@@ -68,11 +63,6 @@ typedef enum {
     PART_VECTORS,
     PART_COUNT,
 } check_part;
-
-typedef struct {
-    float least, most;
-    uint64_t count, outside;
-} sense_tally;
 
 typedef struct {
     char name[80];
@@ -116,10 +106,6 @@ void report_part(check_report *report, check_part part, bool checked, const char
     PRINTF_LIKE(4, 5);
 void report_name_senses(check_report *report, const port_list *senses);
 void report_destroy(check_report *report);
-
-static inline source_place place_of(const token *at) {
-    return (source_place){at->file, at->line};
-}
 
 // Whether a compiler's name for a file means the task's own, and not one of Stampede's.
 bool is_task_file(const char *file);

@@ -163,7 +163,7 @@ static void check_actions(checker *self) {
     for (const port *action = actions->items; action < actions->items + actions->count; action++) {
         if (!find_member_use(&whole, action->field))
             report_add(self->report, FOUND_UNUSED,
-                       place_of_member(self, "stampede_actions", action->field), NULL,
+                       place_of_member(&self->outline, "stampede_actions", action->field), NULL,
                        "nothing reads the action '%s'. Use it in stampede_step, or remove it.",
                        action->name);
     }

@@ -102,11 +102,12 @@ static stampede_status explain_all(checker *self, const char *product, stampede_
     check_report *report = self->report;
     const bool seats = report->state_bytes > MOST_SPREAD_BYTES;
     if (seats || report->prop_bytes > MOST_SPREAD_BYTES) {
-        report_add(report, FOUND_SCALAR,
-                   place_of_member(self, seats ? "stampede_state" : "stampede_prop", NULL), NULL,
-                   "this takes %u bytes, which is more than %d, " SLOWER
-                   " Use smaller types, or move what never changes into a constant or a grid.",
-                   seats ? report->state_bytes : report->prop_bytes, MOST_SPREAD_BYTES);
+        report_add(
+            report, FOUND_SCALAR,
+            place_of_member(&self->outline, seats ? "stampede_state" : "stampede_prop", NULL), NULL,
+            "this takes %u bytes, which is more than %d, " SLOWER
+            " Use smaller types, or move what never changes into a constant or a grid.",
+            seats ? report->state_bytes : report->prop_bytes, MOST_SPREAD_BYTES);
         return STAMPEDE_OK;
     }
     text ir = {0};
@@ -123,7 +124,7 @@ static stampede_status explain_all(checker *self, const char *product, stampede_
     }
     if (report->warnings == warnings)
         report_add(
-            report, FOUND_SCALAR, place_of_function(self, "stampede_step"), NULL,
+            report, FOUND_SCALAR, place_of_function(&self->outline, "stampede_step"), NULL,
             "clang does not vectorise a lane loop, " SLOWER
             " No one line is to blame: look for a union, a bit field, or a seat or prop that "
             "is chosen by a variable.");

@@ -16,7 +16,8 @@ source_place watch_place(const watcher *self, source_place place) {
         return place;
     return self->check->progress.passed.file
                ? self->check->progress.passed
-               : place_of_function(self->check, function < 0 ? "" : watched_names[function]);
+               : place_of_function(&self->check->outline,
+                                   function < 0 ? "" : watched_names[function]);
 }
 
 void watch_fail(watcher *self, finding_kind kind, source_place place, const char *format, ...) {
@@ -121,10 +122,8 @@ static void refuse_value(watcher *self, const char *kind, const char *name, cons
                    name_of_fault(value), self->origin.what);
         return;
     }
-    const task_function *found = outline_find(&check->outline, function);
-    const token *use = member && found ? find_member_use(found, member) : NULL;
     watch_fail(
-        self, FOUND_NAN, use ? place_of(use) : place_of_function(check, function),
+        self, FOUND_NAN, place_of_use(&check->outline, function, member),
         "%s is %s. Look for a number that grows without limit; --trace shows the ticks before.",
         subject, name_of_fault(value));
 }
@@ -139,11 +138,10 @@ static void see_senses(watcher *self, const float *values) {
             refuse_value(self, "sense", sense->name, sense->field, value);
             continue;
         }
-        tally->least = tally->count == 0 ? value : fminf(tally->least, value);
-        tally->most = tally->count == 0 ? value : fmaxf(tally->most, value);
-        tally->count++;
-        const float slack = 1e-5f * (sense->high - sense->low); // for rounding
-        if ((value < sense->low - slack || value > sense->high + slack) && tally->outside++ == 0)
+        const float slack = sense_slack(sense);
+        const bool outside = value < sense->low - slack || value > sense->high + slack;
+        sense_tally_add(tally, (sense_tally){value, value, 1, outside});
+        if (outside && tally->outside == 1)
             self->first_outside[i] = self->check->progress.moment;
     }
 }

@@ -113,11 +113,11 @@ static void print_finding(const finding *found) {
     if (moment->episode != NOT_IN_PLAY)
         printf("      first in episode %d", moment->episode);
     if (moment->function != NOT_IN_PLAY)
-        printf(", tick %d, %s %d, in %s", moment->tick,
-               moment->prop == NOT_IN_PLAY ? "seat" : "prop",
+        printf("%s tick %d, %s %d, in %s", moment->episode == NOT_IN_PLAY ? "      in" : ",",
+               moment->tick, moment->prop == NOT_IN_PLAY ? "seat" : "prop",
                moment->prop == NOT_IN_PLAY ? moment->seat : moment->prop,
                watched_names[moment->function]);
-    printf(moment->episode != NOT_IN_PLAY ? "\n\n" : "\n");
+    printf(moment->episode != NOT_IN_PLAY || moment->function != NOT_IN_PLAY ? "\n\n" : "\n");
 }
 
 static void print_senses(const check_report *report) {

@@ -19,6 +19,9 @@ static const config_key run_keys[] = {
      .help =
          "Iterations between checkpoints; 0 for about every 10 seconds, or less often if "
          "saving would take over 2% of the time. The first and last iterations are always saved."},
+    {"check", KEY_SWITCH, KEY_FREE_ON_RESUME, offsetof(experiment, checks), "true",
+     .help = "Whether your own task first plays a few episodes with checks compiled in, and again "
+             "with the champion. A bad index or a NaN sense then stops the run."},
     {"validation", KEY_SECTION, .help = "How the champion is chosen."},
     {"critic", KEY_SECTION, .help = "When to stop early."},
     {0},

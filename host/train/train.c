@@ -322,9 +322,11 @@ static stampede_status finish(trainer *self, stampede_status status, stampede_tr
                          "%s: no candidate had a finite return in every validation episode, "
                          "so the run has no champion. Mend the task's reward.",
                          self->plan.world.task_name);
-    else if (self->writes && self->plan.method.kind->conclude)
+    TRY(status);
+    TRY(checks_end(&self->checks, self->state.champion, self->folder.best, error));
+    if (self->writes && self->plan.method.kind->conclude)
         return self->plan.method.kind->conclude(&self->plan.method, error);
-    return status;
+    return STAMPEDE_OK;
 }
 
 static stampede_status run(trainer *self, stampede_train_result *result, stampede_error *error) {

@@ -90,6 +90,9 @@ static stampede_status build_kernels(trainer *self, stampede_error *error) {
                             : engine_open(&self->device, &self->options->compute, error));
     TRY(share_join(&self->device, &self->ranks, error));
     TRY(learner_start(&plan->method, &self->device, &plan->world, error));
+    if (self->writes)
+        TRY(checks_begin(&self->checks, &self->device, plan, &self->listener, self->options->stop,
+                         error));
     return rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error);
 }
 
@@ -139,6 +142,7 @@ void trainer_close(trainer *self) {
     validation_destroy(&self->judged);
     run_state_destroy(&self->state);
     text_destroy(&self->carried_over);
+    checks_destroy(&self->checks);
     rollout_destroy(self->episodes);
     experiment_destroy(&self->plan);
     run_inputs_destroy(&self->inputs);

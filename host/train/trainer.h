@@ -4,6 +4,7 @@
 #define HOST_TRAIN_TRAINER_H
 
 #include "host/train/checkpoint.h"
+#include "host/train/checks.h"
 #include "host/train/resume.h"
 #include "host/train/run_folder.h"
 #include "host/train/validation.h"
@@ -21,6 +22,7 @@ typedef struct {
     run_folder folder;
     engine device;
     rollout *episodes;
+    task_checks checks; // on the rank that writes
     run_state state;
     text carried_over; // from an earlier controller
     // Of the latest iteration. While it `is_validating`, `state` is that of the one before.
