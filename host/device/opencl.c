@@ -5,8 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/base/text.h"
+#include "host/base/digest.h"
 #include "host/device/opencl_device.h"
+#include "host/device/pocl_queues.h"
 
 enum {
     LEAST_TIMED_BYTES = 1 << 16 // a shorter transfer counts as part of the kernels round it
@@ -24,6 +25,7 @@ typedef struct {
     backend base;
     opencl_device *device;
     cl_command_queue queue;
+    pocl_queue on_pocl; // {0} on another platform
     transfer *transfers;
 } opencl_backend;
 
@@ -38,6 +40,7 @@ typedef struct named_kernel {
 struct backend_program {
     cl_program program;
     named_kernel *kernels;
+    uint64_t digest; // of the device and the source
 };
 
 static cl_ulong event_time(cl_event event, cl_profiling_info moment) {
@@ -90,6 +93,8 @@ static stampede_status build(backend *self, const char *source, backend_program 
     backend_program *program = calloc(1, sizeof *program);
     if (!program)
         return NO_MEMORY(error);
+    program->digest = digest_add(digest_add(0, self->facts.name, strlen(self->facts.name)), source,
+                                 strlen(source));
     const stampede_status status = opencl_build(((opencl_backend *)self)->device, &self->facts,
                                                 source, &program->program, error);
     if (status == STAMPEDE_OK)
@@ -223,7 +228,11 @@ static stampede_status launch_kernel(backend *self, backend_program *program,
     const size_t total = (launch->items + group - 1) / group * group;
     const double start = os_seconds();
     cl_int code = set_arguments(found->kernel, launch);
-    if (code == CL_SUCCESS)
+    if (code == CL_SUCCESS && cl->on_pocl.queue)
+        code = pocl_queue_launch(&cl->on_pocl, found->kernel,
+                                 digest_add(program->digest, found->name, strlen(found->name)),
+                                 total, group);
+    else if (code == CL_SUCCESS)
         code = clEnqueueNDRangeKernel(cl->queue, found->kernel, 1, NULL, &total, &group, 0, NULL,
                                       NULL);
     self->kernel_seconds += os_seconds() - start;
@@ -262,6 +271,8 @@ static void destroy(backend *self) {
     if (cl->queue) {
         clFinish(cl->queue);
         reap_transfers(cl, true);
+        if (cl->on_pocl.queue)
+            pocl_queue_leave(&cl->on_pocl);
         clReleaseCommandQueue(cl->queue);
     }
     opencl_device *device = cl->device;
@@ -289,6 +300,8 @@ static stampede_status open_beside(backend *self, backend **opened, stampede_err
     cl_int code;
     cl->queue = clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     const stampede_status status = check(&cl->base, code, "opening the device", error);
+    if (status == STAMPEDE_OK && strstr(self->facts.platform, "Portable Computing Language"))
+        pocl_queue_enter(&cl->on_pocl, cl->queue);
     if (status == STAMPEDE_OK)
         *opened = &cl->base;
     else

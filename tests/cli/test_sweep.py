@@ -142,6 +142,13 @@ class Sharing(Case):
         shared = self.result(*GRID, "--overwrite", *chosen, env=TWO_DEVICES)
         self.assertEqual(digests(shared), expected)
 
+    def test_ever_wider_launches_run_beside_narrower_ones(self):
+        # Left to itself, PoCL 3.1 aborts on this.
+        sizes = ",".join(map(str, range(100, 4400, 70)))
+        crowded = ["--lanes", 1, "--threads", 8, "--at-once", 8, "--iterations", 2]
+        runs = self.result(*SWEEP, "--vary", f"learner.population={sizes}", *crowded)["runs"]
+        self.assertEqual({run["state"] for run in runs}, {"finished"})
+
     @unittest.skipUnless(HAS_MPI, "it needs Open MPI")
     def test_ranks_share_the_runs(self):
         expected = digests(self.result(*GRID, *TWIN))
