@@ -1,6 +1,7 @@
-// The cases that train a network on one batch, by gradient descent on its squared error. On a CPU
-// each side uses one core. The baseline is the FANN library's batch training, or the twin where
-// FANN is not installed. It is loaded only here, so nothing else needs it.
+// The cases that train a network on one batch, by gradient descent on its squared error. For the
+// small networks each side uses one core of a CPU, and the baseline is the FANN library's batch
+// training, or the twin where FANN is not installed. It is loaded only here, so nothing else needs
+// it. The large network has the whole device, and the twin as its baseline.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,8 @@ enum {
     INPUTS = 6,
     OUTPUTS = 5,
     MOST_LAYERS = 4,
-    UPDATES = 64, // in one run
+    UPDATES = 64,       // in one run
+    LARGE_BATCH = 4096, // on a CPU; a GPU has MAX_BATCH
 };
 
 #define LEARNING_RATE 0.01f
@@ -56,6 +58,8 @@ typedef struct {
 
 typedef struct {
     reference_race race;
+    unsigned batch;
+    uint32_t updates[SIDES]; // in a timed run; the baseline's also in the run that is compared
     backprop trainers[SIDES];
     growing_buffer examples[SIDES];
     float *parts[NETWORK_PARTS];
@@ -124,15 +128,15 @@ static size_t gene_of(mlp_shape shape, size_t connection) {
 
 static stampede_status start_fann(training *self, stampede_error *error) {
     const fann_functions *fann = &self->fann;
-    controller *brain = &self->race.plan.brain;
-    const mlp_shape shape = mlp_shape_of(brain);
+    controller *trainee = &self->race.plan.brain;
+    const mlp_shape shape = mlp_shape_of(trainee);
     unsigned widths[MOST_LAYERS];
     for (int layer = 0; layer <= shape.layer_count; layer++)
         widths[layer] = (unsigned)shape.widths[layer];
     self->net = fann->create_standard_array((unsigned)shape.layer_count + 1, widths);
     self->data = fann->create_train_from_callback(BATCH, INPUTS, OUTPUTS, fill_example);
     self->connections =
-        arena_take(&brain->pool, (size_t)brain->gene_count, sizeof *self->connections);
+        arena_take(&trainee->pool, (size_t)trainee->gene_count, sizeof *self->connections);
     if (!self->net || !self->data || !self->connections)
         return NO_MEMORY(error);
     fann->set_training_algorithm(self->net, FANN_TRAIN_BATCH);
@@ -143,21 +147,21 @@ static stampede_status start_fann(training *self, stampede_error *error) {
     fann->set_activation_steepness_output(self->net, 1.0f);
     fann->set_learning_rate(self->net, LEARNING_RATE);
     fann->get_connection_array(self->net, self->connections);
-    for (size_t i = 0; i < (size_t)brain->gene_count; i++)
-        self->connections[i].weight = brain->genes[gene_of(shape, i)];
-    fann->set_weight_array(self->net, self->connections, (unsigned)brain->gene_count);
+    for (size_t i = 0; i < (size_t)trainee->gene_count; i++)
+        self->connections[i].weight = trainee->genes[gene_of(shape, i)];
+    fann->set_weight_array(self->net, self->connections, (unsigned)trainee->gene_count);
     return STAMPEDE_OK;
 }
 
 // FANN rounds in its own way, so it need only have moved the weights as the device has, within 1%.
 static bool fann_agrees(training *self) {
-    const controller *brain = &self->race.plan.brain;
+    const controller *trainee = &self->race.plan.brain;
     self->fann.get_connection_array(self->net, self->connections);
     double moved = 0.0;
     double apart = 0.0;
-    for (size_t i = 0; i < (size_t)brain->gene_count; i++) {
-        const size_t gene = gene_of(mlp_shape_of(brain), i);
-        moved += fabsf(self->connections[i].weight - brain->genes[gene]);
+    for (size_t i = 0; i < (size_t)trainee->gene_count; i++) {
+        const size_t gene = gene_of(mlp_shape_of(trainee), i);
+        moved += fabsf(self->connections[i].weight - trainee->genes[gene]);
         apart += fabsf(self->connections[i].weight - self->parts[PART_WEIGHTS][gene]);
     }
     return apart < 0.01 * moved;
@@ -174,10 +178,12 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
         *units = UPDATES * BATCH;
         agrees = !digest || fann_agrees(self);
     } else {
-        TRY(backprop_update(trainer, "stampede_fit", (update_arguments){0},
-                            BUFFERS(self->examples[side].buffer), UPDATES, error));
-        TRY(backprop_fetch(trainer, self->parts, self->statuses, error));
-        *units = (double)trainer->networks * UPDATES * BATCH;
+        const descent_arguments arguments = {.updates = self->updates[digest ? BASELINE : side]};
+        TRY(backprop_update(trainer, arguments, NULL, error));
+        TRY(backprop_fetch(trainer, self->statuses, error));
+        if (digest)
+            backprop_take(trainer, self->parts);
+        *units = (double)trainer->networks * arguments.updates * self->batch;
     }
     if (digest)
         *digest = digest_add(agrees, self->parts[PART_WEIGHTS],
@@ -187,53 +193,68 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
 
 static stampede_status start_side(training *self, engine *device, int side, size_t networks,
                                   stampede_error *error) {
-    const descent_rules rules = {BATCH, OPTIMISER_SGD, .momentum = 0.0f};
-    float examples[BATCH][INPUTS + OUTPUTS];
-    for (unsigned row = 0; row < BATCH; row++)
+    const descent_rules rules = {self->batch, OPTIMISER_SGD, .momentum = 0.0f};
+    controller *trainee = &self->race.plan.brain;
+    float(*examples)[INPUTS + OUTPUTS] = arena_take(&trainee->pool, self->batch, sizeof *examples);
+    if (!examples)
+        return NO_MEMORY(error);
+    for (unsigned row = 0; row < self->batch; row++)
         fill_example(row, INPUTS, OUTPUTS, examples[row], examples[row] + INPUTS);
-    TRY(backprop_create(&self->trainers[side], device, &self->race.plan.brain, networks, &rules, "",
-                        "kernels/learners/fit.cl", error));
-    TRY(backprop_send(&self->trainers[side], self->parts, self->statuses, error));
-    return buffer_send(device->on, &self->examples[side], examples, sizeof examples, error);
+    self->trainers[side].device = device;
+    TRY(buffer_send(device->on, &self->examples[side], examples, self->batch * sizeof *examples,
+                    error));
+    const lesson_plan lesson = {"", "kernels/learners/fit.cl", self->examples[side].buffer};
+    TRY(backprop_create(&self->trainers[side], device, trainee, networks, &rules, &lesson, error));
+    return backprop_send(&self->trainers[side], self->parts, self->statuses, error);
 }
 
-static stampede_status prepare(workload *work, const char *hidden, stampede_error *error) {
+static stampede_status prepare(workload *work, const char *hidden, bool large,
+                               stampede_error *error) {
     training *self = workload_start(work, sizeof *self, release);
-    const char *const settings[] = {hidden, "controller.activation=tanh", NULL};
+    const char *const settings[] = {
+        hidden, large ? "controller.activation=relu" : "controller.activation=tanh", NULL};
     TRY(self ? reference_read(&self->race, settings, error) : NO_MEMORY(error));
-    controller *brain = &self->race.plan.brain;
-    const size_t genes = (size_t)brain->gene_count;
-    // A network keeps only one of a GPU's units busy, so there a population trains.
+    controller *trainee = &self->race.plan.brain;
+    const size_t genes = (size_t)trainee->gene_count;
+    // A small network cannot keep a GPU busy, so there a population trains.
     const device_facts *facts = &work->engines[DEVICE].on->facts;
-    const size_t networks = facts->type == DEVICE_CPU ? 1 : 4 * (size_t)facts->compute_units;
-    float *floats = arena_take(&brain->pool, NETWORK_PARTS * networks, genes * sizeof(float));
-    self->statuses = arena_take(&brain->pool, networks, sizeof *self->statuses);
+    const bool on_cpu = facts->type == DEVICE_CPU;
+    const size_t networks = on_cpu || large ? 1 : 4 * (size_t)facts->compute_units;
+    self->batch = !large ? BATCH : on_cpu ? LARGE_BATCH : MAX_BATCH;
+    self->updates[BASELINE] = large ? 1 : UPDATES;
+    self->updates[DEVICE] = large && on_cpu ? 4 : UPDATES;
+    float *floats = arena_take(&trainee->pool, NETWORK_PARTS * networks, genes * sizeof(float));
+    self->statuses = arena_take(&trainee->pool, networks, sizeof *self->statuses);
     if (!floats || !self->statuses)
         return NO_MEMORY(error);
     for (size_t part = 0; part < NETWORK_PARTS; part++)
         self->parts[part] = floats + part * networks * genes;
     for (size_t gene = 0; gene < genes; gene++)
-        brain->genes[gene] = (2.0f * uniform_at(~gene) - 1.0f) * brain->gene_specs[gene].spread;
+        trainee->genes[gene] = (2.0f * uniform_at(~gene) - 1.0f) * trainee->gene_specs[gene].spread;
     for (size_t network = 0; network < networks; network++) {
-        memcpy(self->parts[PART_WEIGHTS] + network * genes, brain->genes, genes * sizeof(float));
+        memcpy(self->parts[PART_WEIGHTS] + network * genes, trainee->genes, genes * sizeof(float));
         self->statuses[network] = (network_status){LEARNING_RATE, .hidden = MAX_LAYER_WIDTH};
     }
     work->run = run;
     // Forward, to the weights' gradients, and back to all but the inputs.
-    const double back = weight_count(brain) - INPUTS * mlp_shape_of(brain).widths[1];
+    const double back = weight_count(trainee) - INPUTS * mlp_shape_of(trainee).widths[1];
     work->cost.multiply_adds =
-        (2 * weight_count(brain) + back) * (networks == 1 ? facts->compute_units : 1);
+        (2 * weight_count(trainee) + back) * (on_cpu && !large ? facts->compute_units : 1);
     TRY(start_side(self, &work->engines[DEVICE], DEVICE, networks, error));
-    if (!load_fann(self))
+    if (large || !load_fann(self))
         return start_side(self, &work->engines[BASELINE], BASELINE, 1, error);
     work->baseline = "FANN";
     return start_fann(self, error);
 }
 
 stampede_status prepare_mlp_backprop(workload *work, stampede_error *error) {
-    return prepare(work, "controller.hidden=16", error);
+    return prepare(work, "controller.hidden=16", false, error);
 }
 
 stampede_status prepare_mlp_backprop_wide(workload *work, stampede_error *error) {
-    return prepare(work, "controller.hidden=[64, 64]", error);
+    return prepare(work, "controller.hidden=[64, 64]", false, error);
+}
+
+stampede_status prepare_mlp_backprop_large(workload *work, stampede_error *error) {
+    return prepare(work, "controller.hidden=[256, 256]", true, error);
 }

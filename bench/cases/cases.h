@@ -57,8 +57,9 @@ void *workload_start(workload *work, size_t detail_size, void (*release)(void *d
 bench_prepare prepare_runner_mlp, prepare_runner_mlp_wide, prepare_physiology_step,
     prepare_steering_fuzzy, prepare_flock_vector, prepare_runner_behaviour, prepare_door_tree,
     prepare_jump_vector;
-bench_prepare prepare_fuzzy_inference, prepare_mlp_forward;                 // inference.c
-bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide;              // backprop.c
+bench_prepare prepare_fuzzy_inference, prepare_mlp_forward; // inference.c
+bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide,
+    prepare_mlp_backprop_large;                                             // backprop.c
 bench_prepare prepare_qtable_update;                                        // table.c
 bench_prepare prepare_ga_breeding;                                          // breeding.c
 bench_prepare prepare_runtime, prepare_runtime_fuzzy, prepare_runtime_race; // runtime.c

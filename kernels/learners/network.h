@@ -12,8 +12,7 @@ enum {
     OPTIMISER_RPROP,
 };
 
-// A network's numbers lie as [NETWORK_PARTS][PART_FLOATS], each part in the order of an mlp's
-// genes.
+// A network's numbers lie as [NETWORK_PARTS][PART_FLOATS], and then its transposed weights.
 enum {
     PART_WEIGHTS,
     PART_TARGET,   // the weights of the target network
@@ -23,20 +22,22 @@ enum {
 };
 
 enum {
-    // Rows that are multiplied together: enough to hide an fma's latency, few enough for registers.
-    TILE_ROWS = 8,
-    // Rows are padded to a multiple of this, so that no vector of any width reads out of bounds.
-    ROW_ALIGNMENT = 16,
+    // Every matrix's rows and columns are padded with zeros to a multiple of this, so that vectors
+    // of any width are aligned, and a sum may run on to such a multiple.
+    PADDING = 16,
 };
 
-// Where a layer lies. The rest of its places are in the network's own workspace.
+// Where a layer lies. A workspace starts with the gradients, as [chunk][PART_FLOATS].
 typedef struct {
     int inputs, outputs;
-    int weights;      // in a part
-    int in, in_row;   // [sample][in_row]: its inputs, and then their errors
-    int out, out_row; // likewise
-    int gradient;     // [input, padded][out_row], after a row for the bias
-    int transposed;   // its weights as [output][in_row]
+    int in_row, out_row; // floats from one row of a matrix of so many columns to the next
+    int weights;         // in a part: a row of biases, then [input][out_row]
+    int transposed;      // after the parts: [output][in_row]; the first layer has none
+    int in, in_errors;   // in a workspace: [sample][in_row]; the first layer has no errors
+    int out, out_errors; // likewise [sample][out_row]
+    int staged;          // whether its products go through local memory
+    // Its gradient is cut into blocks, which are numbered through all layers.
+    int block_rows, block_columns, first_block, blocks;
 } network_layer;
 
 typedef struct {
@@ -44,15 +45,18 @@ typedef struct {
     int32_t hidden;  // the most units that it uses of a hidden layer
     uint32_t age;    // updates before this iteration's first; it stops growing at 2^24
     uint32_t phase;  // of that update, since the target network was last set
-    uint32_t filled; // rows of its replay that hold experience
+    uint32_t filled; // rows of its transition buffer that are in use
     uint32_t head;   // the one to write next
     uint32_t added;  // by this iteration's episodes: the device sets it
 } network_status;
 
+// The arguments of the kernels in descent.cl.
 typedef struct {
-    uint32_t seed_low, seed_high, iteration;
-    uint32_t first_network, networks;
-    uint32_t first_update, updates; // in this launch, counted from the iteration's first
-} update_arguments;
+    uint32_t first_task; // of this launch, counted through all networks
+    uint32_t update;     // counted from the iteration's first
+    uint32_t updates;    // in this launch, where a crew has a whole network
+    // For the learner's random numbers.
+    uint32_t seed_low, seed_high, iteration, first_network;
+} descent_arguments;
 
 #endif

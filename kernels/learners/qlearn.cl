@@ -1,5 +1,5 @@
 // The explorer (kernels/engine/explore.cl) of the `qlearn` learner. It keeps a seat's decisions in
-// a trace, and replays that backward when the episode ends or the trace is full.
+// a trace, and tallies that from last to first when the episode ends or the trace is full.
 // Its glue (host/learners/q/qlearn.c) defines table_look and the capitals used here.
 #include "boltzmann.h"
 #include "tally.h"
@@ -64,9 +64,9 @@ STAMPEDE_FUNCTION void tally_add(STAMPEDE_GLOBAL cell_tally *tally, float error)
 }
 
 // Gives each decision its lambda-return. `ahead` is the value of what follows the last.
-STAMPEDE_FUNCTION void trace_replay(const team_buffers *buffers,
-                                    STAMPEDE_GLOBAL const trace_step *trace, uint32_t steps,
-                                    float ahead) {
+STAMPEDE_FUNCTION void trace_tally(const team_buffers *buffers,
+                                   STAMPEDE_GLOBAL const trace_step *trace, uint32_t steps,
+                                   float ahead) {
     STAMPEDE_GLOBAL cell_tally *tallies = tallies_of(buffers);
     ahead = stampede_is_nan(ahead) ? 0.0f : ahead;
     bool large = false;
@@ -142,7 +142,7 @@ STAMPEDE_FUNCTION int explorer_decide(const team_buffers *buffers, seat_place pl
     if (trail->decisions[lane] > 0U)
         trace_close(trace, trail, lane);
     if (trail->decisions[lane] == TRACE_STEPS) {
-        trace_replay(buffers, trace, TRACE_STEPS, best);
+        trace_tally(buffers, trace, TRACE_STEPS, best);
         trail->decisions[lane] = 0U;
     }
     trace[trail->decisions[lane]++] =
@@ -160,5 +160,5 @@ STAMPEDE_FUNCTION void explorer_conclude(const team_buffers *buffers, seat_place
         ahead = row_values(buffers->values, view->rows[place.lane], values);
     }
     trace_close(trace_of(buffers, place), trail, place.lane);
-    trace_replay(buffers, trace_of(buffers, place), trail->decisions[place.lane], ahead);
+    trace_tally(buffers, trace_of(buffers, place), trail->decisions[place.lane], ahead);
 }

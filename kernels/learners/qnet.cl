@@ -1,11 +1,10 @@
-// Deep Q-learning, after backprop.cl: moves an iteration's traces into each network's replay, and
-// trains on samples of that. Where there are several actions, a choice's value is the sum of one
-// output for each, so the controller's own rule finds the best.
-// Its glue (host/learners/q/qnet_device.c) defines choice_counts and the capitals used here.
+// The lesson of deep Q-learning: moves an iteration's traces into each network's transition buffer,
+// and trains on samples of that. Where there are several actions, a choice's value is the sum of
+// one output for each, so the controller's own rule finds the best. Its glue
+// (host/learners/q/qnet_device.c) defines choice_counts and the capitals used here.
 #include "../base/random.h"
-#include "replay.h"
-
-typedef STAMPEDE_GLOBAL const float *const_floats;
+#include "lesson.cl"
+#include "transitions.h"
 
 STAMPEDE_FUNCTION uint32_t trace_kept(const_floats trace) {
     const uint32_t rows = stampede_float_bits(trace[0]);
@@ -51,23 +50,26 @@ STAMPEDE_FUNCTION void place_item(uint32_t number, STAMPEDE_GLOBAL network_statu
     }
     statuses[number].added = added;
 }
-KERNEL(place, no_arguments, 7, (item, b2, b4, b5))
+KERNEL(place, no_arguments, 3, (item, b0, b1, b2))
 
-// The replay is a ring. A row looks only ahead, so what it needs outlasts it.
-STAMPEDE_FUNCTION void remember_item(uint32_t index, STAMPEDE_GLOBAL const network_status *statuses,
-                                     floats replays, const_floats traces,
-                                     STAMPEDE_GLOBAL const uint32_t *starts) {
+// The buffer is a ring. A row looks only ahead, so what it needs outlasts it. Each trace is shared
+// among `sharers` work-items.
+STAMPEDE_FUNCTION void remember_item(uint32_t item, uint32_t sharers,
+                                     STAMPEDE_GLOBAL const network_status *statuses,
+                                     const_floats traces, STAMPEDE_GLOBAL const uint32_t *starts,
+                                     floats all_transitions) {
+    const uint32_t index = item / sharers;
     const network_status status = statuses[index / TRACES];
-    const floats replay = replays + (size_t)(index / TRACES) * REPLAY_ROWS * ROW_FLOATS;
+    const floats transitions = all_transitions + (size_t)(index / TRACES) * CAPACITY * ROW_FLOATS;
     const const_floats trace = traces + index * TRACE_FLOATS(TRACE_ROWS, ROW_FLOATS);
-    for (uint32_t row = 0U; row < trace_kept(trace); row++) {
+    for (uint32_t row = item % sharers; row < trace_kept(trace); row += sharers) {
         const uint32_t place = starts[index] + row;
-        if (status.added - place <= REPLAY_ROWS)
+        if (status.added - place <= CAPACITY)
             row_remember(trace, row,
-                         replay + (size_t)((status.head + place) % REPLAY_ROWS) * ROW_FLOATS);
+                         transitions + (size_t)((status.head + place) % CAPACITY) * ROW_FLOATS);
     }
 }
-KERNEL(remember, no_arguments, 7, (item, b2, b3, b4, b5))
+KERNEL(remember, uint32_t, 4, (item, launch, b0, b1, b2, b3))
 
 // The best of each action's outputs; the first on a tie, as in the controller.
 STAMPEDE_FUNCTION int best_choice(const_floats outputs) {
@@ -114,25 +116,34 @@ enum {
     PASS_LEARN,
 };
 
-STAMPEDE_FUNCTION void samples_draw(const network *net, const uint32_t *key, uint32_t update,
-                                    const_floats replay, STAMPEDE_GLOBAL replay_sample *samples) {
+STAMPEDE_FUNCTION bool lesson_sets_target(const network *net, const lesson *now) {
+    return (net->status.phase + now->update) % TARGET_EVERY == 0U;
+}
+
+STAMPEDE_FUNCTION void samples_draw(const network *net, slice own, const lesson *now,
+                                    const_floats transitions,
+                                    STAMPEDE_GLOBAL drawn_transition *samples) {
+    const descent_arguments *given = &now->arguments;
+    uint32_t key[2];
+    stampede_derive_key(given->seed_low, given->seed_high, STAMPEDE_STREAM_LEARNER,
+                        given->iteration, given->first_network + net->number, key);
     const uint32_t written = net->status.filled + net->status.added;
-    const uint32_t filled = written < REPLAY_ROWS ? written : REPLAY_ROWS;
-    FOR_SHARE(sample, BATCH) {
-        uint32_t words[4] = {(uint32_t)sample, update, DRAW_SAMPLE, 0U};
+    const uint32_t filled = written < CAPACITY ? written : CAPACITY;
+    FOR_SAMPLES(sample, own) {
+        uint32_t words[4] = {(uint32_t)sample, now->update, DRAW_SAMPLE, 0U};
         stampede_philox(key[0], key[1], words);
         samples[sample].row = stampede_word_below(words[0], filled);
     }
-    FOR_SHARE(sample, BATCH) {
+    FOR_SAMPLES(sample, own) {
         const uint32_t row = samples[sample].row;
-        const uint32_t ahead = (uint32_t)replay[(size_t)row * ROW_FLOATS + INPUTS + ROW_AHEAD];
-        samples[sample].next_row = (row + ahead) % REPLAY_ROWS;
+        const uint32_t ahead = (uint32_t)transitions[(size_t)row * ROW_FLOATS + INPUTS + ROW_AHEAD];
+        samples[sample].next_row = (row + ahead) % CAPACITY;
     }
 }
 
-// Replaces a sample's outputs with their errors: Huber's loss, whose gradient is bounded.
-STAMPEDE_FUNCTION void sample_blame(floats outputs, const_floats extras,
-                                    STAMPEDE_GLOBAL replay_sample *sample) {
+// Huber's loss, whose gradient is bounded.
+STAMPEDE_FUNCTION void sample_blame(const_floats outputs, const_floats extras,
+                                    STAMPEDE_GLOBAL drawn_transition *sample, floats errors) {
     const bool chose = extras[ROW_CHOICE] != NO_CHOICE;
     const int choice = chose ? (int)extras[ROW_CHOICE] : 0;
     const float target = stampede_fma(extras[ROW_DISCOUNT], sample->next_value, extras[ROW_REWARD]);
@@ -140,62 +151,45 @@ STAMPEDE_FUNCTION void sample_blame(floats outputs, const_floats extras,
     sample->squared_errors = stampede_fma(error, error, sample->squared_errors);
     sample->errors += chose ? 1U : 0U;
     for (int output = 0; output < OUTPUTS; output++)
-        outputs[output] = 0.0f;
+        errors[output] = 0.0f;
     int chosen[ACTIONS];
     choice_outputs(choice, chosen);
     STAMPEDE_FOR(action, ACTIONS) {
-        outputs[chosen[action]] = stampede_clamp(error, -1.0f, 1.0f);
+        errors[chosen[action]] = stampede_clamp(error, -1.0f, 1.0f);
     }
 }
 
-STAMPEDE_FUNCTION void samples_pass(const network *net, int pass, const_floats replay,
-                                    STAMPEDE_GLOBAL replay_sample *samples) {
+STAMPEDE_FUNCTION void samples_pass(const network *net, slice own, int pass, int part,
+                                    const_floats transitions,
+                                    STAMPEDE_GLOBAL drawn_transition *samples) {
     if (pass != PASS_VALUE || !DOUBLE_Q) {
-        FOR_SHARE(sample, BATCH) {
+        FOR_SAMPLES(sample, own) {
             const size_t row = pass == PASS_LEARN ? samples[sample].row : samples[sample].next_row;
             for (int input = 0; input < INPUTS; input++)
-                sample_inputs(net, sample)[input] = replay[row * ROW_FLOATS + input];
+                sample_inputs(net, sample)[input] = transitions[row * ROW_FLOATS + input];
         }
     }
-    crew_wait();
-    network_forward(net, pass == PASS_VALUE ? PART_TARGET : PART_WEIGHTS);
-    FOR_SHARE(index, BATCH) {
-        STAMPEDE_GLOBAL replay_sample *sample = samples + index;
-        const floats outputs = sample_outputs(net, index);
+    network_forward(net, own, part);
+    FOR_SAMPLES(index, own) {
+        STAMPEDE_GLOBAL drawn_transition *sample = samples + index;
+        const const_floats outputs = sample_outputs(net, index);
         if (pass == (DOUBLE_Q ? PASS_CHOOSE : PASS_VALUE))
             sample->next_choice = best_choice(outputs);
         if (pass == PASS_VALUE)
             sample->next_value = choice_value(outputs, sample->next_choice);
         if (pass == PASS_LEARN)
-            sample_blame(outputs, replay + (size_t)sample->row * ROW_FLOATS + INPUTS, sample);
+            sample_blame(outputs, transitions + (size_t)sample->row * ROW_FLOATS + INPUTS, sample,
+                         sample_errors(net, index));
     }
 }
 
-KERNEL_BODY void learn_item(uint32_t item, const update_arguments *launch, floats parts,
-                            floats workspaces, STAMPEDE_GLOBAL const network_status *statuses,
-                            const_floats replays, STAMPEDE_GLOBAL replay_sample *all_samples) {
-    const uint32_t number = crew_of(item);
-    if (number >= launch->networks)
-        return;
-    const network net = network_at(number, parts, workspaces, statuses);
-    const const_floats replay = replays + (size_t)number * REPLAY_ROWS * ROW_FLOATS;
-    STAMPEDE_GLOBAL replay_sample *samples = all_samples + (size_t)number * BATCH;
-    uint32_t key[2];
-    stampede_derive_key(launch->seed_low, launch->seed_high, STAMPEDE_STREAM_LEARNER,
-                        launch->iteration, launch->first_network + number, key);
-    for (uint32_t done = 0U; done < launch->updates; done++) {
-        const uint32_t update = launch->first_update + done;
-        if ((net.status.phase + update) % TARGET_EVERY == 0U) {
-            FOR_SHARE(weight, PART_FLOATS) {
-                net.parts[PART_TARGET * PART_FLOATS + weight] = net.parts[weight];
-            }
-        }
-        samples_draw(&net, key, update, replay, samples);
-        for (int pass = DOUBLE_Q ? PASS_CHOOSE : PASS_VALUE; pass <= PASS_LEARN; pass++)
-            samples_pass(&net, pass, replay, samples);
-        crew_wait();
-        network_backward(&net);
-        network_optimise(&net, update);
-    }
+STAMPEDE_FUNCTION void lesson_errors(const network *net, slice own, const lesson *now) {
+    const const_floats transitions = now->examples + (size_t)net->number * CAPACITY * ROW_FLOATS;
+    STAMPEDE_GLOBAL drawn_transition *samples =
+        (STAMPEDE_GLOBAL drawn_transition *)now->notes + (size_t)net->number * BATCH;
+    const int target = lesson_sets_target(net, now) ? PART_WEIGHTS : PART_TARGET;
+    samples_draw(net, own, now, transitions, samples);
+    KEEP_LOOP for (int pass = DOUBLE_Q ? PASS_CHOOSE : PASS_VALUE; pass <= PASS_LEARN; pass++)
+        samples_pass(net, own, pass, pass == PASS_VALUE ? target : PART_WEIGHTS, transitions,
+                     samples);
 }
-KERNEL(learn, update_arguments, 7, (item, &launch, b0, b1, b2, b3, b6))

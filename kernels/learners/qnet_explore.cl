@@ -1,9 +1,9 @@
 // The explorer (kernels/engine/explore.cl) of the `qnet` learner. It draws each action from its own
-// outputs, and leaves every seat's episode in `experience` as a trace (replay.h), at
+// outputs, and leaves every seat's episode in `experience` as a trace (transitions.h), at
 // [network][TRACES]. Its glue (host/learners/q/qnet_device.c) defines network_look, choice_counts
 // and the capitals used here.
 #include "boltzmann.h"
-#include "replay.h"
+#include "transitions.h"
 
 typedef struct {
     lane_row inputs[INPUTS], outputs[OUTPUTS];

@@ -1,11 +1,13 @@
-// A population of networks on the device, and the program that trains them by their gradients
-// (kernels/learners/backprop.cl).
+// A population of networks on the device, and the program that trains them by their gradients. A
+// learner supplies only its lesson: the kernel file that turns samples into errors
+// (kernels/learners/lesson.cl).
 #ifndef HOST_LEARNERS_GRADIENT_BACKPROP_H
 #define HOST_LEARNERS_GRADIENT_BACKPROP_H
 
-#include "host/controllers/mlp/mlp.h"
+#include <signal.h>
+
 #include "host/engine/engine.h"
-#include "kernels/learners/network.h"
+#include "host/learners/gradient/layout.h"
 
 enum {
     MAX_BATCH = 1 << 16
@@ -18,44 +20,52 @@ typedef struct {
     int64_t batch;
     int optimiser;
     float momentum;
+    bool narrows; // whether a network_status may leave hidden units unused
 } descent_rules;
 
-// A training kernel's first buffers.
-enum {
-    BUFFER_PARTS,
-    BUFFER_WORKSPACES,
-    BUFFER_STATUSES,
-    BACKPROP_BUFFERS,
-};
+// Forms are timed on the lesson's buffers, so those must already be safe to learn from, for a
+// network that has one row `filled`. That may change the notes.
+typedef struct {
+    const char *glue, *file;
+    backend_buffer *examples, *notes;
+} lesson_plan;
 
 // Starts as {0}.
 typedef struct {
     engine *device;
-    backend_program *program;
     size_t networks; // in use; any number up to that with which it was created
-    size_t genes, part_floats;
-    double update_fmas; // of one pass forward and one back
-    growing_buffer buffers[BACKPROP_BUFFERS];
+    size_t genes;
+    network_layout layout;
+    growing_buffer parts, workspaces, statuses;
+    backend_buffer *examples, *notes;
     float *staged; // the parts, as the device lays them out
+
+    const descent_form *form;
+    backend_program *program;
+    size_t tasks[STEPS]; // of one network
+
+    // Launches are sized by the device's pace, in multiply-adds a second.
+    double update_cost, pace;
+    double queued_cost, queued_since;
+    int32_t paced_hidden;
 } backprop;
 
-// Compiles `glue` and then the kernel `file` after backprop.cl. `brain` is an mlp. Messages do not
-// say where.
-stampede_status backprop_create(backprop *self, engine *device, const controller *brain,
-                                size_t networks, const descent_rules *rules, const char *glue,
-                                const char *file, stampede_error *error);
+// `trainee` is an mlp. Messages do not say where.
+stampede_status backprop_create(backprop *self, engine *device, const controller *trainee,
+                                size_t networks, const descent_rules *rules,
+                                const lesson_plan *lesson, stampede_error *error);
 void backprop_destroy(backprop *self);
 
-// Each of `parts` is [network][gene].
+// Each of `parts` is [network][gene]. One that is null is sent as zeros.
 stampede_status backprop_send(backprop *self, float *const parts[NETWORK_PARTS],
                               const network_status *statuses, stampede_error *error);
-stampede_status backprop_fetch(backprop *self, float *const parts[NETWORK_PARTS],
-                               network_status *statuses, stampede_error *error);
+// Waits for the device. backprop_take then gives the parts, and cannot fail.
+stampede_status backprop_fetch(backprop *self, network_status *statuses, stampede_error *error);
+void backprop_take(const backprop *self, float *const parts[NETWORK_PARTS]);
 
-// Makes so many updates of every network, in launches that stay short. The kernel takes the first
-// buffers and then `more`. Of the arguments, the seed, the iteration and the first network count.
-stampede_status backprop_update(backprop *self, const char *kernel, update_arguments arguments,
-                                backend_buffer *const *more, size_t more_count, uint32_t updates,
-                                stampede_error *error);
+// Queues `arguments.updates` updates of every network, in launches that stay short. It waits only
+// after each half second of work, so that `stop`, which may be null, is soon heard.
+stampede_status backprop_update(backprop *self, descent_arguments arguments,
+                                const volatile sig_atomic_t *stop, stampede_error *error);
 
 #endif

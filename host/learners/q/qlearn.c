@@ -11,7 +11,7 @@
 #include "kernels/controllers/qtable.h"
 
 enum {
-    // The decisions that are replayed together. Lambda has long since faded over so many.
+    // The decisions that are tallied together. Lambda has long since faded over so many.
     TRACE_STEPS = 256,
     LEAST_SLOTS = 1024,
     // What a value from an earlier table counts as, so that a few updates do not replace it.

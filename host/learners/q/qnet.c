@@ -1,6 +1,7 @@
 // The `qnet` learner: deep Q-learning for a population of networks that differ in their seeds,
-// sizes and learning rates. In an iteration each plays the same episodes into a replay of its own,
-// and then trains on that. The replays leave the device only for a checkpoint.
+// sizes and learning rates. In an iteration each plays the same episodes into a transition buffer
+// of its own, and then trains on that. The transition buffers leave the device only for a
+// checkpoint.
 #include <string.h>
 
 #include "host/base/memory.h"
@@ -17,7 +18,7 @@ enum {
 
 typedef struct {
     exploration rules;
-    replay_rules replaying;
+    update_rules updating;
     real_list learning_rates;
     float final_rate_share;
     integer_list sizes;
@@ -26,9 +27,9 @@ typedef struct {
     size_t networks;
     float *parts[NETWORK_PARTS];
     float *fitness;
-    int64_t *remembered; // rows that each has added to its replay
-    float *replays;      // made when the run starts
-    bool device_has_replays, host_has_replays;
+    int64_t *remembered; // rows that each has added to its transition buffer
+    float *transitions;  // made when the run starts
+    bool device_has_transitions, host_has_transitions;
 
     bool has_noted_loss;
     qnet_device on_device;
@@ -40,29 +41,28 @@ typedef struct {
 
 static const config_key keys[] = {
     EXPLORATION_KEYS(qnet, "32", "0.3", "0.02", "80"),
-    {"updates", KEY_INTEGER, .offset = offsetof(qnet, replaying.updates), "200", 1, 1000000,
+    {"updates", KEY_INTEGER, .offset = offsetof(qnet, updating.updates), "200", 1, 1000000,
      .help = "Gradient steps that each network takes in an iteration."},
-    {"batch", KEY_INTEGER, .offset = offsetof(qnet, replaying.descent.batch), "64", 1, MAX_BATCH,
+    {"batch", KEY_INTEGER, .offset = offsetof(qnet, updating.descent.batch), "64", 1, MAX_BATCH,
      .help = "Decisions that a gradient step draws from the transition buffer."},
-    {"replay", KEY_INTEGER, .offset = offsetof(qnet, replaying.replay_rows), "100000", 2, 1e9,
+    {"replay", KEY_INTEGER, .offset = offsetof(qnet, updating.capacity), "100000", 2, 1e9,
      .help = "The size of each network's transition buffer, in decisions."},
-    {"max_decisions", KEY_INTEGER, .offset = offsetof(qnet, replaying.max_decisions), "1000", 1,
-     1e8,
+    {"max_decisions", KEY_INTEGER, .offset = offsetof(qnet, updating.max_decisions), "1000", 1, 1e8,
      .help = "The most decisions of one episode that enter the transition buffer. The last ones "
              "are kept."},
-    {"return_steps", KEY_INTEGER, .offset = offsetof(qnet, replaying.return_steps), "5", 1, 1000,
+    {"return_steps", KEY_INTEGER, .offset = offsetof(qnet, updating.return_steps), "5", 1, 1000,
      .help = "The n of the n-step return: a target sums the rewards of n decisions, then adds the "
              "target network's value."},
-    {"target_every", KEY_INTEGER, .offset = offsetof(qnet, replaying.target_every), "100", 1, 1e9,
+    {"target_every", KEY_INTEGER, .offset = offsetof(qnet, updating.target_every), "100", 1, 1e9,
      .help = "Updates between copies into the target network; 1 gives no separate target network."},
-    {"double_q", KEY_SWITCH, .offset = offsetof(qnet, replaying.double_q), "true",
+    {"double_q", KEY_SWITCH, .offset = offsetof(qnet, updating.double_q), "true",
      .help =
          "Double Q-learning: the network picks the next choice, and the target network values it."},
-    {"optimiser", KEY_CHOICE, .offset = offsetof(qnet, replaying.descent.optimiser), "adam",
+    {"optimiser", KEY_CHOICE, .offset = offsetof(qnet, updating.descent.optimiser), "adam",
      .choices = optimiser_names,
      .help = "How gradients change the weights. `rprop` needs a large `batch`, and `sgd` a larger "
              "learning rate."},
-    {"momentum", KEY_REAL, .offset = offsetof(qnet, replaying.descent.momentum), "0.9", 0, 0.999,
+    {"momentum", KEY_REAL, .offset = offsetof(qnet, updating.descent.momentum), "0.9", 0, 0.999,
      .help = "The share of the mean gradient that an update keeps, for `adam` and `sgd`."},
     {"learning_rate", KEY_REALS, .offset = offsetof(qnet, learning_rates), "0.002", 1e-9, 100,
      .help = "The optimiser's learning rate. With a list, each rate trains networks of its own."},
@@ -79,8 +79,8 @@ static const config_key keys[] = {
     {0},
 };
 
-static int widest_layer(const controller *brain) {
-    const mlp_shape shape = mlp_shape_of(brain);
+static int widest_layer(const controller *trainee) {
+    const mlp_shape shape = mlp_shape_of(trainee);
     int widest = 0;
     for (int layer = 1; layer < shape.layer_count; layer++)
         widest = shape.widths[layer] > widest ? shape.widths[layer] : widest;
@@ -90,7 +90,7 @@ static int widest_layer(const controller *brain) {
 static stampede_status check_sizes(const learner *self, const config_file *config,
                                    stampede_error *error) {
     const qnet *own = self->detail;
-    const int widest = widest_layer(self->brain);
+    const int widest = widest_layer(self->trainee);
     if (widest == 0 && (own->sizes.count > 0 || own->grow_every > 0))
         return BAD_INPUT(
             error,
@@ -111,22 +111,23 @@ static stampede_status check_sizes(const learner *self, const config_file *confi
     return STAMPEDE_OK;
 }
 
-static size_t replay_floats(const learner *self) {
+static size_t buffer_floats(const learner *self) {
     const qnet *own = self->detail;
-    return (size_t)own->replaying.replay_rows * replay_row_floats(self->brain);
+    return (size_t)own->updating.capacity * transition_floats(self->trainee);
 }
 
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
     qnet *own = self->detail;
-    TRY(error_at(choices_check(&self->brain->actions, "qnet", MAX_CHOICES, error), error,
+    TRY(error_at(choices_check(&self->trainee->actions, "qnet", MAX_CHOICES, error), error,
                  self->where));
-    if (self->brain->memory_count > 0)
+    if (self->trainee->memory_count > 0)
         return BAD_INPUT(error,
                          "%s: the learner qnet cannot train a network with memory: it learns from "
                          "single decisions, drawn out of order. Use the learner es, cma or ga, or "
                          "set controller.memory to 0.",
                          config_where(config, "controller", "memory"));
     TRY(check_sizes(self, config, error));
+    own->updating.descent.narrows = own->sizes.count > 0 || own->grow_every > 0;
     const bool side_by_side = own->grow_every == 0 && own->sizes.count > 0;
     own->networks = (size_t)own->copies * (size_t)own->learning_rates.count *
                     (side_by_side ? (size_t)own->sizes.count : 1);
@@ -137,10 +138,10 @@ static stampede_status create(learner *self, const config_file *config, stampede
                          self->where, show_count(own->networks).chars,
                          show_count(MAX_NETWORKS).chars);
     const double floats =
-        (double)replay_floats(self) + (NETWORK_PARTS + 1.0) * self->brain->gene_count;
+        (double)buffer_floats(self) + (NETWORK_PARTS + 1.0) * self->trainee->gene_count;
     return error_at(memory_check((double)own->networks * floats * sizeof(float),
                                  "Make learner.replay smaller, or train fewer or smaller networks.",
-                                 error, "the networks and their replays"),
+                                 error, "the networks and their transition buffers"),
                     error, self->where);
 }
 
@@ -148,28 +149,28 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
                              stampede_error *error) {
     qnet *own = self->detail;
     const size_t count = own->networks;
-    if (self->brain->genes_are_set && (own->sizes.count > 0 || own->grow_every > 0))
+    if (self->trainee->genes_are_set && own->updating.descent.narrows)
         return BAD_INPUT(
             error,
             "%s: with learner.sizes or learner.grow_every, networks start afresh at "
             "each size, and not from an earlier controller. Leave those keys out, or --from.",
             self->where);
-    TRY(qnet_device_create(&own->on_device, device, world, self, count, &own->rules,
-                           &own->replaying, error));
-    const size_t gene_bytes = (size_t)self->brain->gene_count * sizeof(float);
+    TRY(qnet_device_create(&own->on_device, device, world, self, count, &own->rules, &own->updating,
+                           error));
+    const size_t gene_bytes = (size_t)self->trainee->gene_count * sizeof(float);
     bool made = true;
     for (int part = 0; part < NETWORK_PARTS; part++)
         made &= (own->parts[part] = arena_take(&self->pool, count, gene_bytes)) != NULL;
     own->fresh = arena_take(&self->pool, count, gene_bytes);
     own->fitness = arena_take(&self->pool, count, sizeof *own->fitness);
     own->remembered = arena_take(&self->pool, count, sizeof *own->remembered);
-    own->replays = arena_take(&self->pool, count, replay_floats(self) * sizeof(float));
+    own->transitions = arena_take(&self->pool, count, buffer_floats(self) * sizeof(float));
     own->statuses = arena_take(&self->pool, count, sizeof *own->statuses);
     own->scores = arena_take(&self->pool, GAME_KINDS * count, sizeof *own->scores);
     own->ranking = arena_take(&self->pool, count, sizeof *own->ranking);
-    own->host_has_replays = true;
-    made = made && own->fresh && own->fitness && own->remembered && own->replays && own->statuses &&
-           own->scores && own->ranking;
+    own->host_has_transitions = true;
+    made = made && own->fresh && own->fitness && own->remembered && own->transitions &&
+           own->statuses && own->scores && own->ranking;
     return made ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
@@ -187,7 +188,8 @@ static stage stage_at(const learner *self, uint32_t iteration) {
     const qnet *own = self->detail;
     if (own->grow_every == 0)
         return (stage){0, iteration};
-    const int64_t last = (own->sizes.count > 0 ? own->sizes.count : widest_layer(self->brain)) - 1;
+    const int64_t last =
+        (own->sizes.count > 0 ? own->sizes.count : widest_layer(self->trainee)) - 1;
     const int64_t number = iteration / own->grow_every < last ? iteration / own->grow_every : last;
     return (stage){(int)number, (uint32_t)(iteration - number * own->grow_every)};
 }
@@ -225,25 +227,16 @@ static void draw_weights(mlp_shape shape, int hidden, const uint32_t key[2], flo
 
 static void draw_networks(learner *self, const learner_step *step, stage now) {
     qnet *own = self->detail;
-    const controller *brain = self->brain;
+    const controller *trainee = self->trainee;
     for (size_t network = 0; network < own->networks; network++) {
         uint32_t key[2];
         learner_key(step, (uint32_t)network, key);
-        float *genes = own->fresh + network * (size_t)brain->gene_count;
-        if (brain->genes_are_set)
-            memcpy(genes, brain->genes, (size_t)brain->gene_count * sizeof *genes);
+        float *genes = own->fresh + network * (size_t)trainee->gene_count;
+        if (trainee->genes_are_set)
+            memcpy(genes, trainee->genes, (size_t)trainee->gene_count * sizeof *genes);
         else
-            draw_weights(mlp_shape_of(brain), hidden_units(self, now, network), key, genes);
+            draw_weights(mlp_shape_of(trainee), hidden_units(self, now, network), key, genes);
     }
-}
-
-static void start_afresh(learner *self) {
-    qnet *own = self->detail;
-    const size_t bytes = own->networks * (size_t)self->brain->gene_count * sizeof(float);
-    for (int part = 0; part < NETWORK_PARTS; part++)
-        memset(own->parts[part], 0, bytes);
-    memcpy(own->parts[PART_WEIGHTS], own->fresh, bytes);
-    memset(own->remembered, 0, own->networks * sizeof *own->remembered);
 }
 
 static float first_rate(const qnet *own, size_t network) {
@@ -251,62 +244,67 @@ static float first_rate(const qnet *own, size_t network) {
         .values[network / (size_t)own->copies % (size_t)own->learning_rates.count];
 }
 
+static int64_t remembered_by(const qnet *own, stage now, size_t network) {
+    return now.iteration == 0 ? 0 : own->remembered[network];
+}
+
 static network_status status_of(const learner *self, stage now, size_t network) {
     const qnet *own = self->detail;
-    const replay_rules *rules = &own->replaying;
+    const update_rules *rules = &own->updating;
     const float rate = first_rate(own, network);
     const int64_t age = now.iteration * rules->updates;
-    const int64_t rows = own->remembered[network];
-    return (network_status){
-        .learning_rate =
-            exploration_cooled(&own->rules, rate, rate * own->final_rate_share, now.iteration),
-        .hidden = hidden_units(self, now, network),
-        .age = (uint32_t)(age < OLD_AGE ? age : OLD_AGE),
-        .phase = (uint32_t)(age % rules->target_every),
-        .filled = (uint32_t)(rows < rules->replay_rows ? rows : rules->replay_rows),
-        .head = (uint32_t)(rows % rules->replay_rows)};
+    const int64_t rows = remembered_by(own, now, network);
+    return (network_status){.learning_rate = exploration_cooled(
+                                &own->rules, rate, rate * own->final_rate_share, now.iteration),
+                            .hidden = hidden_units(self, now, network),
+                            .age = (uint32_t)(age < OLD_AGE ? age : OLD_AGE),
+                            .phase = (uint32_t)(age % rules->target_every),
+                            .filled = (uint32_t)(rows < rules->capacity ? rows : rules->capacity),
+                            .head = (uint32_t)(rows % rules->capacity)};
 }
 
 static stampede_status fetch(learner *self, stampede_error *error) {
     qnet *own = self->detail;
-    if (own->host_has_replays)
+    if (own->host_has_transitions)
         return STAMPEDE_OK;
-    if (!own->device_has_replays)
+    if (!own->device_has_transitions)
         return FAILED(error, "the device failed in the middle of an update, so the last checkpoint "
                              "stands. Pass --resume to go on from it.");
-    TRY(qnet_device_fetch_replays(&own->on_device, own->replays, error));
-    own->host_has_replays = true;
+    TRY(qnet_device_fetch_transitions(&own->on_device, own->transitions, error));
+    own->host_has_transitions = true;
     return STAMPEDE_OK;
 }
 
-// Nothing may interrupt this, since it changes the replays in place.
+// The transition buffers change in place, so an interruption leaves this iteration's rows in them.
+// That does no harm: it is played again, and writes the same rows before it draws any.
 static stampede_status learn(learner *self, const learner_step *step, stage now,
                              learner_report *report, stampede_error *error) {
     qnet *own = self->detail;
-    if (!own->device_has_replays)
-        TRY(qnet_device_send_replays(&own->on_device, own->replays, error));
-    own->host_has_replays = own->device_has_replays = false;
-    if (now.iteration == 0)
-        start_afresh(self);
+    if (!own->device_has_transitions)
+        TRY(qnet_device_send_transitions(&own->on_device, own->transitions, error));
     for (size_t network = 0; network < own->networks; network++)
         own->statuses[network] = status_of(self, now, network);
-    TRY(qnet_device_learn(&own->on_device, step, own->parts, own->statuses, &report->update_rms,
-                          error));
+    float *const afresh[NETWORK_PARTS] = {[PART_WEIGHTS] = own->fresh};
+    const stampede_status status =
+        qnet_device_learn(&own->on_device, step, now.iteration == 0 ? afresh : own->parts,
+                          own->parts, own->statuses, &report->update_rms, error);
+    own->host_has_transitions = false;
+    own->device_has_transitions = status == STAMPEDE_OK || status == STAMPEDE_INTERRUPTED;
+    TRY(status);
     for (size_t network = 0; network < own->networks; network++) {
-        own->remembered[network] += own->statuses[network].added;
+        own->remembered[network] = remembered_by(own, now, network) + own->statuses[network].added;
         own->fitness[network] = own->scores[network].mean_return;
     }
-    own->device_has_replays = true;
     return STAMPEDE_OK;
 }
 
 // Says so, once, if part of an iteration's experience could never be learnt from.
 static void note_loss(learner *self, learner_report *report) {
     qnet *own = self->detail;
-    const replay_rules *rules = &own->replaying;
+    const update_rules *rules = &own->updating;
     const double decisions = (double)report->own_steps /
                              (double)((size_t)own->rules.episodes * own->networks) /
-                             (double)self->brain->decision_ticks;
+                             (double)self->trainee->decision_ticks;
     if (own->has_noted_loss || report->news[0])
         return;
     if (decisions > (double)rules->max_decisions + 1.0)
@@ -315,9 +313,10 @@ static void note_loss(learner *self, learner_report *report) {
             "note: episodes last about %.0f decisions, and only the last %d of each are learnt "
             "from. Raise learner.max_decisions.",
             decisions, (int)rules->max_decisions);
-    else if (own->statuses[0].added > rules->replay_rows)
+    else if (own->statuses[0].added > rules->capacity)
         format_into(report->news, sizeof report->news,
-                    "note: an iteration makes %s decisions, and the replay keeps only the last of "
+                    "note: an iteration makes %s decisions, and the transition buffer keeps only "
+                    "the last of "
                     "them. Raise learner.replay, or lower learner.episodes.",
                     show_count(own->statuses[0].added).chars);
     own->has_noted_loss = report->news[0] != '\0';
@@ -329,9 +328,9 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     const stage now = stage_at(self, step->iteration);
     if (now.iteration == 0)
         draw_networks(self, step, now);
-    // A network can move to another worker only while the host has its replay.
-    if (own->host_has_replays && deal_items(&own->on_device.owners, own->networks))
-        own->device_has_replays = false;
+    // A network can move to another worker only while the host has its transition buffer.
+    if (own->host_has_transitions && deal_items(&own->on_device.owners, own->networks))
+        own->device_has_transitions = false;
     const rollout_request request = {
         now.iteration == 0 ? own->fresh : own->parts[PART_WEIGHTS], own->networks,
         .temperature = exploration_temperature(&own->rules, now.iteration),
@@ -357,7 +356,7 @@ static size_t nominate(learner *self, size_t most, float *genes) {
     qnet *own = self->detail;
     const size_t fit = breed_rank(own->fitness, own->networks, own->ranking);
     return breed_copy_best(own->ranking, fit, most, own->parts[PART_WEIGHTS],
-                           (size_t)self->brain->gene_count, genes);
+                           (size_t)self->trainee->gene_count, genes);
 }
 
 static void describe_nominee(const learner *self, size_t rank, char *out, size_t size) {
@@ -375,30 +374,31 @@ static void expose(const learner *self, archive *store, const char *group) {
     const qnet *own = self->detail;
     for (int part = 0; part < NETWORK_PARTS; part++)
         archive_add_matrix(store, group, names[part], ARRAY_FLOAT32, own->parts[part],
-                           own->networks, (size_t)self->brain->gene_count);
+                           own->networks, (size_t)self->trainee->gene_count);
     archive_add_vector(store, group, "fitness", ARRAY_FLOAT32, own->fitness, own->networks);
     archive_add_vector(store, group, "remembered", ARRAY_INT64, own->remembered, own->networks);
-    archive_add_matrix(store, group, "replay", ARRAY_FLOAT32, own->replays,
-                       own->networks * (size_t)own->replaying.replay_rows,
-                       replay_row_floats(self->brain));
+    archive_add_matrix(store, group, "replay", ARRAY_FLOAT32, own->transitions,
+                       own->networks * (size_t)own->updating.capacity,
+                       transition_floats(self->trainee));
 }
 
 // The kernel makes indices of a row's choice and of how far it looks ahead.
 static bool accept_state(learner *self) {
     const qnet *own = self->detail;
-    const size_t row_floats = replay_row_floats(self->brain);
-    const float choices = (float)choices_count(&self->brain->actions);
-    for (size_t end = row_floats; end <= own->networks * replay_floats(self); end += row_floats) {
-        const float *extras = own->replays + end - ROW_EXTRAS;
+    const size_t row_floats = transition_floats(self->trainee);
+    const float choices = (float)choices_count(&self->trainee->actions);
+    for (size_t end = row_floats; end <= own->networks * buffer_floats(self); end += row_floats) {
+        const float *extras = own->transitions + end - ROW_EXTRAS;
         const float choice = extras[ROW_CHOICE];
         if (!(choice == NO_CHOICE || (choice >= 0.0f && choice < choices)) ||
-            !(extras[ROW_AHEAD] >= 0.0f && extras[ROW_AHEAD] <= (float)own->replaying.return_steps))
+            !(extras[ROW_AHEAD] >= 0.0f && extras[ROW_AHEAD] <= (float)own->updating.return_steps))
             return false;
     }
     for (size_t network = 0; network < own->networks; network++) {
         if (own->remembered[network] < 0 || own->remembered[network] > INT64_MAX / 2 ||
-            !controller_genes_are_legal(self->brain, own->parts[PART_WEIGHTS] +
-                                                         network * (size_t)self->brain->gene_count))
+            !controller_genes_are_legal(self->trainee,
+                                        own->parts[PART_WEIGHTS] +
+                                            network * (size_t)self->trainee->gene_count))
             return false;
     }
     return true;

@@ -96,14 +96,17 @@ static void fit(problem *self, int lanes, descent_rules rules, int hidden, uint3
     memset(self->parts, 0, sizeof self->parts);
     memcpy(self->parts[PART_WEIGHTS], self->first, sizeof self->first);
     open_engine(&device, compute_with(lanes));
-    assert_ok(backprop_create(&trainer, &device, &self->plan.brain, 1, &rules, "",
-                              "kernels/learners/fit.cl", &last_error));
     assert_ok(
         buffer_send(device.on, &examples, self->examples, sizeof self->examples, &last_error));
+    rules.narrows = hidden < MOST_UNITS;
+    const lesson_plan lesson = {"", "kernels/learners/fit.cl", examples.buffer};
+    assert_ok(
+        backprop_create(&trainer, &device, &self->plan.brain, 1, &rules, &lesson, &last_error));
     assert_ok(backprop_send(&trainer, parts, &status, &last_error));
-    assert_ok(backprop_update(&trainer, "stampede_fit", (update_arguments){0},
-                              BUFFERS(examples.buffer), updates, &last_error));
-    assert_ok(backprop_fetch(&trainer, parts, &status, &last_error));
+    assert_ok(
+        backprop_update(&trainer, (descent_arguments){.updates = updates}, NULL, &last_error));
+    assert_ok(backprop_fetch(&trainer, &status, &last_error));
+    backprop_take(&trainer, parts);
     buffer_release(device.on, &examples);
     backprop_destroy(&trainer);
     engine_close(&device);

@@ -1,13 +1,14 @@
-// The layouts of a Q-network's experience. A row is the network's inputs, then these.
-#ifndef STAMPEDE_REPLAY_H
-#define STAMPEDE_REPLAY_H
+// The layouts of a Q-network's traces and transition buffer. A row is the network's inputs, then
+// these.
+#ifndef STAMPEDE_TRANSITIONS_H
+#define STAMPEDE_TRANSITIONS_H
 
 #include "../base/dialect.h"
 
 enum {
     ROW_CHOICE,   // NO_CHOICE in the last look of an episode that timed out
-    ROW_REWARD,   // until the row that follows: in a trace the next, and in the replay ROW_AHEAD on
-    ROW_DISCOUNT, // of that row's value; in the replay, 0 if the episode ends first
+    ROW_REWARD,   // until the row that follows: in a trace the next, and in the buffer ROW_AHEAD on
+    ROW_DISCOUNT, // of that row's value; in the buffer, 0 if the episode ends first
     ROW_AHEAD,
     ROW_EXTRAS,
 };
@@ -21,12 +22,12 @@ enum {
 
 // One place in a network's batch.
 typedef struct {
-    uint32_t row, next_row; // in the replay
+    uint32_t row, next_row; // in the buffer
     int32_t next_choice;
     float next_value;
     float squared_errors; // summed over an iteration's updates
     uint32_t errors;
-} replay_sample;
+} drawn_transition;
 
 // What a network's random numbers are for.
 enum {
