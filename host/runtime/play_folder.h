@@ -1,5 +1,11 @@
 // The folder through which games and `stampede breed` talk. Each file has writers on one side only,
-// so neither side waits for the other. docs/guide/play.md gives the layout.
+// so neither side waits for the other. See docs/guide/play.md.
+//
+// A log's line sums some of one candidate's segments, as TAG,SEGMENTS,REWARD,SECONDS,CHECK. CHECK
+// is play_line_check of all before it, as 8 lower-case hex digits, and a line that fails it is left
+// out. Tag 0 acts as the shipped controller. The generation's file has the candidates' tags,
+// checksums, genes and fitness, and which shipped controller and reset they descend from. Replacing
+// it publishes a generation, and the breeder then removes older candidates and logs.
 #ifndef HOST_RUNTIME_PLAY_FOLDER_H
 #define HOST_RUNTIME_PLAY_FOLDER_H
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import unittest
 from pathlib import Path
 
@@ -95,13 +96,7 @@ class Games(TwinCase):
             self.assertEqual([each for each in defined if not each.lower().startswith(prefix)], [])
 
     def test_the_manuals_recipe_evaluates_a_network_from_h5py(self):
-        recipe = {}
-        exec(
-            re.findall(
-                r"```python\n(.*?)```", (ROOT / "docs/reference/files.md").read_text(), re.S
-            )[-1],
-            recipe,
-        )
+        recipe = runpy.run_path(str(ROOT / "docs/examples/act.py"))
         for name, _ in train_samples(self, ["mlp", "qtable"]):
             with self.subTest(name=name), h5py.File(f"{name}/best.h5") as file:
                 controller = file["controller"]

@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, the README lists its pages, and its learner compiles."""
+"""The manual is short, its links resolve, the README lists its pages, and its learner compiles."""
 
 import re
 import subprocess
@@ -8,6 +8,8 @@ from support import ROOT
 
 README = ROOT / "README.md"
 PAGES = sorted((ROOT / "docs").rglob("*.md"))
+MOST_WORDS = 25_000
+NOT_COUNTED = ("config.md",)  # the program writes it
 
 
 def prose(page):
@@ -38,12 +40,23 @@ class Manual(unittest.TestCase):
         rows = "\n".join(re.findall(r"^\|.*", prose(README), re.M))
         self.assertEqual(sorted({ROOT / path for path, _ in links(rows)}), PAGES)
 
+    def test_the_manual_stays_short(self):
+        written = [page for page in (README, *PAGES) if page.name not in NOT_COUNTED]
+        self.assertLess(sum(len(page.read_text().split()) for page in written), MOST_WORDS)
+
+    def test_the_pages_that_the_source_names_exist(self):
+        folders = ("bench", "configs", "host", "include", "kernels")
+        files = [path for name in folders for path in (ROOT / name).rglob("*") if path.is_file()]
+        named = {
+            page for path in files for page in re.findall(rb"docs/[\w/-]+\.md", path.read_bytes())
+        }
+        self.assertTrue(named)
+        self.assertEqual([page for page in named if not (ROOT / page.decode()).exists()], [])
+
     def test_the_example_learner_compiles(self):
-        (learner,) = re.findall(
-            r"```c\n(.*?)```", (ROOT / "docs/project/architecture.md").read_text(), re.S
-        )
-        command = ["cc", "-fsyntax-only", "-Wall", "-Werror", "-I.", "-Iinclude", "-xc", "-"]
-        built = subprocess.run(command, input=learner, cwd=ROOT, text=True, capture_output=True)
+        flags = ["-fsyntax-only", "-Wall", "-Werror", "-I.", "-Iinclude"]
+        command = ["cc", *flags, "docs/examples/climb.c"]
+        built = subprocess.run(command, cwd=ROOT, text=True, capture_output=True)
         self.assertEqual(built.returncode, 0, built.stderr)
 
 

@@ -1,5 +1,34 @@
-// The athlete against a float64 model that is written from docs/tasks/athlete.md and shares no code
-// with it, and against published figures.
+// The athlete against published figures, and against a float64 model that is written from the
+// equations below and shares no code with it. Energy and power are metabolic, for each kg.
+//
+// Parameters: V leg_speed_mps, f leg_fatigue, tau leg_lag_s, C0 phosphocreatine_j_kg,
+// L0 glycolytic_j_kg, G glycolytic_w_kg, A0 aerobic_w_kg, R resting_w_kg, c0 running_j_kg_m,
+// k air_cost, eta efficiency. Variables: v speed, w tailwind, h altitude in km, O the power that
+// oxygen gives, C the phosphocreatine left, L lactate, s = L / L0, u the share of glycogen used.
+//
+//   air              a = k exp(-h / 8.4) (v - w) |v - w|
+//   cost of a metre  c = c0 surface_cost M(slope) / M(0) (1 + lactate_cost s) + a, at least 0.5,
+//                    where M is Minetti's (2002) polynomial
+//   demand           P = R + c v + v v' / eta, at least R
+//   aerobic power    A = A0 (1 - 0.019 h - 0.0112 h^2), after Bassett (1999). Its most is
+//                    X = A (1 - (1 - fat_share) u^2), and the threshold is T = threshold X
+//   effort e         asks for P = A e / (1 - e)
+//   glycolysis       takes the part D = (P - T)^2 / (4 (X - T)) above T, at most X - T
+//   pathways' limit  P <= O + C / (2 seconds) + G (1 - s), and D <= G (1 - s)
+//   paying           What O lacks comes from glycolysis up to D, then phosphocreatine up to
+//                    C / (2 seconds), then glycolysis. Each joule of glycolysis adds one to L
+//   recovery         With z = max(1 - P / T, 0), spare oxygen refills C at up to
+//                    z (C0 - C) / oxygen_lag_s, then clears L at up to z L / recovery_s
+//   breathing        O follows min(P - D, X) with oxygen_lag_s. Below T it follows P plus those
+//                    two rates, up to T
+//   glycogen         pays the share (O / A)^2 of what oxygen burns, and the rise in L
+//   legs' limit      v' <= min((V (1 - f s^2) b - v) / tau, grip g cos n) - eta a - g sin n, on a
+//                    slope of angle n. It builds up from the start with push_rise_s
+//   bends            b = (1 + (v^2 / (g r))^2)^(-1/4) on a bend of radius r, else 1
+//
+// Of the defaults, C0 + L0 (1,658 J/kg), G (L0 over 20 s), A0 (83.5 ml of oxygen a minute), the
+// threshold (its share in a marathon), R and oxygen_lag_s follow Peronnet and Thibault (1989);
+// c0 and k di Prampero; recovery_s Skiba (2012); and tau Clark and Ryan (2022).
 #include "tests/support.h"
 
 #include "kernels/tasks/athlete.c" // NOLINT(bugprone-suspicious-include): as a game would

@@ -39,30 +39,31 @@ static const config_key keys[] = {
     {"population", KEY_INTEGER, .offset = offsetof(ga, rules.population), "256", 2, MAX_POPULATION,
      .help = "Individuals in a generation."},
     {"episodes", KEY_INTEGER, .offset = offsetof(ga, episodes), "32", 1, MAX_EPISODES,
-     .help = "That each individual plays. Its fitness is its mean return."},
+     .help = "Episodes that each individual plays. Its fitness is its mean return."},
     {"elites", KEY_INTEGER, .offset = offsetof(ga, rules.elites), "1", 0, MAX_POPULATION,
      .help = "The best individuals, which pass on unchanged."},
     {"hall_of_fame", KEY_INTEGER, .offset = offsetof(ga, hall_of_fame), "0", 0, MAX_POPULATION,
      .help = "The best individuals of all earlier generations, which compete as parents with the "
              "fitness that they had, and play no more."},
     {"trial_episodes", KEY_INTEGER, .offset = offsetof(ga, trial_episodes), "0", 0, MAX_EPISODES,
-     .help = "So many of the `episodes` are played first, as a trial; 0 for no trial."},
+     .help = "How many of the `episodes` are played first, as a trial; 0 for no trial."},
     {"drop_below", KEY_REAL, .offset = offsetof(ga, drop_below), "0", -1e30, 1e30,
      .help = "An individual whose mean return in the trial is below this plays no more, and has "
              "that as its fitness."},
     {"selection", KEY_CHOICE, .offset = offsetof(ga, rules.selection), "tournament",
      .choices = selections, .help = "How a parent is chosen."},
     {"roulette_doubling", KEY_REAL, .offset = offsetof(ga, roulette_doubling), "0", 0, 1e30,
-     .help = "A share of the roulette wheel goes as 2^(fitness / this). With 0 it is the lead in "
-             "fitness over the worst individual."},
+     .help = "The gain in fitness that doubles a share of the roulette wheel. With 0, a share is "
+             "the lead in fitness over the worst individual."},
     {"tournament_size", KEY_INTEGER, .offset = offsetof(ga, rules.tournament_size), "4", 1, 1024,
      .help = "Entrants in a tournament."},
     {"parents", KEY_INTEGER, .offset = offsetof(ga, rules.parents), "0", 0, MAX_POPULATION,
-     .help = "Only so many of the best individuals breed; 0 for all, or with truncation a fifth."},
+     .help =
+         "How many of the best individuals may breed; 0 for all, or for a fifth under truncation."},
     {"random_parents", KEY_INTEGER, .offset = offsetof(ga, rules.random_parents), "0", 0,
      MAX_POPULATION,
-     .help = "Individuals with random genes that join them. Each is a child's first parent as "
-             "often as the average of the others."},
+     .help = "Individuals with random genes that join the parents. Each is a child's first parent "
+             "as often as an average parent is."},
     {"crossover", KEY_CHOICE, .offset = offsetof(ga, rules.crossover), "uniform",
      .choices = crossovers,
      .help = "`blend` takes real genes from a point between the parents, and integer genes as "
@@ -87,10 +88,11 @@ static const config_key keys[] = {
      .help = "An [experience file](../kinds/evolution.md#the-experience-memory) (.h5), which seeds "
              "the first generation and gains the run's best. It is made if it is missing."},
     {"experience_recalled", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(ga, experience_recalled), "4",
-     0, MAX_ATTEMPTS, .help = "The most of the first generation that come from it."},
+     0, MAX_ATTEMPTS,
+     .help = "The most individuals that the first generation takes from the experience file."},
     {"experience_added", KEY_INTEGER, KEY_FREE_ON_RESUME, offsetof(ga, experience_added), "4", 0,
      MAX_WORLD_ATTEMPTS,
-     .help = "The best individuals of the last generation, which it gains when the run ends."},
+     .help = "How many of the last generation's best the experience file gains when the run ends."},
     {0},
 };
 
