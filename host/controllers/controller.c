@@ -147,9 +147,21 @@ stampede_status controller_check_fit(const controller *self, const task_ports *t
     return error_at(check_fit(self, task, error), error, self->name);
 }
 
+void controller_drop_derived(archive *store) {
+    int kept = 0;
+    for (int i = 0; i < store->count; i++) {
+        const char *name = store->arrays[i].name;
+        if (strstr(name, "controller/") != name ||
+            !(strstr(name, "/program/") || strstr(name, "/answers/")))
+            store->arrays[kept++] = store->arrays[i];
+    }
+    store->count = kept;
+}
+
 uint64_t controller_digest(const controller *self, const float *genes) {
     archive store = {0};
     controller_save(self, genes, &store, "controller");
+    controller_drop_derived(&store);
     const uint64_t digest = archive_digest(&store);
     archive_destroy(&store);
     return digest;

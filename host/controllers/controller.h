@@ -97,6 +97,10 @@ struct controller_kind {
     // Null, or writes the name of what a seat is doing, from its memory after a decision. Gives
     // that state's node in the diagram, or NO_NODE.
     int (*name_state)(const controller *self, const float *memory, text *out);
+    // Null, or gives the names of its states, counted from 0, and null past the last. The word
+    // `state_word` of a seat's memory is 0, or 1 more than the number of its state.
+    const char *(*state_path)(const controller *self, int index);
+    int state_word;
 };
 
 extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind, vector_kind, tree_kind,
@@ -118,6 +122,8 @@ void controller_save(const controller *self, const float *genes, archive *store,
 // Refuses a controller that wants a sense that the task lacks, or has other actions.
 stampede_status controller_check_fit(const controller *self, const task_ports *task,
                                      stampede_error *error);
+// Removes the programs and known answers, which ship_prepare then works out anew.
+void controller_drop_derived(archive *store);
 // Equal for controllers that save the same datasets.
 uint64_t controller_digest(const controller *self, const float *genes);
 // Whether its kernel can read a different individual's values in each lane: see lane_value.

@@ -8,26 +8,17 @@
 #define ANSWERS "controller/answers"
 #define OPPONENT "scenario/opponent_"
 
-// From the controller, and from its parts.
-static void drop_folder(archive *store, const char *folder) {
-    int kept = 0;
-    for (int i = 0; i < store->count; i++) {
-        const char *name = store->arrays[i].name;
-        if (strstr(name, "controller/") != name || !strstr(name, folder))
-            store->arrays[kept++] = store->arrays[i];
-    }
-    store->count = kept;
+// One that was saved with its program keeps that.
+static void add_program(const controller *loaded, archive *store, const char *group) {
+    if (loaded->kind->save_program && !archive_find(store, group, "instructions"))
+        loaded->kind->save_program(loaded, store, group);
 }
 
 static void add_programs(const controller *loaded, archive *store) {
-    if (loaded->kind->save_program)
-        loaded->kind->save_program(loaded, store, PROGRAM);
-    for (int i = 0; i < loaded->part_count; i++) {
-        const controller *part = &loaded->parts[i];
-        if (part->kind->save_program)
-            part->kind->save_program(part, store,
-                                     archive_group(store, "controller/part_%d/program", i));
-    }
+    add_program(loaded, store, PROGRAM);
+    for (int i = 0; i < loaded->part_count; i++)
+        add_program(&loaded->parts[i], store,
+                    archive_group(store, "controller/part_%d/program", i));
 }
 
 // Mostly within the range, sometimes on a bin's edge or outside, and in the last row NaN.
@@ -90,8 +81,6 @@ static stampede_status prepare(controller *loaded, archive *store, stampede_erro
 }
 
 stampede_status ship_prepare(archive *store, stampede_error *error) {
-    drop_folder(store, "/program/");
-    drop_folder(store, "/answers/");
     controller loaded = {0};
     const stampede_status status = prepare(&loaded, store, error);
     controller_destroy(&loaded);

@@ -112,14 +112,14 @@ static stampede_status write_all(exporter *self) {
     return STAMPEDE_OK;
 }
 
-stampede_status export_behaviour(const controller *brain, const export_options *options,
-                                 stampede_error *error) {
-    if (brain->kind != &behaviour_kind)
-        return BAD_INPUT(error,
-                         "%s: this controller is of the kind %s, and has no states. Use .h5.",
-                         options->controller, brain->kind->name);
-    exporter self = {brain, options, .error = error};
+// A config gives the task, against which the names in a behaviour's own YAML are checked.
+static stampede_status write_behaviour(subject *source, const export_options *options,
+                                       stampede_error *error) {
+    subject_take_source(source, options->controller);
+    exporter self = {&source->brain, options, .error = error};
     const stampede_status status = write_all(&self);
     arena_destroy(&self.pool);
     return status;
 }
+
+const export_format behaviour_format = {&behaviour_kind, "states", .write_files = write_behaviour};

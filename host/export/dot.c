@@ -68,4 +68,5 @@ static stampede_status write_dot(const subject *source, const char *path, text *
 }
 
 const export_format dot_format = {
-    "// A diagram from `stampede export`, which replaces this file: do not edit it.\n", write_dot};
+    .mark = "// A diagram from `stampede export`, which replaces this file: do not edit it.\n",
+    write_dot};

@@ -13,6 +13,43 @@
 #include "host/train/run_folder.h"
 #include "host/train/subject.h"
 
+static const struct {
+    const char *ending;
+    const export_format *format; // null for a controller file
+} endings[] = {
+    {".h5", NULL},
+    {".h", &header_format},
+    {".onnx", &onnx_format},
+    {".fll", &fll_format},
+    {".fcl", &fcl_format},
+    {".yaml", &behaviour_format},
+    {".yml", &behaviour_format},
+    {".tree", &tree_format},
+    {".dot", &dot_format},
+};
+
+static stampede_status find_format(const export_options *options, const export_format **format,
+                                   stampede_error *error) {
+    const char *path = options->output;
+    *format = &world_format;
+    if (options->world)
+        return path_ends_with(path, ".h")
+                   ? STAMPEDE_OK
+                   : BAD_INPUT(error, "%s: --world writes a C header. End the name with .h.", path);
+    char known[128];
+    for (int i = 0, length = 0; i < COUNT_OF(endings); i++) {
+        *format = endings[i].format;
+        if (path_ends_with(path, endings[i].ending))
+            return STAMPEDE_OK;
+        length += format_into(known + length, sizeof known - (size_t)length, "%s%s",
+                              i == 0                      ? ""
+                              : i + 1 < COUNT_OF(endings) ? ", "
+                                                          : " or ",
+                              endings[i].ending);
+    }
+    return BAD_INPUT(error, "%s: there is no format with this ending. Use %s.", path, known);
+}
+
 static bool gives_world(const export_options *options) {
     return options->config || (options->settings && options->settings[0]);
 }
@@ -53,12 +90,6 @@ stampede_status export_may_replace(const char *path, stampede_error *error) {
 
 static stampede_status check_output(const export_options *options, stampede_error *error) {
     const char *path = options->output;
-    if (!path_ends_with(path, ".h5"))
-        return BAD_INPUT(
-            error,
-            "%s: there is no format with this ending. Use .h5, .h, .onnx, .fll, .fcl, .yaml, "
-            ".tree or .dot.",
-            path);
     if (options->reseal && path_same_file(path, options->controller))
         return STAMPEDE_OK;
     return export_may_replace(path, error);
@@ -87,6 +118,7 @@ static stampede_status narrow_floats(archive *store, stampede_error *error) {
 static stampede_status reseal(subject *source, const export_options *options,
                               stampede_error *error) {
     TRY(store_import(&source->file, options->controller, error));
+    controller_drop_derived(&source->file);
     TRY(narrow_floats(&source->file, error));
     TRY(controller_load(&source->brain, &source->file, "controller", error));
     if (scenario_stored_is_built_in(&source->file)) {
@@ -96,66 +128,16 @@ static stampede_status reseal(subject *source, const export_options *options,
     return ship_write(&source->file, options->output, error);
 }
 
-static stampede_status open_source(subject *source, const export_options *options,
-                                   stampede_error *error) {
-    source->dialect = options->from_dialect || path_ends_with(options->output, ".fcl")
-                          ? options->from_dialect
-                          : options->dialect;
+static stampede_status open_source(subject *source, bool has_dialects,
+                                   const export_options *options, stampede_error *error) {
+    source->dialect =
+        options->from_dialect || has_dialects ? options->from_dialect : options->dialect;
     TRY(options->world || gives_world(options)
             ? subject_open(source, options->controller, options->config, options->settings, error)
             : controller_open_as(&source->brain, options->controller, source->dialect, NULL,
                                  &source->file, error));
     notice_controller(&options->listener, &source->brain);
     return STAMPEDE_OK;
-}
-
-static stampede_status write_rules(subject *source, const export_options *options, text *content,
-                                   text *warnings, stampede_error *error) {
-    const bool to_fcl = path_ends_with(options->output, ".fcl");
-    fuzzy_dialect dialect;
-    TRY(dialect_find(options->dialect, &dialect, error));
-    if (options->reseal || gives_world(options))
-        return BAD_INPUT(error,
-                         "%s: a rule base holds no world and no seal. Leave out --config, "
-                         "--set and --reseal.",
-                         options->output);
-    TRY(export_may_replace(options->output, error));
-    TRY(open_source(source, options, error));
-    const controller *brain = &source->brain;
-    if (brain->kind != &fuzzy_kind)
-        return BAD_INPUT(error, "%s: this controller is of the kind %s, and has no rules. Use .h5.",
-                         options->controller, brain->kind->name);
-    subject_take_source(source, options->controller);
-    rule_base base;
-    TRY(fuzzy_rule_base(brain, &source->file.pool, &base, error));
-    TRY(rule_base_convert(&source->file.pool, &base, to_fcl,
-                          dialect == DIALECT_DETECT ? base.dialect : dialect, warnings, error));
-    rule_base_export(&base, content);
-    TRY(text_status(content, error));
-    TRY(file_replace_text(options->output, content, error));
-    char *rest = warnings->chars;
-    for (const char *line; rest && (line = next_line(&rest));)
-        notice(&options->listener, "%s", line);
-    if (to_fcl)
-        notice(&options->listener, "%s is written in the dialect %s", options->output,
-               dialect_names[base.dialect]);
-    return STAMPEDE_OK;
-}
-
-static stampede_status check_unsealed(const export_options *options, stampede_error *error) {
-    if (options->reseal)
-        return BAD_INPUT(error, "%s: only an .h5 file has a seal. Leave out --reseal.",
-                         options->output);
-    return STAMPEDE_OK;
-}
-
-// A config gives the task, against which the names in a behaviour's own YAML are checked.
-static stampede_status write_states(subject *source, const export_options *options,
-                                    stampede_error *error) {
-    TRY(check_unsealed(options, error));
-    TRY(open_source(source, options, error));
-    subject_take_source(source, options->controller);
-    return export_behaviour(&source->brain, options, error);
 }
 
 // Only an earlier export of the same format is replaced.
@@ -173,14 +155,21 @@ static stampede_status check_marked_output(const char *path, const char *mark,
     return status;
 }
 
-static stampede_status write_generated(subject *source, const export_format *format,
-                                       const export_options *options, text *content,
-                                       stampede_error *error) {
+static stampede_status write_format(subject *source, const export_format *format,
+                                    const export_options *options, text *content,
+                                    stampede_error *error) {
     const char *path = options->output;
-    TRY(check_unsealed(options, error));
+    if (options->reseal)
+        return BAD_INPUT(error, "%s: only an .h5 file has a seal. Leave out --reseal.", path);
     TRY(format->mark ? check_marked_output(path, format->mark, error)
                      : export_may_replace(path, error));
-    TRY(open_source(source, options, error));
+    TRY(open_source(source, format->has_dialects, options, error));
+    if (format->kind && source->brain.kind != format->kind)
+        return BAD_INPUT(error,
+                         "%s: this controller is of the kind %s, and has no %s. Use .h5 or .h.",
+                         options->controller, source->brain.kind->name, format->holds);
+    if (format->write_files)
+        return format->write_files(source, options, error);
     text_add(content, "%s", format->mark ? format->mark : "");
     TRY(format->write(source, path, content, error));
     if (!format->mark)
@@ -197,7 +186,7 @@ static stampede_status write_controller(subject *source, archive *out,
     TRY(check_output(options, error));
     if (options->reseal)
         return reseal(source, options, error);
-    TRY(open_source(source, options, error));
+    TRY(open_source(source, false, options, error));
     controller_save(&source->brain, source->brain.genes, out, "controller");
     if (new_world) {
         scenario_save(&source->plan.world, out);
@@ -209,32 +198,16 @@ static stampede_status write_controller(subject *source, archive *out,
 }
 
 stampede_status export_controller(const export_options *options, stampede_error *error) {
+    const export_format *format;
+    TRY(find_format(options, &format, error));
     subject *source = calloc(1, sizeof *source);
     if (!source)
         return NO_MEMORY(error);
     archive out = {0};
-    text content = {0}, warnings = {0};
-    const char *path = options->output;
-    stampede_status status;
-    if (path_ends_with(path, ".h"))
-        status = write_generated(source, options->world ? &world_format : &header_format, options,
-                                 &content, error);
-    else if (options->world)
-        status = BAD_INPUT(error, "%s: --world writes a C header. End the name with .h.", path);
-    else if (path_ends_with(path, ".onnx"))
-        status = write_generated(source, &onnx_format, options, &content, error);
-    else if (path_ends_with(path, ".dot"))
-        status = write_generated(source, &dot_format, options, &content, error);
-    else if (path_ends_with(path, ".tree"))
-        status = write_generated(source, &tree_format, options, &content, error);
-    else if (path_ends_with(path, ".fll") || path_ends_with(path, ".fcl"))
-        status = write_rules(source, options, &content, &warnings, error);
-    else if (path_names_behaviour(path))
-        status = write_states(source, options, error);
-    else
-        status = write_controller(source, &out, options, error);
+    text content = {0};
+    const stampede_status status = format ? write_format(source, format, options, &content, error)
+                                          : write_controller(source, &out, options, error);
     text_destroy(&content);
-    text_destroy(&warnings);
     archive_destroy(&out);
     subject_close(source);
     free(source);

@@ -2,13 +2,12 @@
 // names that start with the file's own so that a game can include several.
 #include <string.h>
 
+#include "host/base/characters.h"
 #include "host/base/file.h"
-#include "host/controllers/behaviour/behaviour.h"
 #include "host/controllers/ship.h"
 #include "host/engine/player_source.h"
 #include "host/export/formats.h"
 #include "host/runtime/model.h"
-#include "kernels/controllers/behaviour.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define NAME_CHARACTERS LETTERS "0123456789_"
@@ -21,26 +20,47 @@ typedef struct {
     text *out;
 } header_writer;
 
-// Anything that cannot be in a C name becomes '_'.
+// A character beyond ASCII becomes its code, as in U901F, since compilers differ on which of them a
+// name may hold. Anything else that cannot be in a C name becomes '_'.
 static char *c_name(arena *pool, const char *name, size_t length, bool upper) {
-    char *copy = arena_copy(pool, name, length);
-    for (char *at = copy; at && *at; at++) {
-        const char *letter = strchr(LETTERS, *at);
-        if (letter)
-            *at = LETTERS[(letter - LETTERS) % 26 + (upper ? 26 : 0)];
-        else if (!strchr(NAME_CHARACTERS, *at))
-            *at = '_';
+    text made = {0};
+    for (const char *at = name; at < name + length;) {
+        unsigned code = (unsigned char)*at++;
+        const char *letter = strchr(LETTERS, (int)code);
+        if (code < 0x80) {
+            text_add(&made, "%c",
+                     letter                 ? LETTERS[(letter - LETTERS) % 26 + (upper ? 26 : 0)]
+                     : is_digit((char)code) ? (int)code
+                                            : '_');
+            continue;
+        }
+        code &= code < 0xe0 ? 0x1fU : code < 0xf0 ? 0x0fU : 0x07U;
+        for (; (*at & 0xc0) == 0x80; at++)
+            code = code << 6 | ((unsigned)*at & 0x3fU);
+        text_add(&made, upper ? "U%04X" : "u%04x", code);
     }
+    char *copy = made.failed ? NULL : arena_copy(pool, text_string(&made), made.length);
+    text_destroy(&made);
     return copy;
+}
+
+// All but the plainest characters are written in octal, so that the bytes reach the game as they
+// are.
+static void write_string(const char *string, text *out) {
+    text_add(out, "\"");
+    for (; *string; string++)
+        text_add(out, strchr(NAME_CHARACTERS " /", *string) ? "%c" : "\\%03o",
+                 (unsigned char)*string);
+    text_add(out, "\"");
 }
 
 static stampede_status choose_prefix(header_writer *self, const char *path, stampede_error *error) {
     const char *name = path_name(path);
     arena *pool = &self->source.pool;
-    if (!strchr(LETTERS, name[0]))
+    if (!is_letter(name[0]) || name[0] == '_')
         return BAD_INPUT(error,
                          "%s: the header's functions are named after it, so start its name with a "
-                         "letter from a to z.",
+                         "letter.",
                          path);
     self->lower = c_name(pool, name, strlen(name) - strlen(".h"), false);
     self->upper = c_name(pool, name, strlen(name) - strlen(".h"), true);
@@ -67,8 +87,11 @@ static stampede_status write_places(header_writer *self, const port_list *ports,
                                  self->brain->name, ports->items[earlier].name,
                                  ports->items[i].name);
         }
-        text_add(self->out, "    %s_%s_%s, // %s to %s\n", self->upper, what, names[i],
-                 show_float(ports->items[i].low).chars, show_float(ports->items[i].high).chars);
+        text_add(self->out, "    %s_%s_%s, // ", self->upper, what, names[i]);
+        for (const char *at = ports->items[i].name; *at; at++)
+            text_add(self->out, "%c", is_letter(*at) || is_digit(*at) ? *at : '_');
+        text_add(self->out, ": %s to %s\n", show_float(ports->items[i].low).chars,
+                 show_float(ports->items[i].high).chars);
     }
     text_add(self->out, "    %s_%sS\n};\n", self->upper, what);
     return names ? STAMPEDE_OK : NO_MEMORY(error);
@@ -172,23 +195,20 @@ static const char closing[] =
     "            return false;\n    }\n    return true;\n}\n\n"
     "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC pop_options\n#endif\n#endif\n";
 
-// As stampede_state_name. In a name, all but the plainest characters are written in octal.
+// As stampede_state_name.
 static void write_state_names(const header_writer *self) {
     write_template(self, "\n// What the character is doing; \"\" before its first decision.\n"
                          "static @_OWN_APART const char *$_state_name(const float *memory) {\n"
                          "    static const char *const names[] = {\"\"");
     int count = 0;
-    for (const char *path; (path = behaviour_state_path(self->brain, count)); count++) {
-        text_add(self->out, ",\n        \"");
-        for (; *path; path++)
-            text_add(self->out, strchr(NAME_CHARACTERS " /", *path) ? "%c" : "\\%03o",
-                     (unsigned char)*path);
-        text_add(self->out, "\"");
+    for (const char *path; (path = self->brain->kind->state_path(self->brain, count)); count++) {
+        text_add(self->out, ",\n        ");
+        write_string(path, self->out);
     }
     text_add(self->out,
              "};\n    const float number = memory ? memory[%d] : 0.0f;\n"
              "    return names[number >= 1.0f && number <= %d.0f ? (int)number : 0];\n}\n",
-             BEHAVIOUR_STATE, count);
+             self->brain->kind->state_word, count);
 }
 
 static stampede_status write_parts(header_writer *self, const char *path, stampede_error *error) {
@@ -222,7 +242,7 @@ static stampede_status write_parts(header_writer *self, const char *path, stampe
         const named_array *rows = archive_find(&self->answers, "controller/answers", names[i]);
         write_floats(self, names[i], rows->data, rows->shape[0] * rows->shape[1]);
     }
-    if (brain->kind == &behaviour_kind)
+    if (brain->kind->state_path)
         write_state_names(self);
     write_template(self, closing);
     return STAMPEDE_OK;
@@ -238,5 +258,5 @@ static stampede_status write_header(const subject *source, const char *path, tex
 }
 
 const export_format header_format = {
-    "// A controller from `stampede export`, which replaces this file: do not edit it.\n",
+    .mark = "// A controller from `stampede export`, which replaces this file: do not edit it.\n",
     write_header};

@@ -193,11 +193,7 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
 static stampede_status write_onnx(const subject *source, const char *path, text *out,
                                   stampede_error *error) {
     const controller *brain = &source->brain;
-    if (brain->kind != &mlp_kind)
-        return BAD_INPUT(
-            error,
-            "%s: ONNX is for networks, and this controller is of the kind %s. Use .h5 or .h.", path,
-            brain->kind->name);
+    (void)path;
     network_writer self = {brain, mlp_shape_of(brain)};
     const stampede_status status = add_network(&self, error);
     text senses = {0}, actions = {0};
@@ -222,4 +218,4 @@ static stampede_status write_onnx(const subject *source, const char *path, text 
     return status;
 }
 
-const export_format onnx_format = {ONNX_MARK, write_onnx};
+const export_format onnx_format = {&mlp_kind, "network for ONNX", ONNX_MARK, write_onnx};

@@ -141,6 +141,7 @@ static stampede_status write_world(const subject *source, const char *path, text
     return text_status(out, error);
 }
 
-const export_format world_format = {"// A task's settings from `stampede export --world`, which "
-                                    "replaces this file: do not edit it.\n",
-                                    write_world};
+const export_format world_format = {
+    .mark = "// A task's settings from `stampede export --world`, which "
+            "replaces this file: do not edit it.\n",
+    write_world};

@@ -37,8 +37,8 @@ static stampede_status check_numbers(const fuzzy_term *term, stampede_error *err
                          term->name);
     if (term_moves(term))
         return STAMPEDE_OK;
-    const bool two_ends =
-        term->shape == TERM_RAMP || term->shape == TERM_CONCAVE || term->shape == TERM_BINARY;
+    const bool two_ends = term->shape == TERM_RAMP || term->shape == TERM_CONCAVE ||
+                          term->shape == TERM_ARC || term->shape == TERM_BINARY;
     const bool has_width = term->shape >= TERM_COSINE && term->shape <= TERM_GAUSSIAN_PRODUCT;
     if ((two_ends && (float)at[0].value == (float)at[1].value) ||
         (has_width && fabs(at[1].value) < 1e-30) ||
@@ -73,8 +73,18 @@ static bool is_a_line(const fuzzy_term *term) {
         return last > 3 && (float)at[0].value == (float)at[last - 1].value && at[1].value == 0.0 &&
                at[last].value == 0.0;
     return ((term->shape >= TERM_RECTANGLE && term->shape <= TERM_TRAPEZOID) ||
-            term->shape == TERM_PI) &&
+            term->shape == TERM_PI || term->shape == TERM_SEMI_ELLIPSE) &&
            (float)at[0].value == (float)at[last].value;
+}
+
+// A set with no width counts for nothing, as in the libraries. Only if all are so is it a mistake.
+static bool has_only_lines(const fuzzy_variable *output) {
+    for (const fuzzy_term *term = output->terms; term < output->terms + output->term_count;
+         term++) {
+        if (term->shape == TERM_FORMULA || (is_set(term) && (!is_a_line(term) || term_moves(term))))
+            return false;
+    }
+    return true;
 }
 
 static stampede_status check_output_term(const rule_base *base, const fuzzy_variable *output,
@@ -87,7 +97,7 @@ static stampede_status check_output_term(const rule_base *base, const fuzzy_vari
                              method);
         return STAMPEDE_OK;
     }
-    if (is_set(term) ? is_a_line(term) && !term_moves(term)
+    if (is_set(term) ? term == output->terms && has_only_lines(output)
                      : !fuzzylite || term->shape != TERM_FORMULA)
         return BAD_INPUT(error,
                          "'%s' has no width, so %s would never see it. Widen it, or make each term "
@@ -171,6 +181,11 @@ static stampede_status finish_variable(rule_base *base, int index, stampede_erro
                                       base->is_fcl ? "a DEFUZZIFY block with some"
                                                    : "lines like 'term: stop Constant 0'"),
                             error, base, variable->place.line);
+    if (variable->has_empty_range && variable->lock_range)
+        return rule_base_at(
+            BAD_INPUT(error, "'%s' is locked to a range that is empty. Widen it, or unlock it.",
+                      variable->name),
+            error, base, variable->place.line);
     for (int i = 0; !variable->has_defuzzifier && i < variable->term_count; i++)
         variable->defuzzifier =
             is_set(&variable->terms[i]) ? DEFUZZIFY_CENTROID : variable->defuzzifier;

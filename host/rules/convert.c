@@ -1,6 +1,7 @@
 // Carries a rule base over to another language or dialect: what every direction needs.
 #include "host/rules/convert.h"
 
+#include <math.h>
 #include <string.h>
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -157,33 +158,33 @@ static stampede_status check_result(rule_base *base, stampede_error *error) {
                     base->file);
 }
 
-// What each library does in its own way, whatever the file says.
-static stampede_status compare_libraries(const converter *self) {
+// Whether the second sigmoid of a difference rises clearly above the first, within the range.
+static bool sigmoids_cross(const fuzzy_variable *variable, const fuzzy_number *at) {
+    const double reach = 10.0 / fmin(fabs(at[1].value), fabs(at[2].value));
+    const double low = fmax(variable->low, fmin(at[0].value, at[3].value) - reach);
+    const double high = fmin(variable->high, fmax(at[0].value, at[3].value) + reach);
+    bool crosses = false;
+    for (int i = 0; i <= 1000; i++) {
+        const double x = low + (high - low) * i / 1000;
+        crosses |= 1 / (1 + exp(at[2].value * (at[3].value - x))) >
+                   1 / (1 + exp(at[1].value * (at[0].value - x))) + 1e-4;
+    }
+    return crosses;
+}
+
+// Where they cross, fuzzylite takes the gap between them, and the others take 0.
+static stampede_status check_differences(const converter *self) {
     const rule_base *base = self->base;
-    bool curved = false;
-    for (int i = 0; i < base->variable_count; i++) {
-        const fuzzy_variable *variable = &base->variables[i];
-        if (variable->is_output && variable->defuzzifier == DEFUZZIFY_MEAN_MAXIMUM)
-            convert_warn(self, variable->place.line,
-                         "where '%s' has separate maxima, fuzzylite takes the middle of the first, "
-                         "and the others the mean of all.",
-                         variable->name);
-        for (int k = 0; k < variable->term_count; k++) {
-            const fuzzy_term *term = &variable->terms[k];
-            const fuzzy_number *at = term->numbers;
-            curved |= !variable->is_output && term->shape >= TERM_SPIKE;
-            if (term->shape == TERM_SIGMOID_DIFFERENCE &&
-                (at[1].value != at[2].value || at[1].value * (at[3].value - at[0].value) < 0.0))
-                convert_warn(self, term->place.line,
-                             "where the second sigmoid of '%s' is the higher, fuzzylite takes the "
-                             "gap between them, and the others take 0.",
-                             term->name);
+    for (const fuzzy_variable *owner = base->variables;
+         owner < base->variables + base->variable_count; owner++) {
+        for (const fuzzy_term *term = owner->terms; term < owner->terms + owner->term_count;
+             term++) {
+            if (term->shape == TERM_SIGMOID_DIFFERENCE && sigmoids_cross(owner, term->numbers))
+                return convert_refuse(self, term->place.line,
+                                      "'%s', whose second sigmoid rises above its first",
+                                      term->name);
         }
     }
-    if (curved)
-        convert_warn(self, base->place.line,
-                     "fuzzylite drops rules fainter than 1e-6, and the others do not. That shows "
-                     "only far from every set.");
     return STAMPEDE_OK;
 }
 
@@ -193,7 +194,7 @@ stampede_status rule_base_convert(arena *pool, rule_base *base, bool to_fcl, fuz
                             warnings, error};
     const bool crosses = (self.to == DIALECT_FUZZYLITE) != (base->dialect == DIALECT_FUZZYLITE);
     if (crosses)
-        TRY(compare_libraries(&self));
+        TRY(check_differences(&self));
     if (self.to == DIALECT_FUZZYLITE)
         TRY(convert_to_fuzzylite(&self));
     else if (self.to != base->dialect)

@@ -21,6 +21,8 @@ void convert_warn(const converter *self, int line, const char *format, ...) PRIN
 // Adds a part to the term's formula, and gives its index in *index.
 stampede_status convert_add_part(const converter *self, fuzzy_term *term, formula_part part,
                                  int *index);
+// The first term with the same value as `term`.
+int convert_first_alike(const fuzzy_variable *output, int term);
 
 stampede_status convert_to_fuzzylite(const converter *self);
 // Also to the IEC's form.

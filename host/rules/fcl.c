@@ -14,15 +14,23 @@ static void skip_semicolons(rule_reader *in) {
         in->at++;
 }
 
-// People write "METHOD := COG" and "DEFAULT : 0" too.
-static bool is_setting(const rule_token *at, const char *key) {
-    return word_is(at, key) && (word_is(at + 1, ":") || word_is(at + 1, ":="));
+// People write "METHOD := COG", "DEFAULT : 0" and "DEFAULT = 0" too.
+static bool is_assignment(const rule_token *at) {
+    return word_is(at, ":=") || word_is(at, ":") || word_is(at, "=");
+}
+
+static bool accept_assignment(rule_reader *in) {
+    const rule_token *first = in->at;
+    while (is_assignment(in->at))
+        in->at++;
+    return in->at > first;
 }
 
 static bool accept_setting(rule_reader *in, const char *key) {
-    const bool found = is_setting(in->at, key);
-    in->at += found ? 2 : 0;
-    return found;
+    if (!word_accept(in, key))
+        return false;
+    accept_assignment(in);
+    return true;
 }
 
 // Reads the rest of the line of a FUNCTION_BLOCK or a RULEBLOCK, up to where its content starts.
@@ -47,7 +55,7 @@ static stampede_status read_range(rule_reader *in, fuzzy_variable *variable) {
     double low;
     double high;
     int brackets = 0;
-    in->at += word_is(in->at, ":=") || word_is(in->at, ":") ? 1 : 0;
+    accept_assignment(in);
     while (word_accept(in, "("))
         brackets++;
     TRY(word_number(in, &low));
@@ -161,7 +169,7 @@ static stampede_status read_shape(rule_reader *in, fuzzy_term *term) {
 static stampede_status read_term(rule_reader *in, fuzzy_variable *variable) {
     fuzzy_term *term;
     TRY(term_start(in, variable, &term));
-    TRY(word_expect(in, ":="));
+    TRY(accept_assignment(in) ? STAMPEDE_OK : word_unexpected(in, "':='"));
     TRY(read_shape(in, term));
     // An input's singleton is true at one value. To fuzzylite it is a degree that never changes.
     if (term->shape == TERM_CONSTANT && !variable->is_output && !in_fuzzylite(in)) {
@@ -252,7 +260,8 @@ static stampede_status read_terms(rule_reader *in, bool is_output) {
     setting_log settings = {0};
     for (skip_semicolons(in); !word_accept(in, is_output ? "END_DEFUZZIFY" : "END_FUZZIFY");
          skip_semicolons(in)) {
-        TRY(word_is(in->at, "TERM") ? STAMPEDE_OK : setting_note(in, &settings, in->at->word));
+        TRY(word_is(in->at, "TERM") ? STAMPEDE_OK
+                                    : setting_note(in, &settings, in->at->word, in->at + 1));
         if (word_accept(in, "TERM"))
             TRY(read_term(in, variable));
         else if (word_accept(in, "RANGE"))
@@ -289,8 +298,7 @@ static stampede_status read_operator(rule_reader *in, block_reader *self, bool i
 }
 
 static bool is_block_content(const rule_token *at) {
-    return word_is(at, "RULE") || word_is(at, "END_RULEBLOCK") || word_is(at + 1, ":") ||
-           word_is(at + 1, ":=");
+    return word_is(at, "RULE") || word_is(at, "END_RULEBLOCK") || is_assignment(at + 1);
 }
 
 static stampede_status read_block_item(rule_reader *in, block_reader *self) {
@@ -302,7 +310,7 @@ static stampede_status read_block_item(rule_reader *in, block_reader *self) {
         in->at += word_is(in->at, ":") ? 1 : 0;
         return rule_read(in, self->block, label, line);
     }
-    TRY(setting_note(in, &self->settings, in->at->word));
+    TRY(setting_note(in, &self->settings, in->at->word, in->at + 1));
     if (accept_setting(in, "ENABLED"))
         return read_enabled(in, &self->block->disabled);
     const rule_token *key = in->at;
@@ -424,6 +432,7 @@ stampede_status fcl_read(rule_reader *in, const char *content) {
         TRY(read_title(in, is_section, &in->base->name));
     block_starts blocks = {0};
     TRY(read_sections(in, &blocks));
+    TRY(terms_drop_repeats(in));
     const rule_token *end = in->at;
     int accumulated_by[MAX_FUZZY_VARIABLES] = {0};
     for (int i = 0; i < blocks.count; i++) {

@@ -32,13 +32,13 @@ static void weigh_rule(const rule_token *at, evidence *seen) {
 
 static void weigh_setting(const rule_token *at, evidence *seen) {
     const bool in_rules = same_name(seen->section, "RULEBLOCK");
-    if (word_is(at, "ACCU") && word_is(at + 1, ":"))
+    if (word_is(at, "ACCU") && !word_is(at - 1, "TERM"))
         *(in_rules ? &seen->jfuzzylogic : &seen->fuzzylite) += 1;
     if (word_is(at, "RANGE") && !word_is(at - 1, "TERM")) {
         seen->range_in_fuzzify |= same_name(seen->section, "FUZZIFY");
         seen->iec |= word_is(at + 1, "(");
     }
-    if (word_is(at, ":=")) {
+    if (word_is(at, ":=") || word_is(at, "=")) {
         const int shape = spelling_find(shape_words, at[1].word);
         seen->iec |= word_is(at - 1, "REAL");
         seen->fuzzylite += word_is(at + 1, "nan") || word_is(at + 2, "|") ? 1 : 0;

@@ -40,13 +40,12 @@ static void write_output_settings(const rule_base *base, const fuzzy_variable *o
                  : spelling_for(base, method));
     if (fuzzylite && (output->defuzzifier >= DEFUZZIFY_CENTROID || output->aggregation != OR_SUM))
         text_add(out, "  ACCU : %s;\n", spelling_for(base, &or_words[output->aggregation]));
-    if (output->lock_previous && !fuzzylite &&
-        (isnan(output->fallback) || base->dialect == DIALECT_IEC))
+    if (output->lock_previous && !fuzzylite)
         text_add(out, "  DEFAULT := NC;\n");
     else if (fuzzylite || !isnan(output->fallback))
         text_add(out, "  DEFAULT := %s%s;\n", show_double(output->fallback).chars,
                  output->lock_previous ? " | NC" : "");
-    if (output->lock_range)
+    if (output->lock_range && fuzzylite)
         text_add(out, "  LOCK : RANGE;\n");
 }
 
@@ -64,6 +63,7 @@ static void write_terms(const rule_base *base, const fuzzy_variable *variable, t
     }
     if (variable->is_output)
         write_output_settings(base, variable, out);
+    notes_write_variable(base, variable, out);
     if (base->dialect == DIALECT_FUZZYLITE ||
         (variable->is_output && isfinite(variable->high - variable->low)))
         text_add(out, "  RANGE := (%s .. %s);\n", show_double(variable->low).chars,

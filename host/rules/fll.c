@@ -194,7 +194,7 @@ static stampede_status take_text(fll_reader *self, const char **kept) {
 }
 
 static stampede_status read_engine(fll_reader *self) {
-    TRY(setting_note(self->in, &self->of_file, "Engine"));
+    TRY(setting_note(self->in, &self->of_file, "Engine", self->in->at));
     self->in->base->place.line = self->in->at->line;
     return take_text(self, &self->in->base->name);
 }
@@ -280,7 +280,7 @@ static stampede_status read_line(fll_reader *self, char *line, int number) {
             (same_name(fll_keys[i].name, self->key) ||
              (fll_keys[i].old_name && same_name(fll_keys[i].old_name, self->key)))) {
             if (!(fll_keys[i].sections & OFTEN))
-                TRY(setting_note(in, &self->of_section, fll_keys[i].name));
+                TRY(setting_note(in, &self->of_section, fll_keys[i].name, in->at));
             TRY(fll_keys[i].read(self));
             return expect_end(in);
         }
@@ -294,17 +294,14 @@ static stampede_status read_line(fll_reader *self, char *line, int number) {
                      suggestion_remedy(&hint));
 }
 
-stampede_status fll_read(rule_reader *in, char *content) {
-    fll_reader self = {in};
-    int number = 1;
-    for (char *line; (line = next_line(&content)); number++) {
-        line = trim(line);
-        TRY(line[0] ? read_line(&self, line, number) : STAMPEDE_OK);
-    }
-    for (int i = 0; i < self.pending_count; i++) {
-        const pending_text *each = &self.pending[i];
-        TRY(words_read(in, each->words, each->line, each->term < 0));
-        if (each->term < 0) {
+static stampede_status read_pending(const fll_reader *self, bool rules) {
+    rule_reader *in = self->in;
+    for (int i = 0; i < self->pending_count; i++) {
+        const pending_text *each = &self->pending[i];
+        if (rules != (each->term < 0))
+            continue;
+        TRY(words_read(in, each->words, each->line, rules));
+        if (rules) {
             TRY(rule_read(in, &in->base->blocks[each->owner], NULL, each->line));
         } else {
             fuzzy_term *term = &in->base->variables[each->owner].terms[each->term];
@@ -314,4 +311,16 @@ stampede_status fll_read(rule_reader *in, char *content) {
         TRY(expect_end(in));
     }
     return STAMPEDE_OK;
+}
+
+stampede_status fll_read(rule_reader *in, char *content) {
+    fll_reader self = {in};
+    int number = 1;
+    for (char *line; (line = next_line(&content)); number++) {
+        line = trim(line);
+        TRY(line[0] ? read_line(&self, line, number) : STAMPEDE_OK);
+    }
+    TRY(read_pending(&self, false));
+    TRY(terms_drop_repeats(in));
+    return read_pending(&self, true);
 }

@@ -1,4 +1,4 @@
-// Writes FLL that fuzzylite 6 reads. It spells out every setting, since fuzzylite has no defaults.
+// Writes FLL as fuzzylite reads it. It spells out every setting, since fuzzylite has no defaults.
 #include "host/rules/syntax.h"
 
 static void write_heading(const rule_base *base, const char *key, const char *name,

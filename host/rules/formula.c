@@ -89,6 +89,10 @@ static stampede_status read_operand(rule_reader *in, fuzzy_term *term, int depth
     }
     const char *name;
     TRY(word_name(in, &name));
+    if (same_name(name, "pi") && variable_find(in->base, name) < 0) {
+        TRY(word_accept(in, "(") ? word_expect(in, ")") : STAMPEDE_OK);
+        return add_part(in, term, (formula_part){FORMULA_NUMBER, M_PI});
+    }
     if (word_is(in->at--, "("))
         return read_call(in, term, depth);
     part.variable = variable_find(in->base, name);
@@ -106,7 +110,8 @@ static stampede_status read_operand(rule_reader *in, fuzzy_term *term, int depth
 static stampede_status read_bound(rule_reader *in, fuzzy_term *term, int least, int depth) {
     TRY(read_operand(in, term, depth));
     for (;;) {
-        const int kind = spelling_find(formula_words, in->at->word);
+        const int kind =
+            word_is(in->at, "**") ? FORMULA_POWER : spelling_find(formula_words, in->at->word);
         const int strength = binding(in->base, kind);
         if (strength < least)
             return STAMPEDE_OK;

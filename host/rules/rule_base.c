@@ -54,6 +54,8 @@ stampede_status rule_base_read(arena *pool, const char *file, const char *conten
     }
     if (status == STAMPEDE_OK)
         status = check_sides(base, error);
+    if (status == STAMPEDE_OK)
+        status = notes_take(&in, &comments);
     TRY(rule_base_at(status, error, base, in.at->line));
     TRY(rule_base_finish(base, error));
     return comments_place(pool, &comments, base, error);
@@ -68,6 +70,7 @@ void rule_base_write(const rule_base *base, text *out) {
 }
 
 void rule_base_export(const rule_base *base, text *out) {
+    notes_write_ticks(base, out);
     rule_base_write(base, out);
     text_add(out, "\n");
     comment_write(base, "", stamp_for(out).chars, out);

@@ -19,6 +19,7 @@ enum {
     MAX_RULE_DEPTH = 64,         // of brackets
     MAX_HEDGES = 8,              // in a row
     MAX_FUZZY_NAME = 63,
+    MAX_RULE_TICKS = 1000000, // between decisions
 };
 
 // Whose meaning a file has. FLL's is fuzzylite's.
@@ -58,8 +59,10 @@ typedef enum {
     TERM_Z,
     TERM_PI,
     TERM_CONCAVE,
+    TERM_ARC,
+    TERM_SEMI_ELLIPSE,
     TERM_COSINE,
-    TERM_SPIKE,
+    TERM_SPIKE, // from here on, sets have tails that fall exponentially and never end
     TERM_BELL,
     TERM_GAUSSIAN,
     TERM_GAUSSIAN_PRODUCT,
@@ -177,7 +180,8 @@ typedef struct {
     const char *name, *description;
     fuzzy_place place, body; // FCL declares a variable, and gives its terms later
     bool is_output, disabled;
-    double low, high; // infinite if it has no range
+    double low, high;     // infinite if it has no range
+    bool has_empty_range; // which counts as none
     bool lock_range;
     fuzzy_term *terms;
     int term_count;
@@ -263,6 +267,7 @@ typedef struct {
     bool is_fcl;
     fuzzy_dialect dialect;
     bool names_dialect; // in a comment
+    int decision_ticks; // likewise, or 0. Only rule_base_export writes it.
     fuzzy_variable *variables;
     int variable_count;
     fuzzy_block *blocks;

@@ -55,12 +55,13 @@ stampede_status word_choice(rule_reader *in, const spelling *table, const char *
 // The settings that one section has had. Starts as {0}.
 typedef struct {
     const char *keys[16];
-    int lines[16];
+    const rule_token *values[16];
     int count;
 } setting_log;
 
-// Refuses a key that the section has had already.
-stampede_status setting_note(const rule_reader *in, setting_log *log, const char *key);
+// Refuses a key that the section has had already, with another value.
+stampede_status setting_note(const rule_reader *in, setting_log *log, const char *key,
+                             const rule_token *value);
 
 // comments.c
 typedef struct {
@@ -85,6 +86,12 @@ void comment_write(const rule_base *base, const char *indent, const char *words,
 // Writes the comment beside something, and ends the line.
 void comment_end_line(const rule_base *base, const fuzzy_place *place, text *out);
 
+// notes.c
+// Applies the comments that are settings, and takes them out of the list.
+stampede_status notes_take(rule_reader *in, comment_list *comments);
+void notes_write_ticks(const rule_base *base, text *out);
+void notes_write_variable(const rule_base *base, const fuzzy_variable *variable, text *out);
+
 // terms.c
 stampede_status variable_read(rule_reader *in, bool is_output, fuzzy_variable **variable);
 stampede_status range_set(const rule_reader *in, fuzzy_variable *variable, double low, double high);
@@ -93,6 +100,8 @@ stampede_status term_start(rule_reader *in, fuzzy_variable *variable, fuzzy_term
 stampede_status term_add_number(const rule_reader *in, fuzzy_term *term, fuzzy_number number);
 // Counts a term that has been read towards MAX_FUZZY_NUMBERS.
 stampede_status term_end(rule_reader *in, const fuzzy_term *term);
+// Before the rules are read: keeps one of each term that stands twice, or refuses if they differ.
+stampede_status terms_drop_repeats(rule_reader *in);
 // Reads the numbers that follow a shape's name as fuzzylite writes it.
 stampede_status term_read_numbers(rule_reader *in, fuzzy_term *term);
 

@@ -74,6 +74,10 @@ stampede_status range_set(const rule_reader *in, fuzzy_variable *variable, doubl
                           double high) {
     if (isnan(low) && isnan(high)) // how fuzzylite writes that there is none
         return STAMPEDE_OK;
+    if (low == high) { // as in "range: 0 0", which was never filled in
+        variable->has_empty_range = true;
+        return STAMPEDE_OK;
+    }
     if (!((float)low < (float)high))
         return BAD_INPUT(in->error, "this range is empty. Give the lower end first.");
     const bool has_one = isfinite(variable->low) || isfinite(variable->high);
@@ -86,10 +90,6 @@ stampede_status range_set(const rule_reader *in, fuzzy_variable *variable, doubl
 }
 
 stampede_status term_start(rule_reader *in, fuzzy_variable *variable, fuzzy_term **term) {
-    const int earlier = term_find(variable, in->at->word);
-    if (earlier >= 0 && strcmp(variable->terms[earlier].name, in->at->word) == 0)
-        return BAD_INPUT(in->error, "'%s' has two terms called '%s'. Rename one.", variable->name,
-                         in->at->word);
     if (variable->term_count == MAX_FUZZY_TERMS)
         return BAD_INPUT(in->error, "'%s' has more than %d terms. Merge some.", variable->name,
                          MAX_FUZZY_TERMS);
@@ -105,6 +105,39 @@ stampede_status term_add_number(const rule_reader *in, fuzzy_term *term, fuzzy_n
     fuzzy_number *added;
     ARENA_APPEND(in->pool, term->numbers, term->number_count, added, in->error);
     *added = number;
+    return STAMPEDE_OK;
+}
+
+static bool same_terms(const fuzzy_term *a, const fuzzy_term *b) {
+    bool same = a->shape == b->shape && a->height == b->height &&
+                a->number_count == b->number_count && a->part_count == b->part_count;
+    for (int i = 0; same && i < a->number_count; i++)
+        same = a->numbers[i].value == b->numbers[i].value &&
+               a->numbers[i].variable == b->numbers[i].variable;
+    for (int i = 0; same && i < a->part_count; i++)
+        same = a->parts[i].kind == b->parts[i].kind && a->parts[i].number == b->parts[i].number &&
+               a->parts[i].variable == b->parts[i].variable;
+    return same;
+}
+
+stampede_status terms_drop_repeats(rule_reader *in) {
+    rule_base *base = in->base;
+    for (fuzzy_variable *owner = base->variables; owner < base->variables + base->variable_count;
+         owner++) {
+        const int count = owner->term_count;
+        owner->term_count = 0;
+        for (const fuzzy_term *term = owner->terms; term < owner->terms + count; term++) {
+            const int earlier = term_find(owner, term->name);
+            if (earlier < 0 || strcmp(owner->terms[earlier].name, term->name) != 0) {
+                owner->terms[owner->term_count++] = *term;
+            } else if (!same_terms(&owner->terms[earlier], term)) {
+                TRY(words_read(in, "", term->place.line, false));
+                return BAD_INPUT(in->error,
+                                 "'%s' has two terms called '%s' that differ. Rename one.",
+                                 owner->name, term->name);
+            }
+        }
+    }
     return STAMPEDE_OK;
 }
 
@@ -130,6 +163,12 @@ stampede_status term_read_numbers(rule_reader *in, fuzzy_term *term) {
         return STAMPEDE_OK;
     if (term->number_count == wanted + 1 && wanted > 1)
         term->height = term->numbers[--term->number_count].value;
+    if (term->number_count == wanted && term->shape == TERM_RECTANGLE &&
+        term->numbers[0].value > term->numbers[1].value) {
+        const fuzzy_number right = term->numbers[0];
+        term->numbers[0] = term->numbers[1];
+        term->numbers[1] = right;
+    }
     if (term->number_count == wanted && wanted > 0)
         return STAMPEDE_OK;
     in->at--;

@@ -248,12 +248,6 @@ stampede_status rule_read(rule_reader *in, fuzzy_block *block, const char *label
 
 stampede_status block_add(rule_reader *in, const char *name, int line, fuzzy_block **block) {
     rule_base *base = in->base;
-    for (int i = 0; name[0] && i < base->block_count; i++) {
-        if (same_name(base->blocks[i].name, name))
-            return BAD_INPUT(in->error,
-                             "line %d already has a rule block '%.60s'. Rename one, or join them.",
-                             base->blocks[i].place.line, name);
-    }
     if (base->block_count == MAX_FUZZY_BLOCKS)
         return BAD_INPUT(in->error, "there are more than %d rule blocks. Join some.",
                          MAX_FUZZY_BLOCKS);

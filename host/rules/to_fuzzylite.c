@@ -58,8 +58,7 @@ static stampede_status push_negations(const converter *self, const fuzzy_block *
     return STAMPEDE_OK;
 }
 
-// The first term with the same value as `term`.
-static int first_alike(const fuzzy_variable *output, int term) {
+int convert_first_alike(const fuzzy_variable *output, int term) {
     for (int i = 0; output->terms[term].shape == TERM_CONSTANT && i < term; i++) {
         if (output->terms[i].shape == TERM_CONSTANT &&
             output->terms[i].numbers[0].value == output->terms[term].numbers[0].value)
@@ -77,7 +76,7 @@ static void visit_conclusions(const rule_base *base, int output, int to, int *co
                  clause < each->conclusions + each->conclusion_count; clause++) {
                 if (clause->variable != output)
                     continue;
-                const int term = first_alike(&base->variables[output], clause->term);
+                const int term = convert_first_alike(&base->variables[output], clause->term);
                 counts[term]++;
                 if (to >= 0)
                     *clause = (fuzzy_clause){to, term};
@@ -86,8 +85,9 @@ static void visit_conclusions(const rule_base *base, int output, int to, int *co
     }
 }
 
-// fuzzylite adds up the rules that conclude one singleton, but accumulates them as asked where an
-// output is a condition. So the rules conclude a helper, and a last block passes its degrees on.
+// Games still ship fuzzylite 6, which adds up the rules that conclude one singleton. Every release
+// accumulates them as asked where an output is a condition. So the rules conclude a helper, and a
+// last block passes its degrees on.
 static stampede_status accumulate_first(const converter *self, int index) {
     rule_base *base = self->base;
     int counts[MAX_FUZZY_TERMS] = {0};
@@ -130,7 +130,7 @@ static stampede_status accumulate_first(const converter *self, int index) {
     }
     convert_warn(
         self, base->variables[index].place.line,
-        "fuzzylite would add up the rules of '%s', so they go through a further output, '%s'.",
+        "fuzzylite 6 would add up the rules of '%s', so they go through a further output, '%s'.",
         base->variables[index].name, name);
     return STAMPEDE_OK;
 }
@@ -138,7 +138,8 @@ static stampede_status accumulate_first(const converter *self, int index) {
 static stampede_status fit_in_fcl(const converter *self, fuzzy_variable *variable) {
     if (variable->lock_range && !variable->is_output)
         convert_warn(self, variable->place.line,
-                     "FCL cannot hold the input '%s' within its range. Clamp it in the game.",
+                     "FCL cannot hold the input '%s' within its range. That is in a comment, which "
+                     "only Stampede reads: elsewhere, clamp it.",
                      variable->name);
     if (variable->is_output && variable->defuzzifier >= DEFUZZIFY_CENTROID)
         convert_warn(self, variable->place.line,

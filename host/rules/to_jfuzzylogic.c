@@ -108,8 +108,11 @@ static stampede_status convert_term(const converter *self, const fuzzy_variable 
 static stampede_status convert_output(const converter *self, fuzzy_variable *output) {
     const int line = output->place.line;
     const bool sweeps = output->defuzzifier >= DEFUZZIFY_CENTROID;
-    if (!sweeps && self->base->dialect == DIALECT_FUZZYLITE)
-        output->aggregation = OR_SUM;
+    const bool joins_terms = !sweeps && self->base->dialect == DIALECT_FUZZYLITE;
+    for (int i = 0; joins_terms && output->aggregation != OR_SUM && i < output->term_count; i++) {
+        if (convert_first_alike(output, i) != i)
+            return convert_refuse(self, line, "two terms of one value that are aggregated apart");
+    }
     if (output->aggregation == OR_NORMALIZED)
         output->aggregation = OR_BOUNDED;
     if (output->defuzzifier == DEFUZZIFY_SUM)
@@ -119,11 +122,11 @@ static stampede_status convert_output(const converter *self, fuzzy_variable *out
     if ((output->aggregation > OR_BOUNDED && output->aggregation != OR_SUM) ||
         (output->aggregation == OR_ALGEBRAIC && self->to == DIALECT_IEC))
         return convert_refuse(self, line, "the aggregation %s", or_words[output->aggregation].fll);
-    if (output->lock_previous && !isnan(output->fallback) && self->to != DIALECT_IEC) {
-        convert_warn(self, line, "'%s' has no value until a rule first fires: NC takes no default.",
+    if (output->lock_previous && !isnan(output->fallback) && self->to != DIALECT_IEC)
+        convert_warn(self, line,
+                     "jFuzzyLogic gives '%s' no value until a rule first fires. Its default is in "
+                     "a comment, which only Stampede reads.",
                      output->name);
-        output->fallback = NAN;
-    }
     if (isinf(output->fallback))
         return convert_refuse(self, line, "an infinite default");
     return STAMPEDE_OK;
@@ -205,9 +208,9 @@ stampede_status convert_to_jfuzzylogic(const converter *self) {
             return convert_refuse(self, variable->place.line, "a variable that is not enabled");
         if (variable->lock_range)
             convert_warn(self, variable->place.line,
-                         "this dialect cannot hold '%s' within its range. Clamp it in the game.",
+                         "this dialect cannot hold '%s' within its range. That is in a comment, "
+                         "which only Stampede reads: elsewhere, clamp it.",
                          variable->name);
-        variable->lock_range = false;
         for (int term = 0; term < variable->term_count; term++)
             TRY(convert_term(self, variable, &variable->terms[term]));
         TRY(variable->is_output ? convert_output(self, variable) : STAMPEDE_OK);

@@ -13,7 +13,7 @@ enum {
 };
 
 static size_t word_length(const char *word) {
-    if (strncmp(word, ":=", 2) == 0 || strncmp(word, "..", 2) == 0)
+    if (strncmp(word, ":=", 2) == 0 || strncmp(word, "..", 2) == 0 || strncmp(word, "**", 2) == 0)
         return 2;
     const bool number = is_digit(word[0]) || word[0] == '.';
     const char *at = word;
@@ -144,15 +144,31 @@ stampede_status word_choice(rule_reader *in, const spelling *table, const char *
                      suggestion_remedy(&hint));
 }
 
-stampede_status setting_note(const rule_reader *in, setting_log *log, const char *key) {
+// A value ends with its line, or with a semicolon.
+static bool same_values(const rule_token *a, const rule_token *b) {
+    bool has_value = false;
+    for (const int a_line = a->line, b_line = b->line;; a++, b++) {
+        const bool a_ends = !a->word[0] || word_is(a, ";") || a->line != a_line;
+        const bool b_ends = !b->word[0] || word_is(b, ";") || b->line != b_line;
+        if (a_ends || b_ends || !word_is(a, b->word))
+            return a_ends && b_ends && has_value;
+        has_value |= !strchr(":=", a->word[0]);
+    }
+}
+
+stampede_status setting_note(const rule_reader *in, setting_log *log, const char *key,
+                             const rule_token *value) {
     for (int i = 0; i < log->count; i++) {
-        if (same_name(log->keys[i], key))
-            return BAD_INPUT(in->error, "'%s' is set twice, here and in line %d. Keep one.", key,
-                             log->lines[i]);
+        if (!same_name(log->keys[i], key))
+            continue;
+        if (same_values(log->values[i], value))
+            return STAMPEDE_OK;
+        return BAD_INPUT(in->error, "'%s' is set twice, here and in line %d. Keep one.", key,
+                         log->values[i]->line);
     }
     if (log->count < COUNT_OF(log->keys)) {
         log->keys[log->count] = key;
-        log->lines[log->count++] = in->at->line;
+        log->values[log->count++] = value;
     }
     return STAMPEDE_OK;
 }

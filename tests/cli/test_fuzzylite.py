@@ -1,4 +1,5 @@
-"""Fuzzy inference against the fuzzylite program, which works in float64."""
+"""Fuzzy inference against the program of fuzzylite 6, which works in float64. What later releases
+have corrected is in test_fuzzy_results.py."""
 
 import math
 import random
@@ -61,7 +62,8 @@ RULES = [
 ]
 
 
-def output(name, terms, defuzzifier="WeightedAverage", aggregation="Maximum"):
+def output(name, terms, defuzzifier="WeightedAverage", aggregation=None):
+    aggregation = aggregation or ("Maximum" if defuzzifier in DEFUZZIFIERS else "UnboundedSum")
     resolution = " 20000" if defuzzifier in DEFUZZIFIERS else ""
     return (
         f"OutputVariable: {name}\n range: 0 10\n aggregation: {aggregation}\n"
@@ -118,7 +120,7 @@ class Fuzzylite(TwinCase):
         conditions = [f"b is t{i}" for i in range(len(SETS))] + [f"a is {h} mid" for h in hedges]
         parts = [
             (
-                output(f"z{i}", SINGLETONS, "WeightedSum"),
+                output(f"z{i}", SINGLETONS, "WeightedSum").replace("default: 3", "default: 0"),
                 block(f"z{i}", [f"if {condition} then {{}} is p"]),
             )
             for i, condition in enumerate([*conditions, "a is any"])
@@ -137,7 +139,7 @@ class Fuzzylite(TwinCase):
             for i, each in enumerate(settings)
         ]
         terms = [f"Function {formula}" for formula in FORMULAS] + ["Linear 0.5 -2 1", "Ramp 8 2"]
-        terms += ["SShape 2 8", "ZShape 2 8", "Concave 3 5", "Sigmoid 5 -2", "Function z0 + x"]
+        terms += ["Sigmoid 5 -2", "Function z0 + x"]
         parts += [
             (
                 output(f"f{i}", f" term: p {term}\n"),
@@ -145,7 +147,7 @@ class Fuzzylite(TwinCase):
             )
             for i, term in enumerate(terms)
         ]
-        hedged = ["if a is mid then {0} is very p and {0} is r", "if z0 is q then {} is not q"]
+        hedged = ["if a is mid then {0} is very p and {0} is r", "if z0 is q then {} is somewhat q"]
         parts += [(output("hedged", SINGLETONS), block("hedged", hedged))]
         held = SINGLETONS + " lock-previous: true\n lock-range: true\n term: s Constant 30\n"
         parts += [(output("held", held), block("held", [RULES[0], "if a is mid then {} is s"]))]

@@ -136,7 +136,7 @@ class Games(TwinCase):
             Path(name).write_text("my own work")
             self.refused(["export", "runs/dial", "-o", name, *flags], "Remove it")
             self.assertEqual(Path(name).read_text(), "my own work")
-        self.refused(["export", PACESETTER, "-o", "d.onnx"], "ONNX is for networks")
+        self.refused(["export", PACESETTER, "-o", "d.onnx"], "has no network for ONNX")
         self.refused(["export", "runs/dial", "-o", "3d.h"], "start its name with a letter")
         self.refused(["export", "runs/dial", "-o", "e.h5", "--world"], "End the name with .h")
 

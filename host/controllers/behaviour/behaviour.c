@@ -78,6 +78,7 @@ static stampede_status read_all(behaviour_reader *in, file_origin origin, const 
     TRY(files_start(in, origin, content));
     TRY(behaviour_read(in));
     TRY(make_ports(in));
+    in->own->reads_time = in->reads_time;
     if (in->reads_time && self->tick_seconds == 0.0f)
         text_add(&in->notice,
                  "%snote: %s: %s, so a tick counts as a second. To change that, add "
@@ -242,4 +243,6 @@ const controller_kind behaviour_kind = {
     .adopt = adopt,
     .draw = behaviour_draw,
     .name_state = behaviour_name_state,
+    .state_path = behaviour_state_path,
+    .state_word = BEHAVIOUR_STATE,
 };

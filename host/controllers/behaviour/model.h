@@ -160,7 +160,7 @@ typedef struct {
     int draw_count;
     int table_count; // entries in the tables of all plans with tuned costs
 
-    bool trains;
+    bool trains, reads_time;
     // Given the senses, the draws and the commitments. Gives the part of each action that comes
     // from no other controller, and then the signals to those.
     fuzzy_program program;

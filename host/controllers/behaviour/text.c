@@ -91,43 +91,59 @@ behaviour_piece behaviour_piece_at(const controller *self, int index) {
     return (behaviour_piece){file->path, file->content ? NULL : &self->parts[file->part]};
 }
 
-// Gives the stretch of the file that a config's `decision_ticks` has to replace, and what with.
-static text_span interval_edit(const controller *self, text *edit) {
-    const behaviour_file *file = &((const behaviour *)self->detail)->files[0];
+// A stretch of the first file, and what replaces it.
+typedef struct {
+    text_span span;
+    text words;
+} text_edit;
+
+// Gives a top-level key the value. If the file lacks the key, it is added only where `is_needed`.
+static text_edit set_key(const behaviour *own, const char *key, const char *value, bool is_needed) {
+    const behaviour_file *file = &own->files[0];
     const yaml_item *top = file->tree;
-    const yaml_entry *entry = yaml_find(top, "decision_ticks");
-    if (entry) {
-        text_add(edit, "%d", (int)self->decision_ticks);
-        return entry->value->whole;
-    }
+    const yaml_entry *entry = yaml_find(top, key);
     const size_t start = top->whole.start;
+    text_edit edit = {entry ? entry->value->whole : (text_span){start, start}};
     int column = 0;
     while ((size_t)column < start && file->content[start - (size_t)column - 1] != '\n')
         column++;
-    if (self->decision_ticks > 1)
-        text_add(edit, "decision_ticks: %d%s\n%*s", (int)self->decision_ticks,
-                 top->is_flow ? "," : "", column, "");
-    return (text_span){start, start};
+    if (entry)
+        text_add(&edit.words, "%s", value);
+    else if (is_needed)
+        text_add(&edit.words, "%s: %s%s\n%*s", key, value, top->is_flow ? "," : "", column, "");
+    return edit;
 }
 
 void behaviour_write_piece(const controller *self, int index, const char *const *paths, text *out) {
     const behaviour *own = self->detail;
-    const char *content = own->files[index].content;
-    text edit = {0};
-    const text_span edited = index == 0 ? interval_edit(self, &edit) : (text_span){0, 0};
+    // The config and the task override the file, which must say so to act alike without them.
+    text_edit edits[2] = {0};
+    if (index == 0)
+        edits[0] = set_key(own, "decision_ticks", show_double((double)self->decision_ticks).chars,
+                           self->decision_ticks > 1);
+    if (index == 0 && paths && own->reads_time && self->tick_seconds > 0.0f)
+        edits[1] = set_key(own, "tick_seconds", show_float(self->tick_seconds).chars, true);
+    const int first = edits[1].span.start < edits[0].span.start;
     text whole = {0};
-    behaviour_write(own, index, (text_span){0, edited.start}, self->genes, paths, &whole);
-    text_add(&whole, "%s", text_string(&edit));
-    behaviour_write(own, index, (text_span){edited.end, strlen(content)}, self->genes, paths,
-                    &whole);
-    out->failed |= edit.failed || whole.failed;
+    size_t done = 0;
+    for (int i = 0; i < COUNT_OF(edits); i++) {
+        text_edit *edit = &edits[i ^ first];
+        behaviour_write(own, index, (text_span){done, edit->span.start}, self->genes, paths,
+                        &whole);
+        text_add(&whole, "%s", text_string(&edit->words));
+        out->failed |= edit->words.failed;
+        text_destroy(&edit->words);
+        done = edit->span.end;
+    }
+    behaviour_write(own, index, (text_span){done, strlen(own->files[index].content)}, self->genes,
+                    paths, &whole);
+    out->failed |= whole.failed;
     // An earlier export's stamp no longer holds.
     char *rest = whole.chars;
     for (const char *line; rest && (line = next_line(&rest));) {
         if (line[0] != '#' || !stamp_find(line))
             text_add(out, "%s\n", line);
     }
-    text_destroy(&edit);
     text_destroy(&whole);
 }
 

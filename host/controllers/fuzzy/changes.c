@@ -35,7 +35,8 @@ static void describe_set(const rule_base *base, const fuzzy_variable *variable,
     const double shift = after.middle - before.middle;
     const bool resized = fabs(growth) > 0.02 * width;
     const bool moved = fabs(shift) > 0.02 * width;
-    const bool one_sided = now->shape == TERM_RAMP || now->shape == TERM_S || now->shape == TERM_Z;
+    const bool one_sided = now->shape == TERM_RAMP || now->shape == TERM_S ||
+                           now->shape == TERM_Z || now->shape == TERM_ARC;
     text_add(out, "  %s.%s ", variable->name, now->name);
     if (moved)
         text_add(out, "lies %s%s", shift > 0.0 ? "higher" : "lower", resized ? " and " : "");

@@ -16,6 +16,8 @@ typedef struct {
     bool trains, was_tuned;
     action_list actions;
     fuzzy_program program;
+    // Null, or the genes of a file whose program is not what its rules compile to today.
+    const void *stored_genes;
 } fuzzy;
 
 #define CHOICE(name) (offsetof(fuzzy, choices) + offsetof(tuning_choices, name))
@@ -52,6 +54,10 @@ const char *fuzzy_dialect_name(const controller *self) {
                                                           : NULL;
 }
 
+bool fuzzy_runs_stored_program(const controller *self) {
+    return ((const fuzzy *)self->detail)->stored_genes != NULL;
+}
+
 const rule_base *fuzzy_start(const controller *self) {
     return &((const fuzzy *)self->detail)->start;
 }
@@ -59,12 +65,15 @@ const rule_base *fuzzy_start(const controller *self) {
 stampede_status fuzzy_rule_base(const controller *self, arena *pool, rule_base *base,
                                 stampede_error *error) {
     const fuzzy *own = self->detail;
-    return fuzzy_apply(pool, &own->start, &own->genes, self->genes, base, error);
+    TRY(fuzzy_apply(pool, &own->start, &own->genes, self->genes, base, error));
+    base->decision_ticks = (int)self->decision_ticks;
+    return STAMPEDE_OK;
 }
 
 static stampede_status compile(controller *self, stampede_error *error) {
     fuzzy *own = self->detail;
     rule_base base = own->start;
+    own->stored_genes = NULL;
     if (!own->trains)
         TRY(fuzzy_rule_base(self, &self->pool, &base, error));
     TRY(error_at(fuzzy_compile(&self->pool, &base, own->trains ? self->gene_count : 0,
@@ -150,6 +159,8 @@ static stampede_status start_from_text(controller *self, const char *content,
     fuzzy *own = self->detail;
     own->content = arena_format(&self->pool, "%s", content);
     TRY(read_rules(self, self->name, config, error));
+    if (self->decision_ticks == 1 && own->start.decision_ticks > 0)
+        self->decision_ticks = own->start.decision_ticks;
     TRY(write_notice(self, task != NULL, error));
     TRY(fuzzy_make_ports(self, &own->start, task, &own->actions, error));
     self->genes_are_set = !own->choices.grid && !own->choices.combs;
@@ -220,6 +231,9 @@ static void save(const controller *self, const float *genes, archive *store, con
     archive_add_built_text(store, group, "rule_base", &words);
     if (own->start.is_fcl)
         archive_add_text(store, group, "dialect", dialect_names[own->start.dialect]);
+    if (own->stored_genes &&
+        memcmp(genes, own->stored_genes, (size_t)self->gene_count * sizeof *genes) == 0)
+        fuzzy_program_save(&own->program, store, archive_group(store, "%s/program", group));
     if (!own->was_tuned)
         return;
     group = archive_group(store, "%s/tuning", group);
@@ -279,6 +293,19 @@ static stampede_status load_tuning(controller *self, const archive *store, const
     return own->was_tuned ? STAMPEDE_OK : archive_refuse(store, group, "genes", "is stale", error);
 }
 
+static stampede_status keep_stored_program(controller *self, const archive *store,
+                                           const char *group, stampede_error *error) {
+    fuzzy *own = self->detail;
+    bool differs;
+    TRY(fuzzy_program_restore(&self->pool, store, group, own->actions.items, &own->program,
+                              &differs, error));
+    if (!differs)
+        return STAMPEDE_OK;
+    own->stored_genes = arena_copy(&self->pool, (const char *)self->genes,
+                                   (size_t)self->gene_count * sizeof(float));
+    return own->stored_genes ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
 static stampede_status load(controller *self, const archive *store, const char *group,
                             stampede_error *error) {
     fuzzy *own = self->detail;
@@ -303,7 +330,8 @@ static stampede_status load(controller *self, const archive *store, const char *
     const task_ports stored = {self->senses, self->actions, self->tick_seconds};
     self->senses = self->actions = (port_list){0};
     TRY(fuzzy_make_ports(self, &own->start, &stored, &own->actions, error));
-    return compile(self, error);
+    TRY(compile(self, error));
+    return keep_stored_program(self, store, group, error);
 }
 
 static void save_program(const controller *self, archive *store, const char *group) {

@@ -17,6 +17,9 @@ stampede_status fuzzy_make_trainable(controller *self, stampede_error *error);
 // The dialect of a controller that came from FCL; else null.
 const char *fuzzy_dialect_name(const controller *self);
 
+// Whether it came from a file whose program is not what its rules compile to today.
+bool fuzzy_runs_stored_program(const controller *self);
+
 // The rule base before any tuning, which has the same names.
 const rule_base *fuzzy_start(const controller *self);
 // Makes a copy of the rule base, as the controller's genes have it.

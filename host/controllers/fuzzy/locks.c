@@ -181,6 +181,8 @@ void fuzzy_write_uncommented(const rule_base *base, const char *content, text *o
                 comment_end_line(base, &(fuzzy_place){.beside = locked[number] ? "locked" : NULL},
                                  out);
         }
+        for (int i = 0; base->is_fcl && i < base->variable_count; i++)
+            notes_write_variable(base, &base->variables[i], out);
     } else {
         out->failed = true;
     }

@@ -41,8 +41,7 @@ int fuzzy_either(fuzzy_builder *out, fuzzy_or how, int a, int b) {
     case OR_NORMALIZED: // both libraries normalise point by point
         return OP2(MIN, sum, one);
     case OR_DRASTIC:
-        return OP3(CHOOSE, fuzzy_compared(out, FORMULA_GT, OP2(MIN, a, b), ZERO), one,
-                   OP2(MAX, a, b));
+        return OP3(CHOOSE, OP2(ABOVE, OP2(MIN, a, b), NUMBER(LEAST_DEGREE)), one, OP2(MAX, a, b));
     case OR_NILPOTENT:
         return OP3(CHOOSE,
                    OP3(CHOOSE, OP2(MIN, a, b), fuzzy_compared(out, FORMULA_GE, sum, one), ZERO),
@@ -80,16 +79,16 @@ int fuzzy_hedged(fuzzy_builder *out, fuzzy_hedge hedge, int degree) {
 int fuzzy_compared(fuzzy_builder *out, formula_kind how, int a, int b) {
     const int lead =
         how == FORMULA_LE || how == FORMULA_LT ? OP2(SUBTRACT, b, a) : OP2(SUBTRACT, a, b);
-    const int tolerance = NUMBER(1e-6);
+    const int tolerance = OP2(MULTIPLY, OP2(MIN, OP1(ABS, b), NUMBER(1)), NUMBER(1e-6));
     switch (how) {
     case FORMULA_EQ:
-        return OP2(ABOVE, tolerance, OP1(ABS, lead));
+        return OP2(AT_LEAST, tolerance, OP1(ABS, lead));
     case FORMULA_NEQ:
-        return OP2(AT_LEAST, OP1(ABS, lead), tolerance);
+        return OP2(ABOVE, OP1(ABS, lead), tolerance);
     case FORMULA_GE:
     case FORMULA_LE:
-        return OP2(ABOVE, lead, NUMBER(-1e-6));
+        return OP2(AT_LEAST, lead, OP2(SUBTRACT, ZERO, tolerance));
     default:
-        return OP2(AT_LEAST, lead, tolerance);
+        return OP2(ABOVE, lead, tolerance);
     }
 }

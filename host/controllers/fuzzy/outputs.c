@@ -39,24 +39,55 @@ static void weigh(fuzzy_builder *out, weighing *so_far, int degree, int value, b
     so_far->weight = OP2(ADD, so_far->weight, degree);
 }
 
-// In fuzzylite each rule counts for itself, whatever the aggregation.
-static weighing weigh_rules(const fuzzy_compiler *self, int index) {
+// Whether the term's value in a weighted average depends on its degree.
+static bool reads_degree(const fuzzy_term *term) {
+    bool reads = term->shape >= TERM_RAMP;
+    for (int i = 0; i < term->part_count; i++)
+        reads |= term->parts[i].kind == FORMULA_X;
+    return reads;
+}
+
+// 1 less a term's commitment, which only a sigmoid's inverse needs so finely.
+static int rest_of(const fuzzy_compiler *self, int output, int term) {
+    fuzzy_builder *out = self->out;
+    const fuzzy_variable *owner = &self->base->variables[output];
+    const firing_list *firings = &self->firings[output];
+    wide_degree total = fuzzy_widened(self, ZERO, ZERO);
+    for (int i = 0; owner->terms[term].shape == TERM_SIGMOID && i < firings->count; i++) {
+        const fuzzy_firing *each = &firings->items[i];
+        const int concludes = fuzzy_compared(out, FORMULA_EQ, each->term, NUMBER(term));
+        total = wide_either(
+            self, owner->aggregation, total,
+            wide_chosen(self, concludes, (wide_degree){each->degree, each->root, each->rest}));
+    }
+    return total.rest;
+}
+
+// In fuzzylite the rules that conclude one term are aggregated first. Where that is a plain sum,
+// each rule can count for itself, which takes fewer steps while conclusions are tuned.
+static weighing weigh_terms(const fuzzy_compiler *self, int index) {
+    fuzzy_builder *out = self->out;
     const fuzzy_variable *output = &self->base->variables[index];
     bool constants = true;
-    for (int term = 0; term < output->term_count; term++)
-        constants &=
-            output->terms[term].shape == TERM_CONSTANT && !term_moves(&output->terms[term]);
+    bool by_rule = output->aggregation == OR_SUM;
+    for (const fuzzy_term *term = output->terms; term < output->terms + output->term_count;
+         term++) {
+        constants &= term->shape == TERM_CONSTANT && !term_moves(term);
+        by_rule &= !reads_degree(term);
+    }
     weighing total = {ZERO, ZERO};
-    for (int i = 0; i < self->firings[index].count && !builder_failed(self->out); i++) {
+    int values[MAX_FUZZY_TERMS] = {0};
+    for (int term = 0; term < output->term_count; term++) {
+        const int degree = by_rule ? ZERO : fuzzy_commitment(self, index, term);
+        values[term] = fuzzy_stand_in(self, output, &output->terms[term],
+                                      (wide_degree){degree, .rest = rest_of(self, index, term)});
+        if (degree != ZERO)
+            weigh(out, &total, degree, values[term], constants);
+    }
+    for (int i = 0; by_rule && i < self->firings[index].count && !builder_failed(out); i++) {
         const fuzzy_firing *firing = &self->firings[index].items[i];
-        const float known = build_known(self->out, firing->term);
-        int values[MAX_FUZZY_TERMS] = {0};
-        for (int term = 0; term < output->term_count; term++) {
-            if (isnan(known) || term == (int)known)
-                values[term] = fuzzy_stand_in(self, output, &output->terms[term], firing->degree);
-        }
-        weigh(self->out, &total, firing->degree,
-              fuzzy_pick(self->out, firing, values, output->term_count), constants);
+        weigh(out, &total, firing->degree, fuzzy_pick(out, firing, values, output->term_count),
+              constants);
     }
     return total;
 }
@@ -123,9 +154,9 @@ static weighing weigh_singletons(const fuzzy_compiler *self, int index) {
 int fuzzy_weighted(const fuzzy_compiler *self, int output, int *fired) {
     fuzzy_builder *out = self->out;
     const weighing total = self->base->dialect == DIALECT_FUZZYLITE
-                               ? weigh_rules(self, output)
+                               ? weigh_terms(self, output)
                                : weigh_singletons(self, output);
-    *fired = OP2(AT_LEAST, total.weight, NUMBER(self->gated ? 1e-30f : self->least));
+    *fired = OP2(AT_LEAST, total.weight, NUMBER(self->gated ? 1e-30f : LEAST_DEGREE));
     return self->base->variables[output].defuzzifier == DEFUZZIFY_SUM
                ? total.sum
                : OP2(DIVIDE, total.sum, total.weight);

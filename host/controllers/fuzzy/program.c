@@ -1,77 +1,82 @@
 // The rules: their degrees, which of them fire, and what an output is when none does.
 #include "host/controllers/fuzzy/compiler.h"
 
-// fuzzylite's threshold. The others have none, but float32 needs one to stay clear of denormals.
-#define LEAST_IN_FUZZYLITE 1.0e-6f
-#define LEAST_ELSEWHERE 1.0e-25f
-
 typedef struct {
     fuzzy_compiler shared;
-    int (*memberships)[MAX_FUZZY_TERMS]; // by variable; ZERO until worked out
-    int *degrees;                        // of one block's rules
-    int *waiting;                        // likewise: those that could still be chosen
-    int *fired;                          // every rule's final degree; ZERO in a disabled block
-    int first_rule;                      // the present block's, in `fired`
+    wide_degree (*memberships)[MAX_FUZZY_TERMS]; // by variable; ZERO until worked out
+    wide_degree *degrees;                        // of one block's rules
+    int *waiting;                                // likewise: those that could still be chosen
+    int *fired;     // every rule's final degree; ZERO in a disabled block
+    int first_rule; // the present block's, in `fired`
 } rule_compiler;
 
-static int hedged(fuzzy_builder *out, const fuzzy_clause *clause, int degree) {
+static wide_degree hedged(const fuzzy_compiler *self, const fuzzy_clause *clause,
+                          wide_degree degree) {
     for (int i = clause->hedge_count - 1; i >= 0; i--)
-        degree = fuzzy_hedged(out, (fuzzy_hedge)clause->hedges[i], degree);
+        degree = wide_hedged(self, (fuzzy_hedge)clause->hedges[i], degree);
     return degree;
 }
 
-static int clause_degree(rule_compiler *self, const fuzzy_clause *clause) {
-    fuzzy_builder *out = self->shared.out;
-    const fuzzy_variable *variable = &self->shared.base->variables[clause->variable];
+static wide_degree clause_degree(rule_compiler *self, const fuzzy_clause *clause) {
+    const fuzzy_compiler *shared = &self->shared;
+    fuzzy_builder *out = shared->out;
+    const fuzzy_variable *variable = &shared->base->variables[clause->variable];
     if (variable->disabled || builder_failed(out))
-        return ZERO;
+        return (wide_degree){ZERO, ZERO, NUMBER(1)};
     if (clause->term == ANY_TERM)
-        return hedged(out, clause, NUMBER(1));
-    int *degree = &self->memberships[clause->variable][clause->term];
-    if (variable->is_output)
-        *degree = fuzzy_commitment(&self->shared, clause->variable, clause->term);
-    else if (*degree == ZERO)
-        *degree = fuzzy_membership(&self->shared, &variable->terms[clause->term],
-                                   self->shared.values[clause->variable]);
-    return hedged(out, clause, *degree);
+        return hedged(shared, clause, fuzzy_widened(shared, NUMBER(1), ZERO));
+    wide_degree *known = &self->memberships[clause->variable][clause->term];
+    const fuzzy_term *term = &variable->terms[clause->term];
+    const int x = shared->values[clause->variable];
+    if (variable->is_output) {
+        *known =
+            fuzzy_widened(shared, fuzzy_commitment(shared, clause->variable, clause->term), ZERO);
+    } else if (known->degree == ZERO) {
+        *known = fuzzy_wide_membership(shared, term, x);
+    }
+    return hedged(shared, clause, *known);
 }
 
-static int condition_degree(rule_compiler *self, const fuzzy_block *block, const fuzzy_rule *rule,
-                            int index) {
-    fuzzy_builder *out = self->shared.out;
+static wide_degree condition_degree(rule_compiler *self, const fuzzy_block *block,
+                                    const fuzzy_rule *rule, int index) {
+    const fuzzy_compiler *shared = &self->shared;
     const fuzzy_condition *condition = &rule->conditions[index];
     if (condition->kind == CONDITION_IS)
         return clause_degree(self, &condition->clause);
-    const int left = condition_degree(self, block, rule, condition->left);
-    const int right = condition_degree(self, block, rule, condition->right);
-    const int degree = condition->kind == CONDITION_AND
-                           ? fuzzy_both(out, block->conjunction, left, right)
-                           : fuzzy_either(out, block->disjunction, left, right);
-    return condition->negated ? fuzzy_hedged(out, HEDGE_NOT, degree) : degree;
+    const wide_degree left = condition_degree(self, block, rule, condition->left);
+    const wide_degree right = condition_degree(self, block, rule, condition->right);
+    const wide_degree degree = condition->kind == CONDITION_AND
+                                   ? wide_both(shared, block->conjunction, left, right)
+                                   : wide_either(shared, block->disjunction, left, right);
+    return condition->negated ? wide_hedged(shared, HEDGE_NOT, degree) : degree;
 }
 
-static int rule_degree(rule_compiler *self, const fuzzy_block *block, const fuzzy_rule *rule) {
-    fuzzy_builder *out = self->shared.out;
-    const int degree = condition_degree(self, block, rule, rule->condition_count - 1);
-    return OP2(MULTIPLY, degree, fuzzy_number_of(&self->shared, rule->weight));
+static wide_degree rule_degree(rule_compiler *self, const fuzzy_block *block,
+                               const fuzzy_rule *rule) {
+    const fuzzy_compiler *shared = &self->shared;
+    const wide_degree degree = condition_degree(self, block, rule, rule->condition_count - 1);
+    return wide_both(shared, AND_PRODUCT, degree,
+                     fuzzy_widened(shared, fuzzy_number_of(shared, rule->weight), ZERO));
 }
 
 static void fire(fuzzy_compiler *self, const fuzzy_block *block, const fuzzy_rule *rule,
-                 int degree) {
+                 wide_degree strength, int chosen) {
     fuzzy_builder *out = self->out;
-    const int fires = self->gated ? OP2(AT_LEAST, degree, NUMBER(self->least)) : NUMBER(1);
     for (int i = 0; i < rule->conclusion_count; i++) {
         const fuzzy_clause *conclusion = &rule->conclusions[i];
         if (self->base->variables[conclusion->variable].disabled)
             continue;
         // In fuzzylite a conclusion's hedges act on the conclusions after it too.
-        degree = hedged(out, conclusion, degree);
+        strength = hedged(self, conclusion, strength);
+        const wide_degree kept = wide_chosen(self, chosen, strength);
+        const int fires =
+            self->gated ? OP2(AT_LEAST, kept.degree, NUMBER(LEAST_DEGREE)) : NUMBER(1);
         firing_list *list = &self->firings[conclusion->variable];
         // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): make_lists has made room.
         list->items[list->count++] = (fuzzy_firing){
-            OP3(CHOOSE, fires, degree, ZERO),
+            OP3(CHOOSE, fires, kept.degree, ZERO),
             fuzzy_number_of(self, (fuzzy_number){conclusion->term, .gene = conclusion->gene}),
-            block->implication};
+            block->implication, kept.root, kept.rest};
     }
 }
 
@@ -82,20 +87,23 @@ static void fire_in_turn(rule_compiler *self, const fuzzy_block *block) {
     for (int i = 0; i < block->rule_count; i++) {
         const fuzzy_rule *rule =
             &block->rules[block->activation == ACTIVATE_LAST ? block->rule_count - 1 - i : i];
-        int degree = rule_degree(self, block, rule);
+        const wide_degree strength = rule_degree(self, block, rule);
+        int chosen = NUMBER(1);
         if (block->activation == ACTIVATE_THRESHOLD) {
-            degree =
-                OP3(CHOOSE, fuzzy_compared(out, block->comparison, degree, NUMBER(block->degree)),
-                    degree, ZERO);
+            const int compared =
+                block->degree == 0.0 ? wide_rank(&self->shared, strength) : strength.degree;
+            chosen = fuzzy_compared(out, block->comparison, compared, NUMBER(block->degree));
         } else if (block->activation != ACTIVATE_ALL) {
             // Counting the rules that could fire, not those that did, keeps the rules independent.
-            const int able = OP2(AT_LEAST, degree, NUMBER(fmax(block->degree, self->shared.least)));
-            const int in_time = OP2(ABOVE, NUMBER(block->count), before);
-            degree = OP3(CHOOSE, in_time, OP3(CHOOSE, able, degree, ZERO), ZERO);
+            const int able = block->degree > 0.0
+                                 ? OP2(AT_LEAST, strength.degree, NUMBER(block->degree))
+                                 : OP2(ABOVE, wide_rank(&self->shared, strength), ZERO);
+            chosen = OP2(MIN, able, OP2(ABOVE, NUMBER(block->count), before));
             before = OP2(ADD, before, able);
         }
-        self->fired[self->first_rule + (rule - block->rules)] = degree;
-        fire(&self->shared, block, rule, degree);
+        self->fired[self->first_rule + (rule - block->rules)] =
+            OP3(CHOOSE, chosen, strength.degree, ZERO);
+        fire(&self->shared, block, rule, strength, chosen);
     }
 }
 
@@ -104,9 +112,10 @@ static void keep_extremes(rule_compiler *self, const fuzzy_block *block) {
     fuzzy_builder *out = self->shared.out;
     const int gone = NUMBER(-INFINITY);
     const int sign = NUMBER(block->activation == ACTIVATE_HIGHEST ? 1 : -1);
-    for (int i = 0; i < block->rule_count; i++)
-        self->waiting[i] = OP3(CHOOSE, OP2(AT_LEAST, self->degrees[i], NUMBER(self->shared.least)),
-                               OP2(MULTIPLY, self->degrees[i], sign), gone);
+    for (int i = 0; i < block->rule_count; i++) {
+        const int rank = wide_rank(&self->shared, self->degrees[i]);
+        self->waiting[i] = OP3(CHOOSE, rank, OP2(MULTIPLY, rank, sign), gone);
+    }
     for (int round = 0; round < block->count && !builder_failed(out); round++) {
         int best = gone;
         for (int i = 0; i < block->rule_count; i++)
@@ -118,24 +127,36 @@ static void keep_extremes(rule_compiler *self, const fuzzy_block *block) {
         }
     }
     for (int i = 0; i < block->rule_count; i++)
-        self->degrees[i] = OP3(CHOOSE, OP2(ABOVE, self->waiting[i], gone), ZERO, self->degrees[i]);
+        self->degrees[i] =
+            wide_chosen(&self->shared, OP2(AT_LEAST, gone, self->waiting[i]), self->degrees[i]);
+}
+
+// Divides each degree by the sum of all.
+static void make_proportional(rule_compiler *self, const fuzzy_block *block) {
+    const fuzzy_compiler *shared = &self->shared;
+    fuzzy_builder *out = shared->out;
+    wide_degree total = {ZERO};
+    for (int i = 0; i < block->rule_count; i++)
+        total = wide_either(shared, OR_SUM, total, self->degrees[i]);
+    const int sum = wide_lifted(shared, total, total);
+    for (int i = 0; i < block->rule_count; i++) {
+        const int share = OP2(DIVIDE, wide_lifted(shared, self->degrees[i], total), sum);
+        self->degrees[i] = fuzzy_widened(shared, OP3(CHOOSE, sum, share, ZERO), ZERO);
+    }
 }
 
 static void fire_together(rule_compiler *self, const fuzzy_block *block) {
     fuzzy_builder *out = self->shared.out;
-    int total = ZERO;
-    for (int i = 0; i < block->rule_count; i++) {
+    for (int i = 0; i < block->rule_count; i++)
         self->degrees[i] = rule_degree(self, block, &block->rules[i]);
-        total = OP2(ADD, total, self->degrees[i]);
-    }
-    const bool proportional = block->activation == ACTIVATE_PROPORTIONAL;
-    if (!proportional && block->count < block->rule_count)
+    if (block->activation == ACTIVATE_PROPORTIONAL)
+        make_proportional(self, block);
+    else if (block->count < block->rule_count)
         keep_extremes(self, block);
-    int *fired = self->fired + self->first_rule;
     for (int i = 0; i < block->rule_count; i++) {
-        fired[i] = proportional ? OP3(CHOOSE, total, OP2(DIVIDE, self->degrees[i], total), ZERO)
-                                : self->degrees[i];
-        fire(&self->shared, block, &block->rules[i], fired[i]);
+        self->fired[self->first_rule + i] = self->degrees[i].degree;
+        fire(&self->shared, block, &block->rules[i], self->degrees[i],
+             OP2(ABOVE, wide_rank(&self->shared, self->degrees[i]), ZERO));
     }
 }
 
@@ -159,6 +180,16 @@ static bool needs_gates(const rule_base *base) {
     return needed;
 }
 
+static bool has_tails(const rule_base *base) {
+    bool found = false;
+    for (const fuzzy_variable *each = base->variables;
+         each < base->variables + base->variable_count; each++) {
+        for (int i = 0; !each->is_output && i < each->term_count; i++)
+            found |= each->terms[i].shape >= TERM_SPIKE;
+    }
+    return found;
+}
+
 static bool make_lists(rule_compiler *self) {
     fuzzy_builder *out = self->shared.out;
     const rule_base *base = self->shared.base;
@@ -175,7 +206,7 @@ static bool make_lists(rule_compiler *self) {
             (firing_list){builder_take(out, counts[i], sizeof(fuzzy_firing)), 0,
                           builder_take(out, MAX_FUZZY_TERMS, sizeof(running_commitment))};
     self->memberships = builder_take(out, (size_t)base->variable_count, sizeof *self->memberships);
-    self->degrees = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
+    self->degrees = builder_take(out, MAX_FUZZY_RULES, sizeof *self->degrees);
     self->waiting = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
     self->fired = builder_take(out, MAX_FUZZY_RULES, sizeof(int));
     return !out->no_memory;
@@ -198,6 +229,8 @@ static int output_value(fuzzy_compiler *self, int index, int *memory) {
     const fuzzy_variable *output = &self->base->variables[index];
     if (output->disabled)
         return NUMBER(NAN);
+    if (self->has_tails)
+        fuzzy_lift(self, index);
     int fired;
     const int concluded = output->defuzzifier >= DEFUZZIFY_CENTROID
                               ? fuzzy_swept(self, index, &fired)
@@ -273,8 +306,7 @@ stampede_status fuzzy_compile(arena *pool, const rule_base *base, int gene_count
     }
     fuzzy_builder out;
     builder_start(&out, program->sense_count + program->memory_count, gene_count);
-    const float least = base->dialect == DIALECT_FUZZYLITE ? LEAST_IN_FUZZYLITE : LEAST_ELSEWHERE;
-    rule_compiler self = {{&out, base, gene_count > 0, least, needs_gates(base)}};
+    rule_compiler self = {{&out, base, gene_count > 0, needs_gates(base), has_tails(base)}};
     const int result_count = 2 * action_count + program->memory_count;
     int *results = builder_take(&out, (size_t)result_count, sizeof *results);
     if (results && make_lists(&self))

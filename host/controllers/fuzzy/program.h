@@ -29,6 +29,11 @@ stampede_status fuzzy_compile(arena *pool, const rule_base *base, int gene_count
 
 // controllers/program/stored.c: for controller_kind's `save_program`.
 void fuzzy_program_save(const fuzzy_program *program, archive *store, const char *group);
+// A controller file acts by the program that it holds, whatever its text would compile to today. If
+// `group` holds another than `program`, which has no genes, this takes it and sets *differs.
+stampede_status fuzzy_program_restore(arena *pool, const archive *store, const char *group,
+                                      const fuzzy_action *actions, fuzzy_program *program,
+                                      bool *differs, stampede_error *error);
 
 // controllers/program/source.c: for controller_kind's `emit_tables` and `emit`.
 void fuzzy_emit_tables(const fuzzy_program *program, int number, text *out);

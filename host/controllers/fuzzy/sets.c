@@ -98,9 +98,19 @@ static int scaled(fuzzy_builder *out, int x, int centre, double scale, int width
     return OP3(SLOPE, x, centre, OP2(DIVIDE, NUMBER(scale), width));
 }
 
-static int gaussian(fuzzy_builder *out, int mean, int deviation, int x) {
+static int log_gaussian(fuzzy_builder *out, int mean, int deviation, int x) {
     const int away = scaled(out, x, mean, M_SQRT1_2, deviation);
-    return OP1(EXP, OP3(SLOPE, ZERO, away, away));
+    return OP3(SLOPE, ZERO, away, away);
+}
+
+static int gaussian(fuzzy_builder *out, int mean, int deviation, int x) {
+    return OP1(EXP, log_gaussian(out, mean, deviation, x));
+}
+
+static int bell_power(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
+    fuzzy_builder *out = self->out;
+    const int away = OP1(LOG, OP1(ABS, scaled(out, x, AT(0), 1.0, AT(1))));
+    return OP2(MULTIPLY, away, OP2(ADD, AT(2), AT(2)));
 }
 
 static int curved(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
@@ -110,6 +120,13 @@ static int curved(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
         const int short_by = OP2(DIVIDE, OP2(SUBTRACT, AT(1), x), OP2(SUBTRACT, AT(1), AT(0)));
         return OP2(DIVIDE, NUMBER(1), OP2(ADD, NUMBER(1), OP2(MAX, ZERO, short_by)));
     }
+    case TERM_ARC:
+    case TERM_SEMI_ELLIPSE: {
+        const bool rises = term->numbers[0].value < term->numbers[1].value;
+        const int along = unit(out, side(self, term, 0, 1, rises, x));
+        const int radii = OP2(MULTIPLY, along, NUMBER(term->shape == TERM_ARC ? 1 : 2));
+        return OP1(SQRT, OP2(MULTIPLY, radii, OP2(SUBTRACT, NUMBER(2), radii)));
+    }
     case TERM_COSINE: {
         const int angle = OP1(ABS, scaled(out, x, AT(0), M_PI, AT(1)));
         const int root = OP1(COS, angle);
@@ -118,10 +135,8 @@ static int curved(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
     }
     case TERM_SPIKE:
         return OP1(EXP, OP2(SUBTRACT, ZERO, OP1(ABS, scaled(out, x, AT(0), 10.0, AT(1)))));
-    case TERM_BELL: {
-        const int away = OP1(LOG, OP1(ABS, scaled(out, x, AT(0), 1.0, AT(1))));
-        return logistic(out, OP2(MULTIPLY, away, OP2(ADD, AT(2), AT(2))));
-    }
+    case TERM_BELL:
+        return logistic(out, bell_power(self, term, x));
     case TERM_GAUSSIAN:
         return gaussian(out, AT(0), AT(1), x);
     case TERM_GAUSSIAN_PRODUCT:
@@ -130,7 +145,11 @@ static int curved(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
     case TERM_SIGMOID:
         return sigmoid(out, AT(0), AT(1), x);
     case TERM_SIGMOID_DIFFERENCE: {
-        const int gap = OP2(SUBTRACT, sigmoid(out, AT(0), AT(1), x), sigmoid(out, AT(3), AT(2), x));
+        // Where both are near 1, their complements keep the digits of the gap.
+        const int first = OP3(SLOPE, AT(0), x, AT(1));
+        const int sign = OP3(CHOOSE, first, NUMBER(1), NUMBER(-1));
+        const int second = logistic(out, OP2(MULTIPLY, OP3(SLOPE, AT(3), x, AT(2)), sign));
+        const int gap = OP3(SLOPE, logistic(out, OP1(ABS, first)), second, sign);
         return self->base->dialect == DIALECT_FUZZYLITE ? OP1(ABS, gap) : gap;
     }
     default:
@@ -190,43 +209,94 @@ int fuzzy_membership(const fuzzy_compiler *self, const fuzzy_term *term, int x) 
     return OP2(MULTIPLY, full_membership(self, term, x), NUMBER(term->height));
 }
 
-// Of two guesses at the inverse of an S or a Z, fuzzylite takes the one that comes out nearer. The
-// second lies beyond the curve's end, so it wins only for a degree near that end's.
-static int inverse_eased(const fuzzy_compiler *self, const fuzzy_term *term, int degree) {
-    fuzzy_builder *out = self->out;
-    const int width = OP2(SUBTRACT, AT(1), AT(0));
-    const int rest = OP2(SUBTRACT, NUMBER(1), degree);
-    int guesses[2];
-    int errors[2];
-    for (int i = 0; i < 2; i++) {
-        const int share = (term->shape == TERM_S) == (i == 0) ? degree : rest;
-        guesses[i] = OP3(FMA, OP1(SQRT, OP2(MULTIPLY, share, NUMBER(0.5))), width, AT(i));
-        errors[i] = OP1(ABS, OP2(SUBTRACT, degree, fuzzy_membership(self, term, guesses[i])));
-    }
-    return OP3(CHOOSE, OP2(ABOVE, errors[1], errors[0]), guesses[0], guesses[1]);
+// The logarithm of `logistic`.
+static int log_logistic(fuzzy_builder *out, int power) {
+    const int near = OP1(LOG, logistic(out, OP2(SUBTRACT, ZERO, OP1(ABS, power))));
+    return OP2(SUBTRACT, near, OP2(MAX, ZERO, power));
 }
 
-// These follow fuzzylite 6 even where it is not the true inverse, since files were tuned against
-// it.
-int fuzzy_stand_in(const fuzzy_compiler *self, const fuzzy_variable *output, const fuzzy_term *term,
-                   int degree) {
+// The logarithm of a membership, where that is faint.
+static int log_tail(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
     fuzzy_builder *out = self->out;
-    if (output->weighted == WEIGHTED_SUGENO)
+    switch (term->shape) {
+    case TERM_SPIKE:
+        return OP2(SUBTRACT, ZERO, OP1(ABS, scaled(out, x, AT(0), 10.0, AT(1))));
+    case TERM_BELL:
+        return OP2(SUBTRACT, ZERO, bell_power(self, term, x));
+    case TERM_GAUSSIAN:
+        return log_gaussian(out, AT(0), AT(1), x);
+    case TERM_GAUSSIAN_PRODUCT:
+        return OP2(ADD, log_gaussian(out, AT(0), AT(1), OP2(MIN, AT(0), x)),
+                   log_gaussian(out, AT(2), AT(3), OP2(MAX, AT(2), x)));
+    case TERM_SIGMOID:
+        return OP3(SLOPE, x, AT(0), AT(1));
+    case TERM_SIGMOID_PRODUCT:
+        return OP2(ADD, log_logistic(out, OP3(SLOPE, AT(0), x, AT(1))),
+                   log_logistic(out, OP3(SLOPE, AT(3), x, AT(2))));
+    default: { // the greater of a difference's two sigmoids, where both are faint
+        const int first = OP3(SLOPE, x, AT(0), AT(1));
+        const int greater = self->base->dialect == DIALECT_FUZZYLITE
+                                ? OP2(MAX, first, OP3(SLOPE, x, AT(3), AT(2)))
+                                : first;
+        return OP3(CHOOSE, OP2(ABOVE, NUMBER(-50), greater), greater, NUMBER(-INFINITY));
+    }
+    }
+}
+
+// 1 less a membership of full height, with its digits where that is near 1.
+static int shortfall(const fuzzy_compiler *self, const fuzzy_term *term, int x, int plain) {
+    fuzzy_builder *out = self->out;
+    if (term->shape == TERM_BELL || term->shape == TERM_SIGMOID)
+        return logistic(out, log_tail(self, term, x));
+    if (term->shape > TERM_GAUSSIAN_PRODUCT)
+        return plain;
+    const int power = OP2(SUBTRACT, ZERO, log_tail(self, term, x));
+    return OP3(CHOOSE, OP2(ABOVE, NUMBER(3e-4), power), power, plain);
+}
+
+wide_degree fuzzy_wide_membership(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
+    fuzzy_builder *out = self->out;
+    const int degree = fuzzy_membership(self, term, x);
+    if (term->shape < TERM_SPIKE)
+        return fuzzy_widened(self, degree, ZERO);
+    const int logarithm = OP2(ADD, log_tail(self, term, x), OP1(LOG, NUMBER(term->height)));
+    wide_degree wide = fuzzy_widened(
+        self, degree, unit(out, OP1(EXP, OP2(MULTIPLY, logarithm, NUMBER(1.0 / 16)))));
+    if (term->height == 1.0)
+        wide.rest = OP3(CHOOSE, OP2(ABOVE, degree, NUMBER(0.999)),
+                        shortfall(self, term, x, wide.rest), wide.rest);
+    return wide;
+}
+
+// A set that only rises or only falls stands for the value at which it has the degree (Tsukamoto).
+int fuzzy_stand_in(const fuzzy_compiler *self, const fuzzy_variable *output, const fuzzy_term *term,
+                   wide_degree wide) {
+    fuzzy_builder *out = self->out;
+    const int degree = wide.degree;
+    if (output->weighted == WEIGHTED_SUGENO || term->shape < TERM_RAMP)
         return fuzzy_membership(self, term, degree);
+    const int one = NUMBER(1);
+    const int share = OP2(MULTIPLY, degree, NUMBER(1.0 / term->height));
+    const int span = OP2(SUBTRACT, AT(1), AT(0));
     switch (term->shape) {
     case TERM_RAMP:
-        return OP3(FMA, degree, OP2(SUBTRACT, AT(1), AT(0)), AT(0));
+        return OP3(FMA, share, span, AT(0));
     case TERM_S:
+        return OP3(FMA, fuzzy_hedged(out, HEDGE_SELDOM, share), span, AT(0));
     case TERM_Z:
-        return inverse_eased(self, term, degree);
-    case TERM_CONCAVE: {
-        const int span = OP2(SUBTRACT, AT(0), AT(1));
-        return OP2(ADD, OP2(DIVIDE, span, fuzzy_membership(self, term, degree)),
-                   OP2(SUBTRACT, AT(1), span));
+        return OP2(SUBTRACT, AT(1), OP2(MULTIPLY, fuzzy_hedged(out, HEDGE_SELDOM, share), span));
+    case TERM_ARC: {
+        const int short_by =
+            OP1(SQRT, OP2(MULTIPLY, OP2(SUBTRACT, one, share), OP2(ADD, one, share)));
+        return OP2(SUBTRACT, AT(1), OP2(MULTIPLY, short_by, span));
     }
-    case TERM_SIGMOID: {
-        const int odds = OP2(DIVIDE, degree, OP2(SUBTRACT, NUMBER(1), degree));
-        return OP3(CHOOSE, fuzzy_compared(out, FORMULA_EQ, degree, NUMBER(1)),
+    case TERM_CONCAVE:
+        return OP2(SUBTRACT, OP2(ADD, AT(1), span), OP2(DIVIDE, span, share));
+    case TERM_SIGMOID: { // it never reaches its height, for which the range's end stands
+        const int rest =
+            self->has_tails && term->height == 1.0 ? wide.rest : OP2(SUBTRACT, one, share);
+        const int odds = OP2(DIVIDE, share, rest);
+        return OP3(CHOOSE, OP2(ABOVE, NUMBER(1e-30), OP1(ABS, rest)),
                    NUMBER(term->numbers[1].value >= 0.0 ? output->high : output->low),
                    OP2(ADD, AT(0), OP2(DIVIDE, OP1(LOG, odds), AT(1))));
     }

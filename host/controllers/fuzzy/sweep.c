@@ -228,10 +228,12 @@ static int integrate(const sweeper *self, int *moment) {
     return area;
 }
 
-// The share of the range that it takes to gather `half` of the area.
+// The share of the range that it takes to gather `half` of the area. That is the mean of the shares
+// for a little less and a little more, so in a gap between two equal areas it is the gap's middle.
 static int bisect(const sweeper *self, int half) {
     fuzzy_builder *out = self->compiler->out;
-    int state[] = {half, ZERO}; // the area still to come, and the length so far
+    const int margin = OP2(MULTIPLY, half, NUMBER(2e-5));
+    int state[] = {half, ZERO}; // the area still to come, and twice the length so far
     for (int i = 0; i + 1 < self->cut_count && !builder_failed(out); i++) {
         const piece part = piece_at(self, i);
         const node at = start_integral(self, &part);
@@ -239,11 +241,16 @@ static int bisect(const sweeper *self, int half) {
         state[1] = sweep_carry(out, state[1]);
         const int length = OP2(MULTIPLY, at.weight, at.panel);
         const int slice = OP2(MULTIPLY, OP2(MAX, at.height, ZERO), length);
-        const int taken = OP3(CLAMP, OP2(DIVIDE, state[0], slice), ZERO, NUMBER(1));
+        const int less =
+            OP3(CLAMP, OP2(DIVIDE, OP2(SUBTRACT, state[0], margin), slice), ZERO, NUMBER(1));
+        const int more =
+            OP3(CLAMP, OP2(DIVIDE, OP2(ADD, state[0], margin), slice), ZERO, NUMBER(1));
         sweep_end(out, state,
-                  (int[]){OP2(SUBTRACT, state[0], slice), OP3(FMA, taken, length, state[1])}, 2);
+                  (int[]){OP2(SUBTRACT, state[0], slice),
+                          OP3(FMA, OP2(ADD, less, more), length, state[1])},
+                  2);
     }
-    return state[1];
+    return OP2(MULTIPLY, state[1], NUMBER(0.5));
 }
 
 // What the search for a maximum carries. ON says that the last point was at the top.
@@ -255,14 +262,11 @@ enum {
     SEARCH_STATE
 };
 
-// fuzzylite takes the middle of the first plateau. jFuzzyLogic takes the mean of them all, and then
-// FIRST and LAST are the sums of places and of lengths.
+// For the mean of all maxima, FIRST and LAST are the sums of places and of lengths.
 static int search_step(const sweeper *self, const int *state, int x, int step, int height,
                        int *next) {
     fuzzy_builder *out = self->compiler->out;
-    // Heights are level within fuzzylite's tolerance or, in the other dialects, within rounding.
-    const bool fuzzylite = self->compiler->base->dialect == DIALECT_FUZZYLITE;
-    const int slack = fuzzylite ? NUMBER(1e-6) : OP2(MULTIPLY, state[TOP], NUMBER(3e-7));
+    const int slack = OP2(MULTIPLY, state[TOP], NUMBER(3e-7)); // heights are level within rounding
     const int higher = OP2(ABOVE, height, OP2(ADD, state[TOP], slack));
     const int level = OP2(AT_LEAST, height, OP2(SUBTRACT, state[TOP], slack));
     const fuzzy_defuzzifier method = self->output->defuzzifier;
@@ -273,12 +277,6 @@ static int search_step(const sweeper *self, const int *state, int x, int step, i
         return FIRST + 1;
     }
     const int staying = OP2(MIN, state[ON], level);
-    if (fuzzylite) {
-        next[FIRST] = OP3(CHOOSE, higher, x, state[FIRST]);
-        next[ON] = OP2(MAX, higher, staying);
-        next[LAST] = OP3(CHOOSE, next[ON], x, state[LAST]);
-        return SEARCH_STATE;
-    }
     const int lone = OP2(MULTIPLY, level, NUMBER(1e-7f * self->width));
     const int length = OP3(CHOOSE, OP2(SUBTRACT, staying, higher), step, lone);
     const int place = OP3(SLOPE, x, NUMBER(self->low), NUMBER(1.0f / self->width));
@@ -291,11 +289,10 @@ static int search_step(const sweeper *self, const int *state, int x, int step, i
 static int search(const sweeper *self, int *top) {
     fuzzy_builder *out = self->compiler->out;
     const bool mean = self->output->defuzzifier == DEFUZZIFY_MEAN_MAXIMUM;
-    const bool of_all = mean && self->compiler->base->dialect != DIALECT_FUZZYLITE;
     int state[SEARCH_STATE] = {ZERO};
     for (int i = 0; i + 1 < self->cut_count && !builder_failed(out); i++) {
         const piece part = piece_at(self, i);
-        const int steps = 1 + (int)(part.share * (float)(of_all ? MOST_OF_A_MEAN : SCAN_POINTS));
+        const int steps = 1 + (int)(part.share * (float)(mean ? MOST_OF_A_MEAN : SCAN_POINTS));
         const int rounds = steps + (i == 0 ? 1 : 0);
         const int step = OP2(DIVIDE, OP2(SUBTRACT, part.high, part.low), NUMBER(steps));
         int unused;
@@ -310,10 +307,9 @@ static int search(const sweeper *self, int *top) {
         sweep_end(out, state, next, count);
     }
     *top = state[TOP];
-    if (of_all)
-        return OP3(FMA, OP2(DIVIDE, state[FIRST], state[LAST]), NUMBER(self->width),
-                   NUMBER(self->low));
-    return mean ? OP2(MULTIPLY, OP2(ADD, state[FIRST], state[LAST]), NUMBER(0.5)) : state[FIRST];
+    if (!mean)
+        return state[FIRST];
+    return OP3(FMA, OP2(DIVIDE, state[FIRST], state[LAST]), NUMBER(self->width), NUMBER(self->low));
 }
 
 int fuzzy_swept(fuzzy_compiler *self, int output, int *fired) {
@@ -340,10 +336,6 @@ int fuzzy_swept(fuzzy_compiler *self, int output, int *fired) {
                               : bisect(&sweep, OP2(MULTIPLY, size, NUMBER(0.5)));
         value = OP3(FMA, share, NUMBER(sweep.width), NUMBER(sweep.low));
     }
-    // Where rules fire but leave no area, fuzzylite gives NaN, and the others the default.
-    const int has_area = OP2(AT_LEAST, size, NUMBER(1e-30));
-    if (self->base->dialect == DIALECT_FUZZYLITE && variable->defuzzifier < DEFUZZIFY_FIRST_MAXIMUM)
-        return OP3(CHOOSE, has_area, value, NUMBER(NAN));
-    *fired = has_area;
+    *fired = OP2(AT_LEAST, size, NUMBER(1e-30)); // rules that leave no area do not count
     return value;
 }

@@ -252,10 +252,28 @@ static stampede_status read_lines(tree_reader *self) {
     return STAMPEDE_OK;
 }
 
+// An optional first line. A config that gives more than 1 overrides it.
+static stampede_status read_interval(tree_reader *self) {
+    const word_line *line = self->line_count > 0 ? self->lines : NULL;
+    if (!starts_with(line, "decision_ticks"))
+        return STAMPEDE_OK;
+    int64_t ticks;
+    if (line->count != 2 || !parse_integer(line->words[1], &ticks) || ticks < 1 ||
+        ticks > MAX_DECISION_TICKS)
+        return REFUSE(self, line,
+                      "'decision_ticks' takes a whole number from 1 to %d. Write: decision_ticks 2",
+                      MAX_DECISION_TICKS);
+    if (self->brain->decision_ticks == 1)
+        self->brain->decision_ticks = ticks;
+    self->next++;
+    return STAMPEDE_OK;
+}
+
 static stampede_status read_trees(tree_reader *self, int room) {
     controller *brain = self->brain;
     TRY(read_lines(self));
-    if (self->line_count == 0)
+    TRY(read_interval(self));
+    if (self->next == self->line_count)
         return REFUSE(self, NULL, "there is no tree. Write one operation on each line.");
     while (self->next < self->line_count)
         TRY(read_tree(self));
