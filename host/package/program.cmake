@@ -24,7 +24,8 @@ stampede_manual_link(kernels/tasks ${CMAKE_INSTALL_FULL_INCLUDEDIR}/stampede/tas
 file(GLOB pages docs/*/*.md)
 foreach(page IN LISTS pages)
   file(READ ${page} content)
-  string(REGEX MATCHALL "\\(\\.\\./\\.\\./(host|tests|kernels/controllers)/[^)#]+" links "${content}")
+  string(REGEX MATCHALL
+    "\\(\\.\\./\\.\\./(host|tests|kernels/base|kernels/controllers)/[^)#]+" links "${content}")
   foreach(link IN LISTS links)
     string(REPLACE "(../../" "" source ${link})
     get_filename_component(folder ${source} DIRECTORY)
