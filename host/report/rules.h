@@ -3,7 +3,7 @@
 #define HOST_REPORT_RULES_H
 
 #include "host/base/json.h"
-#include "host/controllers/fuzzy/probe.h"
+#include "host/controllers/fuzzy/program.h"
 #include "host/engine/replay.h"
 #include "host/train/subject.h"
 

@@ -1,9 +1,86 @@
-// Reads the Fuzzy Control Language (FCL). One grammar takes the forms of the IEC, jFuzzyLogic and
-// fuzzylite alike, and the dialect decides only what they mean.
+// FCL, in the dialects of the IEC, of jFuzzyLogic and of fuzzylite.
 #include <math.h>
 #include <string.h>
 
 #include "host/rules/syntax.h"
+
+// ---- Tells the dialects of FCL apart. Each library refuses most of what marks the others.
+
+typedef struct {
+    const char *section;
+    bool in_rule, concluding;
+    int fuzzylite, jfuzzylogic; // how many marks of each there are
+    bool iec;                   // something that only the standard has
+    bool range_in_fuzzify;      // which fuzzylite has too
+    bool rules_end;             // with a semicolon
+} evidence;
+
+static void weigh_rule(const rule_token *at, evidence *seen) {
+    const int hedge = spelling_find(hedge_words, at->word);
+    if (word_is(at, ";")) {
+        seen->rules_end = true;
+        seen->in_rule = false;
+    } else if (word_is(at, "then")) {
+        seen->concluding = true;
+        seen->jfuzzylogic += strcmp(at->word, "then") != 0 ? 1 : 0;
+    } else if (seen->concluding) {
+        seen->jfuzzylogic += word_is(at, ",") ? 1 : 0;
+        seen->fuzzylite += word_is(at, "and") ? 1 : 0;
+        seen->iec |= word_is(at, "with") && word_is(at + 2, ",");
+    } else if (hedge > HEDGE_NOT && word_is(at - 1, "is") && !word_is(at + 1, "then") &&
+               !word_is(at + 1, "and") && !word_is(at + 1, "or") && !word_is(at + 1, ")")) {
+        seen->fuzzylite++;
+    }
+}
+
+static void weigh_setting(const rule_token *at, evidence *seen) {
+    const bool in_rules = same_name(seen->section, "RULEBLOCK");
+    if (word_is(at, "ACCU") && !word_is(at - 1, "TERM"))
+        *(in_rules ? &seen->jfuzzylogic : &seen->fuzzylite) += 1;
+    if (word_is(at, "RANGE") && !word_is(at - 1, "TERM")) {
+        seen->range_in_fuzzify |= same_name(seen->section, "FUZZIFY");
+        seen->iec |= word_is(at + 1, "(");
+    }
+    if (word_is(at, ":=") || word_is(at, "=")) {
+        const int shape = spelling_find(shape_words, at[1].word);
+        seen->iec |= word_is(at - 1, "REAL");
+        seen->fuzzylite += word_is(at + 1, "nan") || word_is(at + 2, "|") ? 1 : 0;
+        if (shape >= 0 && shape != TERM_FORMULA && shape != TERM_COSINE)
+            *(shape != TERM_SINGLETONS && word_is(at + 1, shape_words[shape].fll)
+                  ? &seen->fuzzylite
+                  : &seen->jfuzzylogic) += 1;
+    }
+}
+
+static fuzzy_dialect fcl_detect(const rule_token *tokens) {
+    static const char *const sections[] = {"FUZZIFY", "DEFUZZIFY", "RULEBLOCK", "END_RULEBLOCK"};
+    evidence seen = {.section = ""};
+    bool has_rules = false;
+    for (const rule_token *at = tokens + 1; at->word[0]; at++) {
+        for (int i = 0; i < COUNT_OF(sections); i++) {
+            if (word_is(at, sections[i])) {
+                seen.section = sections[i];
+                seen.in_rule = false;
+            }
+        }
+        if (word_is(at, "if") && same_name(seen.section, "RULEBLOCK")) {
+            seen.in_rule = has_rules = true;
+            seen.concluding = false;
+        }
+        if (seen.in_rule)
+            weigh_rule(at, &seen);
+        else
+            weigh_setting(at, &seen);
+    }
+    if (has_rules && !seen.rules_end)
+        return DIALECT_FUZZYLITE;
+    if (seen.fuzzylite + (seen.range_in_fuzzify && !seen.iec ? 1 : 0) > seen.jfuzzylogic)
+        return DIALECT_FUZZYLITE;
+    return seen.iec || seen.range_in_fuzzify ? DIALECT_IEC : DIALECT_JFUZZYLOGIC;
+}
+
+// ---- Reads the Fuzzy Control Language (FCL). One grammar takes the forms of the IEC, jFuzzyLogic
+// and fuzzylite alike, and the dialect decides only what they mean.
 
 static bool in_fuzzylite(const rule_reader *in) {
     return in->base->dialect == DIALECT_FUZZYLITE;
@@ -441,4 +518,126 @@ stampede_status fcl_read(rule_reader *in, const char *content) {
     }
     in->at = end;
     return STAMPEDE_OK;
+}
+
+// ---- Writes FCL in the rule base's dialect.
+
+static void write_heading(const rule_base *base, const char *key, const char *name,
+                          const char *description, const fuzzy_place *place, text *out) {
+    comment_write(base, "", place->above, out);
+    comment_write(base, "", description, out);
+    text_add(out, "%s%s%s", key, name[0] ? " " : "", name);
+    comment_end_line(base, place, out);
+}
+
+static void write_declarations(const rule_base *base, bool outputs, text *out) {
+    text_add(out, "\n%s\n", outputs ? "VAR_OUTPUT" : "VAR_INPUT");
+    for (int i = 0; i < base->variable_count; i++) {
+        const fuzzy_variable *variable = &base->variables[i];
+        if (variable->is_output != outputs)
+            continue;
+        comment_write(base, "  ", variable->place.above, out);
+        text_add(out, "  %s : REAL", variable->name);
+        if (base->dialect == DIALECT_IEC && variable->lock_previous && !isnan(variable->fallback))
+            text_add(out, " := %s", show_double(variable->fallback).chars);
+        text_add(out, ";");
+        comment_end_line(base, &variable->place, out);
+    }
+    text_add(out, "END_VAR\n");
+}
+
+static void write_output_settings(const rule_base *base, const fuzzy_variable *output, text *out) {
+    const bool fuzzylite = base->dialect == DIALECT_FUZZYLITE;
+    bool formulas = false;
+    for (int i = 0; i < output->term_count; i++)
+        formulas |= output->terms[i].shape == TERM_FORMULA;
+    // jFuzzyLogic's COGS would keep the values that formulas had in earlier decisions.
+    const spelling *method = &defuzzifier_words[output->defuzzifier];
+    text_add(out, "  METHOD : %s;\n",
+             formulas && !fuzzylite && output->defuzzifier == DEFUZZIFY_AVERAGE
+                 ? method->other
+                 : spelling_for(base, method));
+    if (fuzzylite && (output->defuzzifier >= DEFUZZIFY_CENTROID || output->aggregation != OR_SUM))
+        text_add(out, "  ACCU : %s;\n", spelling_for(base, &or_words[output->aggregation]));
+    if (output->lock_previous && !fuzzylite)
+        text_add(out, "  DEFAULT := NC;\n");
+    else if (fuzzylite || !isnan(output->fallback))
+        text_add(out, "  DEFAULT := %s%s;\n", show_double(output->fallback).chars,
+                 output->lock_previous ? " | NC" : "");
+    if (output->lock_range && fuzzylite)
+        text_add(out, "  LOCK : RANGE;\n");
+}
+
+static void write_terms(const rule_base *base, const fuzzy_variable *variable, text *out) {
+    const char *section = variable->is_output ? "DEFUZZIFY" : "FUZZIFY";
+    text_add(out, "\n");
+    write_heading(base, section, variable->name, variable->description, &variable->body, out);
+    for (int i = 0; i < variable->term_count; i++) {
+        const fuzzy_term *term = &variable->terms[i];
+        comment_write(base, "  ", term->place.above, out);
+        text_add(out, "  TERM %s := ", term->name);
+        term_write(base, term, out);
+        text_add(out, ";");
+        comment_end_line(base, &term->place, out);
+    }
+    if (variable->is_output)
+        write_output_settings(base, variable, out);
+    notes_write_variable(base, variable, out);
+    if (base->dialect == DIALECT_FUZZYLITE ||
+        (variable->is_output && isfinite(variable->high - variable->low)))
+        text_add(out, "  RANGE := (%s .. %s);\n", show_double(variable->low).chars,
+                 show_double(variable->high).chars);
+    text_add(out, "%sEND_%s\n", variable->disabled ? "  ENABLED : FALSE;\n" : "", section);
+}
+
+static void write_operators(const rule_base *base, const fuzzy_block *block, text *out) {
+    text_add(out, "  AND : %s;\n  OR : %s;\n  ACT : %s;\n%s",
+             spelling_for(base, &and_words[block->conjunction]),
+             spelling_for(base, &or_words[block->disjunction]),
+             spelling_for(base, &and_words[block->implication]),
+             block->disabled ? "  ENABLED : FALSE;\n" : "");
+    if (base->dialect == DIALECT_FUZZYLITE || block->rule_count == 0)
+        return;
+    const fuzzy_or used = base->variables[block->rules[0].conclusions[0].variable].aggregation;
+    text_add(out, "  ACCU : %s;\n",
+             used == OR_ALGEBRAIC ? or_words[used].other
+             : used == OR_SUM && base->dialect == DIALECT_IEC
+                 ? "NSUM"
+                 : spelling_for(base, &or_words[used]));
+}
+
+static void write_block(const rule_base *base, const fuzzy_block *block, text *out) {
+    text_add(out, "\n");
+    write_heading(base, "RULEBLOCK", block->name, block->description, &block->place, out);
+    write_operators(base, block, out);
+    for (int i = 0; i < block->rule_count; i++) {
+        const fuzzy_rule *rule = &block->rules[i];
+        comment_write(base, "  ", rule->place.above, out);
+        text_add(out, "  RULE %s : ", rule->label ? rule->label : show_double(i + 1).chars);
+        rule_write(base, rule, out);
+        text_add(out, "%s", base->dialect == DIALECT_FUZZYLITE ? "" : ";");
+        comment_end_line(base, &rule->place, out);
+    }
+    text_add(out, "END_RULEBLOCK\n");
+}
+
+void fcl_write(const rule_base *base, text *out) {
+    // Nothing else would tell the IEC's form from jFuzzyLogic's.
+    if (base->names_dialect || base->dialect == DIALECT_IEC) {
+        char words[32];
+        format_into(words, sizeof words, "dialect: %s", dialect_names[base->dialect]);
+        comment_write(base, "", words, out);
+    }
+    write_heading(base, "FUNCTION_BLOCK", base->name, base->description, &base->place, out);
+    write_declarations(base, false, out);
+    write_declarations(base, true, out);
+    for (int outputs = 0; outputs < 2; outputs++) {
+        for (int i = 0; i < base->variable_count; i++) {
+            if (base->variables[i].is_output == outputs)
+                write_terms(base, &base->variables[i], out);
+        }
+    }
+    for (int i = 0; i < base->block_count; i++)
+        write_block(base, &base->blocks[i], out);
+    text_add(out, "\nEND_FUNCTION_BLOCK\n");
 }

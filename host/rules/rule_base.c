@@ -4,11 +4,6 @@
 #include "host/base/file.h"
 #include "host/rules/syntax.h"
 
-stampede_status rule_base_at(stampede_status status, stampede_error *error, const rule_base *base,
-                             int line) {
-    return error_at_line(status, error, base->file, line > 0 ? line : 1);
-}
-
 // The first word decides, and failing that the file's ending.
 static bool is_fcl(const char *file, const char *content) {
     static const char *const starts[] = {"FUNCTION_BLOCK", "VAR_", "Engine", "InputVariable",

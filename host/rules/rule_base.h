@@ -296,8 +296,10 @@ void rule_base_write(const rule_base *base, text *out);
 void rule_base_export(const rule_base *base, text *out);
 
 // As error_at, with the rule base's file and a line of it.
-stampede_status rule_base_at(stampede_status status, stampede_error *error, const rule_base *base,
-                             int line);
+static inline stampede_status rule_base_at(stampede_status status, stampede_error *error,
+                                           const rule_base *base, int line) {
+    return error_at_line(status, error, base->file, line > 0 ? line : 1);
+}
 
 // Each gives an index, or -1. Letter case counts only between names that differ in nothing else.
 int variable_find(const rule_base *base, const char *name);

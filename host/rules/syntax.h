@@ -23,7 +23,6 @@ int shape_number_count(term_shape shape);
 // Where jFuzzyLogic writes the number that FLL writes at `index`.
 int shape_number_place(term_shape shape, int index);
 
-// tokens.c
 typedef struct {
     const char *word; // "" at the end, of which there are several, so a reader may look ahead
     int line;
@@ -86,7 +85,6 @@ void comment_write(const rule_base *base, const char *indent, const char *words,
 // Writes the comment beside something, and ends the line.
 void comment_end_line(const rule_base *base, const fuzzy_place *place, text *out);
 
-// notes.c
 // Applies the comments that are settings, and takes them out of the list.
 stampede_status notes_take(rule_reader *in, comment_list *comments);
 void notes_write_ticks(const rule_base *base, text *out);
@@ -104,6 +102,8 @@ stampede_status term_end(rule_reader *in, const fuzzy_term *term);
 stampede_status terms_drop_repeats(rule_reader *in);
 // Reads the numbers that follow a shape's name as fuzzylite writes it.
 stampede_status term_read_numbers(rule_reader *in, fuzzy_term *term);
+stampede_status formula_read(rule_reader *in, fuzzy_term *term);
+void formula_write(const rule_base *base, const fuzzy_term *term, text *out);
 
 // check.c: fills in what a file leaves out, and refuses what cannot run. Its messages say
 // where.
@@ -115,16 +115,10 @@ stampede_status block_add(rule_reader *in, const char *name, int line, fuzzy_blo
 stampede_status rule_read(rule_reader *in, fuzzy_block *block, const char *label, int line);
 stampede_status clause_negate(fuzzy_clause *clause, stampede_error *error);
 
-// formula.c
-stampede_status formula_read(rule_reader *in, fuzzy_term *term);
-void formula_write(const rule_base *base, const fuzzy_term *term, text *out);
-
 // On failure in->at is the token at fault.
 stampede_status fll_read(rule_reader *in, char *content);
 stampede_status fcl_read(rule_reader *in, const char *content);
 void fll_write(const rule_base *base, text *out);
 void fcl_write(const rule_base *base, text *out);
-// fcl_dialect.c
-fuzzy_dialect fcl_detect(const rule_token *tokens);
 
 #endif

@@ -51,7 +51,6 @@ int fuzzy_either(fuzzy_builder *out, fuzzy_or how, int a, int b);
 int fuzzy_hedged(fuzzy_builder *out, fuzzy_hedge hedge, int degree);
 // 1 or 0. Values that differ only by rounding count as equal.
 int fuzzy_compared(fuzzy_builder *out, formula_kind how, int a, int b);
-// formula.c
 int fuzzy_formula(const fuzzy_compiler *self, const fuzzy_term *term, int x);
 
 // sets.c
@@ -84,7 +83,6 @@ int fuzzy_pick(fuzzy_builder *out, const fuzzy_firing *firing, const int *by_ter
 int fuzzy_commitment(const fuzzy_compiler *self, int output, int term);
 // Each gives the output's value, which counts only where *fired is 1.
 int fuzzy_weighted(const fuzzy_compiler *self, int output, int *fired);
-// sweep.c
 int fuzzy_swept(fuzzy_compiler *self, int output, int *fired);
 
 #endif

@@ -211,3 +211,192 @@ stampede_status fuzzy_genes_find(arena *pool, const tuning_choices *choices, rul
     }
     return find_in_rules(&self, TUNE_WEIGHTS);
 }
+
+// ---- Rules that are made, not written: a full grid, or Combs' union of rules with one condition
+// each.
+
+static stampede_status add_condition(arena *pool, fuzzy_rule *rule, int variable, int term,
+                                     stampede_error *error) {
+    const int before = rule->condition_count;
+    fuzzy_condition *added;
+    ARENA_APPEND(pool, rule->conditions, rule->condition_count, added, error);
+    *added = (fuzzy_condition){CONDITION_IS, {variable, term}};
+    if (before > 0) {
+        ARENA_APPEND(pool, rule->conditions, rule->condition_count, added, error);
+        *added = (fuzzy_condition){CONDITION_AND, .left = before - 1, .right = before};
+    }
+    return STAMPEDE_OK;
+}
+
+// Fills rule number `index` of `count`. In a grid the last input varies fastest.
+static stampede_status make_rule(arena *pool, const rule_base *base, bool grid, int index,
+                                 int count, fuzzy_rule *rule, stampede_error *error) {
+    rule->weight.value = 1.0;
+    for (int i = 0; i < base->variable_count; i++) {
+        const int terms = base->variables[i].term_count;
+        if (base->variables[i].is_output) {
+            fuzzy_clause *conclusion;
+            ARENA_APPEND(pool, rule->conclusions, rule->conclusion_count, conclusion, error);
+            conclusion->variable = i;
+        } else if (grid && terms > 0) {
+            count /= terms;
+            TRY(add_condition(pool, rule, i, count > 0 ? index / count % terms : 0, error));
+        } else {
+            if (index >= 0 && index < terms)
+                TRY(add_condition(pool, rule, i, index, error));
+            index -= terms;
+        }
+    }
+    return STAMPEDE_OK;
+}
+
+// Keeps the first rule block's operators.
+stampede_status fuzzy_make_rules(arena *pool, const tuning_choices *choices, rule_base *base,
+                                 stampede_error *error) {
+    if (!choices->grid && !choices->combs)
+        return STAMPEDE_OK;
+    if (choices->grid && choices->combs)
+        return BAD_INPUT(error, "grid and combs each replace all the rules. Set only one of them.");
+    int count = choices->grid ? 1 : 0;
+    for (int i = 0; i < base->variable_count && count <= MAX_FUZZY_RULES; i++) {
+        const int terms = base->variables[i].term_count;
+        if (!base->variables[i].is_output && terms > 0)
+            count = choices->grid ? count * terms : count + terms;
+    }
+    if (count < 2 || count > MAX_FUZZY_RULES)
+        return BAD_INPUT(error,
+                         "%s needs 2 to %d rules, one for each %s. Give the inputs %s terms.",
+                         choices->grid ? "a grid" : "Combs' method", MAX_FUZZY_RULES,
+                         choices->grid ? "combination of input terms" : "input term",
+                         count < 2 ? "more" : "fewer");
+    int clauses = choices->grid ? 0 : 1; // of each rule
+    for (int i = 0; i < base->variable_count; i++)
+        clauses +=
+            base->variables[i].is_output || (choices->grid && base->variables[i].term_count > 0);
+    if (count * clauses > MAX_FUZZY_CLAUSES)
+        return BAD_INPUT(error,
+                         "the %d rules would have more than %d conditions and conclusions in all. "
+                         "Use fewer variables.",
+                         count, MAX_FUZZY_CLAUSES);
+    fuzzy_block *block = arena_take(pool, 1, sizeof *block);
+    fuzzy_rule *rules = arena_take(pool, (size_t)count, sizeof *rules);
+    if (!block || !rules)
+        return NO_MEMORY(error);
+    *block = base->block_count > 0 ? base->blocks[0]
+                                   : (fuzzy_block){.name = choices->grid ? "grid" : "combs"};
+    block->rules = rules;
+    block->rule_count = count;
+    base->blocks = block;
+    base->block_count = 1;
+    for (int i = 0; i < count; i++)
+        TRY(make_rule(pool, base, choices->grid, i, count, &rules[i], error));
+    return STAMPEDE_OK;
+}
+
+// ---- From genes to the numbers in a rule base.
+
+// A corner that moves lands on a multiple of a power of ten, with 1,000 to 10,000 in the range.
+static double steps_in_a_unit(double range) {
+    double steps = 1.0;
+    while (range * steps >= 10000.0)
+        steps /= 10.0;
+    while (range * steps < 1000.0)
+        steps *= 10.0;
+    return steps;
+}
+
+// How near corner `index` may come to the one before it: a hundredth of the range, or as near as it
+// started. The run's ends count as corners -1 and `count`.
+static double least_gap(const corner_run *run, const float *starts, int index) {
+    const double left = index > 0 ? starts[index - 1] : run->low;
+    const double right = index < run->count ? starts[index] : run->high;
+    return fmin(right - left, 0.01 * run->range);
+}
+
+// Whether the corners are apart as floats, and apart from the ends unless they started there.
+static bool in_order(const corner_run *run, const float *starts, const float *corners) {
+    for (int i = 0; i <= run->count; i++) {
+        const float left = i > 0 ? corners[i - 1] : (float)run->low;
+        const float right = i < run->count ? corners[i] : (float)run->high;
+        if (left > right || (left == right && least_gap(run, starts, i) > 0.0))
+            return false;
+    }
+    return true;
+}
+
+static void settle_run(const corner_run *run, const float *starts, const float *genes,
+                       float *corners) {
+    const double steps = steps_in_a_unit(run->range);
+    for (int i = 0; i < run->count; i++) {
+        const double shift = genes[i] * run->range;
+        const float wanted = fabs(shift * steps) < 0.5
+                                 ? starts[i]
+                                 : (float)(round((starts[i] + shift) * steps) / steps + 0.0);
+        int place = i;
+        for (; place > 0 && corners[place - 1] > wanted; place--)
+            corners[place] = corners[place - 1];
+        corners[place] = wanted;
+    }
+    // Each is pushed clear of the one on its left, and then of the one on its right.
+    const double slack = 0.01 / steps;
+    for (int i = 0; i < run->count; i++) {
+        const double least =
+            (i > 0 ? corners[i - 1] : run->low) + least_gap(run, starts, i) - slack;
+        if (corners[i] < least)
+            corners[i] = (float)(ceil(least * steps) / steps + 0.0);
+    }
+    for (int i = run->count - 1; i >= 0; i--) {
+        const double right = i + 1 < run->count ? corners[i + 1] : run->high;
+        const double most = right - least_gap(run, starts, i + 1) + slack;
+        if (corners[i] > most)
+            corners[i] = (float)(floor(most * steps) / steps + 0.0);
+    }
+    // Corners that started closer than a step may leave no room for that.
+    if (in_order(run, starts, corners))
+        return;
+    for (int i = 0; i < run->count; i++)
+        corners[i] = starts[i];
+}
+
+void fuzzy_settle(const fuzzy_genes *self, const float *genes, float *settled) {
+    for (int i = 0; i < self->count; i++) {
+        const float start = self->starts[i];
+        settled[i] = self->specs[i].is_integer ? genes[i]
+                     : fabsf(genes[i]) < 0.005f
+                         ? start
+                         : (float)(round(100.0 * (start + genes[i])) / 100.0);
+    }
+    for (const corner_run *run = self->runs; run < self->runs + self->run_count; run++)
+        settle_run(run, self->starts + run->first, genes + run->first, settled + run->first);
+}
+
+// The number becomes the shortest decimal that reads back as the float.
+static void take(fuzzy_number *number, const float *settled) {
+    if (number->gene && settled[number->gene - 1] != (float)number->value)
+        parse_real(show_float(settled[number->gene - 1]).chars, &number->value);
+}
+
+stampede_status fuzzy_apply(arena *pool, const rule_base *start, const fuzzy_genes *self,
+                            const float *genes, rule_base *tuned, stampede_error *error) {
+    float *settled = arena_take(pool, (size_t)self->count, sizeof *settled);
+    TRY(settled ? rule_base_copy(pool, start, tuned, error) : NO_MEMORY(error));
+    fuzzy_settle(self, genes, settled);
+    for (int i = 0; i < tuned->variable_count; i++) {
+        for (int term = 0; term < tuned->variables[i].term_count; term++) {
+            const fuzzy_term *each = &tuned->variables[i].terms[term];
+            for (int k = 0; k < each->number_count; k++)
+                take(&each->numbers[k], settled);
+        }
+    }
+    for (int i = 0; i < tuned->block_count; i++) {
+        for (int rule = 0; rule < tuned->blocks[i].rule_count; rule++) {
+            fuzzy_rule *each = &tuned->blocks[i].rules[rule];
+            take(&each->weight, settled);
+            for (int k = 0; k < each->conclusion_count; k++) {
+                if (each->conclusions[k].gene)
+                    each->conclusions[k].term = (int)settled[each->conclusions[k].gene - 1];
+            }
+        }
+    }
+    return STAMPEDE_OK;
+}

@@ -28,7 +28,7 @@ typedef struct {
     int run_count;
 } fuzzy_genes;
 
-// forms.c: replaces the rules with a grid's or with Combs', if the choices ask for that.
+// Replaces the rules with a grid's or with Combs', if the choices ask for that.
 stampede_status fuzzy_make_rules(arena *pool, const tuning_choices *choices, rule_base *base,
                                  stampede_error *error);
 
@@ -36,14 +36,14 @@ stampede_status fuzzy_make_rules(arena *pool, const tuning_choices *choices, rul
 stampede_status fuzzy_genes_find(arena *pool, const tuning_choices *choices, rule_base *base,
                                  fuzzy_genes *found, const char **key, stampede_error *error);
 
-// settle.c: turns any legal genes into the terms, corners and weights that they stand for.
+// Turns any legal genes into the terms, corners and weights that they stand for.
 // Those are round numbers, so that the file that holds them is easy to read, and acts the same.
 void fuzzy_settle(const fuzzy_genes *self, const float *genes, float *settled);
 // Makes `tuned`, a copy of `start` with the genes' values.
 stampede_status fuzzy_apply(arena *pool, const rule_base *start, const fuzzy_genes *self,
                             const float *genes, rule_base *tuned, stampede_error *error);
 
-// adopt.c: sets the genes that make `start` most like `before`, and notes what they cannot.
+// changes.c: sets the genes that make `start` most like `before`, and notes what they cannot.
 stampede_status fuzzy_adopt_genes(arena *pool, const rule_base *start, const fuzzy_genes *layout,
                                   const rule_base *before, float *genes, text *notes,
                                   stampede_error *error);

@@ -1,5 +1,5 @@
 // The degrees of rules and sets that a report shows, against values worked out by hand.
-#include "host/controllers/fuzzy/probe.h"
+#include "host/controllers/fuzzy/program.h"
 #include "tests/support.h"
 
 #define BLOCK(settings)                                                                            \
