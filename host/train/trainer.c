@@ -90,7 +90,7 @@ static stampede_status build_kernels(trainer *self, stampede_error *error) {
                             : engine_open(&self->device, &self->options->compute, error));
     TRY(share_join(&self->device, &self->ranks, error));
     TRY(learner_start(&plan->method, &self->device, &plan->world, error));
-    if (self->writes)
+    if (self->ranks.link.rank == 0)
         TRY(checks_begin(&self->checks, &self->device, plan, &self->listener, self->options->stop,
                          error));
     return rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error);

@@ -87,6 +87,11 @@ class Runs(TwinCase):
         self.assertIn("2 of 4 runs failed", said)
         self.assertEqual(len(self.result("report", "grid", "--episodes", 8)["runs"]), 2)
 
+    def test_a_warning_that_all_runs_give_is_shown_once(self):
+        said = self.call(*SWEEP, *sets("parameters.nan_above=0.8"), "--seeds", 3)[1]
+        self.assertRegex(said, r"seed=\d: warning: .* training episode .* rank last")
+        self.assertEqual(said.count("rank last"), 1)
+
     def test_bad_input_is_refused_before_anything_is_written(self):
         Path("bad.c").write_text(DIAL.with_suffix(".c").read_text().replace("-me->miss", "-lost"))
         many = ",".join(map(str, range(2, 100)))

@@ -68,18 +68,24 @@ static bool starts_with(const char *string, const char *start) {
     return strncmp(string, start, strlen(start)) == 0;
 }
 
-// Only notes and warnings are passed on, and each only for the first run that gives it.
+// Only notes and warnings are passed on. Runs give much the same ones, so one that differs from an
+// earlier one only in its figures is dropped.
 static void hear_notice(const char *message, void *context) {
     const sweep_run *run = context;
     sweep *self = run->owner;
     if (!starts_with(message, "note:") && !starts_with(message, "warning:"))
         return;
     os_mutex_lock(&self->mutex);
-    if (name_index_find(&self->told, 0, message) < 0) {
-        const char *kept = arena_format(&self->pool, "%s", message);
-        stampede_error ignored;
-        if (kept)
-            name_index_add(&self->pool, &self->told, 0, kept, 0, &ignored);
+    char *words = arena_take(&self->pool, strlen(message) + 1, 1);
+    for (size_t from = 0, to = 0; words && message[from]; from++) {
+        if (message[from] == ' ')
+            from += strspn(message + from + 1, "0123456789.,-+");
+        else
+            words[to++] = message[from];
+    }
+    stampede_error ignored;
+    if (words && name_index_find(&self->told, 0, words) < 0) {
+        name_index_add(&self->pool, &self->told, 0, words, 0, &ignored);
         notice(&self->listener, "%s: %s", run->name, message);
     }
     os_mutex_unlock(&self->mutex);
@@ -243,7 +249,7 @@ static stampede_status check_runs(sweep *self, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
-// Compiles a setting's kernels, which the device keeps for its runs.
+// Tries a setting's task, and compiles its kernels, which the device keeps for its runs.
 static void compile_setting(void *context, int number, engine *device) {
     sweep *self = context;
     const int place = own_place(self, number);
