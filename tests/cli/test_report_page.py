@@ -230,6 +230,22 @@ class Page(unittest.TestCase):
         self.choose("Worst")
         self.assertIn("Return not finite", self.texts(".outcome")[0])
 
+    def test_a_sweep_is_ranked_with_a_dot_for_each_seed(self):
+        shutil.copy(DIAL.with_suffix(".c"), "<b id=injected>.c")
+        varied = ["--vary", f"task={Path('<b id=injected>.c').resolve()}"]
+        varied += ["--vary", "learner.population=4,16", "--seeds", 5, "--iterations", 2]
+        table = stampede("sweep", DIAL, *varied, "--out", "grid", *TWIN)
+        stampede("report", "grid", "--episodes", 8, "-o", "grid.html", *TWIN)
+        self.assertNotIn(Path.cwd().name, Path("grid.html").read_text())
+        self.open(page="grid.html")
+        cells = self.texts(".card > .scrolls .sweep td b:not([style])")
+        for row, shown in zip(table["settings"], (cells[:3], cells[3:]), strict=True):
+            self.assertEqual(
+                shown[:2], ["<b id=injected>.c", row["settings"]["learner.population"]]
+            )
+            self.assertAlmostEqual(number(shown[2]), row["validation_return"], delta=0.01)
+        self.assertEqual((len(self.all(".seeds i")), len(self.all(".seeds .played"))), (10, 8))
+
     def test_it_suits_a_phone_and_a_dark_room(self):
         self.open(width=340)
         self.assertLessEqual(

@@ -17,6 +17,8 @@
 #include "host/store/store.h"
 #include "host/task/path_finder.h"
 #include "host/train/subject.h"
+#include "host/train/sweep/plan.h"
+#include "host/train/sweep/table.h"
 #include "tests/fuzz/harness.h"
 
 static stampede_error *const error = &fuzz_error;
@@ -374,6 +376,18 @@ static bool read_csv(const char *file) {
 
 // ---- Guiding paths and logs
 
+static bool read_sweep(const char *file) {
+    json_t *entries, *table;
+    if (!accepted(sweep_list_read(file, &entries, error)))
+        return false;
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        MUST(sweep_entry_score(json_array_get(entries, i), i % 3 ? (double)i : NAN, 1.0, error));
+    MUST(sweep_table(entries, &table, error));
+    json_decref(table);
+    json_decref(entries);
+    return true;
+}
+
 static bool read_paths(const char *file) {
     static experiment door;
     if (!door.brain.kind)
@@ -434,6 +448,7 @@ const fuzz_target fuzz_targets[] = {
     {"config", "input.yaml", read_config,
      "controllers/*.c learners/*.c engine/scenario.c train/experiment.c train/critic.c",
      "configs/*.yaml tests/tasks/*.yaml"},
+    {"sweep", "sweep.json", read_sweep, "train/sweep/plan.c train/sweep/table.c", ""},
     {"paths", "input.paths", read_paths, "learners/guide_*.c", ""},
     {"log", "input.log", read_log, "train/play_scores.c", "", .mend = mend_log},
     {"runtime", "input.h5", read_sealed, "runtime/*.c",
