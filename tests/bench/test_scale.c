@@ -6,8 +6,8 @@
 
 static void a_scale_run_leaves_no_folder_even_if_it_is_stopped(void **state) {
     (void)state;
-    char here[PATH_MAX];
-    assert_non_null(getcwd(here, sizeof here));
+    char here[OS_PATH_SIZE];
+    assert_true(os_real_path(".", here));
     setenv("XDG_CACHE_HOME", here, 1);
     const stampede_compute twin = compute_with(TWIN);
     for (sig_atomic_t stop = 0; stop <= 1; stop++) {
