@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "host/base/busy.h"
 #include "host/base/encoding.h"
 
 static stampede_status cannot_read(const char *path, stampede_error *error) {
@@ -83,10 +84,13 @@ stampede_status file_replace(const char *path, const byte_span *parts, int part_
         errno = ENAMETOOLONG;
         return cannot_write(path, error);
     }
-    if (os_write_file(temporary, parts, part_count) && os_replace_file(temporary, path))
-        return STAMPEDE_OK;
-    const stampede_status status = cannot_write(path, error);
-    os_remove_file(temporary);
+    stampede_status status = STAMPEDE_OK;
+    busy_begin(BUSY_UNSAVED);
+    if (!os_write_file(temporary, parts, part_count) || !os_replace_file(temporary, path)) {
+        status = cannot_write(path, error);
+        os_remove_file(temporary);
+    }
+    busy_end(BUSY_UNSAVED);
     return status;
 }
 

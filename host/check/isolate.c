@@ -114,11 +114,17 @@ static void watch_for_hang(void *context) {
     }
 }
 
+// The process that started this one answers Ctrl-C, and this one ends with it.
+static void on_stop(int number) {
+    (void)number;
+}
+
 stampede_status isolate_watch(checker *self, stampede_error *error) {
     watched = self;
     self->progress.moment.function = NOT_IN_PLAY;
     channel = os_become_helper();
     os_on_fault(on_fault);
+    os_on_stop(on_stop, false);
     return channel && os_thread_start(watch_for_hang, self, 0) ? STAMPEDE_OK : NO_MEMORY(error);
 }
 

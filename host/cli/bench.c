@@ -127,13 +127,13 @@ static void print_scale_row(int population, const stampede_train_result *result,
 static stampede_status run_scale(benchmark *self, stampede_error *error) {
     const cli_options *options = self->options;
     stampede_train_result result;
-    stop_on_signal();
+    const volatile sig_atomic_t *stop = stop_politely();
     // Drivers compile in a first launch.
-    TRY(scale_train(&options->compute, 100, 1, &stop_requested, &result, error));
+    TRY(scale_train(&options->compute, 100, 1, stop, &result, error));
     if (!options->json)
         printf("\npopulation  steps/s  seconds   kernel transfer breeding checkpoint\n");
     for (int population = 100; population <= 100000; population *= 10) {
-        TRY(scale_train(&options->compute, population, 10, &stop_requested, &result, error));
+        TRY(scale_train(&options->compute, population, 10, stop, &result, error));
         const stampede_time_split *split = &result.time_split;
         const double seconds = split->kernel_seconds + split->transfer_seconds +
                                split->breeding_seconds + split->checkpoint_seconds;

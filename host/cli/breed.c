@@ -56,10 +56,10 @@ static stampede_status breed_once(breeder *self, bool json, stampede_error *erro
 }
 
 static stampede_status keep_breeding(breeder *self, stampede_error *error) {
-    stop_on_signal();
+    const volatile sig_atomic_t *stop = stop_politely();
     bool warned = false;
     breeder_outcome last = BREEDER_STARTED;
-    for (bool first = true; !stop_requested; first = false) {
+    for (bool first = true; !*stop; first = false) {
         breeder_report report;
         TRY(breeder_round(self, &report, error));
         // While it waits, a log that it cannot read is mentioned once.

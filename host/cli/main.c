@@ -9,6 +9,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/help.h"
 #include "host/cli/launcher.h"
+#include "host/cli/stop.h"
 
 static stampede_status run(char **arguments, cli_options *options, stampede_error *error) {
     const char *name = arguments[0];
@@ -64,11 +65,14 @@ int main(int count, char **arguments) {
     const bool speaks = options.ranks.rank == 0;
     if (!speaks && !os_mute_stdout())
         return STAMPEDE_FAILED;
+    stop_install(speaks);
     unfinished = true;
     atexit(explain_exit);
     if (status == STAMPEDE_OK)
         status = run(arguments + 1, &options, &error);
     unfinished = false;
+    if (status != STAMPEDE_OK && stop_explains_failure())
+        status = STAMPEDE_INTERRUPTED;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STAMPEDE_OK)
         status =
             FAILED(&error, "cannot write the result to stdout. Make room, or send it elsewhere.");

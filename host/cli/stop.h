@@ -1,21 +1,18 @@
-// Ctrl-C as a request to stop, for a command that has only a little to finish.
+// Ctrl-C, and a request to end, for every command: the program exits with status 130 as soon as no
+// finished work is unsaved. A driver's compiler or an endless kernel therefore cannot delay it.
 #ifndef HOST_CLI_STOP_H
 #define HOST_CLI_STOP_H
 
 #include <signal.h>
+#include <stdbool.h>
 
-#include "host/base/os.h"
-
-static volatile sig_atomic_t stop_requested;
-
-static inline void request_stop(int number) {
-    (void)number;
-    stop_requested = 1;
-}
-
-// A second signal has its usual effect.
-static inline void stop_on_signal(void) {
-    os_on_stop(request_stop, true);
-}
+// Also starts the thread that says when a compilation is a long one. A rank that does not `speak`
+// only ever stops with the others.
+void stop_install(bool speaks);
+// For a command that stops by itself once this flag is set. It gets a moment to do so.
+const volatile sig_atomic_t *stop_politely(void);
+// Ctrl-C also ends a compiler that was started, which then looks like a fault. A failure to save is
+// never put down to that.
+bool stop_explains_failure(void);
 
 #endif

@@ -1,4 +1,4 @@
-// `stampede train`: progress on stderr, and Ctrl-C as a request to save.
+// `stampede train`: progress on stderr, and the result on stdout.
 #include "host/cli/train.h"
 
 #include <stdio.h>
@@ -8,22 +8,7 @@
 #include "host/base/clock.h"
 #include "host/base/digest.h"
 #include "host/base/file.h"
-
-static volatile sig_atomic_t stop_requested, is_silent;
-static volatile double first_signal_at;
-
-// A kernel that never ends cannot be stopped politely, so a second Ctrl-C exits at once. Files are
-// replaced atomically, so that loses only what came after the last checkpoint.
-static void on_signal(int number) {
-    (void)number;
-    // Tools such as timeout(1) signal a process and then its group; that is one request.
-    if (stop_requested && clock_seconds() - first_signal_at > 0.05)
-        _Exit(STAMPEDE_INTERRUPTED);
-    if (!stop_requested && !is_silent)
-        os_print_error("\nsaving; press Ctrl-C again to quit at once\n");
-    first_signal_at = clock_seconds();
-    stop_requested = 1;
-}
+#include "host/cli/stop.h"
 
 void progress_close(progress_line *line) {
     if (line->bar_is_open)
@@ -163,10 +148,8 @@ stampede_status train_options_take(cli_options *options, progress_line *line,
                                         : STAMPEDE_START_NEW;
     train->compute = options->compute;
     train->listener = (stampede_listener){show_notice, NULL, line};
-    train->stop = &stop_requested;
+    train->stop = stop_politely();
     train->ranks = options->ranks;
-    is_silent = options->ranks.rank > 0;
-    os_on_stop(on_signal, false);
     return STAMPEDE_OK;
 }
 
@@ -184,7 +167,7 @@ stampede_status command_train(cli_options *options, stampede_error *error) {
     progress_close(&view.line);
     if (status == STAMPEDE_OK || (status == STAMPEDE_INTERRUPTED && result.progress.iterations > 0))
         TRY(print_result(options, train.out, &result, error));
-    if (status == STAMPEDE_OK && !options->json && !is_silent &&
+    if (status == STAMPEDE_OK && !options->json && options->ranks.rank == 0 &&
         result.progress.champion_success_rate < 0.5)
         print_notice("The champion mostly fails. Train on with --resume and more --iterations, or "
                      "see \"If it does not learn\" in docs/guide/training.md.",

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/busy.h"
 #include "host/base/digest.h"
 #include "host/device/opencl_device.h"
 #include "host/device/pocl_queues.h"
@@ -27,6 +28,7 @@ typedef struct {
     cl_command_queue queue;
     pocl_queue on_pocl; // {0} on another platform
     transfer *transfers;
+    bool may_compile; // a kernel's first launch is queued, in which PoCL compiles it
 } opencl_backend;
 
 typedef struct named_kernel {
@@ -214,7 +216,9 @@ static stampede_status launch_kernel(backend *self, backend_program *program,
                                      const backend_launch *launch, stampede_error *error) {
     opencl_backend *cl = (opencl_backend *)self;
     const named_kernel *found;
+    const named_kernel *newest = program->kernels;
     TRY(check(self, find_kernel(cl, program, launch->kernel, &found), "making a kernel", error));
+    cl->may_compile |= program->kernels != newest;
     // The size is always given: with a driver's own choice, large private arrays overflow a stack.
     const size_t largest = found->largest_group;
     if (launch->needs_whole_group && launch->group_items > largest) {
@@ -256,7 +260,12 @@ static stampede_status wait_for(backend *self, backend_fence *fence, stampede_er
     opencl_backend *cl = (opencl_backend *)self;
     const double start = os_seconds();
     cl_event event = (cl_event)fence;
+    if (cl->may_compile)
+        busy_begin(BUSY_COMPILING);
     const cl_int code = fence ? clWaitForEvents(1, &event) : clFinish(cl->queue);
+    if (cl->may_compile)
+        busy_end(BUSY_COMPILING);
+    cl->may_compile = false;
     release_fence(fence);
     TRY(check(self, code, "running a kernel or reading its results", error));
     const double waited = os_seconds() - start;

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "host/base/busy.h"
 #include "host/base/file.h"
 #include "host/device/opencl.h"
 #include "host/device/twin.h"
@@ -112,7 +113,11 @@ stampede_status engine_build(engine *self, const text *source, const char *suffi
         os_mutex_unlock(&writing);
         TRY(status);
     }
-    return self->on->call->build(self->on, text_string(source), program, error);
+    busy_begin(BUSY_COMPILING);
+    const stampede_status status =
+        self->on->call->build(self->on, text_string(source), program, error);
+    busy_end(BUSY_COMPILING);
+    return status;
 }
 
 void engine_describe(const engine *self, char *out, size_t size) {

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/busy.h"
 #include "host/base/file.h"
 #include "host/train/notice.h"
 #include "host/train/together.h"
@@ -12,6 +13,7 @@
 // Checkpoints come this often, unless they would then take more than this share of the time.
 #define CHECKPOINT_SECONDS 10.0
 #define CHECKPOINT_SHARE 0.02
+#define LONG_JUDGING_SECONDS 0.7
 
 stampede_train_options stampede_default_train_options(void) {
     return (stampede_train_options){.compute.device = STAMPEDE_BEST_DEVICE};
@@ -47,6 +49,12 @@ static bool is_over(const trainer *self) {
            critic_verdict(&self->plan.critic, &self->state.past) >= STAMPEDE_CRITIC_PASSED;
 }
 
+static void note_unsaved(trainer *self, bool has_unsaved) {
+    if (has_unsaved != self->has_unsaved)
+        (has_unsaved ? busy_begin : busy_end)(BUSY_UNSAVED);
+    self->has_unsaved = has_unsaved;
+}
+
 static stampede_status save(trainer *self, stampede_error *error) {
     if (self->saved == self->state.iterations)
         return STAMPEDE_OK;
@@ -55,6 +63,7 @@ static stampede_status save(trainer *self, stampede_error *error) {
     if (self->writes)
         TRY(trainer_write(self, true, &self->plan.config, error));
     self->saved = self->state.iterations;
+    note_unsaved(self, false);
     const double now = os_seconds();
     self->save_at = now + fmax(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE);
     return STAMPEDE_OK;
@@ -160,11 +169,14 @@ static stampede_status end_iteration(trainer *self, stampede_error *error) {
     const bool fatal = report.faulty_individuals == report.individuals && state->iterations == 0 &&
                        path_exists(self->folder.best);
     TRY(report_faults(self, &report, "validation", fatal, error));
+    self->validation_seconds = judged->seconds;
     if (betters_champion(self))
         TRY(crown(self, state->iterations + 1, judged->origins[judged->best], error));
     state->iterations++;
     state->steps += (int64_t)(self->report.own_steps + judged->steps);
-    return record(self, error);
+    TRY(record(self, error));
+    note_unsaved(self, true);
+    return STAMPEDE_OK;
 }
 
 static void tell_progress(const trainer *self) {
@@ -174,9 +186,20 @@ static void tell_progress(const trainer *self) {
     }
 }
 
+// Between the learner's step and the end of its judging, a run cannot be saved. So that a request
+// to stop need not wait for long judging, all before that is saved first.
+static bool judging_is_long(const trainer *self, int64_t iteration) {
+    const validation *judged = &self->judged;
+    const double played = (double)judged->request.episodes * (double)judged->request.individuals;
+    const critic_rules *critic = &self->plan.critic;
+    const double more = critic_is_due(critic, iteration) ? (double)critic->episodes : 0.0;
+    return self->validation_seconds * (played + more) > LONG_JUDGING_SECONDS * played;
+}
+
 static bool checkpoint_is_due(const trainer *self, int64_t done) {
     const int64_t every = self->plan.checkpoint_every;
-    return done == 1 || (every > 0 ? done % every == 0 : os_seconds() >= self->save_at);
+    return done == 1 || judging_is_long(self, done + 1) ||
+           (every > 0 ? done % every == 0 : os_seconds() >= self->save_at);
 }
 
 // The learner cannot be turned back, so it goes on before an iteration's validation has ended only
@@ -233,7 +256,9 @@ static stampede_status learn(trainer *self, stampede_error *error) {
 
 static stampede_status validate(trainer *self, stampede_error *error) {
     TRY(validation_nominate(&self->judged, &self->plan, error));
-    if (may_overlap_validation(self)) {
+    const bool overlaps = may_overlap_validation(self);
+    self->judged.request.stop = overlaps || self->has_unsaved ? NULL : self->options->stop;
+    if (overlaps) {
         TRY(validation_begin(&self->judged, &self->device, &self->plan, error));
         self->is_validating = true;
         return STAMPEDE_OK;
@@ -353,6 +378,7 @@ stampede_status train_beside(const stampede_train_options *options, engine *shar
         self->listener = options->listener;
     if (status == STAMPEDE_OK)
         status = run(self, result, error);
+    note_unsaved(self, false);
     trainer_close(self);
     free(self);
     return status;

@@ -32,6 +32,8 @@ typedef struct {
     double started; // on the clock, as if the run had never stopped
     double save_at; // likewise, when a checkpoint is next due
     int64_t saved;  // iterations in the last checkpoint
+    bool has_unsaved;
+    double validation_seconds; // of the last iteration that has ended
     stampede_time_split time_split;
     bool warned_of_fault;
     bool is_savable; // after a failure: whether all is as the last whole iteration left it

@@ -45,9 +45,11 @@ void validation_nominate_one(validation *self, const float *genes) {
 
 stampede_status validation_play(validation *self, rollout *episodes, stampede_error *error) {
     const uint64_t steps_before = rollout_get_totals(episodes).steps;
+    const double began = os_seconds();
     TRY(rollout_score_all(episodes, &self->request, self->scores, error));
     self->steps = rollout_get_totals(episodes).steps - steps_before;
     self->ended_at = os_seconds();
+    self->seconds = self->ended_at - began;
     self->best = 0;
     for (size_t i = 1; i < self->request.individuals; i++) {
         if (self->scores[i].mean_return > self->scores[self->best].mean_return)

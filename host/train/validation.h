@@ -16,11 +16,11 @@ typedef struct {
     rollout_request request;
     float *genes;
     char (*origins)[ORIGIN_SIZE]; // see describe_nominee
-    // These four are known once the candidates have played.
+    // These five are known once the candidates have played.
     rollout_score *scores;
     size_t best;
     uint64_t steps;
-    double ended_at;
+    double ended_at, seconds;
 
     engine queue;
     rollout *episodes; // on that queue

@@ -146,7 +146,8 @@ class Commands(Case):
 
         def train(*options, **more):
             Path("calls").write_text("")
-            run = self.result("train", DIAL, *TWIN, "--overwrite", *options, env=env | more)
+            options = (*TWIN, "--overwrite", "--set", "check=false", *options)
+            run = self.result("train", DIAL, *options, env=env | more)
             return Path("calls").read_text().count("-O3"), run["digest"]
 
         compiled, digest = train()

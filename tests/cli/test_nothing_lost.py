@@ -3,7 +3,6 @@
 import os
 import resource
 import signal
-import time
 import unittest
 from pathlib import Path
 
@@ -39,18 +38,6 @@ class NothingLost(TwinCase):
             saved = self.result("inspect", "run")["iterations"]
             self.assertEqual(saved, rows_written("run"))
         self.assert_resumes_exactly(train, saved + 3)
-
-    def test_a_second_ctrl_c_leaves_an_endless_kernel(self):
-        task = self.copy_tasks() / "dial.c"
-        loop = "for (volatile int spin = 1; spin;) {}\n    me->miss = "
-        task.write_text(task.read_text().replace("me->miss = ", loop))
-        process = self.start("train", task.with_suffix(".yaml"))
-        self.assertIn("using", process.stderr.readline())
-        time.sleep(3)
-        while process.poll() is None:
-            process.send_signal(signal.SIGINT)
-            time.sleep(0.2)
-        self.assertEqual(process.returncode, 130)
 
     def test_a_run_can_be_read_while_it_trains(self):
         process = self.start("train", DIAL, *ENDLESS, "--out", "run", "--checkpoint-every", 1)

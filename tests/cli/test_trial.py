@@ -45,7 +45,8 @@ class Trial(TwinCase):
 
     def test_a_sense_whose_range_does_not_suit_is_named_once(self):
         wanted = write(
-            senses="STAMPEDE_SENSE(far, 0, 1); // range\nSTAMPEDE_SENSE(tiny, -1e4f, 1e4f); // range\n"
+            senses="STAMPEDE_SENSE(far, 0, 1); // range\n"
+            "STAMPEDE_SENSE(tiny, -1e4f, 1e4f); // range\n"
             "STAMPEDE_SENSE(fixed, 0, 100);\nSTAMPEDE_BINNED_SENSE(side, -1e4f, 1e4f, 0);",
             observe="senses->far = me->x + 100;\nsenses->tiny = senses->side = me->x;\n"
             "senses->fixed = 1;",

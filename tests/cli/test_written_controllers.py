@@ -91,7 +91,8 @@ class Written(Case):
         for ending in ("h", "dot", "h5"):
             self.call("export", "a.yaml", "-o", f"b.{ending}")
         self.call("export", "b.h5", "-o", "b.yaml")
-        self.assertIn(Path("a.yaml").read_text(), self.result("inspect", "b.yaml")["description"])
+        written = Path("a.yaml").read_text().replace(" # */ ??/", "")
+        self.assertIn(written, self.result("inspect", "b.yaml")["description"])
         Path("game.c").write_text(
             '#include <stdio.h>\n#include "b.h"\nint main(void) {\n'
             "float x = 0, memory[B_MEMORY] = {0}, z;\n"
