@@ -71,8 +71,10 @@ int main(int count, char **arguments) {
     if (status == STAMPEDE_OK)
         status = run(arguments + 1, &options, &error);
     unfinished = false;
-    if (status != STAMPEDE_OK && stop_explains_failure())
+    if (status != STAMPEDE_OK && status != STAMPEDE_INTERRUPTED && stop_explains_failure()) {
         status = STAMPEDE_INTERRUPTED;
+        error_write(&error, STOPPED);
+    }
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STAMPEDE_OK)
         status =
             FAILED(&error, "cannot write the result to stdout. Make room, or send it elsewhere.");

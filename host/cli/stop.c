@@ -15,7 +15,7 @@ static volatile double requested_at;
 static void exit_if_saved(void) {
     if (is_silent || !busy_close())
         return;
-    os_print_error("stampede: stopped. Files on disk are whole.\n");
+    os_print_error("stampede: " STOPPED "\n");
     _Exit(STAMPEDE_INTERRUPTED);
 }
 

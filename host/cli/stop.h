@@ -6,6 +6,8 @@
 #include <signal.h>
 #include <stdbool.h>
 
+#define STOPPED "stopped. Files on disk are whole."
+
 // Also starts the thread that says when a compilation is a long one. A rank that does not `speak`
 // only ever stops with the others.
 void stop_install(bool speaks);
