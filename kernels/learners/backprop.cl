@@ -58,7 +58,7 @@ STAMPEDE_FUNCTION floats sample_errors(const network *net, int sample) {
 // From the slice's inputs to its outputs, with the weights in `part`.
 STAMPEDE_FUNCTION void network_forward(const network *net, slice own, int part) {
     crew_wait();
-    STAMPEDE_FOR(index, LAYERS) {
+    FOR_EACH(index, LAYERS) {
         const network_layer layer = layers[index];
         const const_floats biases = network_part(net, part) + layer.weights;
         const product job = {.operation = index + 1 < LAYERS ? PRODUCT_ACTIVATED : PRODUCT_LINEAR,
@@ -84,7 +84,7 @@ STAMPEDE_FUNCTION void network_forward(const network *net, slice own, int part) 
 // PART_WEIGHTS.
 STAMPEDE_FUNCTION void network_pass_back(const network *net, slice own) {
     crew_wait();
-    STAMPEDE_FOR(from_top, LAYERS - 1) {
+    FOR_EACH(from_top, LAYERS - 1) {
         const int index = LAYERS - 1 - from_top;
         const network_layer layer = layers[index];
         const product job = {.operation = PRODUCT_PASS_BACK,
@@ -147,7 +147,7 @@ STAMPEDE_FUNCTION void layer_gradient(const network *net, int index, int chunk, 
 
 // `block` is one of the BLOCKS of all layers.
 STAMPEDE_FUNCTION void network_gradient(const network *net, int chunk, int block) {
-    STAMPEDE_FOR(index, LAYERS) {
+    FOR_EACH(index, LAYERS) {
         const int own = block - layers[index].first_block;
         if (own >= 0 && own < layers[index].blocks)
             layer_gradient(net, index, chunk, own);

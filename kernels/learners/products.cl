@@ -19,13 +19,40 @@
 typedef STAMPEDE_GLOBAL float *floats;
 typedef STAMPEDE_GLOBAL const float *const_floats;
 
-// A pack is the neighbouring columns that one instruction loads. A tile is the most rows and packs
-// that a work-item sums at once: enough to hide an fma's latency, few enough for its registers.
+// A pack is the neighbouring columns that one instruction loads.
+#if !defined(__OPENCL_VERSION__)
+#define PACK 8
+typedef float pack __attribute__((vector_size(4 * PACK)));
+#define pack_all(value) ((value) - (pack){0.0f})
+#ifdef __FMA__
+#define pack_fma __builtin_ia32_vfmaddps256
+#else
+#define pack_fma(a, b, c) EACH_COLUMN(stampede_fma((a)[i], (b)[i], (c)[i]))
+#endif
+#define pack_if_positive(test, value) EACH_COLUMN((test)[i] > 0.0f ? (value)[i] : 0.0f)
+#define pack_smooth(sum) EACH_COLUMN(mlp_smooth(ACTIVATION, (sum)[i]))
+#define EACH_COLUMN(value) \
+    ({ pack made; MLP_KEEP_LOOP for (int i = 0; i < PACK; i++) made[i] = (value); made; })
+#else
+#if CREW_ITEMS > 1
+#define PACK 4
+typedef float4 pack;
+#define pack_smooth(sum) \
+    (pack)(mlp_smooth(ACTIVATION, (sum).x), mlp_smooth(ACTIVATION, (sum).y), mlp_smooth(ACTIVATION, (sum).z), mlp_smooth(ACTIVATION, (sum).w))
+#else
+#define PACK LANES
+typedef lane_float pack;
+#define pack_smooth(sum) mlp_smooth(ACTIVATION, sum)
+#endif
+#define pack_all(value) ((pack)(value))
+#define pack_fma fma
+#define pack_if_positive(test, value) ((test) > pack_all(0.0f) ? (value) : pack_all(0.0f))
+#endif
+
+// A tile is the most rows and packs that a work-item sums at once: enough to hide an fma's latency,
+// few enough for its registers.
 #define TILE_ROWS 8
 #if CREW_ITEMS > 1
-typedef float4 pack;
-#define pack_fma fma
-#define PACK 4
 #define TILE_PACKS 1
 #define TILE_TERMS 4
 #define WORKER ((int)get_local_id(0))
@@ -34,10 +61,7 @@ typedef float4 pack;
 #define UNROLL_LOADS _Pragma("unroll 16") // to wait for many at once
 #define KEEP_LOOP _Pragma("unroll 1")
 #else
-typedef lane_float pack;
-#define pack_fma lane_fma
-#define PACK LANES
-#define TILE_PACKS (LANES == 1 ? 16 : 2)
+#define TILE_PACKS 2
 #define TILE_TERMS 1
 #define WORKER 0
 #define crew_wait()
@@ -48,10 +72,13 @@ typedef lane_float pack;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is a declarator.
 #define FOR_SHARE(index, count) for (int index = WORKER; index < (count); index += CREW_ITEMS)
+#ifdef __OPENCL_VERSION__
+#define FOR_EACH STAMPEDE_FOR
+#else // The twin, too, must unroll these loops to learn a tile's shape.
+#define FOR_EACH(index, count) _Pragma("GCC unroll 8") STAMPEDE_FOR(index, count)
+#endif
 // Unrolled even by a compiler that has not yet learnt `count`.
-#define FOR_FIRST(index, count, most)                                                              \
-    STAMPEDE_FOR(index, most)                                                                      \
-        if (index < (count))
+#define FOR_FIRST(index, count, most) FOR_EACH(index, most) if (index < (count))
 #define pack_at(place) (*(STAMPEDE_GLOBAL pack *)(place))
 #define lanes_at(place) (*(STAMPEDE_GLOBAL lane_float *)(place))
 
@@ -85,26 +112,19 @@ STAMPEDE_FUNCTION int least_of(int a, int b) {
 }
 
 STAMPEDE_FUNCTION pack activated(pack sum) {
-    if (ACTIVATION == MLP_RELU)
-        return sum > (pack)0.0f ? sum : (pack)0.0f;
-#if CREW_ITEMS > 1
-    return (pack)(mlp_smooth(ACTIVATION, sum.x), mlp_smooth(ACTIVATION, sum.y),
-                  mlp_smooth(ACTIVATION, sum.z), mlp_smooth(ACTIVATION, sum.w));
-#else
-    return mlp_smooth(ACTIVATION, sum);
-#endif
+    return ACTIVATION == MLP_RELU ? pack_if_positive(sum, sum) : pack_smooth(sum);
 }
 
 // The error of a unit's sum, from the error of its value.
 STAMPEDE_FUNCTION pack unactivated(pack error, pack value) {
     if (ACTIVATION == MLP_RELU)
-        return value > (pack)0.0f ? error : (pack)0.0f;
-    return error *
-           (ACTIVATION == MLP_TANH ? pack_fma(-value, value, (pack)1.0f) : value * (1.0f - value));
+        return pack_if_positive(value, error);
+    return error * (ACTIVATION == MLP_TANH ? pack_fma(-value, value, pack_all(1.0f))
+                                           : value * (1.0f - value));
 }
 
 STAMPEDE_FUNCTION pack sum_start(const product *job, int column) {
-    return job->operation <= PRODUCT_ACTIVATED ? pack_at(job->beside + column) : (pack)0.0f;
+    return job->operation <= PRODUCT_ACTIVATED ? pack_at(job->beside + column) : pack_all(0.0f);
 }
 
 STAMPEDE_FUNCTION void sum_finish(const product *job, int row, int column, pack sum) {
@@ -117,7 +137,7 @@ STAMPEDE_FUNCTION void sum_finish(const product *job, int row, int column, pack 
         sum = unactivated(sum, pack_at(job->beside + at));
 #if CREW_ITEMS > 1
     if (job->operation != PRODUCT_GRADIENT && job->columns % 4 != 0)
-        sum = (int4)(0, 1, 2, 3) < job->columns - column ? sum : (pack)0.0f;
+        sum = (int4)(0, 1, 2, 3) < job->columns - column ? sum : pack_all(0.0f);
 #endif
     pack_at(job->out + at) = sum;
 }
@@ -156,7 +176,7 @@ STAMPEDE_FUNCTION void tile_multiply(const product *job, int row, int column, in
         tile_read(job, left, rows, factors);
         STAMPEDE_FOR(t, TILE_TERMS)
             FOR_FIRST(r, rows, TILE_ROWS) FOR_FIRST(k, packs, TILE_PACKS) {
-                sums[r][k] = pack_fma((pack)factors[r][t],
+                sums[r][k] = pack_fma(pack_all(factors[r][t]),
                                       pack_at(right + t * job->step + k * PACK), sums[r][k]);
             }
         left += TILE_TERMS * (turned ? job->left_step : 1);
@@ -179,7 +199,7 @@ STAMPEDE_FUNCTION int tile_packs(const product *job) {
 // crew has work.
 STAMPEDE_FUNCTION int tile_rows(const product *job) {
     if (CREW_ITEMS == 1)
-        return LANES == 16 || tile_packs(job) == 1 ? TILE_ROWS : TILE_ROWS / 2;
+        return PACK == 16 || tile_packs(job) == 1 ? TILE_ROWS : TILE_ROWS / 2;
     const int each = job->most_rows * tiles_over(job->most_columns, PACK) / CREW_ITEMS;
     if (each >= TILE_ROWS)
         return TILE_ROWS;
