@@ -1,10 +1,10 @@
-// The steps of backpropagation, which a crew (products.cl) takes. Its glue
+// The steps of backpropagation, which a crew (crew.cl) takes. Its glue
 // (host/learners/gradient/layout.c) defines `layers` and the capitals used here.
 //
 // A slice is up to BLOCK_ROWS samples of a batch. It goes forward and back by itself, and how the
 // batch is sliced changes no result. A chunk is CHUNK samples, over which a gradient is summed in
 // order; the optimiser adds the chunks in order. CHUNK depends on the network's shape alone.
-#include "products.cl"
+#include "staged.cl"
 
 #define SLICES ((BATCH + BLOCK_ROWS - 1) / BLOCK_ROWS)
 #define CHUNKS ((BATCH + CHUNK - 1) / CHUNK)
@@ -26,11 +26,9 @@ STAMPEDE_FUNCTION slice slice_at(int number) {
                    BATCH % BLOCK_ROWS == 0 ? BLOCK_ROWS : least_of(BATCH - first, BLOCK_ROWS)};
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `sample` is a declarator.
 #define FOR_SAMPLES(sample, own)                                                                   \
     for (int sample = (own).first + WORKER; sample < (own).first + (own).count;                    \
          sample += CREW_ITEMS)
-// NOLINTEND(bugprone-macro-parentheses)
 
 STAMPEDE_FUNCTION floats network_part(const network *net, int part) {
     return net->parts + (size_t)part * PART_FLOATS;
@@ -110,8 +108,9 @@ STAMPEDE_FUNCTION void network_pass_back(const network *net, slice own) {
 STAMPEDE_FUNCTION void sum_columns(const product *job, floats sums) {
     FOR_SHARE(index, tiles_over(job->columns, LANES)) {
         lane_float sum = lane_all(0.0f);
-        UNROLL_LOADS for (int term = 0; term < job->terms; term++) sum +=
-            lanes_at(job->right + term * job->step + index * LANES);
+        UNROLL_LOADS for (int term = 0; term < job->terms; term++) {
+            sum += lanes_at(job->right + term * job->step + index * LANES);
+        }
         lanes_at(sums + index * LANES) = sum;
     }
 }

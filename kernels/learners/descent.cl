@@ -62,9 +62,12 @@ DESCENT_KERNEL(optimise, (PART_FLOATS + STRETCH - 1) / STRETCH)
 
 STAMPEDE_FUNCTION void learn_task(const network *net, int task, lesson now) {
     for (uint32_t done = 0U; done < now.arguments.updates; done++, now.update++) {
-        KEEP_LOOP for (int number = 0; number < SLICES; number++) slice_learn(net, number, &now);
-        KEEP_LOOP for (int block = 0; block < CHUNKS * BLOCKS; block++)
+        KEEP_LOOP for (int number = 0; number < SLICES; number++) {
+            slice_learn(net, number, &now);
+        }
+        KEEP_LOOP for (int block = 0; block < CHUNKS * BLOCKS; block++) {
             network_gradient(net, block / BLOCKS, block % BLOCKS);
+        }
         crew_wait();
         stretch_learn(net, 0, PART_FLOATS, &now);
         crew_wait();

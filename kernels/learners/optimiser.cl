@@ -53,8 +53,9 @@ STAMPEDE_FUNCTION optimiser_step step_of(const network *net, uint32_t update, bo
 // The gradient of the whole batch, for the LANES weights from `at` in a part.
 STAMPEDE_FUNCTION lane_float gradient_at(const network *net, int at) {
     lane_float sum = lanes_at(net->workspace + at);
-    UNROLL_LOADS for (int chunk = 1; chunk < CHUNKS; chunk++) sum +=
-        lanes_at(net->workspace + chunk * PART_FLOATS + at);
+    UNROLL_LOADS for (int chunk = 1; chunk < CHUNKS; chunk++) {
+        sum += lanes_at(net->workspace + chunk * PART_FLOATS + at);
+    }
     return sum;
 }
 

@@ -52,24 +52,54 @@ STAMPEDE_FUNCTION void place_item(uint32_t number, STAMPEDE_GLOBAL network_statu
 }
 KERNEL(place, no_arguments, 3, (item, b0, b1, b2))
 
-// The buffer is a ring. A row looks only ahead, so what it needs outlasts it. Each trace is shared
-// among `sharers` work-items.
+// The rows that an iteration's episodes leave in the buffer: the last so many.
+STAMPEDE_FUNCTION uint32_t rows_kept(network_status status) {
+    return status.added < CAPACITY ? status.added : CAPACITY;
+}
+
+// Where one of those goes. The buffer is a ring. A row looks only ahead, so what it needs outlasts
+// it.
+STAMPEDE_FUNCTION floats kept_row(floats transitions, uint32_t number, network_status status,
+                                  uint32_t kept) {
+    const uint32_t row = (status.head + status.added - rows_kept(status) + kept) % CAPACITY;
+    return transitions + ((size_t)number * CAPACITY + row) * ROW_FLOATS;
+}
+
+STAMPEDE_FUNCTION void row_copy(const_floats from, floats to) {
+    for (int i = 0; i < ROW_FLOATS; i++)
+        to[i] = from[i];
+}
+
+// Each trace is shared among `sharers` work-items. What a row overwrites is set aside, in
+// displaced[network][DISPLACED_ROWS].
 STAMPEDE_FUNCTION void remember_item(uint32_t item, uint32_t sharers,
                                      STAMPEDE_GLOBAL const network_status *statuses,
                                      const_floats traces, STAMPEDE_GLOBAL const uint32_t *starts,
-                                     floats all_transitions) {
-    const uint32_t index = item / sharers;
-    const network_status status = statuses[index / TRACES];
-    const floats transitions = all_transitions + (size_t)(index / TRACES) * CAPACITY * ROW_FLOATS;
+                                     floats transitions, floats displaced) {
+    const uint32_t index = item / sharers, number = index / TRACES;
+    const network_status status = statuses[number];
+    const uint32_t dropped = status.added - rows_kept(status);
     const const_floats trace = traces + index * TRACE_FLOATS(TRACE_ROWS, ROW_FLOATS);
     for (uint32_t row = item % sharers; row < trace_kept(trace); row += sharers) {
-        const uint32_t place = starts[index] + row;
-        if (status.added - place <= CAPACITY)
-            row_remember(trace, row,
-                         transitions + (size_t)((status.head + place) % CAPACITY) * ROW_FLOATS);
+        if (starts[index] + row < dropped)
+            continue;
+        const uint32_t kept = starts[index] + row - dropped;
+        const floats out = kept_row(transitions, number, status, kept);
+        row_copy(out, displaced + ((size_t)number * DISPLACED_ROWS + kept) * ROW_FLOATS);
+        row_remember(trace, row, out);
     }
 }
-KERNEL(remember, uint32_t, 4, (item, launch, b0, b1, b2, b3))
+KERNEL(remember, uint32_t, 5, (item, launch, b0, b1, b2, b3, b4))
+
+// Undoes that, when an iteration is interrupted.
+STAMPEDE_FUNCTION void forget_item(uint32_t item, STAMPEDE_GLOBAL const network_status *statuses,
+                                   floats transitions, const_floats displaced) {
+    const uint32_t number = item / DISPLACED_ROWS, kept = item % DISPLACED_ROWS;
+    if (kept < rows_kept(statuses[number]))
+        row_copy(displaced + (size_t)item * ROW_FLOATS,
+                 kept_row(transitions, number, statuses[number], kept));
+}
+KERNEL(forget, no_arguments, 3, (item, b0, b1, b2))
 
 // The best of each action's outputs; the first on a tie, as in the controller.
 STAMPEDE_FUNCTION int best_choice(const_floats outputs) {
@@ -189,7 +219,8 @@ STAMPEDE_FUNCTION void lesson_errors(const network *net, slice own, const lesson
         (STAMPEDE_GLOBAL drawn_transition *)now->notes + (size_t)net->number * BATCH;
     const int target = lesson_sets_target(net, now) ? PART_WEIGHTS : PART_TARGET;
     samples_draw(net, own, now, transitions, samples);
-    KEEP_LOOP for (int pass = DOUBLE_Q ? PASS_CHOOSE : PASS_VALUE; pass <= PASS_LEARN; pass++)
+    KEEP_LOOP for (int pass = DOUBLE_Q ? PASS_CHOOSE : PASS_VALUE; pass <= PASS_LEARN; pass++) {
         samples_pass(net, own, pass, pass == PASS_VALUE ? target : PART_WEIGHTS, transitions,
                      samples);
+    }
 }

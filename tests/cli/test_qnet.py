@@ -1,4 +1,4 @@
-"""The Q-network: what it converges to, its replay, its populations, and growth."""
+"""The Q-network: what it converges to, its transition buffer, its populations, and growth."""
 
 import unittest
 
@@ -6,7 +6,7 @@ import h5py
 import numpy as np
 from corridor import CELLS, CHOICES, NETWORK, learnt, q_values, step
 from numpy.testing import assert_allclose
-from support import DIAL, ROOT, TWIN, TwinCase, full_only, metrics, sets
+from support import DIAL, FULL, ROOT, TWIN, TwinCase, full_only, metrics, sets
 
 
 def perceptron_values(genes):
@@ -42,7 +42,7 @@ class Network(TwinCase):
         self.assertTrue((learnt("targets") == second).all())
         self.assertFalse((learnt("population") == second).all())
 
-    def test_the_replay_holds_returns_over_several_steps(self):
+    def test_the_buffer_holds_returns_over_several_steps(self):
         # The ring wraps, and so do the traces of the episodes that time out.
         small = ["learner.replay=500", "learner.max_decisions=7", "max_ticks=12"]
         self.train(*small, "learner.return_steps=3", "learner.random_share=1", "iterations=4")
@@ -94,6 +94,15 @@ class Network(TwinCase):
         self.assertRegex(self.call("inspect", "run/best.h5")[0], "layers 6-[2-5]-5")
         self.assertAlmostEqual(self.result("eval", "run", *TWIN)["mean_return"], 1)
 
+    def test_every_form_gives_one_digest_over_several_chunks(self):
+        wide = ["controller.hidden=[40, 33]", "learner.sizes=[35, 9]", "learner.batch=300"]
+        short = ["learner.updates=5", "learner.target_every=3", "iterations=2"]
+        train = ["train", NETWORK, "--out", "run", "--overwrite", *sets(*wide, *short)]
+        forms = [[*TWIN, "--form", "crew"], [*TWIN, "--form", "spread-16"]]
+        if FULL:
+            forms.append(["--lanes", 1, "--form", "staged-32x64x16"])
+        self.assertEqual(len({self.result(*train, *form)["digest"] for form in forms}), 1)
+
     def test_experience_that_is_lost_gets_one_note(self):
         for key in ("max_decisions", "replay"):
             train = ["train", NETWORK, *TWIN, "--overwrite", *sets(f"learner.{key}=2")]
@@ -103,7 +112,7 @@ class Network(TwinCase):
         nan = sets("parameters.nan_cell=2")
         self.refused(["train", NETWORK, *nan, *TWIN], "NaN in training episode")
 
-    def test_a_replay_that_points_astray_is_refused(self):
+    def test_a_transition_that_points_astray_is_refused(self):
         self.train("iterations=1")
         with h5py.File("run/checkpoint.h5", "r+") as file:
             file["learner/replay"][0, CELLS] = 99

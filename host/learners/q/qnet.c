@@ -275,8 +275,6 @@ static stampede_status fetch(learner *self, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
-// The transition buffers change in place, so an interruption leaves this iteration's rows in them.
-// That does no harm: it is played again, and writes the same rows before it draws any.
 static stampede_status learn(learner *self, const learner_step *step, stage now,
                              learner_report *report, stampede_error *error) {
     qnet *own = self->detail;

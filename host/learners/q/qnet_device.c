@@ -20,9 +20,13 @@ static stampede_status make_buffers(qnet_device *self, int device, const control
     const size_t networks = self->networks;
     const size_t row = transition_floats(trainee);
     const size_t traces = networks * self->games.traces;
+    self->displaced_rows = (size_t)fmin((double)self->rules->capacity,
+                                        (double)self->games.traces * (double)trace_rows);
     const double bytes[QNET_BUFFERS] = {
         [BUFFER_TRANSITIONS] =
             (double)networks * (double)self->rules->capacity * (double)(row * sizeof(float)),
+        [BUFFER_DISPLACED] =
+            (double)networks * (double)(self->displaced_rows * row * sizeof(float)),
         [BUFFER_TRACES] = (double)traces * (double)(TRACE_FLOATS(trace_rows, row) * sizeof(float)),
         [BUFFER_STARTS] = (double)traces * sizeof(uint32_t),
         [BUFFER_SAMPLES] =
@@ -80,9 +84,11 @@ static void write_trainer_glue(const qnet_device *self, const controller *traine
     const update_rules *rules = self->rules;
     text_add(out,
              "#define ACTIONS %d\n#define TRACES %zuU\n#define CAPACITY %dU\n"
-             "#define RETURN_STEPS %dU\n#define TARGET_EVERY %dU\n#define DOUBLE_Q %d\n",
+             "#define RETURN_STEPS %dU\n#define TARGET_EVERY %dU\n#define DOUBLE_Q %d\n"
+             "#define DISPLACED_ROWS %zuU\n",
              trainee->actions.count, self->games.traces, (int)rules->capacity,
-             (int)rules->return_steps, (int)rules->target_every, rules->double_q);
+             (int)rules->return_steps, (int)rules->target_every, rules->double_q,
+             self->displaced_rows);
 }
 
 static stampede_status build(qnet_device *self, const learner *method, text glues[2],
@@ -195,15 +201,32 @@ static stampede_status remember(qnet_device *self, deal_part own, stampede_error
     backend_buffer *const buffers[] = {trainer->statuses.buffer,
                                        self->buffers[BUFFER_TRACES][own.device].buffer,
                                        self->buffers[BUFFER_STARTS][own.device].buffer,
-                                       self->buffers[BUFFER_TRANSITIONS][own.device].buffer};
+                                       self->buffers[BUFFER_TRANSITIONS][own.device].buffer,
+                                       self->buffers[BUFFER_DISPLACED][own.device].buffer};
     const size_t traces = own.count * self->games.traces;
     const uint32_t sharers = trainer->device->wide && traces < MANY_TRACES ? GROUP_ITEMS : 1;
     const backend_launch placing = {"stampede_place", own.count, GROUP_ITEMS,
                                     NO_ARGUMENTS,     buffers,   3};
     const backend_launch copying = {"stampede_remember", traces * sharers, GROUP_ITEMS,
-                                    ARGUMENTS(sharers),  buffers,          4};
+                                    ARGUMENTS(sharers),  buffers,          5};
     TRY(on->call->launch(on, trainer->program, &placing, error));
     return on->call->launch(on, trainer->program, &copying, error);
+}
+
+// Puts the transition buffers back as they were before `remember`.
+static stampede_status forget(qnet_device *self, stampede_error *error) {
+    for (int device = 0; device < self->device->device_count; device++) {
+        const backprop *trainer = &self->trainers[device];
+        backend *on = trainer->device->on;
+        const size_t rows = deal_part_of(&self->owners, device).count * self->displaced_rows;
+        const backend_launch launch = {"stampede_forget", rows, GROUP_ITEMS, NO_ARGUMENTS,
+                                       BUFFERS(trainer->statuses.buffer,
+                                               self->buffers[BUFFER_TRANSITIONS][device].buffer,
+                                               self->buffers[BUFFER_DISPLACED][device].buffer)};
+        if (rows > 0)
+            TRY(on->call->launch(on, trainer->program, &launch, error));
+    }
+    return STAMPEDE_OK;
 }
 
 // This device's share of `all`, which is [part][network][gene].
@@ -249,7 +272,11 @@ stampede_status qnet_device_learn(qnet_device *self, const learner_step *step,
                                   float *const from[NETWORK_PARTS],
                                   float *const parts[NETWORK_PARTS], network_status *statuses,
                                   double *error_rms, stampede_error *error) {
-    TRY(deal_run(&self->owners, learn_own, &(qnet_work){self, step, from, statuses}, error));
+    const stampede_status status =
+        deal_run(&self->owners, learn_own, &(qnet_work){self, step, from, statuses}, error);
+    if (status == STAMPEDE_INTERRUPTED)
+        TRY(forget(self, error));
+    TRY(status);
     for (int device = 0; device < self->device->device_count; device++) {
         const deal_part own = deal_part_of(&self->owners, device);
         float *taken[NETWORK_PARTS];

@@ -16,6 +16,7 @@ typedef struct {
 
 enum {
     BUFFER_TRANSITIONS,
+    BUFFER_DISPLACED, // the transitions that an iteration has overwritten
     BUFFER_TRACES,
     BUFFER_STARTS,
     BUFFER_SAMPLES,
@@ -37,7 +38,8 @@ typedef struct {
     // Each device has room for every network, and numbers its own from 0.
     backprop trainers[STAMPEDE_MAX_DEVICES];
     growing_buffer buffers[QNET_BUFFERS][STAMPEDE_MAX_DEVICES];
-    size_t buffer_bytes; // of one network
+    size_t buffer_bytes;   // of one network
+    size_t displaced_rows; // likewise
     drawn_transition *samples;
     error_sums *errors;
 } qnet_device;
