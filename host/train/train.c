@@ -64,8 +64,8 @@ static stampede_status save(trainer *self, stampede_error *error) {
         TRY(trainer_write(self, true, &self->plan.config, error));
     self->saved = self->state.iterations;
     note_unsaved(self, false);
-    const double now = os_seconds();
-    self->save_at = now + fmax(CHECKPOINT_SECONDS, (now - began) / CHECKPOINT_SHARE);
+    self->save_seconds = os_seconds() - began;
+    self->save_at = os_seconds() + fmax(CHECKPOINT_SECONDS, self->save_seconds / CHECKPOINT_SHARE);
     return STAMPEDE_OK;
 }
 
@@ -187,13 +187,15 @@ static void tell_progress(const trainer *self) {
 }
 
 // Between the learner's step and the end of its judging, a run cannot be saved. So that a request
-// to stop need not wait for long judging, all before that is saved first.
+// to stop need not wait for long judging, all before that is saved first, unless saving is slow
+// too: a large population would then spend its time on checkpoints.
 static bool judging_is_long(const trainer *self, int64_t iteration) {
     const validation *judged = &self->judged;
     const double played = (double)judged->request.episodes * (double)judged->request.individuals;
     const critic_rules *critic = &self->plan.critic;
     const double more = critic_is_due(critic, iteration) ? (double)critic->episodes : 0.0;
-    return self->validation_seconds * (played + more) > LONG_JUDGING_SECONDS * played;
+    const double long_seconds = fmax(LONG_JUDGING_SECONDS, 4.0 * self->save_seconds);
+    return self->validation_seconds * (played + more) > long_seconds * played;
 }
 
 static bool checkpoint_is_due(const trainer *self, int64_t done) {

@@ -34,6 +34,7 @@ typedef struct {
     int64_t saved;  // iterations in the last checkpoint
     bool has_unsaved;
     double validation_seconds; // of the last iteration that has ended
+    double save_seconds;       // that it took
     stampede_time_split time_split;
     bool warned_of_fault;
     bool is_savable; // after a failure: whether all is as the last whole iteration left it
