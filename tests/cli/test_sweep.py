@@ -98,6 +98,7 @@ class Runs(TwinCase):
         for options, *words in [
             (["learner.population"], "varies nothing"),
             (["learner.population=4,,8"], "value 2 is empty"),
+            (["learner.population=64,2,048"], "2,048 would be two"),
             (["learner.population=4,8,4.0"], "listed twice"),
             (["controller.hidden=[4],[8"], "no partner"),
             (["learner.population=4,1"], "--vary learner.population=1"),

@@ -30,6 +30,13 @@ static const char *end_of_value(const char *at) {
     return depth == 0 ? at : NULL;
 }
 
+// Whether a comma has cut a number such as 1,024 or 0,05 in two.
+static bool is_cut_number(const char *left, const char *right) {
+    double number;
+    return parse_real(left, &number) && parse_real(right, &number) && right[0] == '0' &&
+           strspn(right, "0123456789") > 1;
+}
+
 static stampede_status split_values(arena *pool, const char *option, varied_key *out,
                                     stampede_error *error) {
     const char *at = strchr(option, '=');
@@ -54,6 +61,11 @@ static stampede_status split_values(arena *pool, const char *option, varied_key 
         if (!**added)
             return BAD_INPUT(error, "value %d is empty. Remove the comma, or give a value.",
                              out->count);
+        if (out->count > 1 && is_cut_number(added[-1], *added))
+            return BAD_INPUT(error,
+                             "a comma parts values, so %s,%s would be two. Write numbers like 1024 "
+                             "and 0.05.",
+                             added[-1], *added);
     }
     return STAMPEDE_OK;
 }
