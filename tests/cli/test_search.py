@@ -1,14 +1,32 @@
 """The learners that move a mean, `es` and `cma`, and the classic control tasks that they solve."""
 
 import unittest
+from pathlib import Path
 
 import numpy as np
 from corridor import learnt
 from numpy.testing import assert_allclose
-from support import DIAL, FUZZY, ROOT, Case, TwinCase, metrics, sets, tier
+from support import DIAL, FUZZY, ROOT, TWIN, Case, TwinCase, metrics, sets, tier
 
 BOWL = ROOT / "tests/tasks/bowl.yaml"
 BOTTOM = 0.1 * np.arange(6)
+KNOBS = """#include <stampede/task.h>
+struct stampede_senses { STAMPEDE_SENSE(none, 0, 1); };
+struct stampede_actions { STAMPEDE_ACTION_ARRAY(k, 6, 0, 10); };
+struct stampede_state { float miss; };
+STAMPEDE_MAX_TICKS(1);
+static const float best[6] = {3, 10, 9.5f, 0.2f, 0, 9};
+static void stampede_reset(const stampede_episode *e, stampede_state *me) {}
+static void stampede_observe(const stampede_episode *e, const stampede_state *me,
+                             stampede_senses *s) { s->none = 0; }
+static float stampede_step(stampede_episode *e, stampede_state *me, const stampede_actions *a) {
+    for (int i = 0; i < 6; i++)
+        me->miss += (a->k[i] - best[i]) * (a->k[i] - best[i]);
+    return -me->miss;
+}
+static bool stampede_judge(const stampede_episode *e, const stampede_state *me,
+                           stampede_metrics *m) { return me->miss < 0.1f; }
+"""
 
 
 class Search(TwinCase):
@@ -40,6 +58,30 @@ class Search(TwinCase):
         left = np.linalg.eigvals(covariance @ curvature).real
         self.assertGreater(np.linalg.cond(curvature), 30000)
         self.assertLess(left.max() / left.min(), 10)
+
+    def test_both_find_best_values_on_and_near_bounds(self):
+        Path("knobs.c").write_text(KNOBS)
+        Path("knobs.yaml").write_text(
+            "task: knobs.c\ncontroller: vector\nlearner: {episodes: 1}\nvalidation: {episodes: 1}\n"
+        )
+        # One knob starts on a bound, where both of a pair could score alike.
+        Path("one.yaml").write_text(
+            "do: {k_0: 0 (0..10), k_1: 10, k_2: 9.5, k_3: 0.2, k_4: 0, k_5: 9}"
+        )
+        behaviour = "controller={kind: behaviour, file: one.yaml}"
+        for kind in ("es", "cma"):
+            for setting in ("seed=1", *tier([], ["learner.step_size=5"]), behaviour):
+                with self.subTest(kind=kind, setting=setting):
+                    settings = sets(
+                        f"learner.kind={kind}", setting, "validation.target_return=-1e-3"
+                    )
+                    done = self.result("train", "knobs.yaml", *settings, "--overwrite")
+                    self.assertGreater(done["validation_return"], -1e-3)
+            train = ["train", "knobs.yaml", *sets(f"learner.kind={kind}"), "--iterations"]
+            self.call(*train, 3, "--out", f"parts-{kind}")
+            parts = self.result(*train, 6, "--out", f"parts-{kind}", "--resume")
+            whole = self.result(*train, 6, "--overwrite", *TWIN)
+            self.assertEqual(parts["digest"], whole["digest"])
 
     def test_es_estimates_the_gradient(self):
         many = ["learner.population=200000", "learner.step_size=0.01", "learner.learning_rate=1e-9"]

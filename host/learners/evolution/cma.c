@@ -87,6 +87,25 @@ static stampede_status create(learner *self, const config_file *config, stampede
     return STAMPEDE_OK;
 }
 
+static void limit_deviations(cma *own) {
+    const size_t genes = own->space.genes;
+    for (size_t gene = 0; gene < genes; gene++) {
+        const gene_range range = search_range(&own->space, gene);
+        const double most = search_most_deviation(&own->space, gene);
+        const double deviation =
+            (double)range.unit * own->step * sqrt((double)own->covariance[diagonal(own, gene)]);
+        if (deviation <= most)
+            continue;
+        const float factor = (float)(most / deviation);
+        own->path[gene] *= factor;
+        for (size_t other = own->separable ? gene : 0; other < (own->separable ? gene + 1 : genes);
+             other++) {
+            own->covariance[own->separable ? gene : gene * genes + other] *= factor;
+            own->covariance[own->separable ? gene : other * genes + gene] *= factor;
+        }
+    }
+}
+
 // The covariance is kept in float32, so a pivot that rounding has used up is held above 0.
 static void factorise(cma *own) {
     const size_t genes = own->space.genes;
@@ -225,6 +244,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
         threads_for_work(step->threads, (double)own->space.population * genes * for_each_gene);
     if (step->iteration == 0)
         search_start(&own->space, step);
+    limit_deviations(own);
     factorise(own);
     sample(own, step);
     TRY(search_score(&own->space, step,

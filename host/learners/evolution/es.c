@@ -1,14 +1,16 @@
 // The `es` learner: an evolution strategy after Salimans et al. (2017). Pairs of individuals step
 // opposite ways from a mean, the ranks of the best give a gradient, and Adam follows it. The noise
 // is drawn on the device, so only the mean and a weight for each pair are sent there.
-#include <string.h>
-
+#include "kernels/learners/es.h"
 #include "host/learners/evolution/search.h"
 #include "host/task/source.h"
-#include "kernels/learners/es.h"
+
+#define SPREAD_RATE 0.05
+#define LEAST_SPREAD 0.02f
 
 enum {
     DRAWS_IN_A_LAUNCH = 1 << 22, // for each compute unit
+    SPREAD_SAMPLES = 1024,       // of the movers, from which the spreads are learnt
 };
 
 enum {
@@ -24,6 +26,8 @@ typedef struct {
 
     search space;
     float *momentum, *scale; // Adam's two means
+    float *spreads;          // the share of its unit that each gene's steps take
+    bool has_spreads;        // in its checkpoint; if not, all are 1
 
     engine *device;
     backend_program *programs[STAMPEDE_MAX_DEVICES];
@@ -56,6 +60,13 @@ static size_t gene_blocks(const es *own, const engine *device) {
     return (own->space.genes + (size_t)device->lanes - 1) / (size_t)device->lanes;
 }
 
+static void forget(es *own) {
+    for (size_t gene = 0; gene < own->space.genes; gene++) {
+        own->momentum[gene] = own->scale[gene] = 0.0f;
+        own->spreads[gene] = 1.0f;
+    }
+}
+
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
     es *own = self->detail;
     const size_t count = (size_t)own->population;
@@ -63,22 +74,24 @@ static stampede_status create(learner *self, const config_file *config, stampede
         return BAD_INPUT(error, "%s: individuals come in pairs, and %zu is odd. Give %zu.",
                          config_where(config, "learner", "population"), count, count + 1);
     const double vectors =
-        (double)self->brain->gene_count * (4 * sizeof(float) + sizeof(gene_range));
+        (double)self->brain->gene_count * (5 * sizeof(float) + sizeof(gene_range));
     TRY(learner_check_memory(self, config, count, self->brain->kind->express ? 1 : 0, vectors,
                              error));
     TRY(search_create(&own->space, self, count, error));
     const size_t genes = own->space.genes;
     own->momentum = arena_take(&self->pool, genes, sizeof(float));
     own->scale = arena_take(&self->pool, genes, sizeof(float));
+    own->spreads = arena_take(&self->pool, genes, sizeof(float));
     own->sums = arena_take(&self->pool, genes, sizeof(float));
     own->ranges = arena_take(&self->pool, genes, sizeof *own->ranges);
     own->by_rank = arena_take(&self->pool, count, sizeof *own->by_rank);
     own->weights = arena_take(&self->pool, count, sizeof *own->weights);
     own->genes =
         arena_take(&self->pool, self->brain->kind->express ? count : 0, genes * sizeof(float));
-    if (!own->momentum || !own->scale || !own->sums || !own->ranges || !own->by_rank ||
-        !own->weights || !own->genes)
+    if (!own->momentum || !own->scale || !own->spreads || !own->sums || !own->ranges ||
+        !own->by_rank || !own->weights || !own->genes)
         return NO_MEMORY(error);
+    forget(own);
     search_weigh_ranks(&own->space, own->by_rank);
     return STAMPEDE_OK;
 }
@@ -135,8 +148,11 @@ static stampede_status score(es *own, const learner_step *step, learner_report *
                              stampede_error *error) {
     backend *on = own->device->on;
     search *space = &own->space;
-    for (size_t gene = 0; gene < space->genes; gene++)
+    for (size_t gene = 0; gene < space->genes; gene++) {
         own->ranges[gene] = search_range(space, gene);
+        const float most = (float)(search_most_deviation(space, gene) / own->step_size);
+        own->ranges[gene].unit = fminf(own->ranges[gene].unit, most) * own->spreads[gene];
+    }
     for (int i = 0; i < own->device->device_count; i++)
         TRY(buffer_send(engine_device(own->device, i)->on, &own->sent_ranges[i], own->ranges,
                         space->genes * sizeof *own->ranges, error));
@@ -187,8 +203,34 @@ static void climb(es *own, float rate, uint32_t iteration) {
         own->momentum[gene] = (float)(0.8 * own->momentum[gene] + 0.2 * gradient);
         own->scale[gene] = (float)(0.99 * own->scale[gene] + 0.01 * gradient * gradient);
         search_move(&own->space, gene,
-                    rate * own->momentum[gene] / momentum_share /
+                    rate * own->spreads[gene] * own->momentum[gene] / momentum_share /
                         (sqrt(own->scale[gene] / scale_share) + 1e-8));
+    }
+}
+
+// Wide steps cannot tell a best value near a bound from its mirror image. So a bounded gene's steps
+// narrow while the best samples lie nearer to the mean than the rest, as in separable NES (Schaul
+// et al., 2011).
+static void adapt_spreads(es *own) {
+    const search *space = &own->space;
+    const size_t movers = search_movers(space);
+    const size_t stride = 1 + movers / SPREAD_SAMPLES;
+    // Among equals, the ranking's order says nothing.
+    if (space->ranking[0].fitness == space->ranking[space->population - 1].fitness)
+        return;
+    for (size_t gene = 0; gene < space->genes; gene++) {
+        if (own->ranges[gene].is_integer > 0.0f || !search_is_bounded(space, gene))
+            continue;
+        double squares = 0.0, weight = 0.0;
+        for (size_t rank = 0; rank < movers; rank += stride) {
+            const uint32_t pair = (uint32_t)(space->ranking[rank].individual / 2);
+            const double noise = gene_noise(own->noise.key, pair, (uint32_t)gene);
+            squares += own->by_rank[rank] * noise * noise;
+            weight += own->by_rank[rank];
+        }
+        const float factor = stampede_exp((float)(SPREAD_RATE * (squares / weight - 1.0)));
+        own->spreads[gene] = stampede_clamp(own->spreads[gene] * factor, LEAST_SPREAD, 1.0f);
+        own->has_spreads = true;
     }
 }
 
@@ -207,10 +249,9 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
         return STAMPEDE_OK;
     TRY(weigh(own, error));
     climb(own, own->learning_rate / slowing, age);
-    if (search_restarts(&own->space, step, report)) {
-        memset(own->momentum, 0, own->space.genes * sizeof *own->momentum);
-        memset(own->scale, 0, own->space.genes * sizeof *own->scale);
-    }
+    adapt_spreads(own);
+    if (search_restarts(&own->space, step, report))
+        forget(own);
     return STAMPEDE_OK;
 }
 
@@ -225,13 +266,23 @@ static void expose(const learner *self, archive *store, const char *group) {
     search_expose(&own->space, store, group);
     archive_add_vector(store, group, "momentum", ARRAY_FLOAT32, own->momentum, own->space.genes);
     archive_add_vector(store, group, "scale", ARRAY_FLOAT32, own->scale, own->space.genes);
+    if (own->has_spreads)
+        archive_add_vector(store, group, "spreads", ARRAY_FLOAT32, own->spreads, own->space.genes);
+}
+
+static stampede_status find_spreads(learner *self, const archive *store, const char *group,
+                                    stampede_error *error) {
+    (void)error;
+    ((es *)self->detail)->has_spreads = archive_find(store, group, "spreads") != NULL;
+    return STAMPEDE_OK;
 }
 
 static bool accept_state(learner *self) {
     const es *own = self->detail;
     for (size_t gene = 0; gene < own->space.genes; gene++) {
         if (!isfinite(own->momentum[gene]) || !isfinite(own->scale[gene]) ||
-            own->scale[gene] < 0.0f)
+            own->scale[gene] < 0.0f ||
+            !(own->spreads[gene] >= LEAST_SPREAD && own->spreads[gene] <= 1.0f))
             return false;
     }
     return search_is_sound(&own->space);
@@ -249,4 +300,5 @@ const learner_kind es_kind = {
     .accept = accept_state,
     .start = start,
     .stop = stop,
+    .resize = find_spreads,
 };

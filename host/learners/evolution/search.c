@@ -1,7 +1,6 @@
 #include "host/learners/evolution/search.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 // A stretch that adds less than this share to a search's whole gain has gained nothing.
 #define LEAST_GAIN 0.03
@@ -32,10 +31,30 @@ gene_range search_range(const search *self, size_t gene) {
     return (gene_range){self->mean[gene], unit, spec->low, spec->high, spec->is_integer};
 }
 
+bool search_is_bounded(const search *self, size_t gene) {
+    const gene_range range = search_range(self, gene);
+    return range.high - range.low < 1000.0f * range.unit;
+}
+
+double search_most_deviation(const search *self, size_t gene) {
+    const gene_range range = search_range(self, gene);
+    return ((double)range.high - range.low + range.is_integer) / 3.0;
+}
+
 void search_move(search *self, size_t gene, double units) {
     const gene_range range = search_range(self, gene);
-    self->mean[gene] =
-        stampede_clamp((float)(range.mean + units * range.unit), range.low, range.high);
+    self->mean[gene] = (float)(range.mean + units * range.unit);
+}
+
+// The inverse of gene_fold. It stops short of a mirror, where both of a pair would score alike.
+static float place_of(gene_range range, float value) {
+    const double margin = gene_margin(range);
+    const double gap = fmin((double)value - range.low, (double)range.high - value);
+    if (range.is_integer > 0.0f || gap >= margin)
+        return value;
+    const double inward = fmax(2.0 * sqrt(margin * gap), 0.02 * margin) - margin;
+    return (float)(value - range.low < range.high - value ? range.low + inward
+                                                          : range.high - inward);
 }
 
 static void choose_mean(search *self, const learner_step *step) {
@@ -53,9 +72,9 @@ static void choose_mean(search *self, const learner_step *step) {
 void search_start(search *self, const learner_step *step) {
     // A resumed run is not given its start again, so the state has to remember that it had one.
     self->course.restarts = self->brain->genes_are_set ? NEVER_RESTARTS : 0;
-    if (self->brain->genes_are_set)
-        memcpy(self->mean, self->brain->genes, self->genes * sizeof *self->mean);
-    else
+    for (size_t gene = 0; self->brain->genes_are_set && gene < self->genes; gene++)
+        self->mean[gene] = place_of(search_range(self, gene), self->brain->genes[gene]);
+    if (!self->brain->genes_are_set)
         choose_mean(self, step);
 }
 
@@ -154,8 +173,7 @@ bool search_is_sound(const search *self) {
         course->restarts > course->start || course->start > UINT32_MAX)
         return false;
     for (size_t gene = 0; gene < self->genes; gene++) {
-        const gene_range range = search_range(self, gene);
-        if (!(range.mean >= range.low && range.mean <= range.high))
+        if (!isfinite(self->mean[gene]))
             return false;
     }
     return true;

@@ -34,7 +34,7 @@ typedef struct {
     search_course course;
     const controller *brain;
     size_t genes, population;
-    float *mean; // an integer gene's too is any number in its range
+    float *mean; // places, which gene_fold turns into genes
     float *fitness;
     rollout_score *scores;
     ranked_individual *ranking;
@@ -52,7 +52,11 @@ uint32_t search_age(const search *self, const learner_step *step);
 // forgets the rest of its state.
 bool search_restarts(search *self, const learner_step *step, learner_report *report);
 gene_range search_range(const search *self, size_t gene);
-// Moves a gene's mean by so many units, within its range.
+// Whether its bounds are within reach of the search. A network's weights have none that are.
+bool search_is_bounded(const search *self, size_t gene);
+// A third of its range, as in pycma. Steps that went round the folded range would tell nothing.
+double search_most_deviation(const search *self, size_t gene);
+// Moves a gene's mean by so many units.
 void search_move(search *self, size_t gene, double units);
 
 // Plays the iteration's episodes with the population that `request` gives, and ranks it.
@@ -66,7 +70,7 @@ void search_weigh_ranks(const search *self, double *by_rank);
 // tie.
 bool search_share_weights(const search *self, const double *by_rank, float *by_individual);
 
-// The mean's nearest legal genes.
+// The genes at the mean.
 void search_nominate(const search *self, float *genes);
 void search_expose(const search *self, archive *store, const char *group);
 bool search_is_sound(const search *self);
