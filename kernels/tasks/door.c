@@ -34,10 +34,11 @@ STAMPEDE_TICK_SECONDS(0.1);
 enum {
     GOAL_PASS,
     GOAL_REACH,
+    GOAL_LEAVE,
 };
 
 struct stampede_parameters {
-    STAMPEDE_OPTION(goal, pass, reach);
+    STAMPEDE_OPTION(goal, pass, reach, leave);
     STAMPEDE_INTEGER(patience_ticks, 40, 1, 1000000);
     STAMPEDE_INTEGER(free_operations, 120, 0, 1000000);
     STAMPEDE_PARAMETER(operation_penalty, 0.0002, 0, 1000);
@@ -199,6 +200,22 @@ STAMPEDE_FUNCTION float door_fitness(const stampede_parameters *parameters,
     return 1.0f / (stampede_sqrt(distance_m + effort + facing) + 1.0f);
 }
 
+// The goal `leave` starts where `reach` ends: the hand is at the handle, and the door is ajar.
+STAMPEDE_FUNCTION void door_start_at_handle(const stampede_episode *episode, stampede_state *me) {
+    door_pose *pose = &me->pose;
+    door_face(pose, stampede_random(episode, 3, -1.3f, 1.0f));
+    door_bend(&pose->right, stampede_floor(stampede_random(episode, 4, 0.0f, 8.0f)),
+              stampede_floor(stampede_random(episode, 5, -4.0f, 4.0f)),
+              stampede_floor(stampede_random(episode, 6, 0.0f, 8.0f)));
+    pose->at = stampede_vec2_of(0.0f, 0.0f);
+    pose->at =
+        door_handle_from(door_arm_point(pose, &pose->right, 1.0f, UPPER_ARM_M, FOREARM_M).at);
+    pose->at.y = stampede_min(pose->at.y, -BODY_M - 0.02f);
+    pose->hand = door_arm_point(pose, &pose->right, 1.0f, UPPER_ARM_M, FOREARM_M);
+    me->door_cosine = AJAR_COSINE;
+    me->nearest_m = door_pass_distance(pose->at);
+}
+
 STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
     door_pose *pose = &me->pose;
     pose->at.x = stampede_random(episode, 0, -2.0f, 2.0f);
@@ -207,6 +224,8 @@ STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_
     pose->hand = door_arm_point(pose, &pose->right, 1.0f, UPPER_ARM_M, FOREARM_M);
     me->door_cosine = 1.0f;
     me->nearest_m = door_reach_distance(pose);
+    if (episode->parameters->goal == GOAL_LEAVE)
+        door_start_at_handle(episode, me);
 }
 
 STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const stampede_state *me,

@@ -77,7 +77,7 @@ SAMPLES = {
     "tree": [
         (
             "opener",
-            ROOT / "configs/door-llgp.yaml",
+            ROOT / "tests/tasks/door.yaml",
             [*SMALL, *sets("learner.layers.reach.iterations=2", f'controller.file="{OPENER}"')],
             ROOT / "kernels/tasks/door.c",
         ),

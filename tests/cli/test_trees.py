@@ -8,7 +8,7 @@ from pathlib import Path
 import h5py
 from support import PACESETTER, ROOT, TWIN, TwinCase, sets
 
-DOOR = ROOT / "configs/door-llgp.yaml"
+DOOR = ROOT / "tests/tasks/door.yaml"
 WRITTEN = ROOT / "configs/door.tree"
 SMALL = sets(
     "learner.population=40",
@@ -81,7 +81,9 @@ class Trees(TwinCase):
 
     def test_the_example_learns_and_exports(self):
         learn = sets("learner.population=400", "learner.episodes=8", "validation.episodes=64")
-        self.train("run", 60, *learn, *sets("learner.layers.reach.iterations=40"))
+        learn += sets("learner.layers.reach.iterations=40", "learner.layers.leave.iterations=15")
+        example = ROOT / "configs/door-llgp.yaml"
+        self.call("train", example, *learn, "--out", "run", "--iterations", 60)
         judged = self.result("eval", "run", "--episodes", 500)
         self.assertGreater(judged["success_rate"], 0.5)
         for name in ("a.tree", "a.tree", "a.dot", "a.dot"):
