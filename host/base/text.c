@@ -232,3 +232,24 @@ char *trim(char *string) {
 char *next_line(char **rest) {
     return stampede_cut_line(rest);
 }
+
+stampede_status check_whole_in_float(const char *written, double value, stampede_error *error) {
+    // show_float writes those from 1e15 up with an exponent.
+    if (value != floor(value) || (double)(float)value == value || strpbrk(written, "eE"))
+        return STAMPEDE_OK;
+    return BAD_INPUT(error,
+                     "'%.40s' would be rounded to %s, since a float holds every whole number only "
+                     "up to 16777216. Use a smaller one, or write that.",
+                     written, show_float((float)value).chars);
+}
+
+bool may_be_one_number(const char *left, const char *right, bool is_real, bool is_odd) {
+    left += strspn(left, "+-");
+    const size_t before = strspn(left, "0123456789"), after = strspn(right, "0123456789");
+    if (before == 0 || left[before] || after == 0)
+        return false;
+    const bool groups = left[0] != '0' && before <= 3 && after == 3;
+    if (right[0] == '0' && after > 1)
+        return true;
+    return is_real ? is_odd : groups && (is_odd || before == 1);
+}

@@ -46,6 +46,11 @@ number_text show_count(uint64_t count);
 // Read a whole string as a finite number: 0.5, 1e6 and 1_000_000 all work. As an integer,
 // 1.000 is refused.
 bool parse_real(const char *string, double *value);
+// Refuses a whole number that was written out in full, if a float would round it.
+stampede_status check_whole_in_float(const char *written, double value, stampede_error *error);
+// Whether two numbers in a list, with only a comma between them, may well be one: 1,024 or 0,05.
+// `is_odd` says that other commas in the list have a blank after them.
+bool may_be_one_number(const char *left, const char *right, bool is_real, bool is_odd);
 bool parse_integer(const char *string, int64_t *value);
 // As strtod.
 double scan_real(const char *string, const char **end);

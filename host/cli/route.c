@@ -61,7 +61,7 @@ stampede_status command_route(cli_options *options, stampede_error *error) {
                          options->operand);
     number_grid level;
     map_trip_list trips;
-    TRY(grid_read(&options->pool, options->operand, &level, error));
+    TRY(grid_read_level(&options->pool, options->operand, &level, error));
     TRY(map_read_trips(&options->pool, options->second, &level, &trips, error));
     if ((double)level.width * level.height * trips.count > MAX_CELLS_SEARCHED)
         return BAD_INPUT(error,

@@ -29,7 +29,9 @@ static stampede_status take_values(flattener *self, const yaml_item *item, confi
         return BAD_INPUT(self->error, "%s: '%s' has more than %d values. Shorten it.", entry->where,
                          entry->key, MAX_LIST_LENGTH);
     entry->values = arena_take(&self->config->pool, (size_t)entry->count, sizeof *entry->values);
-    if (!entry->values)
+    bool *glued = arena_take(&self->config->pool, (size_t)entry->count, sizeof *glued);
+    entry->glued = glued;
+    if (!entry->values || !glued)
         return NO_MEMORY(self->error);
     for (int i = 0; i < entry->count; i++) {
         const yaml_item *value = entry->is_list ? item->entries[i].value : item;
@@ -43,6 +45,7 @@ static stampede_status take_values(flattener *self, const yaml_item *item, confi
                              "%s: '%s' has a value of more than %d characters. Shorten it.",
                              entry->where, entry->key, MAX_VALUE_LENGTH);
         entry->values[i] = value->value;
+        glued[i] = i > 0 && yaml_are_glued(item->entries[i - 1].value, value);
     }
     return STAMPEDE_OK;
 }

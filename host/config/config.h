@@ -12,8 +12,9 @@ typedef struct {
     const char **values;
     int count; // 0 for a key left empty
     bool is_list;
-    const char *where;       // "runner-ga.yaml:12", or the option that set it
-    const char *folder;      // that its paths start from; null if it may not name files at all
+    const bool *glued;  // of a list: whether only a comma stands between a value and the one before
+    const char *where;  // "runner-ga.yaml:12", or the option that set it
+    const char *folder; // that its paths start from; null if it may not name files at all
     const char *real_folder; // null, or where they start otherwise: the config may be a link
     bool overrides;          // an option set it
 } config_entry;

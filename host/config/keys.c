@@ -109,6 +109,8 @@ static stampede_status read_real(key_reader *reader, const char *value, float *o
     *out = (float)wide;
     if (!is_number || *out < (float)reader->key->low || *out > (float)reader->key->high)
         return refuse_number(reader, value, is_number);
+    TRY(error_at(check_whole_in_float(value, wide, reader->error), reader->error,
+                 reader->entry.where));
     text_add(&reader->shown, "%s", show_float(*out).chars);
     return STAMPEDE_OK;
 }
@@ -184,7 +186,25 @@ static stampede_status read_path(key_reader *reader, const char *value, const ch
     return STAMPEDE_OK;
 }
 
+static stampede_status check_commas(const key_reader *reader) {
+    const config_entry *entry = &reader->entry;
+    bool has_spaced = false;
+    for (int i = 1; i < entry->count; i++)
+        has_spaced |= !entry->glued[i];
+    for (int i = 1; i < entry->count; i++) {
+        if (entry->glued[i] && may_be_one_number(entry->values[i - 1], entry->values[i],
+                                                 takes_reals(reader->key), has_spaced))
+            return BAD_INPUT(reader->error,
+                             "%s: in '%s', '%s,%s' could be one number or two. Write numbers like "
+                             "1024 and 0.5, and put a space after each comma between them.",
+                             entry->where, entry->key, entry->values[i - 1], entry->values[i]);
+    }
+    return STAMPEDE_OK;
+}
+
 static stampede_status read_list(key_reader *reader, void *field) {
+    if (reader->key->type == KEY_INTEGERS || reader->key->type == KEY_REALS)
+        TRY(check_commas(reader));
     const int count = reader->entry.count;
     int64_t *integers = arena_take(&reader->config->pool, (size_t)count, sizeof *integers);
     const char **names = arena_take(&reader->config->pool, (size_t)count, sizeof *names);

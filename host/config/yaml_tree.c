@@ -3,6 +3,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "host/base/characters.h"
 #include "host/base/encoding.h"
 #include "host/base/file.h"
 #include "host/base/name_index.h"
@@ -26,6 +27,11 @@ typedef struct {
 
 bool yaml_means_null(const char *plain) {
     return plain[0] == '\0' || same_name(plain, "~") || same_name(plain, "null");
+}
+
+bool yaml_are_glued(const yaml_item *left, const yaml_item *right) {
+    return left->type == ITEM_SCALAR && right->type == ITEM_SCALAR &&
+           left->inner.end + 1 == right->inner.start;
 }
 
 static bool is_null(const yaml_event_t *event) {
@@ -221,6 +227,13 @@ static stampede_status read_entries(tree_reader *self, yaml_item *item, int dept
         if (entry.key && item->count == 0)
             item->whole = entry.key->whole;
         TRY(read_item(self, depth + 1, &entry.value));
+        const yaml_item *before = item->count > 0 ? item->entries[item->count - 1].value : NULL;
+        if (entry.key && before && entry.value->type == ITEM_EMPTY &&
+            is_digit(entry.key->value[0]) && yaml_are_glued(before, entry.key))
+            return REFUSE(self,
+                          "in braces, the comma in '%.40s,%.40s' ends the value. Write numbers "
+                          "like 1024 and 0.5.",
+                          before->value, entry.key->value);
         item->size += entry.value->size;
         if (item->size > MAX_YAML_ITEMS)
             return REFUSE(self,

@@ -58,6 +58,8 @@ stampede_status yaml_read_option(arena *pool, const char *name, const char *cont
                                  const yaml_item **root, stampede_error *error);
 // Adds valid YAML to `out` without its comments.
 void yaml_drop_comments(const char *content, text *out);
+// Whether they are plain scalars with just one character between them, which is then a comma.
+bool yaml_are_glued(const yaml_item *left, const yaml_item *right);
 // Whether the word needs quotes to count as a value.
 bool yaml_means_null(const char *plain);
 // Ignores letter case. Gives null for a key that is absent or left empty.

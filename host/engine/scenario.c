@@ -49,11 +49,24 @@ static bool is_stored(const char *path, const archive *stored) {
     return stored && strncmp(path, STORED_PREFIX, strlen(STORED_PREFIX)) == 0;
 }
 
+// Whether walls, a route or rays take its 0 for open ground.
+static bool is_level(const task_spec *task, const task_parameter *grid) {
+    int files = 0;
+    for (const task_parameter *each = task->parameters;
+         each < task->parameters + task->parameter_count; each++) {
+        if (each->origin != GRID_FROM_FILE && &task->parameters[each->level] == grid)
+            return true;
+        files += each->origin == GRID_FROM_FILE && each->key.type == KEY_PATH;
+    }
+    return files == 1 && strstr(text_string(&task->source), "stampede_ray_grid");
+}
+
 static stampede_status load_grid(task_spec *task, task_parameter *parameter, const archive *stored,
                                  stampede_error *error) {
     const char *path = parameter->value.path;
     if (!is_stored(path, stored))
-        return grid_read(&task->pool, path, &parameter->grid, error);
+        return (is_level(task, parameter) ? grid_read_level : grid_read)(&task->pool, path,
+                                                                         &parameter->grid, error);
     named_array cells = {stored_name(path), ARRAY_FLOAT32, 2, {ANY_LENGTH, ANY_LENGTH}, NULL};
     TRY(archive_get(stored, "scenario", &cells, error));
     if (array_bytes(&cells) == 0 || array_bytes(&cells) > MAX_GRID_CELLS * sizeof(float))

@@ -9,6 +9,10 @@
 #include "host/formats/csv_cells.h"
 #include "host/formats/moving_ai.h"
 
+enum {
+    MOST_TILES = 1 << 16
+};
+
 static bool starts_with_word(const csv_rows *row) {
     int first = 0;
     while (first + 1 < row->width && !row->cells[first][0])
@@ -88,25 +92,54 @@ static stampede_status refuse_cell(int column, const char *cell, stampede_error 
                          : " A grid holds only numbers, with no header.");
 }
 
-static stampede_status fill_cells(csv_rows *in, const csv_marks *marks, float *cells,
+// Tiled keeps a tile's flips in the top four bits of 32, and writes those with or without a sign.
+// Gives NaN for a number that is no tile's.
+static double tile_of(double value) {
+    if (value != floor(value) || value < INT32_MIN || value > UINT32_MAX)
+        return NAN;
+    const double tile = (double)((int64_t)value & 0x0fffffff);
+    return value == -1.0 ? value : tile < MOST_TILES ? tile : NAN;
+}
+
+static stampede_status fill_cells(csv_rows *in, const csv_marks *marks, bool as_tiles, float *cells,
                                   stampede_error *error) {
     while (csv_rows_next(in)) {
         for (int i = 0; i < in->width; i++) {
             double value;
             if (csv_parse_number(marks, in->cells[i], &value, error) != STAMPEDE_OK)
                 return refuse_cell(i, in->cells[i], error);
+            value = as_tiles ? tile_of(value) : value;
             *cells = (float)value;
             if (!isfinite(*cells++))
                 return BAD_INPUT(error,
                                  "column %d: '%.40s' is too large for a float. Keep it below 3e38.",
                                  i + 1, in->cells[i]);
+            if (check_whole_in_float(in->cells[i], value, error) != STAMPEDE_OK)
+                return refuse_cell(i, in->cells[i], error);
         }
     }
     return STAMPEDE_OK;
 }
 
-static stampede_status read_table(arena *pool, csv_rows *in, const char *path, number_grid *grid,
-                                  stampede_error *error) {
+// Numbers such as 2^30 may be flipped tiles or just large, so it takes another sign of Tiled too:
+// an empty cell, or a number that a float cannot hold.
+static bool holds_tiles(csv_rows in, const csv_marks *marks) {
+    bool has_sign = false;
+    stampede_error ignored;
+    while (csv_rows_next(&in)) {
+        for (int i = 0; i < in.width; i++) {
+            double value;
+            if (csv_parse_number(marks, in.cells[i], &value, &ignored) != STAMPEDE_OK ||
+                isnan(tile_of(value)))
+                return false;
+            has_sign |= value == -1.0 || (double)(float)value != value;
+        }
+    }
+    return has_sign;
+}
+
+static stampede_status read_table(arena *pool, csv_rows *in, const char *path, bool is_level,
+                                  number_grid *grid, stampede_error *error) {
     skip_titles(in, choose_separator(in));
     csv_marks marks = {0};
     csv_rows again = *in;
@@ -119,26 +152,43 @@ static stampede_status read_table(arena *pool, csv_rows *in, const char *path, n
     if (!cells)
         return NO_MEMORY(error);
     grid->cells = cells;
-    status = fill_cells(&again, &marks, cells, error);
+    const bool as_tiles = holds_tiles(again, &marks);
+    status = fill_cells(&again, &marks, as_tiles, cells, error);
+    const size_t count = (size_t)grid->width * (size_t)grid->height;
+    bool has_empty = false;
+    for (size_t i = 0; is_level && as_tiles && i < count; i++)
+        has_empty |= cells[i] == -1.0f;
+    for (size_t i = 0; has_empty && i < count; i++)
+        cells[i] += 1.0f;
     return error_at_line(status, error, path, again.first_line);
 }
 
 static stampede_status read_grid(arena *pool, arena *scratch, const char *path, text *content,
-                                 number_grid *grid, stampede_error *error) {
+                                 bool is_level, number_grid *grid, stampede_error *error) {
     TRY(file_read_text(path, MEBIBYTES(MAX_LEVEL_MEBIBYTES), content, error));
     if (path_ends_with(path, ".map") || map_is_recognised(text_string(content)))
         return map_parse(pool, path, content->chars, grid, error);
     csv_rows in;
     TRY(csv_rows_open(&in, scratch, text_string(content), error));
-    return read_table(pool, &in, path, grid, error);
+    return read_table(pool, &in, path, is_level, grid, error);
 }
 
-stampede_status grid_read(arena *pool, const char *path, number_grid *grid, stampede_error *error) {
+static stampede_status read_file(arena *pool, const char *path, bool is_level, number_grid *grid,
+                                 stampede_error *error) {
     text content = {0};
     arena scratch = {0};
     *grid = (number_grid){0};
-    const stampede_status status = read_grid(pool, &scratch, path, &content, grid, error);
+    const stampede_status status = read_grid(pool, &scratch, path, &content, is_level, grid, error);
     arena_destroy(&scratch);
     text_destroy(&content);
     return status;
+}
+
+stampede_status grid_read(arena *pool, const char *path, number_grid *grid, stampede_error *error) {
+    return read_file(pool, path, false, grid, error);
+}
+
+stampede_status grid_read_level(arena *pool, const char *path, number_grid *level,
+                                stampede_error *error) {
+    return read_file(pool, path, true, level, error);
 }

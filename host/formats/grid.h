@@ -14,6 +14,7 @@ enum {
 typedef struct {
     const float *cells; // row by row
     int width, height;
+    const bool *water; // null, or which blocked cells are a map's water
 } number_grid;
 
 typedef struct {
@@ -26,8 +27,18 @@ static inline bool grid_is_open(const number_grid *level, int x, int y) {
            level->cells[y * level->width + x] == 0.0f;
 }
 
+static inline bool grid_is_water(const number_grid *level, int x, int y) {
+    return level->water && x >= 0 && x < level->width && y >= 0 && y < level->height &&
+           level->water[y * level->width + x];
+}
+
 // A table may be in any of csv.h's forms, or have blanks between its cells. A map is known by its
-// ending, .map, or by its first line.
+// ending, .map, or by its first line. A tile that Tiled has flipped gives its plain number, and any
+// other whole number that a float would round is refused.
 stampede_status grid_read(arena *pool, const char *path, number_grid *grid, stampede_error *error);
+// The same for a grid in which 0 is open ground. Tiled writes -1 for an empty cell and counts tiles
+// from 0, so each cell of such a table is raised by 1.
+stampede_status grid_read_level(arena *pool, const char *path, number_grid *level,
+                                stampede_error *error);
 
 #endif

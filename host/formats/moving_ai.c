@@ -71,17 +71,20 @@ static stampede_status parse_header(char **rest, int *number, number_grid *level
     return STAMPEDE_OK;
 }
 
-static stampede_status parse_row(const char *line, int width, float *cells, stampede_error *error) {
+static stampede_status parse_row(const char *line, int width, float *cells, bool *water,
+                                 stampede_error *error) {
     int column = 0;
     for (; line[column]; column++) {
         const int mark = toupper((unsigned char)line[column]);
         if (!strchr(".GS@OTW", mark))
             return BAD_INPUT(error,
                              "column %d holds '%c', which is no terrain. Write '.', 'G' or 'S' for "
-                             "ground, and '@', 'O', 'T' or 'W' for what blocks.",
+                             "ground, 'W' for water, and '@', 'O' or 'T' for what blocks.",
                              column + 1, mark >= ' ' && mark < 127 ? line[column] : '?');
-        if (column < width)
+        if (column < width) {
             cells[column] = strchr(".GS", mark) ? 0.0f : 1.0f;
+            water[column] = mark == 'W';
+        }
     }
     if (column != width)
         return BAD_INPUT(error, "this row has %d cells, and the width is %d. Make them agree.",
@@ -94,14 +97,16 @@ static stampede_status parse_map(arena *pool, char *rest, int *number, number_gr
     TRY(parse_header(&rest, number, level, error));
     const size_t width = (size_t)level->width;
     float *cells = arena_take(pool, width * (size_t)level->height, sizeof *cells);
-    if (!cells)
+    bool *water = arena_take(pool, width * (size_t)level->height, sizeof *water);
+    if (!cells || !water)
         return NO_MEMORY(error);
     int rows = 0;
     for (const char *line; (line = next_content(&rest, number)); rows++) {
         if (rows == level->height)
             return BAD_INPUT(error, "there are more rows than the height, %d. Make them agree.",
                              level->height);
-        TRY(parse_row(line, level->width, cells + (size_t)rows * width, error));
+        TRY(parse_row(line, level->width, cells + (size_t)rows * width,
+                      water + (size_t)rows * width, error));
     }
     if (rows < level->height)
         return BAD_INPUT(error,
@@ -109,6 +114,7 @@ static stampede_status parse_map(arena *pool, char *rest, int *number, number_gr
                          "mend the height.",
                          rows, level->height);
     level->cells = cells;
+    level->water = water;
     return STAMPEDE_OK;
 }
 
@@ -189,7 +195,7 @@ static stampede_status take_cell(const number_grid *level, const char *name, con
                          name, show_double(at[0]).chars, show_double(at[1]).chars, level->width - 1,
                          level->height - 1);
     *cell = (grid_cell){(int)at[0], (int)at[1]};
-    if (!grid_is_open(level, cell->x, cell->y))
+    if (!grid_is_open(level, cell->x, cell->y) && !grid_is_water(level, cell->x, cell->y))
         return BAD_INPUT(error,
                          "the %s, (%d, %d), is a blocked cell. Check that the scenarios are for "
                          "this map; x is the column, and both count from 0.",

@@ -24,7 +24,7 @@ typedef struct {
     int count;
 } map_trip_list;
 
-// Refuses a trip that does not start and end on the level's ground.
+// Refuses a trip that does not start and end on the level's ground or water.
 stampede_status map_read_trips(arena *pool, const char *path, const number_grid *level,
                                map_trip_list *trips, stampede_error *error);
 

@@ -74,16 +74,27 @@ static grid_cell cell_at(const number_grid *level, int index) {
     return (grid_cell){index % level->width, index / level->width};
 }
 
+static bool may_step(const number_grid *level, grid_cell from, grid_cell to) {
+    return grid_is_open(level, to.x, to.y) ||
+           (grid_is_water(level, to.x, to.y) && grid_is_water(level, from.x, from.y));
+}
+
+// A diagonal must be possible as two steps, either way round.
+static bool may_move(const number_grid *level, grid_cell from, grid_cell to) {
+    const grid_cell across = {to.x, from.y}, down = {from.x, to.y};
+    return may_step(level, from, across) && may_step(level, across, to) &&
+           may_step(level, from, down) && may_step(level, down, to);
+}
+
 static stampede_status expand(path_finder *self, struct path_entry entry, grid_cell goal,
                               stampede_error *error) {
     const number_grid *level = self->level;
     const grid_cell at = cell_at(level, entry.cell);
     for (int y = at.y - 1; y <= at.y + 1; y++) {
         for (int x = at.x - 1; x <= at.x + 1; x++) {
-            if (!grid_is_open(level, x, y) || !grid_is_open(level, x, at.y) ||
-                !grid_is_open(level, at.x, y))
-                continue;
             const grid_cell next = {x, y};
+            if (!may_move(level, at, next))
+                continue;
             const double weight = self->weights ? self->weights[y * level->width + x] : 1.0;
             TRY(reach(self, next, entry.cell, entry.cost + weight * octile_distance(at, next), goal,
                       error));

@@ -23,7 +23,7 @@ typedef struct {
     uint32_t search;
 } path_finder;
 
-// Both cells must be open ground.
+// Both cells must be open ground or water. Water is entered only from water.
 stampede_status path_find(path_finder *self, grid_cell start, grid_cell goal,
                           stampede_error *error);
 void path_finder_destroy(path_finder *self);

@@ -34,6 +34,22 @@ static void every_usual_form_gives_the_same_cells(void **state) {
     arena_destroy(&pool);
 }
 
+static void tiles_lose_their_flips_and_no_whole_number_is_rounded(void **state) {
+    (void)state;
+    arena pool = {0};
+    number_grid grid;
+    assert_ok(read_text("-1,0,2147483653,-1073741817\n", &pool, &grid));
+    assert_memory_equal(grid.cells, ((float[]){-1, 0, 5, 7}), 4 * sizeof(float));
+    assert_ok(grid_read_level(&pool, "level.csv", &grid, &last_error));
+    assert_memory_equal(grid.cells, ((float[]){0, 1, 6, 8}), 4 * sizeof(float));
+    assert_ok(read_text("1,0,1073741824,16777216\n", &pool, &grid));
+    assert_memory_equal(grid.cells, ((float[]){1, 0, 0x1p30f, 0x1p24f}), 4 * sizeof(float));
+    assert_refused(read_text("1,2\n3,16777217\n", &pool, &grid), "level.csv:2:", "column 2",
+                   "rounded to 16777216");
+    assert_refused(read_text("0.5,2147483653\n", &pool, &grid), "level.csv:1:", "rounded");
+    arena_destroy(&pool);
+}
+
 static void a_bad_cell_or_row_is_named(void **state) {
     (void)state;
     arena pool = {0};
@@ -77,6 +93,7 @@ static void a_pipe_needs_a_writer_and_a_device_an_end(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_usual_form_gives_the_same_cells),
+        cmocka_unit_test(tiles_lose_their_flips_and_no_whole_number_is_rounded),
         cmocka_unit_test(a_bad_cell_or_row_is_named),
         cmocka_unit_test(a_pipe_needs_a_writer_and_a_device_an_end),
     };

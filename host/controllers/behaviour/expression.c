@@ -166,6 +166,9 @@ static stampede_status read_number(parser *self, float *number, text_span *writt
         (value != 0.0 && fabs(value) < 1e-30))
         return REFUSE_HERE(self, "%.40s is out of range. Give 0, or a size from 1e-30 to 1e30.",
                            chars);
+    if (!self->in->origins[self->in->file].store)
+        TRY(reader_at(self->in, line_here(self),
+                      check_whole_in_float(chars, value, self->in->error)));
     *number = (float)value;
     *written = (text_span){offset_here(self, self->at), offset_here(self, self->at + length)};
     skip(self, length);

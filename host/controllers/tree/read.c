@@ -76,8 +76,11 @@ static stampede_status find_port(tree_reader *self, bool is_sense, const char *n
 
 static stampede_status read_number(tree_reader *self, const word_line *line, int place,
                                    float *number) {
-    if (place + 1 == line->count && line_has_number(line, place, number) && fabsf(*number) <= 1e30f)
-        return STAMPEDE_OK;
+    double written;
+    if (place + 1 == line->count && line_has_number(line, place, number) &&
+        fabsf(*number) <= 1e30f && parse_real(line->words[place], &written))
+        return lines_at(check_whole_in_float(line->words[place], written, self->error), &self->in,
+                        line, self->error);
     return REFUSE(self, line,
                   "this line must end with one number after '%s', such as 0.5. Write one action "
                   "or one comparison on a line.",
