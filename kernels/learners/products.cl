@@ -136,9 +136,7 @@ STAMPEDE_FUNCTION int tile_rows(const product *job) {
     if (CREW_ITEMS == 1)
         return PACK == 16 || tile_packs(job) == 1 ? TILE_ROWS : TILE_ROWS / 2;
     const int each = job->most_rows * tiles_over(job->most_columns, PACK) / CREW_ITEMS;
-    if (each >= TILE_ROWS)
-        return TILE_ROWS;
-    return each >= 4 || job->operation == PRODUCT_GRADIENT ? 4 : 2;
+    return each >= TILE_ROWS ? TILE_ROWS : TILE_ROWS / 2;
 }
 
 // Each tile reads its factors from global memory.
