@@ -6,7 +6,8 @@
 #include "host/base/digest.h"
 #include "host/base/embedded.h"
 #include "host/controllers/behaviour/behaviour.h"
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/learners/evolution/breed.h"
 #include "kernels/base/random.h"
 
@@ -155,8 +156,8 @@ stampede_status prepare_steering_fuzzy(workload *work, stampede_error *error) {
     TRY(start_from(work, "task: steering", error));
     races *self = work->detail;
     const char *path = "configs/steering-start.fll";
-    TRY(controller_from_fll(&self->written, path, embedded_find(path),
-                            &self->race.plan.world.task.ports, error));
+    TRY(controller_from_text(&self->written, &fuzzy_kind, path, embedded_find(path),
+                             &self->race.plan.world.task.ports, error));
     TRY(fuzzy_make_trainable(&self->written, error));
     const breeding_rules rules = {FLEETS, .mutation_rate = 0.1f, .mutation_levels = 1};
     return prepare_first_generation(work, &self->written, rules, FLEET_EPISODES, error);
@@ -200,8 +201,8 @@ stampede_status prepare_runner_behaviour(workload *work, stampede_error *error) 
     races *self = workload_start(work, sizeof *self, release);
     TRY(self ? reference_read(&self->race, NULL, error) : NO_MEMORY(error));
     controller *brain = &self->written;
-    TRY(controller_from_behaviour(brain, "bench", states, &self->race.plan.world.task.ports,
-                                  error));
+    TRY(controller_from_text(brain, &behaviour_kind, "bench", states,
+                             &self->race.plan.world.task.ports, error));
     TRY(behaviour_make_trainable(brain, error));
     const breeding_rules rules = {RACERS, .mutation_rate = 1.0f, .mutation_size = 0.5f};
     return prepare_first_generation(work, brain, rules, RACES, error);

@@ -1,8 +1,9 @@
 #include "bench/cases/reference.h"
 
 #include "host/base/embedded.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/mlp/mlp.h"
-#include "host/controllers/open.h"
 #include "kernels/base/random.h"
 
 stampede_status reference_read(reference_race *self, const char *const *settings,
@@ -14,7 +15,8 @@ stampede_status reference_read(reference_race *self, const char *const *settings
         "controller:\n"
         "  senses: [distance_left_m, speed_mps, gap_m, adp_j, glycogen_j, efficiency]\n";
     const char *path = "configs/pacesetter.fll";
-    TRY(controller_from_fll(&self->pacesetter, path, embedded_find(path), NULL, error));
+    TRY(controller_from_text(&self->pacesetter, &fuzzy_kind, path, embedded_find(path), NULL,
+                             error));
     self->stored.name = path;
     controller_save(&self->pacesetter, self->pacesetter.genes, &self->stored,
                     "scenario/pacesetter");

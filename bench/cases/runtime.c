@@ -8,7 +8,8 @@
 #include "bench/cases/runtime_race.h"
 #include "host/base/digest.h"
 #include "host/base/embedded.h"
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 
 enum {
@@ -70,7 +71,7 @@ stampede_status prepare_runtime_fuzzy(workload *work, stampede_error *error) {
     TRY(start(work, error));
     controller *rules = &((crowd *)work->detail)->rules;
     const char *path = "configs/steering-start.fll";
-    TRY(controller_from_fll(rules, path, embedded_find(path), NULL, error));
+    TRY(controller_from_text(rules, &fuzzy_kind, path, embedded_find(path), NULL, error));
     return fill_crowd(work, rules, error);
 }
 
@@ -89,7 +90,8 @@ stampede_status prepare_runtime_race(workload *work, stampede_error *error) {
     crowd *self = work->detail;
     const scenario *world = &self->race.plan.world;
     const char *path = "configs/pacesetter.fll";
-    TRY(controller_from_fll(&self->rules, path, embedded_find(path), &world->task.ports, error));
+    TRY(controller_from_text(&self->rules, &fuzzy_kind, path, embedded_find(path),
+                             &world->task.ports, error));
     TRY(ship_to_runtime(&self->rules, runtime_race_senses, &self->loaded, error));
     for (int side = 0; side < SIDES; side++) {
         self->races[side] = runtime_races_create(&world->task);

@@ -9,6 +9,7 @@
 #include "host/base/digest.h"
 #include "host/base/file.h"
 #include "host/breeder/scores.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 #include "host/store/store.h"
 #include "host/train/notice.h"

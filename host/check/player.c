@@ -2,7 +2,7 @@
 #include "kernels/check/tester.h"
 
 #include "host/check/parts.h"
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 
 static void emit(const controller *self, const float *known, text *out) {
     (void)known;

@@ -6,7 +6,8 @@
 
 #include "host/base/file.h"
 #include "host/cli/commands.h"
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/formats/csv.h"
 #include "host/train/notice.h"
 
@@ -120,7 +121,7 @@ static stampede_status print_columns(const infer_job *self, stampede_error *erro
     stampede_status status = fill_columns(self, columns, error);
     if (status == STAMPEDE_OK)
         status = print_json(json_pack("{sI ss? sO}", "rows", (json_int_t)self->rows, "dialect",
-                                      fuzzy_dialect_name(&self->brain), "actions", columns),
+                                      controller_dialect(&self->brain), "actions", columns),
                             error);
     json_decref(columns);
     return status;
@@ -136,9 +137,6 @@ static stampede_status infer(infer_job *self, const cli_options *options, stampe
     notice_controller(&(stampede_listener){.notice = print_notice}, brain);
     // One that was made for a task gives what the task would get.
     brain->raw = !archive_find(&self->file, "scenario", "config");
-    if (options->commitments && brain->kind != &fuzzy_kind)
-        return BAD_INPUT(error, "%s: only a rule base has commitments. Leave out --commitments.",
-                         options->operand);
     if (options->commitments)
         TRY(fuzzy_add_commitments(brain, error));
     TRY(read_senses(self, options->second, error));

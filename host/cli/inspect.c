@@ -5,7 +5,7 @@
 
 #include "host/base/file.h"
 #include "host/cli/commands.h"
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 
 // The single values that a file may hold besides its controller.
 static const struct {
@@ -50,8 +50,8 @@ static stampede_status add_facts(json_t *object, const controller *brain, archiv
         json_object_set_new(object, "format_version", json_integer(header.format_version));
     }
     json_object_set_new(object, "controller", json_string(brain->kind->name));
-    if (fuzzy_dialect_name(brain))
-        json_object_set_new(object, "dialect", json_string(fuzzy_dialect_name(brain)));
+    if (controller_dialect(brain))
+        json_object_set_new(object, "dialect", json_string(controller_dialect(brain)));
     json_object_set_new(object, "genes", json_integer(brain->gene_count));
     json_object_set_new(object, "decision_ticks", json_integer(brain->decision_ticks));
     if (brain->tick_seconds > 0.0f) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 
 enum {
     MOST_NAMES_SHOWN = 12

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-const controller_kind *const controller_kinds[] = {
-    &mlp_kind, &fuzzy_kind, &qtable_kind, &vector_kind, &tree_kind, &behaviour_kind, NULL};
+#include "host/base/file.h"
+#include "host/store/store.h"
 
 const config_key controller_keys[] = {
     {"decision_ticks", KEY_INTEGER, .offset = offsetof(controller, decision_ticks), "1", 1,
@@ -53,26 +53,6 @@ stampede_status controller_take_actions(controller *self, const port_list *offer
     return STAMPEDE_OK;
 }
 
-stampede_status controller_create(controller *self, config_file *config, const task_ports *task,
-                                  stampede_error *error) {
-    const char *names[COUNT_OF(controller_kinds)] = {0};
-    for (int i = 0; controller_kinds[i]; i++)
-        names[i] = controller_kinds[i]->name;
-    int chosen;
-    TRY(config_take_kind(config, "controller", names, &chosen, error));
-    const controller_kind *kind = controller_kinds[chosen];
-    const config_key *const tables[] = {config_kind_keys, controller_keys, kind->keys, NULL};
-    TRY(config_check_keys(config, "controller", tables, error));
-    TRY(controller_start(self, kind, config->name, error));
-    TRY(config_take_all(config, "controller", controller_keys, self, error));
-    TRY(config_take_all(config, "controller", kind->keys, self->detail, error));
-    self->tick_seconds = task->tick_seconds;
-    TRY(kind->create(self, config, task, error));
-    if (kind->take_sections)
-        TRY(kind->take_sections(self, config, error));
-    return controller_check_fit(self, task, error);
-}
-
 void controller_save(const controller *self, const float *genes, archive *store,
                      const char *group) {
     archive_add_text(store, group, "kind", self->kind->name);
@@ -83,36 +63,26 @@ void controller_save(const controller *self, const float *genes, archive *store,
     self->kind->save(self, genes, store, group);
 }
 
-stampede_status controller_load(controller *self, const archive *store, const char *group,
-                                stampede_error *error) {
-    if (archive_find(store, "experience", "layout"))
+bool path_suits_kind(const char *path, const controller_kind *kind) {
+    for (const char *const *ending = kind->endings; ending && *ending; ending++) {
+        if (path_ends_with(path, *ending))
+            return !path_is_folder(path);
+    }
+    return false;
+}
+
+stampede_status controller_read_stored(archive *store, const char *path, stampede_error *error) {
+    if (!path_is_folder(path))
+        return store_read(store, path, error);
+    const char *champion = path_join(&store->pool, path, "best.h5");
+    if (!champion)
+        return NO_MEMORY(error);
+    if (!path_exists(champion))
         return BAD_INPUT(error,
-                         "%s: this is an experience file, which holds attempts and no controller. "
-                         "Give it as learner.experience, or read it with h5py.",
-                         store->name);
-    char *name;
-    TRY(archive_get_text(store, group, "kind", &self->pool, &name, error));
-    const controller_kind *const *kind = controller_kinds;
-    while (*kind && strcmp((*kind)->name, name) != 0)
-        kind++;
-    if (!*kind)
-        return BAD_INPUT(error, "%s: the controller kind '%.60s' is unknown. Use a newer Stampede.",
-                         store->name, name);
-    TRY(controller_start(self, *kind, store->name, error));
-    TRY(archive_get_integer(store, group, "decision_ticks", 1, MAX_DECISION_TICKS,
-                            &self->decision_ticks, error));
-    double tick_seconds;
-    TRY(archive_get_real(store, group, "tick_seconds", &tick_seconds, error));
-    if (!(tick_seconds >= 0.0 && tick_seconds <= 1e30))
-        return archive_refuse(store, group, "tick_seconds", "is out of range", error);
-    self->tick_seconds = (float)tick_seconds;
-    char inner[SEAL_NAME_SIZE];
-    format_into(inner, sizeof inner, "%s/senses", group);
-    TRY(ports_load(&self->pool, &self->senses, "edges", store, inner, error));
-    format_into(inner, sizeof inner, "%s/actions", group);
-    TRY(ports_load(&self->pool, &self->actions, "choices", store, inner, error));
-    self->genes_are_set = true;
-    return self->kind->load(self, store, group, error);
+                         "%s: this folder holds no best.h5. Name a run folder, an .h5 "
+                         "controller or an .fll or .fcl rule base.",
+                         path);
+    return store_read(store, champion, error);
 }
 
 void controller_destroy(controller *self) {

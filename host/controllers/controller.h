@@ -1,5 +1,8 @@
-// A controller on the host: its ports, its genes, and how to put it into a kernel or a file. A new
-// kind is one file that defines a controller_kind, and one row in controller.c.
+// A controller on the host: its ports, its genes, and how to put it into a kernel or a file.
+//
+// A new kind is a file here that defines a controller_kind, and one in host/runtime/ that defines
+// its runtime_kind, with a row in each folder's kinds.c. Its arithmetic, which both use, is a
+// header in kernels/controllers/. vector.c is the smallest to copy.
 #ifndef HOST_CONTROLLERS_CONTROLLER_H
 #define HOST_CONTROLLERS_CONTROLLER_H
 
@@ -29,6 +32,7 @@ typedef struct {
 } task_ports;
 
 typedef struct controller_kind controller_kind;
+typedef struct controller_opener controller_opener;
 
 // Starts as {0}.
 typedef struct controller {
@@ -49,6 +53,7 @@ typedef struct controller {
     // Other controllers that it runs. It saves them as its groups "part_N".
     struct controller *parts;
     int part_count;
+    const controller_opener *opener;
     void *detail; // the kind's own
 } controller;
 
@@ -101,20 +106,42 @@ struct controller_kind {
     // `state_word` of a seat's memory is 0, or 1 more than the number of its state.
     const char *(*state_path)(const controller *self, int index);
     int state_word;
+    // Null, or writes a line for each gene, of what it stands for. Else the datasets tell that.
+    void (*describe_genes)(const controller *self, text *out);
+    // Null, or makes `start`, the controller before training, if what was saved keeps that.
+    stampede_status (*load_start)(const controller *self, const archive *store,
+                                  const task_ports *task, controller *start, stampede_error *error);
+
+    // The rest is for a kind that people write as text, and is otherwise null.
+    const char *const *endings; // of its files; null-ended
+    // Null unless its text has dialects. Gives this one's, or null.
+    const char *(*dialect)(const controller *self);
+    // Reads `content` or, if that is null, the file self->name. `dialect` and `task` may be null.
+    stampede_status (*read_text)(controller *self, const char *content, const char *dialect,
+                                 const task_ports *task, stampede_error *error);
+    // Whether it has read this file, besides its own.
+    bool (*reads_file)(const controller *self, const char *path);
+    // Hashes a dataset of text without its comments and layout, or gives false if it is not one
+    // that this kind saves. It may change `content`.
+    bool (*digest_text)(arena *pool, const char *dataset, char *content, uint64_t *digest);
 };
 
-extern const controller_kind mlp_kind, fuzzy_kind, qtable_kind, vector_kind, tree_kind,
-    behaviour_kind;
-// Null-ended; the first is the default.
-extern const controller_kind *const controller_kinds[];
+// What kinds.h offers, for a kind that has parts of any other.
+struct controller_opener {
+    stampede_status (*open)(controller *self, const char *path, const task_ports *task,
+                            archive *store, stampede_error *error);
+    stampede_status (*load)(controller *self, const archive *store, const char *group,
+                            stampede_error *error);
+    const controller_kind *(*kind_of_path)(const char *path); // null for what is no text form
+};
+
 // The keys of every kind.
 extern const config_key controller_keys[];
 
-// From the config's `controller` section.
-stampede_status controller_create(controller *self, config_file *config, const task_ports *task,
-                                  stampede_error *error);
-stampede_status controller_load(controller *self, const archive *store, const char *group,
-                                stampede_error *error);
+// Whether it names a file in the kind's text form.
+bool path_suits_kind(const char *path, const controller_kind *kind);
+// Reads an .h5 file, or a run folder's champion.
+stampede_status controller_read_stored(archive *store, const char *path, stampede_error *error);
 void controller_destroy(controller *self);
 
 // The archive borrows from `self` and `genes`.
@@ -128,6 +155,9 @@ void controller_drop_derived(archive *store);
 uint64_t controller_digest(const controller *self, const float *genes);
 // Whether its kernel can read a different individual's values in each lane: see lane_value.
 bool controller_suits_lanes(const controller *self);
+static inline const char *controller_dialect(const controller *self) {
+    return self->kind->dialect ? self->kind->dialect(self) : NULL;
+}
 size_t controller_length(const controller *self, const float *genes);
 // Whether every gene is within its spec.
 bool controller_genes_are_legal(const controller *self, const float *genes);

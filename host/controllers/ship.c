@@ -1,5 +1,6 @@
 #include "host/controllers/ship.h"
 
+#include "host/controllers/kinds.h"
 #include "host/runtime/model.h"
 #include "host/store/store.h"
 #include "kernels/base/random.h"

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "host/base/digest.h"
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 
 enum {
     MAX_TASK_CELLS = 4 * MAX_GRID_CELLS

@@ -3,7 +3,8 @@
 #include "host/controllers/behaviour/behaviour.h"
 #include "host/base/file.h"
 #include "host/base/stamp.h"
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 #include "host/export/formats.h"
 #include "host/train/notice.h"
@@ -37,9 +38,9 @@ static bool is_found(const controller *part, const char *path) {
 static const char *ending_of(behaviour_piece piece) {
     if (!piece.part)
         return "yaml";
-    if (piece.part->kind != &fuzzy_kind || !path_names_rules(piece.path))
+    if (piece.part->kind != &fuzzy_kind || !path_suits_kind(piece.path, &fuzzy_kind))
         return "h5";
-    return fuzzy_dialect_name(piece.part) ? "fcl" : "fll";
+    return controller_dialect(piece.part) ? "fcl" : "fll";
 }
 
 // "tuned.yaml" has "tuned-1-dash.h5" for "skills/dash.h5".

@@ -5,7 +5,7 @@
 
 #include "host/base/file.h"
 #include "host/base/stamp.h"
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 #include "host/export/formats.h"
 #include "host/store/store.h"

@@ -4,6 +4,7 @@
 
 #include "host/base/characters.h"
 #include "host/base/file.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 #include "host/engine/player_source.h"
 #include "host/export/formats.h"

@@ -7,7 +7,6 @@
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
-#include "host/controllers/behaviour/model.h"
 #include "host/controllers/meaning.h"
 #include "host/store/store.h"
 
@@ -45,20 +44,11 @@ static void describe_datasets(const controller *brain, text *out) {
     archive_destroy(&store);
 }
 
-// A behaviour's gene is a number under a state's key, whatever else is written around it.
-static void describe_ranges(const behaviour *own, text *out) {
-    for (int i = 0; i < own->range_count; i++) {
-        const number_range *range = &own->ranges[i];
-        text_add(out, "gene %d: %s%s%s\n", i + 1, range->key, range->state[0] ? " in " : "",
-                 range->state);
-    }
-}
-
 // Writes a line for each thing that gives the genes their meaning. Ranges may change between runs.
 static stampede_status describe_layout(const controller *brain, text *out, stampede_error *error) {
     text_add(out, "kind: %s\nnumber of genes: %d\n", brain->kind->name, brain->gene_count);
-    if (brain->kind == &behaviour_kind)
-        describe_ranges(brain->detail, out);
+    if (brain->kind->describe_genes)
+        brain->kind->describe_genes(brain, out);
     else
         describe_datasets(brain, out);
     return text_status(out, error);

@@ -1,9 +1,7 @@
 #include "host/report/baseline.h"
 
-#include <string.h>
-
 #include "host/base/file.h"
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 #include "host/learners/evolution/breed.h"
 
 stampede_status baseline_open(baseline *self, const char *path, const subject *run,
@@ -15,19 +13,6 @@ stampede_status baseline_open(baseline *self, const char *path, const subject *r
     return controller_check_fit(&self->own, ports, error);
 }
 
-stampede_status baseline_starting_rules(arena *pool, const subject *run, starting_rules *start,
-                                        stampede_error *error) {
-    const char *group = "controller/tuning";
-    *start = (starting_rules){0};
-    if (run->brain.kind != &fuzzy_kind || !archive_find(&run->file, group, "start"))
-        return STAMPEDE_OK;
-    char *rules;
-    TRY(archive_get_text(&run->file, group, "rules", pool, &rules, error));
-    start->has_rules = strcmp(rules, "written") == 0;
-    TRY(dialect_find(fuzzy_dialect_name(&run->brain), &start->dialect, error));
-    return archive_get_text(&run->file, group, "start", pool, &start->content, error);
-}
-
 static stampede_status make_untrained(baseline *self, const task_ports *ports,
                                       stampede_error *error) {
     TRY(config_parse(&self->config, "the baseline", "controller: mlp", error));
@@ -37,7 +22,7 @@ static stampede_status make_untrained(baseline *self, const task_ports *ports,
     return STAMPEDE_OK;
 }
 
-// Only a rule base keeps its start in best.h5. Others' is in the run's config, or in a file that it
+// A start that best.h5 does not keep is in the run's config, or in a file that it
 // names; if that has gone, another baseline serves.
 static bool find_start(baseline *self, const char *folder, const task_ports *ports) {
     stampede_error ignored;
@@ -54,19 +39,16 @@ static bool find_start(baseline *self, const char *folder, const task_ports *por
 stampede_status baseline_choose(baseline *self, const char *path, const subject *run,
                                 stampede_error *error) {
     const scenario *world = &run->plan.world;
-    starting_rules start;
-    TRY(baseline_starting_rules(&self->config.pool, run, &start, error));
-    const bool started = !start.content && find_start(self, path, &world->task.ports);
+    const controller_kind *kind = run->brain.kind;
+    if (kind->load_start)
+        TRY(kind->load_start(&run->brain, &run->file, &world->task.ports, &self->own, error));
+    const bool is_stored = self->own.kind != NULL;
+    const bool started = is_stored || find_start(self, path, &world->task.ports);
     self->brain = &self->own;
-    if (started) {
-        self->name = "the starting values";
-        return STAMPEDE_OK;
-    }
-    if (start.has_rules) {
-        self->name = "the rules before tuning";
-        TRY(controller_from_rules(&self->own, run->brain.name, start.content, start.dialect,
-                                  &world->task.ports, error));
+    if (is_stored)
         self->own.decision_ticks = run->brain.decision_ticks;
+    if (started) {
+        self->name = is_stored ? "the rules before tuning" : "the starting values";
         return STAMPEDE_OK;
     }
     if (world->opponent_count > 0) {

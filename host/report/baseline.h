@@ -2,7 +2,6 @@
 #ifndef HOST_REPORT_BASELINE_H
 #define HOST_REPORT_BASELINE_H
 
-#include "host/rules/rule_base.h"
 #include "host/train/subject.h"
 
 // Starts as {0}, and must not move once it is chosen.
@@ -21,15 +20,5 @@ stampede_status baseline_open(baseline *self, const char *path, const subject *r
 stampede_status baseline_choose(baseline *self, const char *path, const subject *run,
                                 stampede_error *error);
 void baseline_destroy(baseline *self);
-
-// The file that a tuned rule base started from.
-typedef struct {
-    char *content; // null if there is none
-    fuzzy_dialect dialect;
-    bool has_rules; // else training made its own, and kept only the sets
-} starting_rules;
-
-stampede_status baseline_starting_rules(arena *pool, const subject *run, starting_rules *start,
-                                        stampede_error *error);
 
 #endif

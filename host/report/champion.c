@@ -1,5 +1,6 @@
 #include "host/report/champion.h"
 
+#include "host/controllers/kinds.h"
 #include "host/report/plots.h"
 #include "host/report/rules.h"
 #include "host/report/shapes.h"
@@ -161,7 +162,7 @@ stampede_status champion_describe(const champion_request *request, json_t *out,
     diagram drawn = {0};
     champion_writer self = {.request = request,
                             .world = &request->run->plan.world,
-                            .rules = request->run->brain.kind == &fuzzy_kind ? &rules : NULL,
+                            .rules = rules_can_watch(&request->run->brain) ? &rules : NULL,
                             .replays = json_array(),
                             .error = error};
     const stampede_status status = describe(&self, &drawn, out);

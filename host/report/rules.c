@@ -4,7 +4,6 @@
 
 #include "host/controllers/fuzzy/fuzzy.h"
 #include "host/controllers/fuzzy/genes.h"
-#include "host/report/baseline.h"
 #include "host/report/series.h"
 
 #define MOST_WORK 1e8
@@ -15,6 +14,10 @@ enum {
     SET_POINTS = 241
 };
 
+bool rules_can_watch(const controller *watched) {
+    return watched->kind == &fuzzy_kind;
+}
+
 stampede_status rules_open(rule_watcher *self, const subject *run, stampede_error *error) {
     arena *pool = &self->pool;
     self->world = &run->plan.world;
@@ -24,9 +27,9 @@ stampede_status rules_open(rule_watcher *self, const subject *run, stampede_erro
         self->senses[i] =
             port_find(&self->world->task.ports.senses, run->brain.senses.items[i].name);
     starting_rules start;
-    TRY(baseline_starting_rules(pool, run, &start, error));
+    TRY(fuzzy_stored_start(pool, &run->file, &start, error));
     if (start.content)
-        TRY(rule_base_read(pool, run->brain.name, start.content, start.dialect, &self->start,
+        TRY(rule_base_read(pool, run->brain.name, start.content, self->tuned.dialect, &self->start,
                            error));
     self->has_start = start.content != NULL;
     self->start_has_rules = start.has_rules;

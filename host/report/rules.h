@@ -20,7 +20,8 @@ typedef struct {
     double work; // instructions run for the tallies
 } rule_watcher;
 
-// `run` has a fuzzy controller, and must outlive the watcher.
+bool rules_can_watch(const controller *watched);
+// `run` has such a controller, and must outlive the watcher.
 stampede_status rules_open(rule_watcher *self, const subject *run, stampede_error *error);
 // Adds the learner's decisions to the overall figures. Gives false once they hold enough.
 bool rules_tally(rule_watcher *self, const replay *played);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "host/controllers/kinds.h"
 #include "host/learners/kinds.h"
 #include "host/task/calibration/calibration.h"
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "host/base/file.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/meaning.h"
-#include "host/controllers/open.h"
 
 // Only a run's config knows where a user's task file is. All else comes from the controller file,
 // since the opponents and grids that the config names may have changed since.

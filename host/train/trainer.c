@@ -4,7 +4,6 @@
 
 #include "host/base/file.h"
 #include "host/controllers/adopt.h"
-#include "host/controllers/behaviour/behaviour.h"
 #include "host/train/notice.h"
 #include "host/train/together.h"
 
@@ -49,7 +48,7 @@ static bool resumes(const trainer *self) {
 
 static bool uses_file(const controller *brain, const char *path) {
     return path_same_file(brain->name, path) ||
-           (brain->kind == &behaviour_kind && behaviour_reads_file(brain, path));
+           (brain->kind->reads_file && brain->kind->reads_file(brain, path));
 }
 
 static stampede_status check_champion_is_unused(const trainer *self, stampede_error *error) {

@@ -5,6 +5,7 @@
 #include "tests/draws.h"
 
 #include "host/controllers/behaviour/behaviour.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 
 enum {
@@ -20,7 +21,7 @@ typedef struct {
 static inline character character_of(const char *yaml) {
     controller brain = {0};
     character made = {0};
-    assert_ok(controller_from_behaviour(&brain, "test.yaml", yaml, NULL, &last_error));
+    assert_ok(controller_from_text(&brain, &behaviour_kind, "test.yaml", yaml, NULL, &last_error));
     assert_ok(ship_to_runtime(&brain, NULL, &made.model, &last_error));
     assert_in_range(stampede_memory_count(made.model), 2, CHARACTER_WORDS);
     controller_destroy(&brain);

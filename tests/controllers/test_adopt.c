@@ -3,6 +3,7 @@
 
 #include "host/controllers/adopt.h"
 #include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/qtable/qtable.h"
 #include "host/controllers/ship.h"
 

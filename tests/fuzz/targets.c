@@ -6,7 +6,8 @@
 
 #include "host/breeder/scores.h"
 #include "host/controllers/behaviour/behaviour.h"
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 #include "host/engine/lanes/rewrite.h"
 #include "host/formats/csv.h"
@@ -120,7 +121,7 @@ static void export_rules(const controller *brain, bool to_fcl, fuzzy_dialect dia
     if (convert(brain, to_fcl, dialect, &first)) {
         MUST(rule_base_read(&pool, "exported", first.chars, DIALECT_DETECT, &again, error));
         rule_base_write(&again, &second);
-        const char *own = fuzzy_dialect_name(brain);
+        const char *own = controller_dialect(brain);
         if (own ? to_fcl && strcmp(own, dialect_names[dialect]) == 0 : !to_fcl)
             require_same(&first, &second);
     }

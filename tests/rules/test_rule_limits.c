@@ -3,6 +3,7 @@
 #include "tests/support.h"
 
 #include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 
 // Lines 1 to 5.
 #define VARIABLES "InputVariable: x\nterm: a Ramp 0 1\nOutputVariable: z\nterm: b Constant 1\n"
@@ -78,7 +79,7 @@ static stampede_status compile_repeated(const char *const parts[4], int count) {
     text content = repeated(parts, count);
     controller brain = {0};
     const stampede_status status =
-        controller_from_rules(&brain, "a", content.chars, DIALECT_DETECT, NULL, &last_error);
+        controller_from_text(&brain, &fuzzy_kind, "a", content.chars, NULL, &last_error);
     controller_destroy(&brain);
     text_destroy(&content);
     return status;

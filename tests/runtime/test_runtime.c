@@ -4,7 +4,8 @@
 #include <fenv.h>
 #include <stampede/runtime.h>
 
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 #include "host/store/store.h"
 #include "kernels/base/exact_math.h"
@@ -38,7 +39,7 @@ static int make_files(void **state) {
     train(PROJECT_ROOT "/tests/tasks/corridor-qtable.yaml", "qtable", LIST("iterations=2"));
     controller brain = {0};
     archive store = {0};
-    assert_ok(controller_from_fll(&brain, "moody.fll", moody, NULL, &last_error));
+    assert_ok(controller_from_text(&brain, &fuzzy_kind, "moody.fll", moody, NULL, &last_error));
     controller_save(&brain, brain.genes, &store, "controller");
     assert_ok(ship_write(&store, "moody.h5", &last_error));
     archive_destroy(&store);

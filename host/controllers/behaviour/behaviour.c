@@ -3,6 +3,8 @@
 // are compiled in, with the same bits.
 #include <stdlib.h>
 
+#include "host/base/digest.h"
+#include "host/base/file.h"
 #include "host/controllers/behaviour/reader.h"
 
 static const config_key keys[] = {
@@ -114,9 +116,10 @@ static stampede_status start(controller *self, file_origin origin, const char *c
     return status;
 }
 
-stampede_status controller_from_behaviour(controller *self, const char *path, const char *content,
-                                          const task_ports *task, stampede_error *error) {
-    TRY(controller_start(self, &behaviour_kind, path, error));
+// With no task, each name that the file does not define is a sense, and actions have no limits.
+static stampede_status read_text(controller *self, const char *content, const char *dialect,
+                                 const task_ports *task, stampede_error *error) {
+    (void)dialect;
     self->tick_seconds = task ? task->tick_seconds : 0.0f;
     self->decision_ticks = 0;
     return start(self, (file_origin){self->name}, content, task, error);
@@ -225,6 +228,47 @@ static void express(const controller *self, const float *genes, float *values) {
                (size_t)self->parts[i].value_count * sizeof *values);
 }
 
+// A gene is a number under a state's key, whatever else is written around it.
+static void describe_genes(const controller *self, text *out) {
+    const behaviour *own = self->detail;
+    for (int i = 0; i < own->range_count; i++) {
+        const number_range *range = &own->ranges[i];
+        text_add(out, "gene %d: %s%s%s\n", i + 1, range->key, range->state[0] ? " in " : "",
+                 range->state);
+    }
+}
+
+static bool reads_file(const controller *self, const char *path) {
+    const behaviour *own = self->detail;
+    bool found = false;
+    for (int i = 0; i < own->file_count; i++)
+        found |= path_same_file(own->files[i].on_disk, path);
+    return found;
+}
+
+static uint64_t add_yaml(uint64_t digest, const yaml_item *item) {
+    const int shape[] = {(int)item->type, item->count};
+    digest = digest_add(digest, shape, sizeof shape);
+    if (item->type == ITEM_SCALAR)
+        return digest_add(digest, item->value, strlen(item->value));
+    for (int i = 0; i < item->count; i++) {
+        if (item->entries[i].key)
+            digest = add_yaml(digest, item->entries[i].key);
+        digest = add_yaml(digest, item->entries[i].value);
+    }
+    return digest;
+}
+
+static bool digest_text(arena *pool, const char *dataset, char *content, uint64_t *digest) {
+    stampede_error ignored;
+    const yaml_item *root;
+    if (strstr(dataset, "source_") != dataset ||
+        yaml_read_tree(pool, dataset, content, &root, &ignored) != STAMPEDE_OK)
+        return false;
+    *digest = add_yaml(0, root);
+    return true;
+}
+
 const controller_kind behaviour_kind = {
     .name = "behaviour",
     .summary =
@@ -241,6 +285,11 @@ const controller_kind behaviour_kind = {
     .describe = behaviour_describe,
     .save_program = save_program,
     .adopt = adopt,
+    .describe_genes = describe_genes,
+    .endings = (const char *const[]){".yaml", ".yml", NULL},
+    .read_text = read_text,
+    .reads_file = reads_file,
+    .digest_text = digest_text,
     .draw = behaviour_draw,
     .name_state = behaviour_name_state,
     .state_path = behaviour_state_path,

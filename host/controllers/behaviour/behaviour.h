@@ -4,10 +4,8 @@
 
 #include "host/controllers/controller.h"
 
-// From a YAML file, or from `content` unless that is null. With no task, each name that the file
-// does not define is a sense, and actions have no limits.
-stampede_status controller_from_behaviour(controller *self, const char *path, const char *content,
-                                          const task_ports *task, stampede_error *error);
+extern const controller_kind behaviour_kind;
+
 // A controller from a file has its numbers compiled in. This makes it read them, as one in training
 // does.
 stampede_status behaviour_make_trainable(controller *self, stampede_error *error);
@@ -15,9 +13,6 @@ stampede_status behaviour_make_trainable(controller *self, stampede_error *error
 // The states are counted from 0, and each has a path such as "duty/patrol". Gives null past the
 // last.
 const char *behaviour_state_path(const controller *self, int index);
-
-// Whether one of its files, be it a controller file or a run's champion, was read from `path`.
-bool behaviour_reads_file(const controller *self, const char *path);
 
 // One of the files that a behaviour is made of. The first is its own YAML.
 typedef struct {

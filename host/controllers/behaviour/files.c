@@ -5,7 +5,8 @@
 // uses becomes part of it, so a part is never a behaviour.
 #include "host/base/file.h"
 #include "host/controllers/behaviour/reader.h"
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/tree/tree.h"
 
 #define SOURCE "source_"
 #define PART "part_"
@@ -47,14 +48,6 @@ static stampede_status set_origin(behaviour_reader *in, int index, file_origin o
     const char *path = origin.store ? origin.store->name : origin.path;
     *on_disk = arena_format(&in->self->pool, "%s", path ? path : "");
     return *on_disk ? STAMPEDE_OK : NO_MEMORY(in->error);
-}
-
-bool behaviour_reads_file(const controller *self, const char *path) {
-    const behaviour *own = self->detail;
-    bool found = false;
-    for (int i = 0; i < own->file_count; i++)
-        found |= path_same_file(own->files[i].on_disk, path);
-    return found;
 }
 
 static stampede_status add_source(behaviour_reader *in, int index, const char *content) {
@@ -101,11 +94,11 @@ static bool holds_kind(const archive *store, const char *group, const controller
 
 // Its actions are the commitments to every term of every output, which may sum to more than 1.
 static stampede_status open_rules(behaviour_reader *in, const char *path, controller *part) {
-    if (!path_names_rules(path))
+    if (!path_suits_kind(path, &fuzzy_kind))
         return BAD_INPUT(in->error, "%s is not a rule base. Name an .fll or .fcl file.", path);
     controller plain = {0};
     archive unused = {0};
-    stampede_status status = controller_open(&plain, path, NULL, &unused, in->error);
+    stampede_status status = in->self->opener->open(&plain, path, NULL, &unused, in->error);
     const int outputs = plain.actions.count;
     if (status == STAMPEDE_OK)
         status = fuzzy_add_commitments(&plain, in->error);
@@ -114,7 +107,7 @@ static stampede_status open_rules(behaviour_reader *in, const char *path, contro
                                   {plain.actions.items + outputs, plain.actions.count - outputs}};
         for (int i = 0; i < ports.actions.count; i++)
             ports.actions.items[i].high = 1e30f;
-        status = controller_open(part, path, &ports, &unused, in->error);
+        status = in->self->opener->open(part, path, &ports, &unused, in->error);
     }
     controller_destroy(&plain);
     return status;
@@ -126,8 +119,8 @@ static stampede_status open_part(behaviour_reader *in, const file_origin *origin
         const task_ports task = {in->senses, in->actions, in->self->tick_seconds};
         archive unused = {0};
         return is_rules ? open_rules(in, origin->path, part)
-                        : controller_open(part, origin->path, in->has_task ? &task : NULL, &unused,
-                                          in->error);
+                        : in->self->opener->open(part, origin->path, in->has_task ? &task : NULL,
+                                                 &unused, in->error);
     }
     char group[SEAL_NAME_SIZE];
     format_into(group, sizeof group, "%s%s%s", origin->group, origin->dataset ? "/" : "",
@@ -135,7 +128,7 @@ static stampede_status open_part(behaviour_reader *in, const file_origin *origin
     if (holds_kind(origin->store, group, &behaviour_kind) ||
         (is_rules && !holds_kind(origin->store, group, &fuzzy_kind)))
         return archive_refuse(origin->store, group, "kind", "does not suit this part", in->error);
-    return controller_load(part, origin->store, group, in->error);
+    return in->self->opener->load(part, origin->store, group, in->error);
 }
 
 static stampede_status add_part(behaviour_reader *in, int index, bool is_rules) {
@@ -234,13 +227,13 @@ static stampede_status open_file(behaviour_reader *in, file_use *use) {
     if (own->file_count == MAX_BEHAVIOUR_FILES)
         return BAD_INPUT(in->error, "a behaviour is made of at most %d files. Use fewer.",
                          MAX_BEHAVIOUR_FILES);
-    if (origin.path && !is_rules && path_names_stored(origin.path))
+    if (origin.path && !is_rules && !in->self->opener->kind_of_path(origin.path))
         TRY(read_stored(in, &origin));
     TRY(set_origin(in, own->file_count, origin));
     own->files[own->file_count++].path = use->path;
     const bool is_source = origin.store
                                ? origin.dataset && strstr(origin.dataset, SOURCE) == origin.dataset
-                               : path_names_behaviour(origin.path);
+                               : path_suits_kind(origin.path, &behaviour_kind);
     return is_source && !is_rules ? add_source(in, use->file, NULL)
                                   : add_part(in, use->file, is_rules);
 }

@@ -2,10 +2,12 @@
 // trains, its genes are data. Once it comes from a file they are compiled in, with the same bits.
 #include "host/controllers/fuzzy/fuzzy.h"
 
+#include "host/base/digest.h"
 #include "host/base/file.h"
 #include "host/controllers/controller.h"
 #include "host/controllers/fuzzy/genes.h"
 #include "host/controllers/fuzzy/program.h"
+#include "host/rules/syntax.h"
 
 // ---- How a rule base's variables meet senses and actions.
 
@@ -130,7 +132,7 @@ static const config_key keys[] = {
     {"file", KEY_PATH, KEY_FREE_ON_RESUME, offsetof(fuzzy, path),
      .help = "An FLL or FCL file, from which training starts."},
     {"dialect", KEY_CHOICE, .offset = offsetof(fuzzy, dialect), "auto", .choices = dialect_names,
-     .help = "Whose meaning an FCL file has."},
+     .help = "The library whose rules decide what an FCL file means."},
     {"tune", KEY_NAMES, .offset = CHOICE(tune), "conclusions",
      .help = "What training may change: any of `conclusions`, `sets` (of the inputs), `outputs` "
              "(their constants or sets) and `weights`."},
@@ -142,7 +144,7 @@ static const config_key keys[] = {
      .help = "Replace its rules with one for each combination of input terms, and start from "
              "random conclusions."},
     {"combs", KEY_SWITCH, .offset = CHOICE(combs), "false",
-     .help = "Likewise, with one rule for each input term (Combs' method)."},
+     .help = "Like `grid`, but with one rule for each input term (Combs' method)."},
     {0},
 };
 
@@ -152,10 +154,9 @@ static const struct {
 } stored_lists[] = {
     {"tune", CHOICE(tune)}, {"lock_rules", CHOICE(lock_rules)}, {"lock_sets", CHOICE(lock_sets)}};
 
-const char *fuzzy_dialect_name(const controller *self) {
+static const char *dialect_of(const controller *self) {
     const fuzzy *own = self->detail;
-    return self->kind == &fuzzy_kind && own->start.is_fcl ? dialect_names[own->start.dialect]
-                                                          : NULL;
+    return own->start.is_fcl ? dialect_names[own->start.dialect] : NULL;
 }
 
 bool fuzzy_runs_stored_program(const controller *self) {
@@ -194,6 +195,9 @@ stampede_status fuzzy_make_trainable(controller *self, stampede_error *error) {
 }
 
 stampede_status fuzzy_add_commitments(controller *self, stampede_error *error) {
+    if (self->kind != &fuzzy_kind)
+        return BAD_INPUT(error, "%s: only a rule base has commitments. Leave out --commitments.",
+                         self->name);
     fuzzy *own = self->detail;
     TRY(error_at(fuzzy_make_commitments(self, &own->start, NULL, &own->actions, error), error,
                  self->name));
@@ -276,13 +280,25 @@ static tuning_choices conclusions_only(void) {
     return (tuning_choices){.tune = {conclusions, 1}};
 }
 
-stampede_status controller_from_rules(controller *self, const char *name, const char *content,
-                                      fuzzy_dialect dialect, const task_ports *task,
-                                      stampede_error *error) {
-    TRY(controller_start(self, &fuzzy_kind, name, error));
-    *(fuzzy *)self->detail = (fuzzy){.dialect = (int)dialect, .choices = conclusions_only()};
+static stampede_status start_from_file(controller *self, const config_file *config,
+                                       const task_ports *task, stampede_error *error) {
+    text content = {0};
+    stampede_status status =
+        file_read_text(self->name, MEBIBYTES(MAX_RULE_FILE_MIB), &content, error);
+    if (status == STAMPEDE_OK)
+        status = start_from_text(self, text_string(&content), config, task, error);
+    text_destroy(&content);
+    return status;
+}
+
+static stampede_status read_text(controller *self, const char *content, const char *dialect,
+                                 const task_ports *task, stampede_error *error) {
+    fuzzy_dialect chosen;
+    TRY(dialect_find(dialect, &chosen, error));
+    *(fuzzy *)self->detail = (fuzzy){.dialect = (int)chosen, .choices = conclusions_only()};
     self->tick_seconds = task ? task->tick_seconds : 0.0f;
-    return start_from_text(self, content, NULL, task, error);
+    return content ? start_from_text(self, content, NULL, task, error)
+                   : start_from_file(self, NULL, task, error);
 }
 
 static stampede_status create(controller *self, const config_file *config, const task_ports *task,
@@ -295,13 +311,7 @@ static stampede_status create(controller *self, const config_file *config, const
                          config_where(config, "controller", "kind"));
     self->name = own->path;
     own->trains = own->was_tuned = true;
-    text content = {0};
-    stampede_status status =
-        file_read_text(own->path, MEBIBYTES(MAX_RULE_FILE_MIB), &content, error);
-    if (status == STAMPEDE_OK)
-        status = start_from_text(self, text_string(&content), config, task, error);
-    text_destroy(&content);
-    return status;
+    return start_from_file(self, config, task, error);
 }
 
 typedef enum {
@@ -480,6 +490,39 @@ static stampede_status adopt(controller *self, const controller *earlier, text *
                              error);
 }
 
+stampede_status fuzzy_stored_start(arena *pool, const archive *store, starting_rules *start,
+                                   stampede_error *error) {
+    const char *group = "controller/tuning";
+    *start = (starting_rules){0};
+    if (!archive_find(store, group, "start"))
+        return STAMPEDE_OK;
+    char *rules;
+    TRY(archive_get_text(store, group, "rules", pool, &rules, error));
+    start->has_rules = strcmp(rules, "written") == 0;
+    return archive_get_text(store, group, "start", pool, &start->content, error);
+}
+
+static stampede_status load_start(const controller *self, const archive *store,
+                                  const task_ports *task, controller *start,
+                                  stampede_error *error) {
+    starting_rules stored;
+    TRY(fuzzy_stored_start(&start->pool, store, &stored, error));
+    if (!stored.has_rules)
+        return STAMPEDE_OK;
+    TRY(controller_start(start, &fuzzy_kind, self->name, error));
+    return read_text(start, stored.content, dialect_of(self), task, error);
+}
+
+static bool digest_text(arena *pool, const char *dataset, char *content, uint64_t *digest) {
+    stampede_error ignored;
+    if ((strcmp(dataset, "rule_base") != 0 && strcmp(dataset, "start") != 0) ||
+        comments_cut(pool, content, &(rule_base){.file = dataset}, &(comment_list){0}, &ignored) !=
+            STAMPEDE_OK)
+        return false;
+    *digest = digest_add_words(0, content);
+    return true;
+}
+
 const controller_kind fuzzy_kind = {
     .name = "fuzzy",
     .summary = "A fuzzy rule base; see [fuzzy.md](../kinds/fuzzy.md).",
@@ -495,4 +538,9 @@ const controller_kind fuzzy_kind = {
     .describe = describe,
     .save_program = save_program,
     .adopt = adopt,
+    .load_start = load_start,
+    .endings = (const char *const[]){".fll", ".fcl", ".txt", NULL},
+    .dialect = dialect_of,
+    .read_text = read_text,
+    .digest_text = digest_text,
 };

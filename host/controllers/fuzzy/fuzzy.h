@@ -5,17 +5,11 @@
 #include "host/controllers/controller.h"
 #include "host/rules/rule_base.h"
 
-// From the text of an FLL or FCL file. With a task, its actions are that task's.
-stampede_status controller_from_rules(controller *self, const char *name, const char *content,
-                                      fuzzy_dialect dialect, const task_ports *task,
-                                      stampede_error *error);
+extern const controller_kind fuzzy_kind;
 
 // A controller from a file has its genes compiled in. This makes it read them, as one in training
 // does.
 stampede_status fuzzy_make_trainable(controller *self, stampede_error *error);
-
-// The dialect of a controller that came from FCL; else null.
-const char *fuzzy_dialect_name(const controller *self);
 
 // Whether it came from a file whose program is not what its rules compile to today.
 bool fuzzy_runs_stored_program(const controller *self);
@@ -25,6 +19,15 @@ const rule_base *fuzzy_start(const controller *self);
 // Makes a copy of the rule base, as the controller's genes have it.
 stampede_status fuzzy_rule_base(const controller *self, arena *pool, rule_base *base,
                                 stampede_error *error);
+
+// The file that a tuned rule base started from.
+typedef struct {
+    char *content;  // null if there is none
+    bool has_rules; // else training made its own, and kept only the sets
+} starting_rules;
+
+stampede_status fuzzy_stored_start(arena *pool, const archive *store, starting_rules *start,
+                                   stampede_error *error);
 
 // Adds an action OUTPUT_TERM for each term of each output: how committed the rules are to it.
 stampede_status fuzzy_add_commitments(controller *self, stampede_error *error);

@@ -4,6 +4,8 @@
 
 #include "host/controllers/mlp/inputs.h"
 
+extern const controller_kind mlp_kind;
+
 enum {
     MAX_HIDDEN_LAYERS = 32,
     MAX_LAYER_WIDTH = 4096,

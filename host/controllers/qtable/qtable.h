@@ -5,6 +5,8 @@
 
 #include "host/controllers/controller.h"
 
+extern const controller_kind qtable_kind;
+
 // The rows of a table, in rising order of their states.
 typedef struct {
     size_t rows;

@@ -89,14 +89,17 @@ static stampede_status create(controller *self, const config_file *config, const
     return STAMPEDE_OK;
 }
 
-stampede_status controller_from_tree(controller *self, const char *path, const task_ports *task,
-                                     stampede_error *error) {
-    TRY(controller_start(self, &tree_kind, path, error));
+static stampede_status read_text(controller *self, const char *content, const char *dialect,
+                                 const task_ports *task, stampede_error *error) {
+    (void)dialect;
+    const char *path = self->name;
     if (task) {
         self->tick_seconds = task->tick_seconds;
         TRY(controller_take_actions(self, &task->actions, error));
     }
-    TRY(tree_read_file(self, path, task, 0, error));
+    self->genes_are_set = true;
+    TRY(content ? tree_read(self, path, content, task, 0, error)
+                : tree_read_file(self, path, task, 0, error));
     if (task && self->senses.count == 0) // every controller has a sense
         TRY(port_add(&self->pool, &self->senses, &task->senses.items[0], error));
     if (self->senses.count == 0 || self->actions.count == 0)
@@ -237,6 +240,8 @@ const controller_kind tree_kind = {
     .describe = describe,
     .save_program = save_program,
     .adopt = tree_adopt,
+    .endings = (const char *const[]){".tree", NULL},
+    .read_text = read_text,
     .draw = tree_draw,
     .name_state = tree_name_state,
 };

@@ -9,6 +9,8 @@
 #include "host/controllers/controller.h"
 #include "kernels/controllers/tree.h"
 
+extern const controller_kind tree_kind;
+
 // A node is END_NODE, FIRST_OPERATION + an operation's number, or -1 - a called tree's number.
 enum {
     END_NODE = 1,
@@ -105,9 +107,5 @@ stampede_status tree_draw(const controller *self, const float *genes, diagram *o
 int tree_name_state(const controller *self, const float *memory, text *out);
 
 // ---- tree.c
-
-// From a .tree file. With a task, its actions are that task's.
-stampede_status controller_from_tree(controller *self, const char *path, const task_ports *task,
-                                     stampede_error *error);
 
 #endif

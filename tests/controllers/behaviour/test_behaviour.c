@@ -1,7 +1,8 @@
 // What behaviours do, in the runtime: machines after the game AI survey, and each kind of state.
 #include "tests/controllers/character.h"
 
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "host/runtime/model.h"
 
 #define assert_state(got, wanted) assert_string_equal(got, wanted)
@@ -278,7 +279,7 @@ static void a_used_controller_starts_afresh_and_keeps_its_own_interval(void **st
     (void)state;
     controller slow = {0};
     archive store = {0};
-    assert_ok(controller_from_fll(&slow, "echo.fll", echo, NULL, &last_error));
+    assert_ok(controller_from_text(&slow, &fuzzy_kind, "echo.fll", echo, NULL, &last_error));
     slow.decision_ticks = 3;
     controller_save(&slow, slow.genes, &store, "controller");
     assert_ok(ship_write(&store, "slow.h5", &last_error));
@@ -306,8 +307,9 @@ static void a_used_controller_starts_afresh_and_keeps_its_own_interval(void **st
 
 static void open_racer(controller *brain, experiment *plan) {
     assert_ok(experiment_read(plan, RUNNER_CONFIG, NULL, &last_error));
-    assert_ok(controller_from_behaviour(brain, PROJECT_ROOT "/tests/behaviours/racer.yaml", NULL,
-                                        &plan->world.task.ports, &last_error));
+    assert_ok(controller_from_text(brain, &behaviour_kind,
+                                   PROJECT_ROOT "/tests/behaviours/racer.yaml", NULL,
+                                   &plan->world.task.ports, &last_error));
 }
 
 static void any_memory_and_senses_give_a_legal_action_and_a_state(void **state) {

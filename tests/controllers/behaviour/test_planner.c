@@ -2,6 +2,7 @@
 #include "tests/controllers/character.h"
 
 #include "host/controllers/behaviour/planner.h"
+#include "host/controllers/kinds.h"
 
 // A fact is 0 or 1, or where it is not named, ANY.
 enum {
@@ -170,8 +171,9 @@ static void characters_follow_plans_as_cheap_as_an_exhaustive_search_finds(void 
         write_problem(&task, &yaml);
         if (!is_ever_planned(&task)) {
             controller brain = {0};
-            assert_refused(controller_from_behaviour(&brain, "p", yaml.chars, NULL, &last_error),
-                           "p:2: the goal cannot be reached");
+            assert_refused(
+                controller_from_text(&brain, &behaviour_kind, "p", yaml.chars, NULL, &last_error),
+                "p:2: the goal cannot be reached");
             controller_destroy(&brain);
             text_destroy(&yaml);
             refused++;
@@ -233,7 +235,7 @@ static void the_plan_is_made_again_when_the_facts_change(void **state) {
 static void a_cost_that_is_tuned_changes_the_plan_in_the_kernel(void **state) {
     (void)state;
     controller brain = {0};
-    assert_ok(controller_from_behaviour(&brain, "p", fighter, NULL, &last_error));
+    assert_ok(controller_from_text(&brain, &behaviour_kind, "p", fighter, NULL, &last_error));
     assert_ok(behaviour_make_trainable(&brain, &last_error));
     // Reloading and shooting costs 1 more than this; closing in and punching costs 5.
     const float senses[][2] = {{0, 9}, {0, 1}, {6, 9}};

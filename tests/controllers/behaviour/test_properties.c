@@ -2,6 +2,7 @@
 #include "tests/controllers/character.h"
 
 #include "host/controllers/behaviour/model.h"
+#include "host/controllers/kinds.h"
 
 enum {
     ROUNDS = 300,
@@ -81,7 +82,8 @@ static void tuned_yaml_reads_back_as_the_same_text_and_the_same_bits(void **stat
         controller tuned = {0};
         controller again = {0};
         add_states(&yaml[0]);
-        assert_ok(controller_from_behaviour(&tuned, "a", yaml[0].chars, &task, &last_error));
+        assert_ok(
+            controller_from_text(&tuned, &behaviour_kind, "a", yaml[0].chars, &task, &last_error));
         assert_ok(behaviour_make_trainable(&tuned, &last_error));
         for (int i = 0; i < tuned.gene_count; i++) {
             const gene_spec *spec = &tuned.gene_specs[i];
@@ -89,7 +91,7 @@ static void tuned_yaml_reads_back_as_the_same_text_and_the_same_bits(void **stat
                 tuned.genes[i] = one_in(8) ? spec->low : (float)test_uniform(spec->low, spec->high);
         }
         behaviour_write_piece(&tuned, 0, NULL, &yaml[1]);
-        if (controller_from_behaviour(&again, "b", yaml[1].chars, &task, &last_error))
+        if (controller_from_text(&again, &behaviour_kind, "b", yaml[1].chars, &task, &last_error))
             fail_msg("%s in:\n%s", last_error.message, yaml[1].chars);
         assert_int_equal(again.gene_count, tuned.gene_count);
         behaviour_write_piece(&again, 0, NULL, &yaml[2]);

@@ -3,7 +3,7 @@
 #include "tests/repeated.h"
 
 #include "host/controllers/behaviour/model.h"
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 
 static port senses[] = {{"stamina", 0, 1}, {"seen", 0, 1}};
 static port actions[] = {{"turn", -1, 1}, {"effort", 0, 1}};
@@ -119,13 +119,15 @@ static void it_knows_the_files_that_it_was_read_from(void **state) {
     controller inner = {0};
     controller outer = {0};
     archive store = {0};
-    assert_ok(controller_from_behaviour(&inner, "i.yaml", "do: {turn: seen}", &task, &last_error));
+    assert_ok(controller_from_text(&inner, &behaviour_kind, "i.yaml", "do: {turn: seen}", &task,
+                                   &last_error));
     controller_save(&inner, inner.genes, &store, "controller");
     assert_ok(folder_make("run é", &last_error));
     assert_ok(ship_write(&store, "run é/best.h5", &last_error));
-    assert_ok(controller_from_behaviour(&outer, "o.yaml", "use: run é", &task, &last_error));
-    assert_true(behaviour_reads_file(&outer, "./run é/best.h5"));
-    assert_false(behaviour_reads_file(&inner, "./run é/best.h5"));
+    assert_ok(
+        controller_from_text(&outer, &behaviour_kind, "o.yaml", "use: run é", &task, &last_error));
+    assert_true(behaviour_kind.reads_file(&outer, "./run é/best.h5"));
+    assert_false(behaviour_kind.reads_file(&inner, "./run é/best.h5"));
     controller_destroy(&inner);
     controller_destroy(&outer);
     archive_destroy(&store);
@@ -182,12 +184,12 @@ static void assert_written(const char *yaml, const float *genes, int count, cons
     controller brain = {0};
     controller again = {0};
     text out = {0};
-    assert_ok(controller_from_behaviour(&brain, "b", yaml, &task, &last_error));
+    assert_ok(controller_from_text(&brain, &behaviour_kind, "b", yaml, &task, &last_error));
     assert_int_equal(brain.gene_count, count);
     memcpy(brain.genes, genes, (size_t)count * sizeof *genes);
     behaviour_write_piece(&brain, 0, NULL, &out);
     assert_string_equal(out.chars, wanted);
-    assert_ok(controller_from_behaviour(&again, "b", out.chars, &task, &last_error));
+    assert_ok(controller_from_text(&again, &behaviour_kind, "b", out.chars, &task, &last_error));
     assert_true(controller_digest(&brain, brain.genes) == controller_digest(&again, again.genes));
     text_destroy(&out);
     controller_destroy(&brain);
@@ -217,10 +219,10 @@ static void only_the_tuned_numbers_change_in_the_text(void **state) {
 static void merged_transitions_take_the_place_of_the_merge_key(void **state) {
     (void)state;
     controller brain = {0};
-    assert_ok(controller_from_behaviour(&brain, "b.yaml",
-                                        "states:\n  a: {go_to: &g {b: seen, c: seen}}\n  b:\n  c:\n"
-                                        "  d: {go_to: {a: seen, <<: *g, b: not seen}}\n",
-                                        &task, &last_error));
+    assert_ok(controller_from_text(&brain, &behaviour_kind, "b.yaml",
+                                   "states:\n  a: {go_to: &g {b: seen, c: seen}}\n  b:\n  c:\n"
+                                   "  d: {go_to: {a: seen, <<: *g, b: not seen}}\n",
+                                   &task, &last_error));
     const behaviour *own = brain.detail;
     const behaviour_state *last = &own->states[own->state_count - 1];
     const int lines[] = {5, 2, 5};
@@ -235,9 +237,9 @@ static void merged_transitions_take_the_place_of_the_merge_key(void **state) {
 static void a_state_that_nothing_leads_to_gets_a_warning(void **state) {
     (void)state;
     controller brain = {0};
-    assert_ok(controller_from_behaviour(
-        &brain, "b.yaml", "states:\n  a: {go_to: {c: seen}}\n  b: {states: {c: }}\n  lost:\n",
-        &task, &last_error));
+    assert_ok(controller_from_text(
+        &brain, &behaviour_kind, "b.yaml",
+        "states:\n  a: {go_to: {c: seen}}\n  b: {states: {c: }}\n  lost:\n", &task, &last_error));
     assert_string_equal(brain.notice, "warning: b.yaml:4: no transition leads to 'lost'.");
     controller_destroy(&brain);
 }

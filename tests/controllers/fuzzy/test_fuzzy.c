@@ -1,5 +1,6 @@
 // Fuzzy inference on the device against float64 formulas worked out from each rule base by hand.
-#include "host/controllers/open.h"
+#include "host/controllers/fuzzy/fuzzy.h"
+#include "host/controllers/kinds.h"
 #include "tests/support.h"
 
 enum {
@@ -53,7 +54,7 @@ static double reference(double x, double y, bool algebraic, int first, double th
 
 static void run_rules(const char *fll, int lanes, const float *rows, size_t count, float *got) {
     controller brain = {0};
-    assert_ok(controller_from_fll(&brain, "test.fll", fll, NULL, &last_error));
+    assert_ok(controller_from_text(&brain, &fuzzy_kind, "test.fll", fll, NULL, &last_error));
     infer_rows(&brain, lanes, rows, count, got);
     controller_destroy(&brain);
 }
@@ -136,8 +137,8 @@ static void the_surveys_state_machine_gives_its_commitments(void **state) {
                       {"tactic_fight", 0, 1},
                       {"tactic_fight_hard", 0, 1}};
     controller brain = {0};
-    assert_ok(controller_from_fll(&brain, "survey.fll", fll.chars,
-                                  &(task_ports){{senses, 2}, {actions, 4}}, &last_error));
+    assert_ok(controller_from_text(&brain, &fuzzy_kind, "survey.fll", fll.chars,
+                                   &(task_ports){{senses, 2}, {actions, 4}}, &last_error));
     float got[4];
     infer_rows(&brain, 0, (float[]){0.4f, 0.65f}, 1, got);
     const double wanted[] = {0.09, 0.03, 0, 0.48};
@@ -246,7 +247,7 @@ static void a_table_gives_the_same_bits_as_code(void **state) {
     }
     controller brain = {0};
     text source = {0};
-    assert_ok(controller_from_fll(&brain, "many.fll", many.chars, NULL, &last_error));
+    assert_ok(controller_from_text(&brain, &fuzzy_kind, "many.fll", many.chars, NULL, &last_error));
     brain.kind->emit(&brain, NULL, &source);
     assert_non_null(strstr(source.chars, "fuzzy_run("));
     controller_destroy(&brain);
@@ -292,10 +293,10 @@ static void a_nan_from_a_formula_or_from_no_range_never_reaches_a_task(void **st
     port ports[] = {{"a", 0, 1}, {"z", 0, 1}};
     controller brain = {0};
     assert_refused(
-        controller_from_fll(&brain, "a.fll",
-                            "InputVariable: a\n term: on Ramp 0 1\nOutputVariable: z\n"
-                            " term: b Ramp 0 1\nRuleBlock:\n rule: if a is on then z is b",
-                            &(task_ports){{ports, 1}, {ports + 1, 1}}, &last_error),
+        controller_from_text(&brain, &fuzzy_kind, "a.fll",
+                             "InputVariable: a\n term: on Ramp 0 1\nOutputVariable: z\n"
+                             " term: b Ramp 0 1\nRuleBlock:\n rule: if a is on then z is b",
+                             &(task_ports){{ports, 1}, {ports + 1, 1}}, &last_error),
         "a.fll:3: 'z' has no range");
     controller_destroy(&brain);
 }

@@ -1,6 +1,7 @@
 // Which parts of a rule base are genes, and what any genes make of it.
 #include "host/controllers/fuzzy/fuzzy.h"
 #include "host/controllers/fuzzy/genes.h"
+#include "host/controllers/kinds.h"
 #include "tests/support.h"
 
 #define RULES                                                                                      \
@@ -173,7 +174,7 @@ static void check_same_bits(void) {
     text file = {0};
     controller read = {0};
     brain.kind->describe(&brain, &file);
-    assert_ok(controller_from_rules(&read, "tuned", file.chars, DIALECT_DETECT, NULL, &last_error));
+    assert_ok(controller_from_text(&read, &fuzzy_kind, "tuned", file.chars, NULL, &last_error));
     infer_rows(&brain, TWIN, rows[0], ROWS, training);
     infer_rows(&read, TWIN, rows[0], ROWS, shipped);
     assert_memory_equal(training, shipped, sizeof shipped);

@@ -1,7 +1,7 @@
 // The network's kernel against a float64 forward pass.
 #include "tests/support.h"
 
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 #include "host/store/store.h"
 
 enum {

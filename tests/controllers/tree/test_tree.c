@@ -2,7 +2,7 @@
 // harm.
 #include "tests/support.h"
 
-#include "host/controllers/open.h"
+#include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"
 #include "host/controllers/tree/tree.h"
 #include "host/runtime/model.h"
