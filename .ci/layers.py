@@ -1,7 +1,6 @@
 """Checks the shape of host/: its layers, its modules, the size of its folders, and its one door to
 the operating system."""
 
-import graphlib
 import re
 import sys
 from collections import Counter
@@ -9,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each may include only those before it.
-LAYERS = """runtime base config store formats rules device controllers task engine learners train
-    fit export breeder mine check report cli""".split()
+LAYERS = """runtime base config store formats rules device controllers task engine trial learners
+    train fit export breeder mine check report cli""".split()
 MOST_FILES = 30
 ISO_C = """assert ctype errno fenv float inttypes limits locale math setjmp signal stdalign stdarg
     stdatomic stdbool stddef stdint stdio stdlib string time""".split()
@@ -71,21 +70,23 @@ def module_of(source: Path, names: list[str]) -> Path:
 
 
 def circles() -> Iterator[str]:
-    defined = {path: DEFINITION.findall(code(path)) for path in sources("host")}
-    modules = {
-        path: module_of(path, names) for path, names in defined.items() if path.suffix == ".c"
-    }
-    homes = {name: module for path, module in modules.items() for name in defined[path]}
-    uses: dict[Path, set[Path]] = {module: set() for module in modules.values()}
-    for path, module in modules.items():
-        used = words(path)
-        if path.parent.name != "runtime":
-            used |= {f"{row}_kind" for row in re.findall(r"\bROW\((\w+)", code(path))}
-        uses[module] |= {homes[name] for name in used & homes.keys()} - {module}
-    try:
-        graphlib.TopologicalSorter(uses).prepare()
-    except graphlib.CycleError as error:
-        yield "a circle, each used by the next: " + ", ".join(map(str, error.args[1]))
+    """Sources may call round in a circle only within one module."""
+    texts = [path for path in sources("host") if path.suffix == ".c"]
+    defined = {path: DEFINITION.findall(code(path)) for path in texts}
+    homes = {(path.parts[1], name): path for path in texts for name in defined[path]}
+    uses: dict[Path, set[Path]] = {}
+    for path in texts:
+        used = words(path) | {f"{row}_kind" for row in re.findall(r"\bROW\((\w+)", code(path))}
+        uses[path] = {homes[key] for name in used if (key := (path.parts[1], name)) in homes}
+    reaches = {path: set(used) for path, used in uses.items()}
+    for middle in texts:
+        for reached in reaches.values():
+            if middle in reached:
+                reached |= reaches[middle]
+    for path in texts:
+        for other in sorted(each for each in uses[path] if path in reaches[each]):
+            if module_of(path, defined[path]) != module_of(other, defined[other]):
+                yield f"{path}: uses {other}, which leads back to it"
 
 
 def system_calls() -> Iterator[str]:
