@@ -30,4 +30,9 @@ void arena_destroy(arena *pool);
         (added) = &(items)[(count)++];                                                             \
     } while (0)
 
+// Refuses a job that needs more than os_memory_bytes. `remedy` is a sentence. The message does not
+// say where.
+stampede_status memory_check(double bytes, const char *remedy, stampede_error *error,
+                             const char *job_format, ...) PRINTF_LIKE(4, 5);
+
 #endif

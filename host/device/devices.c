@@ -65,6 +65,16 @@ static void prepare_drivers(int threads) {
     }
 }
 
+const char *opencl_options(const device_facts *facts) {
+    // Asking for exact division where it is not offered would fail the build.
+    static const char *const options[2][2] = {
+        {"-cl-std=CL1.2", "-cl-std=CL1.2 -DSTAMPEDE_CLANG_BUILTINS"},
+        {"-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt",
+         "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -DSTAMPEDE_CLANG_BUILTINS"}};
+    const bool pocl = strstr(facts->platform, "Portable Computing Language") != NULL;
+    return options[facts->exact_division][pocl && facts->type == DEVICE_CPU];
+}
+
 // Names come padded, and may be longer than their field.
 static void read_name(cl_device_id device, cl_platform_id platform, cl_uint fact, char *out,
                       size_t size) {

@@ -18,16 +18,6 @@ stampede_status opencl_check(const device_facts *facts, cl_int code, const char 
                          : "Try another device (see 'stampede devices'), or --backend c.");
 }
 
-const char *opencl_options(const device_facts *facts) {
-    // Asking for exact division where it is not offered would fail the build.
-    static const char *const options[2][2] = {
-        {"-cl-std=CL1.2", "-cl-std=CL1.2 -DSTAMPEDE_CLANG_BUILTINS"},
-        {"-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt",
-         "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -DSTAMPEDE_CLANG_BUILTINS"}};
-    const bool pocl = strstr(facts->platform, "Portable Computing Language") != NULL;
-    return options[facts->exact_division][pocl && facts->type == DEVICE_CPU];
-}
-
 // A compiler's back end says these, in NVIDIA's, AMD's and Intel's words, of sound source that is
 // too much for the device.
 static stampede_status explain_limit(const device_facts *facts, const char *log,

@@ -1,8 +1,8 @@
 // A behaviour as YAML again: each of its texts as it was written, with the tuned values, and beside
 // it the other files that it uses.
 #include "host/controllers/behaviour/behaviour.h"
+#include "host/base/digest.h"
 #include "host/base/file.h"
-#include "host/base/stamp.h"
 #include "host/controllers/fuzzy/fuzzy.h"
 #include "host/controllers/kinds.h"
 #include "host/controllers/ship.h"

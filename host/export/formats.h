@@ -23,8 +23,8 @@ typedef struct {
 extern const export_format header_format, world_format, onnx_format, dot_format, tree_format,
     fll_format, fcl_format, behaviour_format;
 
-// export.c: exporting again is routine, so an earlier export is replaced. Nothing else is. It takes
-// an .h5 file, or text with a stamp.
+// replacing.c: exporting again is routine, so an earlier export is replaced. Nothing else is. It
+// takes an .h5 file, or text with a stamp.
 stampede_status export_may_replace(const char *path, stampede_error *error);
 
 #endif

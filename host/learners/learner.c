@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "host/base/memory.h"
+#include "host/base/arena.h"
 #include "kernels/base/random.h"
 
 stampede_status learner_check_memory(const learner *self, const config_file *config,

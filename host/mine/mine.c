@@ -4,7 +4,6 @@
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
-#include "host/base/stamp.h"
 #include "host/controllers/kinds.h"
 #include "host/controllers/tree/tree.h"
 #include "host/export/formats.h"

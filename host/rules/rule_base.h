@@ -5,6 +5,8 @@
 #include "host/base/arena.h"
 #include "host/base/text.h"
 
+#define RULES_PI 3.14159265358979323846
+
 enum {
     MAX_RULE_FILE_MIB = 4,
     MAX_FUZZY_VARIABLES = 256,

@@ -3,7 +3,7 @@
 #ifndef HOST_RULES_SYNTAX_H
 #define HOST_RULES_SYNTAX_H
 
-#include "host/base/stamp.h"
+#include "host/base/digest.h"
 #include "host/rules/rule_base.h"
 
 // words.c: one thing's name in each language, or null where it has none. A reader takes any of

@@ -317,7 +317,7 @@ static stampede_status read_operand(rule_reader *in, fuzzy_term *term, int depth
     TRY(word_name(in, &name));
     if (same_name(name, "pi") && variable_find(in->base, name) < 0) {
         TRY(word_accept(in, "(") ? word_expect(in, ")") : STAMPEDE_OK);
-        return add_part(in, term, (formula_part){FORMULA_NUMBER, M_PI});
+        return add_part(in, term, (formula_part){FORMULA_NUMBER, RULES_PI});
     }
     if (word_is(in->at--, "("))
         return read_call(in, term, depth);

@@ -87,9 +87,10 @@ stampede_status files_start(behaviour_reader *in, file_origin origin, const char
 
 static bool holds_kind(const archive *store, const char *group, const controller_kind *kind) {
     const named_array *name = archive_find(store, group, "kind");
-    return name && name->type == ARRAY_TEXT &&
-           strnlen(name->data, name->shape[0]) == strlen(kind->name) &&
-           memcmp(name->data, kind->name, strlen(kind->name)) == 0;
+    const size_t length = strlen(kind->name);
+    return name && name->type == ARRAY_TEXT && name->shape[0] >= length &&
+           memcmp(name->data, kind->name, length) == 0 &&
+           (name->shape[0] == length || ((const char *)name->data)[length] == '\0');
 }
 
 // Its actions are the commitments to every term of every output, which may sum to more than 1.

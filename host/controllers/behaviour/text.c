@@ -1,6 +1,6 @@
 // A behaviour as people read it: its YAML with the tuned values, its plans, and its diagram.
+#include "host/base/digest.h"
 #include "host/base/file.h"
-#include "host/base/stamp.h"
 #include "host/controllers/behaviour/model.h"
 
 enum {

@@ -37,7 +37,8 @@ static void list_names(const rule_base *base, int block, int rule, rule_names *n
     for (int in_block = 0; in_block < 2; in_block++) {
         char *name = names->of[in_block];
         fuzzy_name_rule(base, block, rule, in_block, name, NAME_SIZE);
-        const size_t label = in_block ? strnlen(base->blocks[block].name, NAME_SIZE - 2) + 1 : 0;
+        const size_t whole = in_block ? strlen(base->blocks[block].name) + 1 : 0;
+        const size_t label = whole < NAME_SIZE - 1 ? whole : NAME_SIZE - 1;
         format_into(names->of[2 + in_block], NAME_SIZE, "%.*s%s", (int)label, name,
                     name + label + strspn(name + label, "0"));
     }

@@ -128,10 +128,10 @@ static int curved(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
         return OP1(SQRT, OP2(MULTIPLY, radii, OP2(SUBTRACT, NUMBER(2), radii)));
     }
     case TERM_COSINE: {
-        const int angle = OP1(ABS, scaled(out, x, AT(0), M_PI, AT(1)));
+        const int angle = OP1(ABS, scaled(out, x, AT(0), RULES_PI, AT(1)));
         const int root = OP1(COS, angle);
-        return OP3(CHOOSE, OP2(ABOVE, NUMBER(M_PI_2 - 1e-6), angle), OP2(MULTIPLY, root, root),
-                   ZERO);
+        return OP3(CHOOSE, OP2(ABOVE, NUMBER(RULES_PI / 2 - 1e-6), angle),
+                   OP2(MULTIPLY, root, root), ZERO);
     }
     case TERM_SPIKE:
         return OP1(EXP, OP2(SUBTRACT, ZERO, OP1(ABS, scaled(out, x, AT(0), 10.0, AT(1)))));

@@ -4,7 +4,7 @@
 // checkpoint.
 #include <string.h>
 
-#include "host/base/memory.h"
+#include "host/base/arena.h"
 #include "host/controllers/choices.h"
 #include "host/learners/evolution/breed.h"
 #include "host/learners/q/qnet_device.h"

@@ -1,7 +1,3 @@
-#include "host/base/stamp.h"
-
-#include <string.h>
-
 #include "host/base/digest.h"
 
 static stamp_text stamp_of(const char *content, size_t length) {
