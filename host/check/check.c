@@ -15,22 +15,13 @@ static stampede_status read_config(checker *self, stampede_error *error) {
         return status;
     source_place place;
     stampede_error copy = *error;
-    const char *message = cut_place(copy.message, &place);
-    if (!message || !(path_ends_with(place.file, ".c") || path_ends_with(place.file, ".h")))
-        return status;
-    report_add(self->report, FOUND_COMPILE, place, NULL, "%s", message);
-    return STAMPEDE_OK;
-}
-
-static stampede_status read_text(checker *self, stampede_error *error) {
-    const scenario *world = &self->plan.world;
-    const char *path = arena_format(
-        &self->source.pool, world->task.built_in ? "kernels/tasks/%s.c" : "%s", world->task_name);
-    if (!path)
-        return NO_MEMORY(error);
-    TRY(source_add_task(&self->source, path, world->task.built_in, error));
-    return outline_read(&self->source.pool, text_string(&self->source.joined), &self->outline,
-                        error);
+    char *rest = copy.message;
+    for (char *line; (line = next_line(&rest));) {
+        const char *message = cut_place(line, &place);
+        if (message && (path_ends_with(place.file, ".c") || path_ends_with(place.file, ".h")))
+            report_add(self->report, FOUND_COMPILE, place, NULL, "%s", message);
+    }
+    return self->report->errors > 0 ? STAMPEDE_OK : status;
 }
 
 static stampede_status check_all(checker *self, stampede_error *error) {
@@ -42,7 +33,7 @@ static stampede_status check_all(checker *self, stampede_error *error) {
     if (report->errors > 0)
         return STAMPEDE_OK;
     report_name_senses(report, &self->plan.world.task.ports.senses);
-    TRY(read_text(self, error));
+    self->code = &self->plan.world.task.code;
     TRY(player_open(self, error));
     check_text(self);
     isolate_begin_part(self, PART_EPISODES);

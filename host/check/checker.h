@@ -38,8 +38,8 @@ typedef struct {
     check_options options;
     check_progress progress;
     experiment plan;
-    source_text source;   // the task as it was written
-    task_outline outline; // of that
+    arena pool;
+    const task_code *code; // the plan's; null until that has been read
     controller player;
     int comparable; // checked episodes that were played to their end
     uint32_t digests[MAX_CHECK_EPISODES];

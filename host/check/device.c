@@ -45,7 +45,7 @@ static stampede_status try_device(checker *self, engine *device, stampede_error 
                                 NOT_IN_PLAY, NOT_IN_PLAY};
     if (status == STAMPEDE_OK && same < count)
         report_add(
-            self->report, FOUND_BITS, place_of_function(&self->outline, "stampede_step"), &moment,
+            self->report, FOUND_BITS, place_of_function(self->code, "stampede_step"), &moment,
             "the device plays differently from plain C, and so would a game. Mend any warnings; "
             "then look for a variable with no value, two changes in one expression, a char "
             "below 0, or numbers below 1e-38.");

@@ -9,6 +9,7 @@
 #include "host/check/trace.h"
 #include "host/check/watch.h"
 #include "host/device/twin.h"
+#include "host/task/dialect/write.h"
 
 enum {
     USUAL_EPISODES = 100,
@@ -29,18 +30,21 @@ static void add_file(text *out, const char *path) {
 }
 
 static void surround_task(const checker *check, const char *source, text *out) {
-    const char *task = text_string(&check->plan.world.task.source);
+    text untouched = {0};
+    task_write_untouched(check->code, &untouched);
+    const char *task = text_string(&untouched);
     const char *start = strstr(source, task);
     text_add_bytes(out, source, (size_t)(start - source));
     add_file(out, "kernels/check/hooks.h");
     add_file(out, "kernels/check/before.h");
     text_add(out, "%s", task);
     for (int i = 0; i < STAMPEDE_WATCH_FUNCTIONS; i++) {
-        const task_function *found = outline_find(&check->outline, watched_names[i]);
+        const task_function *found = code_find(check->code, watched_names[i]);
         text_add(out, "#define STAMPEDE_HAS_%d %d\n", i, found != NULL);
     }
     add_file(out, "kernels/check/after.h");
     text_add(out, "%s", start + strlen(task));
+    text_destroy(&untouched);
 }
 
 static bool compiler_is_clang(void) {
@@ -138,7 +142,7 @@ static stampede_status play_all(checker *check, replayer *player, watcher *watch
     if (least_return == most_return && report->errors == 0 && report->episodes >= USUAL_EPISODES &&
         !check->options.controller)
         report_add(
-            report, FOUND_REWARD, place_of_function(&check->outline, "stampede_step"), NULL,
+            report, FOUND_REWARD, place_of_function(check->code, "stampede_step"), NULL,
             "whatever was played, the return was %g, so a learner has nothing to go by. Add a "
             "small reward for progress.",
             (double)least_return);
@@ -155,7 +159,7 @@ static stampede_status play_all(checker *check, replayer *player, watcher *watch
 }
 
 stampede_status check_episodes(checker *self, stampede_error *error) {
-    checked_backend *checked = arena_take(&self->source.pool, 1, sizeof *checked);
+    checked_backend *checked = arena_take(&self->pool, 1, sizeof *checked);
     backend *twin;
     if (!checked)
         return NO_MEMORY(error);

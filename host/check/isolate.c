@@ -48,9 +48,8 @@ bool isolate_is_helper(void) {
 static void send(const checker *self, message_head *head) {
     const trace_table *trace = &self->report->trace;
     head->part = self->progress.part;
-    if (self->outline.list.tokens)
-        format_into(head->file, sizeof head->file, "%s",
-                    place_of_function(&self->outline, "").file);
+    if (self->code)
+        format_into(head->file, sizeof head->file, "%s", place_of_function(self->code, "").file);
     fwrite(head, sizeof *head, 1, channel);
     fwrite(self->report, sizeof *self->report, 1, channel);
     if (trace->cells)
@@ -76,11 +75,11 @@ static _Noreturn void die(checker *self, const char *how, bool hung) {
     const int function = progress->moment.function;
     const bool placed = function >= 0 && function < STAMPEDE_WATCH_FUNCTIONS;
     const bool passed = placed && progress->passed.file;
-    if (!self->outline.list.tokens)
+    if (!self->code)
         _Exit(STAMPEDE_FAILED); // no task is to blame
     explain_death(self->report, progress->part, how, hung,
                   passed ? progress->passed
-                         : place_of_function(&self->outline, placed ? watched_names[function] : ""),
+                         : place_of_function(self->code, placed ? watched_names[function] : ""),
                   passed                          ? "some time after this line"
                   : placed                        ? "in this function, or in one that it calls"
                   : progress->part == PART_DEVICE ? "on the device, or while it was compiled for it"

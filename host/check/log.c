@@ -4,10 +4,6 @@
 
 #include "host/check/parts.h"
 
-#define NO_LIBRARY                                                                                 \
-    "Define it above its first use. A task has no library but <stampede/task.h>; see "             \
-    "docs/guide/tasks.md."
-#define NO_VARIABLES "Devices have no global or static variables. Move it into stampede_state."
 #define READ_ONLY "Only reset and step may change the state, and only step may end the episode."
 #define NOT_WHOLE "Cast it to int: senses and actions are floats, choices too."
 #define SIGNATURE "Copy the function's first line from docs/guide/tasks.md."
@@ -16,13 +12,7 @@
 static const struct {
     const char *words, *remedy;
 } remedies[] = {
-    {"implicit declaration", NO_LIBRARY},
-    {"undeclared identifier 'mem", "A state starts zeroed, and a struct is copied with =."},
-    {"program scope variable", NO_VARIABLES},
-    {"cannot be declared static", NO_VARIABLES},
-    {"static local variable", NO_VARIABLES},
-    {"address space", "In OpenCL a pointer leads either into constants at file scope or to other "
-                      "things, never both. Copy the constant into a local, and point to that."},
+    {"implicit declaration", "Include its header."},
     {"read-only", READ_ONLY},
     {"const-qualified", READ_ONLY},
     {"discards", READ_ONLY},
@@ -32,8 +22,6 @@ static const struct {
     {"uninitialized", "Give it a value: devices would each find a different one."},
     {"not an integer", NOT_WHOLE},
     {"requires expression of integer type", NOT_WHOLE},
-    {"variable length", "Give the array a constant size."},
-    {"recursi", "Devices have no recursion. Use a loop."},
     {"different kind of symbol", "Rename it; OpenCL or C has that name already."},
     {"assignment used as truth", "Write == to compare."},
     {"result of an assignment", "Write == to compare."},
@@ -96,14 +84,14 @@ static void find_expected(const char *message, const char *rest, char *words, si
 
 // The engine's calls go wrong when the task's function takes or gives other things.
 static source_place blame(const checker *self, const char *message) {
-    for (int i = 0; i < self->outline.count; i++) {
-        const token *name = self->outline.functions[i].name;
+    for (int i = 0; i < self->code->function_count; i++) {
+        const token *name = self->code->functions[i].name;
         char quoted[128];
         format_into(quoted, sizeof quoted, "'%.*s'", name->length, name->start);
         if (strstr(message, quoted))
             return place_of(name);
     }
-    return place_of_function(&self->outline, "");
+    return place_of_function(self->code, "");
 }
 
 void check_read_log(checker *self, const char *log, bool failed) {
@@ -136,7 +124,7 @@ void check_read_log(checker *self, const char *log, bool failed) {
                    message, expected, remedy[0] ? " " : "", remedy);
     }
     if (failed && report->errors == errors)
-        report_add(report, FOUND_COMPILE, place_of_function(&self->outline, ""), NULL,
+        report_add(report, FOUND_COMPILE, place_of_function(self->code, ""), NULL,
                    "the task does not compile: %s", log);
     text_destroy(&copy);
 }

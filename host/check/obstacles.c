@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/task/dialect/outline.h"
+#include "host/task/dialect/code.h"
 
 enum {
     MOST_LINKS = 256 // of scopes within scopes, and of inlined calls

@@ -6,17 +6,17 @@
 
 // Whether stampede_observe writes `senses->member`, by whatever name it knows the senses.
 static bool sets_sense(const checker *check, const port *sense) {
-    const task_function *observe = outline_find(&check->outline, "stampede_observe");
+    const task_function *observe = code_find(check->code, "stampede_observe");
     if (!observe)
         return true;
     task_function rest = *observe;
     for (const token *use; (use = find_member_use(&rest, sense->field)); rest.open = use + 1) {
-        if (tokens_match(use - 3, observe->open - 2))
+        if (tokens_match(use - 2, observe->open - 2))
             return true;
     }
     // If it hands the senses on, or fills them all at once, there is no telling.
     for (const token *at = observe->open; at < observe->close; at++) {
-        if (tokens_match(at, observe->open - 2) && !token_spells(at + 1, "->"))
+        if (tokens_match(at, observe->open - 2) && !token_is(at + 1, "->"))
             return true;
     }
     return false;
@@ -30,8 +30,7 @@ void check_senses(checker *check, const play_moment *first_outside) {
     for (int i = 0; i < senses->count; i++) {
         const port *sense = &senses->items[i];
         const sense_tally *tally = &check->report->senses[i].seen;
-        const source_place place =
-            place_of_member(&check->outline, "stampede_senses", sense->field);
+        const source_place place = place_of_member(check->code, "stampede_senses", sense->field);
         char message[768];
         const float width = sense->high - sense->low;
         const bool far = tally->least < sense->low - width || tally->most > sense->high + width;

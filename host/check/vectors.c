@@ -55,7 +55,7 @@ static stampede_status run_clang(const char *source, compiler_job *job, char *na
 }
 
 static bool line_has(const checker *self, source_place place, const char *words) {
-    for (const token *at = self->outline.list.tokens; at->length > 0; at++) {
+    for (const token *at = self->code->tokens; at->length > 0; at++) {
         if (at->line == place.line && token_is_among(at, words) &&
             strcmp(at->file, place.file) == 0)
             return true;
@@ -102,19 +102,19 @@ static stampede_status explain_all(checker *self, const char *product, stampede_
     check_report *report = self->report;
     const bool seats = report->state_bytes > MOST_SPREAD_BYTES;
     if (seats || report->prop_bytes > MOST_SPREAD_BYTES) {
-        report_add(
-            report, FOUND_SCALAR,
-            place_of_member(&self->outline, seats ? "stampede_state" : "stampede_prop", NULL), NULL,
-            "this takes %u bytes, which is more than %d, " SLOWER
-            " Use smaller types, or move what never changes into a constant or a grid.",
-            seats ? report->state_bytes : report->prop_bytes, MOST_SPREAD_BYTES);
+        report_add(report, FOUND_SCALAR,
+                   place_of_member(self->code, seats ? "stampede_state" : "stampede_prop", NULL),
+                   NULL,
+                   "this takes %u bytes, which is more than %d, " SLOWER
+                   " Use smaller types, or move what never changes into a constant or a grid.",
+                   seats ? report->state_bytes : report->prop_bytes, MOST_SPREAD_BYTES);
         return STAMPEDE_OK;
     }
     text ir = {0};
     obstacle_list found = {0};
     stampede_status status = file_read(product, MEBIBYTES(1024), &ir, error);
     if (status == STAMPEDE_OK)
-        status = obstacles_find(&self->source.pool, ir.chars, &found, error);
+        status = obstacles_find(&self->pool, ir.chars, &found, error);
     const int warnings = report->warnings;
     for (int rank = 0; rank <= 2 && report->warnings == warnings; rank++) {
         for (int i = 0; i < found.count; i++) {
@@ -124,7 +124,7 @@ static stampede_status explain_all(checker *self, const char *product, stampede_
     }
     if (report->warnings == warnings)
         report_add(
-            report, FOUND_SCALAR, place_of_function(&self->outline, "stampede_step"), NULL,
+            report, FOUND_SCALAR, place_of_function(self->code, "stampede_step"), NULL,
             "clang does not vectorise a lane loop, " SLOWER
             " No one line is to blame: look for a union, a bit field, or a seat or prop that "
             "is chosen by a variable.");

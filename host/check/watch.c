@@ -16,8 +16,7 @@ source_place watch_place(const watcher *self, source_place place) {
         return place;
     return self->check->progress.passed.file
                ? self->check->progress.passed
-               : place_of_function(&self->check->outline,
-                                   function < 0 ? "" : watched_names[function]);
+               : place_of_function(self->check->code, function < 0 ? "" : watched_names[function]);
 }
 
 void watch_fail(watcher *self, finding_kind kind, source_place place, const char *format, ...) {
@@ -123,7 +122,7 @@ static void refuse_value(watcher *self, const char *kind, const char *name, cons
         return;
     }
     watch_fail(
-        self, FOUND_NAN, place_of_use(&check->outline, function, member),
+        self, FOUND_NAN, place_of_use(check->code, function, member),
         "%s is %s. Look for a number that grows without limit; --trace shows the ticks before.",
         subject, name_of_fault(value));
 }

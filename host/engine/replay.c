@@ -4,7 +4,6 @@
 
 #include "host/base/clock.h"
 #include "host/engine/rollout_source.h"
-#include "host/task/dialect/tokens.h"
 
 enum {
     MAX_TEAM_WORDS = 1 << 18 // it lives on a thread's stack
@@ -34,23 +33,18 @@ struct replayer {
 };
 
 // Tells the kernel which of the drawing functions the task has.
-static stampede_status write_drawings(replayer *self, source_text *source, stampede_error *error) {
+static void write_drawings(replayer *self, source_text *source) {
     static const char *const functions[][2] = {{"stampede_draw_scene", "DRAWS_SCENE"},
                                                {"stampede_draw_prop", "DRAWS_PROPS"},
                                                {"stampede_draw", "DRAWS_SEATS"}};
-    token_list list;
-    TRY(tokens_read(&source->pool, text_string(&self->world->task.source), &list, error));
     source_mark_generated(source);
     bool any = false;
     for (int i = 0; i < COUNT_OF(functions); i++) {
-        bool found = false;
-        for (const token *at = list.tokens; self->draws && at->length > 0; at++)
-            found |= token_is(at, functions[i][0]) && token_is(at + 1, "(");
+        const bool found = self->draws && code_find(&self->world->task.code, functions[i][0]);
         text_add(&source->joined, "#define %s %d\n", functions[i][1], found);
         any |= found;
     }
     self->draws = any;
-    return STAMPEDE_OK;
 }
 
 static stampede_status build(replayer *self, engine *device, rollout_program *program,
@@ -58,7 +52,7 @@ static stampede_status build(replayer *self, engine *device, rollout_program *pr
     backend *on = self->on;
     text_add(&program->source.joined, "#define STAMPEDE_REPLAY\n");
     TRY(rollout_source(program, self->world, self->learner, error));
-    TRY(write_drawings(self, &program->source, error));
+    write_drawings(self, &program->source);
     TRY(source_add_built_in(&program->source, "kernels/engine/replay.cl", error));
     TRY(rollout_program_build(program, device, ".replay", &self->program, &self->buffers[FIXED],
                               error));

@@ -5,7 +5,7 @@
 
 #include "host/engine/lanes/rewrite.h"
 #include "host/engine/player_source.h"
-#include "host/task/dialect/adapt.h"
+#include "host/task/dialect/write.h"
 
 typedef struct {
     rollout_program *program;
@@ -228,7 +228,7 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
                         &source->joined, {learner}, .player_count = 1 + world->seated_opponents};
     for (int i = 0; i < world->seated_opponents; i++)
         glue.players[1 + i] = &world->opponents[i];
-    glue.fans = program->lanes > 1 && strstr(text_string(&world->task.source), "stampede_ray_grid");
+    glue.fans = program->lanes > 1 && code_mentions(&world->task.code, "stampede_ray_grid");
     TRY(make_fixed(&glue, error));
 
     // The task comes first, so that the engine's macros cannot change it.

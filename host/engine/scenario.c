@@ -58,7 +58,7 @@ static bool is_level(const task_spec *task, const task_parameter *grid) {
             return true;
         files += each->origin == GRID_FROM_FILE && each->key.type == KEY_PATH;
     }
-    return files == 1 && strstr(text_string(&task->source), "stampede_ray_grid");
+    return files == 1 && code_mentions(&task->code, "stampede_ray_grid");
 }
 
 static stampede_status load_grid(task_spec *task, task_parameter *parameter, const archive *stored,

@@ -19,12 +19,7 @@ static void write_sizes(const scenario *world, text *out) {
              task->props, task->props_move, task->ports.senses.count, task->ports.actions.count,
              show_float(task->ports.tick_seconds).chars);
     // The structs that the task leaves out are those that the trainer has added.
-    const char *const optional[] = {"stampede_parameters", "stampede_metrics", "stampede_prop"};
-    for (int i = 0; i < COUNT_OF(optional); i++) {
-        char empty[64];
-        format_into(empty, sizeof empty, "struct %s { float unused; };\n", optional[i]);
-        text_add(out, "%s", strstr(text_string(&task->source), empty) ? empty : "");
-    }
+    text_add(out, "%s", task->code.missing_structs);
 }
 
 static void write_names(const port_list *ports, const char *what, text *out) {

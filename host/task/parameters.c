@@ -40,6 +40,13 @@ static task_parameter *newest_parameter(const task_reader *in) {
     return &in->task->parameters[in->task->parameter_count - 1];
 }
 
+static stampede_status name_value(task_reader *in, const declaration *found, const c_type *type,
+                                  double value) {
+    in->symbols[in->task->parameter_count - 1] =
+        parser_add_parameter(&in->parser, found->name_token, type, value);
+    return STAMPEDE_OK;
+}
+
 // Reads the parameter's value at once, since later declarations may use it.
 static stampede_status add_parameter(task_reader *in, const declaration *found, key_type type) {
     task_spec *task = in->task;
@@ -66,9 +73,7 @@ static stampede_status add_parameter(task_reader *in, const declaration *found, 
     const double value = type == KEY_REAL      ? (double)added->value.real
                          : type == KEY_INTEGER ? (double)added->value.integer
                                                : (double)added->value.on;
-    return tokens_define(
-        &in->list, (task_constant){found->name, .value = value, .is_integer = type != KEY_REAL},
-        in->error);
+    return name_value(in, found, type == KEY_REAL ? &type_float : &type_int, value);
 }
 
 stampede_status declare_real(task_reader *in, const declaration *found) {
@@ -112,8 +117,7 @@ stampede_status declare_option(task_reader *in, const declaration *found) {
     int chosen = 0;
     TRY(config_take(in->config, "parameters", &key, &chosen, in->error));
     added->value.integer = chosen;
-    return tokens_define(
-        &in->list, (task_constant){found->name, .value = chosen, .is_integer = true}, in->error);
+    return name_value(in, found, &type_int, chosen);
 }
 
 static stampede_status add_derived(task_reader *in, const declaration *found, grid_origin origin,

@@ -3,13 +3,14 @@
 #ifndef HOST_TASK_PARAMETERS_H
 #define HOST_TASK_PARAMETERS_H
 
-#include "host/task/dialect/tokens.h"
+#include "host/task/dialect/parser.h"
 #include "host/task/task.h"
 
 // One declaration, with its arguments worked out.
 typedef struct {
     const token *start;
     const char *name;
+    const token *name_token;
     name_list words; // the names after its own
     double numbers[MAX_POINTS + 2];
     int count;
@@ -18,9 +19,11 @@ typedef struct {
 typedef struct {
     task_spec *task;
     config_file *config;
-    token_list list;
-    text adapted;
-    const char *copied; // how much of that has been copied to task->source
+    const char *path;
+    parser parser;
+    c_symbol *symbols[MAX_PARAMETERS]; // that stand for the parameters in declarations
+    text untouched, array_lengths;
+    int array_length; // of the latest declaration, or 0
     stampede_error *error;
 } task_reader;
 

@@ -38,59 +38,36 @@ stampede_status parameter_take(config_file *config, task_parameter *parameter,
     return STAMPEDE_OK;
 }
 
-// The parameters with ranges that an expression uses, and the constants that stand for them.
-typedef struct {
-    const task_parameter *parameters[MAX_RANGES_USED];
-    task_constant *constants[MAX_RANGES_USED];
-    int count;
-} ranges_used;
-
-// The expression has been worked out once, so its macros are known to come to an end.
-static stampede_status note_ranges(const task_spec *task, const token_list *list, const token *at,
-                                   ranges_used *used, stampede_error *error) {
-    task_constant *constant = token_is_name(at) ? tokens_find(list, at) : NULL;
-    if (!constant)
-        return STAMPEDE_OK;
-    for (const token *part = constant->body; part && part->length > 0; part++)
-        TRY(note_ranges(task, list, part, used, error));
-    for (int i = 0; i < used->count; i++) {
-        if (used->constants[i] == constant)
-            return STAMPEDE_OK;
-    }
+stampede_status span_evaluate(task_reader *in, const token **at, number_span *span) {
+    const task_spec *task = in->task;
+    const token *start = *at;
+    const double middle = parser_evaluate(&in->parser, at);
+    *span = (number_span){NULL, middle, middle, middle};
+    int used[MAX_RANGES_USED];
+    int count = 0;
     for (int i = 0; i < task->parameter_count; i++) {
-        if (!task->parameters[i].ranged || !token_is(at, task->parameters[i].key.name))
+        const token *part = start;
+        while (task->parameters[i].ranged && part < *at &&
+               facts_of(&task->code, part)->symbol != in->symbols[i])
+            part++;
+        if (!task->parameters[i].ranged || part == *at)
             continue;
-        if (used->count == MAX_RANGES_USED)
-            return token_refuse(at, error,
+        if (count == MAX_RANGES_USED)
+            return token_refuse(part, in->error,
                                 "one number in a declaration may use at most %d parameters that "
                                 "have ranges. Give parameters.%s one value.",
                                 MAX_RANGES_USED, task->parameters[i].key.name);
-        used->parameters[used->count] = &task->parameters[i];
-        used->constants[used->count++] = constant;
+        used[count++] = i;
+        span->ranged = &task->parameters[used[0]];
     }
-    return STAMPEDE_OK;
-}
-
-stampede_status span_evaluate(const task_spec *task, token_list *list, const token **at,
-                              number_span *span, stampede_error *error) {
-    const token *start = *at;
-    double value = 0.0;
-    TRY(tokens_evaluate(list, at, &value, error));
-    ranges_used used = {0};
-    for (const token *part = start; part < *at && task->ranged_count > 0; part++)
-        TRY(note_ranges(task, list, part, &used, error));
-    *span = (number_span){used.parameters[0], value, value, value};
-
-    stampede_status status = STAMPEDE_OK;
-    for (int ends = 0; used.count > 0 && ends < 1 << used.count && status == STAMPEDE_OK; ends++) {
-        for (int i = 0; i < used.count; i++)
-            used.constants[i]->value = used.parameters[i]->range[ends >> i & 1];
-        const token *again = start;
-        status = tokens_evaluate(list, &again, &value, error);
+    for (int ends = 0; count > 0 && ends < 1 << count; ends++) {
+        for (int i = 0; i < count; i++)
+            in->symbols[used[i]]->value.real = task->parameters[used[i]].range[ends >> i & 1];
+        const double value = parser_evaluate(&in->parser, &(const token *){start});
         span->least = fmin(span->least, value);
         span->most = fmax(span->most, value);
     }
-    for (int i = 0; i < used.count; i++)
-        used.constants[i]->value = used.parameters[i]->value.real;
-    return status;
+    for (int i = 0; i < count; i++)
+        in->symbols[used[i]]->value.real = task->parameters[used[i]].value.real;
+    return STAMPEDE_OK;
 }

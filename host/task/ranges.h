@@ -3,8 +3,7 @@
 #ifndef HOST_TASK_RANGES_H
 #define HOST_TASK_RANGES_H
 
-#include "host/task/dialect/tokens.h"
-#include "host/task/task.h"
+#include "host/task/parameters.h"
 
 // Like config_take for the parameter's key, but a real may be a range.
 stampede_status parameter_take(config_file *config, task_parameter *parameter,
@@ -18,7 +17,6 @@ typedef struct {
 } number_span;
 
 // Works out the expression at *at, and moves past it.
-stampede_status span_evaluate(const task_spec *task, token_list *list, const token **at,
-                              number_span *span, stampede_error *error);
+stampede_status span_evaluate(task_reader *in, const token **at, number_span *span);
 
 #endif

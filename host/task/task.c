@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "host/base/digest.h"
 #include "host/base/file.h"
-#include "host/task/dialect/adapt.h"
+#include "host/task/dialect/write.h"
 #include "host/task/parameters.h"
 #include "host/task/ranges.h"
-#include "host/task/source.h"
 
 // Where a declaration may stand.
 typedef enum {
@@ -62,7 +62,10 @@ static stampede_status add_array(task_reader *in, const declaration *found, port
                             .field = field};
         TRY(add_port(in, found, ports, &added));
     }
-    text_add(&in->task->source, "[%d]", count);
+    in->array_length = count;
+    text_add(&in->array_lengths, "#define %s_LENGTH_%s %d\n",
+             ports == &in->task->ports.senses ? "STAMPEDE_SENSE" : "STAMPEDE_ACTION", found->name,
+             count);
     return STAMPEDE_OK;
 }
 
@@ -188,8 +191,10 @@ static stampede_status misformed(task_reader *in, const declaration_form *form, 
 static stampede_status read_name(task_reader *in, const declaration_form *form, const token *start,
                                  const token **at, const char **name) {
     const token *word = ++*at;
-    if (word->length > 63 ||
-        (unsigned char)word->start[token_is_name(word) ? word->length : 0] > 127)
+    bool is_ascii = true;
+    for (int i = 0; i < word->length; i++)
+        is_ascii &= (unsigned char)word->start[i] <= 127;
+    if (word->length > 63 || !is_ascii)
         return token_refuse(
             start, in->error,
             "a name has at most 63 of the characters A-Z, a-z, 0-9 and _. Rename this one.");
@@ -205,7 +210,7 @@ static stampede_status read_number(task_reader *in, const declaration_form *form
                                    declaration *found) {
     number_span span;
     ++*at;
-    TRY(span_evaluate(in->task, &in->list, at, &span, in->error));
+    TRY(span_evaluate(in, at, &span));
     const range_rule rule = form->rules[found->count < 2 ? found->count : 2];
     found->numbers[found->count++] = rule == RANGE_LEAST  ? span.least
                                      : rule == RANGE_MOST ? span.most
@@ -238,8 +243,13 @@ static stampede_status read_arguments(task_reader *in, const declaration_form *f
     const token *start = found->start = (*at)++;
     if (!token_is(*at, "("))
         return misformed(in, form, start);
+    found->name_token = *at + 1;
     if (form->type)
         TRY(read_name(in, form, start, at, &found->name));
+    // The name is also in configs and in the engine's glue, so it cannot get another.
+    if (form->type && opencl_reserves(found->name_token))
+        return token_refuse(start, in->error, "OpenCL reserves the name '%s'. Choose another.",
+                            found->name);
     while (found->words.count < form->most_words && token_is(*at, ",")) {
         const char **word;
         ARENA_APPEND(&in->task->pool, found->words.values, found->words.count, word, in->error);
@@ -257,72 +267,63 @@ static stampede_status read_arguments(task_reader *in, const declaration_form *f
     return STAMPEDE_OK;
 }
 
-// Takes the declaration in, and expands it in the source on the same number of lines.
+static const c_type *member_type(task_reader *in, const declaration_form *form) {
+    const c_type *type = strcmp(form->type, "float") == 0 ? &type_float
+                         : strcmp(form->type, "int") == 0 ? &type_int
+                         : strcmp(form->type, "bool") == 0
+                             ? &type_bool
+                             : parser_find_type(&in->parser, form->type);
+    return in->array_length > 0 ? type_array(&in->parser, type, in->array_length) : type;
+}
+
+// Takes the declaration in, and says what a device gets in its place.
 static stampede_status read_declaration(task_reader *in, const declaration_form *form, scope where,
-                                        const token **at) {
-    const token *start = *at;
+                                        c_member *added) {
+    const token *start = in->parser.at;
+    const token *end = start;
     if (form->where != where)
         return token_refuse(start, in->error, "%s does not belong here. Move it %s%s.", form->macro,
                             form->type ? "into struct " : "to file scope",
                             scope_structs[form->where]);
-    if (start->conditional)
-        return token_refuse(
-            start, in->error,
-            "a declaration cannot stand inside #if. Move it out, or make it a comment.");
     declaration found = {0};
-    TRY(read_arguments(in, form, at, &found));
-    text *source = &in->task->source;
-    text_add_bytes(source, in->copied, (size_t)(start->start - in->copied));
-    text_add(source, "%s %s", form->type ? form->type : "struct",
-             form->type ? found.name : "stampede_episode");
+    in->array_length = 0;
+    TRY(read_arguments(in, form, &end, &found));
     TRY(form->declare(in, &found));
-    for (int line = start->line; line < (*at)->line; line++)
-        text_add(source, "\n");
-    in->copied = (*at)->start;
-    return STAMPEDE_OK;
+    in->parser.at = end + 1;
+    for (const token *at = start; at <= end; at++)
+        *facts_of(&in->task->code, at) = (token_facts){.instead = ""};
+    if (!form->type)
+        return STAMPEDE_OK;
+    *added = (c_member){found.name_token, member_type(in, form)};
+    const char *member =
+        in->array_length > 0
+            ? arena_format(&in->task->pool, "%s %s[%d];", form->type, found.name, in->array_length)
+            : arena_format(&in->task->pool, "%s %s;", form->type, found.name);
+    facts_of(&in->task->code, start)->instead = member;
+    return member ? STAMPEDE_OK : NO_MEMORY(in->error);
 }
 
-static scope opened_scope(const token *at) {
-    for (int where = IN_PARAMETERS; where < SCOPE_COUNT; where++) {
-        if (token_is(at, "struct") && token_is(at + 1, scope_structs[where]) &&
-            token_is(at + 2, "{"))
-            return (scope)where;
+static bool take_declaration(void *context, parser *from, const token *structure, c_member *added) {
+    scope where = structure ? SCOPE_COUNT : AT_FILE_SCOPE;
+    for (scope each = IN_PARAMETERS; structure && each < SCOPE_COUNT; each++)
+        where = token_is(structure, scope_structs[each]) ? each : where;
+    const declaration_form *form = find_form(from->at);
+    if (form) {
+        reader_try(from->reader, read_declaration(context, form, where, added));
+        return true;
     }
-    return AT_FILE_SCOPE;
-}
-
-static stampede_status read_declarations(task_reader *in) {
-    scope where = AT_FILE_SCOPE;
-    for (const token *at = in->list.tokens; at->length > 0; at++) {
-        const declaration_form *form = find_form(at);
-        if (form) {
-            TRY(read_declaration(in, form, where, &at));
-        } else if (where == AT_FILE_SCOPE) {
-            where = opened_scope(at);
-            at += where == AT_FILE_SCOPE ? 0 : 2;
-        } else if (token_is(at, "}")) {
-            where = AT_FILE_SCOPE;
-        } else {
-            form = forms;
-            while (form->where != where)
-                form++;
-            return token_refuse(
-                at, in->error,
+    if (where == AT_FILE_SCOPE || where == SCOPE_COUNT)
+        return false;
+    form = forms;
+    while (form->where != where)
+        form++;
+    reader_stop(from->reader, from->at,
                 "struct %s holds only declarations, not '%.*s'. Write them like %s(%s);",
-                scope_structs[where], at->length, at->start, form->macro, form->arguments);
-        }
-    }
-    text_add(&in->task->source, "%s", in->copied);
-    return STAMPEDE_OK;
+                scope_structs[where], SPELLING(from->at), form->macro, form->arguments);
 }
 
-// Whether `name` stands before `next`: a function's name before "(", or a struct's before "{".
-static bool defines(const task_reader *in, const char *name, const char *next) {
-    for (const token *at = in->list.tokens; at->length > 0; at++) {
-        if (token_is(at, name) && token_is(at + 1, next))
-            return true;
-    }
-    return false;
+static bool defines(const task_reader *in, const char *name) {
+    return code_find(&in->task->code, name) || parser_find_type(&in->parser, name);
 }
 
 static stampede_status check_complete(task_reader *in, const char *path) {
@@ -333,14 +334,13 @@ static stampede_status check_complete(task_reader *in, const char *path) {
     } parts[] = {
         {task->ports.senses.count > 0, "struct stampede_senses with a sense in it"},
         {task->ports.actions.count > 0, "struct stampede_actions with an action in it"},
-        {defines(in, "stampede_state", "{"), "'struct stampede_state { ... };'"},
-        {defines(in, "stampede_reset", "("), "function stampede_reset"},
-        {defines(in, "stampede_observe", "("), "function stampede_observe"},
-        {defines(in, "stampede_step", "("), "function stampede_step"},
-        {defines(in, "stampede_judge", "("), "function stampede_judge"},
-        {task->props == 0 || defines(in, "stampede_prop", "{"), "struct stampede_prop"},
-        {task->props == 0 || defines(in, "stampede_reset_prop", "("),
-         "function stampede_reset_prop"},
+        {defines(in, "stampede_state"), "'struct stampede_state { ... };'"},
+        {defines(in, "stampede_reset"), "function stampede_reset"},
+        {defines(in, "stampede_observe"), "function stampede_observe"},
+        {defines(in, "stampede_step"), "function stampede_step"},
+        {defines(in, "stampede_judge"), "function stampede_judge"},
+        {task->props == 0 || defines(in, "stampede_prop"), "struct stampede_prop"},
+        {task->props == 0 || defines(in, "stampede_reset_prop"), "function stampede_reset_prop"},
     };
     for (int i = 0; i < COUNT_OF(parts); i++) {
         if (!parts[i].present)
@@ -348,24 +348,23 @@ static stampede_status check_complete(task_reader *in, const char *path) {
                              "%s:1: this task has no %s. Add it; docs/guide/tasks.md shows how.",
                              path, parts[i].part);
     }
-    task->props_move = task->props > 0 && defines(in, "stampede_step_prop", "(");
+    task->props_move = task->props > 0 && defines(in, "stampede_step_prop");
 
-    // The engine's code comes next: it needs every struct, and none of the task's macros.
+    // The engine needs every struct.
     const char *const optional[] = {"stampede_parameters", "stampede_metrics", "stampede_prop"};
-    for (int i = 0; i < COUNT_OF(optional); i++) {
-        if (!defines(in, optional[i], "{"))
-            text_add(&task->source, "struct %s { float unused; };\n", optional[i]);
+    const char *missing = "";
+    for (int i = 0; missing && i < COUNT_OF(optional); i++) {
+        if (!defines(in, optional[i]))
+            missing =
+                arena_format(&task->pool, "%sstruct %s { float unused; };\n", missing, optional[i]);
     }
-    for (int i = 0; i < in->list.constant_count; i++) {
-        if (in->list.constants[i].is_macro)
-            text_add(&task->source, "#undef %s\n", in->list.constants[i].name);
-    }
-    return text_status(&task->source, in->error);
+    task->code.missing_structs = missing;
+    return missing ? STAMPEDE_OK : NO_MEMORY(in->error);
 }
 
 static stampede_status check_parameter_keys(task_reader *in) {
     const task_spec *task = in->task;
-    config_key *keys = arena_take(in->list.pool, (size_t)task->parameter_count + 1, sizeof *keys);
+    config_key *keys = arena_take(&in->task->pool, (size_t)task->parameter_count + 1, sizeof *keys);
     if (!keys)
         return NO_MEMORY(in->error);
     for (int i = 0, count = 0; i < task->parameter_count; i++) {
@@ -376,39 +375,44 @@ static stampede_status check_parameter_keys(task_reader *in) {
                              in->error);
 }
 
-static stampede_status read_task(task_reader *in, source_text *source, const char *name) {
+static const char *keep_text(reader *from, const text *kept) {
+    reader_try(from, text_status(kept, from->error));
+    return reader_need(from, arena_copy(from->pool, text_string(kept), kept->length));
+}
+
+static void read_task(reader *from, void *context) {
+    task_reader *in = context;
     task_spec *task = in->task;
+    in->parser = (parser){from, &task->code, .hook = take_declaration, .context = in};
+    parse_task(&in->parser, in->path, task->built_in, &in->untouched);
+    for (const task_file *file = task->code.files; file < task->code.files + task->code.file_count;
+         file++)
+        task->digest = digest_add(task->digest, file->content, strlen(file->content));
+    task->code.untouched = keep_text(from, &in->untouched);
+    task->code.array_lengths = keep_text(from, &in->array_lengths);
+    reader_try(from, check_complete(in, in->path));
+    reader_try(from, check_parameter_keys(in));
+}
+
+stampede_status task_read(task_spec *task, const char *name, config_file *config,
+                          stampede_error *error) {
     for (int i = 0; built_in_tasks[i]; i++)
         task->built_in |= strcmp(built_in_tasks[i], name) == 0;
     const char *path =
         arena_format(&task->pool, task->built_in ? "kernels/tasks/%s.c" : "%s", name);
     if (!path)
-        return NO_MEMORY(in->error);
+        return NO_MEMORY(error);
     task->name = task->built_in ? name : path_name(path);
     task->seats = task->fewest_seats = task->most_seats = 1;
     task->max_ticks = 1000;
-    TRY(source_add_task(source, path, task->built_in, in->error));
-    task->digest = source->digest;
-    TRY(task_adapt(&source->pool, text_string(&source->joined), &in->adapted, in->error));
-    in->copied = text_string(&in->adapted);
-    TRY(tokens_read(&source->pool, in->copied, &in->list, in->error));
-    TRY(read_declarations(in));
-    TRY(check_complete(in, path));
-    return check_parameter_keys(in);
-}
-
-stampede_status task_read(task_spec *task, const char *name, config_file *config,
-                          stampede_error *error) {
-    source_text source = {0};
-    task_reader in = {.task = task, .config = config, .error = error};
-    const stampede_status status = read_task(&in, &source, name);
-    text_destroy(&in.adapted);
-    source_destroy(&source);
+    task_reader in = {task, config, path, .error = error};
+    const stampede_status status = reader_run(&task->pool, read_task, &in, error);
+    text_destroy(&in.untouched);
+    text_destroy(&in.array_lengths);
     return status;
 }
 
 void task_destroy(task_spec *task) {
-    text_destroy(&task->source);
     arena_destroy(&task->pool);
     *task = (task_spec){0};
 }

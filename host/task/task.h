@@ -5,6 +5,7 @@
 
 #include "host/base/embedded.h"
 #include "host/controllers/controller.h"
+#include "host/task/dialect/code.h"
 #include "host/task/level.h"
 
 enum {
@@ -45,7 +46,8 @@ typedef struct {
     const char *name; // a built-in task's, or a file's without its folder
     bool built_in;
     uint64_t digest; // of its source
-    text source;     // joined, with the declarations expanded
+    task_code code;
+    text ready_source; // if it is not empty, every compiler gets this in the place of `code`
     task_ports ports;
     task_parameter *parameters;
     int parameter_count;

@@ -8,30 +8,12 @@
 
 // ---- Recording
 
-static void blank_comments(char *code) {
-    for (char *at = code; *at;) {
-        size_t length = 0;
-        if (strncmp(at, "//", 2) == 0) {
-            length = strcspn(at, "\n");
-            while (at[length] && at[length - 1] == '\\') // it goes on in the next line
-                length += 1 + strcspn(at + length + 1, "\n");
-        } else if (strncmp(at, "/*", 2) == 0 && strstr(at + 2, "*/")) {
-            length = (size_t)(strstr(at + 2, "*/") + 2 - at);
-        } else if (*at == '"' || *at == '\'') {
-            const char quote = *at;
-            while (at[1] && *++at != quote && *at != '\n')
-                at += *at == '\\' && at[1];
-        }
-        memset(at, ' ', length);
-        at += length > 0 ? length : 1;
-    }
-}
-
 // Comments, indentation and blank lines alter no result, unless the task reads its line numbers.
-static stampede_status digest_code(const char *path, bool reads_lines, int64_t *digest,
+static stampede_status digest_code(const task_file *file, bool reads_lines, int64_t *digest,
                                    stampede_error *error) {
     text code = {0};
-    const stampede_status status = file_read_text(path, MEBIBYTES(64), &code, error);
+    text_add_bytes(&code, file->content, strlen(file->content));
+    const stampede_status status = text_status(&code, error);
     if (code.chars && !reads_lines) {
         blank_comments(code.chars);
         *digest = (int64_t)(digest_add_words(0, code.chars) >> 1);
@@ -52,12 +34,14 @@ stampede_status run_inputs_take(run_inputs *self, const experiment *plan, stampe
     archive_add_built_text(&self->record, "run", "settings", &settings);
     // A built-in task is known by its name alone, so that a later release may edit its source.
     if (!plan->world.task.built_in) {
-        TRY(source_add_task(&self->task, plan->world.task_name, false, error));
-        const size_t count = (size_t)self->task.added_count;
-        const bool reads_lines = strstr(text_string(&self->task.joined), "__LINE__") != NULL;
+        const task_file *files = plan->world.task.code.files;
+        const size_t count = (size_t)plan->world.task.code.file_count;
+        bool reads_lines = false;
+        for (size_t i = 0; i < count; i++)
+            reads_lines |= strstr(files[i].content, "__LINE__") != NULL;
         int64_t *digests = arena_take(&self->record.pool, count, sizeof *digests);
         for (size_t i = 0; digests && i < count; i++)
-            TRY(digest_code(self->task.added[i], reads_lines, &digests[i], error));
+            TRY(digest_code(&files[i], reads_lines, &digests[i], error));
         archive_add_vector(&self->record, "run", "task_digests", ARRAY_INT64, digests, count);
     }
     return self->record.failed ? NO_MEMORY(error) : STAMPEDE_OK;
@@ -65,7 +49,6 @@ stampede_status run_inputs_take(run_inputs *self, const experiment *plan, stampe
 
 void run_inputs_destroy(run_inputs *self) {
     archive_destroy(&self->record);
-    source_destroy(&self->task);
 }
 
 // ---- Comparing
@@ -118,9 +101,10 @@ static stampede_status compare_task(comparison *self, const run_inputs *now,
     named_array stored = {"task_digests", ARRAY_INT64, 1, {ANY_LENGTH}, NULL};
     TRY(archive_get(self->checkpoint, "run", &stored, error));
     const int64_t *digests = archive_find(&now->record, "run", "task_digests")->data;
-    for (size_t i = 0; i < (size_t)now->task.added_count; i++) {
+    for (size_t i = 0; i < (size_t)world->task.code.file_count; i++) {
         if (i == stored.shape[0] || digests[i] != ((const int64_t *)stored.data)[i]) {
-            text_add(&self->changes, "; the task's code in %s has changed", now->task.added[i]);
+            text_add(&self->changes, "; the task's code in %s has changed",
+                     world->task.code.files[i].path);
             break;
         }
     }

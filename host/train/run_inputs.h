@@ -3,13 +3,11 @@
 #ifndef HOST_TRAIN_RUN_INPUTS_H
 #define HOST_TRAIN_RUN_INPUTS_H
 
-#include "host/task/source.h"
 #include "host/train/experiment.h"
 
 // Starts as {0}.
 typedef struct {
-    archive record;   // for each checkpoint, whose champion and scenario hold the rest
-    source_text task; // no files, if it is built in
+    archive record; // for each checkpoint, whose champion and scenario hold the rest
 } run_inputs;
 
 // Call as soon as `plan` is read, since the files may be edited while it trains.

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "host/base/os.h"
+#include "host/task/dialect/write.h"
 
 // No further batch starts after this long. Each is twice as large as the last.
 #define ENOUGH_SECONDS 0.15
@@ -17,7 +18,7 @@ enum {
 struct trial {
     arena pool;
     const scenario *world;
-    task_outline outline;
+    const task_code *code;
     scenario wrapped; // it borrows all but its task's source from `world`
     engine device;    // borrows too
     rollout *episodes;
@@ -75,13 +76,12 @@ static stampede_status wrap(trial *self, stampede_error *error) {
     const task_spec *own = &self->world->task;
     task_spec *task = &self->wrapped.task;
     self->wrapped = *self->world;
-    task->source = (text){0};
-    TRY(outline_read(&self->pool, text_string(&own->source), &self->outline, error));
-    add_file("kernels/check/trial_layout.h", &task->source);
-    add_file("kernels/check/trial_before.h", &task->source);
-    text_add(&task->source, "%s", text_string(&own->source));
-    write_tables(self->world, &task->source);
-    add_file("kernels/check/trial_after.h", &task->source);
+    self->code = &own->code;
+    add_file("kernels/check/trial_layout.h", &task->ready_source);
+    add_file("kernels/check/trial_before.h", &task->ready_source);
+    TRY(task_write(self->code, &(write_options){.checked = true}, &task->ready_source, error));
+    write_tables(self->world, &task->ready_source);
+    add_file("kernels/check/trial_after.h", &task->ready_source);
 
     const int count = STAMPEDE_TOLD_SENSES + 3 * own->ports.senses.count;
     const char **names = arena_take(&self->pool, (size_t)count, sizeof *names);
@@ -90,7 +90,7 @@ static stampede_status wrap(trial *self, stampede_error *error) {
             return NO_MEMORY(error);
     }
     task->metrics = (name_list){names, count};
-    return text_status(&task->source, error);
+    return text_status(&task->ready_source, error);
 }
 
 stampede_status trial_create(engine *device, const scenario *world, const controller *player,
@@ -118,7 +118,7 @@ void trial_destroy(trial *self) {
     if (!self)
         return;
     rollout_destroy(self->episodes);
-    text_destroy(&self->wrapped.task.source);
+    text_destroy(&self->wrapped.task.ready_source);
     arena_destroy(&self->pool);
     free(self);
 }
@@ -126,7 +126,7 @@ void trial_destroy(trial *self) {
 // ---- What it tells
 
 source_place trial_place_of_sense(const trial *self, const port *sense) {
-    return place_of_member(&self->outline, "stampede_senses", sense->field);
+    return place_of_member(self->code, "stampede_senses", sense->field);
 }
 
 static float told(const uint32_t *record, int metric) {
@@ -135,8 +135,8 @@ static float told(const uint32_t *record, int metric) {
 
 // Only its line is known, so this finds the file. A macro's name may stand there in its place.
 static source_place place_of_call(const trial *self, const char *name, int line) {
-    source_place place = place_of_function(&self->outline, "stampede_step");
-    for (const token *at = self->outline.list.tokens; at->length > 0; at++) {
+    source_place place = place_of_function(self->code, "stampede_step");
+    for (const token *at = self->code->tokens; at->length > 0; at++) {
         if (at->line == line && token_is(at, name))
             return place_of(at);
     }
@@ -156,7 +156,7 @@ static void explain(const trial *self, const uint32_t *record, trial_fault *faul
     const size_t size = sizeof fault->message;
     if (fault->kind == STAMPEDE_FAULT_NAN) {
         const port *sense = &self->world->task.ports.senses.items[site];
-        fault->place = place_of_use(&self->outline, "stampede_observe", sense->field);
+        fault->place = place_of_use(self->code, "stampede_observe", sense->field);
         format_into(out, size,
                     "the sense '%s' is NaN. Look for 0 / 0, or the root or logarithm of a negative "
                     "number, here or in what it is made from.",
@@ -171,7 +171,7 @@ static void explain(const trial *self, const uint32_t *record, trial_fault *faul
                     seat ? "seat" : "prop", index, count);
         return;
     }
-    fault->place = place_of(&self->outline.list.tokens[site]);
+    fault->place = place_of(&self->code->tokens[site]);
     if (fault->kind == STAMPEDE_FAULT_INDEX)
         format_into(out, size,
                     "index %.0f is outside an array of %d, whose last is %d. Clamp or test the "

@@ -17,11 +17,7 @@
 #include "kernels/base/level.h"
 
 // A string in quotes, which OpenCL keeps in an address space of its own.
-#ifdef __OPENCL_VERSION__
-typedef __constant const char *stampede_text;
-#else
-typedef const char *stampede_text;
-#endif
+typedef STAMPEDE_IN_TABLE_ const char *stampede_text;
 
 // A colour is 0xRRGGBB. A report shows the named ones in shades that suit a light or a dark page.
 enum {

@@ -20,6 +20,7 @@
 #define STAMPEDE_TASK_H
 
 #include "draw.h"
+#include "kernels/base/c_library.h"
 #include "kernels/base/level.h"
 #include "kernels/base/neighbours.h"
 #include "kernels/base/random.h"
@@ -32,10 +33,9 @@ typedef struct stampede_metrics stampede_metrics;
 typedef struct stampede_state stampede_state;
 typedef struct stampede_prop stampede_prop;
 
-// Declarations. The trainer reads them from the text, so their arguments are arithmetic on numbers,
-// #defined constants and parameters declared earlier. It also expands them itself, since OpenCL
-// has no variadic macros.
-#ifndef STAMPEDE_ENGINE
+// Declarations. The trainer reads them itself, so their arguments are arithmetic on constants and
+// on parameters declared earlier.
+#if !defined(STAMPEDE_FRONT_END_) && !defined(__OPENCL_VERSION__)
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is a declarator.
 
 // In struct stampede_parameters: what a config may set. It may give a STAMPEDE_PARAMETER a range,
@@ -55,11 +55,11 @@ typedef struct stampede_prop stampede_prop;
 // above it. An array's elements are known outside the task as name_0, name_1 and so on.
 #define STAMPEDE_SENSE(name, low, high) float name
 #define STAMPEDE_BINNED_SENSE(name, low, high, ...) float name
-#define STAMPEDE_SENSE_ARRAY(name, count, low, high) float name[count]
+#define STAMPEDE_SENSE_ARRAY(name, count, low, high) STAMPEDE_ARRAY_(SENSE, name, count)
 
 // In struct stampede_actions: a number in a range, or one of the listed numbers.
 #define STAMPEDE_ACTION(name, low, high) float name
-#define STAMPEDE_ACTION_ARRAY(name, count, low, high) float name[count]
+#define STAMPEDE_ACTION_ARRAY(name, count, low, high) STAMPEDE_ARRAY_(ACTION, name, count)
 #define STAMPEDE_CHOICE(name, ...) float name
 
 // In struct stampede_metrics. A mean counts only the seats whose stampede_judge set the metric.
@@ -74,6 +74,13 @@ typedef struct stampede_prop stampede_prop;
 //   void stampede_reset_prop(const stampede_episode *, stampede_prop *me)   runs before the seats'
 //   void stampede_step_prop(const stampede_episode *, stampede_prop *me)    only if they change
 #define STAMPEDE_PROPS(count) struct stampede_episode
+
+// In the trainer a count may be a parameter, so the trainer gives it.
+#ifdef STAMPEDE_ENGINE
+#define STAMPEDE_ARRAY_(what, name, count) float name[STAMPEDE_##what##_LENGTH_##name]
+#else
+#define STAMPEDE_ARRAY_(what, name, count) float name[count]
+#endif
 
 // NOLINTEND(bugprone-macro-parentheses)
 #endif
@@ -212,4 +219,12 @@ STAMPEDE_FUNCTION float stampede_fixed_random(const stampede_episode *episode, i
     return stampede_uniform_(key, episode->tick, episode->seat, episode->phase, index, low, high);
 }
 
+#endif
+
+// The rest is read at every #include. If the file being compiled is not the task, but has included
+// it, that file's own calls stay the C library's.
+#include "kernels/base/c_names.h"
+#undef STAMPEDE_AT_LEVEL_0
+#if defined(__INCLUDE_LEVEL__) && __INCLUDE_LEVEL__ > 1
+#define STAMPEDE_AT_LEVEL_0(name) ~, name
 #endif

@@ -4,6 +4,7 @@
 #define STAMPEDE_WORLD_H
 
 #include "task.h"
+#include "task_end.h"
 
 #ifndef STAMPEDE_WORLD_SEATS
 #error "Include the header that 'stampede export --world' writes, and not this one."

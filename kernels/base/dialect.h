@@ -17,6 +17,14 @@
 #define STAMPEDE_PRIVATE __private
 #define STAMPEDE_TABLE __constant
 #define STAMPEDE_IN_TABLE_ __constant
+#define STAMPEDE_OWN_TABLE_ __constant
+
+#elif defined(STAMPEDE_FRONT_END_)
+
+// The trainer's own reader of C knows STAMPEDE_GLOBAL, STAMPEDE_IN_TABLE_ and the marks of loops
+// as words, and passes them on to the device.
+#define STAMPEDE_PRIVATE
+#define STAMPEDE_TABLE static const
 
 #else
 
@@ -39,8 +47,9 @@
 #define STAMPEDE_PRIVATE
 // Starts a read-only array at file scope: STAMPEDE_TABLE float gears[] = {3.5f, 2.0f, 1.4f};
 #define STAMPEDE_TABLE static const
-// What the engine adds to a task's pointer into such an array.
+// What the engine adds to a task's pointer into such an array, and to the array.
 #define STAMPEDE_IN_TABLE_
+#define STAMPEDE_OWN_TABLE_
 
 #endif
 
@@ -71,7 +80,7 @@
 #define STAMPEDE_UNROLL _Pragma("clang loop unroll(full)")
 #elif defined(__OPENCL_VERSION__)
 #define STAMPEDE_UNROLL _Pragma("unroll")
-#else
+#elif !defined(STAMPEDE_FRONT_END_)
 #define STAMPEDE_UNROLL
 #endif
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is a declarator.
@@ -79,13 +88,14 @@
 
 // The same, for a long loop such as one over all seats. With one lane there is nothing to
 // vectorise, so it stays a loop: unrolled, it would use up a GPU's registers.
-// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a declarator.
 #if defined(__OPENCL_VERSION__) && defined(STAMPEDE_ONE_LANE)
-#define STAMPEDE_FOR_MANY(index, count)                                                            \
-    _Pragma("unroll 2") for (int index = 0; index < (count); index++)
-#else
-#define STAMPEDE_FOR_MANY STAMPEDE_FOR
+#define STAMPEDE_UNROLL_MANY_ _Pragma("unroll 2")
+#elif !defined(STAMPEDE_FRONT_END_)
+#define STAMPEDE_UNROLL_MANY_ STAMPEDE_UNROLL
 #endif
+// NOLINTBEGIN(bugprone-macro-parentheses): `index` is a declarator.
+#define STAMPEDE_FOR_MANY(index, count)                                                            \
+    STAMPEDE_UNROLL_MANY_ for (int index = 0; index < (count); index++)
 // NOLINTEND(bugprone-macro-parentheses)
 
 #ifdef __OPENCL_VERSION__

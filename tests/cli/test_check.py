@@ -159,12 +159,9 @@ class Check(Case):
         self.assertEqual(findings[0]["function"], "stampede_judge")
 
     def test_compile_errors_come_with_remedies(self):
-        findings = self.found(
-            observe="me->hits = 1; // compile",
-            step="me->x = lerp(me->x, 1); // compile\nme->y = 2; // compile",
-        )
-        self.says(findings, "Only reset and step", "no library", "'y'")
-        self.says(self.found(step="me->x = sinf(me->x); // compile"), "stampede_sin")
+        self.says(self.found(observe="me->hits = 1; // compile"), "Only reset and step")
+        findings = self.found(step="me->x = lerp(me->x, 1); // compile\nme->y = 2; // compile")
+        self.says(findings, "cannot call lerp", "'y'")
         self.says(self.found(step="me->x = stampede_vec2_length(1); // compile"), "'stampede_vec2'")
         self.says(self.found(senses="STAMPEDE_SENSE(y, 1, 0); // compile"), "'y'")
         self.says(self.found(senses="STAMPEDE_SENSE(half, 0, 1); // compile"), "reserves")
@@ -174,34 +171,24 @@ class Check(Case):
         )
         self.says(findings, "pointer", "recursion")
 
-    def test_what_only_opencl_refuses(self):
-        parts = dict(
-            top="int frames; // compile\n"
-            "static const float gears[] = {1, 2, 3};\n"
-            "static float first(const float *values) { return values[0]; }",
-            step="me->x *= first(gears) + 0 * first(&me->x); // compile",
-        )
-        for backend in ("opencl", "c"):
-            self.says(self.found(backend=backend, **parts), "stampede_state", "never both")
-
     def test_warnings_fail_only_when_strict(self):
         findings = self.found(
             senses="STAMPEDE_SENSE(far, 0.0, 1.5); // range\nSTAMPEDE_SENSE(hits, 0, 9); // unused",
             actions="STAMPEDE_CHOICE(jump, 0, 1); // unused",
-            top="#define DT (1 / 60) // suspect\n"
+            top="static const float DT = 1 / 60; // suspect\n"
             "STAMPEDE_FUNCTION void stampede_draw_props(void) {} // unused",
             reset="const float fine = 0.5, also = stampede_max(-0.25, fine);\n"
             "const float a = stampede_random(episode, 0, 0, also);\n"
             "me->x = a - stampede_random(episode, 0, 0, also); // random",
             observe="senses->far = me->x + me->hits * 0;",
-            step="me->x *= 0.99; // double\n"
+            step="me->x *= 0.99;\n"
             "me->hits = me->hits * 1103515245 + 12345; // overflow\n"
             "if (me->x = me->x) me->hits++; // suspect",
         )
         self.assertIn("stampede_draw_prop", findings[4]["message"])
         out, err = self.call("check", CONFIG, "--backend", "c", "--strict", status=2)
-        self.assertRegex(out, r"game.c:\d+: warning: 0.99 is a double.*\n +\d+ \| me->x \*= 0.99;")
-        self.assertIn("0 errors, 9 warnings", out)
+        self.assertRegex(out, r"game.c:\d+: warning: 1 / 60 is 0.*\n +\d+ \| static const")
+        self.assertIn("0 errors, 8 warnings", out)
         self.assertIn("fails the check", err)
 
     def test_a_reward_that_never_varies(self):

@@ -1,4 +1,5 @@
 // Reading a user's task file, and what is said when it is wrong.
+#include "host/task/dialect/write.h"
 #include "tests/support.h"
 
 // Each on one line, so that a test knows its own line numbers.
@@ -192,19 +193,14 @@ static void a_bad_declaration_is_refused_with_its_line(void **state) {
         {"struct big { float x[1 << 28]; };", "'x' has more than 65536 elements"},
         {"enum { N = 300 }; void f(void) { float y[N][N]; }", "'y' has more than 65536 elements"},
         {"STAMPEDE_SEATS(1, 1, 65);", "from 1 to 64"},
-        {"static float f(float x) { return sinf(x); }", "cannot call sinf"},
-        {"#define POWER(x) pow(x, 2)", "stampede_exp"},
+        {"static float f(float x) { return sinf(x); }", "Move #include <stampede/task.h>"},
         {"#include \"gone.h\"", "no file gone.h"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         char source[2048];
         format_into(source, sizeof source, "#define LOOP LOOP\n%s\n" REST, cases[i].second_line);
-        assert_refused(
-            read_task(source, NULL),
-            strstr(cases[i].second_line, "LOOP") ? "my task.c:1:" : "my task.c:2:", cases[i].words);
+        assert_refused(read_task(source, NULL), "my task.c:2:", cases[i].words);
     }
-    assert_refused(read_task("#if 0\nSTAMPEDE_MAX_TICKS(5);\n#endif\n" SENSES REST, NULL),
-                   "my task.c:2:", "#if");
     assert_refused(read_task(REST, NULL), "my task.c:1:", "no struct stampede_senses");
     assert_refused(read_task("STAMPEDE_PROPS(2);" SENSES REST, NULL), "no struct stampede_prop");
 }
@@ -233,6 +229,11 @@ static void a_task_that_would_swamp_a_compiler_is_refused(void **state) {
     (void)state;
     const char *doubling = "#define M@ M$ M$\n";
     assert_ok(read_repeated("#define M0 ;\n", doubling, 40, "M10"));
+    assert_refused(read_repeated("#define M0 ;\n", "#define M@ M##$ M##$\n", 40, "M40"),
+                   "1048576 tokens");
+    assert_refused(read_repeated("#define CAT(a, b) a##b\n#define M0(x) CAT(x, x)\n",
+                                 "#define M@(x) M$(M$(x))\n", 6, "M6(a)"),
+                   "macros expand");
     assert_refused(read_repeated("#define M0 ;\n", doubling, 40, "M40"),
                    "my task.c:43:", "1048576 tokens");
     assert_refused(read_repeated("#define M0\n", doubling, 40, "M40"), "macros expand");
@@ -246,9 +247,9 @@ static void a_task_that_would_swamp_a_compiler_is_refused(void **state) {
     assert_refused(read_repeated("", "(", 257, ""), "my task.c:2:", "256 deep");
     assert_refused(read_repeated("", ";", 1 << 20, ""), "at most 1048576 tokens");
     assert_refused(read_repeated("", "#include <stdint.h>\n", 1025, ""), "1024 #include");
-    assert_refused(read_repeated("struct stampede_senses { STAMPEDE_BINNED_SENSE(y, 0, 1", ", $",
-                                 1025, "); };"),
-                   "more than 1024 values");
+    assert_refused(
+        read_repeated("struct stampede_actions { STAMPEDE_CHOICE(y, -1", ", $", 1025, "); };"),
+        "more than 1024 values");
 
     text level = {0};
     text_add(&level, "height 1\nwidth %d\nmap\n%*s", 1 << 17, 1 << 17, "");
@@ -270,17 +271,20 @@ static void text_in_a_task_stays_text(void **state) {
                         "\\\"/*\", B = '\"'; // why?\?/\n"
                         "#include \".\\b.h\"\n" REST,
                         NULL));
-    assert_non_null(
-        strstr(plan->world.task.source.chars, "\"what?\?\\?! \\\"/*\", B = '\"'; // why?\\?/\n"));
-    assert_null(strstr(plan->world.task.source.chars, "#error"));
+    text written = {0};
+    assert_ok(task_write(&plan->world.task.code, &(write_options){0}, &written, &last_error));
+    assert_non_null(strstr(written.chars, "\"what?\\?\\?! \\\"/*\""));
+    assert_non_null(strstr(written.chars, "'\"'"));
+    text_destroy(&written);
 }
 
 static void a_compile_error_names_the_users_file_and_line(void **state) {
     (void)state;
     const char *source = "struct stampede_senses {\nSTAMPEDE_SENSE(x,\n0,\n1);\n};\n"
-                         "static float f(void) { return undeclared; }\n" REST;
-    assert_refused(compile_task(source, 0), "my task.c:6:", "undeclared", "does not compile");
-    assert_refused(compile_task(source, TWIN), "my task.c:6:", "undeclared", "does not compile");
+                         "static float f(stampede_vec2 at) { return at * 2; }\n" REST;
+    assert_refused(compile_task(source, 0), "my task.c:6:", "invalid operands", "does not compile");
+    assert_refused(compile_task(source, TWIN), "my task.c:6:", "invalid operands",
+                   "does not compile");
 }
 
 static void slips_that_would_change_the_bits_do_not_compile(void **state) {
@@ -291,11 +295,9 @@ static void slips_that_would_change_the_bits_do_not_compile(void **state) {
         {"\nstatic float half_done(float x) { if (x > 0) return x; }\n"
          "float used(float x) { return half_done(x); }\n" SENSES REST,
          "non-void"},
-        {"\nfloat f(float x) { return undefined(x); }\n" SENSES REST, "undefined"},
         {"\nstatic void stampede_observe(const stampede_episode *, stampede_state *, "
          "stampede_senses *);\n" SENSES REST,
          "conflicting types"},
-        {"\n#include <math.h>\n" SENSES REST, "stampede_sqrt"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         assert_refused(compile_task(cases[i].source, 0), "my task.c:2:", cases[i].words);

@@ -8,7 +8,7 @@ enum {
     MOST_TOKENS = 60000,
     LIBRARY_CALL_TOKENS = 30,
     ELEMENT_TOKENS = 4,     // for each element of an array whose index varies
-    MOST_ELEMENTS = 64,     // STAMPEDE_LENGTH_ in kernels/engine/lane_forms.h
+    MOST_ELEMENTS = 64,     // that STAMPEDE_PICK_ can choose among
     MOST_DEPTH = 4,         // of names that are defined by other names
     MOST_NESTING = 64,      // of loops and calls
     MOST_EFFORT = 10000000, // tokens looked at
@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    const task_outline *outline;
+    const task_code *code;
     const scenario *world;
     const task_function *function;
     bool has_for;
@@ -53,8 +53,8 @@ static double most_of_member(const surveyor *in, const token *name) {
 static double most_of_argument(const surveyor *in, int place, int depth) {
     double most = 0.0;
     surveyor caller = *in;
-    for (int i = 0; i < in->outline->count && *in->effort < MOST_EFFORT; i++) {
-        caller.function = &in->outline->functions[i];
+    for (int i = 0; i < in->code->function_count && *in->effort < MOST_EFFORT; i++) {
+        caller.function = &in->code->functions[i];
         for (const token *at = caller.function->open; at && at < caller.function->close; at++) {
             ++*in->effort;
             if (!tokens_match(at, in->function->name) || !token_is(at + 1, "("))
@@ -86,23 +86,28 @@ static double most_of_name(const surveyor *in, const token *name, int depth) {
 // About the largest size that the compiler could know an expression to have. What only a run would
 // tell counts as 0, since a loop up to that is not unrolled at all.
 static double most_of(const surveyor *in, const token *from, const token *to, int depth) {
+    const c_node *whole = facts_of(in->code, from)->node;
+    if (whole && whole->value.is_known && whole->last + 1 == to)
+        return fabs(constant_as_real(whole->value, whole->type));
     double sum = 0.0;
     double term = 0.0;
     for (const token *at = from; at < to && depth < MOST_DEPTH && *in->effort < MOST_EFFORT; at++) {
-        const token single[] = {*at, {""}};
-        const token *reading = single;
-        double value;
-        stampede_error ignored;
+        const c_symbol *named = facts_of(in->code, at)->symbol;
+        double value = 0.0;
         if (token_is(at, "("))
             value = most_of(in, at + 1, token_closer(at), depth + 1);
         else if (token_is_name(at) && token_is_member(at))
             value = most_of_member(in, at);
-        else if (tokens_evaluate(&in->outline->list, &reading, &value, &ignored) != STAMPEDE_OK)
-            value = token_is_name(at) ? most_of_name(in, at, depth + 1) : 0.0;
+        else if (token_is_number(at))
+            value = scan_real(at->start, &(const char *){NULL});
+        else if (named && named->value.is_known)
+            value = constant_as_real(named->value, named->type);
+        else if (named)
+            value = most_of_name(in, at, depth + 1);
         value = fabs(value);
         if (token_is(at - 1, "*") || token_is(at - 1, "/")) {
             term = value == 0.0 ? term : token_is(at - 1, "*") ? term * value : term / value;
-        } else if (token_spells(at - 2, "<<")) {
+        } else if (token_is(at - 1, "<<")) {
             term *= exp2(fmin(value, 64.0));
         } else if (value > 0.0) {
             sum += term;
@@ -124,35 +129,50 @@ static double count_turns(const surveyor *in, const token *loop) {
     const token *close = token_closer(loop + 1);
     const token *first = next_among(loop + 2, "; ,");
     const token *start = next_among(loop + 2, "= ; ,");
-    const token *limit = token_is(loop, "for") ? next_among(first + 1, "< > ! ;") : first;
+    const token *limit = next_among(first + 1, "< <= > >= != ;");
     if (limit >= close)
         return 1.0;
-    return 1.0 + most_of(in, start, first, 0) + most_of(in, limit, next_among(limit, "; & |"), 0);
+    return 1.0 + most_of(in, start, first, 0) +
+           most_of(in, limit + 1, next_among(limit, "; && ||"), 0);
 }
 
-// How many elements the lane forms choose among, if an array of this name is indexed here.
-static double count_choices(const surveyor *in, const token *name) {
-    const token_list *list = &in->outline->list;
-    if (!token_is_name(name) || !token_is(name + 1, "[") || token_declares_array(name))
-        return 0.0;
-    const token *second = token_closer(name + 1) + 1;
-    const bool skips_first = !outline_index_varies(list, in->function, name + 1);
-    if (skips_first && !(token_is(second, "[") && outline_index_varies(list, in->function, second)))
-        return 0.0;
-    *in->effort += list->count / 8;
-    double most = 0.0;
-    int depth = 0;
-    for (const token *at = list->tokens; at->length > 0; at++) {
-        depth += token_is(at, "{") - token_is(at, "}");
-        if (depth <= 0 || !tokens_match(at, name) || !token_declares_array(at))
-            continue;
-        double count = 1.0;
-        const token *open = skips_first ? token_closer(at + 1) + 1 : at + 1;
-        for (; token_is(open, "["); open = token_closer(open) + 1)
-            count *= most_of(in, open + 1, token_closer(open), 0);
-        most = count <= MOST_ELEMENTS ? fmax(most, count) : most;
+// Whether it is the same object in each turn of an unrolled loop, and can be written many times.
+static bool is_settled(const c_node *array) {
+    for (const c_node *part = array; part; part = part->left) {
+        if (part->kind == EXPR_INDEX && part->right->varies)
+            return false;
     }
-    return most;
+    return !array->has_effect;
+}
+
+int lanes_count_choices(const c_node *element) {
+    const c_node *row = element->left;
+    if (row->type->kind != TYPE_ARRAY || element->type->kind == TYPE_ARRAY ||
+        element->type->holds_pointer || !type_is_integer(element->right->type) ||
+        !(space_flags(row->space) & SPACE_PRIVATE) || (space_flags(row->space) & SPACE_TABLE))
+        return 0;
+    const bool row_varies = row->kind == EXPR_INDEX && row->right->varies;
+    const c_node *array = row_varies ? row->left : row;
+    if (array->type->kind != TYPE_ARRAY || !is_settled(array) || row->type->length <= 0 ||
+        !(row_varies ? type_is_integer(row->right->type) : element->right->varies))
+        return 0;
+    const double count = (double)array->type->length * (row_varies ? (double)row->type->length : 1);
+    return count > 0 && count <= MOST_ELEMENTS ? (int)count : 0;
+}
+
+// Of all the elements that are named from this token on.
+static double count_choices(const surveyor *in, const token *at) {
+    double count = 0.0;
+    for (const c_node *node = facts_of(in->code, at)->node; node && node->first == at;
+         node = node->left)
+        count += node->kind == EXPR_INDEX ? lanes_count_choices(node) : 0;
+    return count;
+}
+
+// The `while (0)` of a macro is no loop.
+static bool is_endless(const surveyor *in, const token *at) {
+    const c_node *test = token_is(at, "while") ? facts_of(in->code, at + 2)->node : NULL;
+    return test && !(test->value.is_known && constant_as_real(test->value, test->type) == 0.0);
 }
 
 // Of the code between two tokens, with its calls inlined and its loops unrolled.
@@ -161,19 +181,21 @@ static double size_of(surveyor *in, const token *from, const token *to) {
     in->nesting++;
     for (const token *at = from; at < to && isfinite(size); at++) {
         const task_function *caller = in->function;
-        const task_function *called = outline_called(in->outline, at);
-        size += strncmp(at->start, "stampede_", 9) == 0 ? LIBRARY_CALL_TOKENS : 1;
+        const c_symbol *named = facts_of(in->code, at)->symbol;
+        const task_function *called = code_called(in->code, at);
+        size +=
+            named && named->in_library && named->kind == SYMBOL_FUNCTION ? LIBRARY_CALL_TOKENS : 1;
         size += ELEMENT_TOKENS * count_choices(in, at);
-        if (token_is(at, "while") || in->nesting == MOST_NESTING || ++*in->effort > MOST_EFFORT) {
+        if (is_endless(in, at) || in->nesting == MOST_NESTING || ++*in->effort > MOST_EFFORT) {
             size = INFINITY;
         } else if (called) {
             in->function = called;
             size += size_of(in, called->open, called->close);
             in->function = caller;
-        } else if (token_is_among(at, "for STAMPEDE_FOR") && token_is(at + 1, "(")) {
+        } else if (token_is(at, "for") && token_is(at + 1, "(")) {
             const token *body = token_closer(at + 1) + 1;
             const token *end = statement_end(body);
-            in->has_for |= token_is(at, "for");
+            in->has_for |= !token_starts_with(at - 1, "STAMPEDE_UNROLL");
             size += count_turns(in, at) * size_of(in, body, end);
             at = end;
         }
@@ -182,30 +204,31 @@ static double size_of(surveyor *in, const token *from, const token *to) {
     return size;
 }
 
-static void mark(const task_outline *outline, const task_function *function, bool *straight) {
-    if (straight[function - outline->functions])
+static void mark(const task_code *code, const task_function *function, bool *straight) {
+    if (straight[function - code->functions])
         return;
-    straight[function - outline->functions] = true;
+    straight[function - code->functions] = true;
     for (const token *at = function->open; at < function->close; at++) {
-        const task_function *called = outline_called(outline, at);
+        const task_function *called = code_called(code, at);
         if (called)
-            mark(outline, called, straight);
+            mark(code, called, straight);
     }
 }
 
-stampede_status task_find_straight(const task_outline *outline, const scenario *world,
-                                   const bool **straight, stampede_error *error) {
-    bool *flags = arena_take(outline->list.pool, (size_t)outline->count + 1, sizeof *flags);
+stampede_status task_find_straight(arena *pool, const scenario *world, const bool **straight,
+                                   stampede_error *error) {
+    const task_code *code = &world->task.code;
+    bool *flags = arena_take(pool, (size_t)code->function_count + 1, sizeof *flags);
     if (!flags)
         return NO_MEMORY(error);
     for (const char *const *name = tick_functions; *name; name++) {
         long effort = 0;
-        surveyor in = {outline, world, outline_find(outline, *name), .effort = &effort};
+        surveyor in = {code, world, code_find(code, *name), .effort = &effort};
         if (!in.function)
             continue;
         const double size = size_of(&in, in.function->open, in.function->close);
         if (size <= MOST_TOKENS || (isfinite(size) && !in.has_for))
-            mark(outline, in.function, flags);
+            mark(code, in.function, flags);
     }
     *straight = flags;
     return STAMPEDE_OK;

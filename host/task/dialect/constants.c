@@ -1,265 +1,213 @@
-// The names that stand for numbers in a task, and the arithmetic of its declarations.
+// Literals, and the arithmetic of constants in C's own types.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/base/characters.h"
-#include "host/task/dialect/tokens.h"
+#include "host/task/dialect/parser.h"
 
-enum {
-    MAX_NESTING = 64,     // of brackets and macros in an expression
-    MAX_EXPANDED = 10000, // tokens, and macros, in one expression
-};
-
-task_constant *tokens_find(const token_list *list, const token *name) {
-    const int place =
-        name_index_find_exact(&list->constant_names, name->start, (size_t)name->length);
-    return place < 0 ? NULL : &list->constants[place];
+static c_constant whole(uint64_t bits, const c_type *type) {
+    const int spare = 64 - 8 * (int)type->size;
+    bits <<= spare;
+    return (c_constant){true,
+                        type->is_unsigned ? bits >> spare : (uint64_t)((int64_t)bits >> spare)};
 }
 
-stampede_status tokens_define(token_list *list, task_constant constant, stampede_error *error) {
-    if (!constant.name)
-        return NO_MEMORY(error);
-    task_constant *added =
-        tokens_find(list, &(token){.start = constant.name, .length = (int)strlen(constant.name)});
-    if (added) {
-        added->ambiguous = true;
-        added->is_macro |= constant.is_macro;
-    } else {
-        TRY(name_index_set_exact(list->pool, &list->constant_names, constant.name,
-                                 strlen(constant.name), list->constant_count, error));
-        ARENA_APPEND(list->pool, list->constants, list->constant_count, added, error);
-        *added = constant;
+// For + - * and /, rounding a double's result again gives that of floats.
+static c_constant real(double value, const c_type *type) {
+    return (c_constant){true, .real = type->kind == TYPE_FLOAT ? (double)(float)value : value};
+}
+
+double constant_as_real(c_constant value, const c_type *type) {
+    return !type_is_integer(type) ? value.real
+           : type->is_unsigned    ? (double)value.bits
+                                  : (double)(int64_t)value.bits;
+}
+
+c_constant constant_convert(c_constant value, const c_type *from, const c_type *to) {
+    if (!value.is_known || !type_is_arithmetic(from) || !type_is_arithmetic(to))
+        return (c_constant){0};
+    const double number = constant_as_real(value, from);
+    if (to->kind == TYPE_BOOL)
+        return whole(number != 0.0, to);
+    if (type_is_integer(from) && to->kind == TYPE_FLOAT)
+        return real(from->is_unsigned ? (float)value.bits : (float)(int64_t)value.bits, to);
+    if (!type_is_integer(to))
+        return real(number, to);
+    if (type_is_integer(from))
+        return whole(value.bits, to);
+    const double limit = ldexp(1.0, 8 * (int)to->size - !to->is_unsigned);
+    if (!(trunc(number) < limit && trunc(number) >= (to->is_unsigned ? 0.0 : -limit)))
+        return (c_constant){0};
+    return whole(to->is_unsigned ? (uint64_t)number : (uint64_t)(int64_t)number, to);
+}
+
+// Reads one character of a string, or one escape.
+static unsigned read_character(const char **at) {
+    static const char names[] = "abefnrtv";
+    static const char values[] = "\a\b\033\f\n\r\t\v";
+    if (*(*at)++ != '\\')
+        return (unsigned char)(*at)[-1];
+    const bool is_hex = **at == 'x';
+    *at += is_hex;
+    char digits[9];
+    const size_t count = strspn(*at, is_hex ? "0123456789abcdefABCDEF" : "01234567");
+    *at += format_into(digits, sizeof digits, "%.*s", (int)(count > 3 ? 3 : count), *at);
+    if (is_hex || count > 0)
+        return (unsigned)strtoul(digits, NULL, is_hex ? 16 : 8);
+    const char *named = strchr(names, *(*at)++);
+    return (unsigned char)(named ? values[named - names] : (*at)[-1]);
+}
+
+int64_t string_length(const token *at) {
+    int64_t length = 0;
+    for (const char *next = at->start + 1; next < at->start + at->length - 1;) {
+        length += strncmp(next, "\\\n", 2) != 0;
+        read_character(&next);
     }
-    return STAMPEDE_OK;
+    return length;
 }
 
-// Defines the members of the enum whose body starts after `at`, as far as they can be worked out.
-static stampede_status define_members(token_list *list, const token *at, stampede_error *error) {
-    double value = -1;
-    while (token_is(at, "{") || token_is(at, ",")) {
-        value++;
-        const token *name = ++at;
-        if (!token_is_name(name))
-            break;
-        stampede_error ignored;
-        if (token_is(++at, "=") &&
-            (at++, tokens_evaluate(list, &at, &value, &ignored)) != STAMPEDE_OK)
-            break;
-        const char *copy = arena_copy(list->pool, name->start, (size_t)name->length);
-        TRY(tokens_define(list, (task_constant){copy, .value = value, .is_integer = true}, error));
-    }
-    return STAMPEDE_OK;
+static void read_character_literal(parser *self, c_node *node) {
+    const token *at = node->first;
+    if (at->length < 3 || at->start[at->length - 1] != '\'')
+        reader_stop(self->reader, at, "this character has no closing quote. Add it.");
+    uint64_t bits = 0;
+    int count = 0;
+    for (const char *next = at->start + 1; next < at->start + at->length - 1; count++)
+        bits = bits << 8 | (read_character(&next) & 0xFFU);
+    node->type = self->in_directive ? &type_long : &type_int;
+    node->value = whole(bits, count == 1 ? &type_char : &type_int);
 }
 
-#define INTEGER_WORDS                                                                              \
-    "int unsigned signed char short long size_t int8_t int16_t int32_t int64_t uint8_t uint16_t "  \
-    "uint32_t uint64_t"
+static bool read_real(c_node *node) {
+    const char *end;
+    const double value = scan_real(node->first->start, &end);
+    const token suffix = {end, .length = (int)(node->first->start + node->first->length - end)};
+    node->type = token_is_among(&suffix, "f F") ? &type_float : &type_double;
+    node->value = real(value, node->type);
+    return suffix.length == 0 || node->type == &type_float;
+}
 
-// Defines the names if a declaration such as "static const float A = 1, B = 2 * A;" starts here.
-static stampede_status define_constants(token_list *list, const token *at, stampede_error *error) {
-    bool is_const = false;
-    bool is_integer = false;
+static bool read_integer(parser *self, c_node *node) {
+    const token *at = node->first;
+    const bool is_binary = token_starts_with(at, "0b") || token_starts_with(at, "0B");
+    char *end;
+    const uint64_t bits = strtoull(at->start + (is_binary ? 2 : 0), &end, is_binary ? 2 : 0);
+    const size_t suffix = (size_t)(at->start + at->length - end);
+    const bool has_u = strcspn(end, "uU") < suffix;
+    const bool has_l = strcspn(end, "lL") < suffix;
+    const bool may_be_unsigned = has_u || at->start[0] == '0';
+    const bool is_long =
+        has_l || self->in_directive || bits > (may_be_unsigned ? UINT32_MAX : INT32_MAX);
+    node->type = integer_type(is_long ? 8 : 4, has_u || bits > (is_long ? INT64_MAX : INT32_MAX));
+    node->value = whole(bits, node->type);
+    // OpenCL's long long has 128 bits.
+    if (has_l && !self->in_directive)
+        parser_facts(self, at)->instead = reader_need(
+            self->reader, arena_format(self->reader->pool, "%.*s%s", (int)(end - at->start),
+                                       at->start, node->type->is_unsigned ? "UL" : "L"));
+    return suffix <= 3 && strspn(end, "uUlL") >= suffix;
+}
+
+void read_literal(parser *self, c_node *node) {
+    const token *at = node->first;
+    const bool is_hex = token_starts_with(at, "0x") || token_starts_with(at, "0X");
     bool is_real = false;
-    for (; token_is_among(at, "static const STAMPEDE_TABLE float " INTEGER_WORDS); at++) {
-        is_const |= token_is_among(at, "const STAMPEDE_TABLE");
-        is_integer |= token_is_among(at, INTEGER_WORDS);
-        is_real |= token_is(at, "float");
-    }
-    for (bool more = is_const && is_integer != is_real; more; more = token_is(at++, ",")) {
-        const token *value_at = at + 2;
-        double value = 0.0;
-        stampede_error ignored;
-        if (token_is_name(at) && token_is(at + 1, "=") &&
-            tokens_evaluate(list, &value_at, &value, &ignored) == STAMPEDE_OK)
-            TRY(tokens_define(
-                list,
-                (task_constant){arena_copy(list->pool, at->start, (size_t)at->length),
-                                .value = is_real ? (double)(float)value : trunc(value),
-                                .is_integer = is_integer},
-                error));
-        // A function ends at its brace, with no semicolon.
-        while (at->length > 0 && !token_is_among(at, ", ;") && !token_is(at - 1, "}"))
-            at = token_closer(at) + (token_closer(at)->length > 0);
-    }
-    return STAMPEDE_OK;
+    for (int i = 0; i < at->length; i++)
+        is_real |= strchr(is_hex ? ".pP" : ".eE", at->start[i]) != NULL;
+    if (at->start[0] == '\'')
+        read_character_literal(self, node);
+    else if (!(is_real ? read_real(node) : read_integer(self, node)))
+        reader_note(
+            self->reader, at,
+            "'%.*s' is not a number that a task can hold. Write one such as 3, 0.5 or 0.5f.",
+            SPELLING(at));
 }
 
-stampede_status tokens_define_constants(token_list *list, stampede_error *error) {
-    list->expanded = arena_take(list->pool, MAX_EXPANDED, sizeof *list->expanded);
-    if (!list->expanded)
-        return NO_MEMORY(error);
-    int depth = 0;
-    for (const token *at = list->tokens; at->length > 0; at++) {
-        depth += token_is_among(at, "( {") - token_is_among(at, ") }");
-        if (depth == 0 && token_is_name(at) && (at == list->tokens || !token_is_name(at - 1)))
-            TRY(define_constants(list, at, error));
-        if (token_is(at, "enum"))
-            TRY(define_members(list, token_is_name(at + 1) ? at + 2 : at + 1, error));
-    }
-    return STAMPEDE_OK;
+static c_constant converted(const c_node *node) {
+    return constant_convert(node->value, node->type, node->wanted ? node->wanted : node->type);
 }
 
-typedef struct {
-    double value;
-    bool is_integer;
-} number;
-
-typedef struct {
-    const token_list *list;
-    int count, macros; // in list->expanded, and replaced to give those
-    const token *at;
-    int depth;
-    stampede_error *error;
-} evaluator;
-
-static stampede_status read_shift(evaluator *in, number *result);
-
-static stampede_status not_constant(const evaluator *in, const token *at) {
-    return token_refuse(at, in->error,
-                        "'%.*s' cannot be worked out here. Use numbers, + - * /, constants that "
-                        "are defined once, and parameters declared above.",
-                        at->length, at->start);
+static c_constant fold_integers(const token *sign, uint64_t a, uint64_t b, const c_type *type) {
+    const bool is_signed = !type->is_unsigned;
+    if (token_is_among(sign, "/ %") && (b == 0 || (is_signed && a == 1ULL << 63 && b == ~0ULL)))
+        return (c_constant){0};
+    if (token_is_among(sign, "<< >>") && b >= 8 * (uint64_t)type->size)
+        return (c_constant){0};
+    switch (sign->start[0]) {
+    case '+':
+        return whole(a + b, type);
+    case '-':
+        return whole(a - b, type);
+    case '*':
+        return whole(a * b, type);
+    case '/':
+        return whole(is_signed ? (uint64_t)((int64_t)a / (int64_t)b) : a / b, type);
+    case '%':
+        return whole(is_signed ? (uint64_t)((int64_t)a % (int64_t)b) : a % b, type);
+    case '<':
+        return whole(a << b, type);
+    case '>':
+        return whole(is_signed ? (uint64_t)((int64_t)a >> b) : a >> b, type);
+    default:
+        return whole(token_is(sign, "&") ? a & b : token_is(sign, "|") ? a | b : a ^ b, type);
+    }
 }
 
-static stampede_status read_name(evaluator *in, const token *name, number *result) {
-    if (token_is(name, "true") || token_is(name, "false")) {
-        *result = (number){token_is(name, "true"), true};
-        return STAMPEDE_OK;
-    }
-    if (token_is(name, "STAMPEDE_PI")) {
-        *result = (number){(float)M_PI, false};
-        return STAMPEDE_OK;
-    }
-    const task_constant *constant = tokens_find(in->list, name);
-    if (!constant || constant->ambiguous || constant->body)
-        return not_constant(in, name);
-    *result = (number){constant->value, constant->is_integer};
-    return STAMPEDE_OK;
+static bool compare(const token *sign, c_constant a, c_constant b, const c_type *type) {
+    const bool less = !type_is_integer(type) ? a.real < b.real
+                      : type->is_unsigned    ? a.bits < b.bits
+                                             : (int64_t)a.bits < (int64_t)b.bits;
+    const bool same = type_is_integer(type) ? a.bits == b.bits : a.real == b.real;
+    const bool more = type_is_integer(type) ? !less && !same : a.real > b.real;
+    return token_is(sign, "!=")
+               ? !same
+               : (less && sign->start[0] == '<') || (more && sign->start[0] == '>') ||
+                     (same && sign->length == 2);
 }
 
-static stampede_status read_operand(evaluator *in, number *result) {
-    const token *first = in->at;
-    if (first->length == 0 || in->depth == MAX_NESTING)
-        return not_constant(in, first);
-    in->at++;
-    in->depth++;
-    if (token_is(first, "-") || token_is(first, "+")) {
-        TRY(read_operand(in, result));
-        result->value = token_is(first, "-") ? 0.0 - result->value : result->value;
-    } else if (token_is(first, "(") && token_is_among(in->at, "float int") &&
-               token_is(in->at + 1, ")")) {
-        in->at += 2;
-        TRY(read_operand(in, result));
-        result->is_integer = token_is(first + 1, "int");
-        result->value = result->is_integer ? trunc(result->value) : result->value;
-    } else if (token_is(first, "(")) {
-        TRY(read_shift(in, result));
-        if (!token_is(in->at, ")"))
-            return not_constant(in, in->at);
-        in->at++;
-    } else if (token_is_name(first)) {
-        TRY(read_name(in, first, result));
-    } else {
-        const char *end;
-        result->value = scan_real(first->start, &end);
-        const size_t digits = (size_t)(end - first->start);
-        if (digits == 0 || digits + strspn(end, "fFuUlL") != (size_t)first->length)
-            return not_constant(in, first);
-        char *whole_end;
-        const double whole = (double)strtoull(first->start, &whole_end, 0); // 0x10 and 020 too
-        result->is_integer = whole_end == end;
-        if (result->is_integer && first->start[0] == '0')
-            result->value = whole;
-    }
-    in->depth--;
-    return STAMPEDE_OK;
+static c_constant fold_binary(const c_node *node) {
+    const token *sign = node->sign;
+    const c_constant a = converted(node->left);
+    const c_constant b = converted(node->right);
+    if (token_is_among(sign, "&& ||") && a.is_known)
+        return a.bits == token_is(sign, "||") ? a : b;
+    if (!a.is_known || !b.is_known || token_is(sign, ","))
+        return (c_constant){0};
+    if (token_is_among(sign, "< > <= >= == !="))
+        return whole(compare(sign, a, b, node->working), &type_int);
+    if (type_is_integer(node->type))
+        return fold_integers(sign, a.bits, b.bits, node->type);
+    return real(token_is(sign, "+")   ? a.real + b.real
+                : token_is(sign, "-") ? a.real - b.real
+                : token_is(sign, "*") ? a.real * b.real
+                                      : a.real / b.real,
+                node->type);
 }
 
-static stampede_status read_product(evaluator *in, number *result) {
-    TRY(read_operand(in, result));
-    while (token_is(in->at, "*") || token_is(in->at, "/")) {
-        const bool divide = token_is(in->at++, "/");
-        number right = {0};
-        TRY(read_operand(in, &right));
-        result->value = divide ? result->value / right.value : result->value * right.value;
-        result->is_integer &= right.is_integer;
-        result->value = result->is_integer ? trunc(result->value) : result->value;
-    }
-    return STAMPEDE_OK;
+static c_constant fold_unary(const c_node *node) {
+    const c_constant a = converted(node->left);
+    if (!a.is_known || token_is_among(node->sign, "& *"))
+        return (c_constant){0};
+    if (token_is(node->sign, "+"))
+        return a;
+    if (!type_is_integer(node->type))
+        return real(-a.real, node->type);
+    return whole(token_is(node->sign, "-")   ? 0 - a.bits
+                 : token_is(node->sign, "~") ? ~a.bits
+                                             : !a.bits,
+                 node->type);
 }
 
-static stampede_status read_sum(evaluator *in, number *result) {
-    TRY(read_product(in, result));
-    while (token_is(in->at, "+") || token_is(in->at, "-")) {
-        const bool subtract = token_is(in->at++, "-");
-        number right = {0};
-        TRY(read_product(in, &right));
-        result->value += subtract ? -right.value : right.value;
-        result->is_integer &= right.is_integer;
-    }
-    return STAMPEDE_OK;
-}
-
-static stampede_status read_shift(evaluator *in, number *result) {
-    TRY(read_sum(in, result));
-    while (token_spells(in->at, "<<") || token_spells(in->at, ">>")) {
-        const token *sign = in->at;
-        number count = {0};
-        in->at += 2;
-        TRY(read_sum(in, &count));
-        if (!result->is_integer || !count.is_integer || !(count.value >= 0 && count.value < 64))
-            return not_constant(in, sign);
-        result->value =
-            floor(ldexp(result->value, (int)(token_is(sign, "<") ? count.value : -count.value)));
-    }
-    return STAMPEDE_OK;
-}
-
-static stampede_status expand(evaluator *in, const token *at, int depth) {
-    const task_constant *macro = token_is_name(at) ? tokens_find(in->list, at) : NULL;
-    if (depth == MAX_NESTING || in->count + in->macros == MAX_EXPANDED)
-        return token_refuse(at, in->error,
-                            "'%.*s' cannot be worked out: a number has at most %d tokens, with "
-                            "macros %d deep. Simplify it.",
-                            at->length, at->start, MAX_EXPANDED, MAX_NESTING);
-    if (macro && macro->body && !macro->ambiguous) {
-        in->macros++;
-        for (const token *part = macro->body; part->length > 0; part++)
-            TRY(expand(in, part, depth + 1));
-        return STAMPEDE_OK;
-    }
-    in->list->expanded[in->count++] = *at;
-    return STAMPEDE_OK;
-}
-
-stampede_status tokens_evaluate(const token_list *list, const token **at, double *value,
-                                stampede_error *error) {
-    evaluator in = {.list = list, .error = error};
-    const token *end = *at;
-    for (int open = 0; end->length > 0 && !strchr(open > 0 ? ";}]" : ";}]),", end->start[0]);
-         end++) {
-        open += token_is(end, "(") - token_is(end, ")");
-        TRY(expand(&in, end, 0));
-    }
-    TRY(expand(&in, &(token){"", .file = end->file, .line = end->line}, 0));
-    in.at = list->expanded;
-    number result = {0};
-    TRY(read_shift(&in, &result));
-    if (in.at->length > 0)
-        return not_constant(&in, in.at);
-    if (!(fabs(result.value) <= 1e30))
-        return token_refuse(*at, error, "this number is not finite, or is beyond 1e30. Mend it.");
-    *at = end;
-    *value = result.value;
-    return STAMPEDE_OK;
-}
-
-bool token_is_constant(const token_list *list, const token *at) {
-    const token single[] = {*at, {""}};
-    const token *reading = single;
-    double value;
-    stampede_error ignored;
-    return at->start[0] == '\'' || is_digit(at->start[0]) ||
-           tokens_evaluate(list, &reading, &value, &ignored) == STAMPEDE_OK;
+void node_fold(c_node *node) {
+    if (!type_is_arithmetic(node->type))
+        return;
+    if (node->kind == EXPR_GROUP || node->kind == EXPR_CAST)
+        node->value = converted(node->left);
+    else if (node->kind == EXPR_UNARY)
+        node->value = fold_unary(node);
+    else if (node->kind == EXPR_BINARY)
+        node->value = fold_binary(node);
+    else if (node->kind == EXPR_CHOICE && converted(node->left).is_known)
+        node->value = converted(converted(node->left).bits ? node->right : node->third);
 }

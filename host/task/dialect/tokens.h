@@ -1,80 +1,57 @@
-// Just enough of a C front end to read a task's declarations: tokens, simple macros and constant
-// arithmetic. It spares training a host compiler, and a round trip to the device.
+// The tokens of C.
 #ifndef HOST_TASK_DIALECT_TOKENS_H
 #define HOST_TASK_DIALECT_TOKENS_H
 
-#include "host/base/name_index.h"
 #include "host/base/text.h"
 
-enum {
-    MAX_TASK_TOKENS = 1 << 20, // as written, and with macros expanded
-    MAX_TASK_NESTING = 256,    // of brackets, and of macros
-};
-
 typedef struct {
-    const char *start; // in the joined source
-    int length;        // 0 for the token that ends a list
-    int span;          // from an opening bracket to token_closer
-    const char *file;
+    const char *start;
+    const char *file; // with `line`, where it stands, or where the macro that gave it is used
     int line;
-    bool conditional; // inside an #if that is not an include guard
+    int length;         // 0 for the token that ends a list
+    int span;           // from an opening bracket to token_closer
+    bool spaced;        // blanks or a comment come before it
+    bool is_final;      // it is never expanded again
+    bool before_header; // it comes before the task includes <stampede/task.h>
 } token;
 
-// A name that stands for a number: a macro, an enum's member, a constant or a parameter.
+// A place in a text whose lines end in "\n". Starts as {text, file, 1}.
 typedef struct {
-    const char *name;
-    const token *body; // its tokens; null if `value` is known
-    double value;
-    bool is_integer; // so that division rounds as in C
-    bool is_macro;
-    bool ambiguous;    // defined more than once
-    bool is_expanding; // so that a macro which names itself comes to an end
-} task_constant;
+    const char *at, *file;
+    int line;
+    int swallowing_line; // of the latest // comment that goes on over a line of code, or 0
+    int unclosed_line;   // of a /* comment that has no end before the next one starts, or 0
+} scanner;
 
-typedef struct {
-    arena *pool;
-    token *tokens; // those outside preprocessor lines
-    int count;
-    token *all; // those inside them too
-    int all_count;
-    task_constant *constants;
-    int constant_count;
-    name_index constant_names;
-    token *expanded; // room for one expression with its macros replaced
-} token_list;
+// Skips blanks and comments, and gives the next token of the line. At the line's end it gives a
+// token of length 0, and stays there.
+token scan_token(scanner *in);
+// Goes on from a line's end. Gives false at the end of the text.
+bool scan_next_line(scanner *in);
 
-stampede_status tokens_read(arena *pool, const char *joined, token_list *list,
-                            stampede_error *error);
+// Turns every character of every comment into a space.
+void blank_comments(char *code);
+
+// Gives each opening bracket its span, up to the token that ends the list.
+void tokens_link_brackets(token *tokens);
 
 bool token_is(const token *at, const char *word);
 bool token_is_name(const token *at);
+bool token_is_number(const token *at);
+bool token_is_string(const token *at);
 // Whether it is one of the words, which are separated by blanks.
 bool token_is_among(const token *at, const char *words);
-// Whether it starts this operator, each of whose characters is a token.
-bool token_spells(const token *at, const char *characters);
+bool token_starts_with(const token *at, const char *prefix);
 bool tokens_match(const token *a, const token *b);
 // For ( [ or {, gives the bracket that closes it, or the list's end. For any other, gives `at`.
 const token *token_closer(const token *at);
 // Whether the token before it is . or ->.
 bool token_is_member(const token *at);
-// Whether it is the name in "type name[".
-bool token_declares_array(const token *at);
 // Fills the error with "file:line: " and the message.
 stampede_status token_refuse(const token *at, stampede_error *error, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-// The last two steps of tokens_read, in macros.c and constants.c.
-stampede_status tokens_check_macros(const token_list *list, stampede_error *error);
-stampede_status tokens_define_constants(token_list *list, stampede_error *error);
-
-// Gives null if the name is no constant or macro.
-task_constant *tokens_find(const token_list *list, const token *name);
-stampede_status tokens_define(token_list *list, task_constant constant, stampede_error *error);
-
-// Works out the expression at *at, and moves past it.
-stampede_status tokens_evaluate(const token_list *list, const token **at, double *value,
-                                stampede_error *error);
-// Whether it is one number, or the name of one.
-bool token_is_constant(const token_list *list, const token *at);
+// The arguments for "%.*s".
+#define SPELLING(at) (at)->length, (at)->start
 
 #endif
