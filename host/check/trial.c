@@ -7,9 +7,10 @@
 
 static void take_fault(checker *self, const trial_fault *fault) {
     static const finding_kind kinds[] = {
-        [STAMPEDE_FAULT_INDEX] = FOUND_INDEX,  [STAMPEDE_FAULT_SEAT] = FOUND_INDEX,
-        [STAMPEDE_FAULT_PROP] = FOUND_INDEX,   [STAMPEDE_FAULT_DIVISOR] = FOUND_DIVISION,
-        [STAMPEDE_FAULT_ASSERT] = FOUND_CRASH, [STAMPEDE_FAULT_LOOP] = FOUND_ENDLESS_LOOP,
+        [STAMPEDE_FAULT_INDEX] = FOUND_INDEX,   [STAMPEDE_FAULT_SEAT] = FOUND_INDEX,
+        [STAMPEDE_FAULT_PROP] = FOUND_INDEX,    [STAMPEDE_FAULT_DIVISOR] = FOUND_DIVISION,
+        [STAMPEDE_FAULT_ASSERT] = FOUND_CRASH,  [STAMPEDE_FAULT_LOOP] = FOUND_ENDLESS_LOOP,
+        [STAMPEDE_FAULT_POINTER] = FOUND_INDEX, [STAMPEDE_FAULT_BYTES] = FOUND_INDEX,
         [STAMPEDE_FAULT_NAN] = FOUND_NAN};
     const bool is_prop = fault->phase >= STAMPEDE_PHASE_RESET_PROP;
     const play_moment moment = {NOT_IN_PLAY, fault->tick, is_prop ? NOT_IN_PLAY : fault->owner,

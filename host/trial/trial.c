@@ -177,6 +177,14 @@ static void explain(const trial *self, const uint32_t *record, trial_fault *faul
                     "index %.0f is outside an array of %d, whose last is %d. Clamp or test the "
                     "index.",
                     index, count, count - 1);
+    else if (fault->kind == STAMPEDE_FAULT_POINTER)
+        format_into(out, size,
+                    "this reaches past the end of the array that the pointer came from. Clamp or "
+                    "test the index, here or where the pointer was made.");
+    else if (fault->kind == STAMPEDE_FAULT_BYTES)
+        format_into(out, size,
+                    "%.0f bytes do not fit the array, which has room for %d. Mend the size.", index,
+                    count);
     else if (fault->kind == STAMPEDE_FAULT_LOOP)
         format_into(
             out, size,

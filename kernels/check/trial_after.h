@@ -32,14 +32,14 @@ struct stampede_metrics {
 STAMPEDE_FUNCTION stampede_own_state stampede_own_seat_at(int line, const stampede_episode *episode,
                                                           int seat) {
     stampede_guard *guard = stampede_guard_of(episode);
-    seat = stampede_guard_index(guard, STAMPEDE_FAULT_SEAT, line, seat, episode->seats);
+    seat = stampede_guard_index(guard, STAMPEDE_FAULT_SEAT, line, seat, episode->seats, 0);
     return ((const stampede_state *)guard->episode->seat_states)[seat].own;
 }
 
 STAMPEDE_FUNCTION stampede_own_prop stampede_own_prop_at(int line, const stampede_episode *episode,
                                                          int prop) {
     stampede_guard *guard = stampede_guard_of(episode);
-    prop = stampede_guard_index(guard, STAMPEDE_FAULT_PROP, line, prop, episode->props);
+    prop = stampede_guard_index(guard, STAMPEDE_FAULT_PROP, line, prop, episode->props, 0);
     return ((const stampede_prop *)guard->episode->prop_states)[prop].own;
 }
 

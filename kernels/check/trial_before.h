@@ -21,12 +21,33 @@ STAMPEDE_FUNCTION void stampede_guard_fail(stampede_guard *guard, int kind, int 
         guard->fault = fault;
 }
 
-// Gives an index that is safe. A count below 0 is not known.
+// A length is an array's; or -1 if it is not known; or, for a pointer into an array, -2 less the
+// elements that remain. This gives those, unless it is not known.
+STAMPEDE_FUNCTION int stampede_guard_room(int length) {
+    return length < 0 ? -2 - length : length;
+}
+
+STAMPEDE_FUNCTION int stampede_guard_rest(int length, int offset) {
+    return length == -1 ? -1 : -2 - (stampede_guard_room(length) - offset);
+}
+
+// Gives an index that is safe. `beyond` is 1 for one that only makes a pointer, which may stand
+// just after the end.
 STAMPEDE_FUNCTION int stampede_guard_index(stampede_guard *guard, int kind, int site, int index,
-                                           int count) {
-    if (count < 0 || (index >= 0 && index < count))
+                                           int length, int beyond) {
+    const int room = stampede_guard_room(length);
+    if (length == -1 || (index < room + beyond && (index >= 0 || length < 0)))
         return index;
-    stampede_guard_fail(guard, kind, site, index, count);
+    stampede_guard_fail(guard, length < 0 ? STAMPEDE_FAULT_POINTER : kind, site, index, room);
+    return length < 0 ? room - 1 : 0;
+}
+
+STAMPEDE_FUNCTION int stampede_guard_bytes(stampede_guard *guard, int site, int bytes, int length,
+                                           int size) {
+    const int room = stampede_guard_room(length) * size;
+    if (length == -1 || (bytes >= 0 && bytes <= room))
+        return bytes;
+    stampede_guard_fail(guard, STAMPEDE_FAULT_BYTES, site, bytes, room);
     return 0;
 }
 
@@ -50,8 +71,15 @@ STAMPEDE_FUNCTION stampede_guard *stampede_guard_of(const stampede_episode *epis
 #define STAMPEDE_CHECK_PARAMETER stampede_guard *stampede_guard_
 #define STAMPEDE_CHECK_ARGUMENT stampede_guard_
 #define STAMPEDE_CHECK_ENTER(episode) stampede_guard *stampede_guard_ = stampede_guard_of(episode);
-#define STAMPEDE_CHECK_INDEX(site, index, count)                                                   \
-    stampede_guard_index(stampede_guard_, STAMPEDE_FAULT_INDEX, site, (int)(index), count)
+#define STAMPEDE_CHECK_INDEX(site, index, length)                                                  \
+    stampede_guard_index(stampede_guard_, STAMPEDE_FAULT_INDEX, site, (int)(index), length, 0)
+#define STAMPEDE_CHECK_OFFSET(site, index, length)                                                 \
+    stampede_guard_index(stampede_guard_, STAMPEDE_FAULT_INDEX, site, (int)(index), length, 1)
+#define STAMPEDE_CHECK_REST stampede_guard_rest
+// Most lengths are -1 once calls are inlined, and then nothing is left of this to compile.
+#define STAMPEDE_CHECK_TARGET(site, length) ((length) == -2 ? STAMPEDE_CHECK_INDEX(site, 0, -2) : 0)
+#define STAMPEDE_CHECK_BYTES(site, bytes, length, size)                                            \
+    stampede_guard_bytes(stampede_guard_, site, (int)(bytes), length, size)
 #define STAMPEDE_CHECK_DIVISOR(site, divisor)                                                      \
     ({                                                                                             \
         const __typeof__((divisor) + 0) stampede_by_ = (divisor);                                  \

@@ -8,6 +8,8 @@ enum {
     STAMPEDE_FAULT_INDEX, // with the index and the count
     STAMPEDE_FAULT_SEAT,  // likewise, but the site is a line
     STAMPEDE_FAULT_PROP,  // likewise
+    STAMPEDE_FAULT_POINTER,
+    STAMPEDE_FAULT_BYTES, // with their number, and how many there is room for
     STAMPEDE_FAULT_DIVISOR,
     STAMPEDE_FAULT_ASSERT,
     STAMPEDE_FAULT_LOOP,

@@ -26,6 +26,60 @@ class Trial(TwinCase):
         self.assertFalse(Path("run").exists())
         self.call(*TRAIN, *sets("check=false"))
 
+    def test_bad_indices_of_each_form(self):
+        state = "float trail[4], grid[2][3]; struct { float x[2]; } foes[3]; int count;"
+        top = "#include <string.h>\nstatic const float gears[] = {1, 2, 3};\n"
+        late = "episode->tick / 4"
+        for words, step, more in (
+            ("index 4 is outside an array of 4", f"me->trail[{late}] = 1; // index", ""),
+            (
+                "index -1 is outside an array of 3",
+                "me->x += gears[(int)actions->push]; // index",
+                "",
+            ),
+            ("index 3 is outside an array of 3", f"me->grid[0][{late}] = 1; // index", ""),
+            ("array of 3", f"me->foes[{late}].x[0] = 1; // index", ""),
+            ("array of 4", f"float *own = me->trail;\nown[{late}] = 1; // index", ""),
+            ("past the end", f"*(me->trail + {late}) = 1; // index", ""),
+            ("past the end", "float *next = &me->trail[me->count++];\n*next = 1; // index", ""),
+            ("17 bytes", "memset(me->trail, 0, episode->tick); // index", ""),
+            ("array of 4", "while (me->trail[me->count] == 0) // index\n me->count++;", ""),
+            (
+                "past the end",
+                f"put(&me->trail[2], {late});",
+                "static void set(float *at) {\n*at = 1; // index\n}\n"
+                "static void put(float ring[], int i) { set(ring + i); }",
+            ),
+        ):
+            with self.subTest(step):
+                self.stops(words, state=state, top=top + more, step=step)
+
+    def test_valid_pointers_pass_on_both_backends(self):
+        write(
+            state="float trail[4], grid[2][3];",
+            top="#include <string.h>\n"
+            "static float sum(const float *at, const float *end) {\n"
+            "    float total = end[-1];\n    while (at < end) total += *at++;\n    return total;\n}",
+            step="const int n = episode->tick % 4 + 1;\n"
+            "float *next = &me->trail[n], *flat = &me->grid[0][0];\n"
+            "if (n < 4) *next = next[-1] + 1;\nflat[n + 1] = sum(me->trail, me->trail + n);\n"
+            "memmove(&me->trail[1], me->trail, 3 * sizeof(float));\n"
+            "memset(me->grid[0], 0, sizeof me->grid);",
+        )
+        for backend in "c", "opencl":
+            self.assertNotIn("warning", self.call(*TRAIN, "--overwrite", "--backend", backend)[1])
+
+    def test_divisors_assertions_and_loops(self):
+        self.stops("division by zero", judge="metrics->miss = 7 % me->hits; // division")
+        self.stops("assertion", top="#include <assert.h>", step="assert(me->x < 19); // crash")
+        self.stops("does not end", reset="while (me->x < 1) // endless-loop\n me->hits++;")
+
+    def test_a_comment_that_swallows_code(self):
+        for comment in "// speed \\", "// speed \\ ", "/* speed":
+            write(step=f"{comment}\nme->x *= 0.9f;\nme->hits++; /* a hit */")
+            line = (FOLDER / "game.c").read_text().splitlines().index(f"    {comment}") + 1
+            self.refused(TRAIN, f"game.c:{line}: ", "swallows")
+
     def test_a_seat_that_is_not_there(self):
         step = "if (episode->tick == 7)\n me->hits = stampede_seat_at(episode, 2).hits; // index"
         self.stops("there is no seat 2", step=step)
