@@ -1,10 +1,11 @@
 """Training checks before it trains, and again with its champion. A faulty line ends in // KIND."""
 
+import json
 import os
 import unittest
 from pathlib import Path
 
-from support import TWIN, TwinCase, sets
+from support import HERD, ROOT, TWIN, TwinCase, sets
 from test_check import CONFIG, FOLDER, write
 
 TRAIN = ["train", CONFIG, "--out", "run", "--iterations", 1]
@@ -79,6 +80,13 @@ class Trial(TwinCase):
             write(step=f"{comment}\nme->x *= 0.9f;\nme->hits++; /* a hit */")
             line = (FOLDER / "game.c").read_text().splitlines().index(f"    {comment}") + 1
             self.refused(TRAIN, f"game.c:{line}: ", "swallows")
+
+    def test_it_changes_no_result_of_a_task_with_props_or_of_a_table(self):
+        for config in HERD, ROOT / "tests/tasks/corridor-qtable.yaml":
+            train = ["train", config, "--iterations", 1, "--overwrite", "--json"]
+            out, err = self.call(*train, *sets("check=true"))
+            self.assertNotIn("not checked", err)
+            self.assertEqual(json.loads(out)["digest"], self.result(*train[:-1])["digest"])
 
     def test_a_seat_that_is_not_there(self):
         step = "if (episode->tick == 7)\n me->hits = stampede_seat_at(episode, 2).hits; // index"

@@ -1,4 +1,5 @@
 task: corridor.c
+check: false # it is trained so often that the extra kernel would slow the tests
 controller: qtable
 learner:
   kind: qlearn

@@ -1,4 +1,5 @@
 task: herd.c
+check: false # it is trained so often that the extra kernel would slow the tests
 parameters:
   roughness: herd.csv
 controller:

@@ -1,4 +1,5 @@
 task: scout.c
+check: false # it is trained so often that the extra kernel would slow the tests
 seats: 5
 parameters:
   level: ../../configs/town.map
