@@ -31,6 +31,13 @@ typedef struct {
     float tick_seconds; // 0 if the task does not say
 } task_ports;
 
+// Of a network whose values are, for each layer in turn, weights[input][output] and bias[output].
+typedef struct {
+    const int *widths; // the inputs, then each layer
+    int count;
+    int activation; // of all but the last, as in kernels/controllers/mlp.h
+} network_layers;
+
 typedef struct controller_kind controller_kind;
 typedef struct controller_opener controller_opener;
 
@@ -81,6 +88,11 @@ struct controller_kind {
     // `memory[].all` and `lane_value(values, per_lane, index)`. `known`, unless null, is what those
     // values will be.
     void (*emit)(const controller *self, const float *known, text *out);
+    // Both null, unless it is a network that a GPU's work-group can run together. The second is as
+    // `emit`, but leaves the layers to `network_tiled(tiles, inputs, outputs)` where `tiles` is
+    // set.
+    network_layers (*layers)(const controller *self);
+    void (*emit_tiled)(const controller *self, text *out);
     void (*describe)(const controller *self, text *out);
     // Null, or adds what the runtime needs and cannot work out from what `save` writes. `self` has
     // been loaded from a file, and the archive borrows nothing from it.

@@ -47,9 +47,11 @@ static stampede_status open_one(engine *self, const stampede_compute *compute,
         return twin_open(compute->threads, &self->on, error);
     TRY(open_device(self, error));
     self_test_result result;
-    TRY(self_test_cached(self->on, compute->lanes == 0, &result, error));
+    // Forms are a GPU's, which has one lane.
+    const int lanes = compute->lanes == 0 && compute->form ? 1 : compute->lanes;
+    TRY(self_test_cached(self->on, lanes == 0, &result, error));
     self->wrong_answers = result.wrong_answers;
-    self->lanes = compute->lanes > 0 ? compute->lanes : result.best_lanes;
+    self->lanes = lanes > 0 ? lanes : result.best_lanes;
     self->wide = self->lanes == 1;
     return STAMPEDE_OK;
 }
@@ -100,9 +102,7 @@ void engine_close(engine *self) {
     *self = (engine){0};
 }
 
-stampede_status engine_build(engine *self, const text *source, const char *suffix,
-                             backend_program **program, stampede_error *error) {
-    TRY(text_status(source, error));
+stampede_status engine_show_source(const text *source, const char *suffix, stampede_error *error) {
     const char *copy = getenv("STAMPEDE_KERNEL_FILE");
     if (copy && copy[0]) {
         char path[OS_PATH_SIZE];
@@ -113,6 +113,14 @@ stampede_status engine_build(engine *self, const text *source, const char *suffi
         os_mutex_unlock(&writing);
         TRY(status);
     }
+    return STAMPEDE_OK;
+}
+
+stampede_status engine_build(engine *self, const text *source, const char *suffix,
+                             backend_program **program, stampede_error *error) {
+    TRY(text_status(source, error));
+    if (suffix)
+        TRY(engine_show_source(source, suffix, error));
     busy_begin(BUSY_COMPILING);
     const stampede_status status =
         self->on->call->build(self->on, text_string(source), program, error);

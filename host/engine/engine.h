@@ -43,8 +43,10 @@ static inline engine *engine_device(engine *self, int number) {
     return number == 0 ? self : &self->more[number - 1];
 }
 
-// Compiles a program. For profilers and other compilers, it first saves the source under the name
-// in $STAMPEDE_KERNEL_FILE, if that is set, followed by `suffix`.
+// For profilers and other compilers: saves the source under the name in $STAMPEDE_KERNEL_FILE, if
+// that is set, followed by `suffix`.
+stampede_status engine_show_source(const text *source, const char *suffix, stampede_error *error);
+// Compiles a program, after showing its source unless `suffix` is null.
 stampede_status engine_build(engine *self, const text *source, const char *suffix,
                              backend_program **program, stampede_error *error);
 

@@ -20,6 +20,7 @@ static stampede_status build(inference *self, source_text *source, stampede_erro
     text_add(&source->joined,
              "#define LANES %d\n#define SENSES %d\n#define ACTIONS %d\n#define MEMORY %d\n",
              self->lanes, brain->senses.count, brain->actions.count, brain->memory_count);
+    text_add(&source->joined, "#define TABLE_ROOM %d\n", player_table_room(&brain, 1));
     TRY(source_add_built_in(source, "kernels/engine/kernel.h", error));
     const task_ports own = {brain->senses, brain->actions, brain->tick_seconds};
     TRY(player_source(source, &(kernel_player){.brain = brain}, &own, error));

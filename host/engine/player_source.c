@@ -1,5 +1,16 @@
 #include "host/engine/player_source.h"
 
+enum {
+    TABLE_BYTES = 48 << 10 // of the 64 KiB that a program is sure to have; the rest is the task's
+};
+
+int player_table_room(const controller *const *players, int count) {
+    int tables = 0;
+    for (int i = 0; i < count; i++)
+        tables += (players[i]->kind->emit_tables != NULL) + players[i]->part_count;
+    return TABLE_BYTES / (tables > 1 ? tables : 1);
+}
+
 void player_emit_senses(const controller *brain, const task_ports *task, text *out) {
     text_add(out, "    lane_float in[%d];\n", brain->senses.count);
     for (int i = 0; i < brain->senses.count; i++)
@@ -18,14 +29,18 @@ stampede_status player_source(source_text *source, const kernel_player *player,
     if (brain->kind->emit_tables)
         brain->kind->emit_tables(brain, player->number, out);
     text_add(out,
-             "STAMPEDE_FUNCTION void player_%d(STAMPEDE_VALUES const float *values,\n"
+             "STAMPEDE_FUNCTION void player_%d(STAMPEDE_VALUES const float *values,%s\n"
              "                                const lane_row *senses, lane_row *memory,\n"
              "                                lane_row *actions) {\n"
              "    const bool per_lane = %d;\n"
              "    lane_float out[%d];\n",
-             player->number, player->per_lane, brain->actions.count);
+             player->number, player->tiled ? " const tile_room *tiles," : "", player->per_lane,
+             brain->actions.count);
     player_emit_senses(brain, task, out);
-    brain->kind->emit(brain, player->known, out);
+    if (player->tiled)
+        brain->kind->emit_tiled(brain, out);
+    else
+        brain->kind->emit(brain, player->known, out);
     for (int i = 0; i < brain->actions.count; i++) {
         const int action = port_find(&task->actions, brain->actions.items[i].name);
         char variable[32];

@@ -10,12 +10,16 @@ typedef struct {
     const controller *brain;
     const float *known; // its values, if they never change
     bool per_lane;      // see lane_value in kernels/base/lanes.h
+    bool tiled;         // it then takes a tile_room after its values (kernels/engine/tiles.cl)
 } kernel_player;
 
 // Defines player_NUMBER(values, senses, memory, actions), whose senses and actions are in the
 // task's order. The controller must fit the task.
 stampede_status player_source(source_text *source, const kernel_player *player,
                               const task_ports *task, stampede_error *error);
+
+// The constant memory that each table of these controllers may take on a GPU, as TABLE_ROOM.
+int player_table_room(const controller *const *players, int count);
 
 // Writes statements that fill `lane_float in[]`, in the controller's order, from `senses[]`.
 void player_emit_senses(const controller *brain, const task_ports *task, text *out);

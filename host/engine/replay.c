@@ -50,7 +50,6 @@ static void write_drawings(replayer *self, source_text *source) {
 static stampede_status build(replayer *self, engine *device, rollout_program *program,
                              stampede_error *error) {
     backend *on = self->on;
-    text_add(&program->source.joined, "#define STAMPEDE_REPLAY\n");
     TRY(rollout_source(program, self->world, self->learner, error));
     write_drawings(self, &program->source);
     TRY(source_add_built_in(&program->source, "kernels/engine/replay.cl", error));
@@ -76,7 +75,7 @@ stampede_status replayer_create(engine *device, const scenario *world, const con
     if (!self)
         return NO_MEMORY(error);
     *self = (replayer){device->on, world, learner, .draws = draws};
-    rollout_program program = {.lanes = 1};
+    rollout_program program = {.lanes = 1, .kernels = KERNELS_REPLAY};
     const stampede_status status = build(self, device, &program, error);
     source_destroy(&program.source);
     if (status == STAMPEDE_OK)
@@ -146,7 +145,7 @@ static stampede_status play_pass(replayer *self, const replay_request *request,
                                  replay_progress *progress, stampede_error *error) {
     backend *on = self->on;
     TRY(buffer_send(on, &self->buffers[PROGRESS], progress, sizeof *progress, error));
-    rollout_arguments arguments = {.items = 1,
+    rollout_arguments arguments = {.shares = 1,
                                    .seed_low = (uint32_t)request->seed,
                                    .seed_high = (uint32_t)(request->seed >> 32),
                                    .stream = request->stream,
@@ -160,7 +159,7 @@ static stampede_status play_pass(replayer *self, const replay_request *request,
                                    ARGUMENTS(arguments), buffers, BUFFER_COUNT};
     for (int i = 0; i < BUFFER_COUNT; i++)
         buffers[i] = self->buffers[i].buffer;
-    for (; !progress->is_over; arguments.resume = 1) {
+    for (; !progress->is_over; arguments.played = 1) {
         const double start = clock_seconds();
         TRY(on->call->launch(on, self->program, &launch, error));
         TRY(buffer_fetch(on, launch.buffers[PROGRESS], 0, sizeof *progress, progress, error));

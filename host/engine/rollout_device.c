@@ -3,221 +3,256 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "host/base/clock.h"
+#include "host/base/digest.h"
 #include "host/base/file.h"
+#include "host/engine/batch.h"
 
 enum {
-    // Each lane gets its own copy of an individual's values if all the copies fit a CPU's first
-    // cache. Lanes can then serve different individuals, and so stay full to the end of a batch.
-    LANE_VALUES_BYTES = 24 << 10,
-    // Of a work-group's local memory: what it takes for choice, which leaves a unit room for many
-    // groups; and the most, if it needs that for enough individuals to be full at 16 episodes.
-    GROUP_VALUES_BYTES = 8 << 10,
-    MOST_GROUP_VALUES_BYTES = 16 << 10,
-    LEAST_GROUP_INDIVIDUALS = GROUP_ITEMS / 16 + 1,
-    // A team and its next tick live on the stack, which on a CPU device is a thread's.
-    MAX_TEAM_BYTES = 1 << 20,
     MAX_BATCH_JOBS = 1 << 26,
+    // Requests whose sizes round to the same powers share a form. Past these, size does not matter.
+    EPISODE_CLASSES = 9,    // powers of 2
+    JOB_CLASSES = 11,       // powers of 4
+    TRIAL_TICKS = 256,      // the most that a form is timed for
+    TRIAL_ITEM_ROUNDS = 16, // the most jobs that it is timed on, in devices full of them
 };
 
-// The rollout kernel's buffers in its order, then the summaries.
-enum {
-    POPULATION,
-    FIXED,
-    RECORDS,
-    SAVED,
-    LANE_VALUES,
-    PROGRESS,
-    TRACES,
-    EXPERIENCE, // the request's own
-    SUMMARIES,
-    BUFFER_COUNT,
-};
+#define TRIAL_SECONDS 0.2 // about the most that the best guess is timed for
 
 struct device_rollout {
-    engine *device;
-    backend *on;
-    const scenario *world;
-    const controller *learner;
-    backend_program *program;
-    bool values_per_lane;
-    size_t group_individuals;       // see rollout_program
-    size_t team_bytes, trace_bytes; // of an item, and of a lane
-    size_t value_count;             // of an individual in the latest request
-    growing_buffer buffers[BUFFER_COUNT];
-    double item_tick_seconds; // what one tick of one work-item costs, at most; 0 until measured
-    rollout_totals totals;
+    batch_player player;
+    explorer_source explorer;
+    text explorer_glue;
+    // One that explores leaves traces behind, so its forms are timed by this one, which does not.
+    device_rollout *stand_in;
+    rollout_form chosen[EPISODE_CLASSES][JOB_CLASSES]; // with no items until one is
+    bool has_shown_source;
+    uint64_t batches;
 };
-
-// How one batch is dealt to work-items, and the memory that it needs.
-typedef struct {
-    rollout_arguments arguments;
-    size_t sizes[BUFFER_COUNT];
-} batch_plan;
 
 static size_t ceiling(size_t count, size_t unit) {
     return (count + unit - 1) / unit;
 }
 
-static size_t within(size_t value, size_t low, size_t high) {
-    return value < low ? low : value > high ? high : value;
-}
-
-// Work-items that the device runs at once, roughly.
-static size_t concurrent_items(const device_rollout *self) {
-    return (size_t)self->on->facts.compute_units * (self->on->facts.type == DEVICE_CPU ? 1 : 256);
-}
-
-static batch_plan plan_batch(const device_rollout *self, size_t individuals, size_t episodes) {
-    const size_t jobs = individuals * episodes;
-    const size_t lanes = (size_t)self->device->lanes;
-    const size_t span = self->values_per_lane ? jobs : episodes;
-    // Lanes idle only at the end of an item's jobs, so items are long; a few for each core even out
-    // the cores' loads.
-    const size_t cores = concurrent_items(self);
-    const size_t long_items = cores * within(jobs / (cores * lanes * 64), 1, 8);
-    const size_t item_jobs = self->device->wide ? 1 : within(ceiling(jobs, long_items), 1, span);
-    const size_t items = jobs / span * ceiling(span, item_jobs);
-    const size_t value_bytes = self->value_count * sizeof(float);
-    return (batch_plan){
-        {.items = (uint32_t)items,
-         .episodes = (uint32_t)episodes,
-         .jobs = (uint32_t)jobs,
-         .span_jobs = (uint32_t)span,
-         .item_jobs = (uint32_t)item_jobs},
-        {[POPULATION] = individuals * value_bytes,
-         [RECORDS] = jobs * record_words_of(self->world) * sizeof(uint32_t),
-         [SAVED] = items * self->team_bytes,
-         [LANE_VALUES] = self->values_per_lane ? items * lanes * value_bytes : 0,
-         [PROGRESS] = (1 + items) * sizeof(uint32_t),
-         [TRACES] = items * lanes * self->trace_bytes,
-         [SUMMARIES] = individuals * sizeof(individual_summary)},
-    };
-}
-
-static size_t plan_bytes(const batch_plan *plan) {
-    size_t total = 0;
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        total += plan->sizes[i];
-    return total;
+static size_t least(size_t a, size_t b) {
+    return a < b ? a : b;
 }
 
 static size_t device_limit(const device_rollout *self) {
-    return within(self->on->facts.memory_bytes / 2, 0, self->on->facts.buffer_bytes);
+    const device_facts *facts = &self->player.device->on->facts;
+    return least(facts->memory_bytes / 2, facts->buffer_bytes);
 }
 
-static bool batch_fits(const device_rollout *self, size_t individuals, size_t episodes) {
-    size_t budget = self->device->compute.batch_bytes;
+static bool batch_fits(const device_rollout *self, rollout_form form, size_t individuals,
+                       size_t episodes) {
+    const batch_player *player = &self->player;
+    size_t budget = player->device->compute.batch_bytes;
     if (budget == 0)
-        budget = MEBIBYTES(self->on->facts.shares_memory ? 64 : 1024);
+        budget = MEBIBYTES(player->device->on->facts.shares_memory ? 64 : 1024);
     if (individuals * episodes > MAX_BATCH_JOBS)
         return false;
-    // No launch is shorter than one tick of every item, so their number is bounded too.
-    const batch_plan plan = plan_batch(self, individuals, episodes);
+    const batch_plan plan = batch_plan_of(player, form, individuals, episodes);
     // One individual has to be there, however small the batch.
-    budget += self->value_count * sizeof(float);
-    return plan_bytes(&plan) <= within(budget, 0, device_limit(self)) &&
-           plan.arguments.items <= 16384 * concurrent_items(self);
+    budget += player->value_count * sizeof(float);
+    // No launch is shorter than one tick of every item, so their number is bounded too.
+    const size_t items =
+        plan.arguments.shares * (size_t)(form.family == FORM_EPISODE ? 1 : form.group_items);
+    return plan.bytes <= least(budget, device_limit(self)) &&
+           items <= 16384 * batch_concurrent_items(player) &&
+           plan.sizes[ROLLOUT_LAID_OUT] / sizeof(float) <= UINT32_MAX;
 }
 
-size_t device_rollout_batch(const device_rollout *self, size_t individuals, size_t episodes) {
-    while (individuals > 1 && !batch_fits(self, individuals, episodes))
+static size_t batch_in_form(const device_rollout *self, rollout_form form, size_t individuals,
+                            size_t episodes) {
+    while (individuals > 1 && !batch_fits(self, form, individuals, episodes))
         individuals = ceiling(individuals, 2);
     return individuals;
 }
 
+static const rollout_form plainest = {FORM_EPISODE, 1};
+
+size_t device_rollout_batch(const device_rollout *self, size_t individuals, size_t episodes) {
+    return batch_in_form(self, plainest, individuals, episodes);
+}
+
 uint32_t device_rollout_batch_episodes(const device_rollout *self) {
     uint32_t episodes = MAX_EPISODES;
-    while (episodes > 1 && !batch_fits(self, 1, episodes))
+    while (episodes > 1 && !batch_fits(self, plainest, 1, episodes))
         episodes /= 2;
     return episodes;
 }
 
-static uint32_t choose_ticks(const device_rollout *self, size_t live_items) {
-    if (self->device->compute.launch_ticks > 0)
-        return (uint32_t)self->device->compute.launch_ticks;
-    if (self->item_tick_seconds == 0.0)
-        return 2;
-    const double busy = fmax((double)live_items, (double)concurrent_items(self));
-    return (uint32_t)fmin(fmax(LAUNCH_SECONDS / (self->item_tick_seconds * busy), 1.0), 1e8);
-}
-
-// Only the items that are still live surely played every tick, so this errs toward short launches.
-// When most items finished it errs too far, and can only lower the estimate.
-static void learn_pace(device_rollout *self, double seconds, uint32_t ticks, size_t before,
-                       size_t after) {
-    const double busy = fmax((double)after, (double)concurrent_items(self));
-    const double measured = fmax(seconds / (ticks * busy), 1e-15);
-    const bool reliable = 2 * after >= before || self->item_tick_seconds == 0.0;
-    if (after > 0)
-        self->item_tick_seconds = reliable ? measured : fmin(measured, self->item_tick_seconds);
-}
-
-// A driver may shorten a group, so any run of this many items must be within group_individuals.
-static size_t group_items(const device_rollout *self, size_t episodes) {
-    if (!self->device->wide)
-        return 1;
-    size_t items = GROUP_ITEMS;
-    while (items > 1 && (items * self->team_bytes > MAX_TEAM_BYTES ||
-                         (self->group_individuals > 0 &&
-                          ceiling(items - 1, episodes) + 1 > self->group_individuals)))
-        items /= 2;
-    return items;
-}
-
-static stampede_status play(device_rollout *self, rollout_arguments arguments,
-                            const rollout_part *part, stampede_error *error) {
-    const rollout_request *request = &part->request;
-    backend *on = self->on;
-    backend_buffer *buffers[SUMMARIES];
-    const backend_launch launch = {
-        "stampede_rollout",   arguments.items, group_items(self, arguments.episodes),
-        ARGUMENTS(arguments), buffers,         SUMMARIES};
-    for (int i = 0; i < SUMMARIES; i++)
-        buffers[i] = self->buffers[i].buffer;
-    if (request->experience)
-        buffers[EXPERIENCE] = request->experience[part->device].buffer;
-    for (uint32_t live = arguments.items; live > 0; arguments.resume = 1) {
-        if (request->stop && *request->stop)
-            return error_write(error, "interrupted."), STAMPEDE_INTERRUPTED;
-        const uint32_t before = live;
-        arguments.ticks = choose_ticks(self, live);
-        TRY(on->call->fill(on, buffers[PROGRESS], 0, sizeof live, 0, error));
-        const double start = clock_seconds();
-        TRY(on->call->launch(on, self->program, &launch, error));
-        TRY(buffer_fetch(on, launch.buffers[PROGRESS], 0, sizeof live, &live, error));
-        learn_pace(self, clock_seconds() - start, arguments.ticks, before, live);
-        self->totals.launches++;
-    }
-    return STAMPEDE_OK;
-}
-
-static stampede_status send_population(device_rollout *self, const float *genes, size_t individuals,
+static stampede_status send_population(batch_player *player, const float *genes, size_t individuals,
                                        stampede_error *error) {
-    const size_t count = (size_t)self->learner->gene_count;
-    const size_t size = individuals * self->value_count * sizeof(float);
-    if (!self->learner->kind->express)
-        return buffer_send(self->on, &self->buffers[POPULATION], genes, size, error);
+    backend *on = player->device->on;
+    growing_buffer *population = &player->buffers[ROLLOUT_POPULATION];
+    const size_t count = (size_t)player->trainee->gene_count;
+    const size_t size = individuals * player->value_count * sizeof(float);
+    if (size == 0)
+        return STAMPEDE_OK;
+    if (!player->trainee->kind->express)
+        return on->call->write(on, population->buffer, 0, size, genes, true, error);
     float *values = malloc(size);
     if (!values)
         return NO_MEMORY(error);
     for (size_t i = 0; i < individuals; i++)
-        controller_express(self->learner, genes + i * count, values + i * self->value_count);
-    const stampede_status status =
-        buffer_send(self->on, &self->buffers[POPULATION], values, size, error);
+        controller_express(player->trainee, genes + i * count, values + i * player->value_count);
+    const stampede_status status = buffer_send(on, population, values, size, error);
     free(values);
     return status;
 }
 
-static stampede_status read_summaries(device_rollout *self, rollout_arguments arguments,
-                                      individual_summary *summaries, stampede_error *error) {
-    arguments.items = arguments.jobs / arguments.episodes;
-    const backend_launch summarise = {
-        "stampede_summarise", arguments.items, GROUP_ITEMS, ARGUMENTS(arguments),
-        BUFFERS(self->buffers[RECORDS].buffer, self->buffers[SUMMARIES].buffer)};
-    TRY(self->on->call->launch(self->on, self->program, &summarise, error));
-    return buffer_fetch(self->on, self->buffers[SUMMARIES].buffer, 0,
-                        arguments.items * sizeof *summaries, summaries, error);
+// Makes all ready for batch_play to play `individuals` from the part's `first` on.
+static stampede_status prepare(device_rollout *self, rollout_form form, const rollout_part *part,
+                               size_t first, size_t individuals, batch_plan *plan,
+                               stampede_error *error) {
+    const rollout_request *request = &part->request;
+    batch_player *player = &self->player;
+    backend *on = player->device->on;
+    *plan = batch_plan_of(player, form, individuals, request->episodes);
+    if (plan->bytes > device_limit(self))
+        return BAD_INPUT(error,
+                         "%s: %u episodes of one individual need %zu MiB, and the device offers "
+                         "%zu. Use fewer episodes or a smaller controller.",
+                         on->facts.name, request->episodes, plan->bytes >> 20,
+                         device_limit(self) >> 20);
+    built_form *built;
+    TRY(batch_build(player, form, &built, error));
+    for (int i = 0; i < BATCH_BUFFERS; i++)
+        TRY(buffer_reserve(on, &player->buffers[i], plan->sizes[i], error));
+    rollout_arguments *arguments = &plan->arguments;
+    arguments->seed_low = (uint32_t)request->seed;
+    arguments->seed_high = (uint32_t)(request->seed >> 32);
+    arguments->stream = request->stream;
+    arguments->iteration = request->iteration;
+    arguments->first_episode = request->first_episode;
+    arguments->first_individual = (uint32_t)first;
+    arguments->temperature = request->temperature;
+    if (request->maker.make)
+        return request->maker.make(request->maker.context, part->device,
+                                   part->first_individual + first, individuals,
+                                   player->buffers[ROLLOUT_POPULATION].buffer, error);
+    return send_population(player, request->genes + first * (size_t)player->trainee->gene_count,
+                           individuals, error);
+}
+
+// Every form plays the start of the same episodes.
+typedef struct {
+    device_rollout *owner;
+    rollout_part part;
+    rollout_form forms[MAX_FORMS];
+    uint32_t ticks; // 0 until the first form has shown how many are affordable
+} trial;
+
+static stampede_status time_form(void *context, int form, double limit, double *seconds,
+                                 stampede_error *error) {
+    trial *self = context;
+    batch_player *player = &self->owner->player;
+    const rollout_request *request = &self->part.request;
+    batch_plan plan;
+    TRY(prepare(self->owner, self->forms[form], &self->part, 0, request->individuals, &plan,
+                error));
+    TRY(player->device->on->call->wait(player->device->on, NULL, error));
+    batch_orders orders = {request->stop, .trial_ticks = 4, INFINITY};
+    const bool is_timed = limit > 0.0;
+    for (; is_timed && self->ticks == 0; orders.trial_ticks *= 4) {
+        const double start = os_seconds();
+        TRY(batch_play(player, &plan, &orders, error));
+        if (orders.trial_ticks >= TRIAL_TICKS || 4.0 * (os_seconds() - start) > TRIAL_SECONDS)
+            self->ticks = orders.trial_ticks;
+    }
+    if (is_timed)
+        orders = (batch_orders){request->stop, .trial_ticks = self->ticks, 2.0 * limit};
+    const double start = os_seconds();
+    TRY(batch_play(player, &plan, &orders, error));
+    *seconds = os_seconds() - start;
+    return STAMPEDE_OK;
+}
+
+// Parameters' values are left out, so that a sweep over them is tuned once.
+static uint64_t tuning_key(const batch_player *player, int episode_class, int job_class) {
+    const scenario *world = player->world;
+    uint64_t key = world->task.digest;
+    for (int i = -1; i < world->seated_opponents; i++) {
+        const controller *each = i < 0 ? player->trainee : &world->opponents[i];
+        const int64_t facts[] = {each->value_count, each->senses.count, each->decision_ticks};
+        key = digest_add(digest_add(key, facts, sizeof facts), each->kind->name,
+                         strlen(each->kind->name));
+    }
+    const int64_t facts[] = {world->seats, world->learner_seat_count, player->sizes.team_words,
+                             episode_class, job_class};
+    return digest_add(key, facts, sizeof facts);
+}
+
+static stampede_status tune(device_rollout *self, const rollout_part *part, int episode_class,
+                            int job_class, rollout_form *form, stampede_error *error) {
+    batch_player *player = &self->player;
+    trial sample = {self, *part};
+    rollout_request *request = &sample.part.request;
+    char subject[64];
+    format_into(subject, sizeof subject, "rollout of %zu x %u", request->individuals,
+                request->episodes);
+    tuning forms = {subject, tuning_key(player, episode_class, job_class), .time = time_form,
+                    &sample};
+    forms_list(&(form_needs){player->device, player->world, player->trainee, player->sizes,
+                             request->individuals, request->episodes},
+               sample.forms, &forms);
+    if (player->explorer && tuner_will_time(player->device, &forms)) {
+        if (!self->stand_in)
+            TRY(device_rollout_create(player->device, player->world, player->trainee, NULL,
+                                      &self->stand_in, error));
+        sample.owner = self->stand_in;
+        sample.owner->player.value_count = player->value_count;
+    }
+    const size_t most_jobs = TRIAL_ITEM_ROUNDS * batch_concurrent_items(player);
+    request->episodes = (uint32_t)least(request->episodes, most_jobs);
+    request->individuals = least(request->individuals, ceiling(most_jobs, request->episodes));
+    for (int i = 0; i < forms.count; i++)
+        request->individuals =
+            batch_in_form(self, sample.forms[i], request->individuals, request->episodes);
+    int winner;
+    TRY(tuner_choose(player->device, &forms, &winner, error));
+    *form = sample.forms[winner];
+    return STAMPEDE_OK;
+}
+
+// The first form that is chosen has the plain name.
+static stampede_status show_source(device_rollout *self, rollout_form form, stampede_error *error) {
+    built_form *built;
+    TRY(batch_build(&self->player, form, &built, error));
+    char name[FORM_NAME_SIZE];
+    char suffix[2 * FORM_NAME_SIZE];
+    form_name(&form, name);
+    format_into(suffix, sizeof suffix, "%s%s%s", self->player.explorer ? ".explore" : "",
+                self->has_shown_source ? "." : "", self->has_shown_source ? name : "");
+    self->has_shown_source = true;
+    text *source = &built->written.source.joined;
+    const stampede_status status =
+        source->length > 0 ? engine_show_source(source, suffix, error) : STAMPEDE_OK;
+    text_destroy(source);
+    return status;
+}
+
+static int size_class(size_t size, int bits, int classes) {
+    int found = 0;
+    while (found + 1 < classes && (size_t)1 << (bits * found) < size)
+        found++;
+    return found;
+}
+
+static stampede_status choose_form(device_rollout *self, const rollout_part *part,
+                                   rollout_form *form, stampede_error *error) {
+    const rollout_request *request = &part->request;
+    const int episode_class = size_class(request->episodes, 1, EPISODE_CLASSES);
+    const int job_class = size_class(request->individuals * request->episodes, 2, JOB_CLASSES);
+    rollout_form *chosen = &self->chosen[episode_class][job_class];
+    *form = *chosen;
+    if (chosen->group_items > 0)
+        return STAMPEDE_OK;
+    *form = plainest;
+    if (self->player.device->wide)
+        TRY(tune(self, part, episode_class, job_class, form, error));
+    *chosen = *form;
+    return show_source(self, *form, error);
 }
 
 // The batch's first individual is the part's `first`.
@@ -228,7 +263,7 @@ static stampede_status read_records(device_rollout *self, const rollout_part *pa
     if (!records)
         return NO_MEMORY(error);
     const stampede_status status =
-        buffer_fetch(self->on, self->buffers[RECORDS].buffer, 0,
+        buffer_fetch(self->player.device->on, self->player.buffers[ROLLOUT_RECORDS].buffer, 0,
                      jobs * part->words * sizeof *records, records, error);
     for (size_t job = 0; status == STAMPEDE_OK && job < jobs; job++) {
         const size_t place = job % episodes * part->request.individuals + first + job / episodes;
@@ -239,112 +274,49 @@ static stampede_status read_records(device_rollout *self, const rollout_part *pa
     return status;
 }
 
-// Plays `individuals` from `first` on, and reads their results.
-static stampede_status play_batch(device_rollout *self, const rollout_part *part, size_t first,
-                                  size_t individuals, stampede_error *error) {
-    const rollout_request *request = &part->request;
-    batch_plan plan = plan_batch(self, individuals, request->episodes);
-    if (plan_bytes(&plan) > device_limit(self))
-        return BAD_INPUT(error,
-                         "%s: %u episodes of one individual need %zu MiB, and the device offers "
-                         "%zu. Use fewer episodes or a smaller controller.",
-                         self->on->facts.name, request->episodes, plan_bytes(&plan) >> 20,
-                         device_limit(self) >> 20);
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        TRY(buffer_reserve(self->on, &self->buffers[i], plan.sizes[i], error));
-    if (request->maker.make)
-        TRY(request->maker.make(request->maker.context, part->device,
-                                part->first_individual + first, individuals,
-                                self->buffers[POPULATION].buffer, error));
-    else
-        TRY(send_population(self, request->genes + first * (size_t)self->learner->gene_count,
-                            individuals, error));
-    rollout_arguments *arguments = &plan.arguments;
-    arguments->seed_low = (uint32_t)request->seed;
-    arguments->seed_high = (uint32_t)(request->seed >> 32);
-    arguments->stream = request->stream;
-    arguments->iteration = request->iteration;
-    arguments->first_episode = request->first_episode;
-    arguments->first_individual = (uint32_t)first;
-    arguments->temperature = request->temperature;
-    TRY(play(self, *arguments, part, error));
-    self->totals.batches++;
-    return part->summaries ? read_summaries(self, *arguments, part->summaries + first, error)
-                           : read_records(self, part, first, arguments->jobs, error);
-}
-
 stampede_status device_rollout_play(device_rollout *self, const rollout_part *part,
                                     stampede_error *error) {
     const rollout_request *request = &part->request;
-    if (self->learner->kind->length)
-        self->value_count = controller_length(self->learner, request->genes);
-    const size_t batch = device_rollout_batch(self, request->individuals, request->episodes);
-    for (size_t first = 0; first < request->individuals; first += batch)
-        TRY(play_batch(self, part, first, within(request->individuals - first, 1, batch), error));
+    batch_player *player = &self->player;
+    if (player->trainee->kind->length)
+        player->value_count = controller_length(player->trainee, request->genes);
+    rollout_form form;
+    TRY(choose_form(self, part, &form, error));
+    const size_t batch = batch_in_form(self, form, request->individuals, request->episodes);
+    for (size_t first = 0; first < request->individuals; first += batch) {
+        if (request->stop && *request->stop)
+            return error_write(error, "interrupted."), STAMPEDE_INTERRUPTED;
+        batch_plan plan;
+        TRY(prepare(self, form, part, first, least(request->individuals - first, batch), &plan,
+                    error));
+        const batch_orders orders = {
+            request->stop, request->experience ? request->experience[part->device].buffer : NULL,
+            part->summaries ? part->summaries + first : NULL};
+        TRY(batch_play(player, &plan, &orders, error));
+        self->batches++;
+        if (!part->summaries)
+            TRY(read_records(self, part, first, plan.arguments.jobs, error));
+    }
     return STAMPEDE_OK;
-}
-
-static stampede_status measure_team(device_rollout *self, stampede_error *error) {
-    backend *on = self->on;
-    task_sizes sizes;
-    TRY(buffer_reserve(on, &self->buffers[SUMMARIES], sizeof sizes, error));
-    const backend_launch launch = {"stampede_measure", 1, 1, NO_ARGUMENTS,
-                                   BUFFERS(self->buffers[SUMMARIES].buffer)};
-    TRY(on->call->launch(on, self->program, &launch, error));
-    TRY(buffer_fetch(on, launch.buffers[0], 0, sizeof sizes, &sizes, error));
-    self->team_bytes = sizes.team_words * sizeof(uint32_t);
-    // The limit is for the widest team, so that a task which runs on one device runs on all.
-    const size_t world_bytes = ((size_t)self->world->seats * sizes.state_words +
-                                (size_t)self->world->task.props * sizes.prop_words) *
-                               sizeof(uint32_t);
-    if (world_bytes > MAX_TEAM_BYTES / 16)
-        return BAD_INPUT(error,
-                         "%s: the seats' and props' states take %zu bytes; the limit is %d. Move "
-                         "what never changes into a table or a grid.",
-                         self->world->task_name, world_bytes, MAX_TEAM_BYTES / 16);
-    return STAMPEDE_OK;
-}
-
-static stampede_status build(device_rollout *self, rollout_program *program,
-                             stampede_error *error) {
-    TRY(rollout_source(program, self->world, self->learner, error));
-    TRY(rollout_program_build(program, self->device, program->explorer ? ".explore" : "",
-                              &self->program, &self->buffers[FIXED], error));
-    return measure_team(self, error);
-}
-
-// Gives 0 if the values are too many, and must be read from global memory.
-static size_t choose_group_individuals(const device_rollout *self) {
-    const size_t each = (self->value_count + 7) * sizeof(float); // with its padding
-    size_t opponents = sizeof(float);
-    for (int i = 0; i < self->world->seated_opponents; i++)
-        opponents += (size_t)self->world->opponents[i].value_count * sizeof(float);
-    const size_t count = within(GROUP_VALUES_BYTES / each, LEAST_GROUP_INDIVIDUALS, GROUP_ITEMS);
-    const bool fixed_length = self->value_count > 0 && !self->learner->kind->length;
-    return fixed_length && count * each + opponents <= MOST_GROUP_VALUES_BYTES ? count : 0;
 }
 
 stampede_status device_rollout_create(engine *device, const scenario *world,
-                                      const controller *learner, const explorer_source *explorer,
+                                      const controller *trainee, const explorer_source *explorer,
                                       device_rollout **created, stampede_error *error) {
     device_rollout *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
-    *self =
-        (device_rollout){.device = device, .on = device->on, .world = world, .learner = learner};
-    self->value_count = (size_t)learner->value_count;
-    if (explorer)
-        self->trace_bytes =
-            (size_t)world->learner_seat_count * explorer->trace_words * sizeof(uint32_t);
-    self->values_per_lane =
-        device->lanes > 1 && controller_suits_lanes(learner) &&
-        self->value_count * (size_t)device->lanes * sizeof(float) <= LANE_VALUES_BYTES;
-    if (device->wide && !explorer)
-        self->group_individuals = choose_group_individuals(self);
-    rollout_program program = {device->lanes, self->values_per_lane, explorer,
-                               .group_individuals = (int)self->group_individuals};
-    const stampede_status status = build(self, &program, error);
-    source_destroy(&program.source);
+    self->player = (batch_player){device, world, trainee};
+    stampede_status status = STAMPEDE_OK;
+    if (explorer) { // forms are compiled when they are first needed
+        self->explorer = *explorer;
+        text_add(&self->explorer_glue, "%s", explorer->glue);
+        self->explorer.glue = text_string(&self->explorer_glue);
+        self->player.explorer = &self->explorer;
+        status = text_status(&self->explorer_glue, error);
+    }
+    if (status == STAMPEDE_OK)
+        status = batch_player_start(&self->player, error);
     if (status == STAMPEDE_OK)
         *created = self;
     else
@@ -355,13 +327,12 @@ stampede_status device_rollout_create(engine *device, const scenario *world,
 void device_rollout_destroy(device_rollout *self) {
     if (!self)
         return;
-    for (int i = 0; i < BUFFER_COUNT; i++)
-        buffer_release(self->on, &self->buffers[i]);
-    if (self->program)
-        self->on->call->release_program(self->program);
+    device_rollout_destroy(self->stand_in);
+    batch_player_destroy(&self->player);
+    text_destroy(&self->explorer_glue);
     free(self);
 }
 
 rollout_totals device_rollout_totals(const device_rollout *self) {
-    return self->totals;
+    return (rollout_totals){.batches = self->batches, self->player.launches};
 }

@@ -5,6 +5,7 @@
 
 #include "host/engine/lanes/rewrite.h"
 #include "host/engine/player_source.h"
+#include "host/engine/tiles.h"
 #include "host/task/dialect/write.h"
 
 typedef struct {
@@ -61,6 +62,7 @@ static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
 
 static void write_sizes(const glue_writer *glue) {
     const explorer_source *explorer = glue->program->explorer;
+    const rollout_form *form = &glue->program->form;
     bool holds = false;
     int memory = 0;
     for (int player = 0; player < glue->player_count; player++) {
@@ -90,6 +92,14 @@ static void write_sizes(const glue_writer *glue) {
         {"GROUP_INDIVIDUALS", glue->program->group_individuals},
         {"OPPONENTS_START", (int64_t)glue->opponents_start},
         {"OPPONENT_VALUES", (int64_t)(glue->program->fixed_count - glue->opponents_start)},
+        {"CREWS", form->family == FORM_SEAT},
+        {"TILES", form->family == FORM_TILE},
+        {"GROUP_SIZE", form->family == FORM_EPISODE ? 0 : form->group_items},
+        {"GROUP_EPISODES", form->group_episodes},
+        {"TEAM_IS_LOCAL", !form->team_is_global},
+        {"REPLAYS", glue->program->kernels == KERNELS_REPLAY},
+        {"RAY_FANS", glue->fans},
+        {"TABLE_ROOM", player_table_room(glue->players, glue->player_count)},
         {"HOLDS_ACTIONS", holds},
         {"EXPLORES", explorer != NULL},
         {"TRACE_WORDS", explorer ? (int64_t)explorer->trace_words : 0},
@@ -133,17 +143,17 @@ static void write_ranges(const glue_writer *glue) {
     const task_spec *task = glue->task;
     if (task->ranged_count == 0)
         return;
-    text_add(
-        glue->out,
-        "STAMPEDE_FUNCTION void ranged_choose(const uint32_t *key, lane_row *rows, int lane) {\n");
+    text_add(glue->out, "STAMPEDE_FUNCTION void ranged_choose(const uint32_t *key, STAMPEDE_TEAM "
+                        "lane_row *rows, int lane) {\n");
     for (int i = 0, row = 0; i < task->parameter_count; i++) {
         const float *range = task->parameters[i].range;
         if (task->parameters[i].ranged)
             text_add(glue->out, "    rows[%d].of[lane] = stampede_ranged_(key, %d, %s, %s);\n",
                      row++, i, show_literal(range[0]).chars, show_literal(range[1]).chars);
     }
-    text_add(glue->out, "}\nSTAMPEDE_FUNCTION void ranged_get(const lane_row *rows, int lane, "
-                        "stampede_parameters *out) {\n");
+    text_add(glue->out,
+             "}\nSTAMPEDE_FUNCTION void ranged_get(STAMPEDE_TEAM const lane_row *rows, int lane, "
+             "stampede_parameters *out) {\n");
     for (int i = 0, row = 0; i < task->parameter_count; i++) {
         if (task->parameters[i].ranged)
             text_add(glue->out, "    out->%s = rows[%d].of[lane];\n", task->parameters[i].key.name,
@@ -201,16 +211,17 @@ static void write_seating(const glue_writer *glue) {
                  glue->players[player]->decision_ticks);
     text_add(out, "    return %" PRId64 ";\n}\n", glue->players[LEARNER]->decision_ticks);
 
-    text_add(out,
-             "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_VALUES const float "
-             "*learner_values, STAMPEDE_VALUES const float *opponents, const lane_row *senses, "
-             "lane_row *memory, lane_row *actions) {\n");
+    text_add(out, "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_VALUES const float "
+                  "*learner_values, STAMPEDE_VALUES const float *opponents, const tile_room "
+                  "*tiles, const lane_row *senses, "
+                  "lane_row *memory, lane_row *actions) {\n");
     for (int player = 1; player < glue->player_count; player++)
         text_add(
             out,
             "    if (player == %d) player_%d(opponents + %zu, senses, memory, actions); else\n",
             player, player, glue->starts[player] - glue->opponents_start);
-    text_add(out, "    player_0(learner_values, senses, memory, actions);\n}\n");
+    text_add(out, "    player_0(learner_values, %ssenses, memory, actions);\n}\n",
+             glue->program->form.family == FORM_TILE ? "tiles, " : "");
 }
 
 static stampede_status add_explorer(source_text *source, const explorer_source *explorer,
@@ -219,6 +230,45 @@ static stampede_status add_explorer(source_text *source, const explorer_source *
     text_add(&source->joined, "%s", explorer->glue);
     TRY(source_add_built_in(source, explorer->file, error));
     return source_add_built_in(source, "kernels/engine/explore.cl", error);
+}
+
+static void write_address_spaces(const rollout_program *program, text *out) {
+    const bool in_crews = program->form.family == FORM_SEAT;
+    const bool is_global = in_crews && program->form.team_is_global;
+    text_add(out, "#define STAMPEDE_TEAM_FENCE (CLK_LOCAL_MEM_FENCE%s)\n",
+             is_global ? " | CLK_GLOBAL_MEM_FENCE" : "");
+    if (in_crews)
+        text_add(out, "#define STAMPEDE_TEAM %s\n", is_global ? "__global" : "__local");
+    if (program->group_individuals > 0)
+        text_add(out, "#define STAMPEDE_VALUES __local\n");
+}
+
+static stampede_status add_tiles(rollout_program *program, const controller *trainee,
+                                 stampede_error *error) {
+    const bool tiled = program->form.family == FORM_TILE;
+    if (tiled)
+        TRY(source_add_built_in(&program->source, "kernels/engine/tiles.cl", error));
+    source_mark_generated(&program->source);
+    if (tiled) {
+        const network_layers layers = trainee->kind->layers(trainee);
+        tiles_emit(&layers, program->form.group_episodes, program->form.group_items,
+                   &program->source.joined);
+    } else {
+        text_add(&program->source.joined, "typedef int tile_room;\n");
+    }
+    return STAMPEDE_OK;
+}
+
+static stampede_status add_kernels(rollout_program *program, stampede_error *error) {
+    source_text *source = &program->source;
+    if (program->kernels == KERNELS_ROLLOUT)
+        TRY(source_add_built_in(source,
+                                program->form.family == FORM_EPISODE ? "kernels/engine/rollout.cl"
+                                                                     : "kernels/engine/group.cl",
+                                error));
+    return program->kernels == KERNELS_REPLAY
+               ? STAMPEDE_OK
+               : source_add_built_in(source, "kernels/engine/summary.cl", error);
 }
 
 stampede_status rollout_source(rollout_program *program, const scenario *world,
@@ -231,9 +281,9 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     glue.fans = program->lanes > 1 && code_mentions(&world->task.code, "stampede_ray_grid");
     TRY(make_fixed(&glue, error));
 
+    write_address_spaces(program, glue.out);
     // The task comes first, so that the engine's macros cannot change it.
-    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s%s%s",
-             program->group_individuals > 0 ? "#define STAMPEDE_VALUES __local\n" : "",
+    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s%s",
              program->lanes == 1 ? "#define STAMPEDE_ONE_LANE\n" : "",
              glue.fans ? "#define STAMPEDE_RAY_FANS\n" : "");
     TRY(source_add_built_in(source, TASK_HEADER, error));
@@ -241,11 +291,13 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     source_mark_generated(source);
     write_sizes(&glue);
     TRY(source_add_built_in(source, "kernels/engine/launch.h", error));
+    TRY(add_tiles(program, learner, error));
     for (int number = 0; number < glue.player_count; number++) {
         const kernel_player player = {number, glue.players[number],
                                       number == LEARNER ? NULL
                                                         : program->fixed + glue.starts[number],
-                                      number == LEARNER && program->values_per_lane};
+                                      number == LEARNER && program->values_per_lane,
+                                      number == LEARNER && program->form.family == FORM_TILE};
         TRY(player_source(source, &player, &world->task.ports, error));
     }
     write_parameters(&glue);
@@ -256,7 +308,8 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     if (program->explorer)
         TRY(add_explorer(source, program->explorer, error));
     TRY(source_add_built_in(source, "kernels/engine/tick.cl", error));
-    return source_add_built_in(source, "kernels/engine/rollout.cl", error);
+    TRY(source_add_built_in(source, "kernels/engine/episode.cl", error));
+    return add_kernels(program, error);
 }
 
 stampede_status rollout_program_build(const rollout_program *program, engine *device,

@@ -3,8 +3,7 @@
 #ifndef HOST_ENGINE_ROLLOUT_SOURCE_H
 #define HOST_ENGINE_ROLLOUT_SOURCE_H
 
-#include "host/engine/engine.h"
-#include "host/engine/scenario.h"
+#include "host/engine/form.h"
 #include "host/task/source.h"
 
 // Well under the 2 s after which Windows resets a GPU, and short enough for a prompt Ctrl-C.
@@ -18,12 +17,20 @@ typedef struct {
     size_t trace_words; // that each of its seats may use during an episode
 } explorer_source;
 
-// Starts as {0}, but for the first four fields.
+typedef enum {
+    KERNELS_ROLLOUT,
+    KERNELS_SIZES,  // only the one that measures, which compiles at once
+    KERNELS_REPLAY, // none: the caller adds kernels/engine/replay.cl
+} rollout_kernels;
+
+// Starts as {0}, but for the fields before `source`.
 typedef struct {
     int lanes;
     bool values_per_lane;
     const explorer_source *explorer; // or null
     int group_individuals;           // whose values a work-group keeps in local memory; 0 for none
+    rollout_form form;
+    rollout_kernels kernels;
     source_text source;
     float *fixed; // the kernel's `fixed` buffer; it lives in source.pool
     size_t fixed_count;

@@ -57,9 +57,7 @@ static stampede_status race(engine *device, const tuning *forms, const int *entr
     return STAMPEDE_OK;
 }
 
-stampede_status tuner_choose(engine *device, const tuning *forms, int *winner,
-                             stampede_error *error) {
-    int entrants[MAX_FORMS] = {0};
+static int list_entrants(const engine *device, const tuning *forms, int entrants[MAX_FORMS]) {
     int count = 0;
     for (int form = 0; form < forms->count; form++) {
         if (is_named(forms->names[form], device->compute.form))
@@ -67,8 +65,21 @@ stampede_status tuner_choose(engine *device, const tuning *forms, int *winner,
     }
     for (const bool all = count == 0; all && count < forms->count; count++)
         entrants[count] = count;
+    return count;
+}
+
+bool tuner_will_time(const engine *device, const tuning *forms) {
+    int entrants[MAX_FORMS];
+    return list_entrants(device, forms, entrants) > 1 &&
+           (device->on->facts.type != DEVICE_CPU || device->report_form);
+}
+
+stampede_status tuner_choose(engine *device, const tuning *forms, int *winner,
+                             stampede_error *error) {
+    int entrants[MAX_FORMS] = {0};
+    const int count = list_entrants(device, forms, entrants);
     *winner = entrants[0];
-    if (count == 1 || (device->on->facts.type == DEVICE_CPU && !device->report_form))
+    if (!tuner_will_time(device, forms))
         return STAMPEDE_OK;
 
     uint64_t key = digest_add(forms->key, forms->subject, strlen(forms->subject));

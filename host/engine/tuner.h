@@ -23,6 +23,8 @@ typedef struct {
     void *context;
 } tuning;
 
+// Whether tuner_choose may call `time`.
+bool tuner_will_time(const engine *device, const tuning *forms);
 // Only the forms that --form names take part, if it names any of these. On a CPU, where compiling
 // them all would cost more than it could gain, the first that takes part wins untimed unless the
 // engine has a `report_form`.

@@ -12,7 +12,7 @@
 // No phase of a task has this number.
 #define PHASE_EXPLORE 0x100U
 
-STAMPEDE_FUNCTION seat_place place_of(const lane_team *team, int seat, int lane) {
+STAMPEDE_FUNCTION seat_place place_of(STAMPEDE_TEAM const lane_team *team, int seat, int lane) {
     int rank = 0;
     FOR_SEATS(earlier) {
         rank += earlier < seat && seat_player(earlier) == LEARNER ? 1 : 0;
@@ -20,9 +20,10 @@ STAMPEDE_FUNCTION seat_place place_of(const lane_team *team, int seat, int lane)
     return (seat_place){team->job[lane], lane, rank};
 }
 
-STAMPEDE_FUNCTION void seat_explore(lane_team *team, const team_buffers *buffers, int seat,
-                                    const lane_row *senses, lane_row *actions) {
-    seat_trail *trail = &team->trails[seat];
+STAMPEDE_FUNCTION void seat_explore(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
+                                    int seat, const lane_row *senses, lane_row *actions) {
+    seat_trail own = team->trails[seat];
+    seat_trail *trail = &own;
     explorer_view view;
     explorer_look(buffers, senses, &view);
     uint32_t due = 0U;
@@ -46,10 +47,11 @@ STAMPEDE_FUNCTION void seat_explore(lane_team *team, const team_buffers *buffers
     STAMPEDE_FOR(action, ACTIONS) {
         actions[action] = trail->actions[action];
     }
+    team->trails[seat] = own;
 }
 
 // A discount that has all but vanished becomes 0, not a denormal.
-STAMPEDE_FUNCTION void trail_reward(seat_trail *trail, lane_float reward) {
+STAMPEDE_FUNCTION void trail_reward(STAMPEDE_TEAM seat_trail *trail, lane_float reward) {
     trail->reward.all = lane_fma(trail->discount.all, reward * REWARD_SCALE, trail->reward.all);
     trail->discount.all =
         trail->discount.all > lane_all(1.0e-12f) ? trail->discount.all * DISCOUNT : lane_all(0.0f);
@@ -57,8 +59,13 @@ STAMPEDE_FUNCTION void trail_reward(seat_trail *trail, lane_float reward) {
 
 // A time-out is not a failure, so a seat that was still playing takes a last look, to learn what
 // would have followed.
-STAMPEDE_FUNCTION void lane_conclude(lane_team *team, const stampede_parameters *parameters,
-                                     const team_buffers *buffers, int lane) {
+STAMPEDE_FUNCTION void lane_conclude(STAMPEDE_TEAM lane_team *team,
+                                     const stampede_parameters *parameters,
+                                     const team_buffers *shared, int lane) {
+    // The rest of a work-group is not here to help with a network.
+    team_buffers alone = *shared;
+    alone.tiles = 0;
+    const team_buffers *buffers = &alone;
     for (int seat = 0; seat < SEATS; seat++) {
         if (seat_player(seat) != LEARNER)
             continue;
@@ -75,8 +82,8 @@ STAMPEDE_FUNCTION void lane_conclude(lane_team *team, const stampede_parameters 
             senses_put(&seen, LEARNER, senses, lane);
             explorer_look(buffers, senses, &view);
         }
-        explorer_conclude(buffers, place_of(team, seat, lane), &view, &team->trails[seat],
-                          timed_out);
+        seat_trail trail = team->trails[seat];
+        explorer_conclude(buffers, place_of(team, seat, lane), &view, &trail, timed_out);
         team->trails[seat].decisions[lane] = 0U;
     }
 }

@@ -5,19 +5,51 @@
 
 #include "kernel.h"
 
+// A rollout kernel's buffers, in its order.
+enum {
+    ROLLOUT_POPULATION, // [individual][value]: the numbers that the learner's controller reads
+    ROLLOUT_FIXED,      // the task's grids, then the opponents' numbers
+    ROLLOUT_RECORDS,    // see below
+    ROLLOUT_SAVED,      // each team, between launches
+    ROLLOUT_LAID_OUT,   // the population again, as lanes or tiles read it
+    ROLLOUT_PROGRESS,   // a count of unfinished shares, then a flag for each that has finished
+    ROLLOUT_TRACES,     // [team][lane][learner's seat][word], for a learner that explores
+    ROLLOUT_EXPLORED,   // where that learner's kernel leaves what it has seen
+    ROLLOUT_BUFFERS,
+};
+
 // A job is one episode of one individual, numbered individual * episodes + episode within a batch.
+// A share is the jobs of one work-item or, where items play together, of one work-group.
 typedef struct {
-    uint32_t items;
     uint32_t seed_low, seed_high, stream, iteration;
     uint32_t first_episode, episodes;
-    uint32_t jobs;
-    uint32_t span_jobs;        // no item's jobs cross a multiple of this
-    uint32_t item_jobs;        // the most that one item takes
-    uint32_t ticks;            // the most that an item plays in this launch
-    uint32_t resume;           // 0 in a batch's first launch
+    uint32_t jobs, shares;
+    uint32_t span_jobs;        // no share crosses a multiple of this
+    uint32_t share_jobs;       // the most in one share
+    uint32_t ticks;            // the most that a share plays in this launch
+    uint32_t played;           // those of the batch's earlier launches
     uint32_t first_individual; // of the batch
-    float temperature;         // of exploration
+    float temperature;         // for a learner that explores
 } rollout_arguments;
+
+// Gives the share's first job, and the one after its last.
+STAMPEDE_FUNCTION uint32_t share_of_jobs(const rollout_arguments *launch, uint32_t share,
+                                         uint32_t *end) {
+    const uint32_t span_shares = (launch->span_jobs + launch->share_jobs - 1U) / launch->share_jobs;
+    const uint32_t offset = share % span_shares * launch->share_jobs;
+    const uint32_t first = share / span_shares * launch->span_jobs + offset;
+    const uint32_t rest = launch->span_jobs - offset;
+    *end = first + (rest < launch->share_jobs ? rest : launch->share_jobs);
+    return first;
+}
+
+// Of one layer, as the kernel `pack` copies it into the order that tiles read.
+typedef struct {
+    uint32_t values, packed_values; // of an individual
+    uint32_t start, packed_start;   // of the layer
+    uint32_t rows;                  // its inputs, and the bias
+    uint32_t outputs, packed_outputs;
+} pack_arguments;
 
 // What an episode leaves behind, as records[word][job]. All but the ticks are of the learner's
 // seats.
@@ -50,6 +82,9 @@ STAMPEDE_FUNCTION individual_summary summarise_records(STAMPEDE_GLOBAL const uin
     individual_summary summary = {0.0f, 0U, 0U, 0U, NO_EPISODE, 0.0f};
     float lost = 0.0f; // to rounding so far (Kahan's sum)
     uint64_t ticks = 0U;
+#ifdef __OPENCL_VERSION__
+#pragma unroll 16 // so that a GPU waits for many loads at once
+#endif
     for (uint32_t episode = 0U; episode < episodes; episode++) {
         const size_t at = episode * episode_stride;
         const float value = stampede_bits_float(records[RECORD_RETURN * word_stride + at]);
@@ -72,7 +107,8 @@ STAMPEDE_FUNCTION individual_summary summarise_records(STAMPEDE_GLOBAL const uin
 // What only the compiler knows about a task.
 typedef struct {
     uint32_t state_words, prop_words;
-    uint32_t team_words; // that a work-item saves between launches
+    uint32_t team_words; // that are saved between launches
+    uint32_t crew_words; // that a crew needs besides
 } task_sizes;
 
 #define DIGEST_START 0x811c9dc5U

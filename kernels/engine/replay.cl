@@ -113,33 +113,21 @@ STAMPEDE_FUNCTION void open_frame(const lane_team *team, const stampede_paramete
     progress->frames++;
 }
 
-// Steps a seat, and gives its reward. Only a scored step tells it, so others' scores are undone.
-STAMPEDE_FUNCTION float replay_step(lane_team *team, const stampede_parameters *parameters,
-                                    int seat, const lane_row *actions, state_lanes *next) {
-    const bool scored = seat_player(seat) == LEARNER;
-    const float total = team->total_reward.all;
-    const uint32_t digest = team->digest[0];
-    team->total_reward.all = 0.0f;
-    seat_step(team, parameters, seat, true, actions, next);
-    const float reward = team->total_reward.all;
-    team->total_reward.all = scored ? total + reward : total;
-    team->digest[0] = scored ? team->digest[0] : digest;
-    return reward;
-}
-
-// As team_tick. It adds the rewards to the latest frame, and the actions too if `opened` for it.
-STAMPEDE_FUNCTION void replay_tick(lane_team *team, const stampede_parameters *parameters,
+// Plays a tick. It adds the rewards to the latest frame, and the actions too if `opened` for it.
+STAMPEDE_FUNCTION void record_tick(lane_team *team, const stampede_parameters *parameters,
                                    const team_buffers *buffers, bool opened, recorder *out) {
-    STAMPEDE_GLOBAL float *rows = out->rows + (out->progress.frames - 1) * SEATS * ROW_WORDS;
-    state_lanes next[SEATS];
-    lane_row actions[SEATS][ACTIONS];
+    seat_move moves[SEATS];
+    out->progress.is_over = team_tick(team, parameters, buffers, moves) != 0U;
+    out->progress.ticks = team->tick[0];
     FOR_EACH(seat, SEATS) {
-        seat_act(team, parameters, seat, seat_player(seat), buffers, actions[seat]);
-        if (!opened || team->status[seat][0] != STAMPEDE_PLAYING)
+        STAMPEDE_GLOBAL float *row =
+            out->rows + ((out->progress.frames - 1) * SEATS + seat) * ROW_WORDS;
+        row[REPLAY_REWARD] += moves[seat].reward.all;
+        if (!opened || moves[seat].status[0] != STAMPEDE_PLAYING)
             continue;
-        STAMPEDE_GLOBAL float *chosen = rows + seat * ROW_WORDS + REPLAY_SENSES + SENSES;
+        STAMPEDE_GLOBAL float *chosen = row + REPLAY_SENSES + SENSES;
         FOR_EACH(action, ACTIONS) {
-            chosen[action] = actions[seat][action].all;
+            chosen[action] = moves[seat].actions[action].all;
         }
 #if MEMORY
         FOR_EACH(word, MEMORY) {
@@ -147,20 +135,6 @@ STAMPEDE_FUNCTION void replay_tick(lane_team *team, const stampede_parameters *p
         }
 #endif
     }
-    bool ended = true;
-    FOR_EACH(seat, SEATS) {
-        rows[seat * ROW_WORDS + REPLAY_REWARD] +=
-            replay_step(team, parameters, seat, actions[seat], &next[seat]);
-        ended &= seat_player(seat) != LEARNER || team->status[seat][0] == STAMPEDE_ENDED;
-    }
-#if PROPS_MOVE
-    props_step(team, parameters);
-#endif
-    FOR_EACH(seat, SEATS) {
-        team->seats[seat] = next[seat];
-    }
-    out->progress.ticks = ++team->tick[0];
-    out->progress.is_over = ended || team->tick[0] >= MAX_TICKS;
 }
 
 KERNEL_BODY void replay_item(const rollout_arguments *launch, STAMPEDE_GLOBAL const float *values,
@@ -175,10 +149,10 @@ KERNEL_BODY void replay_item(const rollout_arguments *launch, STAMPEDE_GLOBAL co
     stampede_parameters parameters;
     parameters_get(fixed, &parameters);
     lane_team team = {0};
-    if (launch->resume) {
+    if (launch->played > 0U) {
         team_restore(&team, 0U, 1U, saved);
     } else {
-        lane_begin(&team, &parameters, launch, 0, 0U);
+        lane_begin(&team, &parameters, &buffers, 0, 0U);
         draw_scene(&team, &parameters, &out);
         progress->most_shapes += progress->shapes;
     }
@@ -193,7 +167,7 @@ KERNEL_BODY void replay_item(const rollout_arguments *launch, STAMPEDE_GLOBAL co
             open_frame(&team, &parameters, &out);
         if (progress->is_over)
             break;
-        replay_tick(&team, &parameters, &buffers, opened, &out);
+        record_tick(&team, &parameters, &buffers, opened, &out);
     }
     if (progress->is_over)
         lane_record(&team, &parameters, 0, 1U, record);

@@ -1,6 +1,7 @@
-// A team is the LANES episodes that one work-item plays side by side. This file lays a team out in
-// memory, and gives the task its view of one lane. It follows the task and the generated glue
-// (host/engine/rollout_source.c), which defines the capitals used here.
+// A team is the LANES episodes that are played side by side, by one work-item or, on a GPU, by a
+// crew of them with a seat each. This file lays a team out in memory, and gives the task its view
+// of one lane. It follows the task and the generated glue (host/engine/rollout_source.c), which
+// defines the capitals used here.
 
 #define WORDS_OF(type) ((int)((sizeof(type) + 3) / 4))
 
@@ -12,10 +13,12 @@
 #if LANES == 1
 #define DEFINE_LANES_OF(name, type)                                                                \
     typedef type name##_lanes;                                                                     \
-    STAMPEDE_FUNCTION void name##_get(const name##_lanes *lanes, int lane, type *out) {            \
+    STAMPEDE_FUNCTION void name##_get(STAMPEDE_TEAM const name##_lanes *lanes, int lane,           \
+                                      type *out) {                                                 \
         *out = *lanes;                                                                             \
     }                                                                                              \
-    STAMPEDE_FUNCTION void name##_put(name##_lanes *lanes, int lane, const type *in) {             \
+    STAMPEDE_FUNCTION void name##_put(STAMPEDE_TEAM name##_lanes *lanes, int lane,                 \
+                                      const type *in) {                                            \
         *lanes = *in;                                                                              \
     }
 #else
@@ -99,18 +102,37 @@ typedef struct {
     uint32_t live_lanes;
 } lane_team;
 
-// What a work-item's players read and write besides the team. See rollout_item.
+// What a seat did in the last tick.
+typedef struct {
+    int status[LANES]; // before its step
+    lane_row actions[ACTIONS];
+    lane_row reward; // known for the learner's seats, and in a replay for all
+} seat_move;
+
+// What the members of a crew pass to each other during a tick.
+typedef struct {
+    state_lanes next[SEATS];
+    prop_lanes next_props[PROP_SLOTS];
+    seat_move moves[SEATS];
+} crew_room;
+
+// What a work-item's players read and write besides the team. See the kernels' buffers in launch.h.
 typedef struct {
     const rollout_arguments *launch;
     STAMPEDE_VALUES const float *values; // the learner's
     STAMPEDE_VALUES const float *opponents;
-    STAMPEDE_GLOBAL uint32_t *traces; // this item's
+    STAMPEDE_GLOBAL uint32_t *traces; // this team's
     STAMPEDE_GLOBAL uint32_t *experience;
+    STAMPEDE_TEAM crew_room *crew;
+    const tile_room *tiles; // null unless the whole work-group runs the learner's network together
+    uint32_t tick;          // with `tiles`: that of every episode in the group which goes on
 } team_buffers;
 
 // With few seats the loop over them is unrolled, so each seat's player is known when compiling.
 // With many, or with rays through a level, it stays a loop, which keeps the time to compile short.
-#if SEATS > 4 || defined(STAMPEDE_RAY_FANS)
+// So it does in a replay, whose speed hardly matters.
+#define SEATS_UNROLLED (SEATS <= 4 && !RAY_FANS && !REPLAYS && !CREWS)
+#if !SEATS_UNROLLED
 #define FOR_SEATS(seat) for (int seat = 0; seat < SEATS; seat++)
 #elif defined(__OPENCL_VERSION__)
 #define FOR_SEATS(seat) STAMPEDE_FOR(seat, SEATS)
@@ -118,27 +140,46 @@ typedef struct {
 #define FOR_SEATS(seat) _Pragma("GCC unroll 4") for (int seat = 0; seat < SEATS; seat++)
 #endif
 
+// A work-item that is alone does all of a team's work, in arrays of its own. A crew shares out the
+// seats and the props, and its first member keeps the score. Neighbouring items have the same seat
+// of different episodes, so that they mostly take the same branches.
+#if CREWS
+#define MEMBER ((int)get_local_id(0) / GROUP_EPISODES)
+#define MEMBERS SEATS
+#define FOR_OWN_SEATS(seat) for (int seat = MEMBER, once = 1; once; once = 0)
+#define crew_wait() barrier(STAMPEDE_TEAM_FENCE)
+#define TICK_ARRAY(type, name, count) STAMPEDE_TEAM type *name = buffers->crew->name
+#else
+#define MEMBER 0
+#define MEMBERS 1
+#define FOR_OWN_SEATS FOR_SEATS
+#define crew_wait()
+#define TICK_ARRAY(type, name, count) type name[count]
+#endif
+#define FOR_OWN_PROPS(prop) for (int prop = MEMBER; prop < PROPS; prop += MEMBERS)
+
 // An index out of range reads the nearest seat or prop, not other memory.
 STAMPEDE_FUNCTION int index_within(int index, int count) {
     return index < 0 ? 0 : index < count ? index : count - 1;
 }
 
 STAMPEDE_FUNCTION stampede_state stampede_seat_at(const stampede_episode *episode, int seat) {
-    const state_lanes *seats = (const state_lanes *)episode->seat_states;
+    STAMPEDE_TEAM const state_lanes *seats =
+        (STAMPEDE_TEAM const state_lanes *)episode->seat_states;
     stampede_state copy;
     state_get(&seats[index_within(seat, SEATS)], episode->lane, &copy);
     return copy;
 }
 
 STAMPEDE_FUNCTION stampede_prop stampede_prop_at(const stampede_episode *episode, int prop) {
-    const prop_lanes *props = (const prop_lanes *)episode->prop_states;
+    STAMPEDE_TEAM const prop_lanes *props = (STAMPEDE_TEAM const prop_lanes *)episode->prop_states;
     stampede_prop copy;
     prop_get(&props[index_within(prop, PROP_SLOTS)], episode->lane, &copy);
     return copy;
 }
 
 // Gives the lane an episode's key, from which all of its random numbers follow.
-STAMPEDE_FUNCTION void lane_seed(lane_team *team, int lane, const uint32_t *key) {
+STAMPEDE_FUNCTION void lane_seed(STAMPEDE_TEAM lane_team *team, int lane, const uint32_t *key) {
     team->key[0][lane] = key[0];
     team->key[1][lane] = key[1];
 #if RANGED
@@ -146,7 +187,7 @@ STAMPEDE_FUNCTION void lane_seed(lane_team *team, int lane, const uint32_t *key)
 #endif
 }
 
-STAMPEDE_FUNCTION stampede_episode episode_view(const lane_team *team,
+STAMPEDE_FUNCTION stampede_episode episode_view(STAMPEDE_TEAM const lane_team *team,
                                                 const stampede_parameters *parameters, int lane,
                                                 int seat, int phase) {
     stampede_episode episode;
@@ -170,7 +211,7 @@ STAMPEDE_FUNCTION stampede_episode episode_view(const lane_team *team,
 // lane's own copy of the parameters, which lasts to the end of the caller's block. The compiler
 // dissolves that copy, so the parameters without a range are still constants.
 #if RANGED
-STAMPEDE_FUNCTION const stampede_parameters *lane_parameters(const lane_team *team,
+STAMPEDE_FUNCTION const stampede_parameters *lane_parameters(STAMPEDE_TEAM const lane_team *team,
                                                              const stampede_parameters *shared,
                                                              int lane, stampede_parameters *own) {
     *own = *shared;
@@ -186,7 +227,8 @@ STAMPEDE_FUNCTION const stampede_parameters *lane_parameters(const lane_team *te
 #endif
 
 // Whether the seat's controller is asked in this lane and tick.
-STAMPEDE_FUNCTION bool seat_decides(const lane_team *team, int seat, int player, int lane) {
+STAMPEDE_FUNCTION bool seat_decides(STAMPEDE_TEAM const lane_team *team, int seat, int player,
+                                    int lane) {
     const uint32_t interval = (uint32_t)player_decision_ticks(player);
     return team->status[seat][lane] == STAMPEDE_PLAYING &&
            (uint32_t)team->tick[lane] % interval == 0U;
@@ -201,6 +243,7 @@ STAMPEDE_FUNCTION int highest_bit(uint32_t bits) {
 #endif
 }
 
+#if !CREWS
 // Between launches a team waits in global memory. A GPU's neighbouring items touch neighbouring
 // words; a CPU's item keeps its words together.
 typedef union {
@@ -212,7 +255,7 @@ STAMPEDE_FUNCTION size_t team_word_at(uint32_t item, uint32_t items, int word) {
     return LANES == 1 ? (size_t)word * items + item : (size_t)item * WORDS_OF(lane_team) + word;
 }
 
-STAMPEDE_FUNCTION void team_save(const lane_team *team, uint32_t item, uint32_t items,
+STAMPEDE_FUNCTION void team_save(STAMPEDE_TEAM const lane_team *team, uint32_t item, uint32_t items,
                                  STAMPEDE_GLOBAL uint32_t *saved) {
     team_words copy;
     copy.whole = *team;
@@ -220,10 +263,11 @@ STAMPEDE_FUNCTION void team_save(const lane_team *team, uint32_t item, uint32_t 
         saved[team_word_at(item, items, word)] = copy.words[word];
 }
 
-STAMPEDE_FUNCTION void team_restore(lane_team *team, uint32_t item, uint32_t items,
+STAMPEDE_FUNCTION void team_restore(STAMPEDE_TEAM lane_team *team, uint32_t item, uint32_t items,
                                     STAMPEDE_GLOBAL const uint32_t *saved) {
     team_words copy;
     for (int word = 0; word < WORDS_OF(lane_team); word++)
         copy.words[word] = saved[team_word_at(item, items, word)];
     *team = copy.whole;
 }
+#endif

@@ -1,11 +1,12 @@
-// One tick of a team: every seat observes, acts and steps, in all lanes at once.
+// The one definition of a tick: every seat observes, acts and steps, in all lanes at once.
 //
 // The lane loops that call the task read the team and write only to separate arrays. That is what
 // lets every seat see the same last tick, and lets the vectoriser prove that lanes are independent.
 // Who plays a seat is a constant in each of them, since a branch on it can split the loop in two.
 
-STAMPEDE_FUNCTION void seat_observe(const lane_team *team, const stampede_parameters *parameters,
-                                    int seat, int player, lane_row *senses) {
+STAMPEDE_FUNCTION void seat_observe(STAMPEDE_TEAM const lane_team *team,
+                                    const stampede_parameters *parameters, int seat, int player,
+                                    lane_row *senses) {
     FOR_LANES(lane) {
         const stampede_episode episode =
             team_view(team, parameters, lane, seat, STAMPEDE_PHASE_OBSERVE);
@@ -19,8 +20,8 @@ STAMPEDE_FUNCTION void seat_observe(const lane_team *team, const stampede_parame
 }
 
 // Runs the seat's controller, whose memory changes only in the lanes where it decides.
-STAMPEDE_FUNCTION void seat_ask(lane_team *team, const team_buffers *buffers, int seat, int player,
-                                const lane_row *senses, lane_row *actions) {
+STAMPEDE_FUNCTION void seat_ask(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
+                                int seat, int player, const lane_row *senses, lane_row *actions) {
 #if MEMORY
     lane_row memory[MEMORY];
     for (int word = 0; word < MEMORY; word++) {
@@ -29,7 +30,8 @@ STAMPEDE_FUNCTION void seat_ask(lane_team *team, const team_buffers *buffers, in
                 team->tick[lane] == 0 ? 0.0f : team->memory[seat][word].of[lane];
         }
     }
-    player_act(player, buffers->values, buffers->opponents, senses, memory, actions);
+    player_act(player, buffers->values, buffers->opponents, buffers->tiles, senses, memory,
+               actions);
     for (int word = 0; word < MEMORY; word++) {
         lane_row kept;
         FOR_LANES(lane) {
@@ -39,17 +41,27 @@ STAMPEDE_FUNCTION void seat_ask(lane_team *team, const team_buffers *buffers, in
         team->memory[seat][word] = kept;
     }
 #else
-    player_act(player, buffers->values, buffers->opponents, senses, 0, actions);
+    player_act(player, buffers->values, buffers->opponents, buffers->tiles, senses, 0, actions);
 #endif
 }
 
+// Lanes cannot branch apart, and all the items of a group must meet in a network that they share.
+STAMPEDE_FUNCTION bool seat_is_asked(STAMPEDE_TEAM const lane_team *team,
+                                     const team_buffers *buffers, int seat, int player) {
+    if (TILES && player == LEARNER)
+        return buffers->tick % (uint32_t)player_decision_ticks(player) == 0U;
+    return LANES > 1 || seat_decides(team, seat, player, 0);
+}
+
 // Gives the seat's actions, which count only where it is playing.
-STAMPEDE_FUNCTION void seat_act(lane_team *team, const stampede_parameters *parameters, int seat,
-                                int player, const team_buffers *buffers, lane_row *actions) {
+STAMPEDE_FUNCTION void seat_act(STAMPEDE_TEAM lane_team *team,
+                                const stampede_parameters *parameters, int seat, int player,
+                                const team_buffers *buffers, STAMPEDE_TEAM seat_move *move) {
+    lane_row actions[ACTIONS];
     STAMPEDE_FOR(action, ACTIONS) {
         actions[action].all = lane_all(0.0f);
     }
-    if (LANES > 1 || seat_decides(team, seat, player, 0)) {
+    if (seat_is_asked(team, buffers, seat, player)) {
         lane_row senses[SENSES];
         seat_observe(team, parameters, seat, player, senses);
 #if EXPLORES
@@ -71,108 +83,139 @@ STAMPEDE_FUNCTION void seat_act(lane_team *team, const stampede_parameters *para
         actions[action] = held;
     }
 #endif
+    STAMPEDE_FOR(action, ACTIONS) {
+        move->actions[action] = actions[action];
+    }
 }
 
-// Steps the seat into `next`, and keeps the learner's score.
-STAMPEDE_FUNCTION void seat_step(lane_team *team, const stampede_parameters *parameters, int seat,
-                                 bool scored, const lane_row *actions, state_lanes *next) {
+STAMPEDE_FUNCTION float move_action(STAMPEDE_TEAM const seat_move *move, int action, int lane) {
+    const float wanted = move->actions[action].of[lane];
+    return move->status[lane] == STAMPEDE_PLAYING ? wanted : 0.0f;
+}
+
+// Steps the seat into `next`. A reward that is not kept is not computed either.
+STAMPEDE_FUNCTION void seat_step(STAMPEDE_TEAM lane_team *team,
+                                 const stampede_parameters *parameters, int seat, bool keeps_reward,
+                                 STAMPEDE_TEAM seat_move *move, STAMPEDE_TEAM state_lanes *next) {
     int statuses[LANES];
-    uint32_t digests[LANES];
     lane_row rewards;
     FOR_LANES(lane) {
+        move->status[lane] = team->status[seat][lane];
+    }
+    FOR_LANES(lane) {
         stampede_episode episode = team_view(team, parameters, lane, seat, STAMPEDE_PHASE_STEP);
-        episode.status = team->status[seat][lane];
+        episode.status = move->status[lane];
         stampede_state me;
         state_get(&team->seats[seat], lane, &me);
         float chosen[ACTIONS];
-        uint32_t digest = team->digest[lane];
         STAMPEDE_FOR(action, ACTIONS) {
-            const float wanted = actions[action].of[lane];
-            chosen[action] = episode.status == STAMPEDE_PLAYING ? wanted : 0.0f;
+            chosen[action] = move_action(move, action, lane);
         }
         float reward = 0.0f;
         if (episode.status != STAMPEDE_ENDED) {
             stampede_actions taken;
             actions_get(chosen, &taken);
             reward = stampede_step(&episode, &me, &taken);
-            STAMPEDE_FOR(action, ACTIONS) {
-                digest = digest_float(digest, chosen[action]);
-            }
-            digest = digest_float(digest, reward);
         }
         state_put(next, lane, &me);
         statuses[lane] = episode.status;
-        if (scored) {
-            digests[lane] = digest;
+        if (keeps_reward)
             rewards.of[lane] = reward;
-        }
     }
     FOR_LANES(lane) {
         team->status[seat][lane] = statuses[lane];
     }
-    if (scored) {
-        team->total_reward.all += rewards.all;
+    if (keeps_reward)
+        move->reward = rewards;
+}
+
+// Adds the move of one of the learner's seats to the return and the digest.
+STAMPEDE_FUNCTION void seat_score(STAMPEDE_TEAM lane_team *team, int seat,
+                                  STAMPEDE_TEAM const seat_move *move) {
+    team->total_reward.all += move->reward.all;
 #if EXPLORES
-        trail_reward(&team->trails[seat], rewards.all);
+    trail_reward(&team->trails[seat], move->reward.all);
 #endif
-        FOR_LANES(lane) {
-            team->digest[lane] = digests[lane];
+    FOR_LANES(lane) {
+        const uint32_t old = team->digest[lane];
+        uint32_t digest = old;
+        STAMPEDE_FOR(action, ACTIONS) {
+            digest = digest_float(digest, move_action(move, action, lane));
         }
+        digest = digest_float(digest, move->reward.of[lane]);
+        team->digest[lane] = move->status[lane] != STAMPEDE_ENDED ? digest : old;
     }
 }
 
 #if PROPS_MOVE
-STAMPEDE_FUNCTION void props_step(lane_team *team, const stampede_parameters *parameters) {
-    prop_lanes next[PROPS];
-    for (int prop = 0; prop < PROPS; prop++) {
-        FOR_LANES(lane) {
-            const stampede_episode episode =
-                team_view(team, parameters, lane, prop, STAMPEDE_PHASE_STEP_PROP);
-            stampede_prop me;
-            prop_get(&team->props[prop], lane, &me);
-            if (team->job[lane] != NO_JOB)
-                stampede_step_prop(&episode, &me);
-            prop_put(&next[prop], lane, &me);
-        }
+STAMPEDE_FUNCTION void prop_step(STAMPEDE_TEAM const lane_team *team,
+                                 const stampede_parameters *parameters, int prop,
+                                 STAMPEDE_TEAM prop_lanes *next) {
+    FOR_LANES(lane) {
+        const stampede_episode episode =
+            team_view(team, parameters, lane, prop, STAMPEDE_PHASE_STEP_PROP);
+        stampede_prop me;
+        prop_get(&team->props[prop], lane, &me);
+        if (team->job[lane] != NO_JOB)
+            stampede_step_prop(&episode, &me);
+        prop_put(next, lane, &me);
     }
-    for (int prop = 0; prop < PROPS; prop++)
-        team->props[prop] = next[prop];
 }
 #endif
 
-// Plays one tick, and gives a bit for each lane whose episode it ended.
-STAMPEDE_FUNCTION uint32_t team_tick(lane_team *team, const stampede_parameters *parameters,
-                                     const team_buffers *buffers) {
-    state_lanes next[SEATS];
-    lane_row actions[SEATS][ACTIONS];
-    FOR_SEATS(seat) {
-        STAMPEDE_FOR(player, PLAYERS) {
-            if (seat_player(seat) == player)
-                seat_act(team, parameters, seat, player, buffers, actions[seat]);
-        }
-    }
-    FOR_SEATS(seat) {
-        if (seat_player(seat) == LEARNER)
-            seat_step(team, parameters, seat, true, actions[seat], &next[seat]);
-        else
-            seat_step(team, parameters, seat, false, actions[seat], &next[seat]);
-    }
-#if PROPS_MOVE
-    props_step(team, parameters);
-#endif
-    FOR_SEATS(seat) {
-        team->seats[seat] = next[seat];
-    }
-
+// Counts the tick, and gives a bit for each lane whose episode it ended.
+STAMPEDE_FUNCTION uint32_t team_advance(STAMPEDE_TEAM lane_team *team) {
     uint32_t over = 0U;
     FOR_LANES(lane) {
         const bool live = team->job[lane] != NO_JOB;
         bool ended = true;
-        STAMPEDE_FOR(seat, SEATS) {
+        STAMPEDE_FOR_MANY(seat, SEATS) {
             ended &= seat_player(seat) != LEARNER || team->status[seat][lane] == STAMPEDE_ENDED;
         }
         team->tick[lane] += (int)live;
         over |= live & (ended | (team->tick[lane] >= MAX_TICKS)) ? 1U << lane : 0U;
     }
     return over;
+}
+
+// Plays one tick, and fills moves[seat]. Gives what team_advance does, but 0 to all of a crew
+// except its first member. A crew must wait before it looks at the team again.
+STAMPEDE_FUNCTION uint32_t team_tick(STAMPEDE_TEAM lane_team *team,
+                                     const stampede_parameters *parameters,
+                                     const team_buffers *buffers, STAMPEDE_TEAM seat_move *moves) {
+    FOR_OWN_SEATS(seat) {
+        STAMPEDE_FOR(player, PLAYERS) {
+            if (seat_player(seat) == player)
+                seat_act(team, parameters, seat, player, buffers, &moves[seat]);
+        }
+    }
+    TICK_ARRAY(state_lanes, next, SEATS);
+    FOR_OWN_SEATS(seat) {
+        if (SEATS_UNROLLED && seat_player(seat) != LEARNER)
+            seat_step(team, parameters, seat, false, &moves[seat], &next[seat]);
+        else
+            seat_step(team, parameters, seat, true, &moves[seat], &next[seat]);
+    }
+#if PROPS_MOVE
+    TICK_ARRAY(prop_lanes, next_props, PROPS);
+    FOR_OWN_PROPS(prop) {
+        prop_step(team, parameters, prop, &next_props[prop]);
+    }
+#endif
+    crew_wait();
+#if PROPS_MOVE
+    FOR_OWN_PROPS(prop) {
+        team->props[prop] = next_props[prop];
+    }
+#endif
+    FOR_OWN_SEATS(seat) {
+        team->seats[seat] = next[seat];
+    }
+    if (MEMBER != 0)
+        return 0U;
+    FOR_SEATS(seat) {
+        if (seat_player(seat) == LEARNER)
+            seat_score(team, seat, &moves[seat]);
+    }
+    return team_advance(team);
 }

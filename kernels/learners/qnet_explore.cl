@@ -11,7 +11,7 @@ typedef struct {
 
 STAMPEDE_FUNCTION void explorer_look(const team_buffers *buffers, const lane_row *senses,
                                      explorer_view *view) {
-    network_look(buffers->values, senses, view->inputs, view->outputs);
+    network_look(buffers->values, buffers->tiles, senses, view->inputs, view->outputs);
 }
 
 STAMPEDE_FUNCTION bool explorer_wants(const explorer_view *view, const seat_trail *trail,

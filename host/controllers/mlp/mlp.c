@@ -196,7 +196,7 @@ mlp_shape mlp_shape_of(const controller *self) {
     return (mlp_shape){net->widths, net->layer_count, net->activation, net->inputs.forms};
 }
 
-void mlp_emit_layers(const controller *self, text *out) {
+void mlp_emit_layers(const controller *self, bool may_tile, text *out) {
     const mlp *net = self->detail;
     for (int layer = 0; layer <= net->layer_count; layer++)
         text_add(out, "    lane_float units_%d[%d];\n", layer, net->widths[layer]);
@@ -204,6 +204,11 @@ void mlp_emit_layers(const controller *self, text *out) {
     for (int word = 0; word < self->memory_count; word++)
         text_add(out, "    units_0[%d] = mlp_recall(memory[%d].all);\n",
                  net->widths[0] - self->memory_count + word, word);
+    if (may_tile)
+        text_add(out,
+                 "#if TILES\n    if (tiles) network_tiled(tiles, units_0, units_%d); "
+                 "else\n#endif\n    {\n",
+                 net->layer_count);
     for (int layer = 0, start = 0; layer < net->layer_count; start += layer_size(net, layer++)) {
         const bool hidden = layer + 1 < net->layer_count;
         const bool rectify = hidden && net->activation == MLP_RELU;
@@ -213,6 +218,7 @@ void mlp_emit_layers(const controller *self, text *out) {
             text_add(out, "    mlp_activate(%d, units_%d, %d);\n", net->activation, layer + 1,
                      net->widths[layer + 1]);
     }
+    text_add(out, "%s", may_tile ? "    }\n" : "");
 }
 
 static void emit_memory(const controller *self, text *out) {
@@ -226,7 +232,18 @@ static void emit_memory(const controller *self, text *out) {
 
 static void emit(const controller *self, const float *known, text *out) {
     (void)known; // as constants they would only crowd the registers
-    mlp_emit_layers(self, out);
+    mlp_emit_layers(self, false, out);
+    emit_actions(self, out);
+    emit_memory(self, out);
+}
+
+static network_layers layers(const controller *self) {
+    const mlp *net = self->detail;
+    return (network_layers){net->widths, net->layer_count, net->activation};
+}
+
+static void emit_tiled(const controller *self, text *out) {
+    mlp_emit_layers(self, true, out);
     emit_actions(self, out);
     emit_memory(self, out);
 }
@@ -253,6 +270,8 @@ const controller_kind mlp_kind = {
     .save = save,
     .load = load,
     .emit = emit,
+    .layers = layers,
+    .emit_tiled = emit_tiled,
     .describe = describe,
     .adopt = mlp_adopt,
 };

@@ -35,7 +35,7 @@ stampede_status mlp_adopt(controller *self, const controller *earlier, text *not
                           stampede_error *error);
 
 // Writes statements that fill `units_0[]` with the inputs, from `in[]` and `memory[]`, and
-// `units_N[]` with each layer in turn.
-void mlp_emit_layers(const controller *self, text *out);
+// `units_N[]` with each layer in turn. With `may_tile`, they do as the hook `emit_tiled` says.
+void mlp_emit_layers(const controller *self, bool may_tile, text *out);
 
 #endif

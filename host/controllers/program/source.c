@@ -3,34 +3,35 @@
 #include "host/controllers/fuzzy/program.h"
 
 enum {
-    MOST_SPELT_OUT = 4000,        // instructions, which take about 2 s to compile
-    SERIES_COST = 25,             // what one of EXP to ATAN2 counts as
-    MOST_TABLE_BYTES = 48 * 1024, // a GPU may have only 64 KB of constant memory
+    MOST_SPELT_OUT = 4000, // instructions, which take about 2 s to compile
+    SERIES_COST = 25,      // what one of EXP to ATAN2 counts as
 };
 
 #define NAME_OF(name, formula) #name,
 static const char *const operation_names[] = {FUZZY_OPERATIONS(NAME_OF)};
 
-// When the kernel uses the table, as a condition for #if; null if it never does.
-static const char *table_condition(const fuzzy_table *table) {
-    const size_t bytes = (size_t)table->instruction_count * sizeof(fuzzy_instruction) +
-                         (size_t)table->constant_count * sizeof(float);
+static bool has_table(const fuzzy_table *table) {
     int cost = 0;
     for (int i = 0; i < table->instruction_count; i++) {
         const int operation = table->instructions[i].operation;
         cost += operation >= FUZZY_EXP && operation <= FUZZY_ATAN2 ? SERIES_COST : 1;
     }
-    if (cost <= MOST_SPELT_OUT)
-        return NULL;
-    return bytes <= MOST_TABLE_BYTES ? "1" : "LANES > 1 || !defined(__OPENCL_VERSION__)";
+    return cost > MOST_SPELT_OUT;
+}
+
+// A GPU has little constant memory, so a table beyond its share of that is spelt out after all.
+static void write_table_condition(const fuzzy_table *table, text *out) {
+    text_add(out, "#if !defined(__OPENCL_VERSION__) || LANES > 1 || %zu <= TABLE_ROOM\n",
+             (size_t)table->instruction_count * sizeof(fuzzy_instruction) +
+                 (size_t)table->constant_count * sizeof(float));
 }
 
 void fuzzy_emit_tables(const fuzzy_program *program, int number, text *out) {
     const fuzzy_table *table = &program->decision;
-    if (!table_condition(table))
+    if (!has_table(table))
         return;
-    text_add(out, "#if %s\n#undef FUZZY_OWN\n#define FUZZY_OWN(name) fuzzy_##name##_%d\n",
-             table_condition(table), number);
+    write_table_condition(table, out);
+    text_add(out, "#undef FUZZY_OWN\n#define FUZZY_OWN(name) fuzzy_##name##_%d\n", number);
     text_add(out, "STAMPEDE_TABLE fuzzy_instruction FUZZY_OWN(table)[] = {\n");
     for (int i = 0; i < table->instruction_count; i++) {
         const fuzzy_instruction *step = &table->instructions[i];
@@ -122,12 +123,12 @@ static void run_table(const fuzzy_program *program, bool raw, text *out) {
 }
 
 void fuzzy_emit(const fuzzy_program *program, bool raw, text *out) {
-    const char *condition = table_condition(&program->decision);
-    if (condition) {
-        text_add(out, "#if %s\n", condition);
+    const bool is_long = has_table(&program->decision);
+    if (is_long) {
+        write_table_condition(&program->decision, out);
         run_table(program, raw, out);
         text_add(out, "#else\n");
     }
     spell_out(program, raw, out);
-    text_add(out, "%s", condition ? "#endif\n" : "");
+    text_add(out, "%s", is_long ? "#endif\n" : "");
 }

@@ -65,15 +65,15 @@ static void write_shared_glue(const controller *trainee, int64_t trace_rows, tex
 
 static void write_explorer_glue(const controller *trainee, const task_ports *task, text *out) {
     const mlp_shape shape = mlp_shape_of(trainee);
-    text_add(
-        out,
-        "#define INPUTS %d\n#define OUTPUTS %d\n"
-        "STAMPEDE_FUNCTION void network_look(STAMPEDE_GLOBAL const float *values, const lane_row "
-        "*senses, lane_row *inputs, lane_row *outputs) {\n"
-        "    const bool per_lane = VALUES_PER_LANE;\n",
-        shape.widths[0], shape.widths[shape.layer_count]);
+    text_add(out,
+             "#define INPUTS %d\n#define OUTPUTS %d\n"
+             "STAMPEDE_FUNCTION void network_look(STAMPEDE_GLOBAL const float *values, const "
+             "tile_room *tiles, const lane_row "
+             "*senses, lane_row *inputs, lane_row *outputs) {\n"
+             "    const bool per_lane = VALUES_PER_LANE;\n",
+             shape.widths[0], shape.widths[shape.layer_count]);
     player_emit_senses(trainee, task, out);
-    mlp_emit_layers(trainee, out);
+    mlp_emit_layers(trainee, true, out);
     text_add(out,
              "    for (int i = 0; i < INPUTS; i++) inputs[i].all = units_0[i];\n"
              "    for (int i = 0; i < OUTPUTS; i++) outputs[i].all = units_%d[i];\n}\n",

@@ -1,0 +1,42 @@
+// The ways in which a rollout can divide its work. All give the same bits, and tuner.h chooses.
+#ifndef HOST_ENGINE_FORM_H
+#define HOST_ENGINE_FORM_H
+
+#include "host/engine/scenario.h"
+#include "host/engine/tuner.h"
+
+typedef enum {
+    FORM_EPISODE, // a work-item plays whole episodes alone: one on a GPU, many in a CPU's lanes
+    FORM_SEAT,    // a work-item for each seat
+    FORM_TILE,    // a work-item for each episode, and the work-group shares the learner's network
+} form_family;
+
+typedef struct {
+    form_family family;
+    int group_items;
+    int group_episodes;  // unless FORM_EPISODE
+    bool team_is_global; // with FORM_SEAT, where local memory is too small
+} rollout_form;
+
+// What the choice rests on.
+typedef struct {
+    const engine *device;
+    const scenario *world;
+    const controller *trainee;
+    task_sizes sizes;
+    size_t individuals, episodes; // of a batch
+} form_needs;
+
+// Lists the forms that fit the device and could win, and names them in `named`.
+void forms_list(const form_needs *needs, rollout_form forms[MAX_FORMS], tuning *named);
+void form_name(const rollout_form *form, char name[FORM_NAME_SIZE]);
+// Whether two forms run the same program.
+bool forms_share_program(const rollout_form *a, const rollout_form *b);
+
+// How many individuals' values a work-group of FORM_EPISODE keeps in local memory; 0 if they are
+// too many, and are read from global memory.
+int form_group_individuals(const scenario *world, const controller *trainee);
+// The bytes of one episode of FORM_SEAT.
+size_t form_crew_bytes(const task_sizes *sizes);
+
+#endif

@@ -1,0 +1,116 @@
+// An episode's start and its end. A job's result depends on nothing but the job, so any division of
+// the work among lanes, items and launches gives the same bits.
+
+// Starts `job` in one lane. A crew must wait before it looks at the team again.
+STAMPEDE_FUNCTION void lane_begin(STAMPEDE_TEAM lane_team *team,
+                                  const stampede_parameters *parameters,
+                                  const team_buffers *buffers, int lane, uint32_t job) {
+    const rollout_arguments *launch = buffers->launch;
+    if (MEMBER == 0) {
+        uint32_t key[2];
+        stampede_derive_key(launch->seed_low, launch->seed_high, launch->stream, launch->iteration,
+                            launch->first_episode + job % launch->episodes, key);
+        team->job[lane] = job;
+        lane_seed(team, lane, key);
+        team->tick[lane] = 0;
+        team->digest[lane] = DIGEST_START;
+        team->total_reward.of[lane] = 0.0f;
+    }
+
+    // Nothing of the lane's last episode may show through, and no reset may see another's result.
+    const stampede_state no_state = {0};
+    FOR_OWN_SEATS(seat) {
+        state_put(&team->seats[seat], lane, &no_state);
+    }
+#if PROPS > 0
+    const stampede_prop no_prop = {0};
+    TICK_ARRAY(stampede_prop, next_props, PROPS);
+    FOR_OWN_PROPS(prop) {
+        prop_put(&team->props[prop], lane, &no_prop);
+    }
+    crew_wait();
+    FOR_OWN_PROPS(prop) {
+        const stampede_episode episode =
+            team_view(team, parameters, lane, prop, STAMPEDE_PHASE_RESET_PROP);
+        stampede_prop me = no_prop;
+        stampede_reset_prop(&episode, &me);
+        next_props[prop] = me;
+    }
+    crew_wait();
+    FOR_OWN_PROPS(prop) {
+        const stampede_prop me = next_props[prop];
+        prop_put(&team->props[prop], lane, &me);
+    }
+#endif
+    crew_wait();
+    TICK_ARRAY(stampede_state, next, SEATS);
+    FOR_OWN_SEATS(seat) {
+        const stampede_episode episode =
+            team_view(team, parameters, lane, seat, STAMPEDE_PHASE_RESET);
+        stampede_state me = no_state;
+        stampede_reset(&episode, &me);
+        next[seat] = me;
+    }
+    crew_wait();
+    FOR_OWN_SEATS(seat) {
+        const stampede_state me = next[seat];
+        state_put(&team->seats[seat], lane, &me);
+        team->status[seat][lane] = STAMPEDE_PLAYING;
+    }
+}
+
+// Judges the lane's finished episode, and writes its record.
+STAMPEDE_FUNCTION void lane_record(STAMPEDE_TEAM const lane_team *team,
+                                   const stampede_parameters *parameters, int lane, uint32_t jobs,
+                                   STAMPEDE_GLOBAL uint32_t *records) {
+    uint32_t successes = 0U;
+    float sums[METRICS + 1] = {0.0f};
+    uint32_t counts[METRICS + 1] = {0U};
+    FOR_SEATS(seat) {
+        if (seat_player(seat) != LEARNER)
+            continue;
+        const stampede_episode episode =
+            team_view(team, parameters, lane, seat, STAMPEDE_PHASE_JUDGE);
+        stampede_state me;
+        state_get(&team->seats[seat], lane, &me);
+        stampede_metrics metrics;
+        float values[METRICS + 1];
+        metrics_unset(&metrics);
+        successes += stampede_judge(&episode, &me, &metrics) ? 1U : 0U;
+        metrics_get(&metrics, values);
+        STAMPEDE_FOR(metric, METRICS) {
+            const bool set = stampede_float_bits(values[metric]) != UNSET_METRIC;
+            sums[metric] += set ? values[metric] : 0.0f;
+            counts[metric] += set ? 1U : 0U;
+        }
+    }
+    STAMPEDE_GLOBAL uint32_t *record = records + team->job[lane];
+    const size_t stride = jobs;
+    record[RECORD_RETURN * stride] =
+        stampede_float_bits(team->total_reward.of[lane] / (float)LEARNER_SEATS);
+    record[RECORD_TICKS * stride] = (uint32_t)team->tick[lane];
+    record[RECORD_SUCCESSES * stride] = successes;
+    record[RECORD_DIGEST * stride] = team->digest[lane];
+    STAMPEDE_FOR(metric, METRICS) {
+        record[(RECORD_METRICS + 2 * metric) * stride] = stampede_float_bits(sums[metric]);
+        record[(RECORD_METRICS + 2 * metric + 1) * stride] = counts[metric];
+    }
+}
+
+STAMPEDE_FUNCTION void lane_idle(STAMPEDE_TEAM lane_team *team, int lane) {
+    team->job[lane] = NO_JOB;
+    FOR_SEATS(seat) {
+        team->status[seat][lane] = STAMPEDE_ENDED;
+    }
+}
+
+// Leaves all that a finished episode has to leave.
+STAMPEDE_FUNCTION void lane_finish(STAMPEDE_TEAM lane_team *team,
+                                   const stampede_parameters *parameters,
+                                   const team_buffers *buffers, int lane,
+                                   STAMPEDE_GLOBAL uint32_t *records) {
+    lane_record(team, parameters, lane, buffers->launch->jobs, records);
+#if EXPLORES
+    lane_conclude(team, parameters, buffers, lane);
+#endif
+}
