@@ -1,6 +1,7 @@
 #include "bench/cases/cases.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/base/clock.h"
 #include "host/base/threads.h"
@@ -60,6 +61,18 @@ static int rising(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+// Keeps the forms of the last subject: earlier ones belong to the case's preparation.
+static void note_form(void *context, const char *subject, const char *form, double seconds) {
+    bench_result *result = context;
+    if (strcmp(subject, result->subject) != 0)
+        result->form_count = 0;
+    format_into(result->subject, sizeof result->subject, "%s", subject);
+    if (result->form_count == MAX_FORMS)
+        return;
+    format_into(result->forms[result->form_count].name, FORM_NAME_SIZE, "%s", form);
+    result->forms[result->form_count++].seconds = seconds;
+}
+
 // The sides take turns, so that a noisy machine slows both. Each gives its median.
 static stampede_status measure(workload *self, bench_result *result, stampede_error *error) {
     uint64_t digests[SIDES];
@@ -72,23 +85,31 @@ static stampede_status measure(workload *self, bench_result *result, stampede_er
                       "%s and its baseline gave different results, so their rates cannot be "
                       "compared. Please report this, with the output of 'stampede devices'.",
                       self->engines[DEVICE].on->facts.name);
+    // A first turn of the size that is timed, in which the tuner may still be at work.
+    TRY(self->run(self, DEVICE, &measured[DEVICE][0], NULL, error));
     for (int round = 0; round < ROUNDS; round++) {
         for (int side = 0; side < SIDES; side++)
             TRY(time_round(self, side, &measured[side][round], error));
     }
     for (int side = 0; side < SIDES; side++)
         qsort(measured[side], ROUNDS, sizeof(double), rising);
-    *result = (bench_result){measured[DEVICE][ROUNDS / 2], measured[BASELINE][ROUNDS / 2],
-                             self->baseline, self->cost};
+    result->rate = measured[DEVICE][ROUNDS / 2];
+    result->baseline_rate = measured[BASELINE][ROUNDS / 2];
+    result->baseline = self->baseline;
+    result->cost = self->cost;
     return STAMPEDE_OK;
 }
 
 stampede_status bench_run(const bench_case *chosen, engine engines[SIDES], bench_result *result,
                           stampede_error *error) {
     workload work = {engines, .baseline = twin_name(engines)};
+    *result = (bench_result){0};
+    engines[DEVICE].report_form = engines[DEVICE].on->facts.type != DEVICE_CPU ? note_form : NULL;
+    engines[DEVICE].report_context = result;
     stampede_status status = chosen->prepare(&work, error);
     if (status == STAMPEDE_OK)
         status = measure(&work, result, error);
+    engines[DEVICE].report_form = NULL;
     if (work.detail)
         work.release(work.detail);
     free(work.detail);

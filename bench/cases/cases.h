@@ -3,7 +3,7 @@
 #ifndef BENCH_CASES_CASES_H
 #define BENCH_CASES_CASES_H
 
-#include "host/engine/engine.h"
+#include "host/engine/tuner.h"
 
 enum {
     DEVICE,
@@ -45,6 +45,13 @@ typedef struct {
     double rate, baseline_rate;
     const char *baseline;
     unit_cost cost;
+    // On a GPU: what each form of the case's kernel took for the same sample of its work.
+    struct {
+        char name[FORM_NAME_SIZE];
+        double seconds;
+    } forms[MAX_FORMS];
+    int form_count;
+    char subject[64]; // as the tuner names it
 } bench_result;
 
 stampede_status bench_run(const bench_case *chosen, engine engines[SIDES], bench_result *result,

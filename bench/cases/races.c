@@ -20,7 +20,7 @@ enum {
     JUMPERS = 256,
     FLEETS = 32,
     FLEET_EPISODES = 4,
-    GPU_JOBS = 1 << 17,
+    GPU_JOBS = 1 << 20,
 };
 
 #define WARMING "learner.population=1024", "learner.episodes=16"
@@ -49,8 +49,9 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
     races *self = work->detail;
     // The cases are sized for a CPU. To be full, a GPU plays more episodes in its timed turns.
     size_t episodes = self->episodes_each;
+    const size_t crowd = 1 + (size_t)self->race.plan.world.seats / 8;
     while (!digest && work->engines[side].on->facts.type != DEVICE_CPU &&
-           self->individuals * episodes < GPU_JOBS)
+           self->individuals * episodes * crowd < GPU_JOBS)
         episodes *= 2;
     const rollout_request request = {self->genes, self->individuals, (uint32_t)episodes, 1,
                                      .stream = STAMPEDE_STREAM_EVALUATION};

@@ -134,7 +134,8 @@ def network(genes: Array) -> Policy:
     return act
 
 
-def race(policy: Policy, individuals: int, shared: bool, key: Array) -> Outcome:
+def race(policy: Policy, individuals: int, shared: bool, key: Array, unroll: int = 1) -> Outcome:
+    """`unroll` ticks pass between looks at whether any race is still live."""
     draws = jax.random.uniform(key, (7,))
     distance_m = 50 + 250 * draws[0]
     adp_j, glycogen_j = 5000 + 5000 * draws[1:4], 3000 + 2000 * draws[4:]
@@ -158,6 +159,11 @@ def race(policy: Policy, individuals: int, shared: bool, key: Array) -> Outcome:
             now.steps + live(now),
         )
 
+    def ticks(now: Race) -> Race:
+        for _ in range(unroll):
+            now = tick(now)
+        return now
+
     first = Race(
         jnp.float32(0),
         start(distance_m, ones * adp_j[0], ones * glycogen_j[0]),
@@ -165,7 +171,7 @@ def race(policy: Policy, individuals: int, shared: bool, key: Array) -> Outcome:
         ones * jnp.inf,
         jnp.zeros(individuals, jnp.int32),
     )
-    last = lax.while_loop(lambda now: live(now).any(), tick, first)
+    last = lax.while_loop(lambda now: live(now).any(), ticks, first)
     time_s, rival_s = last.me.time_s, last.rivals.time_s.min(0)
     far, won = jnp.abs(last.deciding_lead_m) > 5, time_s < rival_s
     reward = jnp.where(won, jnp.where(far, 1.0, 0.5), jnp.where(far, -0.5, -0.1))

@@ -99,6 +99,10 @@ static stampede_status run_case(benchmark *self, const bench_case *chosen, stamp
         json_object_set_new(row, "rate_change", json_number(rate_change));
         json_object_set_new(row, "ratio_change", json_number(ratio_change));
     }
+    json_t *forms = json_object();
+    for (int i = 0; i < result.form_count; i++)
+        json_object_set_new(forms, result.forms[i].name, json_number(result.forms[i].seconds));
+    json_object_set_new(row, "form_seconds", forms);
     if (json_array_append_new(self->cases, row) != 0)
         return NO_MEMORY(error);
     if (self->options->json)
@@ -110,6 +114,8 @@ static stampede_status run_case(benchmark *self, const bench_case *chosen, stamp
         printf("%5s  %5s  ", show_percent("+", rate_change).chars,
                show_percent("+", ratio_change).chars);
     printf("%s\n", result.baseline);
+    for (int i = 0; i < result.form_count; i++)
+        printf("    %-22s %9.3f ms\n", result.forms[i].name, 1e3 * result.forms[i].seconds);
     fflush(stdout);
     return STAMPEDE_OK;
 }

@@ -104,6 +104,7 @@ stampede_status trial_create(engine *device, const scenario *world, const contro
     self->device.lanes = self->device.compute.lanes = 1;
     self->device.device_count = self->device.worker_count = 1;
     self->device.ranks = NULL;
+    self->device.wide = false; // so it has the one form whose states are a work-item's own
     stampede_status status = wrap(self, error);
     if (status == STAMPEDE_OK)
         status = rollout_create(&self->device, &self->wrapped, player, &self->episodes, error);
