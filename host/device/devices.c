@@ -65,14 +65,15 @@ static void prepare_drivers(int threads) {
     }
 }
 
-const char *opencl_options(const device_facts *facts) {
-    // Asking for exact division where it is not offered would fail the build.
-    static const char *const options[2][2] = {
-        {"-cl-std=CL1.2", "-cl-std=CL1.2 -DSTAMPEDE_CLANG_BUILTINS"},
-        {"-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt",
-         "-cl-std=CL1.2 -cl-fp32-correctly-rounded-divide-sqrt -DSTAMPEDE_CLANG_BUILTINS"}};
+opencl_options opencl_options_for(const device_facts *facts) {
     const bool pocl = strstr(facts->platform, "Portable Computing Language") != NULL;
-    return options[facts->exact_division][pocl && facts->type == DEVICE_CPU];
+    opencl_options options;
+    // Asking for exact division where it is not offered would fail the build.
+    format_into(options.chars, sizeof options.chars, "-cl-std=CL1.2%s%s%s",
+                facts->exact_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "",
+                pocl ? " -DSTAMPEDE_POCL" : "",
+                pocl && facts->type == DEVICE_CPU ? " -DSTAMPEDE_CLANG_BUILTINS" : "");
+    return options;
 }
 
 // Names come padded, and may be longer than their field.
@@ -114,8 +115,9 @@ static uint64_t identity_of(const device_facts *facts, cl_platform_id platform,
     char versions[2][1024]; // these name the compiler
     read_name(NULL, platform, CL_PLATFORM_VERSION, versions[0], sizeof versions[0]);
     read_name(device, NULL, CL_DEVICE_VERSION, versions[1], sizeof versions[1]);
+    const opencl_options options = opencl_options_for(facts);
     const char *const names[] = {facts->name, facts->platform, facts->driver,
-                                 versions[0], versions[1],     opencl_options(facts)};
+                                 versions[0], versions[1],     options.chars};
     uint64_t identity = digest_add(facts->type, &facts->vector_width, sizeof facts->vector_width);
     for (int i = 0; i < COUNT_OF(names); i++)
         identity = digest_add(identity, names[i], strlen(names[i]));

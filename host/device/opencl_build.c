@@ -66,7 +66,7 @@ static stampede_status compile(const opencl_device *device, const device_facts *
     TRY(opencl_check(facts, code, "compiling", error));
     // Besides filling the log, PoCL's compiler counts its errors on stderr.
     os_enter_driver(true);
-    code = clBuildProgram(*program, 1, &device->id, opencl_options(facts), NULL, NULL);
+    code = clBuildProgram(*program, 1, &device->id, opencl_options_for(facts).chars, NULL, NULL);
     os_leave_driver();
     // NVIDIA gives the second code for what its assembler refuses.
     const stampede_status status = code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BINARY

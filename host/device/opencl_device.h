@@ -29,8 +29,12 @@ typedef struct {
 stampede_status opencl_check(const device_facts *facts, cl_int code, const char *doing,
                              stampede_error *error);
 
-// The compiler's options for this device.
-const char *opencl_options(const device_facts *facts);
+typedef struct {
+    char chars[160];
+} opencl_options;
+
+// Those of the device's compiler.
+opencl_options opencl_options_for(const device_facts *facts);
 // The caller releases the program.
 stampede_status opencl_build(opencl_device *device, const device_facts *facts, const char *source,
                              cl_program *program, stampede_error *error);

@@ -1,10 +1,9 @@
 // An episode's start and its end. A job's result depends on nothing but the job, so any division of
 // the work among lanes, items and launches gives the same bits.
 
-// Starts `job` in one lane. A crew must wait before it looks at the team again.
-STAMPEDE_FUNCTION void lane_begin(STAMPEDE_TEAM lane_team *team,
-                                  const stampede_parameters *parameters,
-                                  const team_buffers *buffers, int lane, uint32_t job) {
+// Nothing of the lane's last episode may show through.
+CREW_STAGE void lane_clear(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers, int lane,
+                           uint32_t job) {
     const rollout_arguments *launch = buffers->launch;
     if (MEMBER == 0) {
         uint32_t key[2];
@@ -16,47 +15,78 @@ STAMPEDE_FUNCTION void lane_begin(STAMPEDE_TEAM lane_team *team,
         team->digest[lane] = DIGEST_START;
         team->total_reward.of[lane] = 0.0f;
     }
-
-    // Nothing of the lane's last episode may show through, and no reset may see another's result.
     const stampede_state no_state = {0};
     FOR_OWN_SEATS(seat) {
         state_put(&team->seats[seat], lane, &no_state);
+        team->status[seat][lane] = STAMPEDE_PLAYING;
     }
-#if PROPS > 0
     const stampede_prop no_prop = {0};
-    TICK_ARRAY(stampede_prop, next_props, PROPS);
     FOR_OWN_PROPS(prop) {
         prop_put(&team->props[prop], lane, &no_prop);
     }
-    crew_wait();
+}
+
+#if PROPS > 0
+CREW_STAGE void props_reset(STAMPEDE_TEAM const lane_team *team,
+                            const stampede_parameters *parameters, const team_buffers *buffers,
+                            int lane, STAMPEDE_TEAM stampede_prop *next) {
     FOR_OWN_PROPS(prop) {
         const stampede_episode episode =
             team_view(team, parameters, lane, prop, STAMPEDE_PHASE_RESET_PROP);
-        stampede_prop me = no_prop;
+        stampede_prop me = {0};
         stampede_reset_prop(&episode, &me);
-        next_props[prop] = me;
+        next[prop] = me;
     }
-    crew_wait();
+}
+
+CREW_STAGE void props_take(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers, int lane,
+                           STAMPEDE_TEAM const stampede_prop *next) {
     FOR_OWN_PROPS(prop) {
-        const stampede_prop me = next_props[prop];
+        const stampede_prop me = next[prop];
         prop_put(&team->props[prop], lane, &me);
     }
+}
 #endif
-    crew_wait();
-    TICK_ARRAY(stampede_state, next, SEATS);
+
+CREW_STAGE void seats_reset(STAMPEDE_TEAM const lane_team *team,
+                            const stampede_parameters *parameters, const team_buffers *buffers,
+                            int lane, STAMPEDE_TEAM stampede_state *next) {
     FOR_OWN_SEATS(seat) {
         const stampede_episode episode =
             team_view(team, parameters, lane, seat, STAMPEDE_PHASE_RESET);
-        stampede_state me = no_state;
+        stampede_state me = {0};
         stampede_reset(&episode, &me);
         next[seat] = me;
     }
-    crew_wait();
+}
+
+CREW_STAGE void seats_take(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers, int lane,
+                           STAMPEDE_TEAM const stampede_state *next) {
     FOR_OWN_SEATS(seat) {
         const stampede_state me = next[seat];
         state_put(&team->seats[seat], lane, &me);
-        team->status[seat][lane] = STAMPEDE_PLAYING;
     }
+}
+
+// Starts `job` in one lane. The seats' resets see the props, but no reset sees the result of
+// another of its kind.
+STAMPEDE_FUNCTION void lane_begin(STAMPEDE_TEAM lane_team *team,
+                                  const stampede_parameters *parameters,
+                                  const team_buffers *buffers, int lane, uint32_t job) {
+    lane_clear(team, buffers, lane, job);
+    crew_wait();
+#if PROPS > 0
+    TICK_ARRAY(stampede_prop, next_props, PROPS);
+    props_reset(team, parameters, buffers, lane, next_props);
+    crew_wait();
+    props_take(team, buffers, lane, next_props);
+    crew_wait();
+#endif
+    TICK_ARRAY(stampede_state, next, SEATS);
+    seats_reset(team, parameters, buffers, lane, next);
+    crew_wait();
+    seats_take(team, buffers, lane, next);
+    crew_wait();
 }
 
 // Judges the lane's finished episode, and writes its record.

@@ -15,8 +15,37 @@ typedef union {
     uint32_t words[WORDS_OF(crew_world) | 1];
 } crew_words;
 
-#define FOR_TEAM_WORDS(word) for (int word = MEMBER; word < WORDS_OF(lane_team); word += MEMBERS)
+CREW_STAGE void crew_restore(const team_buffers *buffers, STAMPEDE_TEAM crew_words *world,
+                             __global const crew_words *kept) {
+    for (int word = MEMBER; word < WORDS_OF(lane_team); word += MEMBERS)
+        world->words[word] = buffers->launch->played > 0U ? kept->words[word] : 0U;
+}
+
+CREW_STAGE void crew_save(const team_buffers *buffers, STAMPEDE_TEAM const crew_words *world,
+                          __global crew_words *kept, bool goes_on) {
+    for (int word = MEMBER; TEAM_IS_LOCAL && goes_on && word < WORDS_OF(lane_team); word += MEMBERS)
+        kept->words[word] = world->words[word];
+}
 #endif
+
+// Counts the team among the live ones, if it has an episode to play.
+CREW_STAGE void team_enter(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers, bool has_job,
+                           __local uint32_t *live_episodes) {
+    if (MEMBER == 0 && !has_job)
+        lane_idle(team, 0);
+    if (MEMBER == 0 && team->job[0] != NO_JOB)
+        atomic_inc(live_episodes);
+}
+
+CREW_STAGE void team_leave_if(bool over, STAMPEDE_TEAM lane_team *team,
+                              const stampede_parameters *parameters, const team_buffers *buffers,
+                              __global uint32_t *records, __local uint32_t *live_episodes) {
+    if (over) {
+        lane_finish(team, parameters, buffers, 0, records);
+        lane_idle(team, 0);
+        atomic_dec(live_episodes);
+    }
+}
 
 __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) KERNEL_HEAD(rollout, rollout_arguments, 8) {
     __global const float *population = b0, *fixed = b1;
@@ -53,9 +82,8 @@ __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) KERNEL_HEAD(rollout, rol
 #endif
     STAMPEDE_TEAM lane_team *team = &world->whole.team;
     buffers.crew = &world->whole.room;
-    FOR_TEAM_WORDS(word) {
-        world->words[word] = launch.played > 0U ? kept->words[word] : 0U;
-    }
+    buffers.member = (int)get_local_id(0) / GROUP_EPISODES;
+    crew_restore(&buffers, world, kept);
 #else
     const tile_room tiles = {(__global const float4 *)b4 + individual * (PACKED_VALUES / 4), units};
     buffers.tiles = &tiles;
@@ -69,11 +97,7 @@ __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) KERNEL_HEAD(rollout, rol
     barrier(STAMPEDE_TEAM_FENCE);
     if (launch.played == 0U)
         lane_begin(team, &parameters, &buffers, 0, job);
-    crew_wait();
-    if (MEMBER == 0 && !has_job)
-        lane_idle(team, 0);
-    if (MEMBER == 0 && team->job[0] != NO_JOB)
-        atomic_inc(&live_episodes);
+    team_enter(team, &buffers, has_job, &live_episodes);
     barrier(STAMPEDE_TEAM_FENCE);
 
     uint32_t live = 1U;
@@ -86,11 +110,7 @@ __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) KERNEL_HEAD(rollout, rol
 #endif
         const bool over = team_tick(team, &parameters, &buffers, moves) != 0U;
         barrier(STAMPEDE_TEAM_FENCE);
-        if (over) {
-            lane_finish(team, &parameters, &buffers, 0, records);
-            lane_idle(team, 0);
-            atomic_dec(&live_episodes);
-        }
+        team_leave_if(over, team, &parameters, &buffers, records, &live_episodes);
         barrier(STAMPEDE_TEAM_FENCE);
         live = live_episodes;
     }
@@ -101,13 +121,9 @@ __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) KERNEL_HEAD(rollout, rol
         if (live > 0U)
             shared_add(progress, 1U);
     }
-#if CREWS && TEAM_IS_LOCAL
-    if (live > 0U) {
-        FOR_TEAM_WORDS(word) {
-            kept->words[word] = world->words[word];
-        }
-    }
-#elif !CREWS
+#if CREWS
+    crew_save(&buffers, world, kept, live > 0U);
+#else
     if (live > 0U && has_job)
         team_save(team, job, launch.jobs, saved);
 #endif

@@ -59,7 +59,7 @@ typedef uint32_t no_arguments;
 
 // Starts the NAME_item of a large kernel. PoCL makes three entry points of each kernel, and would
 // compile an inlined body once for each.
-#if defined(__OPENCL_VERSION__) && defined(STAMPEDE_CLANG_BUILTINS)
+#if defined(__OPENCL_VERSION__) && defined(STAMPEDE_POCL)
 #define KERNEL_BODY static __attribute__((noinline, unused))
 #else
 #define KERNEL_BODY STAMPEDE_FUNCTION

@@ -124,6 +124,7 @@ typedef struct {
     STAMPEDE_GLOBAL uint32_t *traces; // this team's
     STAMPEDE_GLOBAL uint32_t *experience;
     STAMPEDE_TEAM crew_room *crew;
+    int member;             // of that crew
     const tile_room *tiles; // null unless the whole work-group runs the learner's network together
     uint32_t tick;          // with `tiles`: that of every episode in the group which goes on
 } team_buffers;
@@ -144,7 +145,7 @@ typedef struct {
 // seats and the props, and its first member keeps the score. Neighbouring items have the same seat
 // of different episodes, so that they mostly take the same branches.
 #if CREWS
-#define MEMBER ((int)get_local_id(0) / GROUP_EPISODES)
+#define MEMBER (buffers->member)
 #define MEMBERS SEATS
 #define FOR_OWN_SEATS(seat) for (int seat = MEMBER, once = 1; once; once = 0)
 #define crew_wait() barrier(STAMPEDE_TEAM_FENCE)
@@ -155,6 +156,14 @@ typedef struct {
 #define FOR_OWN_SEATS FOR_SEATS
 #define crew_wait()
 #define TICK_ARRAY(type, name, count) type name[count]
+#endif
+// Starts a function that does all the work between two of a crew's waits. PoCL 3.1 miscompiles
+// loops that only some items of a group enter, unless they are behind a call; and it crashes if
+// that is to a static function, into which the address of local memory has been folded.
+#if CREWS && defined(STAMPEDE_POCL)
+#define CREW_STAGE __attribute__((noinline))
+#else
+#define CREW_STAGE STAMPEDE_FUNCTION
 #endif
 #define FOR_OWN_PROPS(prop) for (int prop = MEMBER; prop < PROPS; prop += MEMBERS)
 

@@ -178,18 +178,16 @@ STAMPEDE_FUNCTION uint32_t team_advance(STAMPEDE_TEAM lane_team *team) {
     return over;
 }
 
-// Plays one tick, and fills moves[seat]. Gives what team_advance does, but 0 to all of a crew
-// except its first member. A crew must wait before it looks at the team again.
-STAMPEDE_FUNCTION uint32_t team_tick(STAMPEDE_TEAM lane_team *team,
-                                     const stampede_parameters *parameters,
-                                     const team_buffers *buffers, STAMPEDE_TEAM seat_move *moves) {
+// A tick's first half, which leaves all states as they are.
+CREW_STAGE void team_move(STAMPEDE_TEAM lane_team *team, const stampede_parameters *parameters,
+                          const team_buffers *buffers, STAMPEDE_TEAM seat_move *moves,
+                          STAMPEDE_TEAM state_lanes *next, STAMPEDE_TEAM prop_lanes *next_props) {
     FOR_OWN_SEATS(seat) {
         STAMPEDE_FOR(player, PLAYERS) {
             if (seat_player(seat) == player)
                 seat_act(team, parameters, seat, player, buffers, &moves[seat]);
         }
     }
-    TICK_ARRAY(state_lanes, next, SEATS);
     FOR_OWN_SEATS(seat) {
         if (SEATS_UNROLLED && seat_player(seat) != LEARNER)
             seat_step(team, parameters, seat, false, &moves[seat], &next[seat]);
@@ -197,12 +195,16 @@ STAMPEDE_FUNCTION uint32_t team_tick(STAMPEDE_TEAM lane_team *team,
             seat_step(team, parameters, seat, true, &moves[seat], &next[seat]);
     }
 #if PROPS_MOVE
-    TICK_ARRAY(prop_lanes, next_props, PROPS);
     FOR_OWN_PROPS(prop) {
         prop_step(team, parameters, prop, &next_props[prop]);
     }
 #endif
-    crew_wait();
+}
+
+CREW_STAGE uint32_t team_settle(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
+                                STAMPEDE_TEAM const seat_move *moves,
+                                STAMPEDE_TEAM const state_lanes *next,
+                                STAMPEDE_TEAM const prop_lanes *next_props) {
 #if PROPS_MOVE
     FOR_OWN_PROPS(prop) {
         team->props[prop] = next_props[prop];
@@ -218,4 +220,16 @@ STAMPEDE_FUNCTION uint32_t team_tick(STAMPEDE_TEAM lane_team *team,
             seat_score(team, seat, &moves[seat]);
     }
     return team_advance(team);
+}
+
+// Plays one tick, and fills moves[seat]. Gives what team_advance does, but 0 to all of a crew
+// except its first member. A crew must wait before it looks at the team again.
+STAMPEDE_FUNCTION uint32_t team_tick(STAMPEDE_TEAM lane_team *team,
+                                     const stampede_parameters *parameters,
+                                     const team_buffers *buffers, STAMPEDE_TEAM seat_move *moves) {
+    TICK_ARRAY(state_lanes, next, SEATS);
+    TICK_ARRAY(prop_lanes, next_props, PROP_SLOTS);
+    team_move(team, parameters, buffers, moves, next, next_props);
+    crew_wait();
+    return team_settle(team, buffers, moves, next, next_props);
 }
