@@ -108,8 +108,8 @@ static bool is_of_family(const char *name, const char *family) {
 
 // Whether the name is one that the kernels' headers may define at file scope.
 static bool is_kernel_name(const char *name) {
-    static const char *const families[] = {"stampede", "lane",   "lanes", "for_lanes",
-                                           "sense",    "action", "player"};
+    static const char *const families[] = {"stampede", "lane",   "lanes",  "for_lanes",
+                                           "sense",    "action", "player", "machine"};
     bool found = false;
     for (int i = 0; i < COUNT_OF(families); i++)
         found = found || is_of_family(name, families[i]);

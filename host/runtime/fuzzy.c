@@ -1,6 +1,6 @@
 // The runtime's `fuzzy`. It has no parser: a file holds the rule base's program beside its text.
 // Many characters share each instruction, which spreads the cost of decoding it.
-#include "kernels/controllers/fuzzy.h"
+#include "kernels/controllers/machine.h"
 
 #include "host/runtime/model.h"
 
@@ -15,24 +15,24 @@ enum {
 typedef struct {
     const float *constants;
     int constant_count, register_count;
-    fuzzy_instruction *instructions;
+    machine_instruction *instructions;
     int instruction_count;
     const int64_t *results; // the register of each action, then of each word of memory
 } program;
 
 // Gives false unless every field is in range.
 static bool read_instruction(const program *own, const int64_t *fields, int left, bool in_sweep,
-                             fuzzy_instruction *read) {
-    const bool sweeps = fields[0] >= FUZZY_SCAN;
+                             machine_instruction *read) {
+    const bool sweeps = fields[0] >= MACHINE_SCAN;
     for (int i = 0; i < INSTRUCTION_FIELDS; i++) {
         const bool counts = sweeps && (i == 2 || i == 3);
-        if (fields[i] < (counts ? 1 : 0) || fields[i] > (i == 0   ? FUZZY_INTEGRATE
+        if (fields[i] < (counts ? 1 : 0) || fields[i] > (i == 0   ? MACHINE_INTEGRATE
                                                          : counts ? UINT16_MAX
                                                                   : own->register_count - 1))
             return false;
     }
-    *read = (fuzzy_instruction){(uint16_t)fields[0], (uint16_t)fields[1], (uint16_t)fields[2],
-                                (uint16_t)fields[3], (uint16_t)fields[4]};
+    *read = (machine_instruction){(uint16_t)fields[0], (uint16_t)fields[1], (uint16_t)fields[2],
+                                  (uint16_t)fields[3], (uint16_t)fields[4]};
     return !sweeps || (!in_sweep && read->b <= left);
 }
 
@@ -40,9 +40,9 @@ static bool read_instruction(const program *own, const int64_t *fields, int left
 static bool reads_only_known(const stampede_controller *self, const program *own, bool *known) {
     for (int i = 0; i < own->constant_count + self->senses.count + self->memory_count; i++)
         known[i] = true;
-    for (const fuzzy_instruction *step = own->instructions;
+    for (const machine_instruction *step = own->instructions;
          step < own->instructions + own->instruction_count; step++) {
-        if (step->operation >= FUZZY_SCAN)
+        if (step->operation >= MACHINE_SCAN)
             known[step->c] = true;
         else if (!known[step->a] || !known[step->b] || !known[step->c])
             return false;
@@ -66,12 +66,12 @@ static void read_instructions(program *own, reader *in) {
     uint64_t steps = shape.shape[0];
     for (int i = 0, sweep_end = 0; own->instructions && i < own->instruction_count;
          i++, fields += INSTRUCTION_FIELDS) {
-        fuzzy_instruction *step = &own->instructions[i];
+        machine_instruction *step = &own->instructions[i];
         if (!read_instruction(own, fields, own->instruction_count - i - 1, i < sweep_end, step)) {
             stampede_reader_refuse(in, shape.name, "holds an instruction that is out of range");
             return;
         }
-        if (step->operation >= FUZZY_SCAN) {
+        if (step->operation >= MACHINE_SCAN) {
             sweep_end = i + 1 + step->b;
             steps += (uint64_t)(step->a - 1) * step->b;
         }
@@ -114,24 +114,24 @@ STAMPEDE_FUNCTION void registers_drain(const stampede_controller *self, size_t r
 }
 
 #define BLOCK_CASE(name, formula)                                                                  \
-    case FUZZY_##name:                                                                             \
+    case MACHINE_##name:                                                                           \
         for (size_t i = 0; i < blocks; i++) {                                                      \
             block made;                                                                            \
             FOR_BLOCK(lane)                                                                        \
-                made.of[lane] = fuzzy_##name(a[i].of[lane], b[i].of[lane], c[i].of[lane]);         \
+                made.of[lane] = machine_##name(a[i].of[lane], b[i].of[lane], c[i].of[lane]);       \
             FOR_BLOCK(lane)                                                                        \
                 to[i].of[lane] = made.of[lane];                                                    \
         }                                                                                          \
         break;
 
-STAMPEDE_FUNCTION void blocks_execute(const fuzzy_instruction *step, block *registers,
+STAMPEDE_FUNCTION void blocks_execute(const machine_instruction *step, block *registers,
                                       size_t blocks) {
     const block *a = registers + step->a * blocks;
     const block *b = registers + step->b * blocks;
     const block *c = registers + step->c * blocks;
     block *to = registers + step->to * blocks;
     switch (step->operation) {
-        FUZZY_OPERATIONS(BLOCK_CASE)
+        MACHINE_OPERATIONS(BLOCK_CASE)
     default:
         break;
     }
@@ -143,20 +143,20 @@ STAMPEDE_FUNCTION void blocks_set(block *to, size_t blocks, float value) {
             to[i].of[lane] = value;
 }
 
-// As fuzzy_run, with each register so many blocks long.
+// As machine_run, with each register so many blocks long.
 STAMPEDE_FUNCTION void blocks_run(const program *own, block *registers, size_t blocks) {
-    const fuzzy_instruction *end = own->instructions + own->instruction_count;
-    for (const fuzzy_instruction *step = own->instructions; step < end;) {
-        const fuzzy_instruction *sweep = step->operation >= FUZZY_SCAN ? step++ : NULL;
-        const fuzzy_instruction *first = step;
-        const fuzzy_instruction *stop = sweep ? first + sweep->b : end;
+    const machine_instruction *end = own->instructions + own->instruction_count;
+    for (const machine_instruction *step = own->instructions; step < end;) {
+        const machine_instruction *sweep = step->operation >= MACHINE_SCAN ? step++ : NULL;
+        const machine_instruction *first = step;
+        const machine_instruction *stop = sweep ? first + sweep->b : end;
         for (uint32_t round = 0U; round < (sweep ? sweep->a : 1U); round++) {
             if (sweep) {
                 blocks_set(registers + sweep->to * blocks, blocks,
-                           fuzzy_position(sweep->operation, round));
-                blocks_set(registers + sweep->c * blocks, blocks, fuzzy_weight(round));
+                           machine_position(sweep->operation, round));
+                blocks_set(registers + sweep->c * blocks, blocks, machine_weight(round));
             }
-            for (step = first; step < stop && step->operation < FUZZY_SCAN; step++)
+            for (step = first; step < stop && step->operation < MACHINE_SCAN; step++)
                 blocks_execute(step, registers, blocks);
         }
     }
@@ -170,7 +170,7 @@ STAMPEDE_FUNCTION void decide_each(const stampede_controller *self, size_t rows,
         float *own_memory = memory ? memory + row * (size_t)self->memory_count : NULL;
         registers_fill(self, 1, senses + row * (size_t)self->senses.row_count, own_memory,
                        registers, 1);
-        fuzzy_run(own->instructions, own->instruction_count, registers);
+        machine_run(own->instructions, own->instruction_count, registers);
         registers_drain(self, 1, registers, 1, own_memory,
                         outputs + row * (size_t)self->output_count);
     }

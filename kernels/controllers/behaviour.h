@@ -1,5 +1,5 @@
 // What a behaviour needs around its program. The host turns its states, scripts and plans into one
-// program of fuzzy.h (host/controllers/behaviour/program.c). A decision then goes:
+// program of machine.h (host/controllers/behaviour/program.c). A decision then goes:
 //
 //   1. Draw the random numbers, and ask the rule bases for their commitments.
 //   2. Run the program, which changes state, and gives what the scripts and formulas add to each
@@ -8,7 +8,7 @@
 #ifndef STAMPEDE_BEHAVIOUR_H
 #define STAMPEDE_BEHAVIOUR_H
 
-#include "fuzzy.h"
+#include "machine.h"
 
 // A character's memory. The other controllers' follows the program's.
 enum {

@@ -202,15 +202,15 @@ static void run(const rule_base *base, const float *inputs, float got[ROWS][MOST
         if (base->variables[i].is_output && !strstr(base->variables[i].name, "_degrees"))
             actions[count++] = (fuzzy_action){i, ANY_TERM};
     }
-    fuzzy_program program;
+    machine_program program;
     assert_ok(fuzzy_compile(&pool, base, 0, actions, count, &program, &last_error));
-    const fuzzy_table *table = &program.decision;
+    const machine_table *table = &program.decision;
     float *registers = arena_take(&pool, (size_t)table->register_count, sizeof *registers);
     float *given = registers + table->constant_count;
     float results[4 * MOST_OUTPUTS];
     for (size_t row = 0; row < ROWS; row++) {
         memcpy(given, inputs + row * MOST_INPUTS, (size_t)program.sense_count * sizeof *given);
-        fuzzy_table_run(table, registers, results);
+        machine_table_run(table, registers, results);
         memcpy(got[row], results + count, (size_t)count * sizeof *results);
         memcpy(given + program.sense_count, results + 2 * (size_t)count,
                (size_t)program.memory_count * sizeof *given);

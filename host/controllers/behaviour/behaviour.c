@@ -196,7 +196,7 @@ static stampede_status adopt(controller *self, const controller *earlier, text *
 
 static void save_program(const controller *self, archive *store, const char *group) {
     const behaviour *own = self->detail;
-    fuzzy_program_save(&own->program, store, group);
+    machine_save(&own->program, store, group);
     archive_add_integer(store, group, "draws", own->draw_count);
     text names = {0};
     for (int i = 0; i < own->state_count; i++)
@@ -212,8 +212,8 @@ static void save_program(const controller *self, archive *store, const char *gro
 
 static void express(const controller *self, const float *genes, float *values) {
     const behaviour *own = self->detail;
-    const fuzzy_table *setup = &own->program.setup;
-    float registers[MAX_FUZZY_REGISTERS];
+    const machine_table *setup = &own->program.setup;
+    float registers[MAX_MACHINE_REGISTERS];
     float *given = registers + setup->constant_count;
     for (int i = 0; own->trains && i < own->range_count; i++)
         given[i] = range_value(&own->ranges[i], genes[i]);
@@ -222,7 +222,7 @@ static void express(const controller *self, const float *genes, float *values) {
         if (plan && plan->table >= 0)
             behaviour_plan_table(own, i, genes, given + own->range_count + plan->table);
     }
-    fuzzy_table_run(setup, registers, values);
+    machine_table_run(setup, registers, values);
     for (int i = 0; i < self->part_count; i++)
         memcpy(values + own->places[i].value, own->places[i].values,
                (size_t)self->parts[i].value_count * sizeof *values);

@@ -27,10 +27,10 @@ static const struct {
     const char *name;
     int operation, operand_count;
 } functions[] = {
-    {"abs", FUZZY_ABS, 1},     {"min", FUZZY_MIN, 2},     {"max", FUZZY_MAX, 2},
-    {"clamp", FUZZY_CLAMP, 3}, {"floor", FUZZY_FLOOR, 1}, {"sqrt", FUZZY_SQRT, 1},
-    {"sin", FUZZY_SIN, 1},     {"cos", FUZZY_COS, 1},     {"atan2", FUZZY_ATAN2, 2},
-    {"if", FUZZY_CHOOSE, 3},
+    {"abs", MACHINE_ABS, 1},     {"min", MACHINE_MIN, 2},     {"max", MACHINE_MAX, 2},
+    {"clamp", MACHINE_CLAMP, 3}, {"floor", MACHINE_FLOOR, 1}, {"sqrt", MACHINE_SQRT, 1},
+    {"sin", MACHINE_SIN, 1},     {"cos", MACHINE_COS, 1},     {"atan2", MACHINE_ATAN2, 2},
+    {"if", MACHINE_CHOOSE, 3},
 };
 
 static const char *const reserved[] = {"seconds", "done", "true", "false", "and", "or", "not"};
@@ -388,7 +388,7 @@ static stampede_status read_signed(parser *self, int *made) {
     if (number_length(self->at) > 0 || !take(self, "-"))
         return read_atom(self, made);
     TRY(read_atom(self, made));
-    return add(self, FUZZY_SUBTRACT, FALSE, *made, 0, made);
+    return add(self, MACHINE_SUBTRACT, FALSE, *made, 0, made);
 }
 
 static stampede_status read_product(parser *self, int *made) {
@@ -396,7 +396,7 @@ static stampede_status read_product(parser *self, int *made) {
     for (bool times; (times = take(self, "*")) || take(self, "/");) {
         int right = 0;
         TRY(read_signed(self, &right));
-        TRY(add(self, times ? FUZZY_MULTIPLY : FUZZY_DIVIDE, *made, right, 0, made));
+        TRY(add(self, times ? MACHINE_MULTIPLY : MACHINE_DIVIDE, *made, right, 0, made));
     }
     return STAMPEDE_OK;
 }
@@ -406,7 +406,7 @@ static stampede_status read_sum(parser *self, int *made) {
     for (bool plus; (plus = take(self, "+")) || take(self, "-");) {
         int right = 0;
         TRY(read_product(self, &right));
-        TRY(add(self, plus ? FUZZY_ADD : FUZZY_SUBTRACT, *made, right, 0, made));
+        TRY(add(self, plus ? MACHINE_ADD : MACHINE_SUBTRACT, *made, right, 0, made));
     }
     return STAMPEDE_OK;
 }
@@ -418,10 +418,10 @@ static stampede_status read_comparison(parser *self, int *made) {
         int operation;
         bool forwards, backwards;
     } comparisons[] = {
-        {">=", FUZZY_AT_LEAST, true, false}, {"<=", FUZZY_AT_LEAST, false, true},
-        {"==", FUZZY_AT_LEAST, true, true},  {"=", FUZZY_AT_LEAST, true, true},
-        {"!=", FUZZY_ABOVE, true, true},     {">", FUZZY_ABOVE, true, false},
-        {"<", FUZZY_ABOVE, false, true},
+        {">=", MACHINE_AT_LEAST, true, false}, {"<=", MACHINE_AT_LEAST, false, true},
+        {"==", MACHINE_AT_LEAST, true, true},  {"=", MACHINE_AT_LEAST, true, true},
+        {"!=", MACHINE_ABOVE, true, true},     {">", MACHINE_ABOVE, true, false},
+        {"<", MACHINE_ABOVE, false, true},
     };
     int left = 0;
     int right = 0;
@@ -441,8 +441,8 @@ static stampede_status read_comparison(parser *self, int *made) {
         TRY(add(self, operation, right, left, 0, made));
     if (!comparisons[i].forwards || !comparisons[i].backwards)
         return STAMPEDE_OK;
-    return operation == FUZZY_AT_LEAST ? add(self, FUZZY_CHOOSE, forwards, *made, FALSE, made)
-                                       : add(self, FUZZY_CHOOSE, forwards, TRUE, *made, made);
+    return operation == MACHINE_AT_LEAST ? add(self, MACHINE_CHOOSE, forwards, *made, FALSE, made)
+                                         : add(self, MACHINE_CHOOSE, forwards, TRUE, *made, made);
 }
 
 static stampede_status read_negation(parser *self, int *made) {
@@ -452,7 +452,8 @@ static stampede_status read_negation(parser *self, int *made) {
     TRY(read_comparison(self, made));
     if (count == 0)
         return STAMPEDE_OK;
-    return add(self, FUZZY_CHOOSE, *made, count % 2 ? FALSE : TRUE, count % 2 ? TRUE : FALSE, made);
+    return add(self, MACHINE_CHOOSE, *made, count % 2 ? FALSE : TRUE, count % 2 ? TRUE : FALSE,
+               made);
 }
 
 static stampede_status read_both(parser *self, int *made) {
@@ -460,8 +461,8 @@ static stampede_status read_both(parser *self, int *made) {
     while (take_word(self, "and")) {
         int right = 0;
         TRY(read_negation(self, &right));
-        TRY(add(self, FUZZY_ABOVE, right, FALSE, 0, &right));
-        TRY(add(self, FUZZY_CHOOSE, *made, right, FALSE, made));
+        TRY(add(self, MACHINE_ABOVE, right, FALSE, 0, &right));
+        TRY(add(self, MACHINE_CHOOSE, *made, right, FALSE, made));
     }
     return STAMPEDE_OK;
 }
@@ -474,8 +475,8 @@ static stampede_status read_either(parser *self, int *made) {
     while (take_word(self, "or")) {
         int right = 0;
         TRY(read_both(self, &right));
-        TRY(add(self, FUZZY_ABOVE, right, FALSE, 0, &right));
-        TRY(add(self, FUZZY_CHOOSE, *made, TRUE, right, made));
+        TRY(add(self, MACHINE_ABOVE, right, FALSE, 0, &right));
+        TRY(add(self, MACHINE_CHOOSE, *made, TRUE, right, made));
     }
     self->nesting--;
     return STAMPEDE_OK;

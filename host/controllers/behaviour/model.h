@@ -1,12 +1,12 @@
 // A behaviour in memory: what reader.h makes of its YAML, and what the other
-// behaviour_*.c files compile, write and draw. docs/kinds/behaviour.md says what it all means.
+// files here compile, write and draw. docs/kinds/behaviour.md says what it all means.
 #ifndef HOST_CONTROLLERS_BEHAVIOUR_MODEL_H
 #define HOST_CONTROLLERS_BEHAVIOUR_MODEL_H
 
 #include "host/config/yaml_tree.h"
 #include "host/controllers/behaviour/behaviour.h"
 #include "host/controllers/behaviour/planner.h"
-#include "host/controllers/fuzzy/program.h"
+#include "host/controllers/program/builder.h"
 #include "kernels/controllers/behaviour.h"
 
 enum {
@@ -23,7 +23,7 @@ enum {
     NO_EXPRESSION = -1,
 };
 
-// Besides FUZZY_OPERATIONS, whose operands are earlier parts. For these, operands[0] is:
+// Besides MACHINE_OPERATIONS, whose operands are earlier parts. For these, operands[0] is:
 enum {
     PART_NUMBER = -1,
     PART_RANGE = -2,          // the range
@@ -163,7 +163,7 @@ typedef struct {
     bool trains, reads_time;
     // Given the senses, the draws and the commitments. Gives the part of each action that comes
     // from no other controller, and then the signals to those.
-    fuzzy_program program;
+    machine_program program;
 } behaviour;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `child` is a declarator.

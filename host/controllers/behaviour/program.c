@@ -15,7 +15,7 @@ typedef struct {
 } state_values;
 
 typedef struct {
-    fuzzy_builder *out;
+    machine_builder *out;
     const controller *brain;
     const behaviour *own;
     state_values states[MAX_STATES];
@@ -31,7 +31,7 @@ typedef struct {
 #define EITHER(a, b) build_either(out, a, b)
 #define UNLESS(a, b) OP3(CHOOSE, a, ZERO, b)
 
-static int build_either(fuzzy_builder *out, int a, int b) {
+static int build_either(machine_builder *out, int a, int b) {
     return b == ZERO ? a : OP3(CHOOSE, a, NUMBER(1), b);
 }
 
@@ -60,14 +60,14 @@ static void find_span(behaviour_compiler *self) {
 }
 
 static int compiler_seconds(const behaviour_compiler *self, int age) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     return OP2(DIVIDE, OP2(MULTIPLY, age, NUMBER(self->span_seconds)),
                NUMBER(self->span_decisions));
 }
 
 // The nearest decision to the end of each step; gives the last. `ends` may be null.
 static int script_ends(behaviour_compiler *self, const behaviour_state *state, int *ends) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int end = ZERO;
     for (int i = 0, seconds = ZERO; i < state->step_count; i++) {
         seconds = OP2(ADD, seconds, OP2(MAX, compiler_value(self, state->script[i].seconds), ZERO));
@@ -81,7 +81,7 @@ static int script_ends(behaviour_compiler *self, const behaviour_state *state, i
 
 // Whether a script that acted in the state has run to its end.
 static int is_done(behaviour_compiler *self, int index) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int done = ZERO;
     for (int inner = index; inner < self->own->states[index].end && !builder_failed(out); inner++) {
         const behaviour_state *state = &self->own->states[inner];
@@ -97,7 +97,7 @@ static int is_done(behaviour_compiler *self, int index) {
 // ---- Expressions
 
 static int work_out(behaviour_compiler *self, const expression_part *part) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour *own = self->own;
     const int first = part->operands[0];
     switch (part->operation) {
@@ -154,7 +154,7 @@ static int inherited(const behaviour_compiler *self, int state, bool overriding)
 // Gives the decisions since the script last began. A loop counts them apart from the state's age,
 // which a float can count only so far.
 static int script_clock(behaviour_compiler *self, int index) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const state_values *values = &self->states[index];
     if (!self->own->states[index].loops)
         return values->age;
@@ -166,7 +166,7 @@ static int script_clock(behaviour_compiler *self, int index) {
 }
 
 static int scripted(behaviour_compiler *self, int index, int action) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour_state *state = &self->own->states[index];
     const int given = inherited(self, index, false);
     const int fallback = given == NO_EXPRESSION ? ZERO : compiler_value(self, given);
@@ -189,7 +189,7 @@ static int *signals_of(const behaviour_compiler *self, int part, int *results) {
 
 // Adds what one innermost state gives to the action.
 static void add_share(behaviour_compiler *self, int index, int action, int *results) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int part = self->own->states[index].part;
     const state_values *values = &self->states[index];
     const port *limits = &self->brain->actions.items[action];
@@ -210,7 +210,7 @@ static void add_share(behaviour_compiler *self, int index, int action, int *resu
 
 // A controller that holds its actions has a word that counts down to its next decision.
 static void signal_part(behaviour_compiler *self, int part, int wait_word, int *signals) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int acts = ZERO;
     int fresh = ZERO;
     for (int index = 0; index < self->own->state_count; index++) {
@@ -245,7 +245,7 @@ typedef struct {
 // Whether the number `current` stands for `child`. Memory is the caller's, so every number from the
 // first child's on stands for exactly one.
 static int is_child(const behaviour_compiler *self, int current, int child) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour_state *state = &self->own->states[child];
     const int reached = OP2(AT_LEAST, current, NUMBER(child));
     if (state->end == self->own->states[state->parent].end)
@@ -259,7 +259,7 @@ static bool is_used_file(const behaviour *own, int state) {
 }
 
 static void recall(behaviour_compiler *self, int index) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int parent = self->own->states[index].parent;
     state_values *state = &self->states[index];
     const int age = OP2(MAX, compiler_recall(self, state->age_word), ZERO);
@@ -274,7 +274,7 @@ static void recall(behaviour_compiler *self, int index) {
 
 // `then`, if the state has had its least time.
 static int once_settled(behaviour_compiler *self, int index, int then) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int least = self->own->states[index].min_seconds;
     if (least == NO_EXPRESSION)
         return then;
@@ -292,7 +292,7 @@ static bool leads_inward(const behaviour *own, int from, int to) {
 // still move within that state.
 static int is_open(behaviour_compiler *self, int from, const transition *way,
                    const fired_transition *earlier, int count) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour *own = self->own;
     int blocked = ZERO;
     for (const fired_transition *other = earlier; other < earlier + count; other++) {
@@ -309,7 +309,7 @@ static int is_open(behaviour_compiler *self, int from, const transition *way,
 
 // Leaves one of those that are open, each with the same chance.
 static void break_tie(const behaviour_compiler *self, int draw, fired_transition *ways, int count) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int total = ZERO;
     for (int i = 0; i < count; i++)
         total = OP2(ADD, total, ways[i].fires);
@@ -323,7 +323,7 @@ static void break_tie(const behaviour_compiler *self, int draw, fired_transition
 }
 
 static void ask_for(behaviour_compiler *self, fired_transition way) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour *own = self->own;
     if (state_within(own, way.from, way.to))
         self->states[way.to].restarts = EITHER(way.fires, self->states[way.to].restarts);
@@ -353,7 +353,7 @@ static void fire(behaviour_compiler *self, int index, fired_transition *ways, in
 // ---- Commitments and plans
 
 static int commitment(behaviour_compiler *self, int child) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour_state *state = &self->own->states[child];
     const int rules = self->own->states[state->parent].rules;
     int value = state->commitment >= 0
@@ -365,7 +365,7 @@ static int commitment(behaviour_compiler *self, int child) {
 }
 
 static int strongest(behaviour_compiler *self, int index) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int chosen = NUMBER(self->own->states[index].first);
     int most = NUMBER(LEAST_COMMITMENT);
     FOR_CHILDREN(child, self->own, index) {
@@ -392,7 +392,7 @@ static bool has_alternatives(const behaviour_plan *plan, unsigned situation) {
 // The table of first steps, as a decision diagram: the builder shares its equal branches.
 static int look_up(behaviour_compiler *self, const behaviour_plan *plan, const float *table,
                    int fact, unsigned situation) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     if (fact < plan->problem.fact_count) {
         const int holds = compiler_value(self, plan->facts[fact].expression);
         const int yes = look_up(self, plan, table, fact + 1, situation | 1U << fact);
@@ -416,7 +416,7 @@ static int planned(behaviour_compiler *self, int index) {
 
 // Gives the number of the state inside that acts, if this one does.
 static int choose(behaviour_compiler *self, int index) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour_state *state = &self->own->states[index];
     const state_values *values = &self->states[index];
     if (state->choice == BY_BLEND)
@@ -437,7 +437,7 @@ static int choose(behaviour_compiler *self, int index) {
 }
 
 static void share_out(behaviour_compiler *self, int index, int chosen) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const state_values *outer = &self->states[index];
     int total = ZERO;
     FOR_CHILDREN(child, self->own, index)
@@ -454,7 +454,7 @@ static void share_out(behaviour_compiler *self, int index, int chosen) {
 
 // The state's `acts`, `entered`, `age` and `share` are set. Gives the innermost state's number.
 static int settle(behaviour_compiler *self, int index) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour *own = self->own;
     const state_values *outer = &self->states[index];
     int *next_age = &self->memory[outer->age_word];
@@ -487,7 +487,7 @@ static int settle(behaviour_compiler *self, int index) {
 
 // Sets every state's values, and its words of the next memory but for `step_word`.
 static void compiler_switch(behaviour_compiler *self) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     for (int index = 0; index < self->own->state_count; index++)
         recall(self, index);
     fired_transition *ways = builder_take(out, MAX_TRANSITIONS, sizeof *ways);
@@ -524,10 +524,10 @@ static int lay_out_states(behaviour_compiler *self) {
 // Counts the program's inputs, outputs and memory, and places each part among them.
 static void lay_out_parts(controller *brain, int state_words) {
     behaviour *own = brain->detail;
-    fuzzy_program *program = &own->program;
-    *program = (fuzzy_program){.sense_count = brain->senses.count + own->draw_count,
-                               .memory_count = state_words,
-                               .action_count = brain->actions.count};
+    machine_program *program = &own->program;
+    *program = (machine_program){.sense_count = brain->senses.count + own->draw_count,
+                                 .memory_count = state_words,
+                                 .action_count = brain->actions.count};
     for (int i = 0; i < brain->part_count; i++) {
         const controller *part = &brain->parts[i];
         part_place *place = &own->places[i];
@@ -547,9 +547,9 @@ static void lay_out_parts(controller *brain, int state_words) {
     }
 }
 
-// The results are as fuzzy_program has them: the outputs twice, and then the memory.
+// The results are as machine_program has them: the outputs twice, and then the memory.
 static void compile(behaviour_compiler *self, int wait_word, int *results) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const behaviour *own = self->own;
     const size_t outputs = (size_t)own->program.action_count;
     self->memory = results + 2 * outputs;
@@ -575,8 +575,8 @@ static void compile(behaviour_compiler *self, int wait_word, int *results) {
 
 stampede_status behaviour_compile(controller *self, stampede_error *error) {
     behaviour *own = self->detail;
-    fuzzy_program *program = &own->program;
-    fuzzy_builder out;
+    machine_program *program = &own->program;
+    machine_builder out;
     behaviour_compiler compiler = {&out, self, own};
     const int state_words = lay_out_states(&compiler);
     lay_out_parts(self, state_words);

@@ -20,9 +20,9 @@ void behaviour_emit_tables(const controller *self, int number, text *out) {
         part->kind->emit(part, own->places[i].values, out);
         text_add(out, "}\n");
     }
-    fuzzy_emit_tables(&own->program, number, out);
+    machine_emit_tables(&own->program, number, out);
     text_add(out, "STAMPEDE_FUNCTION void BEHAVIOUR_OWN(program)" ARGUMENTS);
-    fuzzy_emit(&own->program, false, out);
+    machine_emit(&own->program, false, out);
     text_add(out, "}\n");
 }
 
@@ -74,16 +74,16 @@ static void emit_part(const controller *self, int index, text *out) {
     if (words > 0)
         text_add(out,
                  "    for (int word = 0; word < %d; word++)\n        kept[word].all = "
-                 "fuzzy_CHOOSE(signals[%d], lane_all(0.0f), memory[%d + word].all);\n",
+                 "machine_CHOOSE(signals[%d], lane_all(0.0f), memory[%d + word].all);\n",
                  words, place->signal + BEHAVIOUR_FRESH, place->memory);
     emit_call(self, index, "kept", "acts", out);
     if (words > 0)
         text_add(out,
                  "    for (int word = 0; word < %d; word++)\n        memory[%d + word].all = "
-                 "fuzzy_CHOOSE(due, kept[word].all, memory[%d + word].all);\n",
+                 "machine_CHOOSE(due, kept[word].all, memory[%d + word].all);\n",
                  words, place->memory, place->memory);
     for (int i = 0, word = place->memory + words; holds && i < part->actions.count; i++, word++)
-        text_add(out, "    memory[%d].all = fuzzy_CHOOSE(due, acts[%d], memory[%d].all);\n", word,
+        text_add(out, "    memory[%d].all = machine_CHOOSE(due, acts[%d], memory[%d].all);\n", word,
                  i, word);
     text_add(out, "%s", holds ? "    }\n" : "");
     for (int i = 0; i < part->actions.count; i++) {

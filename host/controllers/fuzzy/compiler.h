@@ -36,7 +36,7 @@ typedef struct {
 } firing_list;
 
 typedef struct {
-    fuzzy_builder *out;
+    machine_builder *out;
     const rule_base *base;
     bool use_genes;
     bool gated;     // whether each degree is held to LEAST_DEGREE, or only their sum
@@ -46,11 +46,11 @@ typedef struct {
 } fuzzy_compiler;
 
 // logic.c
-int fuzzy_both(fuzzy_builder *out, fuzzy_and how, int a, int b);
-int fuzzy_either(fuzzy_builder *out, fuzzy_or how, int a, int b);
-int fuzzy_hedged(fuzzy_builder *out, fuzzy_hedge hedge, int degree);
+int fuzzy_both(machine_builder *out, fuzzy_and how, int a, int b);
+int fuzzy_either(machine_builder *out, fuzzy_or how, int a, int b);
+int fuzzy_hedged(machine_builder *out, fuzzy_hedge hedge, int degree);
 // 1 or 0. Values that differ only by rounding count as equal.
-int fuzzy_compared(fuzzy_builder *out, formula_kind how, int a, int b);
+int fuzzy_compared(machine_builder *out, formula_kind how, int a, int b);
 int fuzzy_formula(const fuzzy_compiler *self, const fuzzy_term *term, int x);
 
 // sets.c
@@ -78,7 +78,7 @@ void fuzzy_lift(fuzzy_compiler *self, int output);
 
 // outputs.c
 // Gives the one of `by_term` that the firing concludes.
-int fuzzy_pick(fuzzy_builder *out, const fuzzy_firing *firing, const int *by_term, int count);
+int fuzzy_pick(machine_builder *out, const fuzzy_firing *firing, const int *by_term, int count);
 // The degrees of the rules so far that conclude the term, put together.
 int fuzzy_commitment(const fuzzy_compiler *self, int output, int term);
 // Each gives the output's value, which counts only where *fired is 1.

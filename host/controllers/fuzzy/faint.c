@@ -7,28 +7,28 @@
 #define LEAST_ROOT 6.2e-21f // that of the least double
 #define LEAST_RATIO 0.3f    // of roots. Its 16th power is 4e-9.
 
-static int root_of(fuzzy_builder *out, int value) {
+static int root_of(machine_builder *out, int value) {
     return OP1(SQRT, OP1(SQRT, OP1(SQRT, OP1(SQRT, value))));
 }
 
 // root^16, or 0 for a root below `least`.
-static int power_of(fuzzy_builder *out, int root, float least) {
+static int power_of(machine_builder *out, int root, float least) {
     int power = OP3(CHOOSE, OP2(ABOVE, root, NUMBER(least)), root, ZERO);
     for (int i = 0; i < 4; i++)
         power = OP2(MULTIPLY, power, power);
     return power;
 }
 
-static int ratio_of(fuzzy_builder *out, int root, int over_highest) {
+static int ratio_of(machine_builder *out, int root, int over_highest) {
     return power_of(out, OP2(MULTIPLY, root, over_highest), LEAST_RATIO);
 }
 
-static int one_over(fuzzy_builder *out, int root) {
+static int one_over(machine_builder *out, int root) {
     return OP3(CHOOSE, OP2(AT_LEAST, root, NUMBER(LEAST_ROOT)), OP2(DIVIDE, NUMBER(1), root), ZERO);
 }
 
 wide_degree fuzzy_widened(const fuzzy_compiler *self, int degree, int faint) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     if (!self->has_tails)
         return (wide_degree){degree};
     const int is_plain = OP2(AT_LEAST, degree, NUMBER(LEAST_DEGREE));
@@ -37,7 +37,7 @@ wide_degree fuzzy_widened(const fuzzy_compiler *self, int degree, int faint) {
 }
 
 wide_degree wide_both(const fuzzy_compiler *self, fuzzy_and how, wide_degree a, wide_degree b) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int degree = fuzzy_both(out, how, a.degree, b.degree);
     if (!self->has_tails)
         return (wide_degree){degree};
@@ -54,7 +54,7 @@ wide_degree wide_both(const fuzzy_compiler *self, fuzzy_and how, wide_degree a, 
 }
 
 wide_degree wide_either(const fuzzy_compiler *self, fuzzy_or how, wide_degree a, wide_degree b) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int degree = fuzzy_either(out, how, a.degree, b.degree);
     if (!self->has_tails)
         return (wide_degree){degree};
@@ -74,7 +74,7 @@ wide_degree wide_either(const fuzzy_compiler *self, fuzzy_or how, wide_degree a,
 }
 
 wide_degree wide_hedged(const fuzzy_compiler *self, fuzzy_hedge hedge, wide_degree a) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     if (self->has_tails && hedge == HEDGE_NOT)
         return (wide_degree){a.rest, fuzzy_widened(self, a.rest, ZERO).root, a.degree};
     const int degree = fuzzy_hedged(out, hedge, a.degree);
@@ -91,7 +91,7 @@ wide_degree wide_hedged(const fuzzy_compiler *self, fuzzy_hedge hedge, wide_degr
 }
 
 wide_degree wide_chosen(const fuzzy_compiler *self, int chosen, wide_degree a) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int degree = OP3(CHOOSE, chosen, a.degree, ZERO);
     if (!self->has_tails)
         return (wide_degree){degree};
@@ -100,7 +100,7 @@ wide_degree wide_chosen(const fuzzy_compiler *self, int chosen, wide_degree a) {
 }
 
 int wide_rank(const fuzzy_compiler *self, wide_degree a) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int is_plain = OP2(AT_LEAST, a.degree, NUMBER(LEAST_DEGREE));
     const int is_faint = OP2(AT_LEAST, a.root, NUMBER(LEAST_ROOT));
     const int faint = OP3(CHOOSE, is_faint, OP2(MULTIPLY, a.root, NUMBER(1e-15)), ZERO);
@@ -109,7 +109,7 @@ int wide_rank(const fuzzy_compiler *self, wide_degree a) {
 }
 
 int wide_lifted(const fuzzy_compiler *self, wide_degree a, wide_degree strongest) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     if (!self->has_tails)
         return a.degree;
     const int lifted =

@@ -121,7 +121,7 @@ typedef struct {
     fuzzy_genes genes;
     bool trains, was_tuned;
     action_list actions;
-    fuzzy_program program;
+    machine_program program;
     // Null, or the genes of a file whose program is not what its rules compile to today.
     const void *stored_genes;
 } fuzzy;
@@ -347,7 +347,7 @@ static void save(const controller *self, const float *genes, archive *store, con
         archive_add_text(store, group, "dialect", dialect_names[own->start.dialect]);
     if (own->stored_genes &&
         memcmp(genes, own->stored_genes, (size_t)self->gene_count * sizeof *genes) == 0)
-        fuzzy_program_save(&own->program, store, archive_group(store, "%s/program", group));
+        machine_save(&own->program, store, archive_group(store, "%s/program", group));
     if (!own->was_tuned)
         return;
     group = archive_group(store, "%s/tuning", group);
@@ -411,8 +411,8 @@ static stampede_status keep_stored_program(controller *self, const archive *stor
                                            const char *group, stampede_error *error) {
     fuzzy *own = self->detail;
     bool differs;
-    TRY(fuzzy_program_restore(&self->pool, store, group, own->actions.items, &own->program,
-                              &differs, error));
+    TRY(fuzzy_restore(&self->pool, store, group, own->actions.items, &own->program, &differs,
+                      error));
     if (!differs)
         return STAMPEDE_OK;
     own->stored_genes = arena_copy(&self->pool, (const char *)self->genes,
@@ -449,25 +449,25 @@ static stampede_status load(controller *self, const archive *store, const char *
 }
 
 static void save_program(const controller *self, archive *store, const char *group) {
-    fuzzy_program_save(&((const fuzzy *)self->detail)->program, store, group);
+    machine_save(&((const fuzzy *)self->detail)->program, store, group);
 }
 
 static void express(const controller *self, const float *genes, float *values) {
     const fuzzy *own = self->detail;
-    const fuzzy_table *setup = &own->program.setup;
-    float registers[MAX_FUZZY_REGISTERS];
+    const machine_table *setup = &own->program.setup;
+    float registers[MAX_MACHINE_REGISTERS];
     if (own->trains)
         fuzzy_settle(&own->genes, genes, registers + setup->constant_count);
-    fuzzy_table_run(setup, registers, values);
+    machine_table_run(setup, registers, values);
 }
 
 static void emit_tables(const controller *self, int number, text *out) {
-    fuzzy_emit_tables(&((const fuzzy *)self->detail)->program, number, out);
+    machine_emit_tables(&((const fuzzy *)self->detail)->program, number, out);
 }
 
 static void emit(const controller *self, const float *known, text *out) {
     (void)known; // a controller whose values never change has them compiled in already
-    fuzzy_emit(&((const fuzzy *)self->detail)->program, self->raw, out);
+    machine_emit(&((const fuzzy *)self->detail)->program, self->raw, out);
     for (int i = 0; !self->raw && i < self->actions.count; i++) {
         char variable[32];
         format_into(variable, sizeof variable, "out[%d]", i);
@@ -528,7 +528,7 @@ const controller_kind fuzzy_kind = {
     .summary = "A fuzzy rule base; see [fuzzy.md](../kinds/fuzzy.md).",
     .keys = keys,
     .detail_size = sizeof(fuzzy),
-    .header = "kernels/controllers/fuzzy.h",
+    .header = "kernels/controllers/machine.h",
     .create = create,
     .save = save,
     .load = load,

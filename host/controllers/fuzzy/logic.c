@@ -2,11 +2,11 @@
 #include "host/controllers/fuzzy/compiler.h"
 
 // a / b, or `otherwise` where b is 0.
-static int ratio(fuzzy_builder *out, int a, int b, int otherwise) {
+static int ratio(machine_builder *out, int a, int b, int otherwise) {
     return OP3(CHOOSE, b, OP2(DIVIDE, a, b), otherwise);
 }
 
-int fuzzy_both(fuzzy_builder *out, fuzzy_and how, int a, int b) {
+int fuzzy_both(machine_builder *out, fuzzy_and how, int a, int b) {
     if (how == AND_MINIMUM)
         return OP2(MIN, a, b);
     if (how == AND_PRODUCT)
@@ -29,7 +29,7 @@ int fuzzy_both(fuzzy_builder *out, fuzzy_and how, int a, int b) {
     }
 }
 
-int fuzzy_either(fuzzy_builder *out, fuzzy_or how, int a, int b) {
+int fuzzy_either(machine_builder *out, fuzzy_or how, int a, int b) {
     if (how == OR_MAXIMUM)
         return OP2(MAX, a, b);
     const int one = NUMBER(1);
@@ -61,7 +61,7 @@ int fuzzy_either(fuzzy_builder *out, fuzzy_or how, int a, int b) {
     }
 }
 
-int fuzzy_hedged(fuzzy_builder *out, fuzzy_hedge hedge, int degree) {
+int fuzzy_hedged(machine_builder *out, fuzzy_hedge hedge, int degree) {
     const int one = NUMBER(1);
     if (hedge == HEDGE_NOT)
         return OP2(SUBTRACT, one, degree);
@@ -76,7 +76,7 @@ int fuzzy_hedged(fuzzy_builder *out, fuzzy_hedge hedge, int degree) {
     return OP3(CHOOSE, OP2(ABOVE, degree, NUMBER(0.5)), OP2(SUBTRACT, one, bent), bent);
 }
 
-int fuzzy_compared(fuzzy_builder *out, formula_kind how, int a, int b) {
+int fuzzy_compared(machine_builder *out, formula_kind how, int a, int b) {
     const int lead =
         how == FORMULA_LE || how == FORMULA_LT ? OP2(SUBTRACT, b, a) : OP2(SUBTRACT, a, b);
     const int tolerance = OP2(MULTIPLY, OP2(MIN, OP1(ABS, b), NUMBER(1)), NUMBER(1e-6));
@@ -95,15 +95,15 @@ int fuzzy_compared(fuzzy_builder *out, formula_kind how, int a, int b) {
 
 // ---- A Function term's formula, as instructions.
 
-static int negative(fuzzy_builder *out, int a) {
+static int negative(machine_builder *out, int a) {
     return OP2(SUBTRACT, ZERO, a);
 }
 
-static int with_sign_of(fuzzy_builder *out, int sign, int size) {
+static int with_sign_of(machine_builder *out, int sign, int size) {
     return OP3(CHOOSE, negative(out, sign), negative(out, size), size);
 }
 
-static int power(fuzzy_builder *out, int a, int b) {
+static int power(machine_builder *out, int a, int b) {
     const int one = NUMBER(1);
     const float known = build_known(out, b);
     if (fabsf(known) <= 64.0f && known == floorf(known)) {
@@ -121,11 +121,11 @@ static int power(fuzzy_builder *out, int a, int b) {
                OP3(CHOOSE, negative(out, a), of_negative, size));
 }
 
-static int truth(fuzzy_builder *out, int a) {
+static int truth(machine_builder *out, int a) {
     return fuzzy_compared(out, FORMULA_NEQ, a, ZERO);
 }
 
-static int of_two(fuzzy_builder *out, formula_kind kind, int a, int b) {
+static int of_two(machine_builder *out, formula_kind kind, int a, int b) {
     switch (kind) {
     case FORMULA_POWER:
         return power(out, a, b);
@@ -157,7 +157,7 @@ static int of_two(fuzzy_builder *out, formula_kind kind, int a, int b) {
     }
 }
 
-static int hyperbolic(fuzzy_builder *out, formula_kind kind, int a) {
+static int hyperbolic(machine_builder *out, formula_kind kind, int a) {
     const int one = NUMBER(1);
     const int half = NUMBER(0.5);
     const int size = OP1(ABS, a);
@@ -180,7 +180,7 @@ static int hyperbolic(fuzzy_builder *out, formula_kind kind, int a) {
     }
 }
 
-static int of_one(fuzzy_builder *out, formula_kind kind, int a) {
+static int of_one(machine_builder *out, formula_kind kind, int a) {
     const int one = NUMBER(1);
     switch (kind) {
     case FORMULA_NEGATE:
@@ -224,7 +224,7 @@ static int of_one(fuzzy_builder *out, formula_kind kind, int a) {
 }
 
 int fuzzy_formula(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int values[MAX_FORMULA_PARTS];
     int value = ZERO;
     for (int i = 0; i < term->part_count; values[i++] = value) {

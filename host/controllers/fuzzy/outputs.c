@@ -3,7 +3,7 @@
 
 #include "host/controllers/fuzzy/compiler.h"
 
-int fuzzy_pick(fuzzy_builder *out, const fuzzy_firing *firing, const int *by_term, int count) {
+int fuzzy_pick(machine_builder *out, const fuzzy_firing *firing, const int *by_term, int count) {
     const float known = build_known(out, firing->term);
     if (builder_work(out) && !isnan(known))
         return by_term[(int)known];
@@ -16,7 +16,7 @@ int fuzzy_pick(fuzzy_builder *out, const fuzzy_firing *firing, const int *by_ter
 }
 
 int fuzzy_commitment(const fuzzy_compiler *self, int output, int term) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const firing_list *firings = &self->firings[output];
     running_commitment *so_far = &firings->commitments[term];
     for (; so_far->count < firings->count && !builder_failed(out); so_far->count++) {
@@ -35,7 +35,7 @@ typedef struct {
 } weighing;
 
 // A value that is NaN or infinite must not count where its rule does not fire.
-static void weigh(fuzzy_builder *out, weighing *so_far, int degree, int value, bool is_finite) {
+static void weigh(machine_builder *out, weighing *so_far, int degree, int value, bool is_finite) {
     const int sum = OP3(FMA, degree, value, so_far->sum);
     so_far->sum = is_finite ? sum : OP3(CHOOSE, degree, sum, so_far->sum);
     so_far->weight = OP2(ADD, so_far->weight, degree);
@@ -51,7 +51,7 @@ static bool reads_degree(const fuzzy_term *term) {
 
 // 1 less a term's commitment, which only a sigmoid's inverse needs so finely.
 static int rest_of(const fuzzy_compiler *self, int output, int term) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const fuzzy_variable *owner = &self->base->variables[output];
     const firing_list *firings = &self->firings[output];
     wide_degree total = fuzzy_widened(self, ZERO, ZERO);
@@ -68,7 +68,7 @@ static int rest_of(const fuzzy_compiler *self, int output, int term) {
 // In fuzzylite the rules that conclude one term are aggregated first. Where that is a plain sum,
 // each rule can count for itself, which takes fewer steps while conclusions are tuned.
 static weighing weigh_terms(const fuzzy_compiler *self, int index) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const fuzzy_variable *output = &self->base->variables[index];
     bool constants = true;
     bool by_rule = output->aggregation == OR_SUM;
@@ -126,7 +126,7 @@ static bool find_heights(const fuzzy_compiler *self, const fuzzy_variable *outpu
 
 // In the other dialects the rules that conclude one value are accumulated first.
 static weighing weigh_singletons(const fuzzy_compiler *self, int index) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const fuzzy_variable *output = &self->base->variables[index];
     weighing total = {ZERO, ZERO};
     for (int term = 0; term < output->term_count; term++) {
@@ -154,7 +154,7 @@ static weighing weigh_singletons(const fuzzy_compiler *self, int index) {
 }
 
 int fuzzy_weighted(const fuzzy_compiler *self, int output, int *fired) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const weighing total = self->base->dialect == DIALECT_FUZZYLITE
                                ? weigh_terms(self, output)
                                : weigh_singletons(self, output);
@@ -168,7 +168,7 @@ int fuzzy_weighted(const fuzzy_compiler *self, int output, int *fired) {
 // only the sets that reach into it, so a file's own resolution plays no part.
 
 enum {
-    MOST_PANELS = 128,    // of FUZZY_NODES each, across the whole range
+    MOST_PANELS = 128,    // of MACHINE_NODES each, across the whole range
     SCAN_POINTS = 2048,   // likewise, in the search for a maximum
     MOST_OF_A_MEAN = 8192 // whose plateaus' lengths matter, as well as their ends
 };
@@ -206,7 +206,7 @@ static void add_cut(sweeper *self, fuzzy_number at) {
 }
 
 static bool find_cuts(sweeper *self) {
-    fuzzy_builder *out = self->compiler->out;
+    machine_builder *out = self->compiler->out;
     const fuzzy_variable *output = self->output;
     size_t most = 2;
     for (int i = 0; i < output->term_count; i++)
@@ -273,7 +273,7 @@ static bool has_cliffs(const sweeper *self) {
 
 static piece piece_at(const sweeper *self, int index) {
     fuzzy_compiler *compiler = self->compiler;
-    fuzzy_builder *out = compiler->out;
+    machine_builder *out = compiler->out;
     const cut *ends = &self->cuts[index];
     const double length = (double)ends[1].start - ends[0].start;
     piece found = {ends[0].value, ends[1].value, (float)(length / self->width), .panels = 1};
@@ -296,7 +296,7 @@ static piece piece_at(const sweeper *self, int index) {
 
 // With the maximum, or with products and a plain sum, a set needs only its rules' joint degree.
 static bool merge_firings(sweeper *self, int index) {
-    fuzzy_builder *out = self->compiler->out;
+    machine_builder *out = self->compiler->out;
     const fuzzy_variable *output = self->output;
     const fuzzy_and implication = self->firings.items[0].implication;
     bool mergeable = output->aggregation == OR_MAXIMUM ||
@@ -319,7 +319,7 @@ static bool merge_firings(sweeper *self, int index) {
 // one of its ends; between them a straight set is one line.
 static int height_at(const sweeper *self, const piece *part, int x, int along) {
     const fuzzy_compiler *compiler = self->compiler;
-    fuzzy_builder *out = compiler->out;
+    machine_builder *out = compiler->out;
     const int length = OP2(SUBTRACT, part->high, part->low);
     int degrees[MAX_FUZZY_TERMS] = {0};
     for (int i = 0; i < self->output->term_count; i++) {
@@ -355,10 +355,11 @@ typedef struct {
 } node;
 
 static node start_integral(const sweeper *self, const piece *part) {
-    fuzzy_builder *out = self->compiler->out;
+    machine_builder *out = self->compiler->out;
     const int length = OP2(SUBTRACT, part->high, part->low);
     node at = {.panel = OP2(DIVIDE, length, NUMBER(self->width * (float)part->panels))};
-    const int position = sweep_start(out, FUZZY_INTEGRATE, FUZZY_NODES * part->panels, &at.weight);
+    const int position =
+        sweep_start(out, MACHINE_INTEGRATE, MACHINE_NODES * part->panels, &at.weight);
     at.along = OP2(MULTIPLY, position, NUMBER(1.0 / part->panels));
     int x = ZERO;
     for (int i = 0; i < self->output->term_count; i++) {
@@ -371,7 +372,7 @@ static node start_integral(const sweeper *self, const piece *part) {
 
 // Gives the area, and in *moment the area times the centroid, with the range taken as 0 to 1.
 static int integrate(const sweeper *self, int *moment) {
-    fuzzy_builder *out = self->compiler->out;
+    machine_builder *out = self->compiler->out;
     int area = ZERO;
     *moment = ZERO;
     for (int i = 0; i + 1 < self->cut_count && !builder_failed(out); i++) {
@@ -394,7 +395,7 @@ static int integrate(const sweeper *self, int *moment) {
 // The share of the range that it takes to gather `half` of the area. That is the mean of the shares
 // for a little less and a little more, so in a gap between two equal areas it is the gap's middle.
 static int bisect(const sweeper *self, int half) {
-    fuzzy_builder *out = self->compiler->out;
+    machine_builder *out = self->compiler->out;
     const int margin = OP2(MULTIPLY, half, NUMBER(2e-5));
     int state[] = {half, ZERO}; // the area still to come, and twice the length so far
     for (int i = 0; i + 1 < self->cut_count && !builder_failed(out); i++) {
@@ -428,7 +429,7 @@ enum {
 // For the mean of all maxima, FIRST and LAST are the sums of places and of lengths.
 static int search_step(const sweeper *self, const int *state, int x, int step, int height,
                        int *next) {
-    fuzzy_builder *out = self->compiler->out;
+    machine_builder *out = self->compiler->out;
     const int slack = OP2(MULTIPLY, state[TOP], NUMBER(3e-7)); // heights are level within rounding
     const int higher = OP2(ABOVE, height, OP2(ADD, state[TOP], slack));
     const int level = OP2(AT_LEAST, height, OP2(SUBTRACT, state[TOP], slack));
@@ -450,7 +451,7 @@ static int search_step(const sweeper *self, const int *state, int x, int step, i
 }
 
 static int search(const sweeper *self, int *top) {
-    fuzzy_builder *out = self->compiler->out;
+    machine_builder *out = self->compiler->out;
     const bool mean = self->output->defuzzifier == DEFUZZIFY_MEAN_MAXIMUM;
     int state[SEARCH_STATE] = {ZERO};
     for (int i = 0; i + 1 < self->cut_count && !builder_failed(out); i++) {
@@ -462,7 +463,7 @@ static int search(const sweeper *self, int *top) {
         int next[SEARCH_STATE] = {ZERO};
         // Counted back from the end, so that the corner itself is met exactly.
         const int ahead =
-            OP2(SUBTRACT, sweep_start(out, FUZZY_SCAN, rounds, &unused), NUMBER(rounds - 1));
+            OP2(SUBTRACT, sweep_start(out, MACHINE_SCAN, rounds, &unused), NUMBER(rounds - 1));
         const int x = OP2(MAX, OP3(FMA, ahead, step, part.high), part.low);
         for (int k = 0; k < (mean ? SEARCH_STATE : FIRST + 1); k++)
             state[k] = sweep_carry(out, state[k]);
@@ -476,7 +477,7 @@ static int search(const sweeper *self, int *top) {
 }
 
 int fuzzy_swept(fuzzy_compiler *self, int output, int *fired) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const fuzzy_variable *variable = &self->base->variables[output];
     sweeper sweep = {self, variable, self->firings[output], .low = (float)variable->low,
                      .width = (float)variable->high - (float)variable->low};

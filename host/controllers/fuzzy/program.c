@@ -21,7 +21,7 @@ static wide_degree hedged(const fuzzy_compiler *self, const fuzzy_clause *clause
 
 static wide_degree clause_degree(rule_compiler *self, const fuzzy_clause *clause) {
     const fuzzy_compiler *shared = &self->shared;
-    fuzzy_builder *out = shared->out;
+    machine_builder *out = shared->out;
     const fuzzy_variable *variable = &shared->base->variables[clause->variable];
     if (variable->disabled || builder_failed(out))
         return (wide_degree){ZERO, ZERO, NUMBER(1)};
@@ -63,7 +63,7 @@ static wide_degree rule_degree(rule_compiler *self, const fuzzy_block *block,
 
 static void fire(fuzzy_compiler *self, const fuzzy_block *block, const fuzzy_rule *rule,
                  wide_degree strength, int chosen) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     for (int i = 0; i < rule->conclusion_count; i++) {
         const fuzzy_clause *conclusion = &rule->conclusions[i];
         if (self->base->variables[conclusion->variable].disabled)
@@ -84,7 +84,7 @@ static void fire(fuzzy_compiler *self, const fuzzy_block *block, const fuzzy_rul
 
 // Each rule fires before the next is weighed, so a condition sees the conclusions so far.
 static void fire_in_turn(rule_compiler *self, const fuzzy_block *block) {
-    fuzzy_builder *out = self->shared.out;
+    machine_builder *out = self->shared.out;
     int before = ZERO;
     for (int i = 0; i < block->rule_count; i++) {
         const fuzzy_rule *rule =
@@ -111,7 +111,7 @@ static void fire_in_turn(rule_compiler *self, const fuzzy_block *block) {
 
 // Leaves only the `count` highest or lowest degrees. A tie goes to the earlier rule.
 static void keep_extremes(rule_compiler *self, const fuzzy_block *block) {
-    fuzzy_builder *out = self->shared.out;
+    machine_builder *out = self->shared.out;
     const int gone = NUMBER(-INFINITY);
     const int sign = NUMBER(block->activation == ACTIVATE_HIGHEST ? 1 : -1);
     for (int i = 0; i < block->rule_count; i++) {
@@ -136,7 +136,7 @@ static void keep_extremes(rule_compiler *self, const fuzzy_block *block) {
 // Divides each degree by the sum of all.
 static void make_proportional(rule_compiler *self, const fuzzy_block *block) {
     const fuzzy_compiler *shared = &self->shared;
-    fuzzy_builder *out = shared->out;
+    machine_builder *out = shared->out;
     wide_degree total = {ZERO};
     for (int i = 0; i < block->rule_count; i++)
         total = wide_either(shared, OR_SUM, total, self->degrees[i]);
@@ -148,7 +148,7 @@ static void make_proportional(rule_compiler *self, const fuzzy_block *block) {
 }
 
 static void fire_together(rule_compiler *self, const fuzzy_block *block) {
-    fuzzy_builder *out = self->shared.out;
+    machine_builder *out = self->shared.out;
     for (int i = 0; i < block->rule_count; i++)
         self->degrees[i] = rule_degree(self, block, &block->rules[i]);
     if (block->activation == ACTIVATE_PROPORTIONAL)
@@ -193,7 +193,7 @@ static bool has_tails(const rule_base *base) {
 }
 
 static bool make_lists(rule_compiler *self) {
-    fuzzy_builder *out = self->shared.out;
+    machine_builder *out = self->shared.out;
     const rule_base *base = self->shared.base;
     size_t counts[MAX_FUZZY_VARIABLES] = {0};
     for (int i = 0; i < base->block_count; i++) {
@@ -214,11 +214,11 @@ static bool make_lists(rule_compiler *self) {
     return !out->no_memory;
 }
 
-static int is_number(fuzzy_builder *out, int value) {
+static int is_number(machine_builder *out, int value) {
     return OP2(AT_LEAST, value, NUMBER(-INFINITY));
 }
 
-static int locked(fuzzy_builder *out, const fuzzy_variable *variable, int value) {
+static int locked(machine_builder *out, const fuzzy_variable *variable, int value) {
     if (!variable->lock_range)
         return value;
     const int within = OP3(CLAMP, value, NUMBER(variable->low), NUMBER(variable->high));
@@ -227,7 +227,7 @@ static int locked(fuzzy_builder *out, const fuzzy_variable *variable, int value)
 
 // An output that holds its last value has two words of `memory`: whether there is one, and what.
 static int output_value(fuzzy_compiler *self, int index, int *memory) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const fuzzy_variable *output = &self->base->variables[index];
     if (output->disabled)
         return NUMBER(NAN);
@@ -250,7 +250,7 @@ static int output_value(fuzzy_compiler *self, int index, int *memory) {
 }
 
 // In place of a NaN a task gets the default, or failing that the middle of the range.
-static int without_nan(fuzzy_builder *out, const fuzzy_variable *output, int value) {
+static int without_nan(machine_builder *out, const fuzzy_variable *output, int value) {
     const double middle = 0.5 * output->low + 0.5 * output->high;
     const double instead = !isnan(output->fallback) ? output->fallback
                            : isfinite(middle)       ? middle
@@ -258,10 +258,10 @@ static int without_nan(fuzzy_builder *out, const fuzzy_variable *output, int val
     return OP3(CHOOSE, is_number(out, value), value, NUMBER(instead));
 }
 
-static void compile(rule_compiler *self, const fuzzy_action *actions, const fuzzy_program *program,
-                    int *results) {
+static void compile(rule_compiler *self, const fuzzy_action *actions,
+                    const machine_program *program, int *results) {
     fuzzy_compiler *shared = &self->shared;
-    fuzzy_builder *out = shared->out;
+    machine_builder *out = shared->out;
     const rule_base *base = shared->base;
     for (int i = 0, sense = 0; i < base->variable_count; i++) {
         if (!base->variables[i].is_output)
@@ -299,14 +299,14 @@ static void compile(rule_compiler *self, const fuzzy_action *actions, const fuzz
 }
 
 stampede_status fuzzy_compile(arena *pool, const rule_base *base, int gene_count,
-                              const fuzzy_action *actions, int action_count, fuzzy_program *program,
-                              stampede_error *error) {
-    *program = (fuzzy_program){.action_count = action_count};
+                              const fuzzy_action *actions, int action_count,
+                              machine_program *program, stampede_error *error) {
+    *program = (machine_program){.action_count = action_count};
     for (int i = 0; i < base->variable_count; i++) {
         program->sense_count += base->variables[i].is_output ? 0 : 1;
         program->memory_count += base->variables[i].lock_previous ? 2 : 0;
     }
-    fuzzy_builder out;
+    machine_builder out;
     builder_start(&out, program->sense_count + program->memory_count, gene_count);
     rule_compiler self = {{&out, base, gene_count > 0, needs_gates(base), has_tails(base)}};
     const int result_count = 2 * action_count + program->memory_count;
@@ -318,7 +318,7 @@ stampede_status fuzzy_compile(arena *pool, const rule_base *base, int gene_count
 }
 
 static stampede_status make_room(arena *pool, fuzzy_probe *probe, stampede_error *error) {
-    const fuzzy_table *table = &probe->table;
+    const machine_table *table = &probe->table;
     probe->registers = arena_take(pool, (size_t)table->register_count + 1, sizeof(float));
     probe->results = arena_take(pool, (size_t)table->result_count + 1, sizeof(float));
     return probe->registers && probe->results ? STAMPEDE_OK : NO_MEMORY(error);
@@ -334,7 +334,7 @@ stampede_status fuzzy_probe_rules(arena *pool, const rule_base *base, fuzzy_prob
         return NO_MEMORY(error);
     for (int i = 0; i < count; i++)
         rules[i] = (fuzzy_action){RULE_DEGREE, i};
-    fuzzy_program program;
+    machine_program program;
     TRY(fuzzy_compile(pool, base, 0, rules, count, &program, error));
     *probe = (fuzzy_probe){program.decision, program.sense_count, count};
     return make_room(pool, probe, error);
@@ -342,20 +342,20 @@ stampede_status fuzzy_probe_rules(arena *pool, const rule_base *base, fuzzy_prob
 
 stampede_status fuzzy_probe_term(arena *pool, const rule_base *base, const fuzzy_term *term,
                                  fuzzy_probe *probe, stampede_error *error) {
-    fuzzy_builder out;
+    machine_builder out;
     builder_start(&out, 1, 0);
     const fuzzy_compiler compiler = {&out, base};
     const int degree = fuzzy_membership(&compiler, term, build_input(0));
-    fuzzy_table setup;
+    machine_table setup;
     *probe = (fuzzy_probe){.input_count = 1, .result_count = 1};
     TRY(builder_finish(&out, &degree, 1, pool, &setup, &probe->table, "Simplify the term.", error));
     return make_room(pool, probe, error);
 }
 
 const float *fuzzy_probe_run(const fuzzy_probe *probe, const float *inputs) {
-    const fuzzy_table *table = &probe->table;
+    const machine_table *table = &probe->table;
     memcpy(probe->registers + table->constant_count, inputs,
            (size_t)probe->input_count * sizeof(float));
-    fuzzy_table_run(table, probe->registers, probe->results);
+    machine_table_run(table, probe->registers, probe->results);
     return probe->results;
 }

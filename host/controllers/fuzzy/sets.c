@@ -12,7 +12,7 @@ int fuzzy_number_of(const fuzzy_compiler *self, fuzzy_number number) {
 
 #define AT(index) fuzzy_number_of(self, term->numbers[index])
 
-static int unit(fuzzy_builder *out, int degree) {
+static int unit(machine_builder *out, int degree) {
     return OP3(CLAMP, degree, ZERO, NUMBER(1));
 }
 
@@ -24,7 +24,7 @@ static bool is_sheer(fuzzy_number foot, fuzzy_number top) {
 // One side of a set: 0 at number `foot` and 1 at number `top`, and not held within those.
 static int side(const fuzzy_compiler *self, const fuzzy_term *term, int foot, int top, bool rises,
                 int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     if (isinf(term->numbers[foot].value) || is_sheer(term->numbers[foot], term->numbers[top]))
         return rises ? OP2(AT_LEAST, x, AT(foot)) : OP2(AT_LEAST, AT(foot), x);
     // The slope is rounded up where need be: a top that fell short of 1 would leave "not" firing.
@@ -36,7 +36,7 @@ static int side(const fuzzy_compiler *self, const fuzzy_term *term, int foot, in
 }
 
 static int hill(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int last = term->number_count - 1;
     const int inward = term->shape == TERM_RECTANGLE ? 0 : 1;
     const int left = side(self, term, 0, inward, true, x);
@@ -48,7 +48,7 @@ static int hill(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
 
 // Where two points share a value the first counts, but for fuzzylite at the very end.
 static int through_points(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int degree = OP3(CHOOSE, OP2(AT_LEAST, x, NUMBER(-INFINITY)), AT(1), ZERO);
     for (int i = 2; i < term->number_count; i += 2) {
         if (AT(i + 1) == AT(i - 1))
@@ -69,7 +69,7 @@ static int through_points(const fuzzy_compiler *self, const fuzzy_term *term, in
 
 // As in jFuzzyLogic, the first and the last go on to the ends of the axis.
 static int at_points(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int degree = ZERO;
     for (int i = term->number_count - 2; i >= 0; i -= 2) {
         const int reached = OP2(AT_LEAST, x, i == 0 ? NUMBER(-INFINITY) : AT(i));
@@ -85,36 +85,36 @@ static int eased(const fuzzy_compiler *self, const fuzzy_term *term, int foot, i
 }
 
 // 1 / (1 + e^power), which stays clear of denormals.
-static int logistic(fuzzy_builder *out, int power) {
+static int logistic(machine_builder *out, int power) {
     return OP2(DIVIDE, NUMBER(1), OP2(ADD, NUMBER(1), OP1(EXP, OP2(MIN, power, NUMBER(80)))));
 }
 
-static int sigmoid(fuzzy_builder *out, int middle, int slope, int x) {
+static int sigmoid(machine_builder *out, int middle, int slope, int x) {
     return logistic(out, OP3(SLOPE, middle, x, slope));
 }
 
 // (x - centre) * scale / width.
-static int scaled(fuzzy_builder *out, int x, int centre, double scale, int width) {
+static int scaled(machine_builder *out, int x, int centre, double scale, int width) {
     return OP3(SLOPE, x, centre, OP2(DIVIDE, NUMBER(scale), width));
 }
 
-static int log_gaussian(fuzzy_builder *out, int mean, int deviation, int x) {
+static int log_gaussian(machine_builder *out, int mean, int deviation, int x) {
     const int away = scaled(out, x, mean, M_SQRT1_2, deviation);
     return OP3(SLOPE, ZERO, away, away);
 }
 
-static int gaussian(fuzzy_builder *out, int mean, int deviation, int x) {
+static int gaussian(machine_builder *out, int mean, int deviation, int x) {
     return OP1(EXP, log_gaussian(out, mean, deviation, x));
 }
 
 static int bell_power(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int away = OP1(LOG, OP1(ABS, scaled(out, x, AT(0), 1.0, AT(1))));
     return OP2(MULTIPLY, away, OP2(ADD, AT(2), AT(2)));
 }
 
 static int curved(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     switch (term->shape) {
     case TERM_CONCAVE: {
         const int short_by = OP2(DIVIDE, OP2(SUBTRACT, AT(1), x), OP2(SUBTRACT, AT(1), AT(0)));
@@ -158,7 +158,7 @@ static int curved(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
 }
 
 static int linear(const fuzzy_compiler *self, const fuzzy_term *term) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     int sum = ZERO;
     int used = 0;
     for (int i = 0; i < self->base->variable_count; i++) {
@@ -172,7 +172,7 @@ static int linear(const fuzzy_compiler *self, const fuzzy_term *term) {
 }
 
 static int full_membership(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const bool rises = term->number_count > 1 && term->numbers[0].value < term->numbers[1].value;
     switch (term->shape) {
     case TERM_CONSTANT:
@@ -205,19 +205,19 @@ static int full_membership(const fuzzy_compiler *self, const fuzzy_term *term, i
 }
 
 int fuzzy_membership(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     return OP2(MULTIPLY, full_membership(self, term, x), NUMBER(term->height));
 }
 
 // The logarithm of `logistic`.
-static int log_logistic(fuzzy_builder *out, int power) {
+static int log_logistic(machine_builder *out, int power) {
     const int near = OP1(LOG, logistic(out, OP2(SUBTRACT, ZERO, OP1(ABS, power))));
     return OP2(SUBTRACT, near, OP2(MAX, ZERO, power));
 }
 
 // The logarithm of a membership, where that is faint.
 static int log_tail(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     switch (term->shape) {
     case TERM_SPIKE:
         return OP2(SUBTRACT, ZERO, OP1(ABS, scaled(out, x, AT(0), 10.0, AT(1))));
@@ -245,7 +245,7 @@ static int log_tail(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
 
 // 1 less a membership of full height, with its digits where that is near 1.
 static int shortfall(const fuzzy_compiler *self, const fuzzy_term *term, int x, int plain) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     if (term->shape == TERM_BELL || term->shape == TERM_SIGMOID)
         return logistic(out, log_tail(self, term, x));
     if (term->shape > TERM_GAUSSIAN_PRODUCT)
@@ -255,7 +255,7 @@ static int shortfall(const fuzzy_compiler *self, const fuzzy_term *term, int x, 
 }
 
 wide_degree fuzzy_wide_membership(const fuzzy_compiler *self, const fuzzy_term *term, int x) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int degree = fuzzy_membership(self, term, x);
     if (term->shape < TERM_SPIKE)
         return fuzzy_widened(self, degree, ZERO);
@@ -271,7 +271,7 @@ wide_degree fuzzy_wide_membership(const fuzzy_compiler *self, const fuzzy_term *
 // A set that only rises or only falls stands for the value at which it has the degree (Tsukamoto).
 int fuzzy_stand_in(const fuzzy_compiler *self, const fuzzy_variable *output, const fuzzy_term *term,
                    wide_degree wide) {
-    fuzzy_builder *out = self->out;
+    machine_builder *out = self->out;
     const int degree = wide.degree;
     if (output->weighted == WEIGHTED_SUGENO || term->shape < TERM_RAMP)
         return fuzzy_membership(self, term, degree);

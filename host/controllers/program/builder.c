@@ -1,13 +1,13 @@
 #include "host/controllers/program/builder.h"
 
-void *builder_take(fuzzy_builder *out, size_t count, size_t size) {
+void *builder_take(machine_builder *out, size_t count, size_t size) {
     void *taken = arena_take(&out->pool, count, size);
     out->no_memory |= !taken;
     return taken;
 }
 
-static int add_node(fuzzy_builder *out, build_node node) {
-    if (out->node_count == MAX_FUZZY_VALUES)
+static int add_node(machine_builder *out, build_node node) {
+    if (out->node_count == MAX_MACHINE_VALUES)
         out->passed_limit = "1,048,576 operations";
     if (out->passed_limit)
         return ZERO;
@@ -20,7 +20,7 @@ static int add_node(fuzzy_builder *out, build_node node) {
     return out->node_count++;
 }
 
-static void add_step(fuzzy_builder *out, build_stage stage, build_step step) {
+static void add_step(machine_builder *out, build_stage stage, build_step step) {
     step_list *list = &out->steps[stage];
     build_step *grown = arena_grow(&out->pool, list->items, list->count, sizeof *grown);
     out->no_memory |= !grown;
@@ -36,7 +36,7 @@ static bool same_node(const build_node *a, const build_node *b) {
            stampede_float_bits(a->constant) == stampede_float_bits(b->constant);
 }
 
-static int *slot_of(const fuzzy_builder *out, const build_node *node) {
+static int *slot_of(const machine_builder *out, const build_node *node) {
     uint64_t hash = stampede_float_bits(node->constant) + (uint64_t)node->operation;
     for (int i = 0; i < 3; i++)
         hash = (hash ^ (hash >> 29) ^ (uint64_t)node->operands[i]) * 0x9e3779b97f4a7c15U;
@@ -47,7 +47,7 @@ static int *slot_of(const fuzzy_builder *out, const build_node *node) {
     }
 }
 
-static bool make_room(fuzzy_builder *out) {
+static bool make_room(machine_builder *out) {
     if ((size_t)out->node_count * 2 < out->index_size)
         return true;
     const int *old = out->index;
@@ -61,7 +61,7 @@ static bool make_room(fuzzy_builder *out) {
     return out->index != NULL;
 }
 
-static int find_or_add(fuzzy_builder *out, build_node node) {
+static int find_or_add(machine_builder *out, build_node node) {
     if (!builder_work(out) || !make_room(out))
         return ZERO;
     int *slot = slot_of(out, &node);
@@ -77,12 +77,12 @@ static int find_or_add(fuzzy_builder *out, build_node node) {
     return value;
 }
 
-static int add_given(fuzzy_builder *out, build_stage stage) {
+static int add_given(machine_builder *out, build_stage stage) {
     return add_node(out, (build_node){NODE_GIVEN, .stage = stage});
 }
 
-void builder_start(fuzzy_builder *out, int input_count, int gene_count) {
-    *out = (fuzzy_builder){.input_count = input_count, .gene_count = gene_count};
+void builder_start(machine_builder *out, int input_count, int gene_count) {
+    *out = (machine_builder){.input_count = input_count, .gene_count = gene_count};
     build_constant(out, 0.0f);
     for (int i = 0; i < input_count + gene_count; i++)
         add_given(out, i < input_count ? FOR_DECISION : FOR_INDIVIDUAL);
@@ -92,21 +92,21 @@ int build_input(int index) {
     return 1 + index;
 }
 
-int build_gene(const fuzzy_builder *out, int index) {
+int build_gene(const machine_builder *out, int index) {
     return 1 + out->input_count + index;
 }
 
-int build_constant(fuzzy_builder *out, float constant) {
+int build_constant(machine_builder *out, float constant) {
     return find_or_add(out, (build_node){NODE_GIVEN, .constant = constant});
 }
 
-float build_known(const fuzzy_builder *out, int value) {
+float build_known(const machine_builder *out, int value) {
     return !builder_failed(out) && out->nodes[value].stage == WHILE_BUILDING
                ? out->nodes[value].constant
                : NAN;
 }
 
-int build_operation(fuzzy_builder *out, int operation, int a, int b, int c) {
+int build_operation(machine_builder *out, int operation, int a, int b, int c) {
     if (!builder_work(out))
         return ZERO;
     build_node node = {operation, {a, b, c}};
@@ -115,37 +115,37 @@ int build_operation(fuzzy_builder *out, int operation, int a, int b, int c) {
         node.stage = stage > node.stage ? stage : node.stage;
     }
     if (node.stage == WHILE_BUILDING)
-        return NUMBER(fuzzy_execute(operation, out->nodes[a].constant, out->nodes[b].constant,
-                                    out->nodes[c].constant));
-    // Only what leaves the bits alone may be simplified: a rule base must act the same whether its
+        return NUMBER(machine_execute(operation, out->nodes[a].constant, out->nodes[b].constant,
+                                      out->nodes[c].constant));
+    // Only what leaves the bits alone may be simplified: a controller must act the same whether its
     // genes are known now or not.
-    if (operation == FUZZY_CHOOSE && (b == c || out->nodes[a].stage == WHILE_BUILDING))
+    if (operation == MACHINE_CHOOSE && (b == c || out->nodes[a].stage == WHILE_BUILDING))
         return out->nodes[a].constant > 0.0f ? b : c;
-    if (operation == FUZZY_MULTIPLY && build_known(out, b) == 1.0f)
+    if (operation == MACHINE_MULTIPLY && build_known(out, b) == 1.0f)
         return a;
     return find_or_add(out, node);
 }
 
-int sweep_start(fuzzy_builder *out, int operation, int rounds, int *weight) {
+int sweep_start(machine_builder *out, int operation, int rounds, int *weight) {
     *weight = add_given(out, IN_SWEEP);
     out->sweep = (build_step){operation, add_given(out, IN_SWEEP), {rounds, 0, *weight}};
     return out->sweep.to;
 }
 
-static int copy_to_new(fuzzy_builder *out, int value, build_stage stage) {
+static int copy_to_new(machine_builder *out, int value, build_stage stage) {
     const int copy = add_given(out, stage);
-    add_step(out, FOR_DECISION, (build_step){FUZZY_COPY, copy, {value}});
+    add_step(out, FOR_DECISION, (build_step){MACHINE_COPY, copy, {value}});
     return copy;
 }
 
-int sweep_carry(fuzzy_builder *out, int initial) {
+int sweep_carry(machine_builder *out, int initial) {
     return copy_to_new(out, initial, IN_SWEEP);
 }
 
-void sweep_end(fuzzy_builder *out, int *carried, const int *next, int count) {
+void sweep_end(machine_builder *out, int *carried, const int *next, int count) {
     step_list *body = &out->steps[IN_SWEEP];
     for (int i = 0; i < count; i++)
-        add_step(out, IN_SWEEP, (build_step){FUZZY_COPY, carried[i], {next[i]}});
+        add_step(out, IN_SWEEP, (build_step){MACHINE_COPY, carried[i], {next[i]}});
     out->sweep.operands[1] = body->count;
     if (body->count > UINT16_MAX)
         out->passed_limit = "65,535 operations at one point of an output";

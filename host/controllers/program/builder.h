@@ -1,34 +1,15 @@
-// Builds the programs that kernels/controllers/fuzzy.h runs. Each value is worked out once, and as
+// Builds programs for the register machine. Each value is worked out once, and as
 // early as it can be: while building, once for an individual, once for a decision, or in a sweep.
 #ifndef HOST_CONTROLLERS_PROGRAM_BUILDER_H
 #define HOST_CONTROLLERS_PROGRAM_BUILDER_H
 
-#include "host/base/arena.h"
-#include "kernels/controllers/fuzzy.h"
+#include "host/controllers/program/program.h"
 
 enum {
-    MAX_FUZZY_REGISTERS = 1 << 15,
-    MAX_FUZZY_VALUES = 1 << 20, // while building
-    MAX_BUILD_WORK = 1 << 23,   // values that are asked for, new or not
+    MAX_MACHINE_REGISTERS = 1 << 15,
+    MAX_MACHINE_VALUES = 1 << 20, // while building
+    MAX_BUILD_WORK = 1 << 23,     // values that are asked for, new or not
 };
-
-// Registers hold the constants, then what the program is given, then its own results.
-typedef struct {
-    fuzzy_instruction *instructions;
-    int instruction_count;
-    float *constants;
-    int constant_count, given_count, register_count;
-    int *results; // registers
-    int result_count;
-} fuzzy_table;
-
-// The caller has put what the table is given in `registers`, from table->constant_count on.
-static inline void fuzzy_table_run(const fuzzy_table *table, float *registers, float *results) {
-    memcpy(registers, table->constants, (size_t)table->constant_count * sizeof *registers);
-    fuzzy_run(table->instructions, table->instruction_count, registers);
-    for (int i = 0; i < table->result_count; i++)
-        results[i] = registers[table->results[i]];
-}
 
 typedef enum {
     WHILE_BUILDING,
@@ -72,47 +53,47 @@ typedef struct {
     int work;
     bool no_memory;
     const char *passed_limit; // such as "32,768 registers", or null
-} fuzzy_builder;
+} machine_builder;
 
-static inline bool builder_failed(const fuzzy_builder *out) {
+static inline bool builder_failed(const machine_builder *out) {
     return out->no_memory || out->passed_limit;
 }
 
 // Counts one more towards MAX_BUILD_WORK, and gives whether to go on.
-static inline bool builder_work(fuzzy_builder *out) {
+static inline bool builder_work(machine_builder *out) {
     if (!builder_failed(out) && ++out->work > MAX_BUILD_WORK)
         out->passed_limit = "8,388,608 steps to compile";
     return !builder_failed(out);
 }
 
 // A decision is given `input_count` inputs, and an individual `gene_count` genes.
-void builder_start(fuzzy_builder *out, int input_count, int gene_count);
+void builder_start(machine_builder *out, int input_count, int gene_count);
 // `decision` is given the inputs, and then the results of `setup`, which is given the genes.
 // `remedy` ends the message for a program that is too large.
-stampede_status builder_finish(fuzzy_builder *out, const int *results, int result_count,
-                               arena *pool, fuzzy_table *setup, fuzzy_table *decision,
+stampede_status builder_finish(machine_builder *out, const int *results, int result_count,
+                               arena *pool, machine_table *setup, machine_table *decision,
                                const char *remedy, stampede_error *error);
 // Gives zeroed memory that lasts as long as the builder, or null after noting the failure.
-void *builder_take(fuzzy_builder *out, size_t count, size_t size);
+void *builder_take(machine_builder *out, size_t count, size_t size);
 
 int build_input(int index);
-int build_gene(const fuzzy_builder *out, int index);
-int build_constant(fuzzy_builder *out, float constant);
-int build_operation(fuzzy_builder *out, int operation, int a, int b, int c);
+int build_gene(const machine_builder *out, int index);
+int build_constant(machine_builder *out, float constant);
+int build_operation(machine_builder *out, int operation, int a, int b, int c);
 // Gives NaN unless the value is known already.
-float build_known(const fuzzy_builder *out, int value);
+float build_known(const machine_builder *out, int value);
 
 // These use the builder `out`.
 #define NUMBER(constant) build_constant(out, (float)(constant))
-#define OP1(name, a) build_operation(out, FUZZY_##name, a, ZERO, ZERO)
-#define OP2(name, a, b) build_operation(out, FUZZY_##name, a, b, ZERO)
-#define OP3(name, a, b, c) build_operation(out, FUZZY_##name, a, b, c)
+#define OP1(name, a) build_operation(out, MACHINE_##name, a, ZERO, ZERO)
+#define OP2(name, a, b) build_operation(out, MACHINE_##name, a, b, ZERO)
+#define OP3(name, a, b, c) build_operation(out, MACHINE_##name, a, b, c)
 
 // Gives the sweep's position, and its weight.
-int sweep_start(fuzzy_builder *out, int operation, int rounds, int *weight);
+int sweep_start(machine_builder *out, int operation, int rounds, int *weight);
 // A value that a sweep hands from round to round.
-int sweep_carry(fuzzy_builder *out, int initial);
+int sweep_carry(machine_builder *out, int initial);
 // Ends the sweep. Each of `carried` takes its `next` after a round, and is left as the final value.
-void sweep_end(fuzzy_builder *out, int *carried, const int *next, int count);
+void sweep_end(machine_builder *out, int *carried, const int *next, int count);
 
 #endif

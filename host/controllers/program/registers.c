@@ -7,10 +7,10 @@
 #define KEPT INT_MAX
 
 typedef struct {
-    fuzzy_builder *from;
+    machine_builder *from;
     build_stage stage;
     arena *pool;
-    fuzzy_table *table;
+    machine_table *table;
     int *last_use;  // by value: the step after which its register is free
     int *registers; // by value
     int *ends;      // by step: the last step of the sweep that it is part of, or 0
@@ -18,7 +18,7 @@ typedef struct {
 } lowering;
 
 static bool is_sweep(const build_step *step) {
-    return step->operation >= FUZZY_SCAN;
+    return step->operation >= MACHINE_SCAN;
 }
 
 static void use(lowering *self, int value, int until) {
@@ -57,8 +57,8 @@ static void pin(lowering *self, int value) {
 
 // Lists in `wanted` the values that an earlier stage has to hand over.
 static void pin_given(lowering *self, int *wanted, int *wanted_count) {
-    const fuzzy_builder *from = self->from;
-    fuzzy_table *table = self->table;
+    const machine_builder *from = self->from;
+    machine_table *table = self->table;
     for (int value = 0; value < from->node_count; value++) {
         if (from->nodes[value].stage == WHILE_BUILDING && self->last_use[value] != UNUSED) {
             table->constants[table->constant_count++] = from->nodes[value].constant;
@@ -102,8 +102,8 @@ static void write_instructions(lowering *self) {
             operands[k] = is_sweep(step) && k < 2 ? (uint16_t)step->operands[k]
                                                   : define(self, step->operands[k]);
         self->table->instructions[self->table->instruction_count++] =
-            (fuzzy_instruction){(uint16_t)step->operation, define(self, step->to), operands[0],
-                                operands[1], operands[2]};
+            (machine_instruction){(uint16_t)step->operation, define(self, step->to), operands[0],
+                                  operands[1], operands[2]};
         sweep = is_sweep(step) ? i : sweep;
         for (int done = self->ends[i] == i && i > 0 ? sweep : i; done <= i; done++) {
             for (int k = is_sweep(&steps->items[done]) ? 2 : 0; k < 3; k++)
@@ -121,11 +121,12 @@ static bool lower(lowering self, const int *results, int result_count, int *want
     self.registers = builder_take(self.from, values, sizeof(int));
     self.spare = builder_take(self.from, values, sizeof(int));
     self.ends = builder_take(self.from, steps, sizeof(int));
-    fuzzy_table *table = self.table;
-    *table = (fuzzy_table){.instructions = arena_take(self.pool, steps, sizeof(fuzzy_instruction)),
-                           .constants = arena_take(self.pool, values, sizeof(float)),
-                           .results = arena_take(self.pool, (size_t)result_count, sizeof(int)),
-                           .result_count = result_count};
+    machine_table *table = self.table;
+    *table =
+        (machine_table){.instructions = arena_take(self.pool, steps, sizeof(machine_instruction)),
+                        .constants = arena_take(self.pool, values, sizeof(float)),
+                        .results = arena_take(self.pool, (size_t)result_count, sizeof(int)),
+                        .result_count = result_count};
     if (!self.last_use || !self.registers || !self.spare || !self.ends || !table->instructions ||
         !table->constants || !table->results)
         return false;
@@ -139,13 +140,13 @@ static bool lower(lowering self, const int *results, int result_count, int *want
     write_instructions(&self);
     for (int i = 0; i < result_count; i++)
         table->results[i] = self.registers[results[i]];
-    if (table->register_count > MAX_FUZZY_REGISTERS)
+    if (table->register_count > MAX_MACHINE_REGISTERS)
         self.from->passed_limit = "32,768 constants, genes and results at one time";
     return true;
 }
 
-stampede_status builder_finish(fuzzy_builder *out, const int *results, int result_count,
-                               arena *pool, fuzzy_table *setup, fuzzy_table *decision,
+stampede_status builder_finish(machine_builder *out, const int *results, int result_count,
+                               arena *pool, machine_table *setup, machine_table *decision,
                                const char *remedy, stampede_error *error) {
     int *handed = builder_take(out, (size_t)out->node_count + 1, sizeof *handed);
     int count = 0;

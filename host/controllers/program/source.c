@@ -1,6 +1,6 @@
-// Writes a rule base's program into a kernel. A short one is spelt out, so that the compiler keeps
+// Writes a program into a kernel. A short one is spelt out, so that the compiler keeps
 // only the arithmetic. A long one would take too long to compile, so it is run from its table.
-#include "host/controllers/fuzzy/program.h"
+#include "host/controllers/program/program.h"
 
 enum {
     MOST_SPELT_OUT = 4000, // instructions, which take about 2 s to compile
@@ -8,38 +8,38 @@ enum {
 };
 
 #define NAME_OF(name, formula) #name,
-static const char *const operation_names[] = {FUZZY_OPERATIONS(NAME_OF)};
+static const char *const operation_names[] = {MACHINE_OPERATIONS(NAME_OF)};
 
-static bool has_table(const fuzzy_table *table) {
+static bool has_table(const machine_table *table) {
     int cost = 0;
     for (int i = 0; i < table->instruction_count; i++) {
         const int operation = table->instructions[i].operation;
-        cost += operation >= FUZZY_EXP && operation <= FUZZY_ATAN2 ? SERIES_COST : 1;
+        cost += operation >= MACHINE_EXP && operation <= MACHINE_ATAN2 ? SERIES_COST : 1;
     }
     return cost > MOST_SPELT_OUT;
 }
 
 // A GPU has little constant memory, so a table beyond its share of that is spelt out after all.
-static void write_table_condition(const fuzzy_table *table, text *out) {
+static void write_table_condition(const machine_table *table, text *out) {
     text_add(out, "#if !defined(__OPENCL_VERSION__) || LANES > 1 || %zu <= TABLE_ROOM\n",
-             (size_t)table->instruction_count * sizeof(fuzzy_instruction) +
+             (size_t)table->instruction_count * sizeof(machine_instruction) +
                  (size_t)table->constant_count * sizeof(float));
 }
 
-void fuzzy_emit_tables(const fuzzy_program *program, int number, text *out) {
-    const fuzzy_table *table = &program->decision;
+void machine_emit_tables(const machine_program *program, int number, text *out) {
+    const machine_table *table = &program->decision;
     if (!has_table(table))
         return;
     write_table_condition(table, out);
-    text_add(out, "#undef FUZZY_OWN\n#define FUZZY_OWN(name) fuzzy_##name##_%d\n", number);
-    text_add(out, "STAMPEDE_TABLE fuzzy_instruction FUZZY_OWN(table)[] = {\n");
+    text_add(out, "#undef MACHINE_OWN\n#define MACHINE_OWN(name) machine_##name##_%d\n", number);
+    text_add(out, "STAMPEDE_TABLE machine_instruction MACHINE_OWN(table)[] = {\n");
     for (int i = 0; i < table->instruction_count; i++) {
-        const fuzzy_instruction *step = &table->instructions[i];
+        const machine_instruction *step = &table->instructions[i];
         text_add(out, "{%d, %d, %d, %d, %d},\n", step->operation, step->to, step->a, step->b,
                  step->c);
     }
     // As bits, since an infinity is no constant expression.
-    text_add(out, "};\nSTAMPEDE_TABLE uint32_t FUZZY_OWN(constants)[] = {\n");
+    text_add(out, "};\nSTAMPEDE_TABLE uint32_t MACHINE_OWN(constants)[] = {\n");
     for (int i = 0; i < table->constant_count; i++)
         text_add(out, "%#xU,\n", stampede_float_bits(table->constants[i]));
     text_add(out, "};\n#endif\n");
@@ -50,8 +50,8 @@ typedef struct {
 } operand_text;
 
 // Values are loaded where they are used, and are not all held in registers.
-static operand_text operand(const fuzzy_program *program, int index) {
-    const fuzzy_table *table = &program->decision;
+static operand_text operand(const machine_program *program, int index) {
+    const machine_table *table = &program->decision;
     const int given = index - table->constant_count;
     const int value = given - program->sense_count - program->memory_count;
     operand_text shown;
@@ -70,7 +70,7 @@ static operand_text operand(const fuzzy_program *program, int index) {
     return shown;
 }
 
-static void write_results(const fuzzy_program *program, bool raw, bool in_array, text *out) {
+static void write_results(const machine_program *program, bool raw, bool in_array, text *out) {
     const int actions = program->action_count;
     for (int i = 0; i < actions + program->memory_count; i++) {
         const int result = program->decision.results[i < actions && !raw ? i : actions + i];
@@ -83,21 +83,21 @@ static void write_results(const fuzzy_program *program, bool raw, bool in_array,
     }
 }
 
-static void spell_out(const fuzzy_program *program, bool raw, text *out) {
-    const fuzzy_table *table = &program->decision;
+static void spell_out(const machine_program *program, bool raw, text *out) {
+    const machine_table *table = &program->decision;
     for (int i = table->constant_count + table->given_count; i < table->register_count; i++)
         text_add(out, "    lane_float r%d;\n", i);
     for (int i = 0, end = -1; i < table->instruction_count; i++) {
-        const fuzzy_instruction *step = &table->instructions[i];
-        if (step->operation >= FUZZY_SCAN) {
+        const machine_instruction *step = &table->instructions[i];
+        if (step->operation >= MACHINE_SCAN) {
             text_add(out,
-                     "    FUZZY_KEEP_LOOP for (uint32_t step = 0U; step < %dU; step++) {\n"
-                     "    r%d = fuzzy_position(%d, step);\n    r%d = fuzzy_weight(step);\n",
+                     "    MACHINE_KEEP_LOOP for (uint32_t step = 0U; step < %dU; step++) {\n"
+                     "    r%d = machine_position(%d, step);\n    r%d = machine_weight(step);\n",
                      step->a, step->to, step->operation, step->c);
             end = i + step->b;
             continue;
         }
-        text_add(out, "    r%d = fuzzy_%s(%s, %s, %s);\n%s", step->to,
+        text_add(out, "    r%d = machine_%s(%s, %s, %s);\n%s", step->to,
                  operation_names[step->operation], operand(program, step->a).chars,
                  operand(program, step->b).chars, operand(program, step->c).chars,
                  i == end ? "    }\n" : "");
@@ -105,24 +105,24 @@ static void spell_out(const fuzzy_program *program, bool raw, text *out) {
     write_results(program, raw, false, out);
 }
 
-static void run_table(const fuzzy_program *program, bool raw, text *out) {
-    const fuzzy_table *table = &program->decision;
+static void run_table(const machine_program *program, bool raw, text *out) {
+    const machine_table *table = &program->decision;
     const int inputs = program->sense_count + program->memory_count;
     text_add(out,
-             "    lane_float r[%d];\n    FUZZY_KEEP_LOOP for (int i = 0; i < %d; i++)\n"
-             "        r[i] = lane_all(stampede_bits_float(FUZZY_OWN(constants)[i]));\n",
+             "    lane_float r[%d];\n    MACHINE_KEEP_LOOP for (int i = 0; i < %d; i++)\n"
+             "        r[i] = lane_all(stampede_bits_float(MACHINE_OWN(constants)[i]));\n",
              table->register_count, table->constant_count);
     for (int i = table->constant_count; i < table->constant_count + inputs; i++)
         text_add(out, "    r[%d] = %s;\n", i, operand(program, i).chars);
     text_add(out,
-             "    FUZZY_KEEP_LOOP for (int i = 0; i < %d; i++)\n"
+             "    MACHINE_KEEP_LOOP for (int i = 0; i < %d; i++)\n"
              "        r[%d + i] = lane_value(values, per_lane, i);\n"
-             "    fuzzy_run(FUZZY_OWN(table), %d, r);\n",
+             "    machine_run(MACHINE_OWN(table), %d, r);\n",
              table->given_count - inputs, table->constant_count + inputs, table->instruction_count);
     write_results(program, raw, true, out);
 }
 
-void fuzzy_emit(const fuzzy_program *program, bool raw, text *out) {
+void machine_emit(const machine_program *program, bool raw, text *out) {
     const bool is_long = has_table(&program->decision);
     if (is_long) {
         write_table_condition(&program->decision, out);

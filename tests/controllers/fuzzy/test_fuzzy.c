@@ -249,7 +249,7 @@ static void a_table_gives_the_same_bits_as_code(void **state) {
     text source = {0};
     assert_ok(controller_from_text(&brain, &fuzzy_kind, "many.fll", many.chars, NULL, &last_error));
     brain.kind->emit(&brain, NULL, &source);
-    assert_non_null(strstr(source.chars, "fuzzy_run("));
+    assert_non_null(strstr(source.chars, "machine_run("));
     controller_destroy(&brain);
     text_destroy(&source);
     text_destroy(&many);
