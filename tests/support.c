@@ -80,26 +80,26 @@ void open_engine(engine *device, stampede_compute compute) {
     assert_ok(engine_open(device, &compute, &last_error));
 }
 
-void infer_rows(const controller *brain, int lanes, const float *senses, size_t rows,
+void infer_rows(const controller *control, int lanes, const float *senses, size_t rows,
                 float *actions) {
     engine device = {0};
     inference run = {0};
     open_engine(&device, compute_with(lanes));
-    assert_ok(inference_create(&run, &device, brain, &last_error));
+    assert_ok(inference_create(&run, &device, control, &last_error));
     assert_ok(inference_send(&run, senses, rows, &last_error));
     assert_ok(inference_run(&run, actions, rows, &last_error));
     inference_destroy(&run);
     engine_close(&device);
 }
 
-uint32_t *record_episodes(const scenario *world, const controller *brain, stampede_compute compute,
-                          uint32_t episodes) {
+uint32_t *record_episodes(const scenario *world, const controller *control,
+                          stampede_compute compute, uint32_t episodes) {
     engine device = {0};
     rollout *played = NULL;
     open_engine(&device, compute);
-    assert_ok(rollout_create(&device, world, brain, &played, &last_error));
+    assert_ok(rollout_create(&device, world, control, &played, &last_error));
     uint32_t *records = calloc(episodes, rollout_record_words(played) * sizeof *records);
-    const rollout_request request = {brain->genes, 1, episodes, 1,
+    const rollout_request request = {control->genes, 1, episodes, 1,
                                      .stream = STAMPEDE_STREAM_EVALUATION};
     assert_ok(rollout_record(played, &request, records, &last_error));
     rollout_destroy(played);

@@ -53,11 +53,11 @@ int lanes_or_twin(int lanes);
 void open_engine(engine *device, stampede_compute compute);
 
 // Runs the controller on rows of senses.
-void infer_rows(const controller *brain, int lanes, const float *senses, size_t rows,
+void infer_rows(const controller *control, int lanes, const float *senses, size_t rows,
                 float *actions);
 
 // Gives records[episode][word] of the first evaluation episodes of seed 1. The caller frees them.
-uint32_t *record_episodes(const scenario *world, const controller *brain, stampede_compute compute,
-                          uint32_t episodes);
+uint32_t *record_episodes(const scenario *world, const controller *control,
+                          stampede_compute compute, uint32_t episodes);
 
 #endif

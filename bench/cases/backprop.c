@@ -128,7 +128,7 @@ static size_t gene_of(mlp_shape shape, size_t connection) {
 
 static stampede_status start_fann(training *self, stampede_error *error) {
     const fann_functions *fann = &self->fann;
-    controller *trainee = &self->race.plan.brain;
+    controller *trainee = &self->race.plan.trainee;
     const mlp_shape shape = mlp_shape_of(trainee);
     unsigned widths[MOST_LAYERS];
     for (int layer = 0; layer <= shape.layer_count; layer++)
@@ -155,7 +155,7 @@ static stampede_status start_fann(training *self, stampede_error *error) {
 
 // FANN rounds in its own way, so it need only have moved the weights as the device has, within 1%.
 static bool fann_agrees(training *self) {
-    const controller *trainee = &self->race.plan.brain;
+    const controller *trainee = &self->race.plan.trainee;
     self->fann.get_connection_array(self->net, self->connections);
     double moved = 0.0;
     double apart = 0.0;
@@ -194,7 +194,7 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
 static stampede_status start_side(training *self, engine *device, int side, size_t networks,
                                   stampede_error *error) {
     const descent_rules rules = {self->batch, OPTIMISER_SGD, .momentum = 0.0f};
-    controller *trainee = &self->race.plan.brain;
+    controller *trainee = &self->race.plan.trainee;
     float(*examples)[INPUTS + OUTPUTS] = arena_take(&trainee->pool, self->batch, sizeof *examples);
     if (!examples)
         return NO_MEMORY(error);
@@ -214,7 +214,7 @@ static stampede_status prepare(workload *work, const char *hidden, bool large,
     const char *const settings[] = {
         hidden, large ? "controller.activation=relu" : "controller.activation=tanh", NULL};
     TRY(self ? reference_read(&self->race, settings, error) : NO_MEMORY(error));
-    controller *trainee = &self->race.plan.brain;
+    controller *trainee = &self->race.plan.trainee;
     const size_t genes = (size_t)trainee->gene_count;
     // A small network cannot keep a GPU busy, so there a population trains.
     const device_facts *facts = &work->engines[DEVICE].on->facts;

@@ -28,8 +28,8 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
     (void)error;
     generations *self = work->detail;
     const experiment *plan = &self->race.plan;
-    const size_t genes = POPULATION * (size_t)plan->brain.gene_count;
-    const breeding how = {ga_rules(&plan->method), &plan->brain, 1, 1,
+    const size_t genes = POPULATION * (size_t)plan->trainee.gene_count;
+    const breeding how = {ga_rules(&plan->method), &plan->trainee, 1, 1,
                           side == DEVICE ? work->engines[DEVICE].compute.threads : 1};
     // The first genes serve as random fitnesses.
     const size_t fit = breed_rank_on(how.threads, self->genes, POPULATION, self->ranking);
@@ -47,11 +47,11 @@ stampede_status prepare_ga_breeding(workload *work, stampede_error *error) {
     TRY(self ? reference_read(&self->race, (const char *const[]){population, NULL}, error)
              : NO_MEMORY(error));
     const experiment *plan = &self->race.plan;
-    self->genes = calloc(POPULATION, 2 * (size_t)plan->brain.gene_count * sizeof(float));
+    self->genes = calloc(POPULATION, 2 * (size_t)plan->trainee.gene_count * sizeof(float));
     self->ranking = calloc(POPULATION, sizeof *self->ranking);
     if (!self->genes || !self->ranking)
         return NO_MEMORY(error);
-    breed_first(&(breeding){ga_rules(&plan->method), &plan->brain, .seed = 1}, self->genes);
+    breed_first(&(breeding){ga_rules(&plan->method), &plan->trainee, .seed = 1}, self->genes);
     work->run = run;
     work->baseline = "one thread";
     return STAMPEDE_OK;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/base/clock.h"
+#include "host/base/os.h"
 #include "host/base/threads.h"
 
 const bench_case bench_cases[] = {
@@ -45,14 +45,14 @@ void *workload_start(workload *work, size_t detail_size, void (*release)(void *d
 }
 
 static stampede_status time_round(workload *self, int side, double *rate, stampede_error *error) {
-    const double start = clock_seconds();
+    const double start = os_seconds();
     double total = 0.0;
     do {
         double units;
         TRY(self->run(self, side, &units, NULL, error));
         total += units;
-    } while (clock_seconds() - start < ROUND_SECONDS);
-    *rate = total / (clock_seconds() - start);
+    } while (os_seconds() - start < ROUND_SECONDS);
+    *rate = total / (os_seconds() - start);
     threads_rest(); // or the twin's idle threads would spin through the device's turn
     return STAMPEDE_OK;
 }

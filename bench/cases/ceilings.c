@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "host/base/clock.h"
 #include "host/base/file.h"
+#include "host/base/os.h"
 #include "host/task/source.h"
 
 enum {
@@ -26,13 +26,13 @@ static stampede_status best_seconds(probe *self, const backend_launch *launch, d
                                     stampede_error *error) {
     backend *on = self->on;
     *seconds = INFINITY;
-    const double until = clock_seconds() + MIN_SECONDS;
-    for (int turn = 0; turn < MIN_TURNS || clock_seconds() < until; turn++) {
+    const double until = os_seconds() + MIN_SECONDS;
+    for (int turn = 0; turn < MIN_TURNS || os_seconds() < until; turn++) {
         float first;
-        const double start = clock_seconds();
+        const double start = os_seconds();
         TRY(on->call->launch(on, self->program, launch, error));
         TRY(buffer_fetch(on, self->results.buffer, 0, sizeof first, &first, error));
-        *seconds = fmin(*seconds, clock_seconds() - start);
+        *seconds = fmin(*seconds, os_seconds() - start);
     }
     return STAMPEDE_OK;
 }

@@ -43,20 +43,20 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
     return STAMPEDE_OK;
 }
 
-static stampede_status prepare(workload *work, const controller *brain, stampede_error *error) {
+static stampede_status prepare(workload *work, const controller *control, stampede_error *error) {
     decisions *self = work->detail;
-    const size_t columns = (size_t)brain->senses.count;
+    const size_t columns = (size_t)control->senses.count;
     self->floats = calloc(ROWS, columns * sizeof(float));
     if (!self->floats)
         return NO_MEMORY(error);
-    draw_senses(brain, ROWS, self->floats);
+    draw_senses(control, ROWS, self->floats);
     for (int side = 0; side < SIDES; side++) {
-        TRY(inference_create(&self->inferences[side], &work->engines[side], brain, error));
+        TRY(inference_create(&self->inferences[side], &work->engines[side], control, error));
         TRY(inference_send(&self->inferences[side], self->floats, ROWS, error));
     }
     work->run = run;
-    work->cost = (unit_cost){weight_count(brain),
-                             (double)((columns + (size_t)brain->actions.count) * sizeof(float))};
+    work->cost = (unit_cost){weight_count(control),
+                             (double)((columns + (size_t)control->actions.count) * sizeof(float))};
     return STAMPEDE_OK;
 }
 
@@ -87,8 +87,8 @@ static stampede_status run_fuzzylite(workload *work, int side, double *units, ui
 stampede_status prepare_fuzzy_inference(workload *work, stampede_error *error) {
     decisions *self = workload_start(work, sizeof *self, release);
     TRY(self ? reference_read(&self->race, NULL, error) : NO_MEMORY(error));
-    const controller *brain = &self->race.pacesetter;
-    TRY(prepare(work, brain, error));
+    const controller *control = &self->race.pacesetter;
+    TRY(prepare(work, control, error));
     if (!peer_start(&self->fuzzylite, "stampede-fuzzylite"))
         return STAMPEDE_OK;
     work->baseline = "libfuzzylite";
@@ -96,19 +96,19 @@ stampede_status prepare_fuzzy_inference(workload *work, stampede_error *error) {
     self->their_actions = calloc(ROWS, sizeof(float));
     if (!self->their_actions)
         return NO_MEMORY(error);
-    const char *fll = embedded_find(brain->name);
+    const char *fll = embedded_find(control->name);
     const uint64_t sizes[] = {(uint64_t)work->engines[BASELINE].on->facts.compute_units, ROWS,
                               strlen(fll)};
     TRY(peer_send(&self->fuzzylite, sizes, sizeof sizes, error));
     TRY(peer_send(&self->fuzzylite, fll, strlen(fll), error));
     return peer_send(&self->fuzzylite, self->floats,
-                     ROWS * (size_t)brain->senses.count * sizeof(float), error);
+                     ROWS * (size_t)control->senses.count * sizeof(float), error);
 }
 
 stampede_status prepare_mlp_forward(workload *work, stampede_error *error) {
     decisions *self = workload_start(work, sizeof *self, release);
     TRY(self ? reference_read(&self->race, NULL, error) : NO_MEMORY(error));
-    controller *brain = &self->race.plan.brain;
-    draw_weights(brain);
-    return prepare(work, brain, error);
+    controller *control = &self->race.plan.trainee;
+    draw_weights(control);
+    return prepare(work, control, error);
 }

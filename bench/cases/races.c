@@ -67,18 +67,18 @@ static stampede_status run(workload *work, int side, double *units, uint64_t *di
     return STAMPEDE_OK;
 }
 
-static stampede_status compile(workload *work, const controller *brain, size_t individuals,
+static stampede_status compile(workload *work, const controller *control, size_t individuals,
                                uint32_t episodes, stampede_error *error) {
     races *self = work->detail;
     for (int side = 0; side < SIDES; side++)
-        TRY(rollout_create(&work->engines[side], &self->race.plan.world, brain,
+        TRY(rollout_create(&work->engines[side], &self->race.plan.world, control,
                            &self->episodes[side], error));
     work->run = run;
-    work->cost.multiply_adds = weight_count(brain);
-    self->values = (size_t)brain->value_count;
+    work->cost.multiply_adds = weight_count(control);
+    self->values = (size_t)control->value_count;
     self->individuals = individuals;
     self->episodes_each = episodes;
-    self->genes = calloc(individuals, (size_t)brain->gene_count * sizeof(float));
+    self->genes = calloc(individuals, (size_t)control->gene_count * sizeof(float));
     return self->genes ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
@@ -87,7 +87,7 @@ static stampede_status compile(workload *work, const controller *brain, size_t i
 static stampede_status prepare_evolved(workload *work, size_t individuals, stampede_error *error) {
     races *self = work->detail;
     experiment *plan = &self->race.plan;
-    TRY(compile(work, &plan->brain, individuals, RACES, error));
+    TRY(compile(work, &plan->trainee, individuals, RACES, error));
     TRY(learner_start(&plan->method, &work->engines[DEVICE], &plan->world, error));
     for (uint32_t generation = 0; generation < WARM_GENERATIONS; generation++) {
         const learner_step step = {self->episodes[DEVICE], 1, generation,
@@ -137,19 +137,19 @@ static stampede_status start_from(workload *work, const char *config, stampede_e
     return experiment_take(&self->race.plan, NULL, error);
 }
 
-static stampede_status prepare_first_generation(workload *work, const controller *brain,
+static stampede_status prepare_first_generation(workload *work, const controller *control,
                                                 breeding_rules rules, uint32_t episodes,
                                                 stampede_error *error) {
-    TRY(compile(work, brain, (size_t)rules.population, episodes, error));
-    breed_first(&(breeding){&rules, brain, .seed = 1}, ((races *)work->detail)->genes);
+    TRY(compile(work, control, (size_t)rules.population, episodes, error));
+    breed_first(&(breeding){&rules, control, .seed = 1}, ((races *)work->detail)->genes);
     return STAMPEDE_OK;
 }
 
 // Weights and radii from all over their ranges, each for a flock of 48.
 stampede_status prepare_flock_vector(workload *work, stampede_error *error) {
     TRY(start_from(work, "{task: flock, controller: vector}", error));
-    const controller *brain = &((races *)work->detail)->race.plan.brain;
-    return prepare_first_generation(work, brain, (breeding_rules){FLEETS}, FLEET_EPISODES, error);
+    const controller *control = &((races *)work->detail)->race.plan.trainee;
+    return prepare_first_generation(work, control, (breeding_rules){FLEETS}, FLEET_EPISODES, error);
 }
 
 // The shipped rule base and mutations of it, each driving 40 cars.
@@ -175,8 +175,8 @@ stampede_status prepare_door_tree(workload *work, stampede_error *error) {
 // Random genes. Each figure runs up and jumps, and most of them fall.
 stampede_status prepare_jump_vector(workload *work, stampede_error *error) {
     TRY(start_from(work, "{task: jump, controller: vector}", error));
-    const controller *brain = &((races *)work->detail)->race.plan.brain;
-    return prepare_first_generation(work, brain, (breeding_rules){JUMPERS}, 1, error);
+    const controller *control = &((races *)work->detail)->race.plan.trainee;
+    return prepare_first_generation(work, control, (breeding_rules){JUMPERS}, 1, error);
 }
 
 // Each runner has other numbers, and each lane is in a state of its own.
@@ -201,10 +201,10 @@ stampede_status prepare_runner_behaviour(workload *work, stampede_error *error) 
         "  finish: {do: {acceleration_mps2: 7..9 - speed_mps}}\n";
     races *self = workload_start(work, sizeof *self, release);
     TRY(self ? reference_read(&self->race, NULL, error) : NO_MEMORY(error));
-    controller *brain = &self->written;
-    TRY(controller_from_text(brain, &behaviour_kind, "bench", states,
+    controller *control = &self->written;
+    TRY(controller_from_text(control, &behaviour_kind, "bench", states,
                              &self->race.plan.world.task.ports, error));
-    TRY(behaviour_make_trainable(brain, error));
+    TRY(behaviour_make_trainable(control, error));
     const breeding_rules rules = {RACERS, .mutation_rate = 1.0f, .mutation_size = 0.5f};
-    return prepare_first_generation(work, brain, rules, RACES, error);
+    return prepare_first_generation(work, control, rules, RACES, error);
 }

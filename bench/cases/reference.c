@@ -31,10 +31,10 @@ void reference_destroy(reference_race *self) {
     controller_destroy(&self->pacesetter);
 }
 
-double weight_count(const controller *brain) {
-    if (brain->kind != &mlp_kind)
+double weight_count(const controller *control) {
+    if (control->kind != &mlp_kind)
         return 0.0;
-    const mlp_shape shape = mlp_shape_of(brain);
+    const mlp_shape shape = mlp_shape_of(control);
     double count = 0.0;
     for (int layer = 0; layer < shape.layer_count; layer++)
         count += (double)shape.widths[layer] * shape.widths[layer + 1];
@@ -47,15 +47,15 @@ float uniform_at(size_t index) {
     return stampede_word_uniform(words[0]);
 }
 
-void draw_senses(const controller *brain, size_t rows, float *senses) {
-    const size_t columns = (size_t)brain->senses.count;
+void draw_senses(const controller *control, size_t rows, float *senses) {
+    const size_t columns = (size_t)control->senses.count;
     for (size_t i = 0; i < rows * columns; i++) {
-        const port *sense = &brain->senses.items[i % columns];
+        const port *sense = &control->senses.items[i % columns];
         senses[i] = sense->low + uniform_at(i) * (sense->high - sense->low);
     }
 }
 
-void draw_weights(controller *brain) {
-    for (int gene = 0; gene < brain->gene_count; gene++)
-        brain->genes[gene] = uniform_at((size_t)gene) - 0.5f;
+void draw_weights(controller *control) {
+    for (int gene = 0; gene < control->gene_count; gene++)
+        control->genes[gene] = uniform_at((size_t)gene) - 0.5f;
 }

@@ -18,13 +18,13 @@ stampede_status reference_read(reference_race *self, const char *const *settings
 void reference_destroy(reference_race *self);
 
 // How many weights a network has, besides its biases; 0 for another kind.
-double weight_count(const controller *brain);
+double weight_count(const controller *control);
 
 // Uniform in [0, 1).
 float uniform_at(size_t index);
 // Fills senses[row][sense], each within its range.
-void draw_senses(const controller *brain, size_t rows, float *senses);
+void draw_senses(const controller *control, size_t rows, float *senses);
 // Makes every gene uniform in [-0.5, 0.5).
-void draw_weights(controller *brain);
+void draw_weights(controller *control);
 
 #endif

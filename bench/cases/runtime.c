@@ -52,19 +52,20 @@ static stampede_status start(workload *work, stampede_error *error) {
     return self ? reference_read(&self->race, NULL, error) : NO_MEMORY(error);
 }
 
-static stampede_status fill_crowd(workload *work, const controller *brain, stampede_error *error) {
+static stampede_status fill_crowd(workload *work, const controller *control,
+                                  stampede_error *error) {
     crowd *self = work->detail;
-    TRY(ship_to_runtime(brain, NULL, &self->loaded, error));
-    draw_senses(brain, CHARACTERS, self->senses);
+    TRY(ship_to_runtime(control, NULL, &self->loaded, error));
+    draw_senses(control, CHARACTERS, self->senses);
     work->run = run_crowd;
     return STAMPEDE_OK;
 }
 
 stampede_status prepare_runtime(workload *work, stampede_error *error) {
     TRY(start(work, error));
-    controller *brain = &((crowd *)work->detail)->race.plan.brain;
-    draw_weights(brain);
-    return fill_crowd(work, brain, error);
+    controller *control = &((crowd *)work->detail)->race.plan.trainee;
+    draw_weights(control);
+    return fill_crowd(work, control, error);
 }
 
 stampede_status prepare_runtime_fuzzy(workload *work, stampede_error *error) {

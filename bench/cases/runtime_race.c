@@ -42,14 +42,14 @@ struct runtime_races {
     stampede_world worlds[RACES];
 };
 
-void act_for_all(const stampede_controller *brain, bool in_batches, size_t count,
+void act_for_all(const stampede_controller *control, bool in_batches, size_t count,
                  const float *senses, float *actions) {
-    const size_t sense_count = (size_t)stampede_sense_count(brain);
-    const size_t action_count = (size_t)stampede_action_count(brain);
+    const size_t sense_count = (size_t)stampede_sense_count(control);
+    const size_t action_count = (size_t)stampede_action_count(control);
     if (in_batches)
-        stampede_act_batch(brain, count, senses, NULL, actions);
+        stampede_act_batch(control, count, senses, NULL, actions);
     for (size_t row = 0; !in_batches && row < count; row++)
-        stampede_act(brain, senses + row * sense_count, NULL, actions + row * action_count);
+        stampede_act(control, senses + row * sense_count, NULL, actions + row * action_count);
 }
 
 _Static_assert(sizeof(stampede_parameters) % sizeof(float) == 0 &&
@@ -70,7 +70,8 @@ runtime_races *runtime_races_create(const task_spec *runner) {
     return self;
 }
 
-double runtime_races_step(runtime_races *self, const stampede_controller *brain, bool in_batches) {
+double runtime_races_step(runtime_races *self, const stampede_controller *control,
+                          bool in_batches) {
     float senses[RACES_AT_ONCE][SEATS][STAMPEDE_WORLD_SENSES];
     float actions[RACES_AT_ONCE][SEATS];
     int moved = 0;
@@ -79,7 +80,7 @@ double runtime_races_step(runtime_races *self, const stampede_controller *brain,
         for (int i = 0; i < RACES_AT_ONCE * SEATS; i++)
             stampede_world_observe(&worlds[i / SEATS], &self->parameters, i % SEATS,
                                    senses[i / SEATS][i % SEATS]);
-        act_for_all(brain, in_batches, (size_t)RACES_AT_ONCE * SEATS, senses[0][0], actions[0]);
+        act_for_all(control, in_batches, (size_t)RACES_AT_ONCE * SEATS, senses[0][0], actions[0]);
         for (int race = 0; race < RACES_AT_ONCE; race++) {
             int playing = 0;
             for (int seat = 0; seat < SEATS; seat++)

@@ -15,11 +15,11 @@ extern const char *const runtime_race_senses[];
 // free.
 runtime_races *runtime_races_create(const task_spec *runner);
 // Plays one tick of every race, starts again those that are over, and gives how many runners moved.
-double runtime_races_step(runtime_races *self, const stampede_controller *brain, bool in_batches);
+double runtime_races_step(runtime_races *self, const stampede_controller *control, bool in_batches);
 uint64_t runtime_races_digest(const runtime_races *self);
 
 // Acts for so many characters, in one batch or one by one.
-void act_for_all(const stampede_controller *brain, bool in_batches, size_t count,
+void act_for_all(const stampede_controller *control, bool in_batches, size_t count,
                  const float *senses, float *actions);
 
 #endif

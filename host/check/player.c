@@ -38,7 +38,7 @@ stampede_status player_open(checker *self, stampede_error *error) {
     TRY(controller_start(player, &tester_kind, self->options.config, error));
     TRY(controller_choose_senses(player, &(name_list){0}, &task->senses, error));
     TRY(controller_take_actions(player, &task->actions, error));
-    player->decision_ticks = self->plan.brain.decision_ticks;
+    player->decision_ticks = self->plan.trainee.decision_ticks;
     player->memory_count = TESTER_MEMORY;
     return controller_make_genes(player, 1, error);
 }

@@ -44,7 +44,7 @@ static stampede_status run_clang(const char *source, compiler_job *job, char *na
             format_into(name, size, "%s", chosen);
         else
             format_into(name, size, version < OLDEST_CLANG ? "clang" : "clang-%d", version);
-        if (!compiler_exists(name))
+        if (!os_program_exists(name))
             continue;
         job->ending = ".cl";
         return compiler_run(job, name, source, (const char *const *const[]){clang_flags, NULL},

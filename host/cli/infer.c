@@ -20,7 +20,7 @@ enum {
 typedef struct {
     arena pool;
     archive file;
-    controller brain;
+    controller controller;
     engine device;
     inference run;
     float *senses, *actions;
@@ -41,7 +41,7 @@ static stampede_status read_sense(const csv_table *table, int row, int column, f
 }
 
 static stampede_status read_senses(infer_job *self, const char *path, stampede_error *error) {
-    const port_list *senses = &self->brain.senses;
+    const port_list *senses = &self->controller.senses;
     csv_column *wanted = arena_take(&self->pool, (size_t)senses->count, sizeof *wanted);
     if (!wanted)
         return NO_MEMORY(error);
@@ -50,13 +50,13 @@ static stampede_status read_senses(infer_job *self, const char *path, stampede_e
     csv_table table;
     TRY(csv_read(&self->pool, path, MEBIBYTES(128), wanted, senses->count, &table, error));
     self->rows = (size_t)table.rows;
-    if (self->rows * (size_t)self->brain.actions.count > MAX_TABLE_CELLS)
+    if (self->rows * (size_t)self->controller.actions.count > MAX_TABLE_CELLS)
         return BAD_INPUT(
             error, "%s: its %s rows would give more than %s actions, the limit. Split the file.",
             path, show_count(self->rows).chars, show_count(MAX_TABLE_CELLS).chars);
     self->senses = arena_take(&self->pool, self->rows, (size_t)senses->count * sizeof(float));
     self->actions =
-        arena_take(&self->pool, self->rows, (size_t)self->brain.actions.count * sizeof(float));
+        arena_take(&self->pool, self->rows, (size_t)self->controller.actions.count * sizeof(float));
     if (!self->senses || !self->actions)
         return NO_MEMORY(error);
     float *next = self->senses;
@@ -69,23 +69,23 @@ static stampede_status read_senses(infer_job *self, const char *path, stampede_e
 
 static stampede_status run_rows(infer_job *self, const stampede_compute *compute,
                                 stampede_error *error) {
-    const controller *brain = &self->brain;
+    const controller *control = &self->controller;
     TRY(engine_open(&self->device, compute, error));
     notice_engine(&(stampede_listener){.notice = print_notice}, &self->device);
-    TRY(inference_create(&self->run, &self->device, brain, error));
-    const size_t batch = brain->memory_count > 0 ? BATCH_ROWS_IN_ORDER : BATCH_ROWS;
+    TRY(inference_create(&self->run, &self->device, control, error));
+    const size_t batch = control->memory_count > 0 ? BATCH_ROWS_IN_ORDER : BATCH_ROWS;
     for (size_t row = 0; row < self->rows; row += batch) {
         const size_t rows = self->rows - row < batch ? self->rows - row : batch;
-        TRY(inference_send(&self->run, self->senses + row * (size_t)brain->senses.count, rows,
+        TRY(inference_send(&self->run, self->senses + row * (size_t)control->senses.count, rows,
                            error));
-        TRY(inference_run(&self->run, self->actions + row * (size_t)brain->actions.count, rows,
+        TRY(inference_run(&self->run, self->actions + row * (size_t)control->actions.count, rows,
                           error));
     }
     return STAMPEDE_OK;
 }
 
 static stampede_status print_table(const infer_job *self, stampede_error *error) {
-    const port_list *actions = &self->brain.actions;
+    const port_list *actions = &self->controller.actions;
     text header = {0};
     for (int i = 0; i < actions->count; i++) {
         csv_add_cell(&header, actions->items[i].name);
@@ -101,7 +101,7 @@ static stampede_status print_table(const infer_job *self, stampede_error *error)
 }
 
 static stampede_status fill_columns(const infer_job *self, json_t *columns, stampede_error *error) {
-    const port_list *actions = &self->brain.actions;
+    const port_list *actions = &self->controller.actions;
     for (int i = 0; i < actions->count; i++) {
         json_t *name = json_text(actions->items[i].name);
         json_t *column = json_array();
@@ -121,24 +121,24 @@ static stampede_status print_columns(const infer_job *self, stampede_error *erro
     stampede_status status = fill_columns(self, columns, error);
     if (status == STAMPEDE_OK)
         status = print_json(json_pack("{sI ss? sO}", "rows", (json_int_t)self->rows, "dialect",
-                                      controller_dialect(&self->brain), "actions", columns),
+                                      controller_dialect(&self->controller), "actions", columns),
                             error);
     json_decref(columns);
     return status;
 }
 
 static stampede_status infer(infer_job *self, const cli_options *options, stampede_error *error) {
-    controller *brain = &self->brain;
+    controller *control = &self->controller;
     if (path_ends_with(options->operand, ".csv"))
         return BAD_INPUT(
             error, "%s: the controller comes first. Write: stampede infer CONTROLLER INPUTS.csv",
             options->operand);
-    TRY(controller_open_as(brain, options->operand, options->dialect, NULL, &self->file, error));
-    notice_controller(&(stampede_listener){.notice = print_notice}, brain);
+    TRY(controller_open_as(control, options->operand, options->dialect, NULL, &self->file, error));
+    notice_controller(&(stampede_listener){.notice = print_notice}, control);
     // One that was made for a task gives what the task would get.
-    brain->raw = !archive_find(&self->file, "scenario", "config");
+    control->raw = !archive_find(&self->file, "scenario", "config");
     if (options->commitments)
-        TRY(fuzzy_add_commitments(brain, error));
+        TRY(fuzzy_add_commitments(control, error));
     TRY(read_senses(self, options->second, error));
     TRY(run_rows(self, &options->compute, error));
     return options->json ? print_columns(self, error) : print_table(self, error);
@@ -149,7 +149,7 @@ stampede_status command_infer(cli_options *options, stampede_error *error) {
     const stampede_status status = infer(&job, options, error);
     inference_destroy(&job.run);
     engine_close(&job.device);
-    controller_destroy(&job.brain);
+    controller_destroy(&job.controller);
     archive_destroy(&job.file);
     arena_destroy(&job.pool);
     return status;

@@ -42,21 +42,21 @@ static stampede_status add_fact(json_t *object, archive *file, const char *datas
     return STAMPEDE_OK;
 }
 
-static stampede_status add_facts(json_t *object, const controller *brain, archive *file,
+static stampede_status add_facts(json_t *object, const controller *control, archive *file,
                                  stampede_error *error) {
     if (file->count > 0) {
         seal_header header;
         memcpy(&header, file->file.chars, sizeof header);
         json_object_set_new(object, "format_version", json_integer(header.format_version));
     }
-    json_object_set_new(object, "controller", json_string(brain->kind->name));
-    if (controller_dialect(brain))
-        json_object_set_new(object, "dialect", json_string(controller_dialect(brain)));
-    json_object_set_new(object, "genes", json_integer(brain->gene_count));
-    json_object_set_new(object, "decision_ticks", json_integer(brain->decision_ticks));
-    if (brain->tick_seconds > 0.0f) {
+    json_object_set_new(object, "controller", json_string(control->kind->name));
+    if (controller_dialect(control))
+        json_object_set_new(object, "dialect", json_string(controller_dialect(control)));
+    json_object_set_new(object, "genes", json_integer(control->gene_count));
+    json_object_set_new(object, "decision_ticks", json_integer(control->decision_ticks));
+    if (control->tick_seconds > 0.0f) {
         double seconds = 0.0;
-        parse_real(show_float(brain->tick_seconds).chars, &seconds); // 0.22, not 0.2199999988
+        parse_real(show_float(control->tick_seconds).chars, &seconds); // 0.22, not 0.2199999988
         json_object_set_new(object, "tick_seconds", json_real(seconds));
     }
     for (int i = 0; i < COUNT_OF(facts); i++)
@@ -77,10 +77,10 @@ static json_t *ports_json(const port_list *ports, const char *points_name) {
     return list;
 }
 
-static void add_details(json_t *object, const controller *brain, const archive *file,
+static void add_details(json_t *object, const controller *control, const archive *file,
                         const text *body) {
-    json_object_set_new(object, "senses", ports_json(&brain->senses, "edges"));
-    json_object_set_new(object, "actions", ports_json(&brain->actions, "choices"));
+    json_object_set_new(object, "senses", ports_json(&control->senses, "edges"));
+    json_object_set_new(object, "actions", ports_json(&control->actions, "choices"));
     json_object_set_new(object, "description", json_text(text_string(body)));
     json_t *datasets = json_array();
     for (int i = 0; i < file->count; i++) {
@@ -105,7 +105,7 @@ static void describe_ports(const port_list *ports, const char *title, const char
     }
 }
 
-static void describe(json_t *object, const controller *brain, const archive *file, text *out) {
+static void describe(json_t *object, const controller *control, const archive *file, text *out) {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const json_t *value = json_object_iter_value(at);
         text_add(out, "%-24s ", json_object_iter_key(at));
@@ -122,43 +122,43 @@ static void describe(json_t *object, const controller *brain, const archive *fil
             text_add(out, "%-24s %" PRIu64 " x %" PRIu64 " %s\n", array->name, array->shape[0],
                      array->shape[1], array_type_name(array->type));
     }
-    describe_ports(&brain->senses, "senses", "bin edges", out);
-    describe_ports(&brain->actions, "actions", "choices", out);
+    describe_ports(&control->senses, "senses", "bin edges", out);
+    describe_ports(&control->actions, "actions", "choices", out);
     text_add(out, "\n");
 }
 
-static stampede_status inspect(const cli_options *options, controller *brain, archive *file,
+static stampede_status inspect(const cli_options *options, controller *control, archive *file,
                                json_t *object, text *out, stampede_error *error) {
     const char *path = options->operand;
     // A run's checkpoint says all that its best.h5 does, and how far the run has come.
     const char *checkpoint = path_join(&file->pool, path, "checkpoint.h5");
     if (checkpoint && path_exists(checkpoint))
         path = checkpoint;
-    TRY(controller_open_as(brain, path, options->dialect, NULL, file, error));
-    json_object_set_new(object, "file", json_text(brain->name));
-    TRY(add_facts(object, brain, file, error));
+    TRY(controller_open_as(control, path, options->dialect, NULL, file, error));
+    json_object_set_new(object, "file", json_text(control->name));
+    TRY(add_facts(object, control, file, error));
     if (!options->json)
-        describe(object, brain, file, out);
-    brain->kind->describe(brain, out);
+        describe(object, control, file, out);
+    control->kind->describe(control, out);
     TRY(text_status(out, error));
     if (!options->json) {
         printf("%s", text_string(out));
         return STAMPEDE_OK;
     }
-    add_details(object, brain, file, out);
+    add_details(object, control, file, out);
     return print_json(json_incref(object), error);
 }
 
 stampede_status command_inspect(cli_options *options, stampede_error *error) {
-    controller brain = {0};
+    controller control = {0};
     archive file = {0};
     text out = {0};
     json_t *object = json_object();
     const stampede_status status =
-        object ? inspect(options, &brain, &file, object, &out, error) : NO_MEMORY(error);
+        object ? inspect(options, &control, &file, object, &out, error) : NO_MEMORY(error);
     json_decref(object);
     text_destroy(&out);
     archive_destroy(&file);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     return status;
 }

@@ -29,7 +29,6 @@ static stampede_ranks launched(void) {
 
 #include <mpi.h>
 
-#include "host/base/clock.h"
 #include "host/base/os.h"
 
 enum {
@@ -44,9 +43,9 @@ static int rank_count;
 static int *counts, *offsets;
 
 static void wait_gently(MPI_Request *request) {
-    const double start = clock_seconds();
+    const double start = os_seconds();
     for (int done = 0; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;) {
-        if (clock_seconds() - start > EAGER_SECONDS)
+        if (os_seconds() - start > EAGER_SECONDS)
             os_sleep(50e-6);
     }
 }

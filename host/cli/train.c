@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "host/base/clock.h"
 #include "host/base/digest.h"
 #include "host/base/file.h"
+#include "host/base/os.h"
 #include "host/cli/stop.h"
 
 void progress_close(progress_line *line) {

@@ -46,9 +46,9 @@ static bool starts_with_ports(const port_list *ports, const port_list *first) {
     return same;
 }
 
-static uint64_t own_digest(const controller *brain, const float *genes) {
+static uint64_t own_digest(const controller *control, const float *genes) {
     archive store = {0};
-    brain->kind->save(brain, genes, &store, "controller");
+    control->kind->save(control, genes, &store, "controller");
     const uint64_t digest = archive_digest(&store);
     archive_destroy(&store);
     return digest;

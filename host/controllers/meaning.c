@@ -20,9 +20,9 @@ uint64_t dataset_meaning(const named_array *array) {
     return digest;
 }
 
-uint64_t controller_meaning(const controller *brain, const float *genes) {
+uint64_t controller_meaning(const controller *control, const float *genes) {
     archive store = {0};
-    controller_save(brain, genes, &store, "controller");
+    controller_save(control, genes, &store, "controller");
     controller_drop_derived(&store);
     uint64_t digest = 0;
     for (const named_array *array = store.arrays; array < store.arrays + store.count; array++)

@@ -7,6 +7,6 @@
 
 // Of an array that controller_save has added.
 uint64_t dataset_meaning(const named_array *array);
-uint64_t controller_meaning(const controller *brain, const float *genes);
+uint64_t controller_meaning(const controller *control, const float *genes);
 
 #endif

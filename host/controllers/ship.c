@@ -94,10 +94,10 @@ stampede_status ship_write(archive *store, const char *path, stampede_error *err
     return store_write(store, path, error);
 }
 
-stampede_status ship_to_runtime(const controller *brain, const char *const *senses,
+stampede_status ship_to_runtime(const controller *control, const char *const *senses,
                                 stampede_controller **loaded, stampede_error *error) {
-    archive store = {.name = brain->name};
-    controller_save(brain, brain->genes, &store, "controller");
+    archive store = {.name = control->name};
+    controller_save(control, control->genes, &store, "controller");
     const stampede_status status = ship_prepare(&store, error);
     reader in = reader_of(&store, error);
     in.status = status;

@@ -16,7 +16,7 @@ stampede_status ship_write(archive *store, const char *path, stampede_error *err
 stampede_status ship_copy_world(const archive *from, archive *to, stampede_error *error);
 
 // Gives the controller as a game has it, with no file. `senses` is as in stampede_load_options.
-stampede_status ship_to_runtime(const controller *brain, const char *const *senses,
+stampede_status ship_to_runtime(const controller *control, const char *const *senses,
                                 stampede_controller **loaded, stampede_error *error);
 
 #endif

@@ -2,8 +2,6 @@
 #ifndef HOST_DEVICE_COMPILER_H
 #define HOST_DEVICE_COMPILER_H
 
-#include <limits.h>
-
 #include "host/base/os.h"
 #include "host/base/text.h"
 
@@ -16,8 +14,6 @@ typedef struct {
     char product[OS_PATH_SIZE]; // the file that it made, until compiler_finish
     char folder[OS_PATH_SIZE], source[OS_PATH_SIZE], log_file[OS_PATH_SIZE];
 } compiler_job;
-
-#define compiler_exists os_program_exists
 
 // `flags` is a null-ended list of null-ended lists. They follow the source's name.
 stampede_status compiler_run(compiler_job *job, const char *compiler, const char *source,

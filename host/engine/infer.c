@@ -5,33 +5,34 @@
 #include "host/engine/player_source.h"
 
 static stampede_status build(inference *self, source_text *source, stampede_error *error) {
-    const controller *brain = self->brain;
+    const controller *control = self->controller;
     backend *on = self->device->on;
-    float *values = arena_take(&source->pool, (size_t)brain->value_count, sizeof *values);
+    float *values = arena_take(&source->pool, (size_t)control->value_count, sizeof *values);
     if (!values)
         return NO_MEMORY(error);
-    controller_express(brain, brain->genes, values);
-    TRY(buffer_send(on, &self->values, values, (size_t)brain->value_count * sizeof *values, error));
+    controller_express(control, control->genes, values);
+    TRY(buffer_send(on, &self->values, values, (size_t)control->value_count * sizeof *values,
+                    error));
 
-    const size_t memory_bytes = (size_t)brain->memory_count * sizeof(float);
+    const size_t memory_bytes = (size_t)control->memory_count * sizeof(float);
     const float *fresh = arena_take(&source->pool, 1, memory_bytes);
     TRY(fresh ? buffer_send(on, &self->memory, fresh, memory_bytes, error) : NO_MEMORY(error));
 
     text_add(&source->joined,
              "#define LANES %d\n#define SENSES %d\n#define ACTIONS %d\n#define MEMORY %d\n",
-             self->lanes, brain->senses.count, brain->actions.count, brain->memory_count);
-    text_add(&source->joined, "#define TABLE_ROOM %d\n", player_table_room(&brain, 1));
+             self->lanes, control->senses.count, control->actions.count, control->memory_count);
+    text_add(&source->joined, "#define TABLE_ROOM %d\n", player_table_room(&control, 1));
     TRY(source_add_built_in(source, "kernels/engine/kernel.h", error));
-    const task_ports own = {brain->senses, brain->actions, brain->tick_seconds};
-    TRY(player_source(source, &(kernel_player){.brain = brain}, &own, error));
+    const task_ports own = {control->senses, control->actions, control->tick_seconds};
+    TRY(player_source(source, &(kernel_player){.controller = control}, &own, error));
     TRY(source_add_built_in(source, "kernels/engine/infer.cl", error));
     return engine_build(self->device, &source->joined, ".infer", &self->program, error);
 }
 
-stampede_status inference_create(inference *self, engine *device, const controller *brain,
+stampede_status inference_create(inference *self, engine *device, const controller *control,
                                  stampede_error *error) {
-    *self = (inference){.device = device, .brain = brain};
-    self->lanes = brain->memory_count > 0 ? 1 : device->lanes;
+    *self = (inference){.device = device, .controller = control};
+    self->lanes = control->memory_count > 0 ? 1 : device->lanes;
     source_text source = {0};
     const stampede_status status = build(self, &source, error);
     source_destroy(&source);
@@ -54,7 +55,7 @@ static size_t block_index(const inference *self, size_t row, size_t column, size
 
 stampede_status inference_send(inference *self, const float *senses, size_t rows,
                                stampede_error *error) {
-    const size_t columns = (size_t)self->brain->senses.count;
+    const size_t columns = (size_t)self->controller->senses.count;
     const size_t size = block_bytes(self, rows, columns);
     float *blocks = calloc(1, size);
     if (!blocks)
@@ -70,12 +71,12 @@ stampede_status inference_send(inference *self, const float *senses, size_t rows
 
 stampede_status inference_run(inference *self, float *actions, size_t rows, stampede_error *error) {
     backend *on = self->device->on;
-    const size_t columns = (size_t)self->brain->actions.count;
+    const size_t columns = (size_t)self->controller->actions.count;
     TRY(buffer_reserve(on, &self->actions, block_bytes(self, self->rows, columns), error));
     const uint32_t blocks = (uint32_t)block_count(self, self->rows);
-    const uint32_t item_blocks = self->brain->memory_count > 0 ? blocks
-                                 : self->device->wide          ? 1
-                                                               : 256;
+    const uint32_t item_blocks = self->controller->memory_count > 0 ? blocks
+                                 : self->device->wide               ? 1
+                                                                    : 256;
     const uint32_t arguments[] = {blocks, item_blocks};
     const backend_launch launch = {"stampede_infer", (blocks + item_blocks - 1) / item_blocks,
                                    self->device->wide ? GROUP_ITEMS : 1, ARGUMENTS(arguments),

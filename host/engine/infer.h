@@ -8,15 +8,15 @@
 // Starts as {0}. Rows stay on the device between calls, so that the kernel can be timed alone.
 typedef struct {
     engine *device;
-    const controller *brain;
+    const controller *controller;
     backend_program *program;
     growing_buffer values, senses, actions, memory;
     int lanes; // 1 for a controller with memory, whose rows are decisions in turn
     size_t rows;
 } inference;
 
-// `device` and `brain` must outlive it.
-stampede_status inference_create(inference *self, engine *device, const controller *brain,
+// `device` and `control` must outlive it.
+stampede_status inference_create(inference *self, engine *device, const controller *control,
                                  stampede_error *error);
 // senses[row][sense], in the controller's order.
 stampede_status inference_send(inference *self, const float *senses, size_t rows,

@@ -11,23 +11,23 @@ int player_table_room(const controller *const *players, int count) {
     return TABLE_BYTES / (tables > 1 ? tables : 1);
 }
 
-void player_emit_senses(const controller *brain, const task_ports *task, text *out) {
-    text_add(out, "    lane_float in[%d];\n", brain->senses.count);
-    for (int i = 0; i < brain->senses.count; i++)
+void player_emit_senses(const controller *control, const task_ports *task, text *out) {
+    text_add(out, "    lane_float in[%d];\n", control->senses.count);
+    for (int i = 0; i < control->senses.count; i++)
         text_add(out, "    in[%d] = senses[%d].all;\n", i,
-                 port_find(&task->senses, brain->senses.items[i].name));
+                 port_find(&task->senses, control->senses.items[i].name));
 }
 
 stampede_status player_source(source_text *source, const kernel_player *player,
                               const task_ports *task, stampede_error *error) {
-    const controller *brain = player->brain;
+    const controller *control = player->controller;
     text *out = &source->joined;
-    TRY(source_add_built_in(source, brain->kind->header, error));
-    for (int i = 0; i < brain->part_count; i++)
-        TRY(source_add_built_in(source, brain->parts[i].kind->header, error));
+    TRY(source_add_built_in(source, control->kind->header, error));
+    for (int i = 0; i < control->part_count; i++)
+        TRY(source_add_built_in(source, control->parts[i].kind->header, error));
     source_mark_generated(source);
-    if (brain->kind->emit_tables)
-        brain->kind->emit_tables(brain, player->number, out);
+    if (control->kind->emit_tables)
+        control->kind->emit_tables(control, player->number, out);
     text_add(out,
              "STAMPEDE_FUNCTION void player_%d(STAMPEDE_VALUES const float *values,%s\n"
              "                                const lane_row *senses, lane_row *memory,\n"
@@ -35,18 +35,18 @@ stampede_status player_source(source_text *source, const kernel_player *player,
              "    const bool per_lane = %d;\n"
              "    lane_float out[%d];\n",
              player->number, player->tiled ? " const tile_room *tiles," : "", player->per_lane,
-             brain->actions.count);
-    player_emit_senses(brain, task, out);
+             control->actions.count);
+    player_emit_senses(control, task, out);
     if (player->tiled)
-        brain->kind->emit_tiled(brain, out);
+        control->kind->emit_tiled(control, out);
     else
-        brain->kind->emit(brain, player->known, out);
-    for (int i = 0; i < brain->actions.count; i++) {
-        const int action = port_find(&task->actions, brain->actions.items[i].name);
+        control->kind->emit(control, player->known, out);
+    for (int i = 0; i < control->actions.count; i++) {
+        const int action = port_find(&task->actions, control->actions.items[i].name);
         char variable[32];
         format_into(variable, sizeof variable, "out[%d]", i);
         // It may have been made for other limits, and a task only ever sees legal actions.
-        if (!ports_allow_the_same(&brain->actions.items[i], &task->actions.items[action]))
+        if (!ports_allow_the_same(&control->actions.items[i], &task->actions.items[action]))
             port_emit_nearest(&task->actions.items[action], variable, out);
         text_add(out, "    actions[%d].all = %s;\n", action, variable);
     }

@@ -7,7 +7,7 @@
 
 typedef struct {
     int number;
-    const controller *brain;
+    const controller *controller;
     const float *known; // its values, if they never change
     bool per_lane;      // see lane_value in kernels/base/lanes.h
     bool tiled;         // it then takes a tile_room after its values (kernels/engine/tiles.cl)
@@ -22,6 +22,6 @@ stampede_status player_source(source_text *source, const kernel_player *player,
 int player_table_room(const controller *const *players, int count);
 
 // Writes statements that fill `lane_float in[]`, in the controller's order, from `senses[]`.
-void player_emit_senses(const controller *brain, const task_ports *task, text *out);
+void player_emit_senses(const controller *control, const task_ports *task, text *out);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "host/base/clock.h"
+#include "host/base/os.h"
 #include "host/engine/rollout_source.h"
 
 enum {
@@ -160,10 +160,10 @@ static stampede_status play_pass(replayer *self, const replay_request *request,
     for (int i = 0; i < BUFFER_COUNT; i++)
         buffers[i] = self->buffers[i].buffer;
     for (; !progress->is_over; arguments.played = 1) {
-        const double start = clock_seconds();
+        const double start = os_seconds();
         TRY(on->call->launch(on, self->program, &launch, error));
         TRY(buffer_fetch(on, launch.buffers[PROGRESS], 0, sizeof *progress, progress, error));
-        if (clock_seconds() - start < 0.5 * LAUNCH_SECONDS && arguments.ticks < 1U << 24)
+        if (os_seconds() - start < 0.5 * LAUNCH_SECONDS && arguments.ticks < 1U << 24)
             arguments.ticks *= 2;
     }
     return STAMPEDE_OK;

@@ -66,9 +66,9 @@ static void write_sizes(const glue_writer *glue) {
     bool holds = false;
     int memory = 0;
     for (int player = 0; player < glue->player_count; player++) {
-        const controller *brain = glue->players[player];
-        holds |= brain->decision_ticks > 1;
-        memory = brain->memory_count > memory ? brain->memory_count : memory;
+        const controller *control = glue->players[player];
+        holds |= control->decision_ticks > 1;
+        memory = control->memory_count > memory ? control->memory_count : memory;
     }
     const struct {
         const char *name;

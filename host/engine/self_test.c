@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "host/base/clock.h"
 #include "host/base/digest.h"
+#include "host/base/os.h"
 #include "host/engine/engine.h"
 #include "host/engine/remembered.h"
 #include "host/task/source.h"
@@ -53,10 +53,10 @@ static stampede_status time_width(backend *on, backend_program *program, growing
     *seconds = INFINITY;
     for (int trial = 0; trial < 5; trial++) {
         float first;
-        const double start = clock_seconds();
+        const double start = os_seconds();
         TRY(on->call->launch(on, program, &launch, error));
         TRY(buffer_fetch(on, results->buffer, 0, sizeof first, &first, error));
-        *seconds = fmin(*seconds, clock_seconds() - start);
+        *seconds = fmin(*seconds, os_seconds() - start);
     }
     return STAMPEDE_OK;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "host/base/clock.h"
+#include "host/base/os.h"
 
 // How much of a speed is its latest measurement.
 #define NEWEST_SHARE 0.3
@@ -87,9 +87,9 @@ typedef struct {
 
 static void run_errand(void *given) {
     errand *self = given;
-    const double start = clock_seconds();
+    const double start = os_seconds();
     self->status = self->work(self->context, self->part, &self->error);
-    *self->seconds = clock_seconds() - start;
+    *self->seconds = os_seconds() - start;
 }
 
 stampede_status deal_run_untimed(deal *self, deal_work *work, void *context,

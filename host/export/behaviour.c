@@ -11,7 +11,7 @@
 #include "host/train/run_folder.h"
 
 typedef struct {
-    const controller *brain;
+    const controller *controller;
     const export_options *options;
     arena pool;
     const char **names; // of each piece, as the YAML gives it
@@ -47,7 +47,7 @@ static const char *ending_of(behaviour_piece piece) {
 static stampede_status choose_name(exporter *self, int index) {
     const char *output = self->options->output;
     const char *folder = path_folder(&self->pool, output);
-    const behaviour_piece piece = behaviour_piece_at(self->brain, index);
+    const behaviour_piece piece = behaviour_piece_at(self->controller, index);
     const char *old = folder ? path_join(&self->pool, folder, piece.path) : NULL;
     if (!old)
         return NO_MEMORY(self->error);
@@ -66,7 +66,7 @@ static stampede_status choose_name(exporter *self, int index) {
 }
 
 static stampede_status write_piece(exporter *self, int index, text *content, archive *store) {
-    const controller *part = behaviour_piece_at(self->brain, index).part;
+    const controller *part = behaviour_piece_at(self->controller, index).part;
     const char *path = self->paths[index];
     if (path_ends_with(path, ".h5")) {
         controller_save(part, part->genes, store, "controller");
@@ -78,7 +78,7 @@ static stampede_status write_piece(exporter *self, int index, text *content, arc
         base.names_dialect = base.is_fcl;
         rule_base_export(&base, content);
     } else {
-        behaviour_write_piece(self->brain, index, self->names, content);
+        behaviour_write_piece(self->controller, index, self->names, content);
         text_add(content, "# %s\n", stamp_for(content).chars);
     }
     return file_replace_text(path, content, self->error);
@@ -86,7 +86,7 @@ static stampede_status write_piece(exporter *self, int index, text *content, arc
 
 // Nothing is written unless all can be, and the file that names the others comes last.
 static stampede_status write_all(exporter *self) {
-    const int count = behaviour_piece_count(self->brain);
+    const int count = behaviour_piece_count(self->controller);
     self->names = arena_take(&self->pool, (size_t)count, sizeof *self->names);
     self->paths = arena_take(&self->pool, (size_t)count, sizeof *self->paths);
     if (!self->names || !self->paths)
@@ -117,7 +117,7 @@ static stampede_status write_all(exporter *self) {
 static stampede_status write_behaviour(subject *source, const export_options *options,
                                        stampede_error *error) {
     subject_take_source(source, options->controller);
-    exporter self = {&source->brain, options, .error = error};
+    exporter self = {&source->controller, options, .error = error};
     const stampede_status status = write_all(&self);
     arena_destroy(&self.pool);
     return status;

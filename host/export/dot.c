@@ -54,13 +54,13 @@ static void add_diagram(const diagram *drawn, text *out) {
 
 static stampede_status write_dot(const subject *source, const char *path, text *out,
                                  stampede_error *error) {
-    const controller *brain = &source->brain;
-    if (!brain->kind->draw)
+    const controller *control = &source->controller;
+    if (!control->kind->draw)
         return BAD_INPUT(error,
                          "%s: this controller is of the kind %s, and has no diagram. Use .h5.",
-                         path, brain->kind->name);
+                         path, control->kind->name);
     diagram drawn = {0};
-    const stampede_status status = brain->kind->draw(brain, brain->genes, &drawn, error);
+    const stampede_status status = control->kind->draw(control, control->genes, &drawn, error);
     if (status == STAMPEDE_OK)
         add_diagram(&drawn, out);
     arena_destroy(&drawn.pool);

@@ -85,10 +85,10 @@ static stampede_status reseal(subject *source, const export_options *options,
     TRY(store_import(&source->file, options->controller, error));
     controller_drop_derived(&source->file);
     TRY(narrow_floats(&source->file, error));
-    TRY(controller_load(&source->brain, &source->file, "controller", error));
+    TRY(controller_load(&source->controller, &source->file, "controller", error));
     if (scenario_stored_is_built_in(&source->file)) {
         TRY(subject_take_stored_world(source, NULL, NULL, error));
-        TRY(controller_check_fit(&source->brain, &source->plan.world.task.ports, error));
+        TRY(controller_check_fit(&source->controller, &source->plan.world.task.ports, error));
     }
     return ship_write(&source->file, options->output, error);
 }
@@ -99,9 +99,9 @@ static stampede_status open_source(subject *source, bool has_dialects,
         options->from_dialect || has_dialects ? options->from_dialect : options->dialect;
     TRY(options->world || gives_world(options)
             ? subject_open(source, options->controller, options->config, options->settings, error)
-            : controller_open_as(&source->brain, options->controller, source->dialect, NULL,
+            : controller_open_as(&source->controller, options->controller, source->dialect, NULL,
                                  &source->file, error));
-    notice_controller(&options->listener, &source->brain);
+    notice_controller(&options->listener, &source->controller);
     return STAMPEDE_OK;
 }
 
@@ -129,10 +129,10 @@ static stampede_status write_format(subject *source, const export_format *format
     TRY(format->mark ? check_marked_output(path, format->mark, error)
                      : export_may_replace(path, error));
     TRY(open_source(source, format->has_dialects, options, error));
-    if (format->kind && source->brain.kind != format->kind)
+    if (format->kind && source->controller.kind != format->kind)
         return BAD_INPUT(error,
                          "%s: this controller is of the kind %s, and has no %s. Use .h5 or .h.",
-                         options->controller, source->brain.kind->name, format->holds);
+                         options->controller, source->controller.kind->name, format->holds);
     if (format->write_files)
         return format->write_files(source, options, error);
     text_add(content, "%s", format->mark ? format->mark : "");
@@ -152,7 +152,7 @@ static stampede_status write_controller(subject *source, archive *out,
     if (options->reseal)
         return reseal(source, options, error);
     TRY(open_source(source, false, options, error));
-    controller_save(&source->brain, source->brain.genes, out, "controller");
+    controller_save(&source->controller, source->controller.genes, out, "controller");
     if (new_world) {
         scenario_save(&source->plan.world, out);
     } else {

@@ -14,7 +14,7 @@
 #define NAME_CHARACTERS LETTERS "0123456789_"
 
 typedef struct {
-    const controller *brain;
+    const controller *controller;
     const char *lower, *upper; // the prefix of functions, and of constants
     source_text source;
     archive answers;
@@ -85,7 +85,7 @@ static stampede_status write_places(header_writer *self, const port_list *ports,
         for (int earlier = 0; earlier < i; earlier++) {
             if (strcmp(names[earlier], names[i]) == 0)
                 return BAD_INPUT(error, "%s: '%s' and '%s' would have one name in C. Rename one.",
-                                 self->brain->name, ports->items[earlier].name,
+                                 self->controller->name, ports->items[earlier].name,
                                  ports->items[i].name);
         }
         text_add(self->out, "    %s_%s_%s, // ", self->upper, what, names[i]);
@@ -202,40 +202,41 @@ static void write_state_names(const header_writer *self) {
                          "static @_OWN_APART const char *$_state_name(const float *memory) {\n"
                          "    static const char *const names[] = {\"\"");
     int count = 0;
-    for (const char *path; (path = self->brain->kind->state_path(self->brain, count)); count++) {
+    for (const char *path; (path = self->controller->kind->state_path(self->controller, count));
+         count++) {
         text_add(self->out, ",\n        ");
         write_string(path, self->out);
     }
     text_add(self->out,
              "};\n    const float number = memory ? memory[%d] : 0.0f;\n"
              "    return names[number >= 1.0f && number <= %d.0f ? (int)number : 0];\n}\n",
-             self->brain->kind->state_word, count);
+             self->controller->kind->state_word, count);
 }
 
 static stampede_status write_parts(header_writer *self, const char *path, stampede_error *error) {
-    const controller *brain = self->brain;
+    const controller *control = self->controller;
     TRY(choose_prefix(self, path, error));
-    float *values = arena_take(&self->source.pool, (size_t)brain->value_count, sizeof *values);
+    float *values = arena_take(&self->source.pool, (size_t)control->value_count, sizeof *values);
     if (!values)
         return NO_MEMORY(error);
-    controller_express(brain, brain->genes, values);
-    const task_ports own = {brain->senses, brain->actions, brain->tick_seconds};
-    TRY(player_source(&self->source, &(kernel_player){.brain = brain}, &own, error));
-    self->answers.name = brain->name;
-    controller_save(brain, brain->genes, &self->answers, "controller");
+    controller_express(control, control->genes, values);
+    const task_ports own = {control->senses, control->actions, control->tick_seconds};
+    TRY(player_source(&self->source, &(kernel_player){.controller = control}, &own, error));
+    self->answers.name = control->name;
+    controller_save(control, control->genes, &self->answers, "controller");
     TRY(ship_prepare(&self->answers, error));
 
     write_template(self, opening);
-    TRY(write_places(self, &brain->senses, "SENSE", error));
-    TRY(write_places(self, &brain->actions, "ACTION", error));
+    TRY(write_places(self, &control->senses, "SENSE", error));
+    TRY(write_places(self, &control->actions, "ACTION", error));
     text_add(
         self->out,
         "enum { %s_MEMORY = %d, %s_DECISION_TICKS = %d };\n#define %s_TICK_SECONDS ((float)%s)\n",
-        self->upper, brain->memory_count, self->upper, (int)brain->decision_ticks, self->upper,
-        show_float(brain->tick_seconds).chars);
+        self->upper, control->memory_count, self->upper, (int)control->decision_ticks, self->upper,
+        show_float(control->tick_seconds).chars);
     write_template(self, guard);
     write_renamed(self, self->source.joined.chars);
-    write_floats(self, "values", values, (size_t)brain->value_count);
+    write_floats(self, "values", values, (size_t)control->value_count);
     text_add(self->out, "enum { %s_OWN_ANSWERS = %d, %s_OWN_CHARACTERS = %d };\n", self->upper,
              KNOWN_ANSWERS, self->upper, BLOCK_ROWS);
     const char *const names[] = {"senses", "actions"};
@@ -243,7 +244,7 @@ static stampede_status write_parts(header_writer *self, const char *path, stampe
         const named_array *rows = archive_find(&self->answers, "controller/answers", names[i]);
         write_floats(self, names[i], rows->data, rows->shape[0] * rows->shape[1]);
     }
-    if (brain->kind->state_path)
+    if (control->kind->state_path)
         write_state_names(self);
     write_template(self, closing);
     return STAMPEDE_OK;
@@ -251,7 +252,7 @@ static stampede_status write_parts(header_writer *self, const char *path, stampe
 
 static stampede_status write_header(const subject *source, const char *path, text *out,
                                     stampede_error *error) {
-    header_writer self = {&source->brain, .out = out};
+    header_writer self = {&source->controller, .out = out};
     const stampede_status status = write_parts(&self, path, error);
     source_destroy(&self.source);
     archive_destroy(&self.answers);

@@ -8,7 +8,7 @@
 #include "kernels/controllers/mlp.h"
 
 typedef struct {
-    const controller *brain;
+    const controller *controller;
     mlp_shape shape;
     onnx_graph graph;
     arena pool;
@@ -57,7 +57,7 @@ static onnx_value without_nan(network_writer *self, onnx_value senses) {
 }
 
 static onnx_value scaled_senses(network_writer *self, onnx_value value) {
-    const port_list *senses = &self->brain->senses;
+    const port_list *senses = &self->controller->senses;
     float lows[MAX_PORTS], highs[MAX_PORTS], scales[MAX_PORTS];
     for (int i = 0; i < senses->count; i++) {
         lows[i] = senses->items[i].low;
@@ -74,17 +74,17 @@ static onnx_value scaled_senses(network_writer *self, onnx_value value) {
 // Every input is a weighted sum of the scaled senses and of whether each edge has been reached.
 static stampede_status add_bins(network_writer *self, onnx_value senses, onnx_value *inputs,
                                 stampede_error *error) {
-    const port_list *ports = &self->brain->senses;
+    const port_list *ports = &self->controller->senses;
     int edge_count = 0;
     for (int i = 0; i < ports->count; i++)
         edge_count += self->shape.forms[i] == INPUT_SCALED ? 0 : ports->items[i].point_count;
     if (edge_count == 0)
         return STAMPEDE_OK;
-    const size_t width = (size_t)(self->shape.widths[0] - self->brain->memory_count);
+    const size_t width = (size_t)(self->shape.widths[0] - self->controller->memory_count);
     const size_t features = (size_t)ports->count + (size_t)edge_count;
     if (features * width > MAX_GENES)
         return BAD_INPUT(error, "%s: it has too many bins for ONNX. Export it as .h5 or .h.",
-                         self->brain->name);
+                         self->controller->name);
     float *weights = arena_take(&self->pool, (features + 1) * width, sizeof *weights);
     float *edges = arena_take(&self->pool, (size_t)edge_count, sizeof *edges);
     int64_t *owners = arena_take(&self->pool, (size_t)edge_count, sizeof *owners);
@@ -115,7 +115,7 @@ static stampede_status add_bins(network_writer *self, onnx_value senses, onnx_va
 static onnx_value add_layers(network_writer *self, onnx_value value) {
     static const char *const activations[] = {"Relu", "Tanh", "Sigmoid"};
     const int *widths = self->shape.widths;
-    const float *genes = self->brain->genes;
+    const float *genes = self->controller->genes;
     for (int layer = 0; layer < self->shape.layer_count; layer++) {
         if (layer > 0)
             value =
@@ -127,7 +127,7 @@ static onnx_value add_layers(network_writer *self, onnx_value value) {
 }
 
 static onnx_value add_action(network_writer *self, onnx_value outputs, int place) {
-    const port_list *actions = &self->brain->actions;
+    const port_list *actions = &self->controller->actions;
     const port *action = &actions->items[place];
     const int first = mlp_first_output(actions, place);
     const int count = mlp_first_output(actions, place + 1) - first;
@@ -146,7 +146,7 @@ static onnx_value add_action(network_writer *self, onnx_value outputs, int place
 // As mlp_remember. `first` is the first output after the actions'.
 static onnx_value next_memory(network_writer *self, onnx_value memory, onnx_value outputs,
                               int first) {
-    const int words = self->brain->memory_count;
+    const int words = self->controller->memory_count;
     onnx_value value = column_run(self, outputs, first, words);
     value = with_floats(self, "Mul", value, &(float){MLP_VALUE_GAIN}, 1);
     onnx_value gate = column_run(self, outputs, first + words, words);
@@ -161,15 +161,15 @@ static onnx_value next_memory(network_writer *self, onnx_value memory, onnx_valu
 }
 
 static stampede_status add_network(network_writer *self, stampede_error *error) {
-    const port_list *ports = &self->brain->actions;
+    const port_list *ports = &self->controller->actions;
     onnx_value *actions = arena_take(&self->pool, (size_t)ports->count, sizeof *actions);
     if (!actions)
         return NO_MEMORY(error);
     const onnx_value senses =
-        without_nan(self, onnx_input(&self->graph, "senses", self->brain->senses.count));
+        without_nan(self, onnx_input(&self->graph, "senses", self->controller->senses.count));
     onnx_value inputs = scaled_senses(self, senses);
     TRY(add_bins(self, senses, &inputs, error));
-    const int words = self->brain->memory_count;
+    const int words = self->controller->memory_count;
     onnx_value memory = {""};
     if (words > 0) {
         memory = without_nan(self, onnx_input(&self->graph, "memory", words));
@@ -192,15 +192,15 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
 
 static stampede_status write_onnx(const subject *source, const char *path, text *out,
                                   stampede_error *error) {
-    const controller *brain = &source->brain;
+    const controller *control = &source->controller;
     (void)path;
-    network_writer self = {brain, mlp_shape_of(brain)};
+    network_writer self = {control, mlp_shape_of(control)};
     const stampede_status status = add_network(&self, error);
     text senses = {0}, actions = {0};
-    ports_list_names(&brain->senses, &senses);
-    ports_list_names(&brain->actions, &actions);
-    const number_text ticks = show_double((double)brain->decision_ticks);
-    const number_text seconds = show_float(brain->tick_seconds);
+    ports_list_names(&control->senses, &senses);
+    ports_list_names(&control->actions, &actions);
+    const number_text ticks = show_double((double)control->decision_ticks);
+    const number_text seconds = show_float(control->tick_seconds);
     const char *const metadata[] = {"senses",
                                     text_string(&senses),
                                     "actions",

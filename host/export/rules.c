@@ -15,10 +15,10 @@ static stampede_status write_texts(subject *source, const export_options *option
     if (options->config || (options->settings && options->settings[0]))
         return BAD_INPUT(error, "%s: a rule base holds no world. Leave out --config and --set.",
                          options->output);
-    const bool is_older = fuzzy_runs_stored_program(&source->brain);
+    const bool is_older = fuzzy_runs_stored_program(&source->controller);
     subject_take_source(source, options->controller);
     rule_base base;
-    TRY(fuzzy_rule_base(&source->brain, &source->file.pool, &base, error));
+    TRY(fuzzy_rule_base(&source->controller, &source->file.pool, &base, error));
     TRY(rule_base_convert(&source->file.pool, &base, to_fcl,
                           dialect == DIALECT_DETECT ? base.dialect : dialect, &out->warnings,
                           error));

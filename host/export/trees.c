@@ -5,10 +5,10 @@
 static stampede_status write_tree(const subject *source, const char *path, text *out,
                                   stampede_error *error) {
     (void)path;
-    const controller *brain = &source->brain;
-    if (brain->decision_ticks > 1)
-        text_add(out, "decision_ticks %d\n\n", (int)brain->decision_ticks);
-    tree_write(brain, brain->genes, out);
+    const controller *control = &source->controller;
+    if (control->decision_ticks > 1)
+        text_add(out, "decision_ticks %d\n\n", (int)control->decision_ticks);
+    tree_write(control, control->genes, out);
     text_add(out, "\n");
     return text_status(out, error);
 }

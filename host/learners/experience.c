@@ -27,13 +27,13 @@ static void recollection_destroy(recollection *self) {
 }
 
 // The controller's texts, such as its ports' names, and the shapes of its arrays.
-static void describe_datasets(const controller *brain, text *out) {
+static void describe_datasets(const controller *trainee, text *out) {
     archive store = {0};
-    float *genes = arena_take(&store.pool, (size_t)brain->gene_count, sizeof *genes);
-    for (int i = 0; genes && i < brain->gene_count; i++)
-        genes[i] = brain->gene_specs[i].high;
+    float *genes = arena_take(&store.pool, (size_t)trainee->gene_count, sizeof *genes);
+    for (int i = 0; genes && i < trainee->gene_count; i++)
+        genes[i] = trainee->gene_specs[i].high;
     if (genes)
-        controller_save(brain, genes, &store, "controller");
+        controller_save(trainee, genes, &store, "controller");
     for (const named_array *array = store.arrays; array < store.arrays + store.count; array++) {
         const uint64_t digest = array->type == ARRAY_TEXT
                                     ? dataset_meaning(array)
@@ -45,12 +45,13 @@ static void describe_datasets(const controller *brain, text *out) {
 }
 
 // Writes a line for each thing that gives the genes their meaning. Ranges may change between runs.
-static stampede_status describe_layout(const controller *brain, text *out, stampede_error *error) {
-    text_add(out, "kind: %s\nnumber of genes: %d\n", brain->kind->name, brain->gene_count);
-    if (brain->kind->describe_genes)
-        brain->kind->describe_genes(brain, out);
+static stampede_status describe_layout(const controller *trainee, text *out,
+                                       stampede_error *error) {
+    text_add(out, "kind: %s\nnumber of genes: %d\n", trainee->kind->name, trainee->gene_count);
+    if (trainee->kind->describe_genes)
+        trainee->kind->describe_genes(trainee, out);
     else
-        describe_datasets(brain, out);
+        describe_datasets(trainee, out);
     return text_status(out, error);
 }
 
@@ -92,7 +93,7 @@ static bool all_finite(const float *values, size_t count) {
 
 static stampede_status read_attempts(const experience *from, recollection *self,
                                      stampede_error *error) {
-    TRY(describe_layout(from->brain, &self->layout, error));
+    TRY(describe_layout(from->trainee, &self->layout, error));
     if (!path_exists(from->path))
         return STAMPEDE_OK;
     archive *file = &self->file;
@@ -109,7 +110,7 @@ static stampede_status read_attempts(const experience *from, recollection *self,
                          from->path);
     TRY(status);
     TRY(check_layout(self, error));
-    const size_t length = (size_t)from->brain->gene_count;
+    const size_t length = (size_t)from->trainee->gene_count;
     named_array genes = {"genes", ARRAY_FLOAT32, 2, {ANY_LENGTH, length}, NULL};
     TRY(archive_get(file, GROUP, &genes, error));
     const size_t rows = genes.shape[0];
@@ -147,11 +148,11 @@ static int put_first(recollection *self, int64_t world) {
     return own;
 }
 
-stampede_status experience_open(experience *self, const char *path, const controller *brain,
+stampede_status experience_open(experience *self, const char *path, const controller *trainee,
                                 const scenario *world, stampede_error *error) {
     archive store = {0};
     scenario_save(world, &store);
-    *self = (experience){path, brain, (int64_t)(archive_digest(&store) >> 1)};
+    *self = (experience){path, trainee, (int64_t)(archive_digest(&store) >> 1)};
     const bool failed = store.failed;
     archive_destroy(&store);
     return failed ? NO_MEMORY(error) : STAMPEDE_OK;
@@ -164,8 +165,8 @@ stampede_status experience_recall(const experience *self, size_t most, float *ge
     put_first(&held, self->world);
     *count = status != STAMPEDE_OK ? 0 : (size_t)held.count < most ? (size_t)held.count : most;
     for (size_t row = 0; row < *count; row++) {
-        for (int i = 0; i < self->brain->gene_count; i++) {
-            const gene_spec *spec = &self->brain->gene_specs[i];
+        for (int i = 0; i < self->trainee->gene_count; i++) {
+            const gene_spec *spec = &self->trainee->gene_specs[i];
             const float gene = fminf(fmaxf(held.attempts[row].genes[i], spec->low), spec->high);
             *genes++ = spec->is_integer ? floorf(gene) : gene;
         }
@@ -177,7 +178,7 @@ stampede_status experience_recall(const experience *self, size_t most, float *ge
 static stampede_status write_attempts(const experience *to, recollection *held, archive *store,
                                       stampede_error *error) {
     const int own = put_first(held, to->world);
-    const size_t length = (size_t)to->brain->gene_count;
+    const size_t length = (size_t)to->trainee->gene_count;
     const size_t room = LARGEST_GENES_BYTES / sizeof(float) / (length > 0 ? length : 1);
     const size_t most = room < (size_t)held->count ? room : (size_t)held->count;
     float *genes = arena_take(&store->pool, most, length * sizeof *genes);
@@ -203,7 +204,7 @@ static stampede_status write_attempts(const experience *to, recollection *held, 
 static stampede_status merge(const experience *self, const attempt *added, size_t count,
                              recollection *held, archive *store, stampede_error *error) {
     TRY(read_attempts(self, held, error));
-    const size_t bytes = (size_t)self->brain->gene_count * sizeof(float);
+    const size_t bytes = (size_t)self->trainee->gene_count * sizeof(float);
     for (const attempt *each = added; each < added + count; each++) {
         bool known = false;
         for (int i = 0; !known && i < held->count; i++)

@@ -13,7 +13,7 @@ enum {
 // One run's use of a file.
 typedef struct {
     const char *path;
-    const controller *brain;
+    const controller *trainee;
     // Fitness ranks attempts only within a world: a task with its parameters and opponents.
     int64_t world;
 } experience;
@@ -24,7 +24,7 @@ typedef struct {
     int64_t world;
 } attempt;
 
-stampede_status experience_open(experience *self, const char *path, const controller *brain,
+stampede_status experience_open(experience *self, const char *path, const controller *trainee,
                                 const scenario *world, stampede_error *error);
 
 // Copies up to `most` attempts' genes, moved into the controller's ranges: first this world's, the

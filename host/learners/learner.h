@@ -34,9 +34,7 @@ typedef struct learner_kind learner_kind;
 typedef struct {
     arena pool;
     const learner_kind *kind;
-    union {
-        const controller *trainee, *brain;
-    };
+    const controller *trainee;
     const char *where; // the config names it, for messages
     void *detail;      // the kind's own
 } learner;

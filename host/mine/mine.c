@@ -54,7 +54,7 @@ static const config_key keys[] = {
 // One source, while it is read.
 typedef struct {
     const char *path;
-    controller brain;
+    controller controller;
     archive file;
 } mine_source;
 
@@ -66,21 +66,21 @@ static stampede_status add_tree(mine_job *self, const mine_source *source, const
     *added = facts;
     added->source = source->path;
     added->name = arena_format(&result->pool, "%s", facts.name);
-    added->nodes = tree_skip(language_of(&source->brain), genes, 0);
+    added->nodes = tree_skip(language_of(&source->controller), genes, 0);
     if (!added->name)
         return NO_MEMORY(self->error);
-    return error_at(miner_add(&self->counts, set, &source->brain, genes, self->error), self->error,
-                    source->path);
+    return error_at(miner_add(&self->counts, set, &source->controller, genes, self->error),
+                    self->error, source->path);
 }
 
 // A tree that stands alone guides any tree.
 static stampede_status add_controller(mine_job *self, const mine_source *source) {
-    const controller *brain = &source->brain;
+    const controller *control = &source->controller;
     int starts[TREE_MOST_TREES + 1];
-    const int trees = tree_split(language_of(brain), brain->genes, brain->gene_count, starts);
+    const int trees = tree_split(language_of(control), control->genes, control->gene_count, starts);
     for (int tree = 0; tree < trees; tree++) {
-        const char *name = language_of(brain)->names[tree];
-        TRY(add_tree(self, source, trees > 1 ? name : NULL, brain->genes + starts[tree],
+        const char *name = language_of(control)->names[tree];
+        TRY(add_tree(self, source, trees > 1 ? name : NULL, control->genes + starts[tree],
                      (mined_tree){.name = name, .fitness = NAN, .success_rate = NAN}));
     }
     return STAMPEDE_OK;
@@ -111,7 +111,7 @@ static size_t list_eligible(const mine_job *self, const generation *from, ranked
 }
 
 static stampede_status add_generation(mine_job *self, mine_source *source, const generation *from) {
-    const tree_language *language = language_of(&source->brain);
+    const tree_language *language = language_of(&source->controller);
     ranked_individual *order = arena_take(&source->file.pool, 2 * from->count, sizeof *order);
     float *scores = arena_take(&source->file.pool, from->count, sizeof *scores);
     if (!order || !scores)
@@ -143,9 +143,10 @@ static stampede_status add_generation(mine_job *self, mine_source *source, const
 
 // The champion may come from an early layer, and lack the later trees.
 static stampede_status take_names(mine_source *source, stampede_error *error) {
-    tree_language *language = source->brain.detail;
+    tree_language *language = source->controller.detail;
     char *rest;
-    TRY(archive_get_text(&source->file, "learner", "trees", &source->brain.pool, &rest, error));
+    TRY(archive_get_text(&source->file, "learner", "trees", &source->controller.pool, &rest,
+                         error));
     language->tree_count = 0;
     for (const char *name; (name = next_line(&rest));) {
         if (tree_name_fault(language, name))
@@ -184,21 +185,21 @@ static stampede_status add_run(mine_job *self, mine_source *source) {
 
 static stampede_status add_source(mine_job *self, mine_source *source) {
     const char *path = source->path;
-    controller *brain = &source->brain;
+    controller *control = &source->controller;
     // Such a file need not be a whole controller.
     if (!path_is_folder(path) && path_ends_with(path, ".tree")) {
-        TRY(controller_start(brain, &tree_kind, path, self->error));
-        TRY(tree_read_file(brain, path, NULL, 0, self->error));
+        TRY(controller_start(control, &tree_kind, path, self->error));
+        TRY(tree_read_file(control, path, NULL, 0, self->error));
         return add_controller(self, source);
     }
     const char *checkpoint = path_join(&source->file.pool, path, "checkpoint.h5");
-    TRY(controller_open(brain, checkpoint && path_exists(checkpoint) ? checkpoint : path, NULL,
+    TRY(controller_open(control, checkpoint && path_exists(checkpoint) ? checkpoint : path, NULL,
                         &source->file, self->error));
-    if (brain->kind != &tree_kind)
+    if (control->kind != &tree_kind)
         return BAD_INPUT(self->error,
                          "%s: this controller is of the kind %s, and has no trees. Name a run of "
                          "the learner gp, or a .tree file.",
-                         path, brain->kind->name);
+                         path, control->kind->name);
     return archive_find(&source->file, "learner", "population") ? add_run(self, source)
                                                                 : add_controller(self, source);
 }
@@ -250,7 +251,7 @@ static stampede_status mine(mine_job *self, config_file *config, const mine_opti
     for (int i = 0; i < options->source_count; i++) {
         mine_source source = {options->sources[i]};
         const stampede_status status = add_source(self, &source);
-        controller_destroy(&source.brain);
+        controller_destroy(&source.controller);
         archive_destroy(&source.file);
         TRY(status);
     }

@@ -7,7 +7,7 @@
 stampede_status baseline_open(baseline *self, const char *path, const subject *run,
                               stampede_error *error) {
     const task_ports *ports = &run->plan.world.task.ports;
-    self->brain = &self->own;
+    self->controller = &self->own;
     self->name = path;
     TRY(controller_open(&self->own, path, ports, &self->file, error));
     return controller_check_fit(&self->own, ports, error);
@@ -39,21 +39,21 @@ static bool find_start(baseline *self, const char *folder, const task_ports *por
 stampede_status baseline_choose(baseline *self, const char *path, const subject *run,
                                 stampede_error *error) {
     const scenario *world = &run->plan.world;
-    const controller_kind *kind = run->brain.kind;
+    const controller_kind *kind = run->controller.kind;
     if (kind->load_start)
-        TRY(kind->load_start(&run->brain, &run->file, &world->task.ports, &self->own, error));
+        TRY(kind->load_start(&run->controller, &run->file, &world->task.ports, &self->own, error));
     const bool is_stored = self->own.kind != NULL;
     const bool started = is_stored || find_start(self, path, &world->task.ports);
-    self->brain = &self->own;
+    self->controller = &self->own;
     if (is_stored)
-        self->own.decision_ticks = run->brain.decision_ticks;
+        self->own.decision_ticks = run->controller.decision_ticks;
     if (started) {
         self->name = is_stored ? "the rules before tuning" : "the starting values";
         return STAMPEDE_OK;
     }
     if (world->opponent_count > 0) {
         self->name = world->opponent_count > 1 ? "the first opponent" : "the opponent";
-        self->brain = &world->opponents[0];
+        self->controller = &world->opponents[0];
         return STAMPEDE_OK;
     }
     self->name = "an untrained network";

@@ -6,7 +6,7 @@
 
 // Starts as {0}, and must not move once it is chosen.
 typedef struct {
-    const controller *brain;
+    const controller *controller;
     const char *name;
     controller own;
     archive file;

@@ -28,11 +28,11 @@ typedef struct {
     stampede_error *error;
 } champion_writer;
 
-static stampede_status play(champion_writer *self, const controller *brain, uint32_t episode,
+static stampede_status play(champion_writer *self, const controller *control, uint32_t episode,
                             int most_frames) {
     const int sharers = self->request->sharers;
     const replay_request request = {
-        .genes = brain->genes,
+        .genes = control->genes,
         .seed = self->request->seed,
         .stream = STAMPEDE_STREAM_EVALUATION,
         .episode = episode,
@@ -42,10 +42,10 @@ static stampede_status play(champion_writer *self, const controller *brain, uint
     return replayer_play(self->player, &request, &self->played, self->error);
 }
 
-static stampede_status add_replay(champion_writer *self, const controller *brain, const char *role,
-                                  uint32_t episode) {
+static stampede_status add_replay(champion_writer *self, const controller *control,
+                                  const char *role, uint32_t episode) {
     const replay *played = &self->played;
-    TRY(play(self, brain, episode, MOST_FRAMES));
+    TRY(play(self, control, episode, MOST_FRAMES));
     json_t *out =
         json_pack("{ss sI so si si si si si si}", "role", role, "episode", (json_int_t)episode,
                   "return", json_number(stampede_bits_float(played->record[RECORD_RETURN])),
@@ -54,8 +54,8 @@ static stampede_status add_replay(champion_writer *self, const controller *brain
                   played->watched, "lost_shapes", played->lost_shapes);
     TRY(json_add(self->replays, out, self->error));
     TRY(shapes_describe(played, out, self->error));
-    TRY(plots_describe(played, self->world, brain, out, self->error));
-    if (self->rules && brain == &self->request->run->brain)
+    TRY(plots_describe(played, self->world, control, out, self->error));
+    if (self->rules && control == &self->request->run->controller)
         TRY(rules_follow(self->rules, played, out, self->error));
     return STAMPEDE_OK;
 }
@@ -64,7 +64,7 @@ static stampede_status put_rules(champion_writer *self, json_t *out) {
     uint32_t tallied = 0;
     for (bool more = true;
          more && tallied < TALLIED_EPISODES && tallied < self->request->episodes;) {
-        TRY(play(self, &self->request->run->brain, tallied++, TALLIED_FRAMES));
+        TRY(play(self, &self->request->run->controller, tallied++, TALLIED_FRAMES));
         more = rules_tally(self->rules, &self->played);
     }
     TRY(json_put(out, "tallied_episodes", json_integer(tallied), self->error));
@@ -72,14 +72,14 @@ static stampede_status put_rules(champion_writer *self, json_t *out) {
 }
 
 // Nodes are [parent, role, label, edge], and links [from, to, label].
-static stampede_status put_diagram(const controller *brain, diagram *drawn, json_t *out,
+static stampede_status put_diagram(const controller *control, diagram *drawn, json_t *out,
                                    stampede_error *error) {
     static const char *const roles[] = {[NODE_GROUP] = "group",
                                         [NODE_OPERATOR] = "operator",
                                         [NODE_INPUT] = "input",
                                         [NODE_CONSTANT] = "constant",
                                         [NODE_STATE] = "state"};
-    TRY(brain->kind->draw(brain, brain->genes, drawn, error));
+    TRY(control->kind->draw(control, control->genes, drawn, error));
     json_t *nodes = json_array();
     json_t *links = json_array();
     TRY(json_put(out, "diagram",
@@ -104,9 +104,9 @@ static stampede_status put_diagram(const controller *brain, diagram *drawn, json
 }
 
 // What `inspect` prints, cut at a line's end if it is long.
-static json_t *summary_of(const controller *brain) {
+static json_t *summary_of(const controller *control) {
     text words = {0};
-    brain->kind->describe(brain, &words);
+    control->kind->describe(control, &words);
     if (words.length > MOST_SUMMARY_BYTES) {
         for (words.length = MOST_SUMMARY_BYTES;
              words.length > 0 && words.chars[words.length] != '\n';)
@@ -119,11 +119,11 @@ static json_t *summary_of(const controller *brain) {
 }
 
 // A page gets passed on, so it shows what a controller file would hold: no comments, and no paths.
-static stampede_status put_text(const controller *brain, diagram *drawn, json_t *out,
+static stampede_status put_text(const controller *control, diagram *drawn, json_t *out,
                                 stampede_error *error) {
-    archive store = {.name = brain->name};
+    archive store = {.name = control->name};
     controller plain = {0};
-    controller_save(brain, brain->genes, &store, "controller");
+    controller_save(control, control->genes, &store, "controller");
     stampede_status status =
         store.failed ? NO_MEMORY(error) : controller_load(&plain, &store, "controller", error);
     if (status == STAMPEDE_OK)
@@ -138,14 +138,14 @@ static stampede_status put_text(const controller *brain, diagram *drawn, json_t 
 static stampede_status describe(champion_writer *self, diagram *drawn, json_t *out) {
     static const char *const roles[] = {"best", "typical", "worst"};
     const champion_request *request = self->request;
-    const controller *brain = &request->run->brain;
+    const controller *control = &request->run->controller;
     TRY(json_put(out, "replays", self->replays, self->error));
-    TRY(put_text(brain, drawn, out, self->error));
+    TRY(put_text(control, drawn, out, self->error));
     if (self->rules)
         TRY(rules_open(self->rules, request->run, self->error));
-    TRY(replayer_create(request->device, self->world, brain, true, &self->player, self->error));
+    TRY(replayer_create(request->device, self->world, control, true, &self->player, self->error));
     for (int i = 0; i < COUNT_OF(roles); i++)
-        TRY(add_replay(self, brain, roles[i], request->picked[i]));
+        TRY(add_replay(self, control, roles[i], request->picked[i]));
     if (self->rules)
         TRY(put_rules(self, out));
 
@@ -162,7 +162,7 @@ stampede_status champion_describe(const champion_request *request, json_t *out,
     diagram drawn = {0};
     champion_writer self = {.request = request,
                             .world = &request->run->plan.world,
-                            .rules = rules_can_watch(&request->run->brain) ? &rules : NULL,
+                            .rules = rules_can_watch(&request->run->controller) ? &rules : NULL,
                             .replays = json_array(),
                             .error = error};
     const stampede_status status = describe(&self, &drawn, out);

@@ -99,7 +99,7 @@ static stampede_status add_tasks_own(plot_writer *self) {
 }
 
 // A list of [frame, name, node in the diagram], one for each change of the watched seat's state.
-static stampede_status put_states(const replay *played, const controller *brain, json_t *out,
+static stampede_status put_states(const replay *played, const controller *control, json_t *out,
                                   stampede_error *error) {
     json_t *states = json_array();
     TRY(json_put(out, "states", states, error));
@@ -108,7 +108,7 @@ static stampede_status put_states(const replay *played, const controller *brain,
         const replay_seat now = replay_seat_at(played, frame, played->watched);
         text name = {0};
         const int node = now.status == STAMPEDE_PLAYING
-                             ? brain->kind->name_state(brain, now.memory, &name)
+                             ? control->kind->name_state(control, now.memory, &name)
                              : NO_NODE;
         json_t *state = json_pack("[i o i]", frame, json_text(text_string(&name)), node);
         text_destroy(&name);
@@ -123,7 +123,7 @@ static stampede_status put_states(const replay *played, const controller *brain,
     return STAMPEDE_OK;
 }
 
-static stampede_status describe(plot_writer *self, const controller *brain, json_t *out) {
+static stampede_status describe(plot_writer *self, const controller *control, json_t *out) {
     const task_ports *ports = &self->world->task.ports;
     json_t *plot;
     TRY(json_put(out, "plots", self->plots, self->error));
@@ -131,21 +131,21 @@ static stampede_status describe(plot_writer *self, const controller *brain, json
         return NO_MEMORY(self->error);
     TRY(add_plot(self, OF_RETURN, 0, json_string("return so far"), &plot));
     TRY(add_plot(self, OF_REWARD, 0, json_string("reward"), &plot));
-    TRY(add_ports(self, OF_ACTION, &ports->actions, &brain->actions));
+    TRY(add_ports(self, OF_ACTION, &ports->actions, &control->actions));
     TRY(add_tasks_own(self));
     TRY(add_ports(self, OF_SENSE, &ports->senses,
-                  brain->kind->ignores_senses ? &(port_list){0} : &brain->senses));
-    return brain->kind->name_state ? put_states(self->played, brain, out, self->error)
-                                   : STAMPEDE_OK;
+                  control->kind->ignores_senses ? &(port_list){0} : &control->senses));
+    return control->kind->name_state ? put_states(self->played, control, out, self->error)
+                                     : STAMPEDE_OK;
 }
 
-stampede_status plots_describe(const replay *played, const scenario *world, const controller *brain,
-                               json_t *out, stampede_error *error) {
+stampede_status plots_describe(const replay *played, const scenario *world,
+                               const controller *control, json_t *out, stampede_error *error) {
     arena pool = {0};
     plot_writer self = {played, world,
                         arena_take(&pool, (size_t)played->frame_count, sizeof(double)),
                         json_array(), error};
-    const stampede_status status = describe(&self, brain, out);
+    const stampede_status status = describe(&self, control, out);
     arena_destroy(&pool);
     return status;
 }

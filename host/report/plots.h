@@ -6,7 +6,7 @@
 #include "host/engine/replay.h"
 
 // Puts "plots" in `out`, and "states" if the controller names them.
-stampede_status plots_describe(const replay *played, const scenario *world, const controller *brain,
-                               json_t *out, stampede_error *error);
+stampede_status plots_describe(const replay *played, const scenario *world,
+                               const controller *control, json_t *out, stampede_error *error);
 
 #endif

@@ -81,7 +81,7 @@ static stampede_status find_baseline(reporter *self, report_run *run) {
 // Says what the run was judged in, so that the page can tell which runs compare.
 static stampede_status describe_world(reporter *self, report_run *run, archive *store) {
     const scenario *world = &run->judged.plan.world;
-    const controller *beside = run->beside.brain;
+    const controller *beside = run->beside.controller;
     char *settings;
     scenario_save(world, store);
     run->world_digest = archive_digest(store);
@@ -104,7 +104,8 @@ static stampede_status describe_origin(reporter *self, report_run *run) {
     if (archive_find(file, "scenario", "task"))
         TRY(scenario_is_stored_task(&run->judged.plan.world, file, &same_task, self->error));
     TRY(json_put(run->out, "task_changed", json_boolean(!same_task), self->error));
-    TRY(json_put(run->out, "controller", json_string(run->judged.brain.kind->name), self->error));
+    TRY(json_put(run->out, "controller", json_string(run->judged.controller.kind->name),
+                 self->error));
     if (!archive_find(file, "champion", "learner"))
         return STAMPEDE_OK;
     char *name;
@@ -170,9 +171,9 @@ static stampede_status open_runs(reporter *self, json_t *runs) {
     return STAMPEDE_OK;
 }
 
-static stampede_status judge(reporter *self, const report_run *run, const controller *brain,
+static stampede_status judge(reporter *self, const report_run *run, const controller *control,
                              score_sheet *sheet) {
-    return scores_play(&self->pool, &self->device, &run->judged.plan.world, brain,
+    return scores_play(&self->pool, &self->device, &run->judged.plan.world, control,
                        self->options->seed, self->options->episodes, sheet, self->error);
 }
 
@@ -181,22 +182,22 @@ static stampede_status describe_run(reporter *self, report_run *run) {
     const scenario *world = &run->judged.plan.world;
     notice(&options->listener, "playing %s, beside %s", run->name, run->beside.name);
     score_sheet sheet;
-    TRY(judge(self, run, &run->judged.brain, &sheet));
+    TRY(judge(self, run, &run->judged.controller, &sheet));
     const report_run *earlier = self->runs;
     while (earlier->baseline_digest != run->baseline_digest)
         earlier++;
     run->baseline_sheet = earlier->baseline_sheet;
     if (earlier == run)
-        TRY(judge(self, run, run->beside.brain, &run->baseline_sheet));
+        TRY(judge(self, run, run->beside.controller, &run->baseline_sheet));
     TRY(json_put(run->out, "score", scores_json(&sheet, world), self->error));
     TRY(json_put(run->out, "gain", scores_compare(&sheet, &run->baseline_sheet), self->error));
     TRY(json_put(run->out, "baseline",
                  json_pack("{so ss ss so}", "name", json_text(run->beside.name), "controller",
-                           run->beside.brain->kind->name, "digest",
+                           run->beside.controller->kind->name, "digest",
                            show_digest(run->baseline_digest).chars, "score",
                            scores_json(&run->baseline_sheet, world)),
                  self->error));
-    champion_request request = {&self->device, &run->judged,   run->beside.brain,
+    champion_request request = {&self->device, &run->judged,   run->beside.controller,
                                 options->seed, sheet.episodes, .sharers = self->run_count};
     TRY(scores_pick(&self->pool, &sheet, request.picked, self->error));
     return champion_describe(&request, run->out, self->error);

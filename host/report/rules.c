@@ -21,16 +21,16 @@ bool rules_can_watch(const controller *watched) {
 stampede_status rules_open(rule_watcher *self, const subject *run, stampede_error *error) {
     arena *pool = &self->pool;
     self->world = &run->plan.world;
-    TRY(fuzzy_rule_base(&run->brain, pool, &self->tuned, error));
+    TRY(fuzzy_rule_base(&run->controller, pool, &self->tuned, error));
     TRY(fuzzy_probe_rules(pool, &self->tuned, &self->probe, error));
-    for (int i = 0; i < run->brain.senses.count; i++)
+    for (int i = 0; i < run->controller.senses.count; i++)
         self->senses[i] =
-            port_find(&self->world->task.ports.senses, run->brain.senses.items[i].name);
+            port_find(&self->world->task.ports.senses, run->controller.senses.items[i].name);
     starting_rules start;
     TRY(fuzzy_stored_start(pool, &run->file, &start, error));
     if (start.content)
-        TRY(rule_base_read(pool, run->brain.name, start.content, self->tuned.dialect, &self->start,
-                           error));
+        TRY(rule_base_read(pool, run->controller.name, start.content, self->tuned.dialect,
+                           &self->start, error));
     self->has_start = start.content != NULL;
     self->start_has_rules = start.has_rules;
     self->strengths = arena_take(pool, (size_t)self->probe.result_count, sizeof(double));

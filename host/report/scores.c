@@ -22,12 +22,12 @@ static stampede_status play_batches(arena *pool, rollout *episodes, rollout_requ
 }
 
 stampede_status scores_play(arena *pool, engine *device, const scenario *world,
-                            const controller *brain, uint64_t seed, uint32_t episodes,
+                            const controller *control, uint64_t seed, uint32_t episodes,
                             score_sheet *sheet, stampede_error *error) {
     rollout *player;
-    TRY(rollout_create(device, world, brain, &player, error));
+    TRY(rollout_create(device, world, control, &player, error));
     *sheet = (score_sheet){episodes};
-    const rollout_request request = {.genes = brain->genes,
+    const rollout_request request = {.genes = control->genes,
                                      .individuals = 1,
                                      .seed = seed,
                                      .stream = STAMPEDE_STREAM_EVALUATION};

@@ -13,7 +13,7 @@ typedef struct {
 
 // The sheet lives in `pool`.
 stampede_status scores_play(arena *pool, engine *device, const scenario *world,
-                            const controller *brain, uint64_t seed, uint32_t episodes,
+                            const controller *control, uint64_t seed, uint32_t episodes,
                             score_sheet *sheet, stampede_error *error);
 
 // With the keys of `eval --json`, and the return's 95% margin.

@@ -6,9 +6,9 @@
 #include "host/controllers/meaning.h"
 #include "host/controllers/ship.h"
 
-stampede_status run_state_crown(run_state *state, const controller *brain, const float *genes,
+stampede_status run_state_crown(run_state *state, const controller *trainee, const float *genes,
                                 stampede_error *error) {
-    const size_t length = controller_length(brain, genes);
+    const size_t length = controller_length(trainee, genes);
     float *room = realloc(state->champion, (length + 1) * sizeof *room);
     if (!room)
         return NO_MEMORY(error);
@@ -23,7 +23,7 @@ void run_state_destroy(run_state *state) {
 }
 
 static void save_champion(const experiment *plan, const run_state *state, archive *store) {
-    controller_save(&plan->brain, state->champion, store, "controller");
+    controller_save(&plan->trainee, state->champion, store, "controller");
     scenario_save(&plan->world, store);
     archive_add_text(store, "champion", "learner", plan->method.kind->name);
     if (state->champion_origin[0])
@@ -36,7 +36,7 @@ static void save_champion(const experiment *plan, const run_state *state, archiv
 
 static void save_genes(const experiment *plan, const run_state *state, archive *store) {
     archive_add_vector(store, "run", "champion_genes", ARRAY_FLOAT32, state->champion,
-                       controller_length(&plan->brain, state->champion));
+                       controller_length(&plan->trainee, state->champion));
 }
 
 static void save_progress(const experiment *plan, const run_state *state, archive *store) {
@@ -53,7 +53,7 @@ stampede_status checkpoint_build(const experiment *plan, const run_inputs *input
     archive_copy_group(champion, "", checkpoint);
     archive_copy_group(&inputs->record, "", checkpoint);
     // Where the genes vary in number, the controller's own datasets give them back.
-    if (!plan->brain.kind->length)
+    if (!plan->trainee.kind->length)
         save_genes(plan, state, checkpoint);
     save_progress(plan, state, checkpoint);
     history_save(&state->past, checkpoint);
@@ -72,23 +72,24 @@ stampede_status checkpoint_digest(const experiment *plan, const run_state *state
     return failed ? NO_MEMORY(error) : STAMPEDE_OK;
 }
 
-// Gives the stored champion's genes, or null unless they make the same controller of `brain`.
-static const float *champion_genes(const controller *brain, const controller *before,
+// Gives the stored champion's genes, or null unless they make the same controller of `trainee`.
+static const float *champion_genes(const controller *trainee, const controller *before,
                                    const archive *store) {
-    named_array genes = {"champion_genes", ARRAY_FLOAT32, 1, {(uint64_t)brain->gene_count}, NULL};
+    named_array genes = {"champion_genes", ARRAY_FLOAT32, 1, {(uint64_t)trainee->gene_count}, NULL};
     stampede_error ignored;
-    bool fit = brain->kind == before->kind;
-    if (brain->kind->length) {
+    bool fit = trainee->kind == before->kind;
+    if (trainee->kind->length) {
         genes.data = before->genes;
-        fit = fit && brain->actions.count == before->actions.count;
-        for (int i = 0; fit && i < brain->actions.count; i++)
-            fit = ports_allow_the_same(&brain->actions.items[i], &before->actions.items[i]);
+        fit = fit && trainee->actions.count == before->actions.count;
+        for (int i = 0; fit && i < trainee->actions.count; i++)
+            fit = ports_allow_the_same(&trainee->actions.items[i], &before->actions.items[i]);
     } else {
         fit = fit && archive_get(store, "run", &genes, &ignored) == STAMPEDE_OK &&
-              controller_genes_are_legal(brain, genes.data);
+              controller_genes_are_legal(trainee, genes.data);
     }
     // Both are written afresh for the comparison, so it does not matter which release stored one.
-    fit = fit && controller_meaning(brain, genes.data) == controller_meaning(before, before->genes);
+    fit =
+        fit && controller_meaning(trainee, genes.data) == controller_meaning(before, before->genes);
     return fit ? genes.data : NULL;
 }
 
@@ -116,11 +117,11 @@ stampede_status checkpoint_load_champion(const experiment *plan, const run_input
     controller before = {0};
     stampede_status status = controller_load(&before, store, "controller", error);
     const float *genes =
-        status == STAMPEDE_OK ? champion_genes(&plan->brain, &before, store) : NULL;
+        status == STAMPEDE_OK ? champion_genes(&plan->trainee, &before, store) : NULL;
     if (status == STAMPEDE_OK)
         status = run_inputs_compare(inputs, plan, store, genes != NULL, error);
     if (status == STAMPEDE_OK && genes)
-        status = run_state_crown(state, &plan->brain, genes, error);
+        status = run_state_crown(state, &plan->trainee, genes, error);
     controller_destroy(&before);
     return status;
 }

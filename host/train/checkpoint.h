@@ -17,7 +17,7 @@ typedef struct {
 } run_state;
 
 // Makes a copy of `genes` the champion.
-stampede_status run_state_crown(run_state *state, const controller *brain, const float *genes,
+stampede_status run_state_crown(run_state *state, const controller *trainee, const float *genes,
                                 stampede_error *error);
 void run_state_destroy(run_state *state);
 

@@ -32,7 +32,7 @@ static void name_senses(task_checks *self, const sense_tally *tallies, bool at_s
     for (int i = 0; i < senses->count; i++) {
         const port *sense = &senses->items[i];
         char message[768];
-        if (self->named[i] || port_find(&self->plan->brain.senses, sense->name) < 0)
+        if (self->named[i] || port_find(&self->plan->trainee.senses, sense->name) < 0)
             continue;
         self->named[i] =
             sense_leaves_range(sense, &tallies[i], MOSTLY, message, sizeof message) ||
@@ -51,7 +51,7 @@ stampede_status checks_begin(task_checks *self, engine *device, const experiment
     if (!plan->checks || plan->world.task.built_in)
         return STAMPEDE_OK;
     const stampede_status status =
-        trial_create(device, &plan->world, &plan->brain, &self->episodes, error);
+        trial_create(device, &plan->world, &plan->trainee, &self->episodes, error);
     if (status == STAMPEDE_BAD_INPUT) {
         self->unbuilt = *error;
         return STAMPEDE_OK;
@@ -59,7 +59,7 @@ stampede_status checks_begin(task_checks *self, engine *device, const experiment
     TRY(status);
     trial_result result;
     static const float empty[1] = {0.0f}; // a table has no genes until it has learnt
-    TRY(play(self, plan->brain.genes ? plan->brain.genes : empty, &result, error));
+    TRY(play(self, plan->trainee.genes ? plan->trainee.genes : empty, &result, error));
     if (result.fault.kind != STAMPEDE_FAULT_NONE)
         return refuse(&result.fault, "the controller as it starts",
                       "Nothing was trained. 'stampede check' may tell more.", error);

@@ -95,9 +95,9 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
     judged->dialect = options->dialect;
     TRY(subject_open(judged, options->controller, options->config, options->settings, error));
     TRY(engine_open(&self->device, &options->compute, error));
-    TRY(rollout_create(&self->device, world, &judged->brain, &self->episodes, error));
+    TRY(rollout_create(&self->device, world, &judged->controller, &self->episodes, error));
     notice_engine(&options->listener, &self->device);
-    notice_controller(&options->listener, &judged->brain);
+    notice_controller(&options->listener, &judged->controller);
     notice_seating(&options->listener, world);
     note_idle_settings(options);
 
@@ -110,7 +110,7 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
     while (result->episodes < options->episodes) {
         const uint32_t left = options->episodes - (uint32_t)result->episodes;
         const rollout_request request = {
-            judged->brain.genes,         1,
+            judged->controller.genes,    1,
             left < batch ? left : batch, options->seed,
             STAMPEDE_STREAM_EVALUATION,  .first_episode = (uint32_t)result->episodes};
         TRY(rollout_record(self->episodes, &request, self->records, error));

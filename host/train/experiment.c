@@ -66,8 +66,8 @@ stampede_status experiment_take(experiment *self, const archive *stored, stamped
     TRY(config_check_keys(config, "", top_tables, error));
     TRY(read_world(self, stored, error));
     TRY(config_take_all(config, "", run_keys, self, error));
-    TRY(controller_create(&self->brain, config, &self->world.task.ports, error));
-    TRY(learner_create(&self->method, config, &self->brain, error));
+    TRY(controller_create(&self->trainee, config, &self->world.task.ports, error));
+    TRY(learner_create(&self->method, config, &self->trainee, error));
     TRY(config_check_keys(config, "validation", validation_tables, error));
     TRY(config_take_all(config, "validation", validation_keys, self, error));
     TRY(config_check_keys(config, "critic", critic_tables, error));
@@ -83,7 +83,7 @@ stampede_status experiment_read(experiment *self, const char *path, const char *
 
 void experiment_destroy(experiment *self) {
     learner_destroy(&self->method);
-    controller_destroy(&self->brain);
+    controller_destroy(&self->trainee);
     scenario_destroy(&self->world);
     config_destroy(&self->config);
 }

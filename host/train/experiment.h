@@ -18,7 +18,7 @@ typedef struct {
     float target_return; // NaN for none
     critic_rules critic;
     scenario world;
-    controller brain;
+    controller trainee;
     learner method;
 } experiment;
 

@@ -32,9 +32,9 @@ void notice_engine(const stampede_listener *listener, const engine *device) {
     }
 }
 
-void notice_controller(const stampede_listener *listener, const controller *brain) {
-    if (brain->notice)
-        notice(listener, "%s", brain->notice);
+void notice_controller(const stampede_listener *listener, const controller *control) {
+    if (control->notice)
+        notice(listener, "%s", control->notice);
 }
 
 void notice_seating(const stampede_listener *listener, const scenario *world) {

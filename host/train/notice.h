@@ -15,7 +15,7 @@ void notice_lines(const stampede_listener *listener, const char *lines);
 void notice_engine(const stampede_listener *listener, const engine *device);
 
 // Says how the controller's file was read, if that was a choice.
-void notice_controller(const stampede_listener *listener, const controller *brain);
+void notice_controller(const stampede_listener *listener, const controller *control);
 
 // Likewise for the opponents, and says so if one that the config lists has no seat.
 void notice_seating(const stampede_listener *listener, const scenario *world);

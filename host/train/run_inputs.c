@@ -191,7 +191,7 @@ static stampede_status compare(comparison *self, const run_inputs *now, bool sam
                          "with the Stampede that saved it, or a newer one.",
                          self->checkpoint->name, unknown);
     if (changes->length == 0 && !same_controller)
-        text_add(changes, "; the controller in %s has changed", self->plan->brain.name);
+        text_add(changes, "; the controller in %s has changed", self->plan->trainee.name);
     TRY(text_status(changes, error));
     return changes->length > 0 ? refuse_change(self->checkpoint, changes->chars + 2, error)
                                : STAMPEDE_OK;

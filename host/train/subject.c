@@ -47,17 +47,17 @@ stampede_status subject_take_stored_world(subject *self, const char *folder,
 }
 
 static stampede_status note_other_task(subject *self, const char *path, stampede_error *error) {
-    controller *brain = &self->brain;
+    controller *control = &self->controller;
     bool same = true;
     if (archive_find(&self->file, "scenario", "task"))
         TRY(scenario_is_stored_task(&self->plan.world, &self->file, &same, error));
     if (same)
         return STAMPEDE_OK;
-    brain->notice = arena_format(
-        &brain->pool, "%s%snote: %s is not the task that %s was trained on, or has changed",
-        brain->notice ? brain->notice : "", brain->notice ? "\n" : "", self->plan.world.task_name,
-        path);
-    return brain->notice ? STAMPEDE_OK : NO_MEMORY(error);
+    control->notice = arena_format(
+        &control->pool, "%s%snote: %s is not the task that %s was trained on, or has changed",
+        control->notice ? control->notice : "", control->notice ? "\n" : "",
+        self->plan.world.task_name, path);
+    return control->notice ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
 stampede_status subject_open(subject *self, const char *path, const char *config,
@@ -65,19 +65,19 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     const task_ports *ports = &self->plan.world.task.ports;
     if (config)
         TRY(experiment_read(&self->plan, config, settings, error));
-    TRY(controller_open_as(&self->brain, path, self->dialect, config ? ports : NULL, &self->file,
-                           error));
+    TRY(controller_open_as(&self->controller, path, self->dialect, config ? ports : NULL,
+                           &self->file, error));
     if (!config && !archive_find(&self->file, "scenario", "config"))
         return BAD_INPUT(error, "%s: this controller names no task. Pass a config with --config.",
                          path);
     if (!config)
         TRY(subject_take_stored_world(self, path_is_folder(path) ? path : NULL, settings, error));
-    TRY(controller_check_fit(&self->brain, ports, error));
+    TRY(controller_check_fit(&self->controller, ports, error));
     return note_other_task(self, path, error);
 }
 
 void subject_take_source(subject *self, const char *path) {
-    const controller *stored = &self->brain;
+    const controller *stored = &self->controller;
     const task_ports ports = {stored->senses, stored->actions, stored->tick_seconds};
     const char *folder = path_is_folder(path) ? path : path_folder(&self->run.pool, path);
     const char *config = folder ? path_join(&self->run.pool, folder, "config.yaml") : NULL;
@@ -90,8 +90,8 @@ void subject_take_source(subject *self, const char *path) {
         controller_genes_are_legal(&source, stored->genes) &&
         controller_meaning(&source, stored->genes) == controller_meaning(stored, stored->genes)) {
         memcpy(source.genes, stored->genes, (size_t)source.gene_count * sizeof *source.genes);
-        self->stored = self->brain; // the source may borrow from its ports
-        self->brain = source;
+        self->stored = self->controller; // the source may borrow from its ports
+        self->controller = source;
     } else {
         controller_destroy(&source);
     }
@@ -101,6 +101,6 @@ void subject_close(subject *self) {
     config_destroy(&self->run);
     controller_destroy(&self->stored);
     experiment_destroy(&self->plan);
-    controller_destroy(&self->brain);
+    controller_destroy(&self->controller);
     archive_destroy(&self->file);
 }

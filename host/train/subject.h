@@ -8,7 +8,7 @@
 typedef struct {
     const char *dialect; // set before subject_open, or null to detect it
     archive file;        // empty for a rule base
-    controller brain;
+    controller controller;
     experiment plan;
     // For subject_take_source.
     config_file run;
@@ -23,7 +23,7 @@ stampede_status subject_open(subject *self, const char *path, const char *config
 stampede_status subject_take_stored_world(subject *self, const char *folder,
                                           const char *const *settings, stampede_error *error);
 // A controller file holds no comments. If `path` is a run or its champion, and the file that the
-// run started from still makes that controller, this reads self->brain from there instead.
+// run started from still makes that controller, this reads self->controller from there instead.
 void subject_take_source(subject *self, const char *path);
 void subject_close(subject *self);
 

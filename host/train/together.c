@@ -23,8 +23,8 @@ static stampede_status digest_of_start(const experiment *plan, const run_state *
     config_write_settings(&plan->config, NULL, &settings);
     archive_add_built_text(&store, "run", "settings", &settings);
     scenario_save(&plan->world, &store);
-    if (plan->brain.genes_are_set)
-        controller_save(&plan->brain, plan->brain.genes, &store, "controller");
+    if (plan->trainee.genes_are_set)
+        controller_save(&plan->trainee, plan->trainee.genes, &store, "controller");
     *digest ^= archive_digest(&store);
     const bool failed = store.failed;
     archive_destroy(&store);

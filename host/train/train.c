@@ -102,19 +102,19 @@ static stampede_status crown(trainer *self, int64_t iteration, const char *origi
                              stampede_error *error) {
     run_state *state = &self->state;
     const validation *judged = &self->judged;
-    const controller *brain = &self->plan.brain;
+    const controller *trainee = &self->plan.trainee;
     state->champion_iteration = iteration;
     state->champion_return = judged->scores[judged->best].mean_return;
     state->champion_success_rate = judged->scores[judged->best].success_rate;
     format_into(state->champion_origin, sizeof state->champion_origin, "%s", origin);
-    return run_state_crown(state, brain,
-                           judged->request.genes + judged->best * (size_t)brain->gene_count, error);
+    return run_state_crown(
+        state, trainee, judged->request.genes + judged->best * (size_t)trainee->gene_count, error);
 }
 
 // An earlier controller is the first champion, so no learner can lose it.
 static stampede_status crown_start(trainer *self, stampede_error *error) {
     run_state *state = &self->state;
-    validation_nominate_one(&self->judged, self->plan.brain.genes);
+    validation_nominate_one(&self->judged, self->plan.trainee.genes);
     TRY(validation_play(&self->judged, self->episodes, error));
     TRY(crown(self, 0, "an earlier controller", error));
     state->steps = (int64_t)self->judged.steps;

@@ -46,19 +46,19 @@ static bool resumes(const trainer *self) {
     return self->options->start == STAMPEDE_START_RESUME && self->folder.had_checkpoint;
 }
 
-static bool uses_file(const controller *brain, const char *path) {
-    return path_same_file(brain->name, path) ||
-           (brain->kind->reads_file && brain->kind->reads_file(brain, path));
+static bool uses_file(const controller *trainee, const char *path) {
+    return path_same_file(trainee->name, path) ||
+           (trainee->kind->reads_file && trainee->kind->reads_file(trainee, path));
 }
 
 static stampede_status check_champion_is_unused(const trainer *self, stampede_error *error) {
     const scenario *world = &self->plan.world;
     for (int i = -1; i < world->opponent_count; i++) {
-        if (uses_file(i < 0 ? &self->plan.brain : &world->opponents[i], self->folder.best))
+        if (uses_file(i < 0 ? &self->plan.trainee : &world->opponents[i], self->folder.best))
             return BAD_INPUT(error,
                              "%s: %s uses the file that training will replace. Export it, and "
                              "name the copy; or train in another folder.",
-                             self->folder.best, i < 0 ? self->plan.brain.name : "an opponent");
+                             self->folder.best, i < 0 ? self->plan.trainee.name : "an opponent");
     }
     return STAMPEDE_OK;
 }
@@ -78,7 +78,7 @@ static stampede_status read_input(trainer *self, stampede_error *error) {
     if (resumes(self))
         return checkpoint_load_champion(plan, &self->inputs, &self->state,
                                         &self->earlier.checkpoint, error);
-    return options->from ? controller_adopt(&plan->brain, options->from, &plan->world.task.ports,
+    return options->from ? controller_adopt(&plan->trainee, options->from, &plan->world.task.ports,
                                             &self->carried_over, error)
                          : STAMPEDE_OK;
 }
@@ -92,7 +92,7 @@ static stampede_status build_kernels(trainer *self, stampede_error *error) {
     if (self->ranks.link.rank == 0)
         TRY(checks_begin(&self->checks, &self->device, plan, &self->listener, self->options->stop,
                          error));
-    return rollout_create(&self->device, &plan->world, &plan->brain, &self->episodes, error);
+    return rollout_create(&self->device, &plan->world, &plan->trainee, &self->episodes, error);
 }
 
 static stampede_status rehearse(trainer *self, stampede_error *error) {
@@ -131,7 +131,7 @@ stampede_status trainer_start(trainer *self, stampede_error *error) {
                options->out);
     notice_lines(&self->listener, plan->config.notes);
     notice_engine(&self->listener, &self->device);
-    notice_controller(&self->listener, &plan->brain);
+    notice_controller(&self->listener, &plan->trainee);
     notice_seating(&self->listener, &plan->world);
     notice_lines(&self->listener, text_string(&self->carried_over));
     return together_begin(plan, &self->state, &self->device, &self->listener, error);

@@ -27,7 +27,7 @@ stampede_status validation_nominate(validation *self, experiment *plan, stampede
     learner *method = &plan->method;
     const size_t most = (size_t)plan->validation_candidates;
     const size_t genes = method->kind->nominee_length ? method->kind->nominee_length(method)
-                                                      : most * (size_t)plan->brain.gene_count;
+                                                      : most * (size_t)plan->trainee.gene_count;
     float *room = realloc(self->genes, (genes + 1) * sizeof *room);
     if (!room)
         return NO_MEMORY(error);
@@ -67,7 +67,7 @@ stampede_status validation_begin(validation *self, engine *device, const experim
                                  stampede_error *error) {
     if (!self->episodes) {
         TRY(engine_open_beside(&self->queue, device, error));
-        TRY(rollout_create(&self->queue, &plan->world, &plan->brain, &self->episodes, error));
+        TRY(rollout_create(&self->queue, &plan->world, &plan->trainee, &self->episodes, error));
     }
     self->thread = os_thread_start(play_beside, self, 0);
     if (!self->thread)

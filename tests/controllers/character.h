@@ -19,12 +19,13 @@ typedef struct {
 } character;
 
 static inline character character_of(const char *yaml) {
-    controller brain = {0};
+    controller control = {0};
     character made = {0};
-    assert_ok(controller_from_text(&brain, &behaviour_kind, "test.yaml", yaml, NULL, &last_error));
-    assert_ok(ship_to_runtime(&brain, NULL, &made.model, &last_error));
+    assert_ok(
+        controller_from_text(&control, &behaviour_kind, "test.yaml", yaml, NULL, &last_error));
+    assert_ok(ship_to_runtime(&control, NULL, &made.model, &last_error));
     assert_in_range(stampede_memory_count(made.model), 2, CHARACTER_WORDS);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     return made;
 }
 

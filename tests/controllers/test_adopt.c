@@ -39,13 +39,13 @@ static int forget(void **state) {
     return 0;
 }
 
-static void make(controller *brain, const char *yaml, task_ports task) {
-    config_file *config = &configs[brain == &later];
-    controller_destroy(brain);
+static void make(controller *control, const char *yaml, task_ports task) {
+    config_file *config = &configs[control == &later];
+    controller_destroy(control);
     config_destroy(config);
     write_file("test.yaml", yaml);
     assert_ok(config_read(config, "test.yaml", &last_error));
-    assert_ok(controller_create(brain, config, &task, &last_error));
+    assert_ok(controller_create(control, config, &task, &last_error));
 }
 
 static void store_earlier(void) {

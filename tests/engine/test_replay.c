@@ -36,16 +36,16 @@ typedef struct {
 
 static stage *open_stage(const char *config, const char *const *settings, int lanes) {
     stage *self = calloc(1, sizeof *self);
-    controller *brain = &self->plan.brain;
+    controller *control = &self->plan.trainee;
     write_file("drawn.c", drawn_herd);
     write_file("rough.csv", "1,1,0,1\n1,1,0,0\n0,1,1,1\n");
     assert_ok(experiment_read(&self->plan, config, settings, &last_error));
-    for (int i = 0; i < brain->gene_count; i++)
-        brain->genes[i] = (float)test_uniform(-0.3, 0.3);
-    brain->genes[brain->gene_count - 1] = 0.8f;
+    for (int i = 0; i < control->gene_count; i++)
+        control->genes[i] = (float)test_uniform(-0.3, 0.3);
+    control->genes[control->gene_count - 1] = 0.8f;
     open_engine(&self->device, compute_with(lanes));
-    assert_ok(
-        replayer_create(&self->device, &self->plan.world, brain, true, &self->player, &last_error));
+    assert_ok(replayer_create(&self->device, &self->plan.world, control, true, &self->player,
+                              &last_error));
     return self;
 }
 
@@ -62,7 +62,7 @@ static void close_stage(stage *self) {
 }
 
 static replay play(stage *self, uint32_t episode, int most_frames, int most_shapes) {
-    const replay_request request = {self->plan.brain.genes,
+    const replay_request request = {self->plan.trainee.genes,
                                     1,
                                     STAMPEDE_STREAM_EVALUATION,
                                     0,
@@ -99,7 +99,7 @@ static void check_frames(const scenario *world, const replay *played) {
 
 static void check_against_rollout(stage *self) {
     const scenario *world = &self->plan.world;
-    uint32_t *records = record_episodes(world, &self->plan.brain, compute_with(TWIN), EPISODES);
+    uint32_t *records = record_episodes(world, &self->plan.trainee, compute_with(TWIN), EPISODES);
     for (uint32_t episode = 0; episode < EPISODES; episode++) {
         replay played = play(self, episode, 0, 0);
         const size_t words = record_words_of(world);

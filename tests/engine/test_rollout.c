@@ -27,19 +27,19 @@ static stampede_episode *view(stampede_episode *episode, int seat, int phase) {
     return episode;
 }
 
-static void decide(inference *brain, stampede_episode *episode, const world *now,
+static void decide(inference *control, stampede_episode *episode, const world *now,
                    stampede_actions *actions) {
     stampede_senses senses[MOST_SEATS] = {0};
     for (int seat = 0; seat < episode->seats; seat++)
         stampede_observe(view(episode, seat, STAMPEDE_PHASE_OBSERVE), &now->seats[seat],
                          &senses[seat]);
-    assert_ok(inference_send(brain, (const float *)senses, (size_t)episode->seats, &last_error));
-    assert_ok(inference_run(brain, (float *)actions, (size_t)episode->seats, &last_error));
+    assert_ok(inference_send(control, (const float *)senses, (size_t)episode->seats, &last_error));
+    assert_ok(inference_run(control, (float *)actions, (size_t)episode->seats, &last_error));
 }
 
 // Plays one episode as docs/guide/tasks.md tells a game to, and fills the first four words of its
 // record.
-static void play_by_hand(inference *brain, int seats, uint32_t number, uint32_t *record) {
+static void play_by_hand(inference *control, int seats, uint32_t number, uint32_t *record) {
     world now = {0};
     world next = {0};
     stampede_episode episode = {
@@ -60,7 +60,7 @@ static void play_by_hand(inference *brain, int seats, uint32_t number, uint32_t 
     for (int playing = seats; playing > 0 && episode.tick < episode.max_ticks;
          episode.tick++, now = next) {
         if (episode.tick % DECISION_TICKS == 0)
-            decide(brain, &episode, &now, actions);
+            decide(control, &episode, &now, actions);
         for (int seat = 0; seat < seats; seat++) {
             if (ended[seat])
                 continue;
@@ -92,9 +92,9 @@ static void play_by_hand(inference *brain, int seats, uint32_t number, uint32_t 
 static experiment *read_herd(const char *const *settings) {
     experiment *plan = calloc(1, sizeof *plan);
     assert_ok(experiment_read(plan, PROJECT_ROOT "/tests/tasks/herd.yaml", settings, &last_error));
-    for (int i = 0; i < plan->brain.gene_count; i++)
-        plan->brain.genes[i] = (float)test_uniform(-0.3, 0.3);
-    plan->brain.genes[plan->brain.gene_count - 5] = 0.8f;
+    for (int i = 0; i < plan->trainee.gene_count; i++)
+        plan->trainee.genes[i] = (float)test_uniform(-0.3, 0.3);
+    plan->trainee.genes[plan->trainee.gene_count - 5] = 0.8f;
     return plan;
 }
 
@@ -107,26 +107,26 @@ static void check_against_a_game(const char *seats, const int *lane_counts) {
     experiment *plan = read_herd(LIST(seats));
     const stampede_compute plain = {STAMPEDE_BACKEND_C, .threads = 1};
     engine twin = {0};
-    inference brain = {0};
+    inference control = {0};
     open_engine(&twin, plain);
-    assert_ok(inference_create(&brain, &twin, &plan->brain, &last_error));
+    assert_ok(inference_create(&control, &twin, &plan->trainee, &last_error));
     uint32_t wanted[EPISODES][RECORD_METRICS];
     int ended_early = 0;
     for (uint32_t episode = 0; episode < EPISODES; episode++) {
-        play_by_hand(&brain, (int)plan->world.seats, episode, wanted[episode]);
+        play_by_hand(&control, (int)plan->world.seats, episode, wanted[episode]);
         ended_early += wanted[episode][RECORD_TICKS] < 60;
     }
     assert_true(ended_early > 0);
     for (; *lane_counts; lane_counts++) {
         stampede_compute compute = compute_with(*lane_counts);
         compute.launch_ticks = 7;
-        uint32_t *records = record_episodes(&plan->world, &plan->brain, compute, EPISODES);
+        uint32_t *records = record_episodes(&plan->world, &plan->trainee, compute, EPISODES);
         for (size_t episode = 0; episode < EPISODES; episode++)
             assert_memory_equal(records + episode * record_words_of(&plan->world), wanted[episode],
                                 sizeof wanted[0]);
         free(records);
     }
-    inference_destroy(&brain);
+    inference_destroy(&control);
     engine_close(&twin);
     close_plan(plan);
 }
@@ -152,7 +152,7 @@ static rollout_totals score(const experiment *plan, const float *genes, stampede
     open_engine(&device, compute);
     if (memory_bytes > 0)
         device.on->facts.memory_bytes = memory_bytes;
-    assert_ok(rollout_create(&device, &plan->world, &plan->brain, &played, &last_error));
+    assert_ok(rollout_create(&device, &plan->world, &plan->trainee, &played, &last_error));
     const rollout_request request = {genes, INDIVIDUALS, 21, 5, .iteration = 3};
     assert_int_equal(rollout_score_all(played, &request, scores, &last_error), wanted);
     const rollout_totals totals = rollout_get_totals(played);
@@ -168,10 +168,10 @@ static void batches_and_launches_are_split_without_a_trace(void **state) {
     static const char *const sizes[] = {"controller.hidden=9", "controller.hidden=[30, 45]"};
     for (int size = 0; size < COUNT_OF(sizes); size++) {
         experiment *plan = read_herd(LIST("seats=3", sizes[size]));
-        const size_t count = (size_t)plan->brain.gene_count;
+        const size_t count = (size_t)plan->trainee.gene_count;
         float *genes = calloc(INDIVIDUALS, count * sizeof *genes);
         for (size_t i = 0; i < INDIVIDUALS * count; i++)
-            genes[i] = i < 2 * count ? plan->brain.genes[i % count] : (float)test_uniform(-1, 1);
+            genes[i] = i < 2 * count ? plan->trainee.genes[i % count] : (float)test_uniform(-1, 1);
         rollout_score whole[INDIVIDUALS];
         rollout_score split[INDIVIDUALS];
         const rollout_totals one = score(plan, genes, compute_with(TWIN), 0, whole, STAMPEDE_OK);

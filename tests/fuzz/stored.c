@@ -29,18 +29,18 @@ bool read_experience(const char *file) {
         MOST = 8
     };
     static experiment plan;
-    if (!plan.brain.kind)
+    if (!plan.trainee.kind)
         MUST(experiment_read(&plan, FIXTURES "inputs/mlp-ga.yaml", NULL, error));
-    const size_t length = (size_t)plan.brain.gene_count;
+    const size_t length = (size_t)plan.trainee.gene_count;
     arena pool = {0};
     float *genes = arena_take(&pool, MOST, length * sizeof *genes);
     experience memory;
     size_t count;
-    MUST(experience_open(&memory, file, &plan.brain, &plan.world, error));
+    MUST(experience_open(&memory, file, &plan.trainee, &plan.world, error));
     const bool read = accepted(experience_recall(&memory, MOST, genes, &count, error));
     if (read) {
         for (size_t row = 0; row < count; row++)
-            REQUIRE(controller_genes_are_legal(&plan.brain, genes + row * length));
+            REQUIRE(controller_genes_are_legal(&plan.trainee, genes + row * length));
         MUST(experience_add(&memory, &(attempt){genes, 1.0f, memory.world}, 1, error));
         MUST(experience_recall(&memory, MOST, genes, &count, error));
         REQUIRE(count > 0);

@@ -77,20 +77,20 @@ static void act_on_odd_senses(const stampede_controller *loaded) {
 }
 
 // As inspect, the report, the kernel and a game use it.
-static void use_controller(const controller *brain) {
-    if (brain->gene_count > SMALL_GENES)
+static void use_controller(const controller *control) {
+    if (control->gene_count > SMALL_GENES)
         return;
     text out = {0};
     diagram drawn = {0};
-    if (brain->kind->emit_tables)
-        brain->kind->emit_tables(brain, 0, &out);
-    brain->kind->emit(brain, NULL, &out);
-    if (brain->genes_are_set) {
-        brain->kind->describe(brain, &out);
-        if (brain->kind->draw)
-            accepted(brain->kind->draw(brain, brain->genes, &drawn, error));
+    if (control->kind->emit_tables)
+        control->kind->emit_tables(control, 0, &out);
+    control->kind->emit(control, NULL, &out);
+    if (control->genes_are_set) {
+        control->kind->describe(control, &out);
+        if (control->kind->draw)
+            accepted(control->kind->draw(control, control->genes, &drawn, error));
         stampede_controller *loaded = NULL;
-        MUST(ship_to_runtime(brain, NULL, &loaded, error));
+        MUST(ship_to_runtime(control, NULL, &loaded, error));
         act_on_odd_senses(loaded);
         stampede_unload(loaded);
     }
@@ -99,11 +99,11 @@ static void use_controller(const controller *brain) {
 }
 
 // Writes the rule base in another language or dialect, if it can be said there.
-static bool convert(const controller *brain, bool to_fcl, fuzzy_dialect dialect, text *out) {
+static bool convert(const controller *control, bool to_fcl, fuzzy_dialect dialect, text *out) {
     arena pool = {0};
     text warnings = {0};
     rule_base base;
-    MUST(fuzzy_rule_base(brain, &pool, &base, error));
+    MUST(fuzzy_rule_base(control, &pool, &base, error));
     const bool able = accepted(rule_base_convert(&pool, &base, to_fcl, dialect, &warnings, error));
     if (able)
         rule_base_write(&base, out);
@@ -113,15 +113,15 @@ static bool convert(const controller *brain, bool to_fcl, fuzzy_dialect dialect,
 }
 
 // Every export can be read. Another dialect may then fill in what is left out, such as a range.
-static void export_rules(const controller *brain, bool to_fcl, fuzzy_dialect dialect) {
+static void export_rules(const controller *control, bool to_fcl, fuzzy_dialect dialect) {
     arena pool = {0};
     text first = {0};
     text second = {0};
     rule_base again;
-    if (convert(brain, to_fcl, dialect, &first)) {
+    if (convert(control, to_fcl, dialect, &first)) {
         MUST(rule_base_read(&pool, "exported", first.chars, DIALECT_DETECT, &again, error));
         rule_base_write(&again, &second);
-        const char *own = controller_dialect(brain);
+        const char *own = controller_dialect(control);
         if (own ? to_fcl && strcmp(own, dialect_names[dialect]) == 0 : !to_fcl)
             require_same(&first, &second);
     }
@@ -130,11 +130,11 @@ static void export_rules(const controller *brain, bool to_fcl, fuzzy_dialect dia
     arena_destroy(&pool);
 }
 
-static void export_tree(const controller *brain) {
+static void export_tree(const controller *control) {
     controller again = {0};
     text first = {0};
     text second = {0};
-    tree_write(brain, brain->genes, &first);
+    tree_write(control, control->genes, &first);
     MUST(controller_start(&again, &tree_kind, "exported", error));
     MUST(tree_read(&again, "exported", text_string(&first), NULL, 0, error));
     tree_write(&again, again.genes, &second);
@@ -145,61 +145,61 @@ static void export_tree(const controller *brain) {
 }
 
 // As a learner may: to both ends of their ranges, and between.
-static void scatter_genes(controller *brain) {
-    for (int i = 0; i < brain->gene_count; i++) {
-        const gene_spec *spec = &brain->gene_specs[i];
-        brain->genes[i] = fminf(
+static void scatter_genes(controller *control) {
+    for (int i = 0; i < control->gene_count; i++) {
+        const gene_spec *spec = &control->gene_specs[i];
+        control->genes[i] = fminf(
             fmaxf((float)(i % 5 - 2) * (spec->is_integer ? 1.0f : 0.7f), spec->low), spec->high);
     }
-    brain->genes_are_set = true;
+    control->genes_are_set = true;
 }
 
 // For a task that has just the ports that the file uses.
 static void tune(const controller *written) {
     const task_ports task = {written->senses, written->actions, written->tick_seconds};
     config_file config = {.name = "config"};
-    controller brain = {0};
+    controller control = {0};
     text setting = {0};
     text_add(&setting, "controller={kind: %s, file: %s%s}", written->kind->name, written->name,
              written->kind == &fuzzy_kind ? ", tune: [conclusions, sets, outputs, weights]" : "");
     MUST(config_override(&config, (const char *[]){setting.chars, NULL}, error));
-    if (accepted(controller_create(&brain, &config, &task, error))) {
-        scatter_genes(&brain);
-        controller_express(&brain, brain.genes,
-                           arena_take(&brain.pool, (size_t)brain.value_count, sizeof(float)));
-        use_controller(&brain);
+    if (accepted(controller_create(&control, &config, &task, error))) {
+        scatter_genes(&control);
+        controller_express(&control, control.genes,
+                           arena_take(&control.pool, (size_t)control.value_count, sizeof(float)));
+        use_controller(&control);
     }
-    controller_destroy(&brain);
+    controller_destroy(&control);
     config_destroy(&config);
     text_destroy(&setting);
 }
 
 // A rule base, a tree or a behaviour.
 static bool read_written(const char *file) {
-    controller brain = {0};
+    controller control = {0};
     archive unused = {0};
-    const bool read = accepted(controller_open(&brain, file, NULL, &unused, error));
+    const bool read = accepted(controller_open(&control, file, NULL, &unused, error));
     if (read)
-        use_controller(&brain);
-    if (read && brain.kind == &fuzzy_kind) {
-        export_rules(&brain, false, DIALECT_FUZZYLITE);
+        use_controller(&control);
+    if (read && control.kind == &fuzzy_kind) {
+        export_rules(&control, false, DIALECT_FUZZYLITE);
         for (int dialect = DIALECT_DETECT + 1; dialect_names[dialect]; dialect++)
-            export_rules(&brain, true, (fuzzy_dialect)dialect);
+            export_rules(&control, true, (fuzzy_dialect)dialect);
     }
-    if (read && brain.kind == &tree_kind)
-        export_tree(&brain);
+    if (read && control.kind == &tree_kind)
+        export_tree(&control);
     else if (read)
-        tune(&brain);
-    controller_destroy(&brain);
+        tune(&control);
+    controller_destroy(&control);
     return read;
 }
 
 static void make_fcl(const char *file, text *seed) {
-    controller brain = {0};
+    controller control = {0};
     archive unused = {0};
-    MUST(controller_open(&brain, file, NULL, &unused, error));
-    REQUIRE(convert(&brain, true, DIALECT_FUZZYLITE, seed));
-    controller_destroy(&brain);
+    MUST(controller_open(&control, file, NULL, &unused, error));
+    REQUIRE(convert(&control, true, DIALECT_FUZZYLITE, seed));
+    controller_destroy(&control);
 }
 
 // ---- Sealed files
@@ -238,8 +238,8 @@ static bool read_sealed(const char *file) {
     REQUIRE(opened);
     if (accepted(store_read(&opened->file, file, error))) {
         load_unchecked(&opened->file);
-        if (accepted(controller_load(&opened->brain, &opened->file, "controller", error)))
-            use_controller(&opened->brain);
+        if (accepted(controller_load(&opened->controller, &opened->file, "controller", error)))
+            use_controller(&opened->controller);
         if (archive_find(&opened->file, "scenario", "config"))
             accepted(subject_take_stored_world(opened, NULL, NULL, error));
     }
@@ -256,8 +256,8 @@ static void make_sealed(const char *file, text *seed) {
         MUST(store_read(&store, file, error));
     } else {
         MUST(experiment_read(&plan, file, NULL, error));
-        scatter_genes(&plan.brain);
-        controller_save(&plan.brain, plan.brain.genes, &store, "controller");
+        scatter_genes(&plan.trainee);
+        controller_save(&plan.trainee, plan.trainee.genes, &store, "controller");
         MUST(ship_prepare(&store, error));
     }
     sealed_pack(&store, seed);
@@ -288,7 +288,7 @@ static bool read_config(const char *file) {
         archive store = {0};
         scenario_save(&plan->world, &store);
         archive_destroy(&store);
-        use_controller(&plan->brain);
+        use_controller(&plan->trainee);
         config_write_settings(&plan->config, NULL, &first);
     }
     free_experiment(plan);
@@ -391,13 +391,13 @@ static bool read_sweep(const char *file) {
 
 static bool read_paths(const char *file) {
     static experiment door;
-    if (!door.brain.kind)
+    if (!door.trainee.kind)
         MUST(experiment_read(&door, "door-llgp.yaml", NULL, error));
     guide_paths paths = {0};
     guide_paths again = {0};
     text first = {0};
     text second = {0};
-    const bool read = accepted(guides_read(&paths, file, &door.brain, error));
+    const bool read = accepted(guides_read(&paths, file, &door.trainee, error));
     for (int i = 0; read && i < paths.set_count; i++) {
         const guide_set *set = &paths.sets[i];
         lineage before = {0};
@@ -406,7 +406,7 @@ static bool read_paths(const char *file) {
     }
     if (read && guides_write(&paths, &first) > 0) {
         harness_write("written.paths", first.chars, first.length);
-        MUST(guides_read(&again, "written.paths", &door.brain, error));
+        MUST(guides_read(&again, "written.paths", &door.trainee, error));
         guides_write(&again, &second);
         require_same(&first, &second);
     }

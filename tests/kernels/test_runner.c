@@ -156,7 +156,7 @@ static void races_on_the_device_match_the_reference(void **state) {
     const size_t races = 4000;
     subject *pacesetter = calloc(1, sizeof *pacesetter);
     assert_ok(subject_open(pacesetter, PACESETTER, RUNNER_CONFIG, NULL, &last_error));
-    uint32_t *records = record_episodes(&pacesetter->plan.world, &pacesetter->brain,
+    uint32_t *records = record_episodes(&pacesetter->plan.world, &pacesetter->controller,
                                         compute_with(0), (uint32_t)races);
     // A rounding that lands on the other side of a rule's threshold changes the rest of that race.
     size_t differing = 0;

@@ -454,7 +454,8 @@ static uint32_t check_kernel(game *self, const char *config, stampede_actions ac
     enum {
         EPISODES = 11
     };
-    uint32_t *records = record_episodes(&plan->world, &plan->brain, compute_with(lanes), EPISODES);
+    uint32_t *records =
+        record_episodes(&plan->world, &plan->trainee, compute_with(lanes), EPISODES);
     for (uint32_t number = 0; number < EPISODES; number++) {
         begin(self, 9, number);
         assert_int_equal(records[number * record_words_of(&plan->world) + RECORD_RETURN],

@@ -23,11 +23,11 @@ static stampede_status recall(const char *file, const char *content, size_t *cou
     experience memory;
     float genes[16];
     const char *path = path_ends_with(file, ".fll") ? "rules.h5" : "states.h5";
-    assert_ok(experience_open(&memory, path, &plan.brain, &plan.world, &last_error));
+    assert_ok(experience_open(&memory, path, &plan.trainee, &plan.world, &last_error));
     const stampede_status status = experience_recall(&memory, 1, genes, count, &last_error);
     if (status == STAMPEDE_OK)
-        assert_ok(
-            experience_add(&memory, &(attempt){plan.brain.genes, 1, memory.world}, 1, &last_error));
+        assert_ok(experience_add(&memory, &(attempt){plan.trainee.genes, 1, memory.world}, 1,
+                                 &last_error));
     experiment_destroy(&plan);
     memset(&plan, 0, sizeof plan);
     text_destroy(&config);

@@ -77,10 +77,10 @@ static void comments_are_not_limited(void **state) {
 
 static stampede_status compile_repeated(const char *const parts[4], int count) {
     text content = repeated(parts, count);
-    controller brain = {0};
+    controller control = {0};
     const stampede_status status =
-        controller_from_text(&brain, &fuzzy_kind, "a", content.chars, NULL, &last_error);
-    controller_destroy(&brain);
+        controller_from_text(&control, &fuzzy_kind, "a", content.chars, NULL, &last_error);
+    controller_destroy(&control);
     text_destroy(&content);
     return status;
 }

@@ -171,11 +171,11 @@ static void one_unlucky_generation_does_not_lose_the_champion(void **state) {
     (void)state;
     const play_rules rules = {.candidates = 4, .elites = 1, .parents = 1, .mutation_levels = 1};
     float genes[2][PLAY_MOST_CANDIDATES] = {{7, 0, 8, 9}};
-    const controller brain = {.gene_specs = &(gene_spec){.low = 0, 9}, .gene_count = 1};
+    const controller control = {.gene_specs = &(gene_spec){.low = 0, 9}, .gene_count = 1};
     const play_pool last = {5, 20, 4, {11, 0, 18, 19}, genes[0], {13, 10}, {1, 1}};
     play_pool next = {.genes = genes[1]};
     // The veterans have dropped by 10 together. The lead of 3 is averaged with one of -1.
-    assert_int_equal(play_pool_breed(&rules, &brain, 1, &last, (float[]){1, 2, 1.9f, NAN}, &next),
+    assert_int_equal(play_pool_breed(&rules, &control, 1, &last, (float[]){1, 2, 1.9f, NAN}, &next),
                      0);
     assert_near(next.fitness[0], 2, 1e-6);
     assert_near(next.fitness[1], 1, 1e-6);

@@ -37,13 +37,13 @@ static int make_files(void **state) {
           LIST("iterations=1", "learner.population=2", "controller.hidden=[3]",
                "controller.one_hot=gap_m", "controller.decision_ticks=2"));
     train(PROJECT_ROOT "/tests/tasks/corridor-qtable.yaml", "qtable", LIST("iterations=2"));
-    controller brain = {0};
+    controller control = {0};
     archive store = {0};
-    assert_ok(controller_from_text(&brain, &fuzzy_kind, "moody.fll", moody, NULL, &last_error));
-    controller_save(&brain, brain.genes, &store, "controller");
+    assert_ok(controller_from_text(&control, &fuzzy_kind, "moody.fll", moody, NULL, &last_error));
+    controller_save(&control, control.genes, &store, "controller");
     assert_ok(ship_write(&store, "moody.h5", &last_error));
     archive_destroy(&store);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     return 0;
 }
 
@@ -53,9 +53,9 @@ static stampede_controller *load(const char *path, const stampede_load_options *
     return loaded;
 }
 
-static void check_legal(const stampede_controller *brain, const float *actions) {
-    for (int i = 0; i < stampede_action_count(brain); i++) {
-        const stampede_port *action = stampede_action_at(brain, i);
+static void check_legal(const stampede_controller *control, const float *actions) {
+    for (int i = 0; i < stampede_action_count(control); i++) {
+        const stampede_port *action = stampede_action_at(control, i);
         bool legal =
             action->point_count == 0 && actions[i] >= action->low && actions[i] <= action->high;
         for (int k = 0; k < action->point_count; k++)
@@ -68,15 +68,15 @@ static void any_senses_give_legal_actions(void **state) {
     (void)state;
     const float odd[] = {NAN, INFINITY, -INFINITY, 3e38f, 0.0f};
     for (int i = 0; i < COUNT_OF(files); i++) {
-        stampede_controller *brain = load(files[i], NULL);
+        stampede_controller *control = load(files[i], NULL);
         for (int trial = 0; trial < 200; trial++) {
             float senses[6], actions[2] = {NAN, NAN};
             for (int k = 0; k < 6; k++)
                 senses[k] = odd[(int)test_uniform(0, COUNT_OF(odd))];
-            stampede_act(brain, senses, NULL, actions);
-            check_legal(brain, actions);
+            stampede_act(control, senses, NULL, actions);
+            check_legal(control, actions);
         }
-        stampede_unload(brain);
+        stampede_unload(control);
     }
 }
 
@@ -120,36 +120,36 @@ static void memory_is_each_characters_own_on_any_thread(void **state) {
     enum {
         CHARACTERS = 1003
     };
-    stampede_controller *brain = load("moody.h5", NULL);
-    const size_t words = (size_t)stampede_memory_count(brain);
+    stampede_controller *control = load("moody.h5", NULL);
+    const size_t words = (size_t)stampede_memory_count(control);
     float *memory = calloc(CHARACTERS, words * sizeof *memory);
     float heat[CHARACTERS], fans[CHARACTERS], held[CHARACTERS];
     for (int i = 0; i < CHARACTERS; i++)
         heat[i] = i % 3 == 0 ? 0.0f : (float)test_uniform(0.6, 1);
-    stampede_act_batch(brain, CHARACTERS, heat, memory, fans);
-    stampede_unload(brain);
-    brain = load("moody.h5", NULL); // as after a saved game
+    stampede_act_batch(control, CHARACTERS, heat, memory, fans);
+    stampede_unload(control);
+    control = load("moody.h5", NULL); // as after a saved game
 #pragma omp parallel for num_threads(4)
     for (size_t i = 0; i < CHARACTERS; i++)
-        stampede_act(brain, &(float){0.0f}, memory + i * words, &held[i]);
+        stampede_act(control, &(float){0.0f}, memory + i * words, &held[i]);
     for (int i = 0; i < CHARACTERS; i++) {
         assert_near(fans[i], i % 3 == 0 ? 1 : 3, 0.01);
         assert_true(held[i] == fans[i]);
     }
     free(memory);
-    stampede_unload(brain);
+    stampede_unload(control);
 }
 
 static void decisions_keep_their_interval_at_any_frame_rate(void **state) {
     (void)state;
-    stampede_controller *brain = load(files[0], NULL); // 2 ticks of 0.22 s
+    stampede_controller *control = load(files[0], NULL); // 2 ticks of 0.22 s
     const double rates[] = {1, 3, 24, 59.94, 144, 1000};
     for (int i = 0; i < COUNT_OF(rates); i++) {
         double clock = 0, seconds = 0;
         int decisions = 0, frames = 0;
         for (; seconds < 440; frames++) {
             const double frame = test_uniform(0.8, 1.2) / rates[i];
-            const bool due = stampede_decision_due(brain, &clock, frame);
+            const bool due = stampede_decision_due(control, &clock, frame);
             assert_true(due || frames > 0);
             decisions += due;
             seconds += frame;
@@ -158,16 +158,16 @@ static void decisions_keep_their_interval_at_any_frame_rate(void **state) {
     }
     // A pause makes no decisions, and a stall leaves none owing.
     double clock = 0;
-    assert_true(stampede_decision_due(brain, &clock, 0.0));
-    assert_false(stampede_decision_due(brain, &clock, 0.0));
-    assert_false(stampede_decision_due(brain, &clock, NAN));
-    assert_true(stampede_decision_due(brain, &clock, 60));
-    assert_true(stampede_decision_due(brain, &clock, 0.01));
-    assert_false(stampede_decision_due(brain, &clock, 0.01));
+    assert_true(stampede_decision_due(control, &clock, 0.0));
+    assert_false(stampede_decision_due(control, &clock, 0.0));
+    assert_false(stampede_decision_due(control, &clock, NAN));
+    assert_true(stampede_decision_due(control, &clock, 60));
+    assert_true(stampede_decision_due(control, &clock, 0.01));
+    assert_false(stampede_decision_due(control, &clock, 0.01));
     clock = NAN;
-    assert_true(stampede_decision_due(brain, &clock, 0.01));
-    assert_false(stampede_decision_due(brain, &clock, 0.01));
-    stampede_unload(brain);
+    assert_true(stampede_decision_due(control, &clock, 0.01));
+    assert_false(stampede_decision_due(control, &clock, 0.01));
+    stampede_unload(control);
 }
 
 typedef struct {
@@ -190,17 +190,17 @@ static void counted_release(void *memory, void *context) {
 static void all_memory_is_the_allocators_and_any_call_may_fail(void **state) {
     (void)state;
     for (int i = 0; i < COUNT_OF(files); i++) {
-        stampede_controller *brain = NULL;
-        for (int failing = 1; !brain; failing++) {
+        stampede_controller *control = NULL;
+        for (int failing = 1; !control; failing++) {
             heap own = {.failing_call = failing};
             const stampede_load_options options = {{counted_allocate, counted_release, &own}};
-            const stampede_status status = stampede_load(files[i], &options, &brain, &last_error);
+            const stampede_status status = stampede_load(files[i], &options, &control, &last_error);
             const int calls = own.calls;
             assert_int_equal(status, calls < failing ? STAMPEDE_OK : STAMPEDE_FAILED);
-            if (brain)
-                stampede_act(brain, (const float[6]){0}, NULL, (float[2]){0});
+            if (control)
+                stampede_act(control, (const float[6]){0}, NULL, (float[2]){0});
             assert_int_equal(own.calls, calls);
-            stampede_unload(brain);
+            stampede_unload(control);
             assert_int_equal(own.held, 0);
         }
     }
@@ -215,32 +215,33 @@ static void reseal(text *file) {
 static void each_fault_of_a_file_is_named(void **state) {
     (void)state;
     text file = {0};
-    stampede_controller *brain = NULL;
+    stampede_controller *control = NULL;
     assert_ok(file_read(files[0], MEBIBYTES(1), &file, &last_error));
-    assert_refused(stampede_load("gone.h5", NULL, &brain, &last_error), "gone.h5: cannot read it");
-    assert_refused(stampede_load("mlp", NULL, &brain, &last_error), "mlp: cannot read it");
-    assert_refused(stampede_load("mlp/config.yaml", NULL, &brain, &last_error), "not a sealed");
-    assert_refused(stampede_load(NULL, NULL, &brain, &last_error), "Mend the call");
-    assert_int_equal(stampede_load("gone.h5", NULL, &brain, NULL), STAMPEDE_BAD_INPUT);
-    assert_refused(stampede_load_memory(file.chars, file.length - 1, NULL, &brain, &last_error),
+    assert_refused(stampede_load("gone.h5", NULL, &control, &last_error),
+                   "gone.h5: cannot read it");
+    assert_refused(stampede_load("mlp", NULL, &control, &last_error), "mlp: cannot read it");
+    assert_refused(stampede_load("mlp/config.yaml", NULL, &control, &last_error), "not a sealed");
+    assert_refused(stampede_load(NULL, NULL, &control, &last_error), "Mend the call");
+    assert_int_equal(stampede_load("gone.h5", NULL, &control, NULL), STAMPEDE_BAD_INPUT);
+    assert_refused(stampede_load_memory(file.chars, file.length - 1, NULL, &control, &last_error),
                    "cut short");
 
     char *unaligned = malloc(file.length + 1);
     memcpy(unaligned + 1, file.chars, file.length);
-    assert_ok(stampede_load_memory(unaligned + 1, file.length, NULL, &brain, &last_error));
+    assert_ok(stampede_load_memory(unaligned + 1, file.length, NULL, &control, &last_error));
     free(unaligned);
-    stampede_unload(brain);
+    stampede_unload(control);
 
     fesetround(FE_UPWARD);
-    const stampede_status rounded = stampede_load(files[0], NULL, &brain, &last_error);
+    const stampede_status rounded = stampede_load(files[0], NULL, &control, &last_error);
     fesetround(FE_TONEAREST);
     check_status(rounded, STAMPEDE_FAILED, LIST("known answers"), __FILE__, __LINE__);
 
     file.chars[offsetof(seal_header, format_version)] = 9;
-    assert_refused(stampede_load_memory(file.chars, file.length, NULL, &brain, &last_error),
+    assert_refused(stampede_load_memory(file.chars, file.length, NULL, &control, &last_error),
                    "damaged");
     reseal(&file);
-    assert_refused(stampede_load_memory(file.chars, file.length, NULL, &brain, &last_error),
+    assert_refused(stampede_load_memory(file.chars, file.length, NULL, &control, &last_error),
                    "version is 9", "newer runtime");
     text_destroy(&file);
 }
@@ -270,15 +271,15 @@ static void a_forged_file_is_refused_or_harmless(void **state) {
             memcpy(old, word, size);
             memcpy(word, &numbers[(int)test_uniform(0, COUNT_OF(numbers))], size);
             reseal(&file);
-            stampede_controller *brain = NULL;
+            stampede_controller *control = NULL;
             refusals +=
-                stampede_load_memory(file.chars, file.length, NULL, &brain, NULL) != STAMPEDE_OK;
+                stampede_load_memory(file.chars, file.length, NULL, &control, NULL) != STAMPEDE_OK;
             float actions[2];
-            if (brain) {
-                stampede_act(brain, (const float[6]){0.7f}, NULL, actions);
-                check_legal(brain, actions);
+            if (control) {
+                stampede_act(control, (const float[6]){0.7f}, NULL, actions);
+                check_legal(control, actions);
             }
-            stampede_unload(brain);
+            stampede_unload(control);
             memcpy(word, old, size);
         }
         assert_true(refusals > 500);

@@ -34,7 +34,7 @@ static uint32_t *play(const char *parameters) {
     write_file("c.yaml", "task: task.c");
     experiment *plan = calloc(1, sizeof *plan);
     assert_ok(experiment_read(plan, "c.yaml", LIST(parameters), &last_error));
-    uint32_t *records = record_episodes(&plan->world, &plan->brain, compute_with(TWIN), EPISODES);
+    uint32_t *records = record_episodes(&plan->world, &plan->trainee, compute_with(TWIN), EPISODES);
     experiment_destroy(plan);
     free(plan);
     return records;

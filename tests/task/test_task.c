@@ -40,7 +40,7 @@ static stampede_status compile_task(const char *source, int lanes) {
     assert_ok(read_task(source, NULL));
     assert_ok(engine_open(&device, &compute, &last_error));
     const stampede_status status =
-        rollout_create(&device, &plan->world, &plan->brain, &played, &last_error);
+        rollout_create(&device, &plan->world, &plan->trainee, &played, &last_error);
     rollout_destroy(played);
     engine_close(&device);
     return status;

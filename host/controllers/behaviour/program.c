@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
     machine_builder *out;
-    const controller *brain;
+    const controller *controller;
     const behaviour *own;
     state_values states[MAX_STATES];
     int *known;            // the value of each expression part; -1 until it is asked for
@@ -46,7 +46,8 @@ static int compiler_value(behaviour_compiler *self, int expression);
 // A tick of 0.1 s is no float, but a tenth is a ratio of two. With it, the third tick is at the
 // very number that a file writes as 0.3.
 static void find_span(behaviour_compiler *self) {
-    const float tick = self->brain->tick_seconds > 0.0f ? self->brain->tick_seconds : 1.0f;
+    const float tick =
+        self->controller->tick_seconds > 0.0f ? self->controller->tick_seconds : 1.0f;
     double seconds = tick;
     self->span_decisions = 1.0f;
     for (int count = 10000; count >= 1; count--) {
@@ -56,7 +57,7 @@ static void find_span(behaviour_compiler *self) {
             self->span_decisions = (float)count;
         }
     }
-    self->span_seconds = (float)(seconds * (double)self->brain->decision_ticks);
+    self->span_seconds = (float)(seconds * (double)self->controller->decision_ticks);
 }
 
 static int compiler_seconds(const behaviour_compiler *self, int age) {
@@ -104,8 +105,9 @@ static int work_out(behaviour_compiler *self, const expression_part *part) {
     case PART_NUMBER:
         return NUMBER(part->number);
     case PART_RANGE:
-        return own->trains ? build_gene(out, first)
-                           : NUMBER(range_value(&own->ranges[first], self->brain->genes[first]));
+        return own->trains
+                   ? build_gene(out, first)
+                   : NUMBER(range_value(&own->ranges[first], self->controller->genes[first]));
     case PART_SENSE:
         return build_input(first);
     case PART_SECONDS_BEFORE:
@@ -192,9 +194,10 @@ static void add_share(behaviour_compiler *self, int index, int action, int *resu
     machine_builder *out = self->out;
     const int part = self->own->states[index].part;
     const state_values *values = &self->states[index];
-    const port *limits = &self->brain->actions.items[action];
+    const port *limits = &self->controller->actions.items[action];
     const int overriding = inherited(self, index, true);
-    const int theirs = part < 0 ? -1 : port_find(&self->brain->parts[part].actions, limits->name);
+    const int theirs =
+        part < 0 ? -1 : port_find(&self->controller->parts[part].actions, limits->name);
     if (theirs >= 0 && overriding == NO_EXPRESSION) {
         int *share = &signals_of(self, part, results)[BEHAVIOUR_SHARES + theirs];
         *share = *share == ZERO ? values->share : OP2(ADD, *share, values->share);
@@ -313,7 +316,7 @@ static void break_tie(const behaviour_compiler *self, int draw, fired_transition
     int total = ZERO;
     for (int i = 0; i < count; i++)
         total = OP2(ADD, total, ways[i].fires);
-    const int mark = OP2(MULTIPLY, build_input(self->brain->senses.count + draw), total);
+    const int mark = OP2(MULTIPLY, build_input(self->controller->senses.count + draw), total);
     for (int i = 0, passed = ZERO, sum = ZERO; i < count; i++) {
         sum = OP2(ADD, sum, ways[i].fires);
         const int passes = OP2(ABOVE, sum, mark);
@@ -408,7 +411,7 @@ static int planned(behaviour_compiler *self, int index) {
     float *table = builder_take(self->out, 1 << MAX_FACTS, sizeof *table);
     if (!table)
         return ZERO;
-    behaviour_plan_table(self->own, index, self->brain->genes, table);
+    behaviour_plan_table(self->own, index, self->controller->genes, table);
     return look_up(self, self->own->states[index].plan, table, 0, 0U);
 }
 
@@ -522,28 +525,28 @@ static int lay_out_states(behaviour_compiler *self) {
 }
 
 // Counts the program's inputs, outputs and memory, and places each part among them.
-static void lay_out_parts(controller *brain, int state_words) {
-    behaviour *own = brain->detail;
+static void lay_out_parts(controller *control, int state_words) {
+    behaviour *own = control->detail;
     machine_program *program = &own->program;
-    *program = (machine_program){.sense_count = brain->senses.count + own->draw_count,
+    *program = (machine_program){.sense_count = control->senses.count + own->draw_count,
                                  .memory_count = state_words,
-                                 .action_count = brain->actions.count};
-    for (int i = 0; i < brain->part_count; i++) {
-        const controller *part = &brain->parts[i];
+                                 .action_count = control->actions.count};
+    for (int i = 0; i < control->part_count; i++) {
+        const controller *part = &control->parts[i];
         part_place *place = &own->places[i];
         const int64_t period =
-            (part->decision_ticks + brain->decision_ticks / 2) / brain->decision_ticks;
+            (part->decision_ticks + control->decision_ticks / 2) / control->decision_ticks;
         place->period = place->is_rules || period < 1 ? 1 : (int)period;
         program->memory_count += place->period > 1;
         int *count = place->is_rules ? &program->sense_count : &program->action_count;
         place->signal = *count;
         *count += part->actions.count + (place->is_rules ? 0 : BEHAVIOUR_SHARES);
     }
-    brain->memory_count = BEHAVIOUR_STATE + program->memory_count;
-    for (int i = 0; i < brain->part_count; i++) {
-        own->places[i].memory = brain->memory_count;
-        brain->memory_count += brain->parts[i].memory_count +
-                               (own->places[i].period > 1 ? brain->parts[i].actions.count : 0);
+    control->memory_count = BEHAVIOUR_STATE + program->memory_count;
+    for (int i = 0; i < control->part_count; i++) {
+        own->places[i].memory = control->memory_count;
+        control->memory_count += control->parts[i].memory_count +
+                                 (own->places[i].period > 1 ? control->parts[i].actions.count : 0);
     }
 }
 
@@ -557,7 +560,8 @@ static void compile(behaviour_compiler *self, int wait_word, int *results) {
     memset(self->known, -1, (size_t)own->part_count * sizeof *self->known);
     find_span(self);
     compiler_switch(self);
-    for (int action = 0; action < self->brain->actions.count && !builder_failed(out); action++) {
+    for (int action = 0; action < self->controller->actions.count && !builder_failed(out);
+         action++) {
         results[action] = NUMBER(-0.0f);
         for (int index = 0; index < own->state_count; index++) {
             self->doing[index] = setting_of(&own->states[index].doing, action);
@@ -565,7 +569,7 @@ static void compile(behaviour_compiler *self, int wait_word, int *results) {
                 add_share(self, index, action, results);
         }
     }
-    for (int part = 0; part < self->brain->part_count; part++) {
+    for (int part = 0; part < self->controller->part_count; part++) {
         if (!own->places[part].is_rules)
             signal_part(self, part, wait_word, signals_of(self, part, results));
         wait_word += own->places[part].period > 1;

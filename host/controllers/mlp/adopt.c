@@ -24,9 +24,9 @@ static float *weight_at(layer of, int input, int output) {
     return of.weights + (size_t)input * (size_t)of.outputs + (size_t)output;
 }
 
-static layer layer_of(const controller *brain, int number) {
-    const int *widths = mlp_shape_of(brain).widths;
-    float *genes = brain->genes;
+static layer layer_of(const controller *control, int number) {
+    const int *widths = mlp_shape_of(control).widths;
+    float *genes = control->genes;
     for (; number > 0; number--, widths++)
         genes += (size_t)(widths[0] + 1) * (size_t)widths[1];
     return (layer){genes, widths[0], widths[1]};
@@ -39,10 +39,10 @@ typedef struct {
     int first, count; // inputs
 } reading;
 
-static reading reading_of(const controller *brain, int sense) {
+static reading reading_of(const controller *control, int sense) {
     reading found = {0};
     for (int i = 0; i <= sense; i++) {
-        found = (reading){&brain->senses.items[i], mlp_shape_of(brain).forms[i],
+        found = (reading){&control->senses.items[i], mlp_shape_of(control).forms[i],
                           found.first + found.count, 1};
         found.count += found.form == INPUT_ONE_HOT ? found.sense->point_count : 0;
     }

@@ -22,7 +22,7 @@ static stampede_status match_trees(const tree_language *own, const tree_language
 }
 
 typedef struct {
-    const controller *brain, *earlier;
+    const controller *controller, *earlier;
     int matches[TREE_MOST_TREES];
     float genes[TREE_MOST_NODES];
     int count;
@@ -30,7 +30,7 @@ typedef struct {
 } translator;
 
 static stampede_status add_node(translator *self, int node) {
-    if (self->count == self->brain->gene_count)
+    if (self->count == self->controller->gene_count)
         return BAD_INPUT(self->error,
                          "its trees need more than %d nodes. Raise controller.max_nodes.",
                          self->count);
@@ -40,9 +40,9 @@ static stampede_status add_node(translator *self, int node) {
 
 // The same action, or the coarsest test that has all its edges; else 0. No operation is added, or
 // the run could not resume without --from.
-static int find_like(const controller *brain, const tree_operation *old, const char *name) {
-    const tree_language *own = language_of(brain);
-    const int subject = port_find(old->is_test ? &brain->senses : &brain->actions, name);
+static int find_like(const controller *control, const tree_operation *old, const char *name) {
+    const tree_language *own = language_of(control);
+    const int subject = port_find(old->is_test ? &control->senses : &control->actions, name);
     int best = 0;
     for (int node = FIRST_OPERATION; node < FIRST_OPERATION + own->operation_count; node++) {
         const tree_operation *offered = operation_of(own, node);
@@ -64,13 +64,14 @@ static stampede_status translate(translator *self, int at) {
         return add_node(self, END_NODE);
     const char *name =
         old ? (old->is_test ? earlier->senses : earlier->actions).items[old->port].name : "";
-    const int node = old ? find_like(self->brain, old, name) : -1 - self->matches[-1 - old_node];
+    const int node =
+        old ? find_like(self->controller, old, name) : -1 - self->matches[-1 - old_node];
     if (node == 0)
         return BAD_INPUT(self->error,
                          "it uses '%s' in a way that the config's trees cannot. " REMEDY, name);
     TRY(add_node(self, node));
     TRY(translate(self, at));
-    const tree_operation *test = operation_of(language_of(self->brain), node);
+    const tree_operation *test = operation_of(language_of(self->controller), node);
     for (int edge = 0; old && old->is_test && edge < test->count; edge++) {
         if (tree_branch_from(old, test->numbers[edge]) > 0)
             at = tree_skip(language_of(earlier), earlier->genes, at);

@@ -8,7 +8,7 @@
 #include "host/formats/word_lines.h"
 
 typedef struct {
-    controller *brain;
+    controller *controller;
     tree_language *language;
     const task_ports *task; // or null
     arena pool;
@@ -51,7 +51,7 @@ static stampede_status add_node(tree_reader *self, int node) {
 // With no task, a port's range is whatever holds the numbers that the text gives it.
 static stampede_status find_port(tree_reader *self, bool is_sense, const char *name, float number,
                                  int *found) {
-    port_list *ports = is_sense ? &self->brain->senses : &self->brain->actions;
+    port_list *ports = is_sense ? &self->controller->senses : &self->controller->actions;
     *found = port_find(ports, name);
     if (*found < 0) {
         port fresh = {name, is_sense ? number : 0.0f, is_sense ? number : (float)(number == 0.0f)};
@@ -63,7 +63,7 @@ static stampede_status find_port(tree_reader *self, bool is_sense, const char *n
             fresh = offered->items[place];
         }
         *found = ports->count;
-        TRY(port_add(&self->brain->pool, ports, &fresh, self->error));
+        TRY(port_add(&self->controller->pool, ports, &fresh, self->error));
     }
     port *chosen = &ports->items[*found];
     const float margin = is_sense ? 1.0f + fabsf(number) : 0.0f;
@@ -93,7 +93,7 @@ static stampede_status read_action(tree_reader *self, const word_line *line) {
     int node;
     TRY(read_number(self, line, 2, &value));
     TRY_AT(self, line, find_port(self, false, line->words[0], value, &action.port));
-    TRY_AT(self, line, tree_add_operation(self->brain, action, &node, self->error));
+    TRY_AT(self, line, tree_add_operation(self->controller, action, &node, self->error));
     return add_node(self, node);
 }
 
@@ -175,7 +175,7 @@ static stampede_status read_test(tree_reader *self, const word_line *first) {
         TRY(read_block(self, line->indent));
     }
     int node;
-    TRY_AT(self, first, tree_add_operation(self->brain, test, &node, self->error));
+    TRY_AT(self, first, tree_add_operation(self->controller, test, &node, self->error));
     self->genes[place] = (float)node;
     self->depth--;
     return STAMPEDE_OK;
@@ -230,7 +230,7 @@ static stampede_status read_tree(tree_reader *self) {
     const char *name = named ? line->words[1] : "main";
     if (tree_name_fault(language, name))
         return REFUSE(self, line, "'%.80s' %s.", name, tree_name_fault(language, name));
-    name = arena_format(&self->brain->pool, "%s", name);
+    name = arena_format(&self->controller->pool, "%s", name);
     if (!name)
         return NO_MEMORY(self->error);
     language->names[language->tree_count++] = name;
@@ -266,26 +266,27 @@ static stampede_status read_interval(tree_reader *self) {
         return REFUSE(self, line,
                       "'decision_ticks' takes a whole number from 1 to %d. Write: decision_ticks 2",
                       MAX_DECISION_TICKS);
-    if (self->brain->decision_ticks == 1)
-        self->brain->decision_ticks = ticks;
+    if (self->controller->decision_ticks == 1)
+        self->controller->decision_ticks = ticks;
     self->next++;
     return STAMPEDE_OK;
 }
 
 static stampede_status read_trees(tree_reader *self, int room) {
-    controller *brain = self->brain;
+    controller *control = self->controller;
     TRY(read_lines(self));
     TRY(read_interval(self));
     if (self->next == self->line_count)
         return REFUSE(self, NULL, "there is no tree. Write one operation on each line.");
     while (self->next < self->line_count)
         TRY(read_tree(self));
-    brain->gene_count = brain->value_count = self->count > room ? self->count : room;
-    brain->memory_count = self->language->tree_count;
-    brain->genes = arena_take(&brain->pool, (size_t)brain->gene_count, sizeof *brain->genes);
-    if (!brain->genes)
+    control->gene_count = control->value_count = self->count > room ? self->count : room;
+    control->memory_count = self->language->tree_count;
+    control->genes =
+        arena_take(&control->pool, (size_t)control->gene_count, sizeof *control->genes);
+    if (!control->genes)
         return NO_MEMORY(self->error);
-    memcpy(brain->genes, self->genes, (size_t)self->count * sizeof *self->genes);
+    memcpy(control->genes, self->genes, (size_t)self->count * sizeof *self->genes);
     return STAMPEDE_OK;
 }
 

@@ -67,7 +67,7 @@ void tree_write(const controller *self, const float *genes, text *out) {
 }
 
 typedef struct {
-    const controller *brain;
+    const controller *controller;
     const float *genes;
     int at;
     diagram *out;
@@ -77,13 +77,13 @@ typedef struct {
 
 static stampede_status draw_node(tree_drawer *self, int parent, const char *edge) {
     const int node = (int)self->genes[self->at];
-    const tree_operation *operation = operation_of(language_of(self->brain), node);
+    const tree_operation *operation = operation_of(language_of(self->controller), node);
     const bool is_test = operation && operation->is_test;
     self->label.length = 0;
     if (is_test)
-        text_add(&self->label, "%s", self->brain->senses.items[operation->port].name);
+        text_add(&self->label, "%s", self->controller->senses.items[operation->port].name);
     else
-        tree_write_step(self->brain, node, 0, &self->label);
+        tree_write_step(self->controller, node, 0, &self->label);
     TRY(text_status(&self->label, self->error));
     const node_role role = is_test            ? NODE_INPUT
                            : operation        ? NODE_STATE
@@ -94,7 +94,7 @@ static stampede_status draw_node(tree_drawer *self, int parent, const char *edge
 }
 
 static stampede_status draw_subtree(tree_drawer *self, int parent, const char *edge) {
-    const tree_language *own = language_of(self->brain);
+    const tree_language *own = language_of(self->controller);
     int node;
     do {
         if (is_shown(own, self->genes, self->at))

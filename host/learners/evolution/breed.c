@@ -50,7 +50,7 @@ static size_t select_mate(const breeding_rules *rules, const ranked_individual *
 
 // `child` starts as a copy of the other parent.
 static void cross(const breeding *how, const float *mate, float *child, child_stream *random) {
-    const size_t count = (size_t)how->brain->gene_count;
+    const size_t count = (size_t)how->trainee->gene_count;
     if (how->rules->crossover == CROSS_ONE_POINT) {
         const size_t cut = 1 + stream_below(random, count - 1);
         memcpy(child + cut, mate + cut, (count - cut) * sizeof *child);
@@ -62,7 +62,7 @@ static void cross(const breeding *how, const float *mate, float *child, child_st
         const size_t run = count - first < 32 ? count - first : 32;
         uint32_t coins = stream_word(random) & (UINT32_MAX >> (32 - run));
         for (size_t gene = first; blend && gene < first + run; gene++) {
-            const gene_spec *spec = &how->brain->gene_specs[gene];
+            const gene_spec *spec = &how->trainee->gene_specs[gene];
             if (spec->is_integer)
                 continue;
             child[gene] = stampede_clamp(child[gene] + share * (mate[gene] - child[gene]),
@@ -95,13 +95,13 @@ static void mutate(const breeding *how, float *child, child_stream *random) {
         return;
     // 1 - rate loses a small rate's digits; there the logarithm is nearly -rate.
     const float log_spared = rate < 1e-3f ? -rate : stampede_log(1.0f - rate);
-    const size_t count = (size_t)how->brain->gene_count;
+    const size_t count = (size_t)how->trainee->gene_count;
     for (size_t gene = 0;; gene++) {
         const float gap = rate < 1.0f ? stream_log(random) / log_spared : 0.0f;
         if (gap >= (float)(count - gene))
             return;
         gene += (size_t)stampede_max(gap, 0.0f);
-        child[gene] = mutated(how->rules, &how->brain->gene_specs[gene], child[gene], random);
+        child[gene] = mutated(how->rules, &how->trainee->gene_specs[gene], child[gene], random);
     }
 }
 
@@ -114,32 +114,32 @@ static float random_gene(const gene_spec *spec, child_stream *random) {
                           spec->low, spec->high);
 }
 
-static void make_random(const controller *brain, float *child, child_stream *random) {
-    for (int gene = 0; gene < brain->gene_count; gene++)
-        child[gene] = random_gene(&brain->gene_specs[gene], random);
+static void make_random(const controller *trainee, float *child, child_stream *random) {
+    for (int gene = 0; gene < trainee->gene_count; gene++)
+        child[gene] = random_gene(&trainee->gene_specs[gene], random);
 }
 
 static void make_first(const breeding *how, size_t number, float *child) {
-    const controller *brain = how->brain;
+    const controller *trainee = how->trainee;
     child_stream random;
     stream_start(&random, how->seed, how->iteration, number);
-    if (brain->genes_are_set) {
-        memcpy(child, brain->genes, (size_t)brain->gene_count * sizeof *child);
+    if (trainee->genes_are_set) {
+        memcpy(child, trainee->genes, (size_t)trainee->gene_count * sizeof *child);
         if (number > 0)
             mutate(how, child, &random);
         return;
     }
-    make_random(brain, child, &random);
+    make_random(trainee, child, &random);
 }
 
 // Starting threads costs more than breeding a small population.
 static int threads_for(const breeding *how) {
-    const double genes = (double)how->rules->population * how->brain->gene_count;
+    const double genes = (double)how->rules->population * how->trainee->gene_count;
     return threads_for_work(how->threads, 4.0 * genes);
 }
 
 void breed_first(const breeding *how, float *children) {
-    const size_t count = (size_t)how->brain->gene_count;
+    const size_t count = (size_t)how->trainee->gene_count;
 #pragma omp parallel for num_threads(threads_for(how))
     for (size_t child = 0; child < (size_t)how->rules->population; child++)
         make_first(how, child, children + child * count);
@@ -154,7 +154,7 @@ typedef struct {
 } parent_pool;
 
 static const float *parent_at(const breeding *how, const parent_pool *pool, size_t rank) {
-    return pool->genes + pool->ranking[rank].individual * (size_t)how->brain->gene_count;
+    return pool->genes + pool->ranking[rank].individual * (size_t)how->trainee->gene_count;
 }
 
 // `child` starts as a copy of the parent of this rank.
@@ -165,7 +165,7 @@ static void vary(const breeding *how, const parent_pool *pool, size_t rank, floa
     // often as the average of the others.
     const size_t strangers = (size_t)rules->random_parents;
     if (strangers > 0 && stream_below(random, pool->fit + strangers) < strangers)
-        make_random(how->brain, child, random);
+        make_random(how->trainee, child, random);
     if (stream_uniform(random) < rules->crossover_rate) {
         const size_t mate = select_mate(rules, pool->ranking, pool->fit, rank, random);
         cross(how, parent_at(how, pool, mate), child, random);
@@ -175,7 +175,7 @@ static void vary(const breeding *how, const parent_pool *pool, size_t rank, floa
 
 static void make_litter(const breeding *how, const parent_pool *pool, size_t first, size_t count,
                         float *children) {
-    const size_t genes = (size_t)how->brain->gene_count;
+    const size_t genes = (size_t)how->trainee->gene_count;
     child_stream streams[LITTER];
     size_t ranks[LITTER];
     for (size_t i = 0; i < count; i++) {

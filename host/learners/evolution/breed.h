@@ -47,7 +47,7 @@ void breed_scale_wheel(ranked_individual *ranking, size_t fit, float doubling);
 
 typedef struct {
     const breeding_rules *rules;
-    const controller *brain;
+    const controller *trainee;
     uint64_t seed;
     uint32_t iteration;
     int threads; // 0 for one on each core

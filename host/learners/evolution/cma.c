@@ -63,7 +63,7 @@ static void forget(cma *own) {
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
     cma *own = self->detail;
     const size_t count = (size_t)own->population;
-    const size_t genes = (size_t)self->brain->gene_count;
+    const size_t genes = (size_t)self->trainee->gene_count;
     own->separable = genes > (size_t)own->separable_above;
     const double matrices =
         (double)genes * (own->separable ? 1 : (double)genes) * (sizeof(float) + sizeof(double));

@@ -74,8 +74,8 @@ static stampede_status create(learner *self, const config_file *config, stampede
         return BAD_INPUT(error, "%s: individuals come in pairs, and %zu is odd. Give %zu.",
                          config_where(config, "learner", "population"), count, count + 1);
     const double vectors =
-        (double)self->brain->gene_count * (5 * sizeof(float) + sizeof(gene_range));
-    TRY(learner_check_memory(self, config, count, self->brain->kind->express ? 1 : 0, vectors,
+        (double)self->trainee->gene_count * (5 * sizeof(float) + sizeof(gene_range));
+    TRY(learner_check_memory(self, config, count, self->trainee->kind->express ? 1 : 0, vectors,
                              error));
     TRY(search_create(&own->space, self, count, error));
     const size_t genes = own->space.genes;
@@ -87,7 +87,7 @@ static stampede_status create(learner *self, const config_file *config, stampede
     own->by_rank = arena_take(&self->pool, count, sizeof *own->by_rank);
     own->weights = arena_take(&self->pool, count, sizeof *own->weights);
     own->genes =
-        arena_take(&self->pool, self->brain->kind->express ? count : 0, genes * sizeof(float));
+        arena_take(&self->pool, self->trainee->kind->express ? count : 0, genes * sizeof(float));
     if (!own->momentum || !own->scale || !own->spreads || !own->sums || !own->ranges ||
         !own->by_rank || !own->weights || !own->genes)
         return NO_MEMORY(error);
@@ -157,7 +157,7 @@ static stampede_status score(es *own, const learner_step *step, learner_report *
         TRY(buffer_send(engine_device(own->device, i)->on, &own->sent_ranges[i], own->ranges,
                         space->genes * sizeof *own->ranges, error));
     rollout_request request = {own->genes, .episodes = (uint32_t)own->episodes};
-    if (space->brain->kind->express) {
+    if (space->trainee->kind->express) {
         const size_t bytes = space->population * space->genes * sizeof(float);
         TRY(buffer_reserve(on, &own->buffers[GENES], bytes, error));
         TRY(perturb(own, 0, 0, space->population, own->buffers[GENES].buffer, error));

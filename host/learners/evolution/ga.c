@@ -134,7 +134,7 @@ static stampede_status create(learner *self, const config_file *config, stampede
         own->rules.parents = (own->rules.population + 4) / 5;
     const size_t count = pool_size(own);
     const size_t tried = own->trial_episodes > 0 ? count : 1;
-    const size_t bytes = (size_t)self->brain->gene_count * sizeof(float);
+    const size_t bytes = (size_t)self->trainee->gene_count * sizeof(float);
     own->population = arena_take(&self->pool, count, bytes);
     own->children = arena_take(&self->pool, count, bytes);
     own->fitness = arena_take(&self->pool, count, sizeof *own->fitness);
@@ -154,19 +154,20 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
     ga *own = self->detail;
     if (!own->experience_path)
         return STAMPEDE_OK;
-    const int64_t room = own->rules.population - (self->brain->genes_are_set ? 1 : 0);
+    const int64_t room = own->rules.population - (self->trainee->genes_are_set ? 1 : 0);
     const size_t most = (size_t)(own->experience_recalled < room ? own->experience_recalled : room);
-    own->recalled = arena_take(&self->pool, most, (size_t)self->brain->gene_count * sizeof(float));
+    own->recalled =
+        arena_take(&self->pool, most, (size_t)self->trainee->gene_count * sizeof(float));
     if (!own->recalled)
         return NO_MEMORY(error);
-    TRY(experience_open(&own->memory, own->experience_path, self->brain, world, error));
+    TRY(experience_open(&own->memory, own->experience_path, self->trainee, world, error));
     return experience_recall(&own->memory, most, own->recalled, &own->recalled_count, error);
 }
 
 // What was recalled takes the last places, since the first may hold the controller's own genes.
 static void make_first_generation(learner *self, const breeding *how) {
     ga *own = self->detail;
-    const size_t genes = (size_t)self->brain->gene_count;
+    const size_t genes = (size_t)self->trainee->gene_count;
     breed_first(how, own->children);
     if (own->recalled_count > 0)
         memcpy(own->children + ((size_t)own->rules.population - own->recalled_count) * genes,
@@ -209,7 +210,7 @@ static stampede_status score_children(learner *self, const learner_step *step, c
                                       stampede_error *error) {
     ga *own = self->detail;
     const size_t count = (size_t)own->rules.population;
-    const size_t genes = (size_t)self->brain->gene_count;
+    const size_t genes = (size_t)self->trainee->gene_count;
     const int64_t first = own->trial_episodes > 0 ? own->trial_episodes : own->episodes;
     rollout_request request =
         learner_request(step, (rollout_request){own->children, count, (uint32_t)first});
@@ -241,7 +242,7 @@ static stampede_status score_children(learner *self, const learner_step *step, c
 // never breed.
 static void fill_hall(learner *self) {
     ga *own = self->detail;
-    const size_t genes = (size_t)self->brain->gene_count;
+    const size_t genes = (size_t)self->trainee->gene_count;
     for (size_t rank = 0; rank < (size_t)own->hall_of_fame; rank++) {
         const size_t place = (size_t)own->rules.population + rank;
         const bool taken = rank < own->fit;
@@ -259,7 +260,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     breeding_rules rules = own->rules;
     if (own->mutation_half_life > 0)
         rules.mutation_size /= 1.0f + (float)step->iteration / (float)own->mutation_half_life;
-    const breeding how = {&rules, self->brain, step->seed, step->iteration, step->threads};
+    const breeding how = {&rules, self->trainee, step->seed, step->iteration, step->threads};
     if (step->iteration == 0)
         make_first_generation(self, &how);
     TRY(score_children(self, step, &how, error));
@@ -294,7 +295,7 @@ static stampede_status conclude(learner *self, stampede_error *error) {
     for (; count < (size_t)own->experience_added && count < own->fit; count++) {
         const ranked_individual *ranked = &own->ranking[count];
         best[count] =
-            (attempt){own->population + ranked->individual * (size_t)self->brain->gene_count,
+            (attempt){own->population + ranked->individual * (size_t)self->trainee->gene_count,
                       ranked->fitness, own->memory.world};
     }
     return experience_add(&own->memory, best, count, error);
@@ -303,14 +304,14 @@ static stampede_status conclude(learner *self, stampede_error *error) {
 static size_t nominate(learner *self, size_t most, float *genes) {
     const ga *own = self->detail;
     return breed_copy_best(own->ranking, own->fit, most, own->population,
-                           (size_t)self->brain->gene_count, genes);
+                           (size_t)self->trainee->gene_count, genes);
 }
 
 static void expose(const learner *self, archive *store, const char *group) {
     const ga *own = self->detail;
     const size_t count = pool_size(own);
     archive_add_matrix(store, group, "population", ARRAY_FLOAT32, own->population, count,
-                       (size_t)self->brain->gene_count);
+                       (size_t)self->trainee->gene_count);
     archive_add_vector(store, group, "fitness", ARRAY_FLOAT32, own->fitness, count);
 }
 
@@ -318,8 +319,8 @@ static bool accept_state(learner *self) {
     ga *own = self->detail;
     const size_t count = pool_size(own);
     for (size_t i = 0; i < count; i++) {
-        if (!controller_genes_are_legal(self->brain,
-                                        own->population + i * (size_t)self->brain->gene_count))
+        if (!controller_genes_are_legal(self->trainee,
+                                        own->population + i * (size_t)self->trainee->gene_count))
             return false;
     }
     rank_pool(own, 1);

@@ -12,8 +12,8 @@ enum {
 
 stampede_status search_create(search *self, learner *method, size_t population,
                               stampede_error *error) {
-    *self = (search){self->patience, .brain = method->brain, (size_t)method->brain->gene_count,
-                     population};
+    *self = (search){self->patience, .trainee = method->trainee,
+                     (size_t)method->trainee->gene_count, population};
     self->mean = arena_take(&method->pool, self->genes, sizeof *self->mean);
     self->fitness = arena_take(&method->pool, population, sizeof *self->fitness);
     self->scores = arena_take(&method->pool, population, sizeof *self->scores);
@@ -23,7 +23,7 @@ stampede_status search_create(search *self, learner *method, size_t population,
 }
 
 gene_range search_range(const search *self, size_t gene) {
-    const gene_spec *spec = &self->brain->gene_specs[gene];
+    const gene_spec *spec = &self->trainee->gene_specs[gene];
     const float range = spec->high - spec->low;
     const float unit = spec->is_integer      ? 0.5f * range
                        : spec->spread > 0.0f ? spec->spread
@@ -61,7 +61,7 @@ static void choose_mean(search *self, const learner_step *step) {
     uint32_t key[2];
     learner_key(step, 0, key);
     for (size_t gene = 0; gene < self->genes; gene++) {
-        const gene_spec *spec = &self->brain->gene_specs[gene];
+        const gene_spec *spec = &self->trainee->gene_specs[gene];
         self->mean[gene] =
             spec->is_integer || spec->fills_range ? 0.5f * (spec->low + spec->high) : 0.0f;
         if (spec->is_integer || spec->spread > 0.0f)
@@ -71,10 +71,10 @@ static void choose_mean(search *self, const learner_step *step) {
 
 void search_start(search *self, const learner_step *step) {
     // A resumed run is not given its start again, so the state has to remember that it had one.
-    self->course.restarts = self->brain->genes_are_set ? NEVER_RESTARTS : 0;
-    for (size_t gene = 0; self->brain->genes_are_set && gene < self->genes; gene++)
-        self->mean[gene] = place_of(search_range(self, gene), self->brain->genes[gene]);
-    if (!self->brain->genes_are_set)
+    self->course.restarts = self->trainee->genes_are_set ? NEVER_RESTARTS : 0;
+    for (size_t gene = 0; self->trainee->genes_are_set && gene < self->genes; gene++)
+        self->mean[gene] = place_of(search_range(self, gene), self->trainee->genes[gene]);
+    if (!self->trainee->genes_are_set)
         choose_mean(self, step);
 }
 

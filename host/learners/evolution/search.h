@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     int64_t patience;
     search_course course;
-    const controller *brain;
+    const controller *trainee;
     size_t genes, population;
     float *mean; // places, which gene_fold turns into genes
     float *fitness;

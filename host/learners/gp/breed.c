@@ -246,14 +246,14 @@ static void apply(workshop *self, int kind, const float *mate) {
 }
 
 static workshop workshop_for(const gp_breeding *how, size_t number, float *children) {
-    float *child = children + number * (size_t)how->brain->gene_count;
+    float *child = children + number * (size_t)how->trainee->gene_count;
     memcpy(child, how->settled, (size_t)how->first * sizeof *child);
-    return (workshop){how, language_of(how->brain), random_for(how->seed, how->iteration, number),
+    return (workshop){how, language_of(how->trainee), random_for(how->seed, how->iteration, number),
                       .genes = child + how->first};
 }
 
 static void copy_tree(workshop *self, const float *tree) {
-    const int room = self->how->brain->gene_count - self->how->first;
+    const int room = self->how->trainee->gene_count - self->how->first;
     self->count = tree_skip(self->language, tree, 0);
     memcpy(self->genes, tree, (size_t)self->count * sizeof *tree);
     memset(self->genes + self->count, 0, (size_t)(room - self->count) * sizeof *tree);
@@ -291,7 +291,7 @@ typedef struct {
 } parentage;
 
 static const float *tree_of(const gp_breeding *how, const parentage *from, size_t individual) {
-    return from->trees + individual * (size_t)how->brain->gene_count;
+    return from->trees + individual * (size_t)how->trainee->gene_count;
 }
 
 static const float *select_parent(workshop *self, const parentage *from) {

@@ -26,7 +26,7 @@ typedef struct {
 // An individual is a whole controller: the trees that are settled, and then the one that evolves.
 typedef struct {
     const gp_rules *rules;
-    const controller *brain;
+    const controller *trainee;
     const guide_set *guides; // or null
     int tree;                // the number of the one that evolves
     const float *settled;    // the trees before it

@@ -93,19 +93,19 @@ static size_t population_of(const gp *own) {
 // Of the layer that has last begun.
 static const float *individual_at(const learner *self, size_t individual) {
     const gp *own = self->detail;
-    return own->populations +
-           ((size_t)own->layer * population_of(own) + individual) * (size_t)self->brain->gene_count;
+    return own->populations + ((size_t)own->layer * population_of(own) + individual) *
+                                  (size_t)self->trainee->gene_count;
 }
 
-static stampede_status take_sections(learner *self, config_file *config, controller *brain,
+static stampede_status take_sections(learner *self, config_file *config, controller *trainee,
                                      stampede_error *error) {
     gp *own = self->detail;
-    TRY(layers_read(&own->layers, config, brain, error));
-    uint64_t digest = digest_add(0, brain->genes, (size_t)brain->gene_count * sizeof(float));
+    TRY(layers_read(&own->layers, config, trainee, error));
+    uint64_t digest = digest_add(0, trainee->genes, (size_t)trainee->gene_count * sizeof(float));
     digest = layers_digest_files(&own->layers, digest);
     if (own->guides_path) {
         text paths = {0};
-        TRY(guides_read(&own->guides, own->guides_path, brain, error));
+        TRY(guides_read(&own->guides, own->guides_path, trainee, error));
         guides_write(&own->guides, &paths);
         digest = digest_add(digest, text_string(&paths), paths.length);
         text_destroy(&paths);
@@ -118,7 +118,7 @@ static stampede_status create(learner *self, const config_file *config, stampede
     gp *own = self->detail;
     const size_t count = population_of(own);
     const size_t all = count * (size_t)own->layers.count;
-    const size_t bytes = (size_t)self->brain->gene_count * sizeof(float);
+    const size_t bytes = (size_t)self->trainee->gene_count * sizeof(float);
     if (own->rules.elites > 0 && own->rules.elites + 1 >= own->rules.population)
         return BAD_INPUT(error,
                          "%s: 'learner.elites' leaves no room for children. Make it less than the "
@@ -143,8 +143,9 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
                              stampede_error *error) {
     (void)world;
     gp *own = self->detail;
-    memcpy(own->first_trees, self->brain->genes, (size_t)self->brain->gene_count * sizeof(float));
-    return layers_start(&own->layers, device, self->brain, error);
+    memcpy(own->first_trees, self->trainee->genes,
+           (size_t)self->trainee->gene_count * sizeof(float));
+    return layers_start(&own->layers, device, self->trainee, error);
 }
 
 static void stop(learner *self) {
@@ -182,24 +183,24 @@ static size_t best_of(const gp *own) {
 // between those and this layer's. Gives the tree that the layer starts from.
 static const float *settle(const learner *self, int layer, gp_breeding *how) {
     const gp *own = self->detail;
-    const controller *brain = self->brain;
+    const controller *trainee = self->trainee;
     int starts[TREE_MOST_TREES + 1];
     int trees = 0;
     if (own->generations[0] > 0) {
         const float *best = individual_at(self, best_of(own));
-        trees = tree_split(language_of(brain), best, brain->gene_count, starts);
+        trees = tree_split(language_of(trainee), best, trainee->gene_count, starts);
         trees = trees < how->tree ? trees : how->tree;
         how->first = starts[trees];
         memcpy(own->settled, best, (size_t)how->first * sizeof *best);
     }
-    const int all = tree_split(language_of(brain), own->first_trees, brain->gene_count, starts);
+    const int all = tree_split(language_of(trainee), own->first_trees, trainee->gene_count, starts);
     const int between = starts[how->tree] - starts[trees];
     memcpy(own->settled + how->first, own->first_trees + starts[trees],
            (size_t)between * sizeof(float));
     how->first += between;
 
     // Later trees keep the room that they start with, and later layers get a share of the rest.
-    const int spare = brain->gene_count - how->first - (starts[all] - starts[how->tree]);
+    const int spare = trainee->gene_count - how->first - (starts[all] - starts[how->tree]);
     const int size = starts[how->tree + 1] - starts[how->tree];
     const int wanted = (int)own->layers.layers[layer].max_nodes;
     const int share = wanted > 0 ? wanted - size : spare / (own->layers.count - layer);
@@ -225,13 +226,13 @@ static stampede_status score_children(const learner *self, const gp_layer *layer
 
 static void keep_children(learner *self, int layer, const gp_breeding *how) {
     gp *own = self->detail;
-    const size_t genes = (size_t)self->brain->gene_count;
+    const size_t genes = (size_t)self->trainee->gene_count;
     const size_t first = (size_t)layer * population_of(own);
     memcpy(own->populations + first * genes, own->children,
            population_of(own) * genes * sizeof(float));
     for (size_t i = 0; i < population_of(own); i++) {
         const int nodes =
-            tree_skip(language_of(self->brain), own->children + i * genes + how->first, 0);
+            tree_skip(language_of(self->trainee), own->children + i * genes + how->first, 0);
         own->fitness[first + i] = own->scores[i].mean_return - own->node_cost * (float)nodes;
         own->success_rates[first + i] = own->scores[i].success_rate;
     }
@@ -262,9 +263,9 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
                           (done >= own->layers.layers[own->layer].iterations || is_solved(own));
     const int number = own->layer + moves_on;
     const gp_layer *layer = &own->layers.layers[number];
-    const char *name = language_of(self->brain)->names[layer->tree];
+    const char *name = language_of(self->trainee)->names[layer->tree];
     gp_breeding how = {
-        &own->rules,  self->brain,        guides_of(&own->guides, name), layer->tree,
+        &own->rules,  self->trainee,      guides_of(&own->guides, name), layer->tree,
         own->settled, .seed = step->seed, .iteration = step->iteration,  .threads = step->threads};
     const float *start_tree = settle(self, number, &how);
     const bool begins = own->generations[number] == 0;
@@ -285,7 +286,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
 
 static size_t nominate(learner *self, size_t most, float *genes) {
     const gp *own = self->detail;
-    const size_t count = (size_t)self->brain->gene_count;
+    const size_t count = (size_t)self->trainee->gene_count;
     size_t place = 0;
     for (; place < most && (place == 0 || place < own->fit); place++)
         memcpy(genes + place * count,
@@ -298,19 +299,19 @@ static void expose(const learner *self, archive *store, const char *group) {
     const gp *own = self->detail;
     const size_t layers = (size_t)own->layers.count;
     const size_t count = population_of(own);
-    const tree_language *language = language_of(self->brain);
+    const tree_language *language = language_of(self->trainee);
     text names = {0};
     for (int i = 0; i < language->tree_count; i++)
         text_add(&names, "%s%s", i > 0 ? "\n" : "", language->names[i]);
     archive_add_built_text(store, group, "trees", &names);
     archive_add_matrix(store, group, "population", ARRAY_FLOAT32, own->populations, layers * count,
-                       (size_t)self->brain->gene_count);
+                       (size_t)self->trainee->gene_count);
     archive_add_matrix(store, group, "fitness", ARRAY_FLOAT32, own->fitness, layers, count);
     archive_add_matrix(store, group, "success_rates", ARRAY_FLOAT32, own->success_rates, layers,
                        count);
     archive_add_vector(store, group, "generations", ARRAY_INT64, own->generations, layers);
     archive_add_vector(store, group, "start", ARRAY_FLOAT32, own->first_trees,
-                       (size_t)self->brain->gene_count);
+                       (size_t)self->trainee->gene_count);
     archive_add_vector(store, group, "sources", ARRAY_INT64, &own->stored_sources, 1);
 }
 
@@ -331,7 +332,7 @@ static stampede_status check_sources(learner *self, const archive *store, const 
 // Breeding relies on whole trees that leave room for those to come, after the same settled ones.
 static bool accept_state(learner *self) {
     gp *own = self->detail;
-    const controller *brain = self->brain;
+    const controller *trainee = self->trainee;
     own->layer = 0;
     for (int layer = 0; layer < own->layers.count; layer++) {
         const int64_t done = own->generations[layer];
@@ -341,13 +342,13 @@ static bool accept_state(learner *self) {
     }
     const int tree = own->layers.layers[own->layer].tree;
     int starts[TREE_MOST_TREES + 1];
-    const int all = tree_split(language_of(brain), own->first_trees, brain->gene_count, starts);
-    if (all != language_of(brain)->tree_count)
+    const int all = tree_split(language_of(trainee), own->first_trees, trainee->gene_count, starts);
+    if (all != language_of(trainee)->tree_count)
         return false;
-    const int room = brain->gene_count - (starts[all] - starts[tree + 1]);
+    const int room = trainee->gene_count - (starts[all] - starts[tree + 1]);
     for (size_t i = 0; i < population_of(own); i++) {
         const float *genes = individual_at(self, i);
-        if (tree_split(language_of(brain), genes, brain->gene_count, starts) != tree + 1 ||
+        if (tree_split(language_of(trainee), genes, trainee->gene_count, starts) != tree + 1 ||
             starts[tree + 1] > room ||
             memcmp(genes, individual_at(self, 0), (size_t)starts[tree] * sizeof *genes) != 0)
             return false;

@@ -125,7 +125,7 @@ typedef struct {
 
 typedef struct {
     guide_paths *paths;
-    const controller *brain;
+    const controller *trainee;
     arena pool, line_pool;
     text content, label;
     word_lines in;
@@ -154,13 +154,13 @@ static stampede_status add_known(paths_reader *self, known_step step) {
 }
 
 static stampede_status list_steps(paths_reader *self) {
-    const tree_language *language = language_of(self->brain);
+    const tree_language *language = language_of(self->trainee);
     for (int node = 1 - language->tree_count; node < FIRST_OPERATION + language->operation_count;
          node++) {
         for (int branch = 0; node != 0 && (branch == 0 || branch < tree_degree(language, node));
              branch++) {
             self->label.length = 0;
-            tree_write_step(self->brain, node, branch, &self->label);
+            tree_write_step(self->trainee, node, branch, &self->label);
             TRY(add_known(self, (known_step){NULL, node, branch, branch}));
         }
     }
@@ -180,8 +180,8 @@ static bool find_bins(const paths_reader *self, const word_line *line, int first
         !(below || (!both && line_has(line, name + 1, ">="))) ||
         !line_has_number(line, name + 2, below ? &high : &low))
         return false;
-    const tree_language *language = language_of(self->brain);
-    const int sense = port_find(&self->brain->senses, line->words[name]);
+    const tree_language *language = language_of(self->trainee);
+    const int sense = port_find(&self->trainee->senses, line->words[name]);
     for (int i = 0; i < language->operation_count; i++) {
         const tree_operation *test = &language->operations[i];
         if (!test->is_test || test->port != sense)
@@ -200,8 +200,8 @@ static stampede_status spell(paths_reader *self, const word_line *line, int firs
                              bool plainly) {
     self->label.length = 0;
     for (int at = first; at < end; at++) {
-        const int sense = plainly ? port_find(&self->brain->senses, line->words[at]) : -1;
-        const char *word = sense >= 0 ? self->brain->senses.items[sense].name : line->words[at];
+        const int sense = plainly ? port_find(&self->trainee->senses, line->words[at]) : -1;
+        const char *word = sense >= 0 ? self->trainee->senses.items[sense].name : line->words[at];
         float number;
         text_add_bytes(&self->label, " ", at > first ? 1 : 0);
         if (plainly && !line_has(line, first, "do") && line_has_number(line, at, &number))
@@ -274,7 +274,7 @@ static stampede_status read_step(paths_reader *self, const word_line *line, int 
 }
 
 static stampede_status read_heading(paths_reader *self, const word_line *line) {
-    const tree_language *language = language_of(self->brain);
+    const tree_language *language = language_of(self->trainee);
     const int tree = tree_find(language, line->words[1]);
     if (tree < 0) {
         suggestion hint = {.wanted = line->words[1]};
@@ -319,9 +319,9 @@ static stampede_status read_paths(paths_reader *self, const char *path) {
                : REFUSE(self, NULL, "there are no paths. 'stampede mine' writes such a file.");
 }
 
-stampede_status guides_read(guide_paths *self, const char *path, const controller *brain,
+stampede_status guides_read(guide_paths *self, const char *path, const controller *trainee,
                             stampede_error *error) {
-    paths_reader reader = {self, brain, .error = error};
+    paths_reader reader = {self, trainee, .error = error};
     const stampede_status status = read_paths(&reader, path);
     text_destroy(&reader.content);
     text_destroy(&reader.label);
@@ -334,7 +334,7 @@ stampede_status guides_read(guide_paths *self, const char *path, const controlle
 typedef struct {
     miner *owner;
     guide_set *set, *used;
-    const controller *brain;
+    const controller *trainee;
     const float *genes;
     stampede_error *error;
     struct {
@@ -344,7 +344,7 @@ typedef struct {
 
 // Gives the tree's size.
 static int measure_subtrees(tree_count *self) {
-    const tree_language *language = language_of(self->brain);
+    const tree_language *language = language_of(self->trainee);
     const int size = tree_skip(language, self->genes, 0);
     for (int at = size - 1; at >= 0; at--) {
         int after = at + 1;
@@ -363,8 +363,8 @@ static int measure_subtrees(tree_count *self) {
 static stampede_status note_operation(tree_count *self, int node) {
     text *label = &self->owner->label;
     label->length = 0;
-    for (int branch = 0; branch < tree_degree(language_of(self->brain), node); branch++)
-        tree_write_step(self->brain, node, branch, label);
+    for (int branch = 0; branch < tree_degree(language_of(self->trainee), node); branch++)
+        tree_write_step(self->trainee, node, branch, label);
     TRY(text_status(label, self->error));
     int step = 0;
     return guides_follow(&self->owner->used, self->used, label->chars, &step, self->error);
@@ -373,14 +373,14 @@ static stampede_status note_operation(tree_count *self, int node) {
 // Counts what goes on from `step` at the node `at`, for `left` more steps. A step counts once for
 // each path from the root to an end that takes it.
 static stampede_status count_from(tree_count *self, int at, int step, int left) {
-    const tree_language *language = language_of(self->brain);
+    const tree_language *language = language_of(self->trainee);
     const int node = (int)self->genes[at];
     const int degree = tree_degree(language, node);
     text *label = &self->owner->label;
     for (int branch = 0, first = at + (degree > 0); branch == 0 || branch < degree; branch++) {
         int taken = step;
         label->length = 0;
-        tree_write_step(self->brain, node, branch, label);
+        tree_write_step(self->trainee, node, branch, label);
         TRY(text_status(label, self->error));
         TRY(guides_follow(&self->owner->paths, self->set, label->chars, &taken, self->error));
         self->set->steps[taken].count += self->nodes[first].ends;
@@ -391,9 +391,9 @@ static stampede_status count_from(tree_count *self, int at, int step, int left) 
     return STAMPEDE_OK;
 }
 
-stampede_status miner_add(miner *self, const char *name, const controller *brain,
+stampede_status miner_add(miner *self, const char *name, const controller *trainee,
                           const float *genes, stampede_error *error) {
-    tree_count tree = {self, .brain = brain, .genes = genes, .error = error};
+    tree_count tree = {self, .trainee = trainee, .genes = genes, .error = error};
     TRY(guides_set_for(&self->paths, name, &tree.set, error));
     TRY(guides_set_for(&self->used, name, &tree.used, error));
     for (int at = 0, end = measure_subtrees(&tree); at < end; at++) {

@@ -67,7 +67,7 @@ static inline void lineage_add(lineage *self, int node, int branch) {
 int guides_next(const guide_set *set, const lineage *before);
 
 // Reads a .paths file, and refuses a step that is not one of the controller's.
-stampede_status guides_read(guide_paths *self, const char *path, const controller *brain,
+stampede_status guides_read(guide_paths *self, const char *path, const controller *trainee,
                             stampede_error *error);
 // Gives how many paths it wrote.
 int guides_write(const guide_paths *self, text *out);
@@ -103,7 +103,7 @@ typedef struct {
 } miner;
 
 // Counts the paths of the tree that starts at `genes`, for the set of this name, which may be null.
-stampede_status miner_add(miner *self, const char *name, const controller *brain,
+stampede_status miner_add(miner *self, const char *name, const controller *trainee,
                           const float *genes, stampede_error *error);
 // Prunes, and turns the counts in self->paths into probabilities.
 void miner_finish(miner *self);

@@ -73,7 +73,7 @@ static stampede_status keep_settings(const gp_layer *layer, config_file *config,
 }
 
 static stampede_status read_layer(gp_layer *layer, config_file *config, const char *name,
-                                  const controller *brain, stampede_error *error) {
+                                  const controller *trainee, stampede_error *error) {
     const char *section = arena_format(&config->pool, LAYERS ".%s", name);
     if (!section)
         return NO_MEMORY(error);
@@ -86,16 +86,16 @@ static stampede_status read_layer(gp_layer *layer, config_file *config, const ch
         return STAMPEDE_OK;
     layer->world = arena_take(&layer->config.pool, 1, sizeof *layer->world);
     TRY(layer->world ? scenario_read(layer->world, &layer->config, NULL, error) : NO_MEMORY(error));
-    TRY(controller_check_fit(brain, &layer->world->task.ports, error));
+    TRY(controller_check_fit(trainee, &layer->world->task.ports, error));
     return keep_settings(layer, config, section, error);
 }
 
 // Sets layer->tree, or -1 if an earlier layer has this name.
-static stampede_status find_tree(const gp_layers *self, controller *brain, const char *name,
+static stampede_status find_tree(const gp_layers *self, controller *trainee, const char *name,
                                  int *tree, stampede_error *error) {
-    const tree_language *language = language_of(brain);
+    const tree_language *language = language_of(trainee);
     if (tree_find(language, name) < 0)
-        TRY(tree_insert(brain, name, error));
+        TRY(tree_insert(trainee, name, error));
     *tree = tree_find(language, name);
     if (*tree == language->tree_count - 1)
         return BAD_INPUT(
@@ -112,12 +112,12 @@ static stampede_status find_tree(const gp_layers *self, controller *brain, const
             return BAD_INPUT(error,
                              "the tree '%s' stands above an earlier layer's in %s. List the layers "
                              "in that file's order.",
-                             name, brain->name);
+                             name, trainee->name);
     }
     return STAMPEDE_OK;
 }
 
-stampede_status layers_read(gp_layers *self, config_file *config, controller *brain,
+stampede_status layers_read(gp_layers *self, config_file *config, controller *trainee,
                             stampede_error *error) {
     for (int i = 0; i < config->entry_count; i++) {
         const config_entry *entry = &config->entries[i];
@@ -132,15 +132,15 @@ stampede_status layers_read(gp_layers *self, config_file *config, controller *br
                              entry->where, rest);
         const char *name = arena_copy(&config->pool, rest, length);
         int tree = -1;
-        TRY(name ? error_at(find_tree(self, brain, name, &tree, error), error, entry->where)
+        TRY(name ? error_at(find_tree(self, trainee, name, &tree, error), error, entry->where)
                  : NO_MEMORY(error));
         if (tree < 0)
             continue;
         gp_layer *layer = &self->layers[self->count++];
         layer->tree = tree;
-        TRY(read_layer(layer, config, name, brain, error));
+        TRY(read_layer(layer, config, name, trainee, error));
     }
-    self->layers[self->count++] = (gp_layer){language_of(brain)->tree_count - 1, INT64_MAX};
+    self->layers[self->count++] = (gp_layer){language_of(trainee)->tree_count - 1, INT64_MAX};
     return STAMPEDE_OK;
 }
 
@@ -165,11 +165,11 @@ uint64_t layers_digest_files(const gp_layers *self, uint64_t digest) {
     return digest;
 }
 
-stampede_status layers_start(gp_layers *self, engine *device, const controller *brain,
+stampede_status layers_start(gp_layers *self, engine *device, const controller *trainee,
                              stampede_error *error) {
     for (gp_layer *layer = self->layers; layer < self->layers + self->count; layer++) {
         if (layer->world)
-            TRY(rollout_create(device, layer->world, brain, &layer->episodes, error));
+            TRY(rollout_create(device, layer->world, trainee, &layer->episodes, error));
     }
     return STAMPEDE_OK;
 }

@@ -20,12 +20,12 @@ typedef struct {
 } gp_layers;
 
 // Reads `learner.layers`, and gives the controller a tree for each layer that it lacks.
-stampede_status layers_read(gp_layers *self, config_file *config, controller *brain,
+stampede_status layers_read(gp_layers *self, config_file *config, controller *trainee,
                             stampede_error *error);
 // Adds the opponents and grids of the layers that have a world of their own.
 uint64_t layers_digest_files(const gp_layers *self, uint64_t digest);
 // Compiles the kernels of the layers that have a world of their own.
-stampede_status layers_start(gp_layers *self, engine *device, const controller *brain,
+stampede_status layers_start(gp_layers *self, engine *device, const controller *trainee,
                              stampede_error *error);
 void layers_destroy(gp_layers *self);
 

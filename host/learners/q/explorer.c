@@ -31,8 +31,8 @@ float exploration_temperature(const exploration *rules, uint32_t iteration) {
     return exploration_cooled(rules, rules->temperature, rules->final_temperature, iteration);
 }
 
-int64_t explorer_longest_episode(const scenario *world, const controller *brain) {
-    return (world->max_ticks + brain->decision_ticks - 1) / brain->decision_ticks;
+int64_t explorer_longest_episode(const scenario *world, const controller *trainee) {
+    return (world->max_ticks + trainee->decision_ticks - 1) / trainee->decision_ticks;
 }
 
 static size_t game_traces(const explorer *self, int game) {
@@ -60,7 +60,7 @@ stampede_status explorer_plan(explorer *self, const exploration *rules, const sc
     return STAMPEDE_OK;
 }
 
-static void write_glue(const explorer *self, int game, const controller *brain, text *out) {
+static void write_glue(const explorer *self, int game, const controller *trainee, text *out) {
     const exploration *rules = self->rules;
     text_add(out, "#define TRACES %zu\n#define FIRST_TRACE %zu\n", self->traces,
              game == AGAINST_ITSELF ? game_traces(self, AGAINST_OPPONENTS) : 0);
@@ -69,11 +69,11 @@ static void write_glue(const explorer *self, int game, const controller *brain, 
              show_literal(rules->random_share).chars);
     // A controller that is being trained has the task's actions, in their order.
     text_add(out, "STAMPEDE_FUNCTION void choice_put(int choice, lane_row *actions, int lane) {\n");
-    choices_emit_values(&brain->actions, "actions", ".of[lane]", out);
+    choices_emit_values(&trainee->actions, "actions", ".of[lane]", out);
     text_add(out, "}\n");
 }
 
-stampede_status explorer_build(explorer *self, engine *device, const controller *brain,
+stampede_status explorer_build(explorer *self, engine *device, const controller *trainee,
                                const explorer_source *kernel, stampede_error *error) {
     stampede_status status = STAMPEDE_OK;
     for (int game = 0; status == STAMPEDE_OK && game < GAME_KINDS; game++) {
@@ -84,12 +84,12 @@ stampede_status explorer_build(explorer *self, engine *device, const controller 
         self->most_episodes[game] =
             (uint32_t)fmin(TRACE_BYTES / fmax(episode_bytes, 1.0), self->episodes[game]);
         text glue = {0};
-        write_glue(self, game, brain, &glue);
+        write_glue(self, game, trainee, &glue);
         text_add(&glue, "%s", kernel->glue);
         status = text_status(&glue, error);
         const explorer_source whole = {glue.chars, kernel->file, kernel->trace_words};
         if (status == STAMPEDE_OK)
-            status = rollout_create_exploring(device, self->worlds[game], brain, &whole,
+            status = rollout_create_exploring(device, self->worlds[game], trainee, &whole,
                                               &self->games[game], error);
         text_destroy(&glue);
     }

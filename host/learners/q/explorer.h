@@ -74,7 +74,7 @@ stampede_status explorer_plan(explorer *self, const exploration *rules, const sc
                               stampede_error *error);
 // Compiles the rollouts. The glue is given TRACES, FIRST_TRACE, RANDOM_SHARE and what explore.cl
 // needs.
-stampede_status explorer_build(explorer *self, engine *device, const controller *brain,
+stampede_status explorer_build(explorer *self, engine *device, const controller *trainee,
                                const explorer_source *kernel, stampede_error *error);
 void explorer_destroy(explorer *self);
 
@@ -85,6 +85,6 @@ stampede_status explorer_play(explorer *self, const learner_step *step, rollout_
                               rollout_score *scores, learner_report *report, stampede_error *error);
 
 // The most decisions that a seat can make in an episode.
-int64_t explorer_longest_episode(const scenario *world, const controller *brain);
+int64_t explorer_longest_episode(const scenario *world, const controller *trainee);
 
 #endif

@@ -51,14 +51,14 @@ static stampede_status create(learner *self, const config_file *config, stampede
     (void)config;
     (void)error;
     qlearn *own = self->detail;
-    own->table.choices = qtable_choices(self->brain);
+    own->table.choices = qtable_choices(self->trainee);
     own->slots = LEAST_SLOTS;
     return STAMPEDE_OK;
 }
 
 static stampede_status take_table(learner *self, stampede_error *error) {
     q_rows *table = &((qlearn *)self->detail)->table;
-    const float *genes = self->brain->genes;
+    const float *genes = self->trainee->genes;
     TRY(q_rows_resize(table, qtable_rows(genes), error));
     for (size_t row = 0; row < table->rows; row++)
         table->states[row] = stampede_float_bits(genes[1 + row]);
@@ -76,13 +76,13 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
     for (int i = 0; i < device->device_count; i++) {
         const device_facts *facts = &engine_device(device, i)->on->facts;
         TRY(error_at(
-            qtable_check_size(self->brain, (double)facts->memory_bytes, facts->name, error), error,
-            self->where));
+            qtable_check_size(self->trainee, (double)facts->memory_bytes, facts->name, error),
+            error, self->where));
     }
-    if (self->brain->genes_are_set)
+    if (self->trainee->genes_are_set)
         TRY(take_table(self, error));
     TRY(explorer_plan(&own->games, &own->rules, world, error));
-    const int64_t longest = explorer_longest_episode(world, self->brain);
+    const int64_t longest = explorer_longest_episode(world, self->trainee);
     const size_t steps = (size_t)(longest < TRACE_STEPS ? longest : TRACE_STEPS);
     text glue = {0};
     text_add(&glue,
@@ -92,15 +92,15 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
              "lane_row *senses, uint32_t *all_states, uint32_t *all_rows) {\n",
              own->table.choices, steps, show_literal(own->lambda).chars, own->hold,
              own->count_visits);
-    player_emit_senses(self->brain, &world->task.ports, &glue);
-    qtable_emit_rows(self->brain, &glue);
+    player_emit_senses(self->trainee, &world->task.ports, &glue);
+    qtable_emit_rows(self->trainee, &glue);
     text_add(&glue, "    STAMPEDE_FOR(lane, LANES) all_states[lane] = states[lane], all_rows[lane] "
                     "= rows[lane];\n}\n");
     const explorer_source kernel = {glue.chars, "kernels/learners/qlearn.cl",
                                     steps * sizeof(trace_step) / sizeof(uint32_t)};
     stampede_status status = text_status(&glue, error);
     if (status == STAMPEDE_OK)
-        status = explorer_build(&own->games, device, self->brain, &kernel, error);
+        status = explorer_build(&own->games, device, self->trainee, &kernel, error);
     text_destroy(&glue);
     return status;
 }
@@ -116,13 +116,13 @@ static void stop(learner *self) {
 }
 
 static size_t nominee_length(const learner *self) {
-    return qtable_length(self->brain, ((const qlearn *)self->detail)->table.rows);
+    return qtable_length(self->trainee, ((const qlearn *)self->detail)->table.rows);
 }
 
 static size_t nominate(learner *self, size_t most, float *genes) {
     (void)most;
     const q_rows *table = &((const qlearn *)self->detail)->table;
-    qtable_pack(self->brain, &(qtable_content){table->rows, table->states, table->values}, genes);
+    qtable_pack(self->trainee, &(qtable_content){table->rows, table->states, table->values}, genes);
     return 1;
 }
 
@@ -180,7 +180,7 @@ static stampede_status collect_tallies(qlearn *own, stampede_error *error) {
 // Room for so many new states at most half full, but not for more than there are.
 static size_t slots_for(const learner *self, size_t newcomers) {
     const double unvisited =
-        qtable_states(self->brain) - (double)((const qlearn *)self->detail)->table.rows;
+        qtable_states(self->trainee) - (double)((const qlearn *)self->detail)->table.rows;
     return (size_t)fmax(2.0 * fmin((double)newcomers, unvisited), LEAST_SLOTS);
 }
 
@@ -245,7 +245,8 @@ static bool accept_state(learner *self) {
             (visits > 0 ? !isfinite(table->values[cell]) : !isnan(table->values[cell])))
             return false;
     }
-    return !qtable_fault(self->brain, &(qtable_content){table->rows, table->states, table->values});
+    return !qtable_fault(self->trainee,
+                         &(qtable_content){table->rows, table->states, table->values});
 }
 
 const learner_kind qlearn_kind = {

@@ -305,9 +305,9 @@ static void a_used_controller_starts_afresh_and_keeps_its_own_interval(void **st
     stampede_unload(one.model);
 }
 
-static void open_racer(controller *brain, experiment *plan) {
+static void open_racer(controller *control, experiment *plan) {
     assert_ok(experiment_read(plan, RUNNER_CONFIG, NULL, &last_error));
-    assert_ok(controller_from_text(brain, &behaviour_kind,
+    assert_ok(controller_from_text(control, &behaviour_kind,
                                    PROJECT_ROOT "/tests/behaviours/racer.yaml", NULL,
                                    &plan->world.task.ports, &last_error));
 }
@@ -315,11 +315,11 @@ static void open_racer(controller *brain, experiment *plan) {
 static void any_memory_and_senses_give_a_legal_action_and_a_state(void **state) {
     (void)state;
     const float strange[] = {NAN, INFINITY, -INFINITY, -3, 0, 2.5f, 7, 1e30f, 1e-42f};
-    controller brain = {0};
+    controller control = {0};
     experiment plan = {0};
     character one = {0};
-    open_racer(&brain, &plan);
-    assert_ok(ship_to_runtime(&brain, NULL, &one.model, &last_error));
+    open_racer(&control, &plan);
+    assert_ok(ship_to_runtime(&control, NULL, &one.model, &last_error));
     for (int round = 0; round < 5000; round++) {
         for (int i = 0; i < CHARACTER_WORDS; i++) {
             one.memory[i] = strange[test_below(COUNT_OF(strange))];
@@ -333,7 +333,7 @@ static void any_memory_and_senses_give_a_legal_action_and_a_state(void **state) 
     stampede_act(one.model, one.senses, NULL, &one.actions[1]);
     assert_true(one.actions[0] == one.actions[1]);
     stampede_unload(one.model);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     experiment_destroy(&plan);
 }
 
@@ -356,11 +356,11 @@ static void a_forged_file_is_refused_or_harmless(void **state) {
     (void)state;
     static char copy[1 << 16];
     static float senses[MOST_ROWS * 16], memory[MOST_ROWS * MOST_MEMORY], actions[MOST_ROWS];
-    controller brain = {0};
+    controller control = {0};
     experiment plan = {0};
     archive store = {.name = "forged"};
-    open_racer(&brain, &plan);
-    controller_save(&brain, brain.genes, &store, "controller");
+    open_racer(&control, &plan);
+    controller_save(&control, control.genes, &store, "controller");
     assert_ok(ship_prepare(&store, &last_error));
     int refusals[2] = {0};
     for (int trial = 0; trial < 3000; trial++) {
@@ -384,7 +384,7 @@ static void a_forged_file_is_refused_or_harmless(void **state) {
     }
     assert_true(refusals[0] > 500 && refusals[1] > 500);
     archive_destroy(&store);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     experiment_destroy(&plan);
 }
 

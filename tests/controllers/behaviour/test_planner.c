@@ -64,7 +64,7 @@ static fact_set set_of(const problem *task, const facts *listed) {
     return set;
 }
 
-static facts facts_of(const problem *task, int situation) {
+static facts planned_facts(const problem *task, int situation) {
     facts now = {{0}};
     for (int i = 0; i < task->fact_count; i++)
         now.of[i] = (char)(situation >> i & 1);
@@ -85,7 +85,7 @@ static double cheapest(const problem *task, facts start) {
                 continue;
             any = true;
             tried[i] = reached[i];
-            const facts now = facts_of(task, i);
+            const facts now = planned_facts(task, i);
             best = meets(task, &now, &task->goal) ? fmin(best, reached[i]) : best;
             for (int step = 0; step < task->operator_count; step++) {
                 if (!meets(task, &now, &task->needs[step]))
@@ -148,7 +148,7 @@ static double follow(const problem *task, character *agent, facts now, int *leng
 // Any plan has a last step.
 static bool is_ever_planned(const problem *task) {
     for (int i = 0; i < task->operator_count << task->fact_count; i++) {
-        const facts now = facts_of(task, i);
+        const facts now = planned_facts(task, i);
         const int step = i >> task->fact_count;
         const facts next = after(task, now, step);
         if (!meets(task, &now, &task->goal) && meets(task, &now, &task->needs[step]) &&
@@ -170,11 +170,11 @@ static void characters_follow_plans_as_cheap_as_an_exhaustive_search_finds(void 
         text yaml = {0};
         write_problem(&task, &yaml);
         if (!is_ever_planned(&task)) {
-            controller brain = {0};
+            controller control = {0};
             assert_refused(
-                controller_from_text(&brain, &behaviour_kind, "p", yaml.chars, NULL, &last_error),
+                controller_from_text(&control, &behaviour_kind, "p", yaml.chars, NULL, &last_error),
                 "p:2: the goal cannot be reached");
-            controller_destroy(&brain);
+            controller_destroy(&control);
             text_destroy(&yaml);
             refused++;
             continue;
@@ -234,19 +234,19 @@ static void the_plan_is_made_again_when_the_facts_change(void **state) {
 
 static void a_cost_that_is_tuned_changes_the_plan_in_the_kernel(void **state) {
     (void)state;
-    controller brain = {0};
-    assert_ok(controller_from_text(&brain, &behaviour_kind, "p", fighter, NULL, &last_error));
-    assert_ok(behaviour_make_trainable(&brain, &last_error));
+    controller control = {0};
+    assert_ok(controller_from_text(&control, &behaviour_kind, "p", fighter, NULL, &last_error));
+    assert_ok(behaviour_make_trainable(&control, &last_error));
     // Reloading and shooting costs 1 more than this; closing in and punching costs 5.
     const float senses[][2] = {{0, 9}, {0, 1}, {6, 9}};
     const float wanted[][3] = {{1, 3, 0}, {2, 3, 0}};
     for (int dear = 0; dear <= 1; dear++) {
         float moves[3];
-        brain.genes[0] = dear ? 4.1f : 3.9f;
-        infer_rows(&brain, TWIN, senses[0], 3, moves);
+        control.genes[0] = dear ? 4.1f : 3.9f;
+        infer_rows(&control, TWIN, senses[0], 3, moves);
         assert_memory_equal(moves, wanted[dear], sizeof moves);
     }
-    controller_destroy(&brain);
+    controller_destroy(&control);
 }
 
 int main(void) {

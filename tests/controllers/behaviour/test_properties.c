@@ -61,14 +61,15 @@ static void add_states(text *out) {
 }
 
 // Runs the program that training runs, on the genes as they are.
-static void decide(const controller *brain, const float *sensed, float *memory, float *action) {
+static void decide(const controller *control, const float *sensed, float *memory, float *action) {
     static float registers[MAX_MACHINE_REGISTERS];
-    const machine_program *program = &((const behaviour *)brain->detail)->program;
+    const machine_program *program = &((const behaviour *)control->detail)->program;
     float *given = registers + program->decision.constant_count;
     float results[CHARACTER_WORDS] = {0};
     memcpy(given, sensed, (size_t)program->sense_count * sizeof *given);
     memcpy(given + program->sense_count, memory, (size_t)program->memory_count * sizeof *given);
-    controller_express(brain, brain->genes, given + program->sense_count + program->memory_count);
+    controller_express(control, control->genes,
+                       given + program->sense_count + program->memory_count);
     machine_table_run(&program->decision, registers, results);
     memcpy(memory, results + 2, (size_t)program->memory_count * sizeof *memory);
     *action = results[0];

@@ -10,11 +10,11 @@ static port actions[] = {{"turn", -1, 1}, {"effort", 0, 1}};
 static const task_ports task = {{senses, COUNT_OF(senses)}, {actions, COUNT_OF(actions)}, 0.1f};
 
 static stampede_status read_file(const char *yaml) {
-    controller brain = {0};
+    controller control = {0};
     archive unused = {0};
     write_file("b.yaml", yaml);
-    const stampede_status status = controller_open(&brain, "b.yaml", &task, &unused, &last_error);
-    controller_destroy(&brain);
+    const stampede_status status = controller_open(&control, "b.yaml", &task, &unused, &last_error);
+    controller_destroy(&control);
     return status;
 }
 
@@ -181,18 +181,19 @@ static void each_limit_is_reached_and_not_passed(void **state) {
 }
 
 static void assert_written(const char *yaml, const float *genes, int count, const char *wanted) {
-    controller brain = {0};
+    controller control = {0};
     controller again = {0};
     text out = {0};
-    assert_ok(controller_from_text(&brain, &behaviour_kind, "b", yaml, &task, &last_error));
-    assert_int_equal(brain.gene_count, count);
-    memcpy(brain.genes, genes, (size_t)count * sizeof *genes);
-    behaviour_write_piece(&brain, 0, NULL, &out);
+    assert_ok(controller_from_text(&control, &behaviour_kind, "b", yaml, &task, &last_error));
+    assert_int_equal(control.gene_count, count);
+    memcpy(control.genes, genes, (size_t)count * sizeof *genes);
+    behaviour_write_piece(&control, 0, NULL, &out);
     assert_string_equal(out.chars, wanted);
     assert_ok(controller_from_text(&again, &behaviour_kind, "b", out.chars, &task, &last_error));
-    assert_true(controller_digest(&brain, brain.genes) == controller_digest(&again, again.genes));
+    assert_true(controller_digest(&control, control.genes) ==
+                controller_digest(&again, again.genes));
     text_destroy(&out);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     controller_destroy(&again);
 }
 
@@ -218,12 +219,12 @@ static void only_the_tuned_numbers_change_in_the_text(void **state) {
 
 static void merged_transitions_take_the_place_of_the_merge_key(void **state) {
     (void)state;
-    controller brain = {0};
-    assert_ok(controller_from_text(&brain, &behaviour_kind, "b.yaml",
+    controller control = {0};
+    assert_ok(controller_from_text(&control, &behaviour_kind, "b.yaml",
                                    "states:\n  a: {go_to: &g {b: seen, c: seen}}\n  b:\n  c:\n"
                                    "  d: {go_to: {a: seen, <<: *g, b: not seen}}\n",
                                    &task, &last_error));
-    const behaviour *own = brain.detail;
+    const behaviour *own = control.detail;
     const behaviour_state *last = &own->states[own->state_count - 1];
     const int lines[] = {5, 2, 5};
     assert_int_equal(last->transition_count, COUNT_OF(lines));
@@ -231,17 +232,17 @@ static void merged_transitions_take_the_place_of_the_merge_key(void **state) {
         assert_int_equal(last->transitions[i].written.key->value[0], "acb"[i]);
         assert_int_equal(last->transitions[i].written.value->line, lines[i]);
     }
-    controller_destroy(&brain);
+    controller_destroy(&control);
 }
 
 static void a_state_that_nothing_leads_to_gets_a_warning(void **state) {
     (void)state;
-    controller brain = {0};
+    controller control = {0};
     assert_ok(controller_from_text(
-        &brain, &behaviour_kind, "b.yaml",
+        &control, &behaviour_kind, "b.yaml",
         "states:\n  a: {go_to: {c: seen}}\n  b: {states: {c: }}\n  lost:\n", &task, &last_error));
-    assert_string_equal(brain.notice, "warning: b.yaml:4: no transition leads to 'lost'.");
-    controller_destroy(&brain);
+    assert_string_equal(control.notice, "warning: b.yaml:4: no transition leads to 'lost'.");
+    controller_destroy(&control);
 }
 
 int main(void) {

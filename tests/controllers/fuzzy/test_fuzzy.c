@@ -53,10 +53,10 @@ static double reference(double x, double y, bool algebraic, int first, double th
 }
 
 static void run_rules(const char *fll, int lanes, const float *rows, size_t count, float *got) {
-    controller brain = {0};
-    assert_ok(controller_from_text(&brain, &fuzzy_kind, "test.fll", fll, NULL, &last_error));
-    infer_rows(&brain, lanes, rows, count, got);
-    controller_destroy(&brain);
+    controller control = {0};
+    assert_ok(controller_from_text(&control, &fuzzy_kind, "test.fll", fll, NULL, &last_error));
+    infer_rows(&control, lanes, rows, count, got);
+    controller_destroy(&control);
 }
 
 static void check_block(const char *fll, bool algebraic, int first, double threshold) {
@@ -136,15 +136,15 @@ static void the_surveys_state_machine_gives_its_commitments(void **state) {
                       {"tactic_fight_defensively", 0, 1},
                       {"tactic_fight", 0, 1},
                       {"tactic_fight_hard", 0, 1}};
-    controller brain = {0};
-    assert_ok(controller_from_text(&brain, &fuzzy_kind, "survey.fll", fll.chars,
+    controller control = {0};
+    assert_ok(controller_from_text(&control, &fuzzy_kind, "survey.fll", fll.chars,
                                    &(task_ports){{senses, 2}, {actions, 4}}, &last_error));
     float got[4];
-    infer_rows(&brain, 0, (float[]){0.4f, 0.65f}, 1, got);
+    infer_rows(&control, 0, (float[]){0.4f, 0.65f}, 1, got);
     const double wanted[] = {0.09, 0.03, 0, 0.48};
     for (int i = 0; i < 4; i++)
         assert_near(got[i], wanted[i], 1e-6);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     text_destroy(&fll);
 }
 
@@ -245,12 +245,13 @@ static void a_table_gives_the_same_bits_as_code(void **state) {
         run_rules(many.chars, lanes, rows[0], 100, table[0]);
         assert_memory_equal(code, table, sizeof code);
     }
-    controller brain = {0};
+    controller control = {0};
     text source = {0};
-    assert_ok(controller_from_text(&brain, &fuzzy_kind, "many.fll", many.chars, NULL, &last_error));
-    brain.kind->emit(&brain, NULL, &source);
+    assert_ok(
+        controller_from_text(&control, &fuzzy_kind, "many.fll", many.chars, NULL, &last_error));
+    control.kind->emit(&control, NULL, &source);
     assert_non_null(strstr(source.chars, "machine_run("));
-    controller_destroy(&brain);
+    controller_destroy(&control);
     text_destroy(&source);
     text_destroy(&many);
 }
@@ -291,24 +292,24 @@ static void a_nan_from_a_formula_or_from_no_range_never_reaches_a_task(void **st
         TWIN, (float[]){-1, 4}, 2, got);
     assert_memory_equal(got, ((float[]){3, 2}), sizeof got);
     port ports[] = {{"a", 0, 1}, {"z", 0, 1}};
-    controller brain = {0};
+    controller control = {0};
     assert_refused(
-        controller_from_text(&brain, &fuzzy_kind, "a.fll",
+        controller_from_text(&control, &fuzzy_kind, "a.fll",
                              "InputVariable: a\n term: on Ramp 0 1\nOutputVariable: z\n"
                              " term: b Ramp 0 1\nRuleBlock:\n rule: if a is on then z is b",
                              &(task_ports){{ports, 1}, {ports + 1, 1}}, &last_error),
         "a.fll:3: 'z' has no range");
-    controller_destroy(&brain);
+    controller_destroy(&control);
 }
 
 static void a_grid_has_each_combination_once(void **state) {
     (void)state;
     experiment *plan = calloc(1, sizeof *plan);
     assert_ok(experiment_read(plan, PROJECT_ROOT "/configs/runner-fuzzy.yaml", NULL, &last_error));
-    assert_int_equal(plan->brain.gene_count, 5 * 6 * 4);
-    assert_true(plan->brain.gene_specs[7].is_integer && plan->brain.gene_specs[7].high == 4);
+    assert_int_equal(plan->trainee.gene_count, 5 * 6 * 4);
+    assert_true(plan->trainee.gene_specs[7].is_integer && plan->trainee.gene_specs[7].high == 4);
     text rules = {0};
-    plan->brain.kind->describe(&plan->brain, &rules);
+    plan->trainee.kind->describe(&plan->trainee, &rules);
     assert_non_null(
         strstr(rules.chars,
                "if energy_j is full and speed_mps is jogging and distance_left_m is far then"));

@@ -20,13 +20,13 @@
 #define SETS " term: brake Ramp 0 -2\n term: coast Triangle -1 0 1.5\n term: push Ramp 0 1.5\n"
 #define EVERYTHING "tune: [conclusions, sets, outputs, weights]"
 
-static controller brain;
+static controller control;
 static config_file config;
 static arena pool;
 
 static int forget(void **state) {
     (void)state;
-    controller_destroy(&brain);
+    controller_destroy(&control);
     config_destroy(&config);
     config = (config_file){0};
     arena_destroy(&pool);
@@ -42,7 +42,7 @@ static stampede_status create(const char *file, const char *keys) {
     format_into(yaml, sizeof yaml, "controller: {kind: fuzzy, file: %s,\n  %s}", file, keys);
     write_file("c.yaml", yaml);
     TRY(config_read(&config, "c.yaml", &last_error));
-    return controller_create(&brain, &config, &task, &last_error);
+    return controller_create(&control, &config, &task, &last_error);
 }
 
 static stampede_status start(const char *output, const char *keys) {
@@ -54,18 +54,18 @@ static stampede_status start(const char *output, const char *keys) {
 
 // Now and then a gene is at one of its limits.
 static void scramble(void) {
-    for (int i = 0; i < brain.gene_count; i++) {
-        const gene_spec *spec = &brain.gene_specs[i];
+    for (int i = 0; i < control.gene_count; i++) {
+        const gene_spec *spec = &control.gene_specs[i];
         const double width = spec->high - spec->low;
         const double gene = test_uniform(spec->low - 0.2 * width, spec->high + 0.2 * width);
-        brain.genes[i] =
+        control.genes[i] =
             (float)fmin(fmax(spec->is_integer ? round(gene) : gene, spec->low), spec->high);
     }
 }
 
 static rule_base current(void) {
     rule_base base;
-    assert_ok(fuzzy_rule_base(&brain, &pool, &base, &last_error));
+    assert_ok(fuzzy_rule_base(&control, &pool, &base, &last_error));
     return base;
 }
 
@@ -112,17 +112,17 @@ static void sets_keep_their_order_whatever_the_genes(void **state) {
 static void what_is_locked_has_no_gene_and_never_changes(void **state) {
     (void)state;
     assert_ok(start(CONSTANTS, "lock_rules: []"));
-    assert_int_equal(brain.gene_count, 3);
+    assert_int_equal(control.gene_count, 3);
     assert_ok(start(CONSTANTS,
                     EVERYTHING ", lock_rules: [2, two.2],\n"
                                "lock_sets: [speed_mps.FAIR, energy_j, acceleration_mps2.push]"));
-    assert_int_equal(brain.gene_count, 1 + 2 + 2 + 1);
+    assert_int_equal(control.gene_count, 1 + 2 + 2 + 1);
     text was = {0};
-    brain.kind->describe(&brain, &was);
+    control.kind->describe(&control, &was);
     for (int trial = 0; trial < 50; trial++) {
         text now = {0};
         scramble();
-        brain.kind->describe(&brain, &now);
+        control.kind->describe(&control, &now);
         char *rest = arena_copy(&pool, was.chars, was.length);
         for (const char *line; (line = next_line(&rest));) {
             if (!strstr(line, "quick") && !strstr(line, "term: fast") &&
@@ -149,7 +149,7 @@ static void mistakes_in_the_choices_are_refused(void **state) {
 static void combs_method_has_one_rule_for_each_input_term(void **state) {
     (void)state;
     assert_ok(start(CONSTANTS, "combs: true"));
-    assert_false(brain.genes_are_set);
+    assert_false(control.genes_are_set);
     const fuzzy_block *block = current().blocks;
     assert_int_equal(block->rule_count, 4 + 2);
     for (int i = 0; i < block->rule_count; i++) {
@@ -173,9 +173,9 @@ static void check_same_bits(void) {
     scramble();
     text file = {0};
     controller read = {0};
-    brain.kind->describe(&brain, &file);
+    control.kind->describe(&control, &file);
     assert_ok(controller_from_text(&read, &fuzzy_kind, "tuned", file.chars, NULL, &last_error));
-    infer_rows(&brain, TWIN, rows[0], ROWS, training);
+    infer_rows(&control, TWIN, rows[0], ROWS, training);
     infer_rows(&read, TWIN, rows[0], ROWS, shipped);
     assert_memory_equal(training, shipped, sizeof shipped);
     controller_destroy(&read);
@@ -208,7 +208,7 @@ static void changes_are_told_in_words(void **state) {
     (void)state;
     assert_ok(start(CONSTANTS, "tune: [conclusions, sets], lock_sets: speed_mps"));
     const rule_base before = current();
-    memcpy(brain.genes, (float[]){1, 2, 0, 0.1f, 0, 0}, 6 * sizeof(float));
+    memcpy(control.genes, (float[]){1, 2, 0, 0.1f, 0, 0}, 6 * sizeof(float));
     const rule_base after = current();
     text words = {0};
     fuzzy_describe_changes(&before, &after, false, &words);

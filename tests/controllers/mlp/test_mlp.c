@@ -59,13 +59,13 @@ static void reference_forward(const network *net, const float *genes, const floa
     }
 }
 
-static void make_network(controller *brain, const char *yaml, double weight) {
+static void make_network(controller *control, const char *yaml, double weight) {
     config_file config = {0};
     assert_ok(config_parse(&config, "test", yaml, &last_error));
-    assert_ok(controller_create(brain, &config, &ports, &last_error));
+    assert_ok(controller_create(control, &config, &ports, &last_error));
     config_destroy(&config);
-    for (int i = 0; i < brain->gene_count; i++)
-        brain->genes[i] = (float)test_uniform(-weight, weight) * brain->gene_specs[i].spread;
+    for (int i = 0; i < control->gene_count; i++)
+        control->genes[i] = (float)test_uniform(-weight, weight) * control->gene_specs[i].spread;
 }
 
 static void make_rows(float rows[ROWS][SENSES]) {
@@ -94,19 +94,19 @@ static void every_shape_matches_the_reference_and_the_twin(void **state) {
     float rows[ROWS][SENSES];
     make_rows(rows);
     for (const network *net = networks; net < networks + COUNT_OF(networks); net++) {
-        controller brain = {0};
-        make_network(&brain, net->yaml, 1.5);
+        controller control = {0};
+        make_network(&control, net->yaml, 1.5);
         float got[ROWS][ACTIONS];
         float twin[ROWS][ACTIONS];
-        infer_rows(&brain, 16, rows[0], ROWS, got[0]);
-        infer_rows(&brain, TWIN, rows[0], ROWS, twin[0]);
+        infer_rows(&control, 16, rows[0], ROWS, got[0]);
+        infer_rows(&control, TWIN, rows[0], ROWS, twin[0]);
         assert_memory_equal(got, twin, sizeof got);
         int unclamped = 0, writes = 0;
         double memory[WIDEST] = {0};
         for (int row = 0; row < ROWS; row++) {
             double units[WIDEST];
             const double held = memory[0] + memory[1] + memory[2];
-            reference_forward(net, brain.genes, rows[row], memory, units);
+            reference_forward(net, control.genes, rows[row], memory, units);
             writes += held != memory[0] + memory[1] + memory[2];
             unclamped += fabs(units[0]) < 1;
             assert_near(got[row][0], -10 + 20 * fmin(fmax(units[0], -1), 1), 1e-4);
@@ -116,31 +116,31 @@ static void every_shape_matches_the_reference_and_the_twin(void **state) {
         }
         assert_true(unclamped > ROWS / 4);
         assert_true(net->memory == 0 || writes > ROWS / 10);
-        controller_destroy(&brain);
+        controller_destroy(&control);
     }
 }
 
 static void a_tie_goes_to_the_first_choice(void **state) {
     (void)state;
-    controller brain = {0};
-    make_network(&brain, "controller: {hidden: 16}", 0);
+    controller control = {0};
+    make_network(&control, "controller: {hidden: 16}", 0);
     float got[ACTIONS];
-    infer_rows(&brain, 16, (float[SENSES]){0}, 1, got);
+    infer_rows(&control, 16, (float[SENSES]){0}, 1, got);
     assert_near(got[1], choices[0], 0);
-    controller_destroy(&brain);
+    controller_destroy(&control);
 }
 
 static void a_stored_network_acts_exactly_as_it_did(void **state) {
     (void)state;
-    controller brain = {0};
+    controller control = {0};
     controller loaded = {0};
     archive out = {0};
     archive in = {0};
-    make_network(&brain,
+    make_network(&control,
                  "controller: {hidden: [5, 3], activation: tanh, decision_ticks: 4, one_hot: "
                  "offset, memory: 2}",
                  1.5);
-    controller_save(&brain, brain.genes, &out, "controller");
+    controller_save(&control, control.genes, &out, "controller");
     assert_ok(store_write(&out, "net.h5", &last_error));
     assert_ok(controller_open(&loaded, "net.h5", NULL, &in, &last_error));
     assert_int_equal(loaded.decision_ticks, 4);
@@ -148,12 +148,12 @@ static void a_stored_network_acts_exactly_as_it_did(void **state) {
     float before[ROWS][ACTIONS];
     float after[ROWS][ACTIONS];
     make_rows(rows);
-    infer_rows(&brain, TWIN, rows[0], ROWS, before[0]);
+    infer_rows(&control, TWIN, rows[0], ROWS, before[0]);
     infer_rows(&loaded, 1, rows[0], ROWS, after[0]);
     assert_memory_equal(before, after, sizeof before);
     archive_destroy(&out);
     archive_destroy(&in);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     controller_destroy(&loaded);
 }
 

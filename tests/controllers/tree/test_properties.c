@@ -77,11 +77,11 @@ static two_texts random_trees(void) {
 }
 
 // Frees the texts.
-static void read_trees(two_texts *texts, controller *brain) {
+static void read_trees(two_texts *texts, controller *control) {
     text written = {0};
-    assert_ok(controller_start(brain, &tree_kind, "t", &last_error));
-    assert_ok(tree_read(brain, "t", texts->typed.chars, NULL, 0, &last_error));
-    tree_write(brain, brain->genes, &written);
+    assert_ok(controller_start(control, &tree_kind, "t", &last_error));
+    assert_ok(tree_read(control, "t", texts->typed.chars, NULL, 0, &last_error));
+    tree_write(control, control->genes, &written);
     assert_string_equal(written.chars, texts->plain.chars);
     text_destroy(&written);
     text_destroy(&texts->plain);
@@ -92,15 +92,15 @@ static void trees_read_back_the_same_however_they_are_typed(void **state) {
     (void)state;
     for (int round = 0; round < ROUNDS; round++) {
         two_texts texts = random_trees();
-        controller brain = {0};
+        controller control = {0};
         controller again = {0};
-        read_trees(&texts, &brain);
-        tree_write(&brain, brain.genes, &texts.plain);
-        tree_write(&brain, brain.genes, &texts.typed);
+        read_trees(&texts, &control);
+        tree_write(&control, control.genes, &texts.plain);
+        tree_write(&control, control.genes, &texts.typed);
         read_trees(&texts, &again);
-        assert_int_equal(again.gene_count, brain.gene_count);
-        assert_memory_equal(again.genes, brain.genes, (size_t)brain.gene_count * sizeof(float));
-        controller_destroy(&brain);
+        assert_int_equal(again.gene_count, control.gene_count);
+        assert_memory_equal(again.genes, control.genes, (size_t)control.gene_count * sizeof(float));
+        controller_destroy(&control);
         controller_destroy(&again);
     }
 }
@@ -110,29 +110,30 @@ static void mined_paths_read_back_the_same(void **state) {
     int paths = 0;
     for (int round = 0; round < ROUNDS / 2; round++) {
         two_texts texts = random_trees();
-        controller brain = {0};
-        read_trees(&texts, &brain);
+        controller control = {0};
+        read_trees(&texts, &control);
         const mining_rules rules = {1 + test_below(5), test_below(2), test_below(3)};
         miner counts = {&rules};
         int starts[TREE_MOST_TREES + 1];
-        const tree_language *language = language_of(&brain);
-        for (int i = tree_split(language, brain.genes, brain.gene_count, starts) - 1; i >= 0; i--)
-            assert_ok(miner_add(&counts, one_in(3) ? NULL : language->names[i], &brain,
-                                brain.genes + starts[i], &last_error));
+        const tree_language *language = language_of(&control);
+        for (int i = tree_split(language, control.genes, control.gene_count, starts) - 1; i >= 0;
+             i--)
+            assert_ok(miner_add(&counts, one_in(3) ? NULL : language->names[i], &control,
+                                control.genes + starts[i], &last_error));
         miner_finish(&counts);
         text once = {0};
         text twice = {0};
         guide_paths again = {0};
         paths += guides_write(&counts.paths, &once);
         write_file("a.paths", once.chars);
-        assert_ok(guides_read(&again, "a.paths", &brain, &last_error));
+        assert_ok(guides_read(&again, "a.paths", &control, &last_error));
         guides_write(&again, &twice);
         assert_string_equal(once.chars, twice.chars);
         text_destroy(&once);
         text_destroy(&twice);
         arena_destroy(&again.pool);
         miner_destroy(&counts);
-        controller_destroy(&brain);
+        controller_destroy(&control);
     }
     assert_true(paths > 10 * ROUNDS);
 }

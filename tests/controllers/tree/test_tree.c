@@ -28,20 +28,20 @@ static const char guard[] = "tree flee\n"
                             "    else\n"
                             "      end\n";
 
-static stampede_status open_text(controller *brain, const char *content, const task_ports *task) {
+static stampede_status open_text(controller *control, const char *content, const task_ports *task) {
     write_file("my.tree", content);
     archive none = {0};
-    return controller_open(brain, "my.tree", task, &none, &last_error);
+    return controller_open(control, "my.tree", task, &none, &last_error);
 }
 
 static void check_reads_as(const char *content, const char *wanted) {
-    controller brain = {0};
+    controller control = {0};
     text shown = {0};
-    assert_ok(open_text(&brain, content, NULL));
-    brain.kind->describe(&brain, &shown);
+    assert_ok(open_text(&control, content, NULL));
+    control.kind->describe(&control, &shown);
     assert_string_equal(text_string(&shown), wanted);
     text_destroy(&shown);
-    controller_destroy(&brain);
+    controller_destroy(&control);
 }
 
 static void text_reads_back_however_it_is_typed(void **state) {
@@ -88,9 +88,9 @@ static void a_malformed_file_is_refused_with_its_line(void **state) {
     port go = {"go", 0, 1, (const float[]){0, 1}, 2};
     const task_ports task = {{&gap, 1}, {&go, 1}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        controller brain = {0};
-        assert_refused(open_text(&brain, cases[i][0], &task), cases[i][1], cases[i][2]);
-        controller_destroy(&brain);
+        controller control = {0};
+        assert_refused(open_text(&control, cases[i][0], &task), cases[i][1], cases[i][2]);
+        controller_destroy(&control);
     }
 }
 
@@ -110,24 +110,26 @@ static void each_limit_is_refused_with_its_line(void **state) {
             else
                 text_add(&content, "%s s%d < %d\n", opening, limit == 1 ? i % 2 : 0, i);
         }
-        controller brain = {0};
-        assert_refused(open_text(&brain, content.chars, NULL), wanted[limit][0], wanted[limit][1]);
-        controller_destroy(&brain);
+        controller control = {0};
+        assert_refused(open_text(&control, content.chars, NULL), wanted[limit][0],
+                       wanted[limit][1]);
+        controller_destroy(&control);
         text_destroy(&content);
     }
     char name[202] = {0};
-    controller brain = {0};
-    assert_refused(open_text(&brain, memset(name, 'a', 201), NULL), ":1:", "up to 200 letters");
-    assert_ok(port_add(&brain.pool, &brain.actions, &(port){name, 0, 1}, &last_error));
+    controller control = {0};
+    assert_refused(open_text(&control, memset(name, 'a', 201), NULL), ":1:", "up to 200 letters");
+    assert_ok(port_add(&control.pool, &control.actions, &(port){name, 0, 1}, &last_error));
     const tree_operation action = {.numbers = &(const float){1}, .count = 1};
-    assert_refused(tree_add_operation(&brain, action, &(int){0}, &last_error), "up to 200 letters");
-    controller_destroy(&brain);
+    assert_refused(tree_add_operation(&control, action, &(int){0}, &last_error),
+                   "up to 200 letters");
+    controller_destroy(&control);
 }
 
-static stampede_controller *ship_text(const char *content, controller *brain) {
+static stampede_controller *ship_text(const char *content, controller *control) {
     stampede_controller *shipped = NULL;
-    assert_ok(open_text(brain, content, NULL));
-    assert_ok(ship_to_runtime(brain, NULL, &shipped, &last_error));
+    assert_ok(open_text(control, content, NULL));
+    assert_ok(ship_to_runtime(control, NULL, &shipped, &last_error));
     return shipped;
 }
 
@@ -147,10 +149,10 @@ static void decisions_go_on_from_where_the_last_one_stopped(void **state) {
         {{9, 1}, {-1, 1}, "main: shout = 1"},
         {{9, 1}, {-1, 1}, "main: shout = 1"}, // an end costs no decision
     };
-    controller brain = {0};
+    controller control = {0};
     diagram drawn = {0};
-    stampede_controller *shipped = ship_text(guard, &brain);
-    assert_ok(brain.kind->draw(&brain, brain.genes, &drawn, &last_error));
+    stampede_controller *shipped = ship_text(guard, &control);
+    assert_ok(control.kind->draw(&control, control.genes, &drawn, &last_error));
     assert_int_equal(stampede_memory_count(shipped), 2);
     float memory[2] = {0};
     float senses[COUNT_OF(steps)][2], actions[COUNT_OF(steps)][2];
@@ -159,18 +161,18 @@ static void decisions_go_on_from_where_the_last_one_stopped(void **state) {
         stampede_act(shipped, senses[i], memory, actions[i]);
         assert_memory_equal(actions[i], steps[i].actions, sizeof actions[i]);
         text doing = {0};
-        const int node = brain.kind->name_state(&brain, memory, &doing);
+        const int node = control.kind->name_state(&control, memory, &doing);
         assert_string_equal(doing.chars, steps[i].doing);
         if (node != NO_NODE)
             assert_string_equal(drawn.nodes[node].label, doing.chars + strlen("main: "));
         text_destroy(&doing);
     }
     float inferred[COUNT_OF(steps)][2];
-    infer_rows(&brain, 1, senses[0], COUNT_OF(steps), inferred[0]);
+    infer_rows(&control, 1, senses[0], COUNT_OF(steps), inferred[0]);
     assert_memory_equal(inferred, actions, sizeof actions);
     arena_destroy(&drawn.pool);
     stampede_unload(shipped);
-    controller_destroy(&brain);
+    controller_destroy(&control);
 }
 
 // Its last tree makes 3^63 calls before its first action.
@@ -181,8 +183,8 @@ static void a_decision_is_short_whatever_the_tree_and_the_memory(void **state) {
     for (int i = 1; i < TREE_MOST_TREES; i++)
         text_add(&content, "tree t%d\ndo t%d\ndo t%d\ndo t%d\n", i, i - 1, i - 1, i - 1);
     text_add(&content, "go = 1\n");
-    controller brain = {0};
-    stampede_controller *shipped = ship_text(content.chars, &brain);
+    controller control = {0};
+    stampede_controller *shipped = ship_text(content.chars, &control);
     const float odd[] = {NAN, INFINITY, -5, 3e38f, 0.5f};
     float memory[TREE_MOST_TREES] = {0};
     for (int trial = 0; trial < 500; trial++) {
@@ -193,7 +195,7 @@ static void a_decision_is_short_whatever_the_tree_and_the_memory(void **state) {
             memory[i] = i % 3 ? (float)(int)test_uniform(0, 300) : odd[(i + trial) % COUNT_OF(odd)];
     }
     stampede_unload(shipped);
-    controller_destroy(&brain);
+    controller_destroy(&control);
     text_destroy(&content);
 }
 
@@ -215,14 +217,14 @@ static bool runtime_takes(const archive *store) {
 
 static void the_runtime_checks_every_word(void **state) {
     (void)state;
-    controller brain = {0};
+    controller control = {0};
     archive store = {0};
-    assert_ok(open_text(&brain, guard, NULL));
-    controller_save(&brain, brain.genes, &store, "controller");
+    assert_ok(open_text(&control, guard, NULL));
+    controller_save(&control, control.genes, &store, "controller");
     assert_ok(ship_prepare(&store, &last_error));
     int64_t *code = (int64_t *)archive_find(&store, "controller/program", "code")->data;
     const int64_t root = code[0];
-    const uint32_t last = (uint32_t)brain.gene_count - 1;
+    const uint32_t last = (uint32_t)control.gene_count - 1;
     const int64_t harmful[] = {
         tree_word(TREE_TEST, 0, 0, 0),   tree_word(TREE_TEST, last, 0, 0),
         tree_word(TREE_TEST, 2, 3, 0),   tree_word(TREE_CALL, 2, 0, 0),
@@ -237,12 +239,12 @@ static void the_runtime_checks_every_word(void **state) {
     }
     code[0] = root;
     int taken = 0;
-    for (int flip = 0; flip < 32 * brain.gene_count; flip++) {
+    for (int flip = 0; flip < 32 * control.gene_count; flip++) {
         code[flip / 32] ^= (int64_t)1 << flip % 32;
         taken += runtime_takes(&store);
         code[flip / 32] ^= (int64_t)1 << flip % 32;
     }
-    assert_in_range(taken, 1, 32 * brain.gene_count - 1);
+    assert_in_range(taken, 1, 32 * control.gene_count - 1);
 
     const named_array *table = archive_find(&store, "controller/program", "operations");
     float *cells = (float *)table->data;
@@ -255,7 +257,7 @@ static void the_runtime_checks_every_word(void **state) {
     }
     assert_true(runtime_takes(&store));
     archive_destroy(&store);
-    controller_destroy(&brain);
+    controller_destroy(&control);
 }
 
 int main(void) {

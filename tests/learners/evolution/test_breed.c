@@ -16,7 +16,7 @@ static float fitness[POPULATION];
 static ranked_individual ranking[POPULATION];
 static gene_spec specs[GENES];
 static float own_genes[GENES];
-static controller brain = {.gene_specs = specs, .genes = own_genes, .gene_count = GENES};
+static controller trainee = {.gene_specs = specs, .genes = own_genes, .gene_count = GENES};
 
 // Individuals fall into equal classes, whose genes and fitness are all the class's number.
 static int make_classes(void **state) {
@@ -34,7 +34,7 @@ static int make_classes(void **state) {
 static void breed(breeding_rules rules, int threads) {
     rules.population = POPULATION;
     const size_t fit = breed_rank(fitness, POPULATION, ranking);
-    breed_next(&(breeding){&rules, &brain, 7, 1, threads}, parents[0], ranking, fit, children[0]);
+    breed_next(&(breeding){&rules, &trainee, 7, 1, threads}, parents[0], ranking, fit, children[0]);
 }
 
 // Of all the children's genes.
@@ -62,7 +62,7 @@ static void a_scaled_wheel_doubles_a_share_with_each_lead(void **state) {
     (void)state;
     const size_t fit = breed_rank(fitness, POPULATION, ranking);
     breeding_rules rules = {POPULATION, .selection = SELECT_ROULETTE};
-    const breeding how = {&rules, &brain, 7, 1};
+    const breeding how = {&rules, &trainee, 7, 1};
     breed_scale_wheel(ranking, fit, 1);
     breed_next(&how, parents[0], ranking, fit, children[0]);
     for (int class = 0; class < CLASSES; class ++)
@@ -188,11 +188,11 @@ static void integer_genes_move_to_other_levels_within_reach(void **state) {
         assert_near(share_of((float)level), shares[level], shares[level] > 0 ? 0.005 : 0);
 
     breeding_rules rules = {.population = POPULATION, .mutation_rate = 0.1f, .mutation_levels = 1};
-    breed_first(&(breeding){&rules, &brain, .seed = 7}, children[0]);
+    breed_first(&(breeding){&rules, &trainee, .seed = 7}, children[0]);
     for (int level = 0; level <= 4; level++)
         assert_near(share_of((float)level), 0.2, 0.005);
     // A controller that has genes of its own is the first individual, and the others' start.
-    controller given = brain;
+    controller given = trainee;
     given.genes_are_set = true;
     breed_first(&(breeding){&rules, &given, .seed = 7}, children[0]);
     assert_memory_equal(children[0], own_genes, sizeof own_genes);

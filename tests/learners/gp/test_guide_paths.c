@@ -74,7 +74,7 @@ static int open_nursery(void **state) {
     assert_ok(experiment_read(&self->plan, "door.yaml", NULL, &last_error));
     self->rules = (gp_rules){CHILDREN, 0, 1, 6, 8, .removal_below = 0.1f};
     self->how =
-        (gp_breeding){&self->rules, &self->plan.brain, NULL, 1, self->plan.brain.genes, 1, 40};
+        (gp_breeding){&self->rules, &self->plan.trainee, NULL, 1, self->plan.trainee.genes, 1, 40};
     return 0;
 }
 
@@ -90,13 +90,13 @@ static stampede_status follow(nursery *self, const char *paths) {
     arena_destroy(&self->guides.pool);
     self->guides = (guide_paths){0};
     write_file("my.paths", paths);
-    TRY(guides_read(&self->guides, "my.paths", &self->plan.brain, &last_error));
+    TRY(guides_read(&self->guides, "my.paths", &self->plan.trainee, &last_error));
     self->how.guides = guides_of(&self->guides, "main");
     return STAMPEDE_OK;
 }
 
 static void the_door_has_the_papers_22_operations(void **state) {
-    const tree_language *language = language_of(&((nursery *)*state)->plan.brain);
+    const tree_language *language = language_of(&((nursery *)*state)->plan.trainee);
     int of_degree[5] = {0};
     for (int i = 0; i < language->operation_count; i++)
         of_degree[tree_degree(language, FIRST_OPERATION + i)]++;
@@ -145,7 +145,7 @@ static double share_of(const nursery *self, const char *start) {
     int count = 0;
     for (int i = 0; i < CHILDREN; i++) {
         text shown = {0};
-        tree_write(&self->plan.brain, self->children[i], &shown);
+        tree_write(&self->plan.trainee, self->children[i], &shown);
         text_add(&shown, ".");
         count += strncmp(strstr(shown.chars, "tree main\n") + 10, start, strlen(start)) == 0;
         text_destroy(&shown);
@@ -242,7 +242,7 @@ static int depth_of(const tree_language *language, const float **genes) {
 
 static void children_are_whole_and_within_the_limits_on_any_threads(void **state) {
     nursery *self = *state;
-    const tree_language *language = language_of(&self->plan.brain);
+    const tree_language *language = language_of(&self->plan.trainee);
     assert_ok(follow(self, "door_open < 0.5 (0.7), do reach (0.5), bearing_rad < -0.15 (1)\n"));
     for (int kind = 0; kind < GP_OPERATORS; kind++)
         self->rules.rates[kind] = self->rules.trust[kind] = 0.5f;

@@ -28,8 +28,8 @@ static problem *make_problem(const char *hidden, const char *activation) {
     assert_ok(experiment_read(&self->plan, RUNNER_CONFIG,
                               LIST("controller.senses=[gap_m, adp_j, lane]", hidden, activation),
                               &last_error));
-    self->shape = mlp_shape_of(&self->plan.brain);
-    self->genes = self->plan.brain.gene_count;
+    self->shape = mlp_shape_of(&self->plan.trainee);
+    self->genes = self->plan.trainee.gene_count;
     assert_true(self->genes <= MOST_GENES);
     for (int gene = 0; gene < self->genes; gene++)
         self->first[gene] = (float)test_uniform(-0.7, 0.7);
@@ -101,7 +101,7 @@ static void fit(problem *self, int lanes, descent_rules rules, int hidden, uint3
     rules.narrows = hidden < MOST_UNITS;
     const lesson_plan lesson = {"", "kernels/learners/fit.cl", examples.buffer};
     assert_ok(
-        backprop_create(&trainer, &device, &self->plan.brain, 1, &rules, &lesson, &last_error));
+        backprop_create(&trainer, &device, &self->plan.trainee, 1, &rules, &lesson, &last_error));
     assert_ok(backprop_send(&trainer, parts, &status, &last_error));
     assert_ok(
         backprop_update(&trainer, (descent_arguments){.updates = updates}, NULL, &last_error));

@@ -106,7 +106,7 @@ static void make_problem(problem *self) {
                               LIST("controller.senses=[gap_m, adp_j, lane]",
                                    "controller.hidden=[70, 139]", "controller.activation=relu"),
                               &last_error));
-    controller *trainee = &self->plan.brain;
+    controller *trainee = &self->plan.trainee;
     self->genes = NETWORKS * (size_t)trainee->gene_count;
     self->first = arena_take(&trainee->pool, self->genes, sizeof(float));
     self->wanted = arena_take(&trainee->pool, self->genes, sizeof(float));
@@ -131,7 +131,7 @@ static void check_form(problem *self, engine *device, const char *form) {
     assert_ok(buffer_send(device->on, &sent, examples, sizeof examples, &last_error));
     const descent_rules rules = {BATCH, OPTIMISER_SGD, .narrows = true};
     const lesson_plan lesson = {"", "kernels/learners/fit.cl", sent.buffer};
-    assert_ok(backprop_create(&trainer, device, &self->plan.brain, NETWORKS, &rules, &lesson,
+    assert_ok(backprop_create(&trainer, device, &self->plan.trainee, NETWORKS, &rules, &lesson,
                               &last_error));
     assert_string_equal(trainer.form->name, form);
     assert_ok(backprop_send(&trainer, (float *[NETWORK_PARTS]){self->first}, self->statuses,
@@ -155,7 +155,7 @@ static void check_forms(int lanes, const char *name) {
     compute.launch_ticks = lanes == TWIN; // cuts every step into many launches
     open_engine(&device, compute);
     network_layout layout;
-    layout_plan(&layout, mlp_shape_of(&self.plan.brain), BATCH);
+    layout_plan(&layout, mlp_shape_of(&self.plan.trainee), BATCH);
     const descent_form *forms[MAX_FORMS];
     const int count = name ? 1 : descent_forms(&device, &layout, NETWORKS, forms);
     assert_true(name || count >= 3);
