@@ -2,6 +2,13 @@
 // its names a prefix, and defines the hooks in its checked text. trial_after.h is the wrapper.
 // Faults leave by way of the state and the metrics, so the engine needs to know nothing of this.
 
+// A trial is short, so the twin would spend far longer on optimising it than on playing it.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__OPENCL_VERSION__)
+#pragma GCC optimize("O1", "fp-contract=off")
+#undef STAMPEDE_FUNCTION
+#define STAMPEDE_FUNCTION static __attribute__((unused))
+#endif
+
 typedef struct {
     int kind, site, index, count, tick, phase, owner;
 } stampede_fault;
