@@ -1,5 +1,5 @@
 // <math.h>'s float functions, built from exactly rounded operations as exact_math.h's are. Those
-// that IEEE 754 defines exactly give its results. The others are within 4 units in the last place.
+// that IEEE 754 defines exactly give its results. The others are within 5 units in the last place.
 #ifndef STAMPEDE_C_MATH_H
 #define STAMPEDE_C_MATH_H
 

@@ -1,4 +1,5 @@
 // Reading a user's task file, and what is said when it is wrong.
+#include "host/task/dialect/divide.h"
 #include "host/task/dialect/write.h"
 #include "tests/support.h"
 
@@ -75,6 +76,69 @@ static void constants_may_share_a_declaration_and_be_in_any_base(void **state) {
                         "STAMPEDE_MAX_TICKS(100 * N + M + (int)(4000 * H));\n" SENSES REST,
                         NULL));
     assert_int_equal(plan->world.max_ticks, 3516);
+}
+
+static void declarations_are_worked_out_as_c_does(void **state) {
+    (void)state;
+    static const struct {
+        const char *before, *ticks;
+        int wanted;
+    } cases[] = {
+        {"static const float DT = 0.1f;", "(int)(15 / DT)", 150},
+        {"#define DT 0.1f", "(int)(15.0 / DT)", 149},
+        {"typedef struct { char a; double b; } T[3];", "sizeof(T) + (-1 < 1u)", 48},
+        {"enum { A = 'a' % 7, B = A > 5 ? ~0 & 9 : 1 };", "(unsigned char)(B + 256)", 9},
+        {"#if 0\nit's\n#elif defined X || 1 << 40\n#define N 5\n#else\n#define N 6\n#endif", "N",
+         5},
+        {"#define A 1\n#undef A\n#define A 2\n#define F(x, ...) x##0 + __VA_ARGS__", "F(3, A)", 32},
+        {"enum { f = 4 };\n#define f(a) a * g\n#define g(a) f(a)\nenum { g = 3 };", "f(2)(9)", 54},
+        {"#define S(x) #x", "sizeof S(a  \"b\")", 6},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        char source[2048];
+        format_into(source, sizeof source, "%s\nSTAMPEDE_MAX_TICKS(%s);\n" SENSES REST,
+                    cases[i].before, cases[i].ticks);
+        assert_ok(read_task(source, NULL));
+        assert_int_equal(plan->world.max_ticks, cases[i].wanted);
+    }
+}
+
+static void all_that_cannot_work_is_listed_at_once(void **state) {
+    (void)state;
+    const stampede_status status = read_task(
+        "#include <stampede/task.h>\n"
+        "int frames;\n"
+        "static int roll(void) { return rand() % 6; }\n"
+        "static float *make(void) { return malloc(4); }\n"
+        "static float (*mood)(float);\n"
+        "static float f(float x) { static int calls = 0; return native_sin(x); }\n"
+        "static int deep(int n) { return deep(n) + rand(); }\n"
+        "struct flags { unsigned on : 1; };\n"
+        "static float next(float *s) { return ++*s; }\n"
+        "static float both(float s) { return fmaxf(next(&s), 2 * next(&s)); }\n"
+        "float far(void); static float g(int n) { float a[n]; return far(); }\n" SENSES REST,
+        NULL);
+    assert_refused(status, ":2: 'frames' would be shared",
+                   ":3: a task cannot call rand. Use stampede_r", "Also at my task.c:7",
+                   ":4: a task cannot call malloc", ":5: a task cannot use a pointer",
+                   ":6: 'calls'", ":6: a task cannot call native_sin", ":7: deep calls itself",
+                   ":8: devices have no bit fields", ":10: two of these arguments",
+                   ":11: an array's length", ":11: 'far' is declared");
+    assert_refused(read_task("\n/* one\nint x;\n/* two */\n" SENSES REST, NULL),
+                   ":2:", "lacks its end");
+}
+
+static void each_division_keeps_its_operands(void **state) {
+    (void)state;
+    text softened = {0};
+    assert_ok(source_soften_division("#if 4 / 2\n#define H(x) (x) / 2\n"
+                                     "if (a) b->c[1] /= 1 + -d * e / f(g).h / (float)-i - j;",
+                                     &softened, &last_error));
+    assert_non_null(strstr(softened.chars,
+                           "#if 4 / 2\n#define H(x) STAMPEDE_OVER_(((x) ), ( 2))\n"
+                           "if (a) b->c[1] = STAMPEDE_OVER_((b -> c [ 1 ] ), ( 1 + STAMPEDE_OVER_(("
+                           "STAMPEDE_OVER_((-d * e ), ( f(g).h)) ), ( (float)-i)) - j));"));
+    text_destroy(&softened);
 }
 
 static void an_option_is_the_place_of_its_word(void **state) {
@@ -334,6 +398,9 @@ int main(void) {
         cmocka_unit_test_teardown(declarations_may_use_constants_and_parameters, forget_plan),
         cmocka_unit_test_teardown(constants_may_share_a_declaration_and_be_in_any_base,
                                   forget_plan),
+        cmocka_unit_test_teardown(declarations_are_worked_out_as_c_does, forget_plan),
+        cmocka_unit_test_teardown(all_that_cannot_work_is_listed_at_once, forget_plan),
+        cmocka_unit_test(each_division_keeps_its_operands),
         cmocka_unit_test_teardown(an_option_is_the_place_of_its_word, forget_plan),
         cmocka_unit_test_teardown(a_range_widens_senses_and_narrows_limits, forget_plan),
         cmocka_unit_test_teardown(a_range_is_refused_where_nothing_may_vary, forget_plan),
