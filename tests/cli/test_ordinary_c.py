@@ -1,10 +1,14 @@
 """Tasks in everyday C, each with a config of one line: they compile, vectorise and learn."""
 
+import os
 import shutil
 import unittest
 from pathlib import Path
+from unittest import mock
 
-from support import ROOT, Case, tier
+import programs
+from samples import build_game
+from support import ROOT, TWIN, Case, sets, tier
 
 TASKS = ROOT / "tests/tasks"
 HAS_CLANG = any(shutil.which(f"clang-{version}") for version in range(11, 31))
@@ -60,6 +64,44 @@ class OrdinaryC(Case):
         self.assertEqual(played["steps"], judged["steps"])
         said = played["parts"]["episodes"]["outcome"]
         self.assertIn(f"success {judged['success_rate']:.2f}, returns from", said)
+
+    def test_generated_programs_agree_with_a_game(self):
+        self.assertEqual(programs.disagreements(range(tier(15, 125)), Path.cwd()), [])
+
+    def test_they_agree_on_a_device_that_has_no_doubles(self):
+        with mock.patch.dict(os.environ, POCL_EXTRA_BUILD_FLAGS="-DSTAMPEDE_SOFT_DOUBLES"):
+            found = programs.disagreements(range(tier(15, 125)), Path.cwd(), (["--lanes", "1"],))
+        self.assertEqual(found, [])
+
+    def test_two_games_movement_code_plays_the_same_in_the_game(self):
+        few = sets("learner={population: 16, episodes: 2}", "validation.episodes=8")
+        for name in ("kart", "climber"):
+            self.call(
+                "train", TASKS / f"{name}.yaml", *few, *TWIN, "--iterations", 3, "--out", name
+            )
+            self.call("export", name, "--world", "-o", "world.h")
+            build_game(self, TASKS / f"{name}.c")
+            wanted = self.shell("./game", 20, f"{name}/best.h5").strip()
+            for way in tier([["--lanes", 16]], programs.WAYS):
+                self.assertEqual(
+                    self.result("eval", name, "--episodes", 20, *way)["digest"], wanted
+                )
+
+    def test_only_the_tasks_own_calls_change_in_a_game(self):
+        Path("task.c").write_text(
+            "#include <stampede/task.h>\n#include <math.h>\n"
+            "static float in_task(float x) { return sinf(x); }\n"
+        )
+        Path("later.h").write_text("static float later(float x) { return sinf(x); }\n")
+        # Stampede's sine is NaN this far out.
+        Path("game.c").write_text(
+            '#include "task.c"\nstatic float own(float x) { return sinf(x); }\n'
+            '#include <stampede/task_end.h>\n#include "later.h"\n'
+            "int main(void) { return !isnan(in_task(1e9f)) || isnan(own(1e9f) + later(1e9f)); }\n"
+        )
+        for compiler in (["cc", "-std=c99"], ["c++", "-x", "c++"]):
+            self.shell(*compiler, f"-I{ROOT}", f"-I{ROOT}/include", "game.c", "-lm")
+            self.shell("./a.out")
 
 
 if __name__ == "__main__":
