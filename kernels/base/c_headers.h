@@ -11,6 +11,7 @@
 #define __restrict restrict
 #define __restrict__ restrict
 #define __extension__
+#define typeof __typeof__
 #define __builtin_expect(value, expected) (value)
 
 #define bool _Bool

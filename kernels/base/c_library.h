@@ -6,6 +6,10 @@
 #include "c_math.h"
 #include "doubles.h"
 
+#ifndef __OPENCL_VERSION__
+#include <stddef.h>
+#endif
+
 #if !defined(STAMPEDE_ASSERT) && !defined(STAMPEDE_FRONT_END_)
 #define STAMPEDE_ASSERT(condition) ((void)(condition))
 #endif
