@@ -66,10 +66,11 @@ stampede_status backend_explain_log(const char *log, stampede_error *error) {
             count++;
         }
     }
-    error_write(error,
-                "%.1500s%sThe task does not compile. Mend the first error; a task is C99 with no "
-                "library but <stampede/task.h> (docs/guide/tasks.md).",
-                count > 0 ? text_string(&shown) : log, count > 0 ? "" : "\n");
+    error_write(
+        error,
+        "%.1500s%sThe task does not compile. Mend the first error; docs/guide/tasks.md says "
+        "what a task may use.",
+        count > 0 ? text_string(&shown) : log, count > 0 ? "" : "\n");
     text_destroy(&copy);
     text_destroy(&shown);
     return STAMPEDE_BAD_INPUT;

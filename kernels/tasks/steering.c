@@ -14,7 +14,7 @@ struct stampede_parameters {
     STAMPEDE_PARAMETER(braking_mps2, 0, 0, 100);
     STAMPEDE_PARAMETER(turn_rate_radps, 0, 0, 10);
     STAMPEDE_PARAMETER(turn_radius_m, 0, 0, 100);
-    STAMPEDE_PARAMETER(top_speed_mps, 30 / 3.6f, 0.1f, 50);
+    STAMPEDE_PARAMETER(top_speed_mps, 30 / 3.6, 0.1f, 50);
     STAMPEDE_PARAMETER(turn_drag, 0.15f, 0, 10); // as a share of the sideways acceleration
     STAMPEDE_PARAMETER(give_m, 1, 0, 10);        // the overlap at which an obstacle turns solid
     STAMPEDE_PARAMETER(sight_m, 40, 1, 1000);

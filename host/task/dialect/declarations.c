@@ -41,7 +41,8 @@ bool starts_type(const parser *self, const token *at) {
 static void skip_brackets(parser *self) {
     if (!token_is(self->at, "(") || token_closer(self->at)->length == 0)
         parser_unexpected(self, "a pair of brackets");
-    self->at = token_closer(self->at) + 1;
+    for (const token *close = token_closer(self->at); self->at <= close; self->at++)
+        refuse_keyword(self, self->at);
 }
 
 static void skip_attributes(parser *self) {
@@ -298,6 +299,7 @@ static declared parse_declarator(parser *self, declared so_far) {
         parser_expect(self, ")");
         self->at = end;
     } else {
+        refuse_keyword(self, open);
         so_far.name = token_is_name(open) && !token_is(open, "__attribute__") ? self->at++ : NULL;
         so_far.type = parse_suffixes(self, so_far.type);
     }

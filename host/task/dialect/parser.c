@@ -38,6 +38,13 @@ void parser_expect(parser *self, const char *word) {
     parser_unexpected(self, quoted);
 }
 
+void refuse_keyword(parser *self, const token *name) {
+    if (token_is_among(name, "if else for while do switch case default break continue return goto"))
+        reader_stop(self->reader, name,
+                    "C reserves the word '%.*s'. Mend this line, or the one above.",
+                    SPELLING(name));
+}
+
 void parser_descend(parser *self) {
     if (++self->depth > MOST_DEPTH)
         reader_stop(self->reader, self->at,
@@ -71,6 +78,7 @@ c_symbol *symbol_find(const parser *self, const token *name, bool is_tag) {
 
 c_symbol *symbol_declare(parser *self, symbol_kind kind, const token *name, const c_type *type) {
     task_code *code = self->code;
+    refuse_keyword(self, name);
     c_symbol *made = reader_take(self->reader, sizeof *made);
     *made = (c_symbol){kind,
                        name,
@@ -97,6 +105,7 @@ void scope_close(parser *self) {
 }
 
 static c_node *parse_statement(parser *self);
+static c_node *parse_simple(parser *self);
 
 static c_node *parse_bracketed(parser *self) {
     parser_expect(self, "(");
@@ -112,7 +121,7 @@ static void parse_for(parser *self) {
     if (starts_type(self, self->at))
         parse_declaration(self);
     else
-        parse_statement(self);
+        parse_simple(self);
     if (!token_is(self->at, ";"))
         parse_expression(self)->wanted = &type_bool;
     parser_expect(self, ";");
@@ -142,6 +151,7 @@ static void parse_labels(parser *self) {
             while (parser_accept(self, "..."));
             parser_expect(self, ":");
         } else if (token_is_name(self->at) && token_is(self->at + 1, ":")) {
+            refuse_keyword(self, self->at + token_is(self->at, "default"));
             self->at += 2;
         } else if (token_is_among(self->at, "STAMPEDE_UNROLL STAMPEDE_UNROLL_MANY_")) {
             self->at++;
@@ -162,6 +172,7 @@ static c_node *parse_simple(parser *self) {
         if (!token_is(self->at, ";"))
             node_convert(self, parse_expression(self), self->function->symbol->type->of);
     } else if (parser_accept(self, "goto")) {
+        refuse_keyword(self, self->at);
         self->at += token_is_name(self->at);
     } else if (token_is_among(self->at, "break continue")) {
         self->at++;

@@ -79,6 +79,8 @@ void spaces_settle(parser *self);
 bool parser_accept(parser *self, const char *word);
 void parser_expect(parser *self, const char *word);
 _Noreturn void parser_unexpected(parser *self, const char *wanted);
+// Stops if a statement's word stands where a name does.
+void refuse_keyword(parser *self, const token *name);
 // Each recursion lies between these.
 void parser_descend(parser *self);
 void parser_ascend(parser *self);
