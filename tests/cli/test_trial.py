@@ -60,7 +60,8 @@ class Trial(TwinCase):
             state="float trail[4], grid[2][3];",
             top="#include <string.h>\n"
             "static float sum(const float *at, const float *end) {\n"
-            "    float total = end[-1];\n    while (at < end) total += *at++;\n    return total;\n}",
+            "    float total = end[-1];\n    while (at < end) total += *at++;\n"
+            "    return total;\n}",
             step="const int n = episode->tick % 4 + 1;\n"
             "float *next = &me->trail[n], *flat = &me->grid[0][0];\n"
             "if (n < 4) *next = next[-1] + 1;\nflat[n + 1] = sum(me->trail, me->trail + n);\n"
