@@ -16,7 +16,7 @@ ISO_C = """assert ctype errno fenv float inttypes limits locale math setjmp sign
 LIBRARIES = "CL/cl hdf5 immintrin jansson mpi omp xxhash yaml".split()
 # What POSIX adds to ISO C's own headers.
 POSIX_NAMES = re.compile(
-    r"\b(PATH_MAX|off_t|pid_t|(clock_gettime|fdopen|fileno|fmemopen|getline"
+    r"\b(PATH_MAX|M_PI\w*|off_t|pid_t|(clock_gettime|fdopen|fileno|fmemopen|getline"
     r"|gmtime_r|kill|localtime_r|mk[ds]temp|nanosleep|open_memstream|popen|realpath|setenv"
     r"|sigaction|strn?casecmp|strn?dup|strnlen|strsep|strsignal|strtok_r|uselocale)(?=\())\b"
 )
@@ -59,7 +59,7 @@ def upward_includes() -> Iterator[str]:
 
 
 def module_of(source: Path, names: list[str]) -> Path:
-    """A folder inside a layer is one module. So is a header, with the sources that it speaks for."""
+    """A folder inside a layer is one module. So is a header, with the sources it declares."""
     if len(source.parts) > 3:
         return Path(*source.parts[:3])
     headers = [source.with_suffix(".h"), *includes(source)]

@@ -20,12 +20,10 @@ stampede_status peer_send(const peer *self, const void *bytes, size_t size, stam
 }
 
 stampede_status peer_receive(const peer *self, void *bytes, size_t size, stampede_error *error) {
-    return os_process_receive(&self->process, bytes, size, OS_FOREVER) == size
-               ? STAMPEDE_OK
-               : stopped(self, error);
+    return os_process_receive(&self->process, bytes, size) ? STAMPEDE_OK : stopped(self, error);
 }
 
 void peer_stop(peer *self) {
-    os_process_wait(&self->process, OS_FOREVER);
+    os_process_wait(&self->process);
     *self = (peer){0};
 }

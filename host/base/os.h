@@ -108,18 +108,11 @@ typedef struct {
 bool os_process_start(os_process *process, const char *const *arguments, bool has_channel,
                       const char *errors_path);
 bool os_process_send(const os_process *process, const void *bytes, size_t size);
-// Gives how many bytes came. If they are too few, errno is ETIMEDOUT, or EPIPE: no more will come.
-size_t os_process_receive(const os_process *process, void *bytes, size_t size, double seconds);
-// Gives false if it still runs after that long. OS_FOREVER first closes the channel.
-bool os_process_wait(os_process *process, double seconds);
-// Ends it, and waits for that.
-void os_process_kill(os_process *process);
-double os_process_cpu_seconds(const os_process *process);
+// Fails if the process ends first.
+bool os_process_receive(const os_process *process, void *bytes, size_t size);
+// Closes the channel, and waits for the process to end.
+void os_process_wait(os_process *process);
 bool os_program_exists(const char *name_or_path);
-
-// Maps a file, which is made or grown with zeros, so that processes see each other's writes.
-void *os_share_file(const char *path, size_t size);
-void os_unshare_file(void *memory, size_t size);
 
 // ---- This process
 

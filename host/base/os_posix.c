@@ -14,7 +14,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -276,52 +275,23 @@ bool os_process_send(const os_process *process, const void *bytes, size_t size) 
     return write_all((int)process->channel, true, (byte_span){bytes, size});
 }
 
-size_t os_process_receive(const os_process *process, void *bytes, size_t size, double seconds) {
-    const double deadline = os_seconds() + seconds;
-    struct pollfd channel = {.fd = (int)process->channel, .events = POLLIN};
-    size_t done = 0;
-    while (done < size) {
-        const double left_ms = fmin(fmax(ceil(1e3 * (deadline - os_seconds())), 0), 2e9);
-        const int ready = seconds < 0 ? 1 : poll(&channel, 1, (int)left_ms);
-        const ssize_t got = ready > 0 ? read(channel.fd, (char *)bytes + done, size - done) : ready;
-        if (got == 0 || (got < 0 && errno != EINTR)) {
-            errno = ready == 0 ? ETIMEDOUT : EPIPE;
-            break;
-        }
+bool os_process_receive(const os_process *process, void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t got = read((int)process->channel, (char *)bytes + done, size - done);
+        if (got == 0 || (got < 0 && errno != EINTR))
+            return false;
         done += got > 0 ? (size_t)got : 0;
     }
-    return done;
-}
-
-bool os_process_wait(os_process *process, double seconds) {
-    if (seconds < 0)
-        close_channel(process);
-    const double deadline = os_seconds() + seconds;
-    while (process->id) {
-        int result = 0;
-        const pid_t ended = waitpid((pid_t)process->id, &result, seconds < 0 ? 0 : WNOHANG);
-        if (ended > 0 || (ended < 0 && errno != EINTR))
-            process->id = 0;
-        else if (seconds >= 0 && os_seconds() >= deadline)
-            return false;
-        else
-            os_sleep(0.002);
-        process->exit_status = WIFEXITED(result) ? WEXITSTATUS(result) : -1;
-        process->crash = WIFSIGNALED(result) ? strsignal(WTERMSIG(result)) : NULL;
-    }
-    close_channel(process);
     return true;
 }
 
-void os_process_kill(os_process *process) {
-    if (process->id)
-        kill((pid_t)process->id, SIGKILL);
-    os_process_wait(process, OS_FOREVER);
-}
-
-double os_process_cpu_seconds(const os_process *process) {
-    clockid_t clock;
-    return clock_getcpuclockid((pid_t)process->id, &clock) == 0 ? seconds_on(clock) : os_seconds();
+void os_process_wait(os_process *process) {
+    close_channel(process);
+    int result = 0;
+    while (process->id && waitpid((pid_t)process->id, &result, 0) < 0 && errno == EINTR)
+        continue;
+    *process = (os_process){.exit_status = WIFEXITED(result) ? WEXITSTATUS(result) : -1,
+                            .crash = WIFSIGNALED(result) ? strsignal(WTERMSIG(result)) : NULL};
 }
 
 bool os_program_exists(const char *name_or_path) {
@@ -336,21 +306,6 @@ bool os_program_exists(const char *name_or_path) {
         rest += length;
     }
     return false;
-}
-
-void *os_share_file(const char *path, size_t size) {
-    const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (file < 0)
-        return NULL;
-    errno = posix_fallocate(file, 0, (off_t)size); // else a full disk would be a crash, later
-    void *memory =
-        errno == 0 ? mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-    close_after(file, false);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
-void os_unshare_file(void *memory, size_t size) {
-    munmap(memory, size);
 }
 
 // ---- This process

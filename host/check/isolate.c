@@ -136,7 +136,7 @@ void isolate_begin_part(checker *self, check_part part) {
 // ---- The process that starts it
 
 static bool receive(const os_process *helper, void *bytes, size_t size) {
-    return os_process_receive(helper, bytes, size, OS_FOREVER) == size;
+    return os_process_receive(helper, bytes, size);
 }
 
 // Leaves `head` and `report` as they are, unless a whole message comes.
@@ -188,7 +188,7 @@ stampede_status isolate_start(const char *const *arguments, check_report *report
     message_head head = {0};
     while (!head.is_last && receive_message(&helper, &head, report))
         continue;
-    os_process_wait(&helper, OS_FOREVER);
+    os_process_wait(&helper);
     if (head.is_last) {
         *error = head.error;
         return head.status;

@@ -68,7 +68,7 @@ struct controller_kind {
     const char *name, *summary;
     const config_key *keys; // these fill `detail`
     size_t detail_size;
-    const char *header;  // its arithmetic, under kernels/
+    const char *header;  // its arithmetic, under kernels/, whose names start with the kind's
     bool ignores_senses; // it lists one only because every controller has one
 
     // Sets the ports and the genes, after the keys are read.

@@ -43,7 +43,7 @@ stampede_status compiler_run(compiler_job *job, const char *compiler, const char
     job->start_errno = os_process_start(&child, arguments, false, job->log_file) ? 0 : errno;
     if (job->start_errno != 0)
         return STAMPEDE_OK;
-    os_process_wait(&child, OS_FOREVER);
+    os_process_wait(&child);
     if (child.crash)
         return FAILED(error,
                       "%s: the compiler was stopped by a signal (%s). Run the command again.",

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "host/engine/tiles.h"
+#include "host/engine/form.h"
 
 enum {
     // Each lane gets its own copy of an individual's values if all the copies fit a CPU's first

@@ -2,8 +2,10 @@
 #ifndef HOST_ENGINE_FORM_H
 #define HOST_ENGINE_FORM_H
 
+#include "host/controllers/controller.h"
 #include "host/engine/scenario.h"
 #include "host/engine/tuner.h"
+#include "kernels/engine/launch.h"
 
 typedef enum {
     FORM_EPISODE, // a work-item plays whole episodes alone: one on a GPU, many in a CPU's lanes
@@ -38,5 +40,18 @@ bool forms_share_program(const rollout_form *a, const rollout_form *b);
 int form_group_individuals(const scenario *world, const controller *trainee);
 // The bytes of one episode of FORM_SEAT.
 size_t form_crew_bytes(const task_sizes *sizes);
+
+// ---- The host's side of kernels/engine/tiles.cl: how a network is packed, and each layer's tile.
+
+// The most units that a sample has in local memory.
+int tiles_width(const network_layers *layers);
+// The work-items that so many samples need, if no tile has more than `tile` sums.
+int tiles_items(const network_layers *layers, int samples, int tile);
+
+// For the kernel `pack`.
+pack_arguments tiles_packing(const network_layers *layers, int layer);
+
+// Defines network_tiled(room, inputs, outputs), for a work-group of so many samples and items.
+void tiles_emit(const network_layers *layers, int samples, int items, text *out);
 
 #endif

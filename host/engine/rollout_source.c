@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "host/engine/form.h"
 #include "host/engine/lanes/rewrite.h"
 #include "host/engine/player_source.h"
-#include "host/engine/tiles.h"
 #include "host/task/dialect/write.h"
 
 typedef struct {

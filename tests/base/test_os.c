@@ -3,19 +3,16 @@
 #include "host/base/file.h"
 #include "tests/support.h"
 
-static void a_process_answers_and_is_waited_for_only_so_long(void **state) {
+static void a_process_answers_until_its_channel_closes(void **state) {
     (void)state;
     os_process cat;
     char echo[4] = "";
     assert_true(os_process_start(&cat, (const char *[]){"cat", NULL}, true, NULL));
     assert_true(os_process_send(&cat, "abc", 3));
-    assert_int_equal(os_process_receive(&cat, echo, 3, OS_FOREVER), 3);
+    assert_true(os_process_receive(&cat, echo, 3));
     assert_string_equal(echo, "abc");
-    assert_int_equal(os_process_receive(&cat, echo, 1, 0.01), 0);
-    assert_int_equal(errno, ETIMEDOUT);
-    assert_false(os_process_wait(&cat, 0.01));
-    os_process_kill(&cat);
-    assert_non_null(cat.crash);
+    os_process_wait(&cat);
+    assert_int_equal(cat.exit_status, 0);
 }
 
 static void a_process_that_has_ended_says_how(void **state) {
@@ -25,9 +22,8 @@ static void a_process_that_has_ended_says_how(void **state) {
     assert_false(os_process_start(&shell, (const char *[]){"./absent", NULL}, true, NULL));
     assert_int_equal(errno, ENOENT);
     assert_true(os_process_start(&shell, (const char *[]){"sh", "-c", "exit 3", NULL}, true, NULL));
-    assert_int_equal(os_process_receive(&shell, &byte, 1, OS_FOREVER), 0);
-    assert_int_equal(errno, EPIPE);
-    assert_true(os_process_wait(&shell, OS_FOREVER));
+    assert_false(os_process_receive(&shell, &byte, 1));
+    os_process_wait(&shell);
     assert_int_equal(shell.exit_status, 3);
     assert_null(shell.crash);
 }
@@ -74,7 +70,7 @@ static void a_wait_ends_with_its_time_or_when_woken(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_process_answers_and_is_waited_for_only_so_long),
+        cmocka_unit_test(a_process_answers_until_its_channel_closes),
         cmocka_unit_test(a_process_that_has_ended_says_how),
         cmocka_unit_test(a_folder_has_one_holder_until_it_is_replaced),
         cmocka_unit_test(a_wait_ends_with_its_time_or_when_woken),
