@@ -10,7 +10,7 @@
 typedef enum {
     FORM_EPISODE, // a work-item plays whole episodes alone: one on a GPU, many in a CPU's lanes
     FORM_SEAT,    // a work-item for each seat
-    FORM_TILE,    // a work-item for each episode, and the work-group shares the learner's network
+    FORM_TILE,    // a work-item for each episode, and the work-group shares the trainee's network
 } form_family;
 
 typedef struct {

@@ -25,7 +25,7 @@ enum {
 struct replayer {
     backend *on;
     const scenario *world;
-    const controller *learner;
+    const controller *trainee;
     backend_program *program;
     replay_sizes sizes;
     bool draws;
@@ -50,7 +50,7 @@ static void write_drawings(replayer *self, source_text *source) {
 static stampede_status build(replayer *self, engine *device, rollout_program *program,
                              stampede_error *error) {
     backend *on = self->on;
-    TRY(rollout_source(program, self->world, self->learner, error));
+    TRY(rollout_source(program, self->world, self->trainee, error));
     write_drawings(self, &program->source);
     TRY(source_add_built_in(&program->source, "kernels/engine/replay.cl", error));
     TRY(rollout_program_build(program, device, ".replay", &self->program, &self->buffers[FIXED],
@@ -69,12 +69,12 @@ static stampede_status build(replayer *self, engine *device, rollout_program *pr
                           error);
 }
 
-stampede_status replayer_create(engine *device, const scenario *world, const controller *learner,
+stampede_status replayer_create(engine *device, const scenario *world, const controller *trainee,
                                 bool draws, replayer **created, stampede_error *error) {
     replayer *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
-    *self = (replayer){device->on, world, learner, .draws = draws};
+    *self = (replayer){device->on, world, trainee, .draws = draws};
     rollout_program program = {.lanes = 1, .kernels = KERNELS_REPLAY};
     const stampede_status status = build(self, device, &program, error);
     source_destroy(&program.source);
@@ -110,15 +110,15 @@ static int at_most(int wanted, int64_t limit) {
 // Sends the controller, makes room, and gives the progress that a pass starts from.
 static stampede_status prepare(replayer *self, const replay_request *request, arena *pool,
                                replay_progress *start, stampede_error *error) {
-    const controller *learner = self->learner;
-    const size_t count = learner->kind->length ? controller_length(learner, request->genes)
-                                               : (size_t)learner->value_count;
+    const controller *trainee = self->trainee;
+    const size_t count = trainee->kind->length ? controller_length(trainee, request->genes)
+                                               : (size_t)trainee->value_count;
     const float *values = request->genes;
-    if (learner->kind->express) {
+    if (trainee->kind->express) {
         float *expressed = arena_take(pool, count + 1, sizeof *expressed);
         if (!expressed)
             return NO_MEMORY(error);
-        controller_express(learner, request->genes, expressed);
+        controller_express(trainee, request->genes, expressed);
         values = expressed;
     }
     TRY(buffer_send(self->on, &self->buffers[VALUES], values, count * sizeof *values, error));

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     arena pool;
     int ticks, stride, frame_count;
-    int watched;            // the learner's first seat
+    int watched;            // the trainee's first seat
     const uint32_t *record; // RECORD_RETURN and so on, as rollout_record gives for one episode
     // The scene's shapes, then each frame's. Their owner is a seat, seats + a prop, or -1.
     const stampede_shape *shapes;
@@ -51,8 +51,8 @@ typedef struct {
 } replay_seat;
 
 // Compiles a kernel. Without `draws`, the task's drawing functions are left out. `device`, `world`
-// and `learner` must outlive the replayer.
-stampede_status replayer_create(engine *device, const scenario *world, const controller *learner,
+// and `trainee` must outlive the replayer.
+stampede_status replayer_create(engine *device, const scenario *world, const controller *trainee,
                                 bool draws, replayer **created, stampede_error *error);
 void replayer_destroy(replayer *self);
 

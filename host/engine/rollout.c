@@ -16,7 +16,7 @@ enum {
 struct rollout {
     engine *device;
     const scenario *world;
-    const controller *learner;
+    const controller *trainee;
     device_rollout *players[STAMPEDE_MAX_DEVICES];
     deal of_individuals, of_episodes;
     uint64_t steps;
@@ -37,7 +37,7 @@ static stampede_status play_individuals(void *context, deal_part own, stampede_e
     rollout_part part = {*all->request, own.device, own.first, all->summaries + own.first};
     part.request.individuals = own.count;
     if (part.request.genes)
-        part.request.genes += own.first * (size_t)all->owner->learner->gene_count;
+        part.request.genes += own.first * (size_t)all->owner->trainee->gene_count;
     return device_rollout_play(all->owner->players[own.device], &part, error);
 }
 
@@ -145,9 +145,9 @@ uint32_t rollout_batch_episodes(const rollout *self) {
     return least;
 }
 
-stampede_status rollout_create(engine *device, const scenario *world, const controller *learner,
+stampede_status rollout_create(engine *device, const scenario *world, const controller *trainee,
                                rollout **created, stampede_error *error) {
-    return rollout_create_exploring(device, world, learner, NULL, created, error);
+    return rollout_create_exploring(device, world, trainee, NULL, created, error);
 }
 
 static stampede_status build(rollout *self, const explorer_source *explorer,
@@ -155,18 +155,18 @@ static stampede_status build(rollout *self, const explorer_source *explorer,
     TRY(deal_create(&self->of_individuals, self->device, error));
     TRY(deal_create(&self->of_episodes, self->device, error));
     for (int i = 0; i < self->device->device_count; i++)
-        TRY(device_rollout_create(engine_device(self->device, i), self->world, self->learner,
+        TRY(device_rollout_create(engine_device(self->device, i), self->world, self->trainee,
                                   explorer, &self->players[i], error));
     return STAMPEDE_OK;
 }
 
 stampede_status rollout_create_exploring(engine *device, const scenario *world,
-                                         const controller *learner, const explorer_source *explorer,
+                                         const controller *trainee, const explorer_source *explorer,
                                          rollout **created, stampede_error *error) {
     rollout *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
-    *self = (rollout){device, world, learner};
+    *self = (rollout){device, world, trainee};
     const stampede_status status = build(self, explorer, error);
     if (status == STAMPEDE_OK)
         *created = self;

@@ -31,7 +31,7 @@ typedef struct {
     uint32_t stream, iteration, first_episode;
     const volatile sig_atomic_t *stop; // may be null; once set, gives STAMPEDE_INTERRUPTED
     float temperature;                 // these two are for a rollout that explores
-    const growing_buffer *experience;  // one for each of this process's devices
+    const growing_buffer *explored;    // one for each of this process's devices
     population_maker maker;            // if it has a function, that takes the place of `genes`
     // Null, or who must play which individuals. To its kernel, a worker's first is number 0.
     deal *owners;
@@ -50,12 +50,12 @@ typedef struct {
     uint64_t batches, launches; // in this process
 } rollout_totals;
 
-// Compiles the fused kernel. `device`, `world` and `learner` must outlive the rollout.
-stampede_status rollout_create(engine *device, const scenario *world, const controller *learner,
+// Compiles the fused kernel. `device`, `world` and `trainee` must outlive the rollout.
+stampede_status rollout_create(engine *device, const scenario *world, const controller *trainee,
                                rollout **created, stampede_error *error);
-// The same, but `explorer` plays the learner's seats.
+// The same, but `explorer` plays the trainee's seats.
 stampede_status rollout_create_exploring(engine *device, const scenario *world,
-                                         const controller *learner, const explorer_source *explorer,
+                                         const controller *trainee, const explorer_source *explorer,
                                          rollout **created, stampede_error *error);
 void rollout_destroy(rollout *self);
 

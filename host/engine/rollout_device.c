@@ -290,7 +290,7 @@ stampede_status device_rollout_play(device_rollout *self, const rollout_part *pa
         TRY(prepare(self, form, part, first, least(request->individuals - first, batch), &plan,
                     error));
         const batch_orders orders = {
-            request->stop, request->experience ? request->experience[part->device].buffer : NULL,
+            request->stop, request->explored ? request->explored[part->device].buffer : NULL,
             part->summaries ? part->summaries + first : NULL};
         TRY(batch_play(player, &plan, &orders, error));
         self->batches++;

@@ -21,7 +21,7 @@ typedef struct {
 
 // `explorer` may be null.
 stampede_status device_rollout_create(engine *device, const scenario *world,
-                                      const controller *learner, const explorer_source *explorer,
+                                      const controller *trainee, const explorer_source *explorer,
                                       device_rollout **created, stampede_error *error);
 void device_rollout_destroy(device_rollout *self);
 

@@ -272,10 +272,10 @@ static stampede_status add_kernels(rollout_program *program, stampede_error *err
 }
 
 stampede_status rollout_source(rollout_program *program, const scenario *world,
-                               const controller *learner, stampede_error *error) {
+                               const controller *trainee, stampede_error *error) {
     source_text *source = &program->source;
     glue_writer glue = {program,         world,     &world->task,
-                        &source->joined, {learner}, .player_count = 1 + world->seated_opponents};
+                        &source->joined, {trainee}, .player_count = 1 + world->seated_opponents};
     for (int i = 0; i < world->seated_opponents; i++)
         glue.players[1 + i] = &world->opponents[i];
     glue.fans = program->lanes > 1 && code_mentions(&world->task.code, "stampede_ray_grid");
@@ -291,7 +291,7 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     source_mark_generated(source);
     write_sizes(&glue);
     TRY(source_add_built_in(source, "kernels/engine/launch.h", error));
-    TRY(add_tiles(program, learner, error));
+    TRY(add_tiles(program, trainee, error));
     for (int number = 0; number < glue.player_count; number++) {
         const kernel_player player = {number, glue.players[number],
                                       number == LEARNER ? NULL

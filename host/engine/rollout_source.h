@@ -37,7 +37,7 @@ typedef struct {
 } rollout_program;
 
 stampede_status rollout_source(rollout_program *program, const scenario *world,
-                               const controller *learner, stampede_error *error);
+                               const controller *trainee, stampede_error *error);
 // Compiles the source, as engine_build does, and sends the kernel's `fixed` buffer.
 stampede_status rollout_program_build(const rollout_program *program, engine *device,
                                       const char *suffix, backend_program **built,

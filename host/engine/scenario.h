@@ -4,7 +4,7 @@
 
 #include "host/task/task.h"
 
-// The player in the learner's seats. Opponent n is player n + 1.
+// The player in the trainee's seats. Opponent n is player n + 1.
 enum {
     LEARNER = 0
 };

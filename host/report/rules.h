@@ -23,7 +23,7 @@ typedef struct {
 bool rules_can_watch(const controller *watched);
 // `run` has such a controller, and must outlive the watcher.
 stampede_status rules_open(rule_watcher *self, const subject *run, stampede_error *error);
-// Adds the learner's decisions to the overall figures. Gives false once they hold enough.
+// Adds the trainee's decisions to the overall figures. Gives false once they hold enough.
 bool rules_tally(rule_watcher *self, const replay *played);
 // Puts "firing" in `out`: each rule's degree in each frame, for the watched seat.
 stampede_status rules_follow(rule_watcher *self, const replay *played, json_t *out,

@@ -1,4 +1,4 @@
-// Plays the learner's seats in a rollout that explores. It follows a learner's kernel, which
+// Plays the trainee's seats in a rollout that explores. It follows a learner's kernel, which
 // defines:
 //
 //   explorer_view                            what it makes of the senses, in all lanes

@@ -7,13 +7,13 @@
 
 // A rollout kernel's buffers, in its order.
 enum {
-    ROLLOUT_POPULATION, // [individual][value]: the numbers that the learner's controller reads
+    ROLLOUT_POPULATION, // [individual][value]: the numbers that the trainee reads
     ROLLOUT_FIXED,      // the task's grids, then the opponents' numbers
     ROLLOUT_RECORDS,    // see below
     ROLLOUT_SAVED,      // each team, between launches
     ROLLOUT_LAID_OUT,   // the population again, as lanes or tiles read it
     ROLLOUT_PROGRESS,   // a count of unfinished shares, then a flag for each that has finished
-    ROLLOUT_TRACES,     // [team][lane][learner's seat][word], for a learner that explores
+    ROLLOUT_TRACES,     // [team][lane][trainee's seat][word], for a learner that explores
     ROLLOUT_EXPLORED,   // where that learner's kernel leaves what it has seen
     ROLLOUT_BUFFERS,
 };
@@ -51,7 +51,7 @@ typedef struct {
     uint32_t outputs, packed_outputs;
 } pack_arguments;
 
-// What an episode leaves behind, as records[word][job]. All but the ticks are of the learner's
+// What an episode leaves behind, as records[word][job]. All but the ticks are of the trainee's
 // seats.
 enum {
     RECORD_RETURN,    // float: the mean over the seats

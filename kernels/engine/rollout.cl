@@ -8,7 +8,7 @@ rollout_item(uint32_t item, const rollout_arguments *launch,
              STAMPEDE_GLOBAL uint32_t *restrict records, STAMPEDE_GLOBAL uint32_t *restrict saved,
              STAMPEDE_GLOBAL float *restrict lane_values,
              STAMPEDE_GLOBAL uint32_t *restrict progress, STAMPEDE_GLOBAL uint32_t *restrict traces,
-             STAMPEDE_GLOBAL uint32_t *restrict experience) {
+             STAMPEDE_GLOBAL uint32_t *restrict explored) {
     if (launch->played > 0U && progress[1U + item])
         return;
     uint32_t end_job;
@@ -23,7 +23,7 @@ rollout_item(uint32_t item, const rollout_arguments *launch,
 #endif
     const team_buffers buffers = {launch, values, opponents,
                                   traces + (size_t)item * LANES * LEARNER_SEATS * TRACE_WORDS,
-                                  experience};
+                                  explored};
     stampede_parameters parameters;
     parameters_get(fixed, &parameters);
 

@@ -73,7 +73,7 @@ typedef struct {
 typedef struct {
     uint32_t job;
     int lane;
-    int rank; // among the learner's seats
+    int rank; // among the trainee's seats
 } seat_place;
 
 typedef struct {
@@ -106,7 +106,7 @@ typedef struct {
 typedef struct {
     int status[LANES]; // before its step
     lane_row actions[ACTIONS];
-    lane_row reward; // known for the learner's seats, and in a replay for all
+    lane_row reward; // known for the trainee's seats, and in a replay for all
 } seat_move;
 
 // What the members of a crew pass to each other during a tick.
@@ -119,13 +119,13 @@ typedef struct {
 // What a work-item's players read and write besides the team. See the kernels' buffers in launch.h.
 typedef struct {
     const rollout_arguments *launch;
-    STAMPEDE_VALUES const float *values; // the learner's
+    STAMPEDE_VALUES const float *values; // the trainee's
     STAMPEDE_VALUES const float *opponents;
     STAMPEDE_GLOBAL uint32_t *traces; // this team's
-    STAMPEDE_GLOBAL uint32_t *experience;
+    STAMPEDE_GLOBAL uint32_t *explored;
     STAMPEDE_TEAM crew_room *crew;
     int member;             // of that crew
-    const tile_room *tiles; // null unless the whole work-group runs the learner's network together
+    const tile_room *tiles; // null unless the whole work-group runs the trainee's network together
     uint32_t tick;          // with `tiles`: that of every episode in the group which goes on
 } team_buffers;
 

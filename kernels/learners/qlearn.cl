@@ -19,11 +19,11 @@ STAMPEDE_FUNCTION bool explorer_wants(const explorer_view *view, const seat_trai
 }
 
 STAMPEDE_FUNCTION STAMPEDE_GLOBAL tally_header *header_of(const team_buffers *buffers) {
-    return (STAMPEDE_GLOBAL tally_header *)buffers->experience;
+    return (STAMPEDE_GLOBAL tally_header *)buffers->explored;
 }
 
 STAMPEDE_FUNCTION STAMPEDE_GLOBAL uint32_t *newcomers_of(const team_buffers *buffers) {
-    return buffers->experience + WORDS_OF(tally_header);
+    return buffers->explored + WORDS_OF(tally_header);
 }
 
 STAMPEDE_FUNCTION STAMPEDE_GLOBAL cell_tally *tallies_of(const team_buffers *buffers) {

@@ -1,5 +1,5 @@
 // The explorer (kernels/engine/explore.cl) of the `qnet` learner. It draws each action from its own
-// outputs, and leaves every seat's episode in `experience` as a trace (transitions.h), at
+// outputs, and leaves every seat's episode in `explored` as a trace (transitions.h), at
 // [network][TRACES]. Its glue (host/learners/q/qnet_device.c) defines network_look, choice_counts
 // and the capitals used here.
 #include "boltzmann.h"
@@ -24,7 +24,7 @@ STAMPEDE_FUNCTION STAMPEDE_GLOBAL float *trace_of(const team_buffers *buffers, s
     const size_t network = launch->first_individual + place.job / launch->episodes;
     const size_t trace = network * TRACES + FIRST_TRACE +
                          (size_t)(place.job % launch->episodes) * LEARNER_SEATS + place.rank;
-    return (STAMPEDE_GLOBAL float *)buffers->experience +
+    return (STAMPEDE_GLOBAL float *)buffers->explored +
            trace * TRACE_FLOATS(TRACE_ROWS, ROW_FLOATS);
 }
 

@@ -1,4 +1,4 @@
-// The `experience` buffer of a rollout that learns a table. The table is frozen while it runs, and
+// The `explored` buffer of a rollout that learns a table. The table is frozen while it runs, and
 // each update is only added to a tally, in integers, so their order cannot matter.
 //
 //   tally_header

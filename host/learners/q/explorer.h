@@ -78,7 +78,7 @@ stampede_status explorer_build(explorer *self, engine *device, const controller 
                                const explorer_source *kernel, stampede_error *error);
 void explorer_destroy(explorer *self);
 
-// Plays an iteration's episodes; `request` gives the individuals, temperature and experience.
+// Plays an iteration's episodes; `request` gives the individuals, temperature and `explored`.
 // `scores` has room for GAME_KINDS x individuals. The first of them, and the report, are of the
 // games against opponents if there are any, but show a fault in either.
 stampede_status explorer_play(explorer *self, const learner_step *step, rollout_request request,

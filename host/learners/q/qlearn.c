@@ -26,7 +26,7 @@ typedef struct {
     q_rows table;
     explorer games;
     engine *device;
-    growing_buffer experience[STAMPEDE_MAX_DEVICES];
+    growing_buffer explored[STAMPEDE_MAX_DEVICES];
     size_t slots; // for newcomers; it changes no result
     float *genes;
     tally_header *tallies;
@@ -109,7 +109,7 @@ static void stop(learner *self) {
     qlearn *own = self->detail;
     explorer_destroy(&own->games);
     for (int i = 0; own->device && i < own->device->device_count; i++)
-        buffer_release(engine_device(own->device, i)->on, &own->experience[i]);
+        buffer_release(engine_device(own->device, i)->on, &own->explored[i]);
     q_rows_destroy(&own->table);
     free(own->genes);
     free(own->tallies);
@@ -147,14 +147,13 @@ static stampede_status clear_tallies(qlearn *own, stampede_error *error) {
     for (size_t cell = 0; cell < visits; cell++)
         ((float *)(bytes + tally_bytes))[cell] = (float)own->table.visits[cell];
     for (int i = 0; i < own->device->device_count; i++)
-        TRY(buffer_send(engine_device(own->device, i)->on, &own->experience[i], bytes, size,
-                        error));
+        TRY(buffer_send(engine_device(own->device, i)->on, &own->explored[i], bytes, size, error));
     return STAMPEDE_OK;
 }
 
 static stampede_status read_tallies(qlearn *own, int device, stampede_error *error) {
     backend *on = engine_device(own->device, device)->on;
-    return buffer_fetch(on, own->experience[device].buffer, 0,
+    return buffer_fetch(on, own->explored[device].buffer, 0,
                         q_rows_tally_bytes(&own->table, own->slots), own->tallies, error);
 }
 
@@ -192,7 +191,7 @@ static stampede_status play(learner *self, const learner_step *step, learner_rep
         TRY(clear_tallies(own, error));
         const rollout_request request = {
             own->genes, 1, .temperature = exploration_temperature(&own->rules, step->iteration),
-            .experience = own->experience};
+            .explored = own->explored};
         rollout_score scores[GAME_KINDS];
         TRY(explorer_play(&own->games, step, request, scores, report, error));
         TRY(collect_tallies(own, error));

@@ -296,7 +296,7 @@ static stampede_status learn(learner *self, const learner_step *step, stage now,
     return STAMPEDE_OK;
 }
 
-// Says so, once, if part of an iteration's experience could never be learnt from.
+// Says so, once, if part of an iteration's transitions could never be learnt from.
 static void note_loss(learner *self, learner_report *report) {
     qnet *own = self->detail;
     const update_rules *rules = &own->updating;
@@ -332,7 +332,7 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     const rollout_request request = {
         now.iteration == 0 ? own->fresh : own->parts[PART_WEIGHTS], own->networks,
         .temperature = exploration_temperature(&own->rules, now.iteration),
-        .experience = own->on_device.buffers[BUFFER_TRACES], .owners = &own->on_device.owners};
+        .explored = own->on_device.buffers[BUFFER_TRACES], .owners = &own->on_device.owners};
     TRY(explorer_play(&own->on_device.games, step, request, own->scores, report, error));
     if (report->faulty_individuals == own->networks)
         return STAMPEDE_OK;
