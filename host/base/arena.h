@@ -30,6 +30,17 @@ void arena_destroy(arena *pool);
         (added) = &(items)[(count)++];                                                             \
     } while (0)
 
+// The same for an item with a value, which may hold commas.
+#define ARENA_ADD(pool, items, count, error, ...)                                                  \
+    do {                                                                                           \
+        void *grown = arena_grow(pool, items, count, sizeof *(items));                             \
+        if (!grown)                                                                                \
+            return NO_MEMORY(error);                                                               \
+        (items) = grown;                                                                           \
+        (items)[count] = (__VA_ARGS__);                                                            \
+        (count)++;                                                                                 \
+    } while (0)
+
 // Refuses a job that needs more than os_memory_bytes. `remedy` is a sentence. The message does not
 // say where.
 stampede_status memory_check(double bytes, const char *remedy, stampede_error *error,

@@ -70,9 +70,7 @@ static stampede_status add_item(flattener *self, config_entry entry, const yaml_
     if (item->type == ITEM_MAP && item->count > 0)
         return add_map(self, entry.key, item);
     TRY(take_values(self, item, &entry));
-    config_entry *added;
-    ARENA_APPEND(&config->pool, config->entries, config->entry_count, added, self->error);
-    *added = entry;
+    ARENA_ADD(&config->pool, config->entries, config->entry_count, self->error, entry);
     return STAMPEDE_OK;
 }
 

@@ -169,9 +169,7 @@ static stampede_status read_key(tree_reader *self, name_index *keys, const yaml_
 }
 
 static stampede_status add_entry(tree_reader *self, yaml_item *item, yaml_entry entry) {
-    yaml_entry *added;
-    ARENA_APPEND(self->pool, item->entries, item->count, added, self->error);
-    *added = entry;
+    ARENA_ADD(self->pool, item->entries, item->count, self->error, entry);
     return STAMPEDE_OK;
 }
 

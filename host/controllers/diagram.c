@@ -9,16 +9,12 @@ static stampede_status keep_label(diagram *self, const char **label, stampede_er
 stampede_status diagram_add_node(diagram *self, diagram_node node, stampede_error *error) {
     TRY(keep_label(self, &node.label, error));
     TRY(keep_label(self, &node.edge, error));
-    diagram_node *added;
-    ARENA_APPEND(&self->pool, self->nodes, self->node_count, added, error);
-    *added = node;
+    ARENA_ADD(&self->pool, self->nodes, self->node_count, error, node);
     return STAMPEDE_OK;
 }
 
 stampede_status diagram_add_link(diagram *self, diagram_link link, stampede_error *error) {
     TRY(keep_label(self, &link.label, error));
-    diagram_link *added;
-    ARENA_APPEND(&self->pool, self->links, self->link_count, added, error);
-    *added = link;
+    ARENA_ADD(&self->pool, self->links, self->link_count, error, link);
     return STAMPEDE_OK;
 }

@@ -66,10 +66,9 @@ static stampede_status add_spelling(table_reader *self, const char *name, int co
     const char *kept = arena_copy(self->pool, bare.chars, bare.length);
     if (!kept)
         return NO_MEMORY(self->error);
-    spelling *added;
-    ARENA_APPEND(self->pool, self->spellings, self->spelling_count, added, self->error);
-    *added =
-        (spelling){column, strength, name_index_find_exact(&self->by_letters, kept, bare.length)};
+    ARENA_ADD(
+        self->pool, self->spellings, self->spelling_count, self->error,
+        (spelling){column, strength, name_index_find_exact(&self->by_letters, kept, bare.length)});
     return name_index_set_exact(self->pool, &self->by_letters, kept, bare.length,
                                 self->spelling_count - 1, self->error);
 }

@@ -122,10 +122,10 @@ static stampede_status read_attempts(const experience *from, recollection *self,
         !all_finite(fitness.data, rows))
         return archive_refuse(file, GROUP, "*", "needs at most 4096 rows of finite numbers", error);
     for (size_t row = 0; row < rows; row++) {
-        attempt *next;
-        ARENA_APPEND(&file->pool, self->attempts, self->count, next, error);
-        *next = (attempt){(const float *)genes.data + row * length,
-                          ((const float *)fitness.data)[row], ((const int64_t *)worlds.data)[row]};
+        ARENA_ADD(&file->pool, self->attempts, self->count, error,
+                  (attempt){(const float *)genes.data + row * length,
+                            ((const float *)fitness.data)[row],
+                            ((const int64_t *)worlds.data)[row]});
     }
     return STAMPEDE_OK;
 }
@@ -212,9 +212,7 @@ static stampede_status merge(const experience *self, const attempt *added, size_
                     memcmp(held->attempts[i].genes, each->genes, bytes) == 0;
         if (known)
             continue;
-        attempt *next;
-        ARENA_APPEND(&held->file.pool, held->attempts, held->count, next, error);
-        *next = *each;
+        ARENA_ADD(&held->file.pool, held->attempts, held->count, error, *each);
     }
     return write_attempts(self, held, store, error);
 }

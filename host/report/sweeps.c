@@ -17,9 +17,7 @@ typedef struct {
 } path_list;
 
 static stampede_status add_path(path_list *list, const char *path, stampede_error *error) {
-    const char **added;
-    ARENA_APPEND(list->pool, list->paths, list->count, added, error);
-    *added = path;
+    ARENA_ADD(list->pool, list->paths, list->count, error, path);
     return path ? STAMPEDE_OK : NO_MEMORY(error);
 }
 

@@ -33,9 +33,8 @@ static stampede_status keep(comment_cutter *in, char *start, size_t length) {
     }
     if (!words[0] || strncmp(words, EXPORT_STAMP, strlen(EXPORT_STAMP)) == 0)
         return STAMPEDE_OK;
-    rule_comment *added;
-    ARENA_APPEND(in->pool, in->comments->items, in->comments->count, added, in->error);
-    *added = (rule_comment){words, in->line, in->alone};
+    ARENA_ADD(in->pool, in->comments->items, in->comments->count, in->error,
+              (rule_comment){words, in->line, in->alone});
     return STAMPEDE_OK;
 }
 

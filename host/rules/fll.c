@@ -31,9 +31,8 @@ static void skip_line(rule_reader *in) {
 
 static stampede_status put_off(fll_reader *self, const char *words, int owner, int term) {
     rule_reader *in = self->in;
-    pending_text *added;
-    ARENA_APPEND(in->pool, self->pending, self->pending_count, added, in->error);
-    *added = (pending_text){words, in->at->line, owner, term};
+    ARENA_ADD(in->pool, self->pending, self->pending_count, in->error,
+              (pending_text){words, in->at->line, owner, term});
     skip_line(in);
     return STAMPEDE_OK;
 }

@@ -103,9 +103,7 @@ stampede_status term_add_number(const rule_reader *in, fuzzy_term *term, fuzzy_n
     if (term->number_count == MAX_TERM_NUMBERS)
         return BAD_INPUT(in->error, "'%s' has more than %d numbers. Use fewer points.", term->name,
                          MAX_TERM_NUMBERS);
-    fuzzy_number *added;
-    ARENA_APPEND(in->pool, term->numbers, term->number_count, added, in->error);
-    *added = number;
+    ARENA_ADD(in->pool, term->numbers, term->number_count, in->error, number);
     return STAMPEDE_OK;
 }
 
@@ -261,9 +259,7 @@ static stampede_status add_part(const rule_reader *in, fuzzy_term *term, formula
     if (term->part_count == MAX_FORMULA_PARTS)
         return BAD_INPUT(in->error, "this formula has more than %d parts. Shorten it.",
                          MAX_FORMULA_PARTS);
-    formula_part *added;
-    ARENA_APPEND(in->pool, term->parts, term->part_count, added, in->error);
-    *added = part;
+    ARENA_ADD(in->pool, term->parts, term->part_count, in->error, part);
     return STAMPEDE_OK;
 }
 

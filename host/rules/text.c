@@ -100,10 +100,8 @@ static stampede_status read_clause(sentence *self, bool concludes, fuzzy_clause 
 }
 
 static stampede_status add_condition(sentence *self, fuzzy_condition condition) {
-    fuzzy_condition *added;
-    ARENA_APPEND(self->in->pool, self->rule.conditions, self->rule.condition_count, added,
-                 self->in->error);
-    *added = condition;
+    ARENA_ADD(self->in->pool, self->rule.conditions, self->rule.condition_count, self->in->error,
+              condition);
     return STAMPEDE_OK;
 }
 
@@ -171,9 +169,7 @@ static stampede_status add_rule(sentence *self, fuzzy_block *block) {
                          "the rules have more than %d conditions and conclusions in all. Merge "
                          "some.",
                          MAX_FUZZY_CLAUSES);
-    fuzzy_rule *added;
-    ARENA_APPEND(in->pool, block->rules, block->rule_count, added, in->error);
-    *added = self->rule;
+    ARENA_ADD(in->pool, block->rules, block->rule_count, in->error, self->rule);
     self->rule.conclusions = NULL;
     self->rule.conclusion_count = 0;
     self->rule.weight.value = 1.0;
@@ -204,10 +200,7 @@ static stampede_status read_conclusions(sentence *self, fuzzy_block *block) {
         split |= weighted && more;
         if (split && self->rule.conclusion_count > 0 && weight != self->rule.weight.value)
             TRY(add_rule(self, block));
-        fuzzy_clause *added;
-        ARENA_APPEND(in->pool, self->rule.conclusions, self->rule.conclusion_count, added,
-                     in->error);
-        *added = clause;
+        ARENA_ADD(in->pool, self->rule.conclusions, self->rule.conclusion_count, in->error, clause);
         self->rule.weight.value = weight;
     }
     return brackets > 0 ? word_unexpected(in, "')'") : add_rule(self, block);

@@ -187,9 +187,8 @@ static stampede_status add_path(route_maker *self, grid_cell from, grid_cell to,
             return BAD_INPUT(
                 error, "a route through it needs more than %d waypoints. Use a coarser level.",
                 self->waypoint_count);
-        stampede_waypoint *added;
-        ARENA_APPEND(&self->scratch, self->waypoints, self->waypoint_count, added, error);
-        *added = (stampede_waypoint){middle_of(*cells), left > 0 ? 1.0f : 0.0f};
+        ARENA_ADD(&self->scratch, self->waypoints, self->waypoint_count, error,
+                  (stampede_waypoint){middle_of(*cells), left > 0 ? 1.0f : 0.0f});
     }
     return STAMPEDE_OK;
 }

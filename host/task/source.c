@@ -27,9 +27,7 @@ stampede_status source_add_built_in(source_text *source, const char *path, stamp
         if (strcmp(source->added[i], path) == 0)
             return STAMPEDE_OK;
     }
-    const char **added;
-    ARENA_APPEND(&source->pool, source->added, source->added_count, added, error);
-    *added = path;
+    ARENA_ADD(&source->pool, source->added, source->added_count, error, path);
     const char *line = embedded_find(path);
     if (!line)
         return FAILED(error, "%s: this file is missing from the program. Rebuild it.", path);

@@ -94,9 +94,7 @@ static stampede_status declare_metric(task_reader *in, const declaration *found)
     if (metrics->count == MAX_METRICS)
         return token_refuse(found->start, in->error, "there are more than %d metrics. Remove some.",
                             MAX_METRICS);
-    const char **added;
-    ARENA_APPEND(&in->task->pool, metrics->values, metrics->count, added, in->error);
-    *added = found->name;
+    ARENA_ADD(&in->task->pool, metrics->values, metrics->count, in->error, found->name);
     return STAMPEDE_OK;
 }
 

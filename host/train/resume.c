@@ -34,9 +34,7 @@ static void remove_entry(config_file *config, const char *key) {
 static stampede_status put_entry(config_file *config, const config_entry *entry,
                                  stampede_error *error) {
     remove_entry(config, entry->key);
-    config_entry *added;
-    ARENA_APPEND(&config->pool, config->entries, config->entry_count, added, error);
-    *added = *entry;
+    ARENA_ADD(&config->pool, config->entries, config->entry_count, error, *entry);
     return STAMPEDE_OK;
 }
 

@@ -62,9 +62,8 @@ stampede_status run_inputs_read_settings(const archive *checkpoint, config_file 
         if (!colon)
             continue;
         *colon = '\0';
-        config_setting *added;
-        ARENA_APPEND(&settings->pool, settings->settings, settings->setting_count, added, error);
-        *added = (config_setting){line, colon + 2};
+        ARENA_ADD(&settings->pool, settings->settings, settings->setting_count, error,
+                  (config_setting){line, colon + 2});
     }
     return STAMPEDE_OK;
 }

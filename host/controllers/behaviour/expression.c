@@ -198,9 +198,7 @@ static stampede_status add_range(parser *self, number_range range, int *made) {
     if (index == MAX_RANGES)
         return REFUSE_HERE(self, "there are more than %d ranges. Fix some numbers.", MAX_RANGES);
     if (index == own->range_count) {
-        number_range *added;
-        ARENA_APPEND(&self->in->self->pool, own->ranges, own->range_count, added, self->in->error);
-        *added = range;
+        ARENA_ADD(&self->in->self->pool, own->ranges, own->range_count, self->in->error, range);
     }
     return add(self, PART_RANGE, index, 0, 0, made);
 }

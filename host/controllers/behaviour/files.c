@@ -250,9 +250,7 @@ stampede_status files_open(behaviour_reader *in, const yaml_entry *entry, int *f
             return STAMPEDE_OK;
     }
     TRY(reader_at(in, entry->key->line, open_file(in, &use)));
-    file_use *added;
-    ARENA_APPEND(&in->self->pool, from->uses, from->use_count, added, in->error);
-    *added = use;
+    ARENA_ADD(&in->self->pool, from->uses, from->use_count, in->error, use);
     *file = use.file;
     return STAMPEDE_OK;
 }

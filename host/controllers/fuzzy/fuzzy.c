@@ -21,9 +21,7 @@ static stampede_status add_action(controller *self, const port *action, fuzzy_ac
                                   action_list *actions, stampede_error *error) {
     if (actions->count == MAX_PORTS)
         return BAD_INPUT(error, "there would be more than %d actions. Use fewer terms.", MAX_PORTS);
-    fuzzy_action *added;
-    ARENA_APPEND(&self->pool, actions->items, actions->count, added, error);
-    *added = source;
+    ARENA_ADD(&self->pool, actions->items, actions->count, error, source);
     return port_add(&self->pool, &self->actions, action, error);
 }
 
@@ -375,9 +373,7 @@ static stampede_status load_list(arena *pool, const archive *store, const char *
     if (archive_find(store, group, name))
         TRY(archive_get_text(store, group, name, pool, &rest, error));
     for (const char *line; rest && (line = next_line(&rest));) {
-        const char **added;
-        ARENA_APPEND(pool, list->values, list->count, added, error);
-        *added = line;
+        ARENA_ADD(pool, list->values, list->count, error, line);
     }
     return STAMPEDE_OK;
 }

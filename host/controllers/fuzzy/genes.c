@@ -112,9 +112,8 @@ static stampede_status list_corners(gene_finder *self, fuzzy_variable *variable,
             fuzzy_number *number = &term->numbers[i];
             if (!term_number_is_corner(term, i) || number->variable || isinf(number->value))
                 continue;
-            corner *added;
-            ARENA_APPEND(self->pool, list->items, list->count, added, self->error);
-            *added = (corner){(float)number->value, number, locked ? 0.0 : leash_of(term, i)};
+            ARENA_ADD(self->pool, list->items, list->count, self->error,
+                      (corner){(float)number->value, number, locked ? 0.0 : leash_of(term, i)});
         }
     }
     if (list->count > 0)
@@ -145,9 +144,7 @@ static stampede_status close_run(gene_finder *self, corner_run *run, double end)
     }
     if (run->count == 0)
         return STAMPEDE_OK;
-    corner_run *added;
-    ARENA_APPEND(self->pool, found->runs, found->run_count, added, self->error);
-    *added = *run;
+    ARENA_ADD(self->pool, found->runs, found->run_count, self->error, *run);
     return STAMPEDE_OK;
 }
 

@@ -134,9 +134,7 @@ static stampede_status load_hidden(controller *self, const archive *store, const
         TRY(archive_get(store, group, &bias, error));
         if (bias.shape[0] < 1 || bias.shape[0] > MAX_LAYER_WIDTH)
             return archive_refuse(store, group, name, "needs 1 to 4096 values", error);
-        int64_t *width;
-        ARENA_APPEND(&self->pool, hidden->values, hidden->count, width, error);
-        *width = (int64_t)bias.shape[0];
+        ARENA_ADD(&self->pool, hidden->values, hidden->count, error, (int64_t)bias.shape[0]);
     }
 }
 

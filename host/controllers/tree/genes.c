@@ -53,9 +53,7 @@ stampede_status tree_add_operation(controller *self, tree_operation wanted, int 
     for (int i = 0; i < wanted.count; i++)
         numbers[i] = wanted.numbers[i] + 0.0f; // no -0
     wanted.numbers = numbers;
-    tree_operation *added;
-    ARENA_APPEND(&self->pool, own->operations, own->operation_count, added, error);
-    *added = wanted;
+    ARENA_ADD(&self->pool, own->operations, own->operation_count, error, wanted);
     own->test_count += wanted.is_test;
     return STAMPEDE_OK;
 }

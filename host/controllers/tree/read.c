@@ -248,9 +248,7 @@ static stampede_status read_lines(tree_reader *self) {
         TRY(lines_next(&self->pool, &self->in, &line, self->error));
         if (line.count == 0)
             break;
-        word_line *added;
-        ARENA_APPEND(&self->pool, self->lines, self->line_count, added, self->error);
-        *added = line;
+        ARENA_ADD(&self->pool, self->lines, self->line_count, self->error, line);
     }
     return STAMPEDE_OK;
 }

@@ -47,9 +47,7 @@ static stampede_status lay_over(gp_layer *layer, const config_file *config, cons
             continue;
         *differs |= key != NULL;
         entry.key = key ? key : entry.key;
-        config_entry *added;
-        ARENA_APPEND(&own->pool, own->entries, own->entry_count, added, error);
-        *added = entry;
+        ARENA_ADD(&own->pool, own->entries, own->entry_count, error, entry);
     }
     return STAMPEDE_OK;
 }
