@@ -238,7 +238,8 @@ class Check(Case):
         self.assertRegex(out, r"\n +19 +1 +-19 +-1 +-20 +-38\n")
 
     def test_other_bits_on_the_device_are_an_error(self):
-        write(step="#ifdef __OPENCL_VERSION__\nme->x += 1e-3f;\n#endif")
+        # Only a compiler that reads the untouched file, as a game's does, takes this branch.
+        write(step="#ifdef __GNUC__\nme->x += 1e-3f;\n#endif")
         findings = self.result("check", CONFIG, status=2)["findings"]
         self.assertEqual([(found["kind"], found["episode"]) for found in findings], [("bits", 0)])
 
