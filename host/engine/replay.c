@@ -127,7 +127,7 @@ static stampede_status prepare(replayer *self, const replay_request *request, ar
     const int frames = at_most(request->most_frames, at_most(room, self->world->max_ticks + 1));
     *start = (replay_progress){1, frames < 2 ? 2 : frames,
                                at_most(request->most_shapes, MAX_REPLAY_SHAPES)};
-    while (self->world->players[start->watched] != LEARNER)
+    while (self->world->players[start->watched] != TRAINEE)
         start->watched++;
     const size_t shapes = MAX_SCENE_SHAPES + (size_t)start->most_shapes + 2UL * MAX_FRAME_SHAPES;
     const size_t sizes[BUFFER_COUNT] = {

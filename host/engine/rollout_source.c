@@ -77,7 +77,7 @@ static void write_sizes(const glue_writer *glue) {
         {"LANES", glue->program->lanes},
         {"SEATS", glue->world->seats},
         {"PLAYERS", glue->player_count},
-        {"LEARNER", LEARNER},
+        {"TRAINEE", TRAINEE},
         {"LEARNER_SEATS", glue->world->learner_seat_count},
         {"MAX_TICKS", glue->world->max_ticks},
         {"PROPS", glue->task->props},
@@ -86,7 +86,7 @@ static void write_sizes(const glue_writer *glue) {
         {"SENSES", glue->task->ports.senses.count},
         {"ACTIONS", glue->task->ports.actions.count},
         {"METRICS", glue->task->metrics.count},
-        {"VALUES", glue->players[LEARNER]->value_count},
+        {"VALUES", glue->players[TRAINEE]->value_count},
         {"MEMORY", memory},
         {"VALUES_PER_LANE", glue->program->values_per_lane},
         {"GROUP_INDIVIDUALS", glue->program->group_individuals},
@@ -209,7 +209,7 @@ static void write_seating(const glue_writer *glue) {
     for (int player = 1; player < glue->player_count; player++)
         text_add(out, "    if (player == %d) return %" PRId64 ";\n", player,
                  glue->players[player]->decision_ticks);
-    text_add(out, "    return %" PRId64 ";\n}\n", glue->players[LEARNER]->decision_ticks);
+    text_add(out, "    return %" PRId64 ";\n}\n", glue->players[TRAINEE]->decision_ticks);
 
     text_add(out, "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_VALUES const float "
                   "*learner_values, STAMPEDE_VALUES const float *opponents, const tile_room "
@@ -294,10 +294,10 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     TRY(add_tiles(program, trainee, error));
     for (int number = 0; number < glue.player_count; number++) {
         const kernel_player player = {number, glue.players[number],
-                                      number == LEARNER ? NULL
+                                      number == TRAINEE ? NULL
                                                         : program->fixed + glue.starts[number],
-                                      number == LEARNER && program->values_per_lane,
-                                      number == LEARNER && program->form.family == FORM_TILE};
+                                      number == TRAINEE && program->values_per_lane,
+                                      number == TRAINEE && program->form.family == FORM_TILE};
         TRY(player_source(source, &player, &world->task.ports, error));
     }
     write_parameters(&glue);

@@ -6,7 +6,7 @@
 
 // The player in the trainee's seats. Opponent n is player n + 1.
 enum {
-    LEARNER = 0
+    TRAINEE = 0
 };
 
 // Starts as {0}. It borrows from the config that it was read from.

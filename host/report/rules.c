@@ -51,7 +51,7 @@ bool rules_tally(rule_watcher *self, const replay *played) {
     for (int seat = 0; seat < played->seats && self->work < MOST_WORK; seat++) {
         for (int frame = 0; frame < played->frame_count; frame++) {
             const replay_seat now = replay_seat_at(played, frame, seat);
-            if (self->world->players[seat] != LEARNER || !now.decides)
+            if (self->world->players[seat] != TRAINEE || !now.decides)
                 continue;
             const float *degrees = degrees_for(self, now.senses);
             for (int rule = 0; rule < self->probe.result_count; rule++) {

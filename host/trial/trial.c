@@ -51,7 +51,7 @@ static void write_choices(const port_list *actions, text *out) {
 static void write_tables(const scenario *world, text *out) {
     const task_spec *task = &world->task;
     int first_seat = 0;
-    while (world->players[first_seat] != LEARNER)
+    while (world->players[first_seat] != TRAINEE)
         first_seat++;
     const int most_ticks = MOST_STEPS / ((int)world->seats + (task->props_move ? task->props : 0));
     text_add(out,
@@ -61,7 +61,7 @@ static void write_tables(const scenario *world, text *out) {
              task->ports.senses.count, task->ports.actions.count, task->props, task->props_move,
              first_seat, most_ticks);
     for (int seat = 0; seat < world->seats; seat++)
-        text_add(out, "%d, ", world->players[seat] == LEARNER);
+        text_add(out, "%d, ", world->players[seat] == TRAINEE);
     text_add(out, "};\n");
     write_ranges("trial_senses", &task->ports.senses, true, out);
     write_ranges("trial_actions", &task->ports.actions, false, out);

@@ -15,7 +15,7 @@
 STAMPEDE_FUNCTION seat_place place_of(STAMPEDE_TEAM const lane_team *team, int seat, int lane) {
     int rank = 0;
     FOR_SEATS(earlier) {
-        rank += earlier < seat && seat_player(earlier) == LEARNER ? 1 : 0;
+        rank += earlier < seat && seat_player(earlier) == TRAINEE ? 1 : 0;
     }
     return (seat_place){team->job[lane], lane, rank};
 }
@@ -30,7 +30,7 @@ STAMPEDE_FUNCTION void seat_explore(STAMPEDE_TEAM lane_team *team, const team_bu
     uint32_t random[LANES];
     FOR_LANES(lane) {
         const bool wanted = (team->tick[lane] == 0) | explorer_wants(&view, trail, lane);
-        due |= seat_decides(team, seat, LEARNER, lane) & wanted ? 1U << lane : 0U;
+        due |= seat_decides(team, seat, TRAINEE, lane) & wanted ? 1U << lane : 0U;
         uint32_t words[4] = {(uint32_t)team->tick[lane], (uint32_t)seat, 0U, PHASE_EXPLORE};
         stampede_philox(team->key[0][lane], team->key[1][lane], words);
         random[lane] = words[0];
@@ -67,7 +67,7 @@ STAMPEDE_FUNCTION void lane_conclude(STAMPEDE_TEAM lane_team *team,
     alone.tiles = 0;
     const team_buffers *buffers = &alone;
     for (int seat = 0; seat < SEATS; seat++) {
-        if (seat_player(seat) != LEARNER)
+        if (seat_player(seat) != TRAINEE)
             continue;
         const bool timed_out = team->status[seat][lane] == STAMPEDE_PLAYING;
         explorer_view view;
@@ -79,7 +79,7 @@ STAMPEDE_FUNCTION void lane_conclude(STAMPEDE_TEAM lane_team *team,
             stampede_senses seen = {0};
             stampede_observe(&episode, &me, &seen);
             lane_row senses[SENSES] = {0};
-            senses_put(&seen, LEARNER, senses, lane);
+            senses_put(&seen, TRAINEE, senses, lane);
             explorer_look(buffers, senses, &view);
         }
         seat_trail trail = team->trails[seat];

@@ -21,7 +21,7 @@ typedef struct {
 
 STAMPEDE_FUNCTION int player_colour(int player) {
     const int turn = (player - 1) % 4;
-    return player == LEARNER ? STAMPEDE_BLUE
+    return player == TRAINEE ? STAMPEDE_BLUE
            : turn == 0       ? STAMPEDE_ORANGE
            : turn == 1       ? STAMPEDE_GREEN
            : turn == 2       ? STAMPEDE_PURPLE

@@ -48,7 +48,7 @@ STAMPEDE_FUNCTION void seat_ask(STAMPEDE_TEAM lane_team *team, const team_buffer
 // Lanes cannot branch apart, and all the items of a group must meet in a network that they share.
 STAMPEDE_FUNCTION bool seat_is_asked(STAMPEDE_TEAM const lane_team *team,
                                      const team_buffers *buffers, int seat, int player) {
-    if (TILES && player == LEARNER)
+    if (TILES && player == TRAINEE)
         return buffers->tick % (uint32_t)player_decision_ticks(player) == 0U;
     return LANES > 1 || seat_decides(team, seat, player, 0);
 }
@@ -65,7 +65,7 @@ STAMPEDE_FUNCTION void seat_act(STAMPEDE_TEAM lane_team *team,
         lane_row senses[SENSES];
         seat_observe(team, parameters, seat, player, senses);
 #if EXPLORES
-        if (player == LEARNER)
+        if (player == TRAINEE)
             seat_explore(team, buffers, seat, senses, actions);
         else
 #endif
@@ -170,7 +170,7 @@ STAMPEDE_FUNCTION uint32_t team_advance(STAMPEDE_TEAM lane_team *team) {
         const bool live = team->job[lane] != NO_JOB;
         bool ended = true;
         STAMPEDE_FOR_MANY(seat, SEATS) {
-            ended &= seat_player(seat) != LEARNER || team->status[seat][lane] == STAMPEDE_ENDED;
+            ended &= seat_player(seat) != TRAINEE || team->status[seat][lane] == STAMPEDE_ENDED;
         }
         team->tick[lane] += (int)live;
         over |= live & (ended | (team->tick[lane] >= MAX_TICKS)) ? 1U << lane : 0U;
@@ -189,7 +189,7 @@ CREW_STAGE void team_move(STAMPEDE_TEAM lane_team *team, const stampede_paramete
         }
     }
     FOR_OWN_SEATS(seat) {
-        if (SEATS_UNROLLED && seat_player(seat) != LEARNER)
+        if (SEATS_UNROLLED && seat_player(seat) != TRAINEE)
             seat_step(team, parameters, seat, false, &moves[seat], &next[seat]);
         else
             seat_step(team, parameters, seat, true, &moves[seat], &next[seat]);
@@ -216,7 +216,7 @@ CREW_STAGE uint32_t team_settle(STAMPEDE_TEAM lane_team *team, const team_buffer
     if (MEMBER != 0)
         return 0U;
     FOR_SEATS(seat) {
-        if (seat_player(seat) == LEARNER)
+        if (seat_player(seat) == TRAINEE)
             seat_score(team, seat, &moves[seat]);
     }
     return team_advance(team);

@@ -84,7 +84,7 @@ static void check_frames(const scenario *world, const replay *played) {
             const replay_seat now = replay_seat_at(played, frame, seat);
             const bool plays = now.status == STAMPEDE_PLAYING;
             assert_int_equal(isnan(now.senses[0]) == 0, plays);
-            if (world->players[seat] != LEARNER || now.status == STAMPEDE_ENDED)
+            if (world->players[seat] != TRAINEE || now.status == STAMPEDE_ENDED)
                 continue;
             for (int i = 0; i < played->actions; i++)
                 digest = digest_float(digest, plays ? now.actions[i] : 0.0f);

@@ -48,7 +48,7 @@ stampede_status explorer_plan(explorer *self, const exploration *rules, const sc
     mirror->seated_opponents = 0;
     mirror->learner_seat_count = (int)world->seats;
     for (int seat = 0; seat < world->seats; seat++)
-        mirror->players[seat] = LEARNER;
+        mirror->players[seat] = TRAINEE;
     self->rules = rules;
     self->worlds[AGAINST_OPPONENTS] = world;
     self->worlds[AGAINST_ITSELF] = mirror;
