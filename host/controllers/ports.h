@@ -45,4 +45,20 @@ void ports_save(const port_list *ports, const char *points_name, archive *store,
 stampede_status ports_load(arena *pool, port_list *ports, const char *points_name,
                            const archive *store, const char *group, stampede_error *error);
 
+// ---- Actions that are all choices, as Q-learning needs. One number stands for a choice of each:
+// it has a digit for each action, and the first is the most significant.
+
+// Refuses a continuous action, or more than `most` combinations. `user` is the kind that needs the
+// choices. Messages do not say where.
+stampede_status choices_check(const port_list *actions, const char *user, int most,
+                              stampede_error *error);
+int choices_count(const port_list *actions);
+// The place of the action's choice that is nearest to `wanted`; the lower on a tie.
+int nearest_choice(const port *action, float wanted);
+
+// Writes statements that set `TARGET[action]` + `suffix` to each action's value, from the int
+// `choice`. They use it up.
+void choices_emit_values(const port_list *actions, const char *target, const char *suffix,
+                         text *out);
+
 #endif

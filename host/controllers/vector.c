@@ -2,8 +2,8 @@
 // tunes the numbers that a task's own behaviour rests on. A choice's gene is the choice's place.
 #include <math.h>
 
-#include "host/controllers/choices.h"
 #include "host/controllers/controller.h"
+#include "host/controllers/ports.h"
 
 #define START "controller.start"
 #define RANGES "controller.ranges"

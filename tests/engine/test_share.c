@@ -2,7 +2,7 @@
 #include "tests/support.h"
 
 #include "host/engine/share.h"
-#include "host/learners/q/tallies.h"
+#include "host/learners/q/rows.h"
 
 enum {
     WORKERS = 3

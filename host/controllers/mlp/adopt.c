@@ -3,8 +3,8 @@
 // listens with random ones: if both were 0, no small change would show a learner its use.
 #include <math.h>
 
-#include "host/controllers/choices.h"
 #include "host/controllers/mlp/mlp.h"
+#include "host/controllers/ports.h"
 #include "kernels/base/random.h"
 #include "kernels/controllers/mlp.h"
 

@@ -1,4 +1,4 @@
-#include "host/controllers/mlp/inputs.h"
+#include "host/controllers/mlp/mlp.h"
 
 static const char *const form_names[] = {"scaled", "binned", "one_hot"};
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "host/controllers/choices.h"
+#include "host/controllers/ports.h"
 #include "host/controllers/qtable/qtable.h"
 #include "kernels/controllers/qtable.h"
 

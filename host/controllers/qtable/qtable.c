@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "host/controllers/choices.h"
+#include "host/controllers/ports.h"
 #include "kernels/controllers/qtable.h"
 
 enum {

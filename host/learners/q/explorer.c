@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "host/controllers/choices.h"
+#include "host/controllers/ports.h"
 #include "kernels/base/exact_math.h"
 
 enum {

@@ -7,7 +7,7 @@
 #include "host/controllers/qtable/qtable.h"
 #include "host/engine/player_source.h"
 #include "host/learners/q/explorer.h"
-#include "host/learners/q/tallies.h"
+#include "host/learners/q/rows.h"
 #include "kernels/controllers/qtable.h"
 
 enum {

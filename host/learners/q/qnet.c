@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "host/base/arena.h"
-#include "host/controllers/choices.h"
+#include "host/controllers/ports.h"
 #include "host/learners/evolution/breed.h"
 #include "host/learners/q/qnet_device.h"
 #include "kernels/base/random.h"

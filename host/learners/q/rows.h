@@ -4,6 +4,7 @@
 #define HOST_LEARNERS_Q_ROWS_H
 
 #include "host/base/error.h"
+#include "host/base/text.h"
 #include "kernels/learners/tally.h"
 
 // Starts as {.choices = N}.
@@ -26,5 +27,15 @@ size_t q_rows_tally_bytes(const q_rows *self, size_t slots);
 // unchanged unless it succeeds.
 stampede_status q_rows_update(q_rows *self, const tally_header *tallied, float min_step,
                               double *change_rms, stampede_error *error);
+
+// ---- Adds up the tallies (kernels/learners/tally.h) that several workers have made for one table.
+
+// Adds one worker's to `packed`: only the values that were updated.
+void tallies_pack(const q_rows *table, const tally_header *tallied, text *packed);
+
+// Replaces *sum, which is from malloc, with the tallies that one worker would have made of all the
+// episodes, but for the places of the newcomers.
+stampede_status tallies_sum(const q_rows *table, const text *packed, tally_header **sum,
+                            stampede_error *error);
 
 #endif
