@@ -33,11 +33,11 @@ STAMPEDE_FUNCTION float stampede_c_copysignf(float x, float sign) {
 
 // Of two zeros each gives the second, where libraries differ.
 STAMPEDE_FUNCTION float stampede_c_fminf(float x, float y) {
-    return (x < y) | stampede_is_nan(y) ? x : y;
+    return ((x < y) | stampede_is_nan(y)) ? x : y;
 }
 
 STAMPEDE_FUNCTION float stampede_c_fmaxf(float x, float y) {
-    return (x > y) | stampede_is_nan(y) ? x : y;
+    return ((x > y) | stampede_is_nan(y)) ? x : y;
 }
 
 STAMPEDE_FUNCTION float stampede_c_fdimf(float x, float y) {
@@ -84,7 +84,7 @@ STAMPEDE_FUNCTION float stampede_c_remainderf(float x, float y) {
     const float step = stampede_abs(y);
     const float rest = stampede_abs(stampede_c_fmodf(x, 2.0f * step));
     const float once = 2.0f * rest > step ? rest - step : rest;
-    const float nearest = (2.0f * rest > step) & (2.0f * once >= step) ? once - step : once;
+    const float nearest = ((2.0f * rest > step) & (2.0f * once >= step)) ? once - step : once;
     return stampede_c_signbitf(x) ? -nearest : nearest;
 }
 
@@ -225,7 +225,8 @@ STAMPEDE_FUNCTION float stampede_c_powf(float x, float y) {
     const stampede_vec2 power =
         stampede_long_product_(stampede_long_log_(size), stampede_vec2_of(y, 0.0f));
     const float rough = y * stampede_log(size);
-    const bool is_tame = stampede_is_plain_(size) & (stampede_abs(rough) < 86.0f);
+    const bool is_plain = stampede_is_plain_(size);
+    const bool is_tame = (stampede_abs(rough) < 86.0f) && is_plain;
     const float grown = stampede_exp(is_tame ? power.x : rough);
     float result = is_tame ? stampede_fma(grown, power.y, grown) : grown;
 
@@ -240,11 +241,11 @@ STAMPEDE_FUNCTION float stampede_c_powf(float x, float y) {
     const bool is_short = is_whole & (times < 128) & (stampede_abs(rough) < 50.0f);
     result = is_short ? (y < 0.0f ? 1.0f / product.x : product.x) : result;
     result = size == 2.0f ? stampede_c_exp2f(y) : y == 0.5f ? stampede_sqrt(size) : result;
-    result = (size == 1.0f) & !stampede_is_nan(y) ? 1.0f : result;
+    result = ((size == 1.0f) & !stampede_is_nan(y)) ? 1.0f : result;
     const bool is_odd = is_whole & (stampede_floor(0.5f * y) != 0.5f * y);
     result = is_odd ? stampede_c_copysignf(result, x) : result;
-    result = (x < 0.0f) & stampede_is_finite(x) & !is_whole ? STAMPEDE_NAN : result;
-    return (y == 0.0f) | (x == 1.0f) ? 1.0f : result;
+    result = ((x < 0.0f) & stampede_is_finite(x) & !is_whole) ? STAMPEDE_NAN : result;
+    return ((y == 0.0f) | (x == 1.0f)) ? 1.0f : result;
 }
 
 STAMPEDE_FUNCTION float stampede_c_cbrtf(float x) {
