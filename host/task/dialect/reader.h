@@ -53,8 +53,10 @@ void *reader_need(reader *self, const void *memory);
 void *reader_take(reader *self, size_t size);
 void reader_push(reader *self, token_stack *stack, token added);
 
+// NOLINTBEGIN(bugprone-sizeof-expression): the items may be pointers.
 #define READER_APPEND(self, items, count)                                                          \
     ((items) = reader_need(self, arena_grow((self)->pool, items, count, sizeof *(items))),         \
      &(items)[(count)++])
+// NOLINTEND(bugprone-sizeof-expression)
 
 #endif
