@@ -118,7 +118,9 @@ STAMPEDE_FUNCTION float stampede_ray_fans_(stampede_ray_axis_ x, stampede_ray_ax
             const int row = y.first + y.step * (cell - columns);
             const bool inside = ((uint32_t)column < (uint32_t)grid->width) &
                                 ((uint32_t)row < (uint32_t)grid->height);
-            fan = inside ? fans[4 * (row * grid->width + column) + quadrant] : 1U;
+            // With no branch round it, which would be slow to compile.
+            const uint32_t found = fans[inside ? 4 * (row * grid->width + column) + quadrant : 0];
+            fan = inside ? found : 1U;
             columns_before = columns;
         }
         const uint32_t blocked =
@@ -129,6 +131,31 @@ STAMPEDE_FUNCTION float stampede_ray_fans_(stampede_ray_axis_ x, stampede_ray_ax
     return hit;
 }
 #endif
+
+// The cast as a loop. Where there are fans it is seldom needed, and a copy of it for every ray
+// would be slow to compile.
+#ifdef STAMPEDE_RAY_FANS
+static
+    __attribute__((noinline, pure, unused))
+#else
+STAMPEDE_FUNCTION
+#endif
+    float
+    stampede_ray_walk_(stampede_ray_axis_ x, stampede_ray_axis_ y, float reach, int cells,
+                       STAMPEDE_GLOBAL const float *level, int width, int height) {
+    stampede_grid grid;
+    grid.cells = level;
+    grid.width = width;
+    grid.height = height;
+    float distance = 0.0f;
+    for (int cell = 0, columns = 0; cell < cells && distance < reach; cell++) {
+        if (stampede_cell(&grid, x.first + x.step * columns, y.first + y.step * (cell - columns),
+                          1.0f) != 0.0f)
+            return distance;
+        distance = stampede_ray_cross_(&x, &y, &columns);
+    }
+    return reach;
+}
 
 // Against the cells that are not 0, and all beyond the grid's edges. Lengths are in cells. For the
 // task to vectorise, `reach` is a constant of at most STAMPEDE_QUICK_REACH.
@@ -145,14 +172,7 @@ STAMPEDE_FUNCTION float stampede_ray_grid(stampede_vec2 from, stampede_vec2 dire
     if (has_fans && reach <= STAMPEDE_QUICK_REACH)
         return stampede_ray_fans_(x, y, reach, cells, grid);
 #endif
-    float distance = 0.0f;
-    for (int cell = 0, columns = 0; cell < cells && distance < reach; cell++) {
-        if (stampede_cell(grid, x.first + x.step * columns, y.first + y.step * (cell - columns),
-                          1.0f) != 0.0f)
-            return distance;
-        distance = stampede_ray_cross_(&x, &y, &columns);
-    }
-    return reach;
+    return stampede_ray_walk_(x, y, reach, cells, grid->cells, grid->width, grid->height);
 }
 
 #endif
