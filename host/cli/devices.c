@@ -23,7 +23,11 @@ static void test_device(const device_list *list, int device, char *verdict, size
     if (status != STAMPEDE_OK)
         format_into(verdict, size, "could not run: %s", error.message);
     else
-        format_into(verdict, size, "%s%s", result.wrong_answers ? "differs in " : "passed", kinds);
+        format_into(verdict, size, "%s%s",
+                    result.wrong_answers   ? "differs in "
+                    : result.soft_division ? "passed, with division in software"
+                                           : "passed",
+                    kinds);
 }
 
 stampede_status command_devices(cli_options *options, stampede_error *error) {

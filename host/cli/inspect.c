@@ -15,6 +15,7 @@ static const struct {
     {"scenario/task_digest", "task_digest"},
     {"champion/learner", "learner"},
     {"champion/origin", "champion_origin"},
+    {"champion/inexact_device", "inexact_device"},
     {"champion/seed", "seed"},
     {"champion/iteration", "champion_iteration"},
     {"champion/validation_return", "validation_return"},

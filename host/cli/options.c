@@ -90,6 +90,8 @@ const cli_flag cli_flags[] = {
      "episodes side by side in a work-item: 1, 2, 4, 8 or 16 (default: timed)"},
     {"--form", "NAME[,NAME]", FOR_COMPUTING, FLAG_TEXT, FIELD(form),
      .help = "how kernels divide their work, as 'stampede bench' names it (default: timed)"},
+    {"--allow-inexact", NULL, FOR_COMPUTING | FOR_INFER | FOR_CHECK, FLAG_SWITCH,
+     FIELD(allow_inexact), .help = "use a device that fails the self-test; a run records that"},
     {"--launch-ticks", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(launch_ticks), 1, 1000000000,
      "the most ticks in one launch (default: about 50 ms of them)"},
     {"--batch-mib", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(batch_mib), 1, 1 << 20,
@@ -245,6 +247,7 @@ static stampede_status fill_compute(cli_options *options, const cli_command *com
         .launch_ticks = or_zero(options->launch_ticks),
         .batch_bytes = (size_t)or_zero(options->batch_mib) << 20,
         .form = options->form,
+        .allow_inexact = options->allow_inexact,
     };
     return options->device ? take_devices(options->device, command, &options->compute, error)
                            : STAMPEDE_OK;

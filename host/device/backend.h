@@ -26,7 +26,7 @@ typedef struct {
     uint64_t local_bytes, constant_bytes; // of a work-group, and of a program
     size_t group_items;                   // the most in a work-group
     // Of the device, its driver, that driver's compiler and their settings. What is remembered of
-    // a device is kept under this.
+    // a device is kept under this. The twin has 0.
     uint64_t identity;
 } device_facts;
 

@@ -166,6 +166,7 @@ stampede_status twin_open(int threads, backend **opened, stampede_error *error) 
     self->facts = (device_facts){.type = DEVICE_CPU,
                                  .compute_units = threads_count(threads),
                                  .shares_memory = true,
+                                 .exact_division = true,
                                  .memory_bytes = memory,
                                  .buffer_bytes = memory,
                                  .constant_bytes = memory,

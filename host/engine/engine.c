@@ -1,18 +1,39 @@
 #include "host/engine/engine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/base/busy.h"
 #include "host/base/file.h"
+#include "host/base/suggest.h"
 #include "host/device/opencl.h"
 #include "host/device/twin.h"
 #include "host/engine/self_test.h"
+
+static stampede_status check_forms(const char *forms, stampede_error *error) {
+    static const char *const families[] = {"episode", "seat", "tile", "crew", "spread", "staged"};
+    for (const char *name = forms; name; name = strchr(name, ',') ? strchr(name, ',') + 1 : NULL) {
+        char family[64];
+        format_into(family, sizeof family, "%.*s", (int)strcspn(name, "-,"), name);
+        suggestion hint = {.wanted = family};
+        bool is_known = false;
+        for (int i = 0; i < COUNT_OF(families); i++) {
+            is_known |= strcmp(families[i], family) == 0;
+            suggestion_offer(&hint, families[i]);
+        }
+        if (!is_known)
+            return BAD_INPUT(error, "--form %s: there is no family of forms '%s'. %s", forms,
+                             family, suggestion_remedy(&hint));
+    }
+    return STAMPEDE_OK;
+}
 
 static stampede_status check_compute(const stampede_compute *compute, stampede_error *error) {
     const int lanes = compute->lanes;
     if (lanes < 0 || lanes > 16 || (lanes & (lanes - 1)) != 0)
         return BAD_INPUT(error, "--lanes %d: no vector has that width. Give 1, 2, 4, 8 or 16.",
                          lanes);
+    TRY(check_forms(compute->form, error));
     if (compute->threads < 0 || compute->launch_ticks < 0)
         return BAD_INPUT(error, "threads and launch_ticks cannot be negative. Give 0 to let "
                                 "Stampede choose.");
@@ -51,6 +72,17 @@ static stampede_status open_one(engine *self, const stampede_compute *compute,
     const int lanes = compute->lanes == 0 && compute->form ? 1 : compute->lanes;
     TRY(self_test_cached(self->on, lanes == 0, &result, error));
     self->wrong_answers = result.wrong_answers;
+    self->soft_division = result.soft_division;
+    if (self->wrong_answers && !compute->allow_inexact) {
+        char kinds[256];
+        self_test_name_wrong(self->wrong_answers, kinds, sizeof kinds);
+        return FAILED(
+            error,
+            "%s differs from the known answers in %s, so its results would not match "
+            "other devices' or a game's. Update its driver and take away any fast-math "
+            "flags, or pick another with --device. To use it anyway, pass --allow-inexact.",
+            self->on->facts.name, kinds);
+    }
     self->lanes = lanes > 0 ? lanes : result.best_lanes;
     self->wide = self->lanes == 1;
     return STAMPEDE_OK;
@@ -82,6 +114,7 @@ stampede_status engine_open_beside(engine *self, engine *first, stampede_error *
                      .lanes = first->lanes,
                      .wide = first->wide,
                      .wrong_answers = first->wrong_answers,
+                     .soft_division = first->soft_division,
                      .tuning_turn = first->tuning_turn,
                      .device_count = 1,
                      .worker_count = 1};
@@ -123,7 +156,7 @@ stampede_status engine_build(engine *self, const text *source, const char *suffi
         TRY(engine_show_source(source, suffix, error));
     busy_begin(BUSY_COMPILING);
     const stampede_status status =
-        self->on->call->build(self->on, text_string(source), program, error);
+        self_test_build(self->on, self->soft_division, text_string(source), program, error);
     busy_end(BUSY_COMPILING);
     return status;
 }
@@ -134,8 +167,9 @@ void engine_describe(const engine *self, char *out, size_t size) {
         format_into(out, size, "%s, %d thread%s", facts->name, facts->compute_units,
                     facts->compute_units == 1 ? "" : "s");
     else
-        format_into(out, size, "device %d: %s (%s), %d lane%s", self->compute.device, facts->name,
-                    facts->platform, self->lanes, self->lanes == 1 ? "" : "s");
+        format_into(out, size, "device %d: %s (%s), %d lane%s%s", self->compute.device, facts->name,
+                    facts->platform, self->lanes, self->lanes == 1 ? "" : "s",
+                    self->soft_division ? ", division in software" : "");
 }
 
 bool engine_warning(const engine *self, char *out, size_t size) {

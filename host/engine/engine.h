@@ -18,8 +18,9 @@ typedef struct engine {
     int lanes;
     // As on a GPU: very many short work-items, in groups. Otherwise a few long ones, each alone.
     bool wide;
-    unsigned wrong_answers; // from self_test_run
-    os_mutex *tuning_turn;  // of all the engines on this device: the first one's `own_turn`
+    unsigned wrong_answers; // from self_test_run, as is the next
+    bool soft_division;
+    os_mutex *tuning_turn; // of all the engines on this device: the first one's `own_turn`
     os_mutex own_turn;
     // If set, the tuner times every form afresh, and tells it here; INFINITY if it does not fit.
     void (*report_form)(void *context, const char *subject, const char *form, double seconds);

@@ -7,6 +7,7 @@
 #include "host/base/os.h"
 #include "host/engine/engine.h"
 #include "host/engine/remembered.h"
+#include "host/task/dialect/divide.h"
 #include "host/task/source.h"
 
 // What IEEE 754 arithmetic gives for each kind in probe.cl.
@@ -19,6 +20,11 @@ static const struct {
     {"division and square roots", 0xa230478cU},
     {"exp, log and tanh", 0x44efaee3U},
     {"sin, cos and atan2", 0xdca69bd0U},
+};
+
+enum {
+    DIVISION_KIND = 2,
+    SOFT_MARK = 100,
 };
 
 static stampede_status probe_source(source_text *source, stampede_error *error) {
@@ -84,16 +90,34 @@ static stampede_status choose_lanes(backend *on, backend_program *program, growi
     return STAMPEDE_OK;
 }
 
-stampede_status self_test_run(backend *on, const char *prologue, bool time_lanes,
-                              self_test_result *result, stampede_error *error) {
+stampede_status self_test_build(backend *on, bool soft_division, const char *source,
+                                backend_program **program, stampede_error *error) {
+    if (!soft_division)
+        return on->call->build(on, source, program, error);
+    text marked = {0};
+    text softened = {0};
+    text_add(&marked, "#define STAMPEDE_SOFT_DIVISION\n%s", source);
+    stampede_status status = text_status(&marked, error);
+    if (status == STAMPEDE_OK)
+        status = source_soften_division(text_string(&marked), &softened, error);
+    if (status == STAMPEDE_OK)
+        status = on->call->build(on, text_string(&softened), program, error);
+    text_destroy(&marked);
+    text_destroy(&softened);
+    return status;
+}
+
+// Fills the rest of a result whose `soft_division` is set.
+static stampede_status try_arithmetic(backend *on, const char *prologue, bool time_lanes,
+                                      self_test_result *result, stampede_error *error) {
     source_text source = {0};
     backend_program *program = NULL;
     growing_buffer results = {0};
-    *result = (self_test_result){0};
     text_add(&source.joined, "%s\n", prologue);
     stampede_status status = probe_source(&source, error);
     if (status == STAMPEDE_OK)
-        status = on->call->build(on, text_string(&source.joined), &program, error);
+        status = self_test_build(on, result->soft_division, text_string(&source.joined), &program,
+                                 error);
     if (status == STAMPEDE_BAD_INPUT) {
         const stampede_error cause = *error;
         status = FAILED(error,
@@ -112,7 +136,20 @@ stampede_status self_test_run(backend *on, const char *prologue, bool time_lanes
     return status;
 }
 
-// Only a pass is remembered, as the best lane width.
+// A sample cannot vouch for division that a device does not promise to round correctly. Nor is its
+// promise enough.
+stampede_status self_test_run(backend *on, const char *prologue, bool time_lanes,
+                              self_test_result *result, stampede_error *error) {
+    *result = (self_test_result){.soft_division = !on->facts.exact_division};
+    TRY(try_arithmetic(on, prologue, time_lanes, result, error));
+    if (result->soft_division || !(result->wrong_answers & 1U << DIVISION_KIND) ||
+        !on->facts.identity)
+        return STAMPEDE_OK;
+    *result = (self_test_result){.soft_division = true};
+    return try_arithmetic(on, prologue, time_lanes, result, error);
+}
+
+// What is remembered is the best lane width, plus SOFT_MARK with division in software.
 stampede_status self_test_cached(backend *on, bool time_lanes, self_test_result *result,
                                  stampede_error *error) {
     source_text source = {0};
@@ -120,14 +157,15 @@ stampede_status self_test_cached(backend *on, bool time_lanes, self_test_result 
     const uint64_t key = digest_add(0, text_string(&source.joined), source.joined.length);
     source_destroy(&source);
     TRY(status);
-    const int64_t lanes = remembered_read(on, "passed", key);
+    const int64_t kept = remembered_read(on, "passed", key);
+    const int64_t lanes = kept % SOFT_MARK;
     if (lanes == 1 || lanes == 8 || lanes == 16 || (lanes == 0 && !time_lanes)) {
-        *result = (self_test_result){0, (int)lanes};
+        *result = (self_test_result){0, (int)lanes, kept >= SOFT_MARK};
         return STAMPEDE_OK;
     }
     TRY(self_test_run(on, "", time_lanes, result, error));
     if (result->wrong_answers == 0)
-        remembered_write(on, "passed", key, result->best_lanes);
+        remembered_write(on, "passed", key, result->best_lanes + result->soft_division * SOFT_MARK);
     return STAMPEDE_OK;
 }
 

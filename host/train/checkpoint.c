@@ -28,6 +28,8 @@ static void save_champion(const experiment *plan, const run_state *state, archiv
     archive_add_text(store, "champion", "learner", plan->method.kind->name);
     if (state->champion_origin[0])
         archive_add_text(store, "champion", "origin", state->champion_origin);
+    if (state->inexact_device[0])
+        archive_add_text(store, "champion", "inexact_device", state->inexact_device);
     archive_add_integer(store, "champion", "seed", plan->seed);
     archive_add_integer(store, "champion", "iteration", state->champion_iteration);
     archive_add_real(store, "champion", "validation_return", state->champion_return);
@@ -93,6 +95,16 @@ static const float *champion_genes(const controller *trainee, const controller *
     return fit ? genes.data : NULL;
 }
 
+// Of the champion's texts that are stored only if they are not empty.
+static stampede_status load_remark(experiment *plan, const archive *store, const char *name,
+                                   char *out, size_t size, stampede_error *error) {
+    char *remark = "";
+    if (archive_find(store, "champion", name))
+        TRY(archive_get_text(store, "champion", name, &plan->config.pool, &remark, error));
+    format_into(out, size, "%s", remark);
+    return STAMPEDE_OK;
+}
+
 stampede_status checkpoint_load_progress(experiment *plan, run_state *state, const archive *store,
                                          stampede_error *error) {
     TRY(archive_get_integer(store, "run", "iterations", 1, MAX_ITERATIONS, &state->iterations,
@@ -103,10 +115,10 @@ stampede_status checkpoint_load_progress(experiment *plan, run_state *state, con
     TRY(archive_get_real(store, "champion", "validation_return", &state->champion_return, error));
     TRY(archive_get_real(store, "champion", "validation_success_rate",
                          &state->champion_success_rate, error));
-    char *origin = "";
-    if (archive_find(store, "champion", "origin"))
-        TRY(archive_get_text(store, "champion", "origin", &plan->config.pool, &origin, error));
-    format_into(state->champion_origin, sizeof state->champion_origin, "%s", origin);
+    TRY(load_remark(plan, store, "origin", state->champion_origin, sizeof state->champion_origin,
+                    error));
+    TRY(load_remark(plan, store, "inexact_device", state->inexact_device,
+                    sizeof state->inexact_device, error));
     TRY(history_load(&state->past, store, (int)state->iterations, error));
     return learner_load(&plan->method, store, error);
 }

@@ -14,6 +14,7 @@ typedef struct {
     int64_t champion_iteration; // 0 for the controller that the run started from
     double champion_return, champion_success_rate;
     char champion_origin[128]; // see describe_nominee; may be empty
+    char inexact_device[256];  // one that has trained the run and failed the self-test, or empty
 } run_state;
 
 // Makes a copy of `genes` the champion.

@@ -31,8 +31,16 @@ static stampede_status digest_of_start(const experiment *plan, const run_state *
     return failed ? NO_MEMORY(error) : STAMPEDE_OK;
 }
 
-stampede_status together_begin(const experiment *plan, const run_state *state, const engine *device,
+stampede_status together_begin(const experiment *plan, run_state *state, const engine *device,
                                const stampede_listener *listener, stampede_error *error) {
+    unsigned wrong_answers = 0;
+    for (int i = 0; i < device->device_count; i++) {
+        const engine *each = i == 0 ? device : &device->more[i - 1];
+        wrong_answers |= each->wrong_answers;
+        if (each->wrong_answers)
+            format_into(state->inexact_device, sizeof state->inexact_device, "%s",
+                        each->on->facts.name);
+    }
     rank_group *ranks = device->ranks;
     if (!ranks)
         return STAMPEDE_OK;
@@ -46,19 +54,18 @@ stampede_status together_begin(const experiment *plan, const run_state *state, c
                          "same options, and a file system that they share. For separate runs, set "
                          "STAMPEDE_MPI=0.",
                          odd);
-    unsigned wrong_answers = device->wrong_answers;
-    for (int i = 1; i < device->device_count; i++)
-        wrong_answers |= device->more[i - 1].wrong_answers;
     TRY(ranks_meet(ranks, wrong_answers, error));
     notice(listener, "this is rank 0 of %d, which have %d devices in all", ranks->link.count,
            device->worker_count);
     for (int rank = 1; rank < ranks->link.count; rank++) {
-        if (ranks->words[rank].value != 0)
-            notice(
-                listener,
-                "warning: a device of rank %d differs from the known answers, so this run cannot "
-                "be repeated bit for bit. 'stampede devices' there says how.",
-                rank);
+        if (ranks->words[rank].value == 0)
+            continue;
+        format_into(state->inexact_device, sizeof state->inexact_device, "a device of rank %d",
+                    rank);
+        notice(listener,
+               "warning: a device of rank %d differs from the known answers, so this run cannot "
+               "be repeated bit for bit. 'stampede devices' there says how.",
+               rank);
     }
     return STAMPEDE_OK;
 }

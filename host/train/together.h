@@ -5,7 +5,7 @@
 #include "host/train/checkpoint.h"
 
 // Refuses ranks that have not all read the same run.
-stampede_status together_begin(const experiment *plan, const run_state *state, const engine *device,
+stampede_status together_begin(const experiment *plan, run_state *state, const engine *device,
                                const stampede_listener *listener, stampede_error *error);
 
 // Gives the workers' speeds, and warns of a rank that has ended with another digest.

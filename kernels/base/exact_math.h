@@ -5,6 +5,9 @@
 #define STAMPEDE_EXACT_MATH_H
 
 #include "dialect.h"
+#ifdef STAMPEDE_SOFT_DIVISION
+#include "divide.h"
+#endif
 
 #define STAMPEDE_PI 3.14159265f
 #define STAMPEDE_INFINITY stampede_bits_float(0x7f800000U)
@@ -16,7 +19,11 @@ STAMPEDE_FUNCTION float stampede_fma(float a, float b, float c) {
 }
 
 STAMPEDE_FUNCTION float stampede_sqrt(float x) {
+#ifdef STAMPEDE_SOFT_DIVISION
+    return stampede_soft_root(x);
+#else
     return STAMPEDE_EXACT(sqrt)(x);
+#endif
 }
 
 STAMPEDE_FUNCTION float stampede_floor(float x) {

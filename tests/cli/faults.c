@@ -2,6 +2,9 @@
 //   FULL_FILE=NAME    the disk fills up in a write to a file whose path holds NAME
 //   DEVICE_ERROR=1    one OpenCL transfer or launch fails; with 2, all from then on
 //   KILL=1            the process is killed as it is about to rename a file in the folder "run"
+//   ROUGH_DIVISION=1  devices do not promise correctly rounded division
+//   AS_GPU=1          they claim to be GPUs, of 132 units with 48 KiB of local memory
+//   BUILD_LOG=TEXT    the devices' compiler fails, with this log
 //   AFTER=N           so many such calls succeed first
 #define _GNU_SOURCE // NOLINT: the C library's own switch, for RTLD_NEXT
 #define CL_TARGET_OPENCL_VERSION 120
@@ -16,6 +19,8 @@
 #include <unistd.h>
 
 #define REAL(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+static int refuses_program;
 
 // Counts a call: negative before the one that is to fail, 0 for it, and positive after it.
 static long count_call(void) {
@@ -74,5 +79,40 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
     return device_fails() ? CL_OUT_OF_RESOURCES
                           : REAL(clEnqueueWriteBuffer)(queue, buffer, blocks, offset, size, bytes,
                                                        count, waits, event);
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info fact, size_t size, void *value,
+                       size_t *given) {
+    const cl_int code = REAL(clGetDeviceInfo)(device, fact, size, value, given);
+    if (value && getenv("ROUGH_DIVISION") && fact == CL_DEVICE_SINGLE_FP_CONFIG)
+        *(cl_device_fp_config *)value &= ~(cl_device_fp_config)CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+    if (value && getenv("AS_GPU") && fact == CL_DEVICE_TYPE)
+        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (value && getenv("AS_GPU") && fact == CL_DEVICE_MAX_COMPUTE_UNITS)
+        *(cl_uint *)value = 132;
+    if (value && getenv("AS_GPU") && fact == CL_DEVICE_LOCAL_MEM_SIZE)
+        *(cl_ulong *)value = 48 << 10;
+    return code;
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices,
+                      const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
+                      void *context) {
+    refuses_program = getenv("BUILD_LOG") && count_call() >= 0;
+    return refuses_program
+               ? CL_BUILD_PROGRAM_FAILURE
+               : REAL(clBuildProgram)(program, count, devices, options, notify, context);
+}
+
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info fact,
+                             size_t size, void *value, size_t *given) {
+    const char *log = getenv("BUILD_LOG");
+    if (!refuses_program || !log || fact != CL_PROGRAM_BUILD_LOG)
+        return REAL(clGetProgramBuildInfo)(program, device, fact, size, value, given);
+    if (given)
+        *given = strlen(log) + 1;
+    if (value)
+        snprintf(value, size, "%s", log);
+    return CL_SUCCESS;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
