@@ -119,7 +119,9 @@ STAMPEDE_FUNCTION void tile_layer(const tile_room *room, int start, int inputs, 
         }
         // A turn of the loop is long enough to hide the loads; a small layer needs no loop at all.
         const int tile = rows * columns;
-        const int turn = inputs * tile <= 1024 || inputs < 16 ? inputs : tile < 32 ? 16 : 8;
+        const int turn = (rows == 1 && inputs * tile <= 2048) || inputs < 16 ? inputs
+                         : tile < 32                                         ? 16
+                                                                             : 8;
         __local const float4 *unit = room->units;
         _Pragma("unroll 1") for (int done = 0; done + turn <= inputs; done += turn) {
             STAMPEDE_FOR(input, turn) {

@@ -7,11 +7,11 @@ import random
 import shutil
 import signal
 import subprocess
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
+from faulty import FaultyCase
 from support import (
     DIAL,
     FULL,
@@ -19,7 +19,6 @@ from support import (
     ROOT,
     STAMPEDE,
     TWIN,
-    Case,
     full_only,
     metrics,
     sets,
@@ -44,21 +43,7 @@ def without_root_powers():
     ctypes.CDLL(None).prctl(drop_from_bounding_set, override_permissions, 0, 0, 0)
 
 
-class Faults(Case):
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.mkdtemp(prefix="stampede-test-")
-        cls.addClassCleanup(shutil.rmtree, folder)
-        cls.shim = f"{folder}/faults.so"
-        source = Path(ROOT, "tests/cli/faults.c")
-        subprocess.run(["cc", "-shared", "-fPIC", source, "-o", cls.shim, "-ldl"], check=True)
-
-    def failing(self, **how):
-        """An environment in which faults.c acts."""
-        asan = os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"
-        told = {name: str(value) for name, value in how.items()}
-        return {**os.environ, "LD_PRELOAD": self.shim, "ASAN_OPTIONS": asan, **told}
-
+class Faults(FaultyCase):
     def train_whole(self, train):
         self.whole = self.result(*train, "--out", "whole", "--overwrite")
 
