@@ -14,11 +14,24 @@ RECALL = ROOT / "tests/tasks/recall.yaml"
 
 # Its state is more than a GPU's local memory or stack holds, but within the limit.
 LARGE_TASK = """#include <stampede/task.h>
-typedef struct { STAMPEDE_PARAMETER(gain, 1, 0, 2); } stampede_parameters;
-typedef struct { float trail[7000]; } stampede_state;
-typedef struct { STAMPEDE_SENSE(other, -1, 1); } stampede_senses;
-typedef struct { STAMPEDE_ACTION(push, -1, 1); } stampede_actions;
-typedef struct { STAMPEDE_METRIC(last); } stampede_metrics;
+struct stampede_senses { STAMPEDE_SENSE(other, -9, 9); };
+struct stampede_actions { STAMPEDE_ACTION(push, -1, 1); };
+struct stampede_state { float trail[5000]; };
+STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
+    me->trail[0] = stampede_random(episode, 0, -1, 1);
+}
+STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const stampede_state *me,
+                                        stampede_senses *senses) {
+    senses->other = stampede_seat_at(episode, 1 - episode->seat).trail[episode->tick * 700];
+}
+STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state *me,
+                                      const stampede_actions *actions) {
+    return me->trail[episode->tick * 700 + 700] = me->trail[episode->tick * 700] + actions->push;
+}
+STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
+                                      stampede_metrics *metrics) {
+    return me->trail[4200] > 0;
+}
 """
 
 
@@ -77,15 +90,13 @@ class Forms(FaultyCase):
         self.refused(["train", DIAL, "--form", "episode,tiles-8x32"], "--form", "'tile'")
 
     def test_a_limit_of_the_device_is_named(self):
-        self.train(DIAL)  # so that the self-test is not what fails
+        self.train(DIAL, env=self.failing())  # so that the self-test is not what fails
         logs = {
             "ptxas error : File uses too much global constant data": "KiB of constant memory",
             "ptxas error : Entry function uses too much shared data": "KiB of local memory",
             "error: stack frame size (131112) exceeds limit (131056)": "too little stack",
         }
         for log, limit in logs.items():
-            # The shim is part of the device's identity, so the self-test is the first build.
-            self.train(DIAL, env=self.failing())
             train = ["train", DIAL, "--out", "other"]
             said = self.refused(train, limit, env=self.failing(BUILD_LOG=log))
             self.assertNotIn("does not compile", said)
