@@ -46,8 +46,8 @@ stampede_status twin_build(const char *source, const char *const *flags, compile
 static stampede_status build(backend *self, const char *source, backend_program **program,
                              stampede_error *error) {
     (void)self;
-    // The fastest that keep the bits. Nothing reads the exception flags.
-    static const char *const fast[] = {"-O3", "-fno-trapping-math", NULL};
+    // The fastest that keep the bits: with -fno-trapping-math, gcc 12 makes (float)(int)-0.5f -0.
+    static const char *const fast[] = {"-O3", NULL};
     char kept[OS_PATH_SIZE];
     const bool keeps = compiler_cache_path(twin_compiler(), source,
                                            (const char *const *const[]){always, fast, NULL}, kept);

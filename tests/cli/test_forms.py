@@ -14,6 +14,7 @@ RECALL = ROOT / "tests/tasks/recall.yaml"
 
 # Its state is more than a GPU's local memory or stack holds, but within the limit.
 LARGE_TASK = """#include <stampede/task.h>
+STAMPEDE_SEATS(2, 2, 2);
 struct stampede_senses { STAMPEDE_SENSE(other, -9, 9); };
 struct stampede_actions { STAMPEDE_ACTION(push, -1, 1); };
 struct stampede_state { float trail[5000]; };
