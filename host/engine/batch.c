@@ -26,11 +26,15 @@ static rollout_program program_of(const batch_player *self, rollout_form form) {
     const int lanes = self->device->lanes;
     const size_t lane_bytes = (size_t)self->trainee->value_count * (size_t)lanes * sizeof(float);
     const bool keeps_values = self->device->wide && form.family == FORM_EPISODE && !self->explorer;
+    const bool per_lane =
+        lanes > 1 && controller_suits_lanes(self->trainee) && lane_bytes <= LANE_VALUES_BYTES;
     return (rollout_program){
-        lanes,
-        lanes > 1 && controller_suits_lanes(self->trainee) && lane_bytes <= LANE_VALUES_BYTES,
-        self->explorer, keeps_values ? form_group_individuals(self->world, self->trainee) : 0,
-        form};
+        .lanes = lanes,
+        .values_per_lane = per_lane,
+        .values_aligned = lanes > 1 && !per_lane && self->trainee->kind->layers,
+        .explorer = self->explorer,
+        .group_individuals = keeps_values ? form_group_individuals(self->world, self->trainee) : 0,
+        .form = form};
 }
 
 size_t batch_concurrent_items(const batch_player *self) {
@@ -81,6 +85,8 @@ batch_plan batch_plan_of(const batch_player *self, rollout_form form, size_t ind
                             sizeof(uint32_t),
          [ROLLOUT_SUMMARIES] = individuals * sizeof(individual_summary)},
     };
+    if (program.values_aligned)
+        plan.sizes[ROLLOUT_LAID_OUT] = shares * aligned_values(self->value_count) * sizeof(float);
     if (form.family == FORM_TILE) {
         const network_layers layers = self->trainee->kind->layers(self->trainee);
         plan.sizes[ROLLOUT_LAID_OUT] =

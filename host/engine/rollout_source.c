@@ -89,6 +89,7 @@ static void write_sizes(const glue_writer *glue) {
         {"VALUES", glue->players[TRAINEE]->value_count},
         {"MEMORY", memory},
         {"VALUES_PER_LANE", glue->program->values_per_lane},
+        {"VALUES_ALIGNED", glue->program->values_aligned},
         {"GROUP_INDIVIDUALS", glue->program->group_individuals},
         {"OPPONENTS_START", (int64_t)glue->opponents_start},
         {"OPPONENT_VALUES", (int64_t)(glue->program->fixed_count - glue->opponents_start)},

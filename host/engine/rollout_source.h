@@ -27,6 +27,7 @@ typedef enum {
 typedef struct {
     int lanes;
     bool values_per_lane;
+    bool values_aligned;             // a work-item reads its own copy of its individual's values
     const explorer_source *explorer; // or null
     int group_individuals;           // whose values a work-group keeps in local memory; 0 for none
     rollout_form form;

@@ -43,6 +43,11 @@ STAMPEDE_FUNCTION uint32_t share_of_jobs(const rollout_arguments *launch, uint32
     return first;
 }
 
+// The room for an individual's values if each copy starts a cache line.
+STAMPEDE_FUNCTION size_t aligned_values(size_t values) {
+    return (values + 15U) / 16U * 16U;
+}
+
 // Of one layer, as the kernel `pack` copies it into the order that tiles read.
 typedef struct {
     uint32_t values, packed_values; // of an individual

@@ -15,6 +15,11 @@ rollout_item(uint32_t item, const rollout_arguments *launch,
     const uint32_t first_job = share_of_jobs(launch, item, &end_job);
 #if VALUES_PER_LANE
     STAMPEDE_GLOBAL float *values = lane_values + (size_t)item * VALUES * LANES;
+#elif VALUES_ALIGNED
+    // A vector of weights that straddles two cache lines takes two loads.
+    STAMPEDE_GLOBAL float *values = lane_values + item * aligned_values(VALUES);
+    for (int value = 0; value < VALUES && launch->played == 0U; value++)
+        values[value] = population[(size_t)(first_job / launch->episodes) * VALUES + value];
 #elif GROUP_INDIVIDUALS
     STAMPEDE_VALUES const float *values = population;
 #else
