@@ -11,7 +11,7 @@
 #include "host/device/pocl_queues.h"
 
 enum {
-    LEAST_TIMED_BYTES = 1 << 16 // a shorter transfer counts as part of the kernels round it
+    LEAST_TIMED_BYTES = 1 << 16 // of a shorter transfer, only the time to queue it is counted
 };
 
 // A transfer in the queue, with the copy of its bytes if it has one.
@@ -122,8 +122,7 @@ static void release_buffer(backend_buffer *buffer) {
 static stampede_status keep_transfer(backend *self, transfer *queued, size_t size, cl_int code,
                                      double start, stampede_error *error) {
     opencl_backend *cl = (opencl_backend *)self;
-    *(size >= LEAST_TIMED_BYTES ? &self->transfer_seconds : &self->kernel_seconds) +=
-        os_seconds() - start;
+    self->transfer_seconds += os_seconds() - start;
     if (code == CL_SUCCESS) {
         queued->is_timed = size >= LEAST_TIMED_BYTES;
         queued->next = cl->transfers;

@@ -65,4 +65,13 @@ typedef uint32_t no_arguments;
 #define KERNEL_BODY STAMPEDE_FUNCTION
 #endif
 
+// Starts a function that does all the work between two of a work-group's barriers. PoCL 3.1
+// miscompiles loops that only some items of a group enter, unless they are behind a call; and it
+// crashes if that is to a static function, into which the address of local memory has been folded.
+#if defined(__OPENCL_VERSION__) && defined(STAMPEDE_POCL)
+#define BETWEEN_BARRIERS __attribute__((noinline))
+#else
+#define BETWEEN_BARRIERS STAMPEDE_FUNCTION
+#endif
+
 #endif

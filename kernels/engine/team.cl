@@ -157,11 +157,8 @@ typedef struct {
 #define crew_wait()
 #define TICK_ARRAY(type, name, count) type name[count]
 #endif
-// Starts a function that does all the work between two of a crew's waits. PoCL 3.1 miscompiles
-// loops that only some items of a group enter, unless they are behind a call; and it crashes if
-// that is to a static function, into which the address of local memory has been folded.
-#if CREWS && defined(STAMPEDE_POCL)
-#define CREW_STAGE __attribute__((noinline))
+#if CREWS
+#define CREW_STAGE BETWEEN_BARRIERS
 #else
 #define CREW_STAGE STAMPEDE_FUNCTION
 #endif

@@ -105,8 +105,8 @@ STAMPEDE_FUNCTION void network_pass_back(const network *net, slice own) {
 }
 
 // A bias's gradient is the sum of its unit's errors.
-STAMPEDE_FUNCTION void sum_columns(const product *job, floats sums) {
-    FOR_SHARE(index, tiles_over(job->columns, LANES)) {
+CREW_STAGE void sum_columns(const product *job, floats sums, int worker) {
+    FOR_SHARE(index, worker, tiles_over(job->columns, LANES)) {
         lane_float sum = lane_all(0.0f);
         UNROLL_LOADS for (int term = 0; term < job->terms; term++) {
             sum += lanes_at(job->right + term * job->step + index * LANES);
@@ -140,7 +140,7 @@ STAMPEDE_FUNCTION void layer_gradient(const network *net, int index, int chunk, 
     if (job.rows <= 0 || job.columns <= 0)
         return;
     if (row == 0)
-        sum_columns(&job, biases);
+        sum_columns(&job, biases, WORKER);
     multiply(&job, net->staging);
 }
 

@@ -52,6 +52,7 @@ typedef lane_float pack;
 #define UNROLL_TERMS _Pragma("unroll 2")
 #define UNROLL_LOADS _Pragma("unroll 16") // to wait for many at once
 #define KEEP_LOOP _Pragma("unroll 1")
+#define CREW_STAGE BETWEEN_BARRIERS
 #else
 #define TILE_PACKS 2
 #define TILE_TERMS 1
@@ -60,9 +61,12 @@ typedef lane_float pack;
 #define UNROLL_TERMS
 #define UNROLL_LOADS
 #define KEEP_LOOP
+#define CREW_STAGE STAMPEDE_FUNCTION
 #endif
 
-#define FOR_SHARE(index, count) for (int index = WORKER; index < (count); index += CREW_ITEMS)
+// A CREW_STAGE is given its `worker`, since PoCL inlines any function that asks for it.
+#define FOR_SHARE(index, worker, count)                                                            \
+    for (int index = (worker); index < (count); index += CREW_ITEMS)
 #ifdef __OPENCL_VERSION__
 #define FOR_EACH STAMPEDE_FOR
 #else // The twin, too, must unroll these loops to learn a tile's shape.

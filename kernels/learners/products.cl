@@ -140,11 +140,11 @@ STAMPEDE_FUNCTION int tile_rows(const product *job) {
 }
 
 // Each tile reads its factors from global memory.
-STAMPEDE_FUNCTION void multiply_directly(const product *job) {
+CREW_STAGE void multiply_directly(const product *job, int worker) {
     const int rows = tile_rows(job), packs = tile_packs(job);
     const int down = tiles_over(job->rows, rows), across = tiles_over(job->columns, packs * PACK);
 #if CREW_ITEMS > 1
-    FOR_SHARE(tile, down * across) {
+    FOR_SHARE(tile, worker, down * across) {
         tile_multiply(job, tile / across * rows, tile % across * PACK, rows, packs);
     }
 #else

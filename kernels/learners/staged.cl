@@ -138,5 +138,5 @@ STAMPEDE_FUNCTION void multiply(const product *job, stages both) {
         }
     }
 #endif
-    multiply_directly(job);
+    multiply_directly(job, WORKER);
 }

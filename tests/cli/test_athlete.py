@@ -10,7 +10,7 @@ from pathlib import Path
 from support import ROOT, RUNNER, STAMPEDE, Case, TwinCase, full_only, sets
 
 os.environ["STAMPEDE"] = STAMPEDE
-sys.path.append(str(ROOT / "bench"))
+sys.path.append(str(ROOT / "bench/studies"))
 import records  # noqa: E402
 
 CORPUS = os.environ.get("STAMPEDE_CORPUS")

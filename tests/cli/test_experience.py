@@ -27,9 +27,7 @@ class Experience(TwinCase):
         self.call(*TRAIN, *MEMORY)
         fitness = dataset("learner/fitness")
         self.assertEqual(remembered("fitness")[0], fitness.max())
-        self.assertIn(
-            str(Path("new/memory.h5").resolve()), Path("runs/knobs/config.yaml").read_text()
-        )
+        self.assertIn('"../../new/memory.h5"', Path("runs/knobs/config.yaml").read_text())
         genes, before = remembered("genes"), Path("new/memory.h5").read_bytes()
         self.call(*TRAIN, *MEMORY, "--resume")
         self.assertEqual(Path("new/memory.h5").read_bytes(), before)
