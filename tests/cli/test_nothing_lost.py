@@ -97,7 +97,7 @@ class NothingLost(TwinCase):
         (tasks / "broken.c").write_text(source.replace("me->miss < ", "me->mis < "))
         line = 1 + source[: source.index("me->miss < ")].count("\n")
         broken = [*train, "--overwrite", *sets(f"task={tasks}/broken.c")]
-        err = self.refused(broken, f"{tasks}/broken.c:{line}:", "does not compile")
+        err = self.refused(broken, f"{tasks}/broken.c:{line}:", "no member 'mis'")
         self.assertTrue(err.startswith("stampede: "), err)
         self.refused(["export", "run", "-o", "run/checkpoint.h5"], "not an exported controller")
         self.refused(["export", PACESETTER, "-o", "run/best.h5"], "not an exported controller")

@@ -103,7 +103,7 @@ class Resume(TwinCase):
     def test_a_change_in_a_tasks_code_names_the_file(self):
         tasks = self.copy_tasks()
         config, task, header = (tasks / name for name in ("dial.yaml", "dial.c", "near.h"))
-        header.write_text('#define NEAR 0.05f\n#define LINK "a // b"\n')
+        header.write_text('#define NEAR 0.05f\n#define LINK "a // b"\n#define SPARE 1\n')
         edit(task, "0.05f", "NEAR")
         edit(task, "\nstruct", '\n#include "near.h"\nstruct')
         self.begin(config)
@@ -111,8 +111,8 @@ class Resume(TwinCase):
             (task, "-me->miss", "-2 * me->miss"),
             (header, "0.05f", "0.06f"),
             (header, "// b", "// c"),
-            (header, "f\n#", "f #"),
-            (header, "f\n#", "f // in C:\\\n#"),
+            (header, '"\n#', '" #'),
+            (header, '"\n#', '" // in C:\\\n#'),
         ):
             edit(file, old, new)
             self.assert_refuses(config, f"because the task's code in {file} has changed. Undo")

@@ -44,7 +44,8 @@ class UsersTasks(Case):
         fault = "    me->speed_mps += STAMPEDE_PI * table[(episode->tick + 1) * 9999991];\n"
         table = "STAMPEDE_TABLE float table[] = {1, 2, 3};\nSTAMPEDE_MAX_TICKS"
         write_task((PUSH, fault + PUSH), ("STAMPEDE_MAX_TICKS", table))
-        self.refused(["train", "park.yaml", *BRIEF], "bad memory access", "indices", status=1)
+        unchecked = ["train", "park.yaml", *BRIEF, *sets("check=false")]
+        self.refused(unchecked, "bad memory access", "indices", status=1)
 
 
 class Metrics(TwinCase):

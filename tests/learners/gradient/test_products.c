@@ -151,7 +151,7 @@ static void check_forms(int lanes, const char *name) {
     make_problem(&self);
     engine device = {0};
     stampede_compute compute = compute_with(lanes);
-    compute.form = "any";
+    compute.form = "crew,spread,staged";
     compute.launch_ticks = lanes == TWIN; // cuts every step into many launches
     open_engine(&device, compute);
     network_layout layout;
