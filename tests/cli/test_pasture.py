@@ -18,7 +18,7 @@ class Pasture(Case):
 
     @full_only
     def test_the_flock_improves_and_recovers_when_winter_comes(self):
-        runs = [compare(".", seed, 30) for seed in (1, 2, 3)]
+        runs = [compare(".", seed, 55) for seed in (1, 2, 3)]
 
         def reward(season, flock, first=-5, end=None):
             return mean([each for run in runs for each in run[season][flock][first:end]])
