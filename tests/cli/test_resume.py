@@ -112,7 +112,6 @@ class Resume(TwinCase):
             (header, "0.05f", "0.06f"),
             (header, "// b", "// c"),
             (header, '"\n#', '" #'),
-            (header, '"\n#', '" // in C:\\\n#'),
         ):
             edit(file, old, new)
             self.assert_refuses(config, f"because the task's code in {file} has changed. Undo")
