@@ -11,20 +11,37 @@ import h5py
 import numpy as np
 
 
+def forbidden(controller: h5py.Group, senses: Sequence[float], choices: Any) -> list[Any]:
+    """For each action, whether its mask forbids each choice."""
+    row = controller["senses/names"].asstr()[()].split("\n")
+    found = []
+    for i, own in enumerate(choices):
+        mask = controller.get(f"actions/mask_{i}")
+        flags = [f"{mask.asstr()[()]}_{k}" for k in range(len(own))] if mask else []
+        row += [flag for flag in flags if flag not in row]
+        found.append(np.array([senses[row.index(flag)] > 0.5 for flag in flags] or [False]))
+    return found
+
+
 def act(controller: h5py.Group, senses: Sequence[float], memory: Any = ()) -> list[float]:
     ranges, actions = controller["senses/ranges"][:], controller["actions/ranges"][:]
     edges = [controller.get(f"senses/edges_{i}", [])[:] for i in range(len(ranges))]
     choices = [controller.get(f"actions/choices_{i}", [])[:] for i in range(len(actions))]
     bins = [int(np.sum(sense >= np.array(own))) for sense, own in zip(senses, edges)]
+    barred = forbidden(controller, senses, choices)
 
     if controller["kind"].asstr()[()] == "qtable":
         state = np.ravel_multi_index(bins, [len(own) + 1 for own in edges])
         rows = np.flatnonzero(controller["states"][:] == state)
-        if len(rows) == 0:
-            return list(controller["fallback"])
-        best = np.unravel_index(
-            np.nanargmax(controller["values"][rows[0]]), list(map(len, choices))
-        )
+        shape = list(map(len, choices))
+        values = controller["values"][rows[0]].reshape(shape) if len(rows) else np.nan
+        values = np.where(sum(np.meshgrid(*barred, indexing="ij")), np.nan, values)
+        if np.isnan(values).all():
+            return [
+                wanted if bar.all() else own[np.where(bar, np.inf, abs(own - wanted)).argmin()]
+                for own, bar, wanted in zip(choices, barred, controller["fallback"])
+            ]
+        best = np.unravel_index(np.nanargmax(values), shape)
         return [own[digit] for own, digit in zip(choices, best)]
 
     units: Any = []
@@ -49,8 +66,9 @@ def act(controller: h5py.Group, senses: Sequence[float], memory: Any = ()) -> li
         units = np.array(units, float) @ layer["weights"][:] + layer["bias"][:]
 
     result = []
-    for (low, high), own in zip(actions, choices):
+    for (low, high), own, bar in zip(actions, choices, barred):
         outputs, units = np.split(units, [max(len(own), 1)])
+        outputs = np.where(bar, -np.inf, outputs)
         result.append(
             own[outputs.argmax()] if len(own) else np.interp(outputs[0], [-1, 1], [low, high])
         )

@@ -7,8 +7,9 @@
 #include "host/task/dialect/write.h"
 
 const char *const finding_kind_names[FINDING_KINDS] = {
-    "compile", "index",    "division", "cast",   "shift",  "endless-loop", "crash",   "nan",
-    "bits",    "overflow", "range",    "random", "unused", "reward",       "suspect", "scalar"};
+    "compile", "index",  "division", "cast",    "shift",    "endless-loop",
+    "crash",   "nan",    "mask",     "bits",    "overflow", "range",
+    "random",  "unused", "reward",   "suspect", "scalar"};
 
 const char *const watched_names[STAMPEDE_WATCH_FUNCTIONS] = {
     "stampede_reset", "stampede_observe",    "stampede_step",

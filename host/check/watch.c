@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/train/notice.h"
+#include "kernels/controllers/ports.h"
 
 // A call's loops may turn so often. After that they are counted apart for a while, to see which one
 // is still turning.
@@ -145,11 +146,27 @@ static void see_senses(watcher *self, const float *values) {
     }
 }
 
+static void see_masks(watcher *self, const float *values) {
+    const task_spec *task = &self->check->plan.world.task;
+    for (int i = 0; i < task->mask_count && !self->broken; i++) {
+        const task_mask *mask = &task->masks[i];
+        bool closed = true;
+        for (int flag = 0; flag < mask->flag_count; flag++)
+            closed &= values[mask->first_flag + flag] > ACTION_FORBIDDEN;
+        if (closed)
+            watch_fail(self, FOUND_MASK, place_of(mask->declared),
+                       "the mask '%s' forbade every choice of '%s'. " CLOSED_MASK_REMEDY,
+                       mask->name, mask->action);
+    }
+}
+
 static void see_results(watcher *self, const stampede_watch_call *call) {
     const name_list *metrics = &self->check->plan.world.task.metrics;
     const float *values = call->last;
-    if (call->function == STAMPEDE_WATCH_OBSERVE)
+    if (call->function == STAMPEDE_WATCH_OBSERVE) {
         see_senses(self, values);
+        see_masks(self, values);
+    }
     if (call->function == STAMPEDE_WATCH_STEP && !isfinite(call->result))
         refuse_value(self, "reward", "", NULL, call->result);
     for (int i = 0; call->function == STAMPEDE_WATCH_JUDGE && i < metrics->count; i++) {

@@ -41,7 +41,9 @@ static stampede_status read_sense(const csv_table *table, int row, int column, f
 }
 
 static stampede_status read_senses(infer_job *self, const char *path, stampede_error *error) {
-    const port_list *senses = &self->controller.senses;
+    task_ports own;
+    TRY(controller_own_ports(&self->controller, &self->pool, &own, error));
+    const port_list *senses = &own.senses;
     csv_column *wanted = arena_take(&self->pool, (size_t)senses->count, sizeof *wanted);
     if (!wanted)
         return NO_MEMORY(error);
@@ -76,8 +78,7 @@ static stampede_status run_rows(infer_job *self, const stampede_compute *compute
     const size_t batch = control->memory_count > 0 ? BATCH_ROWS_IN_ORDER : BATCH_ROWS;
     for (size_t row = 0; row < self->rows; row += batch) {
         const size_t rows = self->rows - row < batch ? self->rows - row : batch;
-        TRY(inference_send(&self->run, self->senses + row * (size_t)control->senses.count, rows,
-                           error));
+        TRY(inference_send(&self->run, self->senses + row * self->run.sense_count, rows, error));
         TRY(inference_run(&self->run, self->actions + row * (size_t)control->actions.count, rows,
                           error));
     }

@@ -71,17 +71,22 @@ static json_t *ports_json(const port_list *ports, const char *points_name) {
         json_t *points = json_array();
         for (int i = 0; i < each->point_count; i++)
             json_array_append_new(points, json_real(each->points[i]));
-        json_array_append_new(list, json_pack("{so sf sf so}", "name", json_text(each->name), "low",
-                                              (double)each->low, "high", (double)each->high,
-                                              points_name, points));
+        json_t *shown =
+            json_pack("{so sf sf so}", "name", json_text(each->name), "low", (double)each->low,
+                      "high", (double)each->high, points_name, points);
+        if (each->mask)
+            json_object_set_new(shown, "mask", json_text(each->mask));
+        json_array_append_new(list, shown);
     }
     return list;
 }
 
-static void add_details(json_t *object, const controller *control, const archive *file,
-                        const text *body) {
-    json_object_set_new(object, "senses", ports_json(&control->senses, "edges"));
+static void add_details(json_t *object, const controller *control, const port_list *senses,
+                        const archive *file, const text *body) {
+    json_object_set_new(object, "senses", ports_json(senses, "edges"));
     json_object_set_new(object, "actions", ports_json(&control->actions, "choices"));
+    if (control->resting.count > 0)
+        json_object_set_new(object, "resting", ports_json(&control->resting, "choices"));
     json_object_set_new(object, "description", json_text(text_string(body)));
     json_t *datasets = json_array();
     for (int i = 0; i < file->count; i++) {
@@ -106,7 +111,8 @@ static void describe_ports(const port_list *ports, const char *title, const char
     }
 }
 
-static void describe(json_t *object, const controller *control, const archive *file, text *out) {
+static void describe(json_t *object, const controller *control, const port_list *senses,
+                     const archive *file, text *out) {
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
         const json_t *value = json_object_iter_value(at);
         text_add(out, "%-24s ", json_object_iter_key(at));
@@ -123,8 +129,10 @@ static void describe(json_t *object, const controller *control, const archive *f
             text_add(out, "%-24s %" PRIu64 " x %" PRIu64 " %s\n", array->name, array->shape[0],
                      array->shape[1], array_type_name(array->type));
     }
-    describe_ports(&control->senses, "senses", "bin edges", out);
+    describe_ports(senses, "senses", "bin edges", out);
     describe_ports(&control->actions, "actions", "choices", out);
+    if (control->resting.count > 0)
+        describe_ports(&control->resting, "actions at rest", "choices", out);
     text_add(out, "\n");
 }
 
@@ -138,15 +146,17 @@ static stampede_status inspect(const cli_options *options, controller *control, 
     TRY(controller_open_as(control, path, options->dialect, NULL, file, error));
     json_object_set_new(object, "file", json_text(control->name));
     TRY(add_facts(object, control, file, error));
+    task_ports own;
+    TRY(controller_own_ports(control, &file->pool, &own, error));
     if (!options->json)
-        describe(object, control, file, out);
+        describe(object, control, &own.senses, file, out);
     control->kind->describe(control, out);
     TRY(text_status(out, error));
     if (!options->json) {
         printf("%s", text_string(out));
         return STAMPEDE_OK;
     }
-    add_details(object, control, file, out);
+    add_details(object, control, &own.senses, file, out);
     return print_json(json_incref(object), error);
 }
 

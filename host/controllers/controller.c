@@ -9,6 +9,9 @@
 const config_key controller_keys[] = {
     {"decision_ticks", KEY_INTEGER, .offset = offsetof(controller, decision_ticks), "1", 1,
      MAX_DECISION_TICKS, .help = "Ticks for which each action is held."},
+    {"actions", KEY_NAMES, .offset = offsetof(controller, wanted_actions),
+     .help = "The [actions](../kinds/controllers.md#choosing-senses-and-actions) that it sets; all "
+             "of the task's if none are listed. The others keep the value nearest to 0."},
     {0},
 };
 
@@ -34,15 +37,11 @@ stampede_status controller_make_genes(controller *self, int64_t count, stampede_
 
 stampede_status controller_choose_senses(controller *self, const name_list *wanted,
                                          const port_list *offered, stampede_error *error) {
-    for (int i = 0; i < (wanted->count > 0 ? wanted->count : offered->count); i++) {
-        const int sense = wanted->count > 0 ? port_find(offered, wanted->values[i]) : i;
-        if (sense < 0)
-            return port_refuse(offered, "sense", wanted->values[i], error);
-        if (port_find(&self->senses, offered->items[sense].name) >= 0)
-            return BAD_INPUT(error, "the sense '%s' is listed twice. Keep one.",
-                             offered->items[sense].name);
-        TRY(port_add(&self->pool, &self->senses, &offered->items[sense], error));
-    }
+    const name_list all = {(const char *[]){"*"}, 1};
+    int places[MAX_PORTS], count;
+    TRY(ports_select(offered, "sense", wanted->count > 0 ? wanted : &all, places, &count, error));
+    for (int i = 0; i < count; i++)
+        TRY(port_add(&self->pool, &self->senses, &offered->items[places[i]], error));
     return STAMPEDE_OK;
 }
 
@@ -60,7 +59,32 @@ void controller_save(const controller *self, const float *genes, archive *store,
     archive_add_real(store, group, "tick_seconds", self->tick_seconds);
     ports_save(&self->senses, "edges", store, archive_group(store, "%s/senses", group));
     ports_save(&self->actions, "choices", store, archive_group(store, "%s/actions", group));
+    if (self->resting.count > 0)
+        ports_save(&self->resting, "choices", store, archive_group(store, "%s/resting", group));
     self->kind->save(self, genes, store, group);
+}
+
+stampede_status controller_own_ports(const controller *self, arena *pool, task_ports *ports,
+                                     stampede_error *error) {
+    *ports = (task_ports){.actions = self->actions, self->tick_seconds};
+    for (int i = 0; i < self->senses.count; i++)
+        TRY(port_add(pool, &ports->senses, &self->senses.items[i], error));
+    return error_at(masks_add_flags(pool, &self->actions, &ports->senses, error), error,
+                    self->name);
+}
+
+void controller_emit(const controller *self, const float *known, bool tiled, text *out) {
+    if (tiled)
+        self->kind->emit_tiled(self, out);
+    else
+        self->kind->emit(self, known, out);
+    for (int i = 0; !self->kind->heeds_masks && i < self->actions.count; i++) {
+        char variable[32];
+        format_into(variable, sizeof variable, "out[%d]", i);
+        if (self->actions.items[i].mask)
+            mask_emit_nearest(&self->actions.items[i], variable, "in",
+                              self->senses.count + masks_first_flag(&self->actions, i), "", out);
+    }
 }
 
 bool path_suits_kind(const char *path, const controller_kind *kind) {
@@ -99,11 +123,22 @@ static stampede_status check_fit(const controller *self, const task_ports *task,
             return port_refuse(&task->senses, "sense", self->senses.items[i].name, error);
     }
     for (int i = 0; i < self->actions.count; i++) {
-        if (port_find(&task->actions, self->actions.items[i].name) < 0)
-            return port_refuse(&task->actions, "action", self->actions.items[i].name, error);
+        const port *own = &self->actions.items[i];
+        const int place = port_find(&task->actions, own->name);
+        if (place < 0)
+            return port_refuse(&task->actions, "action", own->name, error);
+        const port *offered = &task->actions.items[place];
+        if (own->mask && !(offered->mask && same_name(own->mask, offered->mask) &&
+                           ports_allow_the_same(own, offered)))
+            return BAD_INPUT(error,
+                             "the controller's action '%s' has the mask '%s', and the task has "
+                             "none of that name for the same choices. Restore it, or train a "
+                             "controller for this task, with --from if you like.",
+                             own->name, own->mask);
     }
     for (int i = 0; i < task->actions.count; i++) {
-        if (port_find(&self->actions, task->actions.items[i].name) < 0)
+        if (port_find(&self->actions, task->actions.items[i].name) < 0 &&
+            port_find(&self->resting, task->actions.items[i].name) < 0)
             return BAD_INPUT(error,
                              "the controller does not set the task's action '%s'. Add that output, "
                              "or use a controller made for this task.",

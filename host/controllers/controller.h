@@ -8,7 +8,7 @@
 
 #include "host/config/keys.h"
 #include "host/controllers/diagram.h"
-#include "host/controllers/ports.h"
+#include "host/controllers/masks.h"
 
 enum {
     MAX_GENES = 1 << 24,
@@ -47,7 +47,9 @@ typedef struct controller {
     const controller_kind *kind;
     const char *name; // its file, for messages
     port_list senses, actions;
-    int64_t decision_ticks; // an action is held for this many ticks
+    name_list wanted_actions; // the config's key
+    port_list resting;        // the task's other actions, which keep the value nearest to 0
+    int64_t decision_ticks;   // an action is held for this many ticks
     float tick_seconds;
     gene_spec *gene_specs;
     float *genes;
@@ -69,6 +71,7 @@ struct controller_kind {
     const config_key *keys; // these fill `detail`
     size_t detail_size;
     const char *header;  // its arithmetic, under kernels/, whose names start with the kind's
+    bool heeds_masks;    // `emit` takes no choice that is forbidden
     bool ignores_senses; // it lists one only because every controller has one
 
     // Sets the ports and the genes, after the keys are read.
@@ -86,7 +89,7 @@ struct controller_kind {
     void (*emit_tables)(const controller *self, int number, text *out);
     // Writes statements that fill `lane_float out[]` with legal actions, from `in[]`,
     // `memory[].all` and `lane_value(values, per_lane, index)`. `known`, unless null, is what those
-    // values will be.
+    // values will be. In `in[]` the flags of its masks follow its senses.
     void (*emit)(const controller *self, const float *known, text *out);
     // Both null, unless it is a network that a GPU's work-group can run together. The second is as
     // `emit`, but leaves the layers to `network_tiled(tiles, inputs, outputs)` where `tiles` is
@@ -158,7 +161,13 @@ void controller_destroy(controller *self);
 
 // The archive borrows from `self` and `genes`.
 void controller_save(const controller *self, const float *genes, archive *store, const char *group);
-// Refuses a controller that wants a sense that the task lacks, or has other actions.
+// The ports of a task that has just what this controller needs. Its senses are a row as games and
+// exports give it: the controller's own, then any flags that are not among them.
+stampede_status controller_own_ports(const controller *self, arena *pool, task_ports *ports,
+                                     stampede_error *error);
+// The hook `emit`, or with `tiled` the hook `emit_tiled`, and then its masks.
+void controller_emit(const controller *self, const float *known, bool tiled, text *out);
+// Refuses a controller that wants a sense that the task lacks, or has other actions or masks.
 stampede_status controller_check_fit(const controller *self, const task_ports *task,
                                      stampede_error *error);
 // Removes the programs and known answers, which ship_prepare then works out anew.
@@ -178,7 +187,8 @@ void controller_express(const controller *self, const float *genes, float *value
 // For kinds.
 stampede_status controller_start(controller *self, const controller_kind *kind, const char *name,
                                  stampede_error *error);
-// Takes the `wanted` senses, or all that are offered if none is named. Messages do not say where.
+// Takes the senses that `wanted` selects, or all that are offered if it is empty. Messages do not
+// say where.
 stampede_status controller_choose_senses(controller *self, const name_list *wanted,
                                          const port_list *offered, stampede_error *error);
 stampede_status controller_take_actions(controller *self, const port_list *offered,

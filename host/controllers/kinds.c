@@ -24,6 +24,23 @@ static stampede_status start(controller *self, const controller_kind *kind, cons
     return controller_start(self, kind, name, error);
 }
 
+// Gives the actions that the config selects, in the task's order, and lets the others rest.
+static stampede_status select_actions(controller *self, const port_list *all, port_list *selected,
+                                      stampede_error *error) {
+    int places[MAX_PORTS], count;
+    bool wanted[MAX_PORTS] = {false};
+    TRY(ports_select(all, "action", &self->wanted_actions, places, &count, error));
+    for (int i = 0; i < count; i++)
+        wanted[places[i]] = true;
+    for (int i = 0; i < all->count; i++) {
+        port action = all->items[i];
+        const bool rests = count > 0 && !wanted[i];
+        action.mask = rests ? NULL : action.mask;
+        TRY(port_add(&self->pool, rests ? &self->resting : selected, &action, error));
+    }
+    return STAMPEDE_OK;
+}
+
 stampede_status controller_create(controller *self, config_file *config, const task_ports *task,
                                   stampede_error *error) {
     const char *names[COUNT_OF(controller_kinds)] = {0};
@@ -38,7 +55,10 @@ stampede_status controller_create(controller *self, config_file *config, const t
     TRY(config_take_all(config, "controller", controller_keys, self, error));
     TRY(config_take_all(config, "controller", kind->keys, self->detail, error));
     self->tick_seconds = task->tick_seconds;
-    TRY(kind->create(self, config, task, error));
+    task_ports offered = {task->senses, .tick_seconds = task->tick_seconds};
+    TRY(error_at(select_actions(self, &task->actions, &offered.actions, error), error,
+                 config_where(config, "controller", "actions")));
+    TRY(kind->create(self, config, &offered, error));
     if (kind->take_sections)
         TRY(kind->take_sections(self, config, error));
     return controller_check_fit(self, task, error);
@@ -72,6 +92,11 @@ stampede_status controller_load(controller *self, const archive *store, const ch
     TRY(ports_load(&self->pool, &self->senses, "edges", store, inner, error));
     format_into(inner, sizeof inner, "%s/actions", group);
     TRY(ports_load(&self->pool, &self->actions, "choices", store, inner, error));
+    if (masks_flag_count(&self->actions) > MAX_PORTS)
+        return archive_refuse(store, inner, MASK_DATASET "*", "make more than 1024 flags", error);
+    format_into(inner, sizeof inner, "%s/resting", group);
+    if (archive_find(store, inner, "names"))
+        TRY(ports_load(&self->pool, &self->resting, "choices", store, inner, error));
     self->genes_are_set = true;
     return self->kind->load(self, store, group, error);
 }

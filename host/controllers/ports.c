@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/base/suggest.h"
+#include "kernels/controllers/ports.h"
 
 int port_find(const port_list *ports, const char *name) {
     for (int i = 0; i < ports->count; i++) {
@@ -21,6 +22,66 @@ stampede_status port_refuse(const port_list *ports, const char *kind, const char
     return BAD_INPUT(error, "the task has no %s '%s'. %s", kind, name, suggestion_remedy(&hint));
 }
 
+static bool same_letter(char a, char b) {
+    return same_name((char[]){a, '\0'}, (char[]){b, '\0'});
+}
+
+static bool fits_pattern(const char *name, const char *pattern) {
+    const char *after_star = NULL, *star_end = NULL; // of the latest *, and of what it stands for
+    while (*name) {
+        if (*pattern == '*') {
+            after_star = ++pattern;
+            star_end = name;
+        } else if (same_letter(*name, *pattern)) {
+            name++;
+            pattern++;
+        } else if (after_star) {
+            pattern = after_star;
+            name = ++star_end;
+        } else {
+            return false;
+        }
+    }
+    return pattern[strspn(pattern, "*")] == '\0';
+}
+
+static bool is_element(const char *name, const char *array) {
+    for (; *array && same_letter(*name, *array); array++)
+        name++;
+    return !*array && name[0] == '_' && name[1] && !name[1 + strspn(name + 1, "0123456789")];
+}
+
+stampede_status ports_select(const port_list *ports, const char *kind, const name_list *names,
+                             int places[MAX_PORTS], int *count, stampede_error *error) {
+    bool taken[MAX_PORTS] = {false}, named[MAX_PORTS] = {false};
+    *count = 0;
+    for (int n = 0; n < names->count; n++) {
+        const char *name = names->values[n];
+        const int exact = port_find(ports, name);
+        if (exact >= 0 && named[exact])
+            return BAD_INPUT(error, "the %s '%s' is listed twice. Keep one.", kind,
+                             ports->items[exact].name);
+        bool any = false;
+        for (int i = 0; i < ports->count; i++) {
+            const char *each = ports->items[i].name;
+            if (exact >= 0 ? i != exact : !fits_pattern(each, name) && !is_element(each, name))
+                continue;
+            if (!taken[i])
+                places[(*count)++] = i;
+            any = taken[i] = true;
+            named[i] |= i == exact;
+        }
+        if (!any && strchr(name, '*'))
+            return BAD_INPUT(error,
+                             "the pattern '%s' fits no %s of the task, such as '%s'. Mend it, or "
+                             "remove it.",
+                             name, kind, ports->items[0].name);
+        if (!any)
+            return port_refuse(ports, kind, name, error);
+    }
+    return STAMPEDE_OK;
+}
+
 stampede_status port_add(arena *pool, port_list *ports, const port *original,
                          stampede_error *error) {
     port *added;
@@ -30,7 +91,8 @@ stampede_status port_add(arena *pool, port_list *ports, const port *original,
     added->name = arena_format(pool, "%s", original->name);
     added->field = arena_format(pool, "%s", original->field ? original->field : "");
     added->points = points;
-    if (!added->name || !added->field || !points)
+    added->mask = original->mask ? arena_format(pool, "%s", original->mask) : NULL;
+    if (!added->name || !added->field || !points || !added->mask != !original->mask)
         return NO_MEMORY(error);
     for (int i = 0; i < original->point_count; i++)
         points[i] = original->points[i];
@@ -58,6 +120,15 @@ bool ports_allow_the_same(const port *a, const port *b) {
     return same;
 }
 
+float port_at_rest(const port *action) {
+    if (action->point_count == 0)
+        return lane_clamp(0.0f, action->low, action->high);
+    float nearest = action->points[0];
+    for (int i = 1; i < action->point_count; i++)
+        nearest = action_nearest(nearest, 0.0f, action->points[i - 1], action->points[i]);
+    return nearest;
+}
+
 void port_emit_nearest(const port *action, const char *variable, text *out) {
     if (action->point_count == 0) {
         text_add(out, "    %s = lane_clamp(%s, %s, %s);\n", variable, variable,
@@ -78,6 +149,8 @@ void port_describe(const port *described, const char *points_name, text *out) {
     for (int i = 0; i < described->point_count; i++)
         text_add(out, "%s%s %s", i == 0 ? "; " : ",", i == 0 ? points_name : "",
                  show_float(described->points[i]).chars);
+    if (described->mask)
+        text_add(out, "; masked by %s", described->mask);
 }
 
 void ports_list_names(const port_list *ports, text *out) {
@@ -101,7 +174,24 @@ void ports_save(const port_list *ports, const char *points_name, archive *store,
             archive_add_vector(store, group, archive_group(store, "%s_%d", points_name, i),
                                ARRAY_FLOAT32, ports->items[i].points,
                                (size_t)ports->items[i].point_count);
+        if (ports->items[i].mask)
+            archive_add_text(store, group, archive_group(store, MASK_DATASET "%d", i),
+                             ports->items[i].mask);
     }
+}
+
+static stampede_status load_mask(arena *pool, port *loaded, size_t place, const archive *store,
+                                 const char *group, stampede_error *error) {
+    char name[32];
+    char *mask;
+    format_into(name, sizeof name, MASK_DATASET "%zu", place);
+    if (!archive_find(store, group, name))
+        return STAMPEDE_OK;
+    TRY(archive_get_text(store, group, name, pool, &mask, error));
+    if (loaded->point_count == 0 || !stampede_is_mask_name(mask))
+        return archive_refuse(store, group, name, MASK_FAULT, error);
+    loaded->mask = mask;
+    return STAMPEDE_OK;
 }
 
 stampede_status ports_load(arena *pool, port_list *ports, const char *points_name,
@@ -130,6 +220,7 @@ stampede_status ports_load(arena *pool, port_list *ports, const char *points_nam
         if (port_fault(&loaded))
             return archive_refuse(store, group, loaded.points ? name : "ranges",
                                   port_fault(&loaded), error);
+        TRY(load_mask(pool, &loaded, i, store, group, error));
         TRY(port_add(pool, ports, &loaded, error));
     }
     if (next_line(&names))
@@ -144,7 +235,8 @@ stampede_status choices_check(const port_list *actions, const char *user, int mo
         if (action->point_count == 0)
             return BAD_INPUT(error,
                              "%s needs actions that are choices, and '%s' is a range. Declare it "
-                             "with STAMPEDE_CHOICE, or train an mlp with the learner ga.",
+                             "with STAMPEDE_CHOICE, leave it out of controller.actions, or train "
+                             "an mlp with the learner ga.",
                              user, action->name);
         count *= action->point_count;
     }

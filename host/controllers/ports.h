@@ -3,6 +3,7 @@
 #define HOST_CONTROLLERS_PORTS_H
 
 #include "host/base/archive.h"
+#include "host/config/keys.h"
 
 enum {
     MAX_PORTS = 1024,  // senses, and actions
@@ -15,6 +16,8 @@ typedef struct {
     const float *points; // rising: a sense's bin edges, or an action's choices
     int point_count;
     const char *field; // in a task: the struct member, such as "ray[3]"
+    const char *mask; // of a choice: null, or the array of senses that forbids its values (masks.h)
+    bool is_flag;     // in a task: whether it is a sense in such an array
 } port;
 
 typedef struct {
@@ -27,12 +30,19 @@ int port_find(const port_list *ports, const char *name);
 // The message for a name that port_find does not find. `kind` is "sense" or "action".
 stampede_status port_refuse(const port_list *ports, const char *kind, const char *name,
                             stampede_error *error);
+// Gives the places of the ports that `names` select, in that order and each once. A name is a
+// port's, an array's, or a pattern in which * stands for any characters. Messages do not say where.
+stampede_status ports_select(const port_list *ports, const char *kind, const name_list *names,
+                             int places[MAX_PORTS], int *count, stampede_error *error);
 // Adds a deep copy.
 stampede_status port_add(arena *pool, port_list *ports, const port *original,
                          stampede_error *error);
 // Says what is wrong with the range or the points, or gives null.
 const char *port_fault(const port *checked);
 bool ports_allow_the_same(const port *a, const port *b);
+
+// The action's legal value that is nearest to 0.
+float port_at_rest(const port *action);
 
 // Writes kernel source that makes the lane_float `variable` one of the action's legal values.
 void port_emit_nearest(const port *action, const char *variable, text *out);

@@ -34,9 +34,24 @@ static float probe(const stampede_port *sense, uint32_t row, uint32_t column) {
     return sense->low + (row % 8 == 5 ? 1.5f * share - 0.25f : share) * (sense->high - sense->low);
 }
 
+// A kind knows only its own senses, which start each of the rows.
+static stampede_status probe_by_kind(const controller *loaded, float *rows, size_t columns,
+                                     arena *pool, stampede_error *error) {
+    const size_t count = (size_t)loaded->senses.count;
+    float *own = arena_take(pool, KNOWN_ANSWERS * count, sizeof *own);
+    if (!own)
+        return NO_MEMORY(error);
+    for (size_t i = 0; i < KNOWN_ANSWERS * count; i++)
+        own[i] = rows[i / count * columns + i % count];
+    loaded->kind->probe(loaded, KNOWN_ANSWERS, own);
+    for (size_t i = 0; i < KNOWN_ANSWERS * count; i++)
+        rows[i / count * columns + i % count] = own[i];
+    return STAMPEDE_OK;
+}
+
 static stampede_status add_answers(const controller *loaded, const stampede_controller *model,
                                    archive *store, stampede_error *error) {
-    const size_t columns[] = {(size_t)model->senses.count, (size_t)model->output_count,
+    const size_t columns[] = {(size_t)model->senses.row_count, (size_t)model->output_count,
                               (size_t)model->actions.count};
     const size_t memory_count = (size_t)model->memory_count;
     float *senses = arena_take(&store->pool, KNOWN_ANSWERS * columns[0], sizeof(float));
@@ -49,7 +64,7 @@ static stampede_status add_answers(const controller *loaded, const stampede_cont
         senses[i] = probe(&model->senses.ports[i % columns[0]], (uint32_t)(i / columns[0]),
                           (uint32_t)(i % columns[0]));
     if (loaded->kind->probe)
-        loaded->kind->probe(loaded, KNOWN_ANSWERS, senses);
+        TRY(probe_by_kind(loaded, senses, columns[0], &store->pool, error));
     for (size_t row = 0; row < KNOWN_ANSWERS; row++)
         stampede_model_act(model, 1, senses + row * columns[0],
                            memory + row % BLOCK_ROWS * memory_count, outputs + row * columns[1],

@@ -18,12 +18,14 @@ static stampede_status build(inference *self, source_text *source, stampede_erro
     const float *fresh = arena_take(&source->pool, 1, memory_bytes);
     TRY(fresh ? buffer_send(on, &self->memory, fresh, memory_bytes, error) : NO_MEMORY(error));
 
+    task_ports own;
+    TRY(controller_own_ports(control, &source->pool, &own, error));
+    self->sense_count = (size_t)own.senses.count;
     text_add(&source->joined,
              "#define LANES %d\n#define SENSES %d\n#define ACTIONS %d\n#define MEMORY %d\n",
-             self->lanes, control->senses.count, control->actions.count, control->memory_count);
+             self->lanes, own.senses.count, control->actions.count, control->memory_count);
     text_add(&source->joined, "#define TABLE_ROOM %d\n", player_table_room(&control, 1));
     TRY(source_add_built_in(source, "kernels/engine/kernel.h", error));
-    const task_ports own = {control->senses, control->actions, control->tick_seconds};
     TRY(player_source(source, &(kernel_player){.controller = control}, &own, error));
     TRY(source_add_built_in(source, "kernels/engine/infer.cl", error));
     return engine_build(self->device, &source->joined, ".infer", &self->program, error);
@@ -55,7 +57,7 @@ static size_t block_index(const inference *self, size_t row, size_t column, size
 
 stampede_status inference_send(inference *self, const float *senses, size_t rows,
                                stampede_error *error) {
-    const size_t columns = (size_t)self->controller->senses.count;
+    const size_t columns = self->sense_count;
     const size_t size = block_bytes(self, rows, columns);
     float *blocks = calloc(1, size);
     if (!blocks)

@@ -11,7 +11,8 @@ typedef struct {
     const controller *controller;
     backend_program *program;
     growing_buffer values, senses, actions, memory;
-    int lanes; // 1 for a controller with memory, whose rows are decisions in turn
+    size_t sense_count; // in a row, as controller_own_ports gives it
+    int lanes;          // 1 for a controller with memory, whose rows are decisions in turn
     size_t rows;
 } inference;
 

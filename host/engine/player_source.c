@@ -12,10 +12,22 @@ int player_table_room(const controller *const *players, int count) {
 }
 
 void player_emit_senses(const controller *control, const task_ports *task, text *out) {
-    text_add(out, "    lane_float in[%d];\n", control->senses.count);
+    text_add(out, "    lane_float in[%d];\n",
+             control->senses.count + masks_flag_count(&control->actions));
     for (int i = 0; i < control->senses.count; i++)
         text_add(out, "    in[%d] = senses[%d].all;\n", i,
                  port_find(&task->senses, control->senses.items[i].name));
+    masks_emit_flags(&control->actions, &task->senses,
+                     (flag_copy){"in", control->senses.count, "senses", ".all"}, out);
+}
+
+void player_emit_resting(const controller *control, const task_ports *task, const char *suffix,
+                         text *out) {
+    for (int i = 0; i < task->actions.count; i++) {
+        if (port_find(&control->actions, task->actions.items[i].name) < 0)
+            text_add(out, "    actions[%d]%s = %s;\n", i, suffix,
+                     show_literal(port_at_rest(&task->actions.items[i])).chars);
+    }
 }
 
 stampede_status player_source(source_text *source, const kernel_player *player,
@@ -37,19 +49,22 @@ stampede_status player_source(source_text *source, const kernel_player *player,
              player->number, player->tiled ? " const tile_room *tiles," : "", player->per_lane,
              control->actions.count);
     player_emit_senses(control, task, out);
-    if (player->tiled)
-        control->kind->emit_tiled(control, out);
-    else
-        control->kind->emit(control, player->known, out);
+    controller_emit(control, player->known, player->tiled, out);
     for (int i = 0; i < control->actions.count; i++) {
         const int action = port_find(&task->actions, control->actions.items[i].name);
         char variable[32];
         format_into(variable, sizeof variable, "out[%d]", i);
-        // It may have been made for other limits, and a task only ever sees legal actions.
-        if (!ports_allow_the_same(&control->actions.items[i], &task->actions.items[action]))
-            port_emit_nearest(&task->actions.items[action], variable, out);
+        // It may have been made for other limits or no mask, and a task only sees legal actions.
+        const port *offered = &task->actions.items[action];
+        if (!ports_allow_the_same(&control->actions.items[i], offered))
+            port_emit_nearest(offered, variable, out);
+        if (offered->mask && !control->actions.items[i].mask)
+            mask_emit_nearest(offered, variable, "senses",
+                              port_find(&task->senses, mask_flag_name(offered, 0).chars), ".all",
+                              out);
         text_add(out, "    actions[%d].all = %s;\n", action, variable);
     }
+    player_emit_resting(control, task, ".all", out);
     text_add(out, "}\n");
     return text_status(out, error);
 }

@@ -23,5 +23,8 @@ int player_table_room(const controller *const *players, int count);
 
 // Writes statements that fill `lane_float in[]`, in the controller's order, from `senses[]`.
 void player_emit_senses(const controller *control, const task_ports *task, text *out);
+// Writes statements that set `actions[]` + `suffix` for the task's actions that it does not set.
+void player_emit_resting(const controller *control, const task_ports *task, const char *suffix,
+                         text *out);
 
 #endif

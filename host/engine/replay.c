@@ -210,6 +210,8 @@ stampede_status replayer_play(replayer *self, const replay_request *request, rep
     const size_t frames = (size_t)end.frames;
     void *copies[BUFFER_COUNT];
     TRY(fetch(self, RECORD, record_bytes(self), pool, &copies[RECORD], error));
+    TRY(record_check_masks(self->world, ((const uint32_t *)copies[RECORD])[RECORD_RETURN],
+                           request->episode, error));
     TRY(fetch(self, ROWS, frames * frame_bytes(self), pool, &copies[ROWS], error));
     TRY(fetch(self, FRAME_STARTS, frames * sizeof(int32_t), pool, &copies[FRAME_STARTS], error));
     TRY(fetch(self, SHAPES, (size_t)end.shapes * sizeof(stampede_shape), pool, &copies[SHAPES],

@@ -93,7 +93,7 @@ stampede_status rollout_score_all(rollout *self, const rollout_request *request,
         return error_write(error, "interrupted."), STAMPEDE_INTERRUPTED;
     shared_request all = {self, request, calloc(request->individuals, sizeof *all.summaries),
                           .words = SCORED_WORDS};
-    const stampede_status status = all.summaries ? fill_summaries(&all, error) : NO_MEMORY(error);
+    stampede_status status = all.summaries ? fill_summaries(&all, error) : NO_MEMORY(error);
     const double seats = (double)request->episodes * self->world->learner_seat_count;
     for (size_t i = 0; status == STAMPEDE_OK && i < request->individuals; i++) {
         const individual_summary *summary = &all.summaries[i];
@@ -102,6 +102,8 @@ stampede_status rollout_score_all(rollout *self, const rollout_request *request,
             sound ? summary->total_return / (float)request->episodes : -INFINITY,
             (float)(summary->successes / seats), summary->faulty_episode, summary->faulty_return};
         self->steps += (uint64_t)summary->ticks_high << 32 | summary->ticks_low;
+        status = record_check_masks(self->world, stampede_float_bits(summary->faulty_return),
+                                    summary->faulty_episode, error);
     }
     free(all.summaries);
     free(all.records);
@@ -114,8 +116,12 @@ stampede_status rollout_record(rollout *self, const rollout_request *request, ui
     one.individuals = 1;
     shared_request all = {self, &one, .records = records, rollout_record_words(self)};
     TRY(share_episodes(&all, error));
-    for (size_t episode = 0; episode < one.episodes; episode++)
-        self->steps += records[episode * all.words + RECORD_TICKS];
+    for (uint32_t episode = 0; episode < one.episodes; episode++) {
+        const uint32_t *record = records + episode * all.words;
+        self->steps += record[RECORD_TICKS];
+        TRY(record_check_masks(self->world, record[RECORD_RETURN], one.first_episode + episode,
+                               error));
+    }
     return STAMPEDE_OK;
 }
 

@@ -85,6 +85,9 @@ static void write_sizes(const glue_writer *glue) {
         {"RANGED", glue->task->ranged_count},
         {"SENSES", glue->task->ports.senses.count},
         {"ACTIONS", glue->task->ports.actions.count},
+        {"MASKS", glue->task->mask_count},
+        {"TRAINEE_ACTIONS", glue->players[TRAINEE]->actions.count},
+        {"TRAINEE_FLAGS", masks_flag_count(&glue->players[TRAINEE]->actions)},
         {"METRICS", glue->task->metrics.count},
         {"VALUES", glue->players[TRAINEE]->value_count},
         {"MEMORY", memory},
@@ -163,6 +166,36 @@ static void write_ranges(const glue_writer *glue) {
     text_add(glue->out, "}\n");
 }
 
+// Gives the place of the mask's first flag among the senses, or -1 unless the player sets its
+// action.
+static int first_flag(const glue_writer *glue, const task_mask *mask, int player) {
+    return port_find(&glue->players[player]->actions, mask->action) < 0 ? -1 : mask->first_flag;
+}
+
+static void write_masks(const glue_writer *glue) {
+    const task_spec *task = glue->task;
+    if (task->mask_count == 0)
+        return;
+    text_add(glue->out, "STAMPEDE_FUNCTION lane_float masks_check(int player, const lane_row "
+                        "*senses, lane_float closed) {\n");
+    for (int player = 0; player < glue->player_count; player++) {
+        for (int i = 0; i < task->mask_count; i++) {
+            const int first = first_flag(glue, &task->masks[i], player);
+            if (first >= 0)
+                text_add(
+                    glue->out,
+                    "    if (player == %d) closed = mask_check(senses + %d, %d, %d, closed);\n",
+                    player, first, task->masks[i].flag_count, i);
+        }
+    }
+    text_add(glue->out,
+             "    return closed;\n}\nSTAMPEDE_FUNCTION void trainee_flags(const lane_row "
+             "*senses, lane_row *flags) {\n");
+    masks_emit_flags(&glue->players[TRAINEE]->actions, &task->ports.senses,
+                     (flag_copy){"flags", 0, "senses", ""}, glue->out);
+    text_add(glue->out, "}\n");
+}
+
 // Copies between the task's structs and the engine's arrays.
 static void write_ports(const glue_writer *glue) {
     const task_ports *ports = &glue->task->ports;
@@ -178,6 +211,13 @@ static void write_ports(const glue_writer *glue) {
             const int sense = port_find(&ports->senses, used->items[i].name);
             text_add(out, "        senses[%d].of[lane] = seen->%s;\n", sense,
                      ports->senses.items[sense].field);
+        }
+        for (const task_mask *mask = glue->task->masks;
+             mask < glue->task->masks + glue->task->mask_count; mask++) {
+            const int first = first_flag(glue, mask, player);
+            for (int i = 0; first >= 0 && i < mask->flag_count; i++)
+                text_add(out, "        senses[%d].of[lane] = seen->%s[%d];\n", first + i,
+                         mask->name, i);
         }
         text_add(out, "    }\n");
     }
@@ -306,6 +346,8 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     write_ports(&glue);
     write_seating(&glue);
     TRY(source_add_built_in(source, "kernels/engine/team.cl", error));
+    source_mark_generated(source);
+    write_masks(&glue);
     if (program->explorer)
         TRY(add_explorer(source, program->explorer, error));
     TRY(source_add_built_in(source, "kernels/engine/tick.cl", error));
@@ -324,6 +366,18 @@ stampede_status rollout_program_build(const rollout_program *program, engine *de
     }
     return buffer_send(device->on, fixed, program->fixed, program->fixed_count * sizeof(float),
                        error);
+}
+
+stampede_status record_check_masks(const scenario *world, uint32_t return_bits, uint32_t episode,
+                                   stampede_error *error) {
+    const uint32_t number = return_bits - CLOSED_MASK_RETURN;
+    if (number >= (uint32_t)world->task.mask_count)
+        return STAMPEDE_OK;
+    const task_mask *mask = &world->task.masks[number];
+    return token_refuse(
+        mask->declared, error,
+        "the mask '%s' forbade every choice of '%s', in episode %u. " CLOSED_MASK_REMEDY,
+        mask->name, mask->action, episode);
 }
 
 size_t record_words_of(const scenario *world) {

@@ -46,5 +46,8 @@ stampede_status rollout_program_build(const rollout_program *program, engine *de
 
 // Of the record that the kernel leaves for each episode.
 size_t record_words_of(const scenario *world);
+// Refuses an episode whose RECORD_RETURN says that a mask forbade every choice.
+stampede_status record_check_masks(const scenario *world, uint32_t return_bits, uint32_t episode,
+                                   stampede_error *error);
 
 #endif

@@ -133,6 +133,12 @@ static stampede_status write_format(subject *source, const export_format *format
         return BAD_INPUT(error,
                          "%s: this controller is of the kind %s, and has no %s. Use .h5 or .h.",
                          options->controller, source->controller.kind->name, format->holds);
+    if (format->kind && !format->mark && masks_flag_count(&source->controller.actions) > 0)
+        notice(&options->listener,
+               "warning: %s cannot hold action masks. Stampede applies them when it reads the file "
+               "with the task's config; any other reader may take a forbidden choice. For a game, "
+               "export .h5 or .h.",
+               path);
     if (format->write_files)
         return format->write_files(source, options, error);
     text_add(content, "%s", format->mark ? format->mark : "");

@@ -220,14 +220,15 @@ static stampede_status write_parts(header_writer *self, const char *path, stampe
     if (!values)
         return NO_MEMORY(error);
     controller_express(control, control->genes, values);
-    const task_ports own = {control->senses, control->actions, control->tick_seconds};
+    task_ports own;
+    TRY(controller_own_ports(control, &self->source.pool, &own, error));
     TRY(player_source(&self->source, &(kernel_player){.controller = control}, &own, error));
     self->answers.name = control->name;
     controller_save(control, control->genes, &self->answers, "controller");
     TRY(ship_prepare(&self->answers, error));
 
     write_template(self, opening);
-    TRY(write_places(self, &control->senses, "SENSE", error));
+    TRY(write_places(self, &own.senses, "SENSE", error));
     TRY(write_places(self, &control->actions, "ACTION", error));
     text_add(
         self->out,

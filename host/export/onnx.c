@@ -10,6 +10,7 @@
 typedef struct {
     const controller *controller;
     mlp_shape shape;
+    task_ports row;
     onnx_graph graph;
     arena pool;
 } network_writer;
@@ -126,12 +127,26 @@ static onnx_value add_layers(network_writer *self, onnx_value value) {
     return value;
 }
 
-static onnx_value add_action(network_writer *self, onnx_value outputs, int place) {
+// A forbidden choice scores below everything.
+static onnx_value masked(network_writer *self, onnx_value scores, onnx_value row,
+                         const port *action) {
+    int64_t columns[MAX_POINTS];
+    for (int i = 0; i < action->point_count; i++)
+        columns[i] = port_find(&self->row.senses, mask_flag_name(action, i).chars);
+    onnx_value operands[3] = {columns_of(self, row, columns, action->point_count), [2] = scores};
+    operands[0] = with_floats(self, "Greater", operands[0], &(float){ACTION_FORBIDDEN}, 1);
+    operands[1] = onnx_floats(&self->graph, &(float){-INFINITY}, 0, 1);
+    return onnx_node(&self->graph, "Where", operands, 3, NULL, 0);
+}
+
+static onnx_value add_action(network_writer *self, onnx_value row, onnx_value outputs, int place) {
     const port_list *actions = &self->controller->actions;
     const port *action = &actions->items[place];
     const int first = mlp_first_output(actions, place);
     const int count = mlp_first_output(actions, place + 1) - first;
     onnx_value value = column_run(self, outputs, first, count);
+    if (action->mask)
+        value = masked(self, value, row, action);
     if (action->point_count > 0) {
         onnx_value operands[2] = {onnx_floats(&self->graph, action->points, 0, (size_t)count)};
         operands[1] = onnx_node(&self->graph, "ArgMax", &value, 1, "axis", 1);
@@ -165,8 +180,11 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
     onnx_value *actions = arena_take(&self->pool, (size_t)ports->count, sizeof *actions);
     if (!actions)
         return NO_MEMORY(error);
-    const onnx_value senses =
-        without_nan(self, onnx_input(&self->graph, "senses", self->controller->senses.count));
+    TRY(controller_own_ports(self->controller, &self->pool, &self->row, error));
+    const int read = self->controller->senses.count;
+    const onnx_value row =
+        without_nan(self, onnx_input(&self->graph, "senses", self->row.senses.count));
+    const onnx_value senses = read < self->row.senses.count ? column_run(self, row, 0, read) : row;
     onnx_value inputs = scaled_senses(self, senses);
     TRY(add_bins(self, senses, &inputs, error));
     const int words = self->controller->memory_count;
@@ -179,7 +197,7 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
     const onnx_value outputs = add_layers(self, inputs);
     const int output_count = mlp_first_output(ports, ports->count);
     for (int i = 0; i < ports->count; i++)
-        actions[i] = add_action(self, outputs, i);
+        actions[i] = add_action(self, row, outputs, i);
     onnx_output(&self->graph, "actions",
                 onnx_node(&self->graph, "Concat", actions, ports->count, "axis", 1), ports->count);
     onnx_output(&self->graph, "outputs",
@@ -197,7 +215,7 @@ static stampede_status write_onnx(const subject *source, const char *path, text 
     network_writer self = {control, mlp_shape_of(control)};
     const stampede_status status = add_network(&self, error);
     text senses = {0}, actions = {0};
-    ports_list_names(&control->senses, &senses);
+    ports_list_names(&self.row.senses, &senses);
     ports_list_names(&control->actions, &actions);
     const number_text ticks = show_double((double)control->decision_ticks);
     const number_text seconds = show_float(control->tick_seconds);

@@ -20,16 +20,42 @@ static float best_scored(const stampede_port *action, const float *scores) {
     return chosen;
 }
 
+// `senses` is one row. With no `scores`, the best is the nearest to `wanted`.
+static float best_allowed(const stampede_controller *self, int place, const float *senses,
+                          const float *scores, float wanted) {
+    const stampede_port *action = &self->actions.ports[place];
+    action_search search = action_search_start(wanted);
+    for (int i = 0; i < action->point_count; i++)
+        action_search_offer(&search, action->points[i],
+                            scores ? scores[i] : action_nearness(wanted, action->points[i]),
+                            sense_of(self, senses, 0, self->flags[place][i]));
+    return search.choice;
+}
+
+static float action_of(const stampede_controller *self, int place, const float *senses,
+                       const float *outputs) {
+    const stampede_port *action = &self->actions.ports[place];
+    if (self->kind->scores)
+        return flags_of(self, place) ? best_allowed(self, place, senses, outputs, action->points[0])
+                                     : best_scored(action, outputs);
+    const float wanted = nearest_legal(action, outputs[0]);
+    return flags_of(self, place) ? best_allowed(self, place, senses, NULL, wanted) : wanted;
+}
+
 void stampede_model_act(const stampede_controller *self, size_t rows, const float *senses,
                         float *memory, float *outputs, float *actions) {
     self->decide(self, rows, senses, memory, outputs);
     const bool scores = self->kind->scores;
-    for (size_t row = 0; row < rows; row++, actions += self->actions.count) {
-        for (int i = 0; i < self->actions.count; i++) {
-            const stampede_port *action = &self->actions.ports[i];
-            actions[self->actions.places[i]] =
-                scores ? best_scored(action, outputs) : nearest_legal(action, outputs[0]);
-            outputs += scores && action->point_count > 0 ? action->point_count : 1;
+    const port_table *table = &self->actions;
+    for (size_t row = 0; row < rows;
+         row++, actions += table->row_count, senses += self->senses.row_count) {
+        for (int i = 0; i < table->count; i++) {
+            actions[table->places[i]] = action_of(self, i, senses, outputs);
+            outputs += scores && table->ports[i].point_count > 0 ? table->ports[i].point_count : 1;
+        }
+        for (int i = table->count; i < table->count + table->extra_count; i++) {
+            if (table->places[i] >= 0)
+                actions[table->places[i]] = nearest_legal(&table->ports[i], 0.0f);
         }
     }
 }
@@ -43,7 +69,7 @@ void stampede_act_batch(const stampede_controller *controller, size_t count, con
         stampede_model_act(controller, count - row < most ? count - row : most,
                            senses + row * (size_t)controller->senses.row_count,
                            memory ? memory + row * (size_t)controller->memory_count : NULL, outputs,
-                           actions + row * (size_t)controller->actions.count);
+                           actions + row * (size_t)controller->actions.row_count);
 }
 
 void stampede_act(const stampede_controller *controller, const float *senses, float *memory,

@@ -54,7 +54,7 @@ STAMPEDE_FUNCTION size_t run_part(const machine *own, const part *used, const co
                                   size_t *chosen) {
     const stampede_controller *model = &used->model;
     const size_t inputs = (size_t)own->program.senses.count;
-    const size_t senses = (size_t)model->senses.count;
+    const size_t senses = (size_t)model->senses.row_count;
     const size_t words = (size_t)model->memory_count;
     float *seen = all->spare + all->rows * (size_t)model->actions.count;
     float *memory = seen + all->rows * senses;
@@ -180,8 +180,8 @@ static void decide_large(const stampede_controller *self, size_t rows, const flo
 // Gives the place of each of the part's ports among the behaviour's.
 static int *match_ports(reader *in, const port_table *inner, const port_table *outer,
                         const char *dataset) {
-    int *places = stampede_reader_take(in, (size_t)inner->count, sizeof *places);
-    for (int i = 0; places && i < inner->count; i++) {
+    int *places = stampede_reader_take(in, (size_t)inner->row_count, sizeof *places);
+    for (int i = 0; places && i < inner->row_count; i++) {
         while (places[i] < outer->count &&
                !stampede_same_name(outer->ports[places[i]].name, inner->ports[i].name))
             places[i]++;
@@ -261,8 +261,8 @@ static void load(stampede_controller *self, reader *in) {
         own->parts[i].memory = self->memory_count;
         self->memory_count += model->memory_count +
                               (own->parts[i].role == BEHAVIOUR_HOLDS ? model->actions.count : 0);
-        const int floats =
-            model->actions.count + model->senses.count + model->memory_count + model->output_count;
+        const int floats = model->actions.count + model->senses.row_count + model->memory_count +
+                           model->output_count;
         spare = floats > spare ? floats : spare;
     }
     own->row_floats =

@@ -32,7 +32,7 @@ static const float *read_answers(reader *in, const char *name, int columns) {
 // Each block of rows is one decision of so many characters, who keep their memory. Those of a full
 // block also decide one by one, which is other code.
 static void check_answers(const stampede_controller *self, reader *in) {
-    const float *senses = read_answers(in, "answers/senses", self->senses.count);
+    const float *senses = read_answers(in, "answers/senses", self->senses.row_count);
     const float *outputs = read_answers(in, "answers/outputs", self->output_count);
     const float *actions = read_answers(in, "answers/actions", self->actions.count);
     float *got_outputs =
@@ -43,7 +43,7 @@ static void check_answers(const stampede_controller *self, reader *in) {
         float *memory =
             stampede_reader_take(in, BLOCK_ROWS * (size_t)self->memory_count, sizeof(float));
         for (ptrdiff_t row = 0; memory && row < KNOWN_ANSWERS; row += step) {
-            stampede_model_act(self, (size_t)step, senses + row * self->senses.count,
+            stampede_model_act(self, (size_t)step, senses + row * self->senses.row_count,
                                memory + row % BLOCK_ROWS * self->memory_count, got_outputs,
                                got_actions);
             if (!same_floats(got_outputs, outputs + row * self->output_count,

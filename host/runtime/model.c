@@ -39,7 +39,7 @@ static void read_ports(reader *in, const char *folder, const char *points_name, 
     for (int i = 0; table->places && in->status == STAMPEDE_OK && i < (int)shape.shape[0];
          i++, ranges += 2) {
         stampede_port *port = &table->ports[i];
-        *port = (stampede_port){stampede_cut_line(&names), ranges[0], ranges[1], NULL, 0};
+        *port = (stampede_port){stampede_cut_line(&names), ranges[0], ranges[1], NULL, 0, NULL};
         if (!port->name || find_port(table->ports, i, port->name) >= 0)
             stampede_reader_refuse(in, names_name, "needs one new name for each range");
         if (!(port->high - port->low >= 1e-30f && port->high - port->low <= 4e30f))
@@ -48,8 +48,77 @@ static void read_ports(reader *in, const char *folder, const char *points_name, 
         snprintf(name, sizeof name, "%s/%s_%d", folder, points_name, i);
         if (stampede_reader_has(in, name))
             read_points(in, name, port);
+        snprintf(name, sizeof name, "%s/" MASK_DATASET "%d", folder, i);
+        port->mask = stampede_reader_has(in, name) ? stampede_reader_text(in, name) : NULL;
+        if (port->mask && (port->point_count == 0 || !stampede_is_mask_name(port->mask)))
+            stampede_reader_refuse(in, name, MASK_FAULT);
         table->places[i] = i;
         table->row_count = table->count = i + 1;
+    }
+}
+
+// Makes room for so many more ports, whose rows are still in the file's order.
+static void widen(port_table *table, int more, reader *in) {
+    const size_t count = (size_t)table->count;
+    stampede_port *ports = stampede_reader_take(in, count + (size_t)more, sizeof *ports);
+    int *places = stampede_reader_take(in, count + (size_t)more, sizeof *places);
+    if (!ports || !places)
+        return;
+    table->row = table->ports = memcpy(ports, table->ports, count * sizeof *ports);
+    table->places = memcpy(places, table->places, count * sizeof *places);
+}
+
+// Gives the flag's place among the senses, and adds it to them if the kind does not read it.
+static int find_flag(port_table *senses, const char *mask, int choice, reader *in) {
+    const size_t size = strlen(mask) + 16;
+    char *name = stampede_reader_take(in, size, 1);
+    if (!name)
+        return 0;
+    snprintf(name, size, "%s_%d", mask, choice);
+    const int found = find_port(senses->ports, senses->row_count, name);
+    if (found >= 0)
+        return found;
+    senses->ports[senses->row_count] = (stampede_port){name, 0.0f, 1.0f, NULL, 0, NULL};
+    senses->places[senses->row_count] = senses->row_count;
+    senses->extra_count++;
+    return senses->row_count++;
+}
+
+static void read_masks(stampede_controller *self, reader *in) {
+    const stampede_port *actions = self->actions.ports;
+    int flag_count = 0;
+    for (int i = 0; i < self->actions.count; i++)
+        flag_count += actions[i].mask ? actions[i].point_count : 0;
+    if (flag_count > MOST_PORTS)
+        stampede_reader_refuse(in, "actions/" MASK_DATASET "*", "make more than 1024 flags");
+    if (flag_count == 0 || in->status != STAMPEDE_OK)
+        return;
+    widen(&self->senses, flag_count, in);
+    self->flags = stampede_reader_take(in, (size_t)self->actions.count, sizeof *self->flags);
+    for (int i = 0; in->status == STAMPEDE_OK && i < self->actions.count; i++) {
+        if (!actions[i].mask)
+            continue;
+        self->flags[i] = stampede_reader_take(in, (size_t)actions[i].point_count, sizeof(int));
+        for (int choice = 0; self->flags[i] && choice < actions[i].point_count; choice++)
+            self->flags[i][choice] = find_flag(&self->senses, actions[i].mask, choice, in);
+    }
+    if (self->senses.row_count > MOST_PORTS)
+        stampede_reader_refuse(in, "actions/" MASK_DATASET "*", "make more than 1024 senses");
+}
+
+static void read_resting(port_table *actions, reader *in) {
+    port_table resting = {NULL, 0, 0, NULL, NULL, 0};
+    if (!stampede_reader_has(in, "resting/names"))
+        return;
+    read_ports(in, "resting", "choices", &resting);
+    if (in->status == STAMPEDE_OK)
+        widen(actions, resting.count, in);
+    for (int i = 0; in->status == STAMPEDE_OK && i < resting.count; i++) {
+        if (find_port(actions->ports, actions->count, resting.ports[i].name) >= 0)
+            stampede_reader_refuse(in, "resting/names", "has an action that the controller sets");
+        actions->ports[actions->count + i] = resting.ports[i];
+        actions->places[actions->count + i] = -1;
+        actions->extra_count++;
     }
 }
 
@@ -77,6 +146,8 @@ void stampede_model_fill(stampede_controller *self, reader *in) {
     read_interval(self, in);
     read_ports(in, "senses", "edges", &self->senses);
     read_ports(in, "actions", "choices", &self->actions);
+    read_masks(self, in);
+    read_resting(&self->actions, in);
     if (self->kind && in->status == STAMPEDE_OK) {
         self->kind->load(self, in);
     }
@@ -105,12 +176,14 @@ void stampede_unload(stampede_controller *controller) {
 
 void stampede_model_order(port_table *table, const char *const *names, const char *what,
                           reader *in) {
+    const bool are_actions = strcmp(what, "action") == 0;
+    const int known = table->count + table->extra_count;
     int count = 0;
     while (names[count])
         count++;
     stampede_port *row = stampede_reader_take(in, (size_t)count, sizeof *row);
     for (int place = 0; row && in->status == STAMPEDE_OK && place < count; place++) {
-        const int port = find_port(table->ports, table->count, names[place]);
+        const int port = find_port(table->ports, known, names[place]);
         if (find_port(row, place, names[place]) >= 0)
             stampede_reader_fail(in, STAMPEDE_BAD_INPUT,
                                  "the game lists the %s '%.100s' twice. Keep one.", what,
@@ -119,7 +192,7 @@ void stampede_model_order(port_table *table, const char *const *names, const cha
             row[place] = table->ports[port];
             continue;
         }
-        if (strcmp(what, "action") == 0)
+        if (are_actions)
             stampede_reader_fail(
                 in, STAMPEDE_BAD_INPUT,
                 "the controller does not set the action '%.100s'. Mend the game's list, or "
@@ -128,9 +201,9 @@ void stampede_model_order(port_table *table, const char *const *names, const cha
         char *name = stampede_reader_take(in, strlen(names[place]) + 1, 1);
         row[place].name = name ? memcpy(name, names[place], strlen(names[place]) + 1) : "";
     }
-    for (int port = 0; row && in->status == STAMPEDE_OK && port < table->count; port++) {
+    for (int port = 0; row && in->status == STAMPEDE_OK && port < known; port++) {
         table->places[port] = find_port(row, count, table->ports[port].name);
-        if (table->places[port] < 0)
+        if (table->places[port] < 0 && !(are_actions && port >= table->count))
             stampede_reader_fail(
                 in, STAMPEDE_BAD_INPUT,
                 "the controller has the %s '%.100s', which the game does not list. Add "

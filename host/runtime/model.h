@@ -33,7 +33,10 @@ typedef struct {
 typedef struct {
     stampede_port *ports;
     int count;
-    int *places; // of each port
+    // Ports after those, which its kind does not know: flags of masks, or actions at rest. A row
+    // need not have the latter.
+    int extra_count;
+    int *places; // of each port, or -1
     stampede_port *row;
     int row_count;
 } port_table;
@@ -43,6 +46,7 @@ struct stampede_controller {
     const runtime_kind *kind;
     decide_block *decide;
     port_table senses, actions;
+    int **flags; // for each action null, or the sense that forbids each choice; null with no masks
     int output_count, memory_count;
     int decision_ticks;
     float tick_seconds;
@@ -93,6 +97,10 @@ void stampede_model_act(const stampede_controller *self, size_t rows, const floa
 STAMPEDE_FUNCTION float sense_of(const stampede_controller *self, const float *senses, size_t row,
                                  int sense) {
     return senses[row * (size_t)self->senses.row_count + (size_t)self->senses.places[sense]];
+}
+
+STAMPEDE_FUNCTION const int *flags_of(const stampede_controller *self, int action) {
+    return self->flags ? self->flags[action] : NULL;
 }
 
 // One number of each of so many characters.

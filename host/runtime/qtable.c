@@ -1,4 +1,5 @@
-// The runtime's `qtable`. A game needs only each state's best choice, so that is found at load.
+// The runtime's `qtable`. A game needs only each state's best choice, so that is found at load,
+// unless it depends on masks.
 #include "kernels/controllers/qtable.h"
 
 #include "host/runtime/model.h"
@@ -10,7 +11,8 @@ enum {
 typedef struct {
     float *states; // the start of a kernel's table: the count of rows, and their states
     uint8_t *best; // each row's choice
-    int fallback;
+    float *values; // [row][choice], with masks alone
+    int choices, fallback;
 } table;
 
 static int read_fallback(const stampede_controller *self, reader *in) {
@@ -29,7 +31,8 @@ static int read_fallback(const stampede_controller *self, reader *in) {
     return choice;
 }
 
-static void read_rows(table *own, double state_count, int choices, reader *in) {
+static void read_rows(table *own, double state_count, bool has_masks, reader *in) {
+    const int choices = own->choices;
     named_array shape = {"states", ARRAY_INT64, 1, {ANY_LENGTH}, NULL};
     const char *states = stampede_reader_view(in, &shape);
     const size_t rows = (size_t)shape.shape[0];
@@ -38,6 +41,9 @@ static void read_rows(table *own, double state_count, int choices, reader *in) {
         in, &(named_array){"values", ARRAY_FLOAT32, 2, {rows, (uint64_t)choices}, NULL});
     own->states = stampede_reader_take(in, 1 + rows, sizeof *own->states);
     own->best = stampede_reader_take(in, rows, sizeof *own->best);
+    own->values = has_masks ? stampede_reader_take(in, rows, row_bytes) : NULL;
+    if (own->values && in->status == STAMPEDE_OK && rows > 0)
+        memcpy(own->values, values, rows * row_bytes);
     int64_t state = -1;
     for (size_t row = 0; own->best && in->status == STAMPEDE_OK && row < rows; row++) {
         const int64_t before = state;
@@ -54,6 +60,21 @@ static void read_rows(table *own, double state_count, int choices, reader *in) {
     }
 }
 
+// `senses` are one character's.
+static int best_allowed(const stampede_controller *self, const float *senses, uint32_t row) {
+    const table *own = self->detail;
+    bool forbidden[MOST_CHOICES] = {false};
+    for (int i = 0, stride = own->choices; i < self->actions.count; i++) {
+        const int digits = self->actions.ports[i].point_count;
+        stride /= digits;
+        for (int digit = 0; flags_of(self, i) && digit < digits; digit++)
+            qtable_forbid(forbidden, own->choices, stride, digits, digit,
+                          sense_of(self, senses, 0, self->flags[i][digit]));
+    }
+    return qtable_best_allowed(own->values + row * (size_t)own->choices, forbidden, own->choices,
+                               own->fallback);
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): a decide_block may write its memory.
 STAMPEDE_FUNCTION void decide(const stampede_controller *self, size_t rows, const float *senses,
                               float *memory, float *outputs) {
@@ -68,7 +89,10 @@ STAMPEDE_FUNCTION void decide(const stampede_controller *self, size_t rows, cons
                            sense->point_count + 1);
         }
         qtable_find(own->states, &state, &found);
-        int choice = found == QTABLE_NO_ROW ? own->fallback : own->best[found];
+        int choice = found == QTABLE_NO_ROW ? own->fallback
+                     : self->flags
+                         ? best_allowed(self, senses + row * (size_t)self->senses.row_count, found)
+                         : own->best[found];
         for (int i = self->actions.count - 1; i >= 0; i--) {
             const stampede_port *action = &self->actions.ports[i];
             outputs[i] = action->points[choice % action->point_count];
@@ -92,7 +116,8 @@ static void load(stampede_controller *self, reader *in) {
     if (!own)
         return;
     own->fallback = read_fallback(self, in);
-    read_rows(own, states, (int)choices, in);
+    own->choices = (int)choices;
+    read_rows(own, states, self->flags != NULL, in);
     self->output_count = self->actions.count;
     self->decide = BEST_DECIDE(decide);
 }

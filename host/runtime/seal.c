@@ -95,3 +95,9 @@ seal_verdict stampede_seal_check(const void *file, size_t size, seal_header *hea
     }
     return SEAL_WHOLE;
 }
+
+bool stampede_is_mask_name(const char *name) {
+    const size_t length =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    return length > 0 && length <= 63 && name[length] == '\0';
+}

@@ -4,13 +4,18 @@
 #ifndef HOST_RUNTIME_SEAL_H
 #define HOST_RUNTIME_SEAL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define SEAL_MAGIC "STAMPEDE"
 
+// With an action's number, the dataset that names its mask. Only version 2 has these.
+#define MASK_DATASET "mask_"
+#define MASK_FAULT "needs an action that is a choice, and a C name of at most 63 characters"
+
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2, // the newest. A file has the oldest that can hold it.
     SEAL_NAME_SIZE = 96,
     SEAL_CHECKED_FROM = 12, // the checksum covers every byte after itself
     SEAL_ALIGNMENT = 8,     // of each dataset's offset
@@ -60,6 +65,7 @@ typedef enum {
 } seal_verdict;
 
 size_t stampede_type_size(array_type type);
+bool stampede_is_mask_name(const char *name);
 
 // Continues a checksum, which starts at 0.
 uint32_t stampede_seal_checksum(uint32_t checksum, const void *bytes, size_t size);

@@ -100,8 +100,16 @@ static bool write_array(hid_t file, const named_array *array, size_t seal_size, 
     return written;
 }
 
-static bool write_version(hid_t file) {
-    const int version = FORMAT_VERSION;
+// A reader of version 1 would pass over a mask, and then take choices that it forbids.
+static int version_needed(const archive *store) {
+    for (int i = 0; i < store->count; i++) {
+        if (strstr(store->arrays[i].name, "/actions/" MASK_DATASET))
+            return 2;
+    }
+    return 1;
+}
+
+static bool write_version(hid_t file, int version) {
     const hid_t space = H5Screate(H5S_SCALAR);
     const hid_t attribute =
         H5Acreate2(file, VERSION_ATTRIBUTE, H5T_STD_I32LE, space, H5P_DEFAULT, H5P_DEFAULT);
@@ -125,7 +133,7 @@ static void *build_image(const archive *store, size_t seal_size, seal_entry *ent
     // The library tries to open this name first, so it is one that cannot exist.
     const hid_t file = H5Fcreate("/dev/null/stampede", H5F_ACC_TRUNC, creation, access);
 
-    bool written = file >= 0 && write_version(file);
+    bool written = file >= 0 && write_version(file, version_needed(store));
     for (int i = 0; written && i < store->count; i++)
         written = write_array(file, &store->arrays[i], seal_size, &entries[i]);
     written = written && H5Fflush(file, H5F_SCOPE_LOCAL) >= 0;
@@ -161,7 +169,7 @@ stampede_status store_write(const archive *store, const char *path, stampede_err
     stampede_status status;
     if (image) {
         memcpy(seal->magic, SEAL_MAGIC, sizeof seal->magic);
-        seal->format_version = FORMAT_VERSION;
+        seal->format_version = (uint32_t)version_needed(store);
         seal->file_size = seal_size + image_size;
         seal->entry_count = (uint64_t)store->count;
         const uint32_t front = stampede_seal_checksum(0, (char *)seal + SEAL_CHECKED_FROM,

@@ -77,6 +77,46 @@ static stampede_status declare_senses(task_reader *in, const declaration *found)
     return add_array(in, found, &in->task->ports.senses);
 }
 
+static stampede_status declare_mask(task_reader *in, const declaration *found) {
+    task_spec *task = in->task;
+    port_list *senses = &task->ports.senses;
+    const declaration flags = {found->start, found->name, .numbers = {found->numbers[0], 0.0, 1.0}};
+    TRY(add_array(in, &flags, senses));
+    for (int i = senses->count - in->array_length; i < senses->count; i++)
+        senses->items[i].is_flag = true;
+    ARENA_ADD(&task->pool, task->masks, task->mask_count, in->error,
+              (task_mask){found->name, found->words.values[0], senses->count - in->array_length,
+                          in->array_length, found->start});
+    return STAMPEDE_OK;
+}
+
+// The actions may be declared after the senses.
+static stampede_status attach_mask(task_reader *in, const task_mask *mask) {
+    const port_list *actions = &in->task->ports.actions;
+    const int place = port_find(actions, mask->action);
+    if (place < 0) {
+        char where[1024];
+        format_into(where, sizeof where, "%s:%d", mask->declared->file, mask->declared->line);
+        return error_at(port_refuse(actions, "action", mask->action, in->error), in->error, where);
+    }
+    port *action = &actions->items[place];
+    if (action->point_count == 0)
+        return token_refuse(mask->declared, in->error,
+                            "'%s' is a range, and only choices can be forbidden. Declare it with "
+                            "STAMPEDE_CHOICE, or remove this mask.",
+                            action->name);
+    if (action->point_count != mask->flag_count)
+        return token_refuse(mask->declared, in->error,
+                            "'%s' has %d choices, and this mask has %d flags. Give it %d.",
+                            action->name, action->point_count, mask->flag_count,
+                            action->point_count);
+    if (action->mask)
+        return token_refuse(mask->declared, in->error, "'%s' already has the mask '%s'. Keep one.",
+                            action->name, action->mask);
+    action->mask = mask->name;
+    return STAMPEDE_OK;
+}
+
 static stampede_status declare_action(task_reader *in, const declaration *found) {
     return add_single(in, found, &in->task->ports.actions, true);
 }
@@ -160,6 +200,7 @@ static const declaration_form forms[] = {
      MAX_POINTS + 2, SENSE_RULES},
     {"STAMPEDE_SENSE_ARRAY", "name, count, low, high", "float", declare_senses, IN_SENSES, 3, 3,
      .rules = {RANGE_REFUSED, RANGE_LEAST, RANGE_MOST}},
+    {"STAMPEDE_FORBIDDEN", "name, choice, count", "float", declare_mask, IN_SENSES, 1, 1, 1, 1},
     {"STAMPEDE_ACTION", "name, low, high", "float", declare_action, IN_ACTIONS, 2, 2},
     {"STAMPEDE_ACTION_ARRAY", "name, count, low, high", "float", declare_actions, IN_ACTIONS, 3, 3},
     {"STAMPEDE_CHOICE", "name, value, value, ...", "float", declare_choice, IN_ACTIONS, 2,
@@ -346,6 +387,8 @@ static stampede_status check_complete(task_reader *in, const char *path) {
                              "%s:1: this task has no %s. Add it; docs/guide/tasks.md shows how.",
                              path, parts[i].part);
     }
+    for (int i = 0; i < task->mask_count; i++)
+        TRY(attach_mask(in, &task->masks[i]));
     task->props_move = task->props > 0 && defines(in, "stampede_step_prop");
 
     // The engine needs every struct.

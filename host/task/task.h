@@ -40,6 +40,16 @@ typedef struct {
     route_style style; // of a route
 } task_parameter;
 
+// A STAMPEDE_FORBIDDEN.
+typedef struct {
+    const char *name, *action;
+    int first_flag, flag_count; // among the senses
+    const token *declared;
+} task_mask;
+
+#define CLOSED_MASK_REMEDY                                                                         \
+    "In stampede_observe, always leave one open, such as a choice to do nothing."
+
 // Starts as {0}.
 typedef struct {
     arena pool;
@@ -49,6 +59,8 @@ typedef struct {
     task_code code;
     text ready_source; // if it is not empty, every compiler gets this in the place of `code`
     task_ports ports;
+    task_mask *masks;
+    int mask_count;
     task_parameter *parameters;
     int parameter_count;
     int ranged_count;

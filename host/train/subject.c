@@ -46,6 +46,32 @@ stampede_status subject_take_stored_world(subject *self, const char *folder,
     return experiment_take(&self->plan, &self->file, error);
 }
 
+static stampede_status add_notice(controller *control, const char *line, stampede_error *error) {
+    control->notice =
+        line ? arena_format(&control->pool, "%s%s%s", control->notice ? control->notice : "",
+                            control->notice ? "\n" : "", line)
+             : NULL;
+    return control->notice ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
+static stampede_status note_missing_masks(subject *self, const char *path, stampede_error *error) {
+    controller *control = &self->controller;
+    const task_spec *task = &self->plan.world.task;
+    for (int i = 0; i < task->mask_count; i++) {
+        const int place = port_find(&control->actions, task->masks[i].action);
+        if (place >= 0 && !control->actions.items[place].mask)
+            return add_notice(
+                control,
+                arena_format(&control->pool,
+                             "warning: %s was made without the mask '%s'. In the task a forbidden "
+                             "choice becomes the nearest allowed one, but not in a game or an "
+                             "export. Train on from it with --from.",
+                             path, task->masks[i].name),
+                error);
+    }
+    return STAMPEDE_OK;
+}
+
 static stampede_status note_other_task(subject *self, const char *path, stampede_error *error) {
     controller *control = &self->controller;
     bool same = true;
@@ -53,11 +79,12 @@ static stampede_status note_other_task(subject *self, const char *path, stampede
         TRY(scenario_is_stored_task(&self->plan.world, &self->file, &same, error));
     if (same)
         return STAMPEDE_OK;
-    control->notice = arena_format(
-        &control->pool, "%s%snote: %s is not the task that %s was trained on, or has changed",
-        control->notice ? control->notice : "", control->notice ? "\n" : "",
-        self->plan.world.task_name, path);
-    return control->notice ? STAMPEDE_OK : NO_MEMORY(error);
+    return add_notice(
+        control,
+        arena_format(&control->pool,
+                     "note: %s is not the task that %s was trained on, or has changed",
+                     self->plan.world.task_name, path),
+        error);
 }
 
 stampede_status subject_open(subject *self, const char *path, const char *config,
@@ -73,17 +100,25 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     if (!config)
         TRY(subject_take_stored_world(self, path_is_folder(path) ? path : NULL, settings, error));
     TRY(controller_check_fit(&self->controller, ports, error));
+    TRY(note_missing_masks(self, path, error));
     return note_other_task(self, path, error);
 }
 
 void subject_take_source(subject *self, const char *path) {
     const controller *stored = &self->controller;
-    const task_ports ports = {stored->senses, stored->actions, stored->tick_seconds};
     const char *folder = path_is_folder(path) ? path : path_folder(&self->run.pool, path);
     const char *config = folder ? path_join(&self->run.pool, folder, "config.yaml") : NULL;
     controller source = {0};
     stampede_error ignored;
-    if (config && archive_find(&self->file, "champion", "learner") &&
+    task_ports ports;
+    bool has_ports = controller_own_ports(stored, &self->run.pool, &ports, &ignored) == STAMPEDE_OK;
+    ports.actions = (port_list){0};
+    for (int i = 0; has_ports && i < stored->actions.count + stored->resting.count; i++) {
+        const int rest = i - stored->actions.count;
+        const port *action = rest < 0 ? &stored->actions.items[i] : &stored->resting.items[rest];
+        has_ports = port_add(&self->run.pool, &ports.actions, action, &ignored) == STAMPEDE_OK;
+    }
+    if (has_ports && config && archive_find(&self->file, "champion", "learner") &&
         config_read(&self->run, config, &ignored) == STAMPEDE_OK &&
         controller_create(&source, &self->run, &ports, &ignored) == STAMPEDE_OK &&
         source.kind == stored->kind && source.gene_count == stored->gene_count &&

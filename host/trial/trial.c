@@ -48,6 +48,16 @@ static void write_choices(const port_list *actions, text *out) {
     text_add(out, "};\n");
 }
 
+// The place of each action's first flag among the senses, or -1.
+static void write_masks(const task_ports *ports, text *out) {
+    text_add(out, "STAMPEDE_TABLE int trial_masks[] = {");
+    for (const port *each = ports->actions.items;
+         each < ports->actions.items + ports->actions.count; each++)
+        text_add(out, "%d, ",
+                 each->mask ? port_find(&ports->senses, mask_flag_name(each, 0).chars) : -1);
+    text_add(out, "};\n");
+}
+
 static void write_tables(const scenario *world, text *out) {
     const task_spec *task = &world->task;
     int first_seat = 0;
@@ -66,6 +76,7 @@ static void write_tables(const scenario *world, text *out) {
     write_ranges("trial_senses", &task->ports.senses, true, out);
     write_ranges("trial_actions", &task->ports.actions, false, out);
     write_choices(&task->ports.actions, out);
+    write_masks(&task->ports, out);
 }
 
 static void add_file(const char *path, text *out) {

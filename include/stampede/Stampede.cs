@@ -62,7 +62,8 @@ namespace Stampede
         }
 
         /// <summary>Decides for so many characters, whose rows follow one another. It allocates
-        /// nothing. A null memory stands for zeros that are not kept.</summary>
+        /// nothing. A null memory stands for zeros that are not kept. The flags of an action mask
+        /// are among the senses: 1 forbids a choice.</summary>
         public void Act(float[] senses, float[] memory, float[] actions, int count = 1)
         {
             if (count < 0)

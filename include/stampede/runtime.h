@@ -31,7 +31,7 @@ typedef struct {
     stampede_allocator allocator;
     // Null-ended names that give the order of a row of senses or actions in your game; or null for
     // the file's order. Senses that the controller does not read may be listed too, so one order
-    // serves every controller of a task.
+    // serves every controller of a task. So may actions that `controller.actions` left out.
     const char *const *senses;
     const char *const *actions;
     uint64_t reserved_[8];
@@ -58,6 +58,9 @@ typedef struct {
     float low, high;     // both 0 for a sense that you listed and the controller does not read
     const float *points; // rising: a sense's bin edges, or an action's choices
     int point_count;
+    // Null, or the name of an action's mask: the senses NAME_0, NAME_1 and so on, one for each
+    // choice. A choice is forbidden while its sense is 1.
+    const char *mask;
 } stampede_port;
 
 // The floats in a row of senses, of actions, and of one character's memory.
@@ -81,7 +84,8 @@ STAMPEDE_API uint32_t stampede_checksum(const stampede_controller *controller);
 STAMPEDE_API int stampede_decision_ticks(const stampede_controller *controller);
 STAMPEDE_API float stampede_tick_seconds(const stampede_controller *controller);
 
-// Decides for one character. Whatever the senses, NaN included, every action is a legal one.
+// Decides for one character. Whatever the senses, NaN included, every action is a legal one,
+// and one that its mask allows, unless that forbids them all.
 // `memory` is the character's own: plain floats that start as zeros, and may go into a saved game.
 // Null stands for zeros that are not kept.
 STAMPEDE_API void stampede_act(const stampede_controller *controller, const float *senses,

@@ -56,6 +56,9 @@ typedef struct stampede_prop stampede_prop;
 #define STAMPEDE_SENSE(name, low, high) float name
 #define STAMPEDE_BINNED_SENSE(name, low, high, ...) float name
 #define STAMPEDE_SENSE_ARRAY(name, count, low, high) STAMPEDE_ARRAY_(SENSE, name, count)
+// An action mask: a flag for each of the `count` values of a STAMPEDE_CHOICE, in their order. No
+// controller takes a choice whose flag stampede_observe has set to 1.
+#define STAMPEDE_FORBIDDEN(name, choice, count) STAMPEDE_ARRAY_(SENSE, name, count)
 
 // In struct stampede_actions: a number in a range, or one of the listed numbers.
 #define STAMPEDE_ACTION(name, low, high) float name

@@ -66,7 +66,8 @@ STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const s
 }
 
 // stampede_observe may not change the state, so each step first senses again.
-STAMPEDE_FUNCTION void stampede_trial_look(const stampede_episode *episode, stampede_state *me) {
+STAMPEDE_FUNCTION void stampede_trial_look(const stampede_episode *episode, stampede_state *me,
+                                           float *row) {
     stampede_episode observing = *episode;
     observing.phase = STAMPEDE_PHASE_OBSERVE;
     STAMPEDE_GUARDED(&observing, me->fault);
@@ -76,7 +77,7 @@ STAMPEDE_FUNCTION void stampede_trial_look(const stampede_episode *episode, stam
     } senses = {{0.0f}};
     stampede_own_observe(&view, &me->own, &senses.whole);
     for (int i = 0; i < TRIAL_SENSES; i++) {
-        const float value = senses.of[i];
+        const float value = row[i] = senses.of[i];
         float *seen = me->seen[i];
         stampede_guard_that(&guard, STAMPEDE_FAULT_NAN, i, !stampede_is_nan(value));
         seen[0] = value < seen[0] ? value : seen[0];
@@ -89,7 +90,8 @@ STAMPEDE_FUNCTION void stampede_trial_look(const stampede_episode *episode, stam
 
 // Each is held for a while, and favours zero and the limits, where faults lie. Some episodes keep
 // one of those throughout.
-STAMPEDE_FUNCTION float stampede_trial_action(const stampede_episode *episode, int action) {
+STAMPEDE_FUNCTION float stampede_trial_action(const stampede_episode *episode, int action,
+                                              const float *senses) {
     const uint32_t manner = episode->key[0] >> 1;
     uint32_t words[4] = {(uint32_t)episode->tick >> (manner >> 4) % 7U, (uint32_t)episode->seat,
                          (uint32_t)action, ~0U};
@@ -98,16 +100,21 @@ STAMPEDE_FUNCTION float stampede_trial_action(const stampede_episode *episode, i
     const int first = trial_choice_starts[action];
     const int count = trial_choice_starts[action + 1] - first;
     const float low = trial_actions[action][0], high = trial_actions[action][1];
-    const float wanted = way == 0U   ? stampede_clamp(0.0f, low, high)
-                         : way == 1U ? high
-                         : way == 2U ? low
-                                     : low + (high - low) * stampede_word_uniform(words[0]);
+    float wanted = way == 0U   ? stampede_clamp(0.0f, low, high)
+                   : way == 1U ? high
+                   : way == 2U ? low
+                               : low + (high - low) * stampede_word_uniform(words[0]);
     if (count > 0 && way > 2U)
-        return trial_choices[first + (int)stampede_word_below(words[0], (uint32_t)count)];
+        wanted = trial_choices[first + (int)stampede_word_below(words[0], (uint32_t)count)];
     float nearest = count > 0 ? trial_choices[first] : stampede_clamp(wanted, low, high);
-    for (int i = first + 1; i < first + count; i++) {
-        if (stampede_abs(trial_choices[i] - wanted) < stampede_abs(nearest - wanted))
-            nearest = trial_choices[i];
+    float least = STAMPEDE_INFINITY;
+    for (int i = 0; i < count; i++) {
+        const float distance = stampede_abs(trial_choices[first + i] - wanted);
+        if (distance < least &&
+            !(trial_masks[action] >= 0 && senses[trial_masks[action] + i] > 0.5f)) {
+            nearest = trial_choices[first + i];
+            least = distance;
+        }
     }
     return nearest;
 }
@@ -124,9 +131,10 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
     } taken;
     taken.whole = *actions;
     if (episode->status == STAMPEDE_PLAYING) {
-        stampede_trial_look(episode, me);
+        float senses[TRIAL_SENSES];
+        stampede_trial_look(episode, me, senses);
         for (int i = 0; stampede_trial_is_random(episode) && i < TRIAL_ACTIONS; i++)
-            taken.of[i] = stampede_trial_action(episode, i);
+            taken.of[i] = stampede_trial_action(episode, i, senses);
     }
     STAMPEDE_GUARDED(episode, me->fault);
     const float reward = stampede_own_step(&view, &me->own, &taken.whole);

@@ -29,6 +29,37 @@ STAMPEDE_FUNCTION void action_offer(lane_float *action, lane_float *best_score, 
     *best_score = lane_max(score, *best_score);
 }
 
+// A mask has a flag for each of an action's choices, and forbids those whose flag is above this.
+// Scaled as a network's input, such a flag is above 0.
+#define ACTION_FORBIDDEN 0.5f
+
+// The search for the best choice that a mask allows.
+typedef struct {
+    lane_float choice, score;
+    lane_float found; // 1 once a choice has been allowed
+} action_search;
+
+// `otherwise` stands if every choice is forbidden.
+STAMPEDE_FUNCTION action_search action_search_start(lane_float otherwise) {
+    const action_search search = {otherwise, lane_all(0.0f), lane_all(0.0f)};
+    return search;
+}
+
+// As action_offer, unless the flag forbids the choice.
+STAMPEDE_FUNCTION void action_search_offer(action_search *search, float choice, lane_float score,
+                                           lane_float flag) {
+    const lane_float better = score > search->score ? lane_all(1.0f) : 1.0f - search->found;
+    const lane_float takes = flag > lane_all(ACTION_FORBIDDEN) ? lane_all(0.0f) : better;
+    search->choice = takes > lane_all(0.0f) ? lane_all(choice) : search->choice;
+    search->score = takes > lane_all(0.0f) ? score : search->score;
+    search->found = lane_max(search->found, takes);
+}
+
+// The score that makes a search find the allowed choice nearest to `wanted`.
+STAMPEDE_FUNCTION lane_float action_nearness(lane_float wanted, float choice) {
+    return lane_min(wanted - choice, choice - wanted);
+}
+
 // Takes `choice` where `wanted` is nearer to it than to the choice below. Offered in rising order,
 // this finds the nearest choice; a tie goes to the lower.
 STAMPEDE_FUNCTION lane_float action_nearest(lane_float action, lane_float wanted, float below,

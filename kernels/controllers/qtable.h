@@ -61,6 +61,28 @@ STAMPEDE_FUNCTION int qtable_best_of(STAMPEDE_VALUES const float *values, int ch
     return best;
 }
 
+// Applies the flag of one action's `digit`, of `digits`. `stride` is that digit's worth.
+STAMPEDE_FUNCTION void qtable_forbid(bool *forbidden, int choices, int stride, int digits,
+                                     int digit, float flag) {
+    for (int first = digit * stride; first < choices; first += digits * stride) {
+        for (int choice = first; choice < first + stride; choice++)
+            forbidden[choice] = forbidden[choice] || flag > ACTION_FORBIDDEN;
+    }
+}
+
+// As qtable_best_of, among the choices that are not forbidden. The fallback may be.
+STAMPEDE_FUNCTION int qtable_best_allowed(STAMPEDE_VALUES const float *values,
+                                          const bool *forbidden, int choices, int fallback) {
+    int best = fallback;
+    float most = -STAMPEDE_INFINITY;
+    for (int choice = 0; choice < choices; choice++) {
+        const float value = forbidden[choice] ? -STAMPEDE_INFINITY : values[choice];
+        best = value > most ? choice : best;
+        most = stampede_max(value, most);
+    }
+    return best;
+}
+
 STAMPEDE_FUNCTION int qtable_best(STAMPEDE_VALUES const float *table, uint32_t row, int choices,
                                   int fallback) {
     return row == QTABLE_NO_ROW

@@ -19,6 +19,9 @@ CREW_STAGE void lane_clear(STAMPEDE_TEAM lane_team *team, const team_buffers *bu
     FOR_OWN_SEATS(seat) {
         state_put(&team->seats[seat], lane, &no_state);
         team->status[seat][lane] = STAMPEDE_PLAYING;
+#if MASKS
+        team->closed_mask[seat].of[lane] = 0.0f;
+#endif
     }
     const stampede_prop no_prop = {0};
     FOR_OWN_PROPS(prop) {
@@ -118,6 +121,13 @@ STAMPEDE_FUNCTION void lane_record(STAMPEDE_TEAM const lane_team *team,
     const size_t stride = jobs;
     record[RECORD_RETURN * stride] =
         stampede_float_bits(team->total_reward.of[lane] / (float)LEARNER_SEATS);
+#if MASKS
+    for (int seat = 0; seat < SEATS; seat++) {
+        const uint32_t closed = (uint32_t)team->closed_mask[seat].of[lane];
+        if (closed > 0U)
+            record[RECORD_RETURN * stride] = CLOSED_MASK_RETURN + closed - 1U;
+    }
+#endif
     record[RECORD_TICKS * stride] = (uint32_t)team->tick[lane];
     record[RECORD_SUCCESSES * stride] = successes;
     record[RECORD_DIGEST * stride] = team->digest[lane];

@@ -7,7 +7,8 @@
 //   explorer_decide(buffers, place, view, trail, random)   keeps what it needs, and gives a choice
 //   explorer_conclude(buffers, place, view, trail, timed_out)   after the episode
 //
-// Its glue defines DISCOUNT and REWARD_SCALE, and choice_put(choice, actions, lane).
+// Its glue defines DISCOUNT and REWARD_SCALE, and choice_put(choice, actions, lane). It must take
+// no choice that `trail->flags` forbid, and is asked anew whenever they change.
 
 // No phase of a task has this number.
 #define PHASE_EXPLORE 0x100U
@@ -20,6 +21,23 @@ STAMPEDE_FUNCTION seat_place place_of(STAMPEDE_TEAM const lane_team *team, int s
     return (seat_place){team->job[lane], lane, rank};
 }
 
+// Keeps the lane's flags if `takes`, and gives whether they have changed.
+STAMPEDE_FUNCTION bool trail_take_flags(seat_trail *trail, const lane_row *senses, int lane,
+                                        bool takes) {
+    bool changed = false;
+#if TRAINEE_FLAGS
+    lane_row flags[TRAINEE_FLAGS];
+    trainee_flags(senses, flags);
+    STAMPEDE_FOR(flag, TRAINEE_FLAGS) {
+        const float old = trail->flags[flag].of[lane];
+        const float now = flags[flag].of[lane] > ACTION_FORBIDDEN ? 1.0f : 0.0f;
+        changed |= now != old;
+        trail->flags[flag].of[lane] = takes ? now : old;
+    }
+#endif
+    return changed;
+}
+
 STAMPEDE_FUNCTION void seat_explore(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
                                     int seat, const lane_row *senses, lane_row *actions) {
     seat_trail own = team->trails[seat];
@@ -29,8 +47,10 @@ STAMPEDE_FUNCTION void seat_explore(STAMPEDE_TEAM lane_team *team, const team_bu
     uint32_t due = 0U;
     uint32_t random[LANES];
     FOR_LANES(lane) {
-        const bool wanted = (team->tick[lane] == 0) | explorer_wants(&view, trail, lane);
-        due |= seat_decides(team, seat, TRAINEE, lane) & wanted ? 1U << lane : 0U;
+        const bool decides = seat_decides(team, seat, TRAINEE, lane);
+        const bool wanted = (team->tick[lane] == 0) | explorer_wants(&view, trail, lane) |
+                            trail_take_flags(trail, senses, lane, decides);
+        due |= decides & wanted ? 1U << lane : 0U;
         uint32_t words[4] = {(uint32_t)team->tick[lane], (uint32_t)seat, 0U, PHASE_EXPLORE};
         stampede_philox(team->key[0][lane], team->key[1][lane], words);
         random[lane] = words[0];
@@ -71,6 +91,7 @@ STAMPEDE_FUNCTION void lane_conclude(STAMPEDE_TEAM lane_team *team,
             continue;
         const bool timed_out = team->status[seat][lane] == STAMPEDE_PLAYING;
         explorer_view view;
+        seat_trail trail = team->trails[seat];
         if (timed_out) {
             const stampede_episode episode =
                 team_view(team, parameters, lane, seat, STAMPEDE_PHASE_OBSERVE);
@@ -81,8 +102,8 @@ STAMPEDE_FUNCTION void lane_conclude(STAMPEDE_TEAM lane_team *team,
             lane_row senses[SENSES] = {0};
             senses_put(&seen, TRAINEE, senses, lane);
             explorer_look(buffers, senses, &view);
+            trail_take_flags(&trail, senses, lane, true);
         }
-        seat_trail trail = team->trails[seat];
         explorer_conclude(buffers, place_of(team, seat, lane), &view, &trail, timed_out);
         team->trails[seat].decisions[lane] = 0U;
     }

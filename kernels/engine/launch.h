@@ -78,6 +78,10 @@ typedef struct {
 // The bits of a metric that a task has not set: the lowest float, so that a NaN still shows.
 #define UNSET_METRIC 0xff7fffffU
 
+// Plus a mask's number, the bits of the return of an episode in which that mask forbade every
+// choice. They are those of a NaN that no arithmetic makes.
+#define CLOSED_MASK_RETURN 0x7fe5a000U
+
 #define NO_EPISODE 0xffffffffU
 
 // Word w of the individual's episode e is records[w * word_stride + e * episode_stride].

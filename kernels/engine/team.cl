@@ -2,6 +2,7 @@
 // crew of them with a seat each. This file lays a team out in memory, and gives the task its view
 // of one lane. It follows the task and the generated glue (host/engine/rollout_source.c), which
 // defines the capitals used here.
+#include "../controllers/ports.h"
 
 #define WORDS_OF(type) ((int)((sizeof(type) + 3) / 4))
 
@@ -64,6 +65,9 @@ DEFINE_LANES_OF(prop, stampede_prop)
 // What a seat that explores (explore.cl) keeps from one decision to the next.
 typedef struct {
     lane_row actions[ACTIONS];
+#if TRAINEE_FLAGS
+    lane_row flags[TRAINEE_FLAGS]; // of its masks, at its latest decision or last look
+#endif
     lane_row reward;           // since the decision, discounted
     lane_row discount;         // of the next reward
     uint32_t decisions[LANES]; // that the learner's kernel holds
@@ -87,6 +91,10 @@ typedef struct {
 #endif
 #if EXPLORES
     seat_trail trails[SEATS];
+#endif
+#if MASKS
+    lane_row
+        closed_mask[SEATS]; // 0, or 1 more than the number of one that has forbidden everything
 #endif
 #if RANGED
     lane_row ranged[RANGED]; // each episode's values of the parameters that have a range
@@ -238,6 +246,15 @@ STAMPEDE_FUNCTION bool seat_decides(STAMPEDE_TEAM const lane_team *team, int sea
     const uint32_t interval = (uint32_t)player_decision_ticks(player);
     return team->status[seat][lane] == STAMPEDE_PLAYING &&
            (uint32_t)team->tick[lane] % interval == 0U;
+}
+
+// Gives `closed`, or 1 more than the mask's number where that is 0 and the mask forbids everything.
+STAMPEDE_FUNCTION lane_float mask_check(const lane_row *flags, int count, int number,
+                                        lane_float closed) {
+    lane_float found = lane_all((float)(number + 1));
+    for (int flag = 0; flag < count; flag++)
+        found = flags[flag].all > lane_all(ACTION_FORBIDDEN) ? found : lane_all(0.0f);
+    return closed > lane_all(0.0f) ? closed : found;
 }
 
 // The last of the lanes that have a bit.

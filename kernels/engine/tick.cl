@@ -64,6 +64,9 @@ STAMPEDE_FUNCTION void seat_act(STAMPEDE_TEAM lane_team *team,
     if (seat_is_asked(team, buffers, seat, player)) {
         lane_row senses[SENSES];
         seat_observe(team, parameters, seat, player, senses);
+#if MASKS
+        team->closed_mask[seat].all = masks_check(player, senses, team->closed_mask[seat].all);
+#endif
 #if EXPLORES
         if (player == TRAINEE)
             seat_explore(team, buffers, seat, senses, actions);

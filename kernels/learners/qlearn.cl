@@ -1,6 +1,6 @@
 // The explorer (kernels/engine/explore.cl) of the `qlearn` learner. It keeps a seat's decisions in
 // a trace, and tallies that from last to first when the episode ends or the trace is full.
-// Its glue (host/learners/q/qlearn.c) defines table_look and the capitals used here.
+// Its glue (host/learners/q/qlearn.c) defines table_look, table_forbid and the capitals used here.
 #include "boltzmann.h"
 #include "tally.h"
 
@@ -82,9 +82,19 @@ STAMPEDE_FUNCTION void trace_tally(const team_buffers *buffers,
         shared_swap_if(&header_of(buffers)->large, 0U, 1U);
 }
 
-// Copies the row's values, and gives the best of them.
+STAMPEDE_FUNCTION void trail_forbids(const seat_trail *trail, int lane, bool *forbidden) {
+#if TRAINEE_FLAGS
+    table_forbid(trail->flags, lane, forbidden);
+#else
+    STAMPEDE_FOR(choice, CHOICES) {
+        forbidden[choice] = false;
+    }
+#endif
+}
+
+// Copies the row's values, and gives the best of those that are allowed.
 STAMPEDE_FUNCTION float row_values(STAMPEDE_GLOBAL const float *table, uint32_t row,
-                                   float *values) {
+                                   const bool *forbidden, float *values) {
     float best = -STAMPEDE_INFINITY;
     STAMPEDE_FOR(choice, CHOICES) {
         values[choice] = STAMPEDE_NAN;
@@ -92,7 +102,7 @@ STAMPEDE_FUNCTION float row_values(STAMPEDE_GLOBAL const float *table, uint32_t 
     if (row != QTABLE_NO_ROW) {
         STAMPEDE_FOR(choice, CHOICES) {
             values[choice] = qtable_values(table, row, CHOICES)[choice];
-            best = stampede_max(values[choice], best);
+            best = forbidden[choice] ? best : stampede_max(values[choice], best);
         }
     }
     return stampede_is_finite(best) ? best : STAMPEDE_NAN;
@@ -100,13 +110,15 @@ STAMPEDE_FUNCTION float row_values(STAMPEDE_GLOBAL const float *table, uint32_t 
 
 // A choice that was never tried counts as good as the best, so it soon is.
 STAMPEDE_FUNCTION int row_choose(const team_buffers *buffers, uint32_t row, const float *values,
-                                 float best, uint32_t random) {
+                                 const bool *forbidden, float best, uint32_t random) {
     const float most = stampede_is_nan(best) ? 0.0f : best;
     float weights[CHOICES];
     STAMPEDE_FOR(choice, CHOICES) {
         weights[choice] = stampede_min(values[choice], most);
     }
     float total = boltzmann_weigh(weights, CHOICES, most, buffers->launch->temperature);
+    if (TRAINEE_FLAGS)
+        total = weights_forbid(weights, forbidden, CHOICES);
     if (COUNT_VISITS && row != QTABLE_NO_ROW) {
         const size_t all_rows = (size_t)qtable_rows(buffers->values) + header_of(buffers)->slots;
         STAMPEDE_GLOBAL const float *stored =
@@ -115,9 +127,10 @@ STAMPEDE_FUNCTION int row_choose(const team_buffers *buffers, uint32_t row, cons
         STAMPEDE_FOR(choice, CHOICES) {
             visits[choice] = stored[(size_t)row * CHOICES + choice];
         }
-        total = favour_neglected(weights, visits, CHOICES, total);
+        total = favour_neglected(weights, visits, forbidden, CHOICES, total);
     }
-    return draw_or_stray(weights, CHOICES, total, RANDOM_SHARE, stampede_word_uniform(random));
+    return draw_or_stray(weights, forbidden, CHOICES, total, RANDOM_SHARE,
+                         stampede_word_uniform(random));
 }
 
 STAMPEDE_FUNCTION void trace_close(STAMPEDE_GLOBAL trace_step *trace, const seat_trail *trail,
@@ -133,8 +146,10 @@ STAMPEDE_FUNCTION int explorer_decide(const team_buffers *buffers, seat_place pl
     const uint32_t state = trail->state[lane] = view->states[lane];
     uint32_t row = view->rows[lane];
     float values[CHOICES];
-    const float best = row_values(buffers->values, row, values);
-    const int choice = row_choose(buffers, row, values, best, random);
+    bool forbidden[CHOICES];
+    trail_forbids(trail, lane, forbidden);
+    const float best = row_values(buffers->values, row, forbidden, values);
+    const int choice = row_choose(buffers, row, values, forbidden, best, random);
     if (row == QTABLE_NO_ROW)
         row = qtable_rows(buffers->values) + newcomer_slot(buffers, state);
 
@@ -157,7 +172,9 @@ STAMPEDE_FUNCTION void explorer_conclude(const team_buffers *buffers, seat_place
     float ahead = 0.0f;
     if (timed_out) {
         float values[CHOICES];
-        ahead = row_values(buffers->values, view->rows[place.lane], values);
+        bool forbidden[CHOICES];
+        trail_forbids(trail, place.lane, forbidden);
+        ahead = row_values(buffers->values, view->rows[place.lane], forbidden, values);
     }
     trace_close(trace_of(buffers, place), trail, place.lane);
     trace_tally(buffers, trace_of(buffers, place), trail->decisions[place.lane], ahead);

@@ -1,7 +1,7 @@
 // The lesson of deep Q-learning: moves an iteration's traces into each network's transition buffer,
 // and trains on samples of that. Where there are several actions, a choice's value is the sum of
 // one output for each, so the controller's own rule finds the best. Its glue
-// (host/learners/q/qnet_device.c) defines choice_counts and the capitals used here.
+// (host/learners/q/qnet_device.c) defines choice_counts, flag_inputs and the capitals used here.
 #include "../base/random.h"
 #include "lesson.cl"
 #include "transitions.h"
@@ -101,18 +101,24 @@ STAMPEDE_FUNCTION void forget_item(uint32_t item, STAMPEDE_GLOBAL const network_
 }
 KERNEL(forget, no_arguments, 3, (item, b0, b1, b2))
 
-// The best of each action's outputs; the first on a tie, as in the controller.
-STAMPEDE_FUNCTION int best_choice(const_floats outputs) {
-    int choice = 0;
+STAMPEDE_FUNCTION float value_if_allowed(const_floats inputs, const_floats outputs, int output) {
+    const int flag = MASKED ? flag_inputs[output] : -1;
+    return flag >= 0 && inputs[flag] > 0.0f ? -STAMPEDE_INFINITY : outputs[output];
+}
+
+// The best of each action's allowed outputs; the first on a tie, as in the controller.
+STAMPEDE_FUNCTION int best_choice(const_floats inputs, const_floats outputs) {
+    int choice = 0, first = 0;
     STAMPEDE_FOR(action, ACTIONS) {
         int best = 0;
-        float most = outputs[0];
+        float most = value_if_allowed(inputs, outputs, first);
         for (int output = 1; output < choice_counts[action]; output++) {
-            best = outputs[output] > most ? output : best;
-            most = stampede_max(outputs[output], most);
+            const float value = value_if_allowed(inputs, outputs, first + output);
+            best = value > most ? output : best;
+            most = stampede_max(value, most);
         }
         choice = choice * choice_counts[action] + best;
-        outputs += choice_counts[action];
+        first += choice_counts[action];
     }
     return choice;
 }
@@ -204,7 +210,8 @@ STAMPEDE_FUNCTION void samples_pass(const network *net, slice own, int pass, int
         STAMPEDE_GLOBAL drawn_transition *sample = samples + index;
         const const_floats outputs = sample_outputs(net, index);
         if (pass == (DOUBLE_Q ? PASS_CHOOSE : PASS_VALUE))
-            sample->next_choice = best_choice(outputs);
+            sample->next_choice =
+                best_choice(transitions + (size_t)sample->next_row * ROW_FLOATS, outputs);
         if (pass == PASS_VALUE)
             sample->next_value = choice_value(outputs, sample->next_choice);
         if (pass == PASS_LEARN)

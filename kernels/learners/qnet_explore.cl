@@ -1,7 +1,7 @@
 // The explorer (kernels/engine/explore.cl) of the `qnet` learner. It draws each action from its own
 // outputs, and leaves every seat's episode in `explored` as a trace (transitions.h), at
-// [network][TRACES]. Its glue (host/learners/q/qnet_device.c) defines network_look, choice_counts
-// and the capitals used here.
+// [network][TRACES]. Its glue (host/learners/q/qnet_device.c) defines network_look, choice_counts,
+// flag_inputs and the capitals used here.
 #include "boltzmann.h"
 #include "transitions.h"
 
@@ -50,19 +50,24 @@ STAMPEDE_FUNCTION int explorer_decide(const team_buffers *buffers, seat_place pl
                                       const explorer_view *view, seat_trail *trail,
                                       uint32_t random) {
     int choice = 0, first = 0;
-    STAMPEDE_FOR(action, ACTIONS) {
+    STAMPEDE_FOR(action, TRAINEE_ACTIONS) {
         const int count = choice_counts[action];
         float weights[OUTPUTS];
+        bool forbidden[OUTPUTS];
         float most = -STAMPEDE_INFINITY;
         STAMPEDE_FOR(output, count) {
+            const int flag = MASKED ? flag_inputs[first + output] : -1;
+            forbidden[output] = flag >= 0 && view->inputs[flag].of[place.lane] > 0.0f;
             weights[output] = view->outputs[first + output].of[place.lane];
-            most = stampede_max(weights[output], most);
+            most = forbidden[output] ? most : stampede_max(weights[output], most);
         }
         uint32_t words[4] = {random, 0U, 0U, 0U};
         if (action > 0)
             stampede_philox((uint32_t)action, 0U, words);
-        const float total = boltzmann_weigh(weights, count, most, buffers->launch->temperature);
-        choice = choice * count + draw_or_stray(weights, count, total, RANDOM_SHARE,
+        float total = boltzmann_weigh(weights, count, most, buffers->launch->temperature);
+        if (MASKED)
+            total = weights_forbid(weights, forbidden, count);
+        choice = choice * count + draw_or_stray(weights, forbidden, count, total, RANDOM_SHARE,
                                                 stampede_word_uniform(words[0]));
         first += count;
     }

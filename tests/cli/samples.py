@@ -106,6 +106,13 @@ def train_samples(case, kinds=None, of_each=None):
     return trained
 
 
+def train_masked(case):
+    """As train_samples, for a network with action masks."""
+    market = ROOT / "tests/tasks/market.yaml"
+    case.call("train", market, *SMALL, "--out", "masked", "--backend", "c")
+    return [("masked", market.with_suffix(".c"))]
+
+
 def build_game(case, task, *flags):
     """With a game's ordinary flags, under which a compiler would fuse a * b + c."""
     paths = ["-I.", f"-I{ROOT}", f"-I{ROOT}/include", f'-DTASK="{task}"']

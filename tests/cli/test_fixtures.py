@@ -29,8 +29,8 @@ def make_newer(path):
 
 
 class Fixtures(Case):
-    def copies(self):
-        for version in VERSIONS:
+    def copies(self, holding=None):
+        for version in [path.parent for path in holding] if holding else VERSIONS:
             copy = shutil.copytree(version, Path(version.name).resolve())
             yield copy, json.loads((copy / "expected.json").read_text())
 
@@ -38,7 +38,7 @@ class Fixtures(Case):
         self.call("export", VERSIONS[-1] / "mlp-ga", "-o", "now.h5")
         self.assertEqual(self.result("inspect", "now.h5")["format_version"], NEWEST)
         page = self.call("help", "config")[0]
-        shown = [self.result("inspect", file) for file in VERSIONS[-1].glob("*/checkpoint.h5")]
+        shown = [self.result("inspect", file) for file in FIXTURES.glob("v*/*/checkpoint.h5")]
         for part in ("controller", "learner"):
             kinds = re.findall(rf"^## `{part}`, kind `(\w+)`", page, re.M)
             self.assertEqual({file[part] for file in shown}, set(kinds))
@@ -81,7 +81,7 @@ class Fixtures(Case):
                 self.assertEqual(*answers)
 
     def test_an_experience_file_is_recalled_and_a_play_folder_is_bred_on(self):
-        for version, expected in self.copies():
+        for version, expected in self.copies(FIXTURES.glob("v*/play")):
             forgetful = make.train(version / "inputs/mlp-ga.yaml", version / "forgetful", 1)
             self.assertNotEqual(forgetful["digest"], expected["experience"])
             self.assertEqual(make.recall(version), expected["experience"])
@@ -110,7 +110,7 @@ class Fixtures(Case):
             ("play/shipped.h5", ["breed", "play", *make.BREED]),
             ("play/generation.h5", ["breed", "play", *make.BREED]),
         ):
-            shutil.copytree(VERSIONS[-1], ".", dirs_exist_ok=True)
+            shutil.copytree(VERSIONS[0], ".", dirs_exist_ok=True)
             if name == best:
                 with h5py.File(name, "r+") as file:
                     file.attrs.modify("format_version", NEWEST + 1)

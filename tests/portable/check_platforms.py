@@ -11,7 +11,7 @@ import numpy as np
 import onnxruntime
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
-from samples import train_samples
+from samples import train_masked, train_samples
 from support import ROOT, STAMPEDE, Case
 
 SOURCES = [*sorted((ROOT / "host/runtime").glob("*.c")), ROOT / "tests/portable/load_all.c"]
@@ -96,7 +96,7 @@ class Platforms(Case):
         sources = [ROOT / "include/stampede/Stampede.cs", ROOT / "tests/portable/Answers.cs"]
         self.shell("mcs", "-warnaserror", "-out:answers.exe", *sources)
         library = {**os.environ, "LD_LIBRARY_PATH": str(Path(STAMPEDE).parent / "host/runtime")}
-        for name, _ in train_samples(self):
+        for name, _ in train_samples(self) + train_masked(self):
             known = answers(name)
             known["senses"].tofile("senses")
             said = self.shell(
@@ -119,7 +119,7 @@ class Platforms(Case):
         self.assertIn(b"not a sealed", refusal.stderr)
 
     def test_onnxruntime_agrees(self):
-        for name, _ in train_samples(self, ["mlp"]):
+        for name, _ in train_samples(self, ["mlp"]) + train_masked(self):
             self.call("export", name, "-o", "net.onnx")
             session = onnxruntime.InferenceSession("net.onnx")
             known = answers(name)

@@ -146,8 +146,10 @@ static stampede_status add_part(behaviour_reader *in, int index, bool is_rules) 
     if (self->tick_seconds == 0.0f && !in->has_task)
         self->tick_seconds = part->tick_seconds;
     int place;
-    for (int i = 0; i < part->senses.count; i++)
-        TRY(error_at(reader_sense(in, &part->senses.items[i], &place), in->error, part->name));
+    task_ports needed;
+    TRY(controller_own_ports(part, &self->pool, &needed, in->error));
+    for (int i = 0; i < needed.senses.count; i++)
+        TRY(error_at(reader_sense(in, &needed.senses.items[i], &place), in->error, part->name));
     // A .tree file's ranges only hold its own numbers, and must not limit the other states.
     const bool has_ranges = in->origins[index].store || part->kind != &tree_kind;
     for (int i = 0; !is_rules && i < part->actions.count; i++) {

@@ -17,7 +17,7 @@ void behaviour_emit_tables(const controller *self, int number, text *out) {
         if (part->kind->emit_tables)
             part->kind->emit_tables(part, 100 + number * MAX_BEHAVIOUR_FILES + i, out);
         text_add(out, "STAMPEDE_FUNCTION void BEHAVIOUR_OWN(part_%d)" ARGUMENTS, i);
-        part->kind->emit(part, own->places[i].values, out);
+        controller_emit(part, own->places[i].values, false, out);
         text_add(out, "}\n");
     }
     machine_emit_tables(&own->program, number, out);
@@ -29,7 +29,10 @@ void behaviour_emit_tables(const controller *self, int number, text *out) {
 static void emit_call(const controller *self, int index, const char *memory, const char *actions,
                       text *out) {
     const controller *part = &self->parts[index];
-    text_add(out, "    lane_float seen[%d];\n", part->senses.count);
+    text_add(out, "    lane_float seen[%d];\n",
+             part->senses.count + masks_flag_count(&part->actions));
+    masks_emit_flags(&part->actions, &self->senses,
+                     (flag_copy){"seen", part->senses.count, "in", ""}, out);
     for (int i = 0; i < part->senses.count; i++)
         text_add(out, "    seen[%d] = in[%d];\n", i,
                  port_find(&self->senses, part->senses.items[i].name));

@@ -5,11 +5,11 @@ static const char *const form_names[] = {"scaled", "binned", "one_hot"};
 static stampede_status choose_form(const controller *self, mlp_inputs *inputs,
                                    const name_list *names, input_form form,
                                    const port_list *offered, stampede_error *error) {
-    for (int i = 0; i < names->count; i++) {
-        const char *name = names->values[i];
+    int places[MAX_PORTS], count;
+    TRY(ports_select(offered, "sense", names, places, &count, error));
+    for (int i = 0; i < count; i++) {
+        const char *name = offered->items[places[i]].name;
         const int sense = port_find(&self->senses, name);
-        if (port_find(offered, name) < 0)
-            return port_refuse(offered, "sense", name, error);
         if (sense < 0)
             return BAD_INPUT(error, "the network does not read '%s'. Add it to controller.senses.",
                              name);
@@ -29,6 +29,7 @@ stampede_status mlp_inputs_create(controller *self, mlp_inputs *inputs, const co
                                   const port_list *offered, stampede_error *error) {
     TRY(error_at(controller_choose_senses(self, &inputs->senses, offered, error), error,
                  config_where(config, "controller", "senses")));
+    TRY(masks_add_flags(&self->pool, &self->actions, &self->senses, error));
     TRY(error_at(choose_form(self, inputs, &inputs->binned, INPUT_BINNED, offered, error), error,
                  config_where(config, "controller", "binned")));
     return error_at(choose_form(self, inputs, &inputs->one_hot, INPUT_ONE_HOT, offered, error),
@@ -62,9 +63,9 @@ stampede_status mlp_inputs_load(controller *self, mlp_inputs *inputs, const arch
     return STAMPEDE_OK;
 }
 
-int mlp_inputs_count(const controller *self, const mlp_inputs *inputs) {
-    int count = self->senses.count;
-    for (int i = 0; i < self->senses.count; i++)
+int mlp_first_input(const controller *self, const mlp_inputs *inputs, int place) {
+    int count = place;
+    for (int i = 0; i < place; i++)
         count += inputs->forms[i] == INPUT_ONE_HOT ? self->senses.items[i].point_count : 0;
     return count;
 }

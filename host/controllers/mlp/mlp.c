@@ -29,7 +29,8 @@ static const config_key keys[] = {
      .help = "Numbers that each character [keeps](../kinds/controllers.md#memory) from one "
              "decision to the next."},
     {"senses", KEY_NAMES, .offset = offsetof(mlp, inputs.senses),
-     .help = "The senses that it reads; all of the task's if none are listed."},
+     .help = "The [senses](../kinds/controllers.md#choosing-senses-and-actions) that it reads; all "
+             "of the task's if none are listed."},
     {"binned", KEY_NAMES, .offset = offsetof(mlp, inputs.binned),
      .help = "Senses that it reads as the number of their bin."},
     {"one_hot", KEY_NAMES, .offset = offsetof(mlp, inputs.one_hot),
@@ -56,7 +57,7 @@ static int layer_size(const mlp *net, int layer) {
 static stampede_status make_layers(controller *self, stampede_error *error) {
     mlp *net = self->detail;
     self->memory_count = (int)net->memory;
-    net->widths[0] = mlp_inputs_count(self, &net->inputs) + self->memory_count;
+    net->widths[0] = mlp_first_input(self, &net->inputs, self->senses.count) + self->memory_count;
     if (net->hidden.count > MAX_HIDDEN_LAYERS || output_count(self) > MAX_LAYER_WIDTH ||
         net->widths[0] > MAX_LAYER_WIDTH)
         return BAD_INPUT(
@@ -82,8 +83,8 @@ static stampede_status make_layers(controller *self, stampede_error *error) {
 
 static stampede_status create(controller *self, const config_file *config, const task_ports *task,
                               stampede_error *error) {
-    TRY(mlp_inputs_create(self, &((mlp *)self->detail)->inputs, config, &task->senses, error));
     TRY(controller_take_actions(self, &task->actions, error));
+    TRY(mlp_inputs_create(self, &((mlp *)self->detail)->inputs, config, &task->senses, error));
     return error_at(make_layers(self, error), error, config_where(config, "controller", "hidden"));
 }
 
@@ -172,6 +173,19 @@ static stampede_status load(controller *self, const archive *store, const char *
     return STAMPEDE_OK;
 }
 
+static void emit_allowed(const controller *self, int place, text *out) {
+    const port *action = &self->actions.items[place];
+    const int unit = mlp_first_output(&self->actions, place);
+    const int flag = self->senses.count + masks_first_flag(&self->actions, place);
+    text_add(out, "    action_search search_%d = action_search_start(lane_all(%s));\n", place,
+             show_literal(action->points[0]).chars);
+    for (int choice = 0; choice < action->point_count; choice++)
+        text_add(out, "    action_search_offer(&search_%d, %s, units_%d[%d], in[%d]);\n", place,
+                 show_literal(action->points[choice]).chars,
+                 ((const mlp *)self->detail)->layer_count, unit + choice, flag + choice);
+    text_add(out, "    out[%d] = search_%d.choice;\n", place, place);
+}
+
 static void emit_actions(const controller *self, text *out) {
     const int last = ((const mlp *)self->detail)->layer_count;
     for (int i = 0, unit = 0; i < self->actions.count; i++) {
@@ -179,6 +193,11 @@ static void emit_actions(const controller *self, text *out) {
         if (action->point_count == 0) {
             text_add(out, "    out[%d] = action_scaled(units_%d[%d], %s, %s);\n", i, last, unit++,
                      show_literal(action->low).chars, show_literal(action->high).chars);
+            continue;
+        }
+        if (action->mask) {
+            emit_allowed(self, i, out);
+            unit += action->point_count;
             continue;
         }
         text_add(out, "    out[%d] = lane_all(%s);\n    lane_float best_%d = units_%d[%d];\n", i,
@@ -192,6 +211,12 @@ static void emit_actions(const controller *self, text *out) {
 mlp_shape mlp_shape_of(const controller *self) {
     const mlp *net = self->detail;
     return (mlp_shape){net->widths, net->layer_count, net->activation, net->inputs.forms};
+}
+
+int mlp_flag_input(const controller *self, const port *action, int choice) {
+    const int sense =
+        action->mask ? port_find(&self->senses, mask_flag_name(action, choice).chars) : -1;
+    return sense < 0 ? -1 : mlp_first_input(self, &((const mlp *)self->detail)->inputs, sense);
 }
 
 void mlp_emit_layers(const controller *self, bool may_tile, text *out) {
@@ -264,6 +289,7 @@ const controller_kind mlp_kind = {
     .keys = keys,
     .detail_size = sizeof(mlp),
     .header = "kernels/controllers/mlp.h",
+    .heeds_masks = true,
     .create = create,
     .save = save,
     .load = load,

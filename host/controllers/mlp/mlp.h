@@ -17,7 +17,8 @@ typedef struct {
     input_form forms[MAX_PORTS];       // of each of the controller's senses
 } mlp_inputs;
 
-// Chooses the controller's senses from those `offered`, and their forms.
+// Chooses the controller's senses from those `offered`, and their forms. It always reads the flags
+// of its actions' masks: what may be done says much about a situation.
 stampede_status mlp_inputs_create(controller *self, mlp_inputs *inputs, const config_file *config,
                                   const port_list *offered, stampede_error *error);
 void mlp_inputs_save(const controller *self, const mlp_inputs *inputs, archive *store,
@@ -25,7 +26,8 @@ void mlp_inputs_save(const controller *self, const mlp_inputs *inputs, archive *
 stampede_status mlp_inputs_load(controller *self, mlp_inputs *inputs, const archive *store,
                                 const char *group, stampede_error *error);
 
-int mlp_inputs_count(const controller *self, const mlp_inputs *inputs);
+// The first input of the sense at this place; for the place after the last, how many they have.
+int mlp_first_input(const controller *self, const mlp_inputs *inputs, int place);
 // Writes statements that fill `units_0[]` from `in[]`.
 void mlp_inputs_emit(const controller *self, const mlp_inputs *inputs, text *out);
 void mlp_inputs_describe(const controller *self, const mlp_inputs *inputs, text *out);
@@ -57,6 +59,9 @@ extern const char *const mlp_activations[];
 mlp_shape mlp_shape_of(const controller *self);
 // The first output of the action at this place; for the place after the last, how many they have.
 int mlp_first_output(const port_list *actions, int place);
+
+// The input that is above 0 where this choice of one of its actions is forbidden; -1 with no mask.
+int mlp_flag_input(const controller *self, const port *action, int choice);
 
 // The hook `adopt`, in adopt.c.
 stampede_status mlp_adopt(controller *self, const controller *earlier, text *notes,

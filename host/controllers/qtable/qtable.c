@@ -125,23 +125,33 @@ static stampede_status choose_senses(controller *self, const port_list *offered,
         if (offered->items[i].point_count > 0)
             TRY(port_add(&self->pool, &self->senses, &offered->items[i], error));
     }
+    // A mask would multiply the states, and is heeded without being read.
+    const bool has_bins = self->senses.count > 0;
+    const port *skipped = NULL;
+    int skipped_count = 0;
+    for (int i = 0; wanted->count == 0 && i < offered->count; i++) {
+        const port *sense = &offered->items[i];
+        if (sense->point_count > 0 || sense->is_flag)
+            continue;
+        if (!has_bins)
+            TRY(port_add(&self->pool, &self->senses, sense, error));
+        else if (skipped_count++ == 0)
+            skipped = sense;
+    }
     if (self->senses.count == 0)
         return controller_choose_senses(self, wanted, offered, error);
-    const port *skipped = offered->items;
-    while (skipped < offered->items + offered->count && skipped->point_count > 0)
-        skipped++;
-    if (self->senses.count < offered->count)
+    if (skipped)
         self->notice =
             arena_format(&self->pool,
                          "note: the table does not read the %d senses that have no bins, "
                          "such as '%s'. To choose, list controller.senses.",
-                         offered->count - self->senses.count, skipped->name);
+                         skipped_count, skipped->name);
     return STAMPEDE_OK;
 }
 
 static stampede_status set_bins(arena *pool, port *sense, int bins, stampede_error *error) {
     const int own = sense->point_count + 1;
-    bins = bins > 0 ? bins : own > 1 ? own : DEFAULT_BINS;
+    bins = bins > 0 ? bins : own > 1 ? own : sense->is_flag ? 2 : DEFAULT_BINS;
     float *edges = arena_take(pool, (size_t)bins, sizeof *edges);
     if (!edges)
         return NO_MEMORY(error);
@@ -298,14 +308,47 @@ void qtable_emit_rows(const controller *self, text *out) {
     text_add(out, "    qtable_find(values, states, rows);\n");
 }
 
+void qtable_emit_forbidden(const controller *self, text *out) {
+    const size_t choices = qtable_choices(self);
+    text_add(out, "    for (int each = 0; each < %zu; each++)\n        forbidden[each] = false;\n",
+             choices);
+    size_t stride = choices;
+    for (int i = 0; i < self->actions.count; i++) {
+        const int digits = self->actions.items[i].point_count;
+        stride /= (size_t)digits;
+        if (self->actions.items[i].mask)
+            text_add(
+                out,
+                "    for (int digit = 0; digit < %d; digit++)\n        qtable_forbid(forbidden, "
+                "%zu, %zu, %d, digit, flags[%d + digit].of[lane]);\n",
+                digits, choices, stride, digits, masks_first_flag(&self->actions, i));
+    }
+}
+
 static void emit(const controller *self, const float *known, text *out) {
     (void)known;
+    const size_t choices = qtable_choices(self);
+    const int fallback = ((const qtable *)self->detail)->fallback_choice;
+    const int flags = masks_flag_count(&self->actions);
     qtable_emit_rows(self, out);
-    text_add(out,
-             "    lane_row chosen[%d];\n    for (int lane = 0; lane < LANES; lane++) {\n"
-             "    int choice = qtable_best(values, rows[lane], %zu, %d);\n",
-             self->actions.count, qtable_choices(self),
-             ((const qtable *)self->detail)->fallback_choice);
+    if (flags > 0)
+        text_add(
+            out,
+            "    bool forbidden[%zu];\n    lane_row flags[%d];\n"
+            "    for (int flag = 0; flag < %d; flag++)\n        flags[flag].all = in[%d + flag];\n",
+            choices, flags, flags, self->senses.count);
+    text_add(out, "    lane_row chosen[%d];\n    for (int lane = 0; lane < LANES; lane++) {\n",
+             self->actions.count);
+    if (flags > 0) {
+        qtable_emit_forbidden(self, out);
+        text_add(out,
+                 "    int choice = rows[lane] == QTABLE_NO_ROW ? %d : qtable_best_allowed("
+                 "qtable_values(values, rows[lane], %zu), forbidden, %zu, %d);\n",
+                 fallback, choices, choices, fallback);
+    } else {
+        text_add(out, "    int choice = qtable_best(values, rows[lane], %zu, %d);\n", choices,
+                 fallback);
+    }
     choices_emit_values(&self->actions, "chosen", ".of[lane]", out);
     text_add(out, "    }\n");
     for (int i = 0; i < self->actions.count; i++)

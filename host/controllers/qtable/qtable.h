@@ -35,5 +35,7 @@ stampede_status qtable_adopt(controller *self, const controller *earlier, text *
 
 // Writes statements that fill `uint32_t states[LANES]` and `rows[LANES]` from `in[]` and `values`.
 void qtable_emit_rows(const controller *self, text *out);
+// Writes statements that fill `bool forbidden[choice]` from `flags[].of[lane]`.
+void qtable_emit_forbidden(const controller *self, text *out);
 
 #endif

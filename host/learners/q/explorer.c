@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "host/controllers/ports.h"
+#include "host/engine/player_source.h"
 #include "kernels/base/exact_math.h"
 
 enum {
@@ -67,9 +68,16 @@ static void write_glue(const explorer *self, int game, const controller *trainee
     text_add(out, "#define DISCOUNT %s\n#define REWARD_SCALE %s\n#define RANDOM_SHARE %s\n",
              show_literal(rules->discount).chars, show_literal(rules->reward_scale).chars,
              show_literal(rules->random_share).chars);
-    // A controller that is being trained has the task's actions, in their order.
-    text_add(out, "STAMPEDE_FUNCTION void choice_put(int choice, lane_row *actions, int lane) {\n");
-    choices_emit_values(&trainee->actions, "actions", ".of[lane]", out);
+    const task_ports *task = &self->worlds[game]->task.ports;
+    text_add(out,
+             "STAMPEDE_FUNCTION void choice_put(int choice, lane_row *actions, int lane) {\n"
+             "    float own[%d];\n",
+             trainee->actions.count);
+    choices_emit_values(&trainee->actions, "own", "", out);
+    for (int i = 0; i < trainee->actions.count; i++)
+        text_add(out, "    actions[%d].of[lane] = own[%d];\n",
+                 port_find(&task->actions, trainee->actions.items[i].name), i);
+    player_emit_resting(trainee, task, ".of[lane]", out);
     text_add(out, "}\n");
 }
 

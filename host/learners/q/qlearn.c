@@ -95,7 +95,10 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
     player_emit_senses(self->trainee, &world->task.ports, &glue);
     qtable_emit_rows(self->trainee, &glue);
     text_add(&glue, "    STAMPEDE_FOR(lane, LANES) all_states[lane] = states[lane], all_rows[lane] "
-                    "= rows[lane];\n}\n");
+                    "= rows[lane];\n}\nSTAMPEDE_FUNCTION void table_forbid(const lane_row *flags, "
+                    "int lane, bool *forbidden) {\n");
+    qtable_emit_forbidden(self->trainee, &glue);
+    text_add(&glue, "}\n");
     const explorer_source kernel = {glue.chars, "kernels/learners/qlearn.cl",
                                     steps * sizeof(trace_step) / sizeof(uint32_t)};
     stampede_status status = text_status(&glue, error);
