@@ -22,6 +22,7 @@ static const struct {
     {"champion/validation_success_rate", "validation_success_rate"},
     {"run/iterations", "iterations"},
     {"run/steps", "steps"},
+    {"run/stages_passed", "stages_passed"},
 };
 
 static stampede_status add_fact(json_t *object, archive *file, const char *dataset, const char *key,

@@ -35,6 +35,7 @@ typedef struct {
     population_maker maker;            // if it has a function, that takes the place of `genes`
     // Null, or who must play which individuals. To its kernel, a worker's first is number 0.
     deal *owners;
+    float ease; // of a curriculum: 1 for the world that it starts with, and 0 for the final one
 } rollout_request;
 
 typedef struct {

@@ -127,6 +127,7 @@ static stampede_status prepare(device_rollout *self, rollout_form form, const ro
     arguments->first_episode = request->first_episode;
     arguments->first_individual = (uint32_t)first;
     arguments->temperature = request->temperature;
+    arguments->ease = request->ease;
     if (request->maker.make)
         return request->maker.make(request->maker.context, part->device,
                                    part->first_individual + first, individuals,

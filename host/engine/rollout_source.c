@@ -7,6 +7,7 @@
 #include "host/engine/lanes/rewrite.h"
 #include "host/engine/player_source.h"
 #include "host/task/dialect/write.h"
+#include "host/task/parameter_source.h"
 
 typedef struct {
     rollout_program *program;
@@ -20,40 +21,19 @@ typedef struct {
     bool fans; // whether levels have them (kernels/base/level.h)
 } glue_writer;
 
-static size_t cell_count(const task_parameter *parameter) {
-    return (size_t)parameter->grid.width * (size_t)parameter->grid.height;
-}
-
-static size_t fan_count(const glue_writer *glue, const task_parameter *parameter) {
-    return glue->fans && parameter->origin == GRID_FROM_FILE ? 4 * cell_count(parameter) : 0;
-}
-
-static size_t grid_words(const glue_writer *glue, const task_parameter *parameter) {
-    return cell_count(parameter) + fan_count(glue, parameter);
-}
-
-// The grids in their order, each with its fans, then the opponents' values.
+// The grids, then the opponents' values.
 static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
     rollout_program *program = glue->program;
-    for (int i = 0; i < glue->task->parameter_count; i++)
-        program->fixed_count += grid_words(glue, &glue->task->parameters[i]);
+    program->fixed_count += grids_word_count(glue->task, glue->fans);
     glue->opponents_start = program->fixed_count;
     for (int player = 1; player < glue->player_count; player++) {
         glue->starts[player] = program->fixed_count;
         program->fixed_count += (size_t)glue->players[player]->value_count;
     }
-    float *next = program->fixed =
-        arena_take(&program->source.pool, program->fixed_count, sizeof(float));
-    if (!next)
+    program->fixed = arena_take(&program->source.pool, program->fixed_count, sizeof(float));
+    if (!program->fixed)
         return NO_MEMORY(error);
-    for (int i = 0; i < glue->task->parameter_count; i++) {
-        const task_parameter *parameter = &glue->task->parameters[i];
-        if (parameter->grid.cells)
-            memcpy(next, parameter->grid.cells, cell_count(parameter) * sizeof(float));
-        if (fan_count(glue, parameter) > 0)
-            level_fans(&parameter->grid, next + cell_count(parameter));
-        next += grid_words(glue, parameter);
-    }
+    grids_write_words(glue->task, glue->fans, program->fixed);
     for (int player = 1; player < glue->player_count; player++)
         controller_express(glue->players[player], glue->players[player]->genes,
                            program->fixed + glue->starts[player]);
@@ -82,7 +62,7 @@ static void write_sizes(const glue_writer *glue) {
         {"MAX_TICKS", glue->world->max_ticks},
         {"PROPS", glue->task->props},
         {"PROPS_MOVE", glue->task->props_move},
-        {"RANGED", glue->task->ranged_count},
+        {"RANGED", parameters_row_count(glue->task)},
         {"SENSES", glue->task->ports.senses.count},
         {"ACTIONS", glue->task->ports.actions.count},
         {"MASKS", glue->task->mask_count},
@@ -110,60 +90,6 @@ static void write_sizes(const glue_writer *glue) {
     };
     for (int i = 0; i < COUNT_OF(sizes); i++)
         text_add(glue->out, "#define %s %" PRId64 "\n", sizes[i].name, sizes[i].value);
-}
-
-static void write_grid(const glue_writer *glue, const task_parameter *parameter, size_t start) {
-    char fields[64];
-    format_into(fields, sizeof fields, "fixed + %zu, %d, %d", start, parameter->grid.width,
-                parameter->grid.height);
-    if (fan_count(glue, parameter) > 0)
-        text_add(glue->out, "(stampede_grid){%s, %s};\n", fields, fields);
-    else
-        text_add(glue->out, "(stampede_grid){%s};\n", fields);
-}
-
-static void write_parameters(const glue_writer *glue) {
-    text_add(glue->out, "STAMPEDE_FUNCTION void parameters_get(STAMPEDE_GLOBAL const float *fixed, "
-                        "stampede_parameters *out) {\n");
-    size_t start = 0;
-    for (int i = 0; i < glue->task->parameter_count; i++) {
-        const task_parameter *parameter = &glue->task->parameters[i];
-        text_add(glue->out, "    out->%s = ", parameter->key.name);
-        if (parameter->key.type == KEY_REAL)
-            text_add(glue->out, "%s;\n", show_literal(parameter->value.real).chars);
-        else if (parameter->key.type == KEY_INTEGER)
-            text_add(glue->out, "%" PRId64 ";\n", parameter->value.integer);
-        else if (parameter->key.type == KEY_SWITCH)
-            text_add(glue->out, "%d;\n", parameter->value.on);
-        else
-            write_grid(glue, parameter, start);
-        start += grid_words(glue, parameter);
-    }
-    text_add(glue->out, "}\n");
-}
-
-// The parameters that have a range lie in rows, in their order.
-static void write_ranges(const glue_writer *glue) {
-    const task_spec *task = glue->task;
-    if (task->ranged_count == 0)
-        return;
-    text_add(glue->out, "STAMPEDE_FUNCTION void ranged_choose(const uint32_t *key, STAMPEDE_TEAM "
-                        "lane_row *rows, int lane) {\n");
-    for (int i = 0, row = 0; i < task->parameter_count; i++) {
-        const float *range = task->parameters[i].range;
-        if (task->parameters[i].ranged)
-            text_add(glue->out, "    rows[%d].of[lane] = stampede_ranged_(key, %d, %s, %s);\n",
-                     row++, i, show_literal(range[0]).chars, show_literal(range[1]).chars);
-    }
-    text_add(glue->out,
-             "}\nSTAMPEDE_FUNCTION void ranged_get(STAMPEDE_TEAM const lane_row *rows, int lane, "
-             "stampede_parameters *out) {\n");
-    for (int i = 0, row = 0; i < task->parameter_count; i++) {
-        if (task->parameters[i].ranged)
-            text_add(glue->out, "    out->%s = rows[%d].of[lane];\n", task->parameters[i].key.name,
-                     row++);
-    }
-    text_add(glue->out, "}\n");
 }
 
 // Gives the place of the mask's first flag among the senses, or -1 unless the player sets its
@@ -341,8 +267,9 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
                                       number == TRAINEE && program->form.family == FORM_TILE};
         TRY(player_source(source, &player, &world->task.ports, error));
     }
-    write_parameters(&glue);
-    write_ranges(&glue);
+    TRY(source_add_built_in(source, "kernels/engine/curriculum.h", error));
+    source_mark_generated(source);
+    parameters_emit(&world->task, glue.fans, glue.out);
     write_ports(&glue);
     write_seating(&glue);
     TRY(source_add_built_in(source, "kernels/engine/team.cl", error));

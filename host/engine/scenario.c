@@ -23,8 +23,10 @@ const config_key scenario_keys[] = {
                   .choices = built_in_tasks,
                   .help = "A built-in task, or your own C file. Required."},
     [PARAMETERS_KEY] = {"parameters", KEY_SECTION,
-                        .help = "The parameters that the task declares. One that is a float also "
-                                "takes `[low, high]`, and each episode then has its own value."},
+                        .help = "The parameters that the task declares. A number also takes `[low, "
+                                "high]`, and the others a list, "
+                                "from which each episode [draws its own "
+                                "value](../guide/tasks.md#parameters-that-vary)."},
     [SEATS_KEY] = {"seats", KEY_INTEGER, .offset = offsetof(scenario, seats), .low = 1, MAX_SEATS,
                    .help = "Characters in an episode. The task gives the default and the range."},
     [MAX_TICKS_KEY] = {"max_ticks", KEY_INTEGER, .offset = offsetof(scenario, max_ticks), .low = 1,
@@ -61,56 +63,60 @@ static bool is_level(const task_spec *task, const task_parameter *grid) {
     return files == 1 && code_mentions(&task->code, "stampede_ray_grid");
 }
 
-static stampede_status load_grid(task_spec *task, task_parameter *parameter, const archive *stored,
-                                 stampede_error *error) {
-    const char *path = parameter->value.path;
+static stampede_status load_grid(task_spec *task, task_parameter *parameter, int index,
+                                 const archive *stored, stampede_error *error) {
+    const char *path = parameter->paths.values[index];
+    number_grid *grid = &parameter->grids[index];
     if (!is_stored(path, stored))
-        return (is_level(task, parameter) ? grid_read_level : grid_read)(&task->pool, path,
-                                                                         &parameter->grid, error);
+        return (is_level(task, parameter) ? grid_read_level : grid_read)(&task->pool, path, grid,
+                                                                         error);
     named_array cells = {stored_name(path), ARRAY_FLOAT32, 2, {ANY_LENGTH, ANY_LENGTH}, NULL};
     TRY(archive_get(stored, "scenario", &cells, error));
     if (array_bytes(&cells) == 0 || array_bytes(&cells) > MAX_GRID_CELLS * sizeof(float))
         return archive_refuse(stored, "", cells.name, "is empty or too large", error);
-    parameter->grid = (number_grid){cells.data, (int)cells.shape[1], (int)cells.shape[0]};
+    *grid = (number_grid){cells.data, (int)cells.shape[1], (int)cells.shape[0]};
     return STAMPEDE_OK;
 }
 
 // Always worked out afresh, so that it follows a level which has been swapped.
-static stampede_status derive_grid(task_spec *task, task_parameter *parameter,
+static stampede_status derive_grid(task_spec *task, task_parameter *parameter, int index,
                                    stampede_error *error) {
-    const task_parameter *level = &task->parameters[parameter->level];
-    if (!level->grid.cells)
-        return STAMPEDE_OK;
+    const number_grid *level = &task->parameters[parameter->level].grids[index];
+    number_grid *grid = &parameter->grids[index];
     const stampede_status status =
         parameter->origin == GRID_OF_WALLS
-            ? level_walls(&task->pool, &level->grid, &parameter->grid, error)
-            : level_route(&task->pool, &level->grid, parameter->style, &parameter->grid, error);
-    return error_at(status, error, level->value.path);
+            ? level_walls(&task->pool, level, grid, error)
+            : level_route(&task->pool, level, parameter->style, grid, error);
+    return error_at(status, error, parameter->paths.values[index]);
 }
 
 // Walls and a route each count as their level does, and none is worked out until all are known to
 // fit.
 static stampede_status load_grids(task_spec *task, const archive *stored, stampede_error *error) {
+    task_parameter *const end = task->parameters + task->parameter_count;
     int64_t cells = 0;
-    for (int i = 0; i < task->parameter_count; i++) {
-        task_parameter *parameter = &task->parameters[i];
+    for (task_parameter *parameter = task->parameters; parameter < end; parameter++) {
         const task_parameter *level =
             parameter->origin == GRID_FROM_FILE ? parameter : &task->parameters[parameter->level];
-        if (level->key.type != KEY_PATH || !level->value.path)
-            continue;
-        if (level == parameter)
-            TRY(load_grid(task, parameter, stored, error));
-        cells += (int64_t)level->grid.width * level->grid.height;
-        if (cells > MAX_TASK_CELLS)
-            return BAD_INPUT(error,
-                             "%s: with '%s', the task's grids, walls and routes have more than %s "
-                             "cells, the limit. Use fewer, or coarser ones.",
-                             level->value.path, parameter->key.name,
-                             show_count(MAX_TASK_CELLS).chars);
+        parameter->grids =
+            arena_take(&task->pool, (size_t)parameter->paths.count, sizeof(number_grid));
+        if (!parameter->grids)
+            return NO_MEMORY(error);
+        for (int i = 0; i < parameter->paths.count; i++) {
+            if (level == parameter)
+                TRY(load_grid(task, parameter, i, stored, error));
+            cells += (int64_t)level->grids[i].width * level->grids[i].height;
+            if (cells > MAX_TASK_CELLS)
+                return BAD_INPUT(
+                    error,
+                    "%s: with '%s', the task's grids, walls and routes have more than %s "
+                    "cells, the limit. Use fewer, or coarser ones.",
+                    level->paths.values[i], parameter->key.name, show_count(MAX_TASK_CELLS).chars);
+        }
     }
-    for (int i = 0; i < task->parameter_count; i++) {
-        if (task->parameters[i].origin != GRID_FROM_FILE)
-            TRY(derive_grid(task, &task->parameters[i], error));
+    for (task_parameter *parameter = task->parameters; parameter < end; parameter++) {
+        for (int i = 0; parameter->origin != GRID_FROM_FILE && i < parameter->paths.count; i++)
+            TRY(derive_grid(task, parameter, i, error));
     }
     return STAMPEDE_OK;
 }
@@ -195,31 +201,46 @@ stampede_status scenario_read(scenario *self, config_file *config, const archive
     return load_grids(task, stored, error);
 }
 
-static void save_parameter(const task_parameter *parameter, int index, archive *store, text *yaml) {
-    const number_grid *grid = &parameter->grid;
-    const char *name = grid->cells ? archive_group(store, "grid_%d", index) : NULL;
-    if (grid->cells)
-        archive_add_matrix(store, "scenario", name, ARRAY_FLOAT32, grid->cells,
-                           (size_t)grid->height, (size_t)grid->width);
+static const char *grid_name(int parameter, int index, archive *store) {
+    return index == 0 ? archive_group(store, "grid_%d", parameter)
+                      : archive_group(store, "grid_%d_%d", parameter, index);
+}
+
+// One end of a range, or one entry of a list.
+static void write_entry(const task_parameter *parameter, int place, double entry, archive *store,
+                        text *yaml) {
+    if (parameter->key.type == KEY_REAL)
+        text_add(yaml, "%s", show_float((float)entry).chars);
+    else if (parameter->key.choices)
+        text_add(yaml, "\"%s\"", parameter->key.choices[parameter->listed.values[(int)entry]]);
+    else if (parameter->key.type == KEY_INTEGER)
+        text_add(yaml, "%d", (int)entry);
+    else if (parameter->key.type == KEY_SWITCH)
+        text_add(yaml, "%s", parameter->listed.values[(int)entry] ? "true" : "false");
+    else if (parameter->paths.count > 0)
+        text_add(yaml, "\"" STORED_PREFIX "%s\"", grid_name(place, (int)entry, store));
+    else
+        text_add(yaml, "null");
+}
+
+// As in the final world, whatever a curriculum starts with.
+static void save_parameter(const task_parameter *parameter, int place, archive *store, text *yaml) {
+    for (int i = 0; i < parameter->paths.count; i++) {
+        const number_grid *grid = &parameter->grids[i];
+        archive_add_matrix(store, "scenario", grid_name(place, i, store), ARRAY_FLOAT32,
+                           grid->cells, (size_t)grid->height, (size_t)grid->width);
+    }
     if (parameter->origin != GRID_FROM_FILE)
         return;
-    text_add(yaml, "  %s: ", parameter->key.name);
-    if (parameter->ranged) {
-        text_add(yaml, "[%s, %s]\n", show_float(parameter->range[0]).chars,
-                 show_float(parameter->range[1]).chars);
-    } else if (parameter->key.type == KEY_REAL) {
-        text_add(yaml, "%s\n", show_float(parameter->value.real).chars);
-    } else if (parameter->key.choices) {
-        text_add(yaml, "\"%s\"\n", parameter->key.choices[parameter->value.integer]);
-    } else if (parameter->key.type == KEY_INTEGER) {
-        text_add(yaml, "%" PRId64 "\n", parameter->value.integer);
-    } else if (parameter->key.type == KEY_SWITCH) {
-        text_add(yaml, "%s\n", parameter->value.on ? "true" : "false");
-    } else if (grid->cells) {
-        text_add(yaml, "\"" STORED_PREFIX "%s\"\n", name);
-    } else {
-        text_add(yaml, "null\n");
+    const double *range = parameter->range;
+    const bool is_list = parameter->listed.count + parameter->paths.count > 0;
+    const int count = range[0] == range[1] ? 1 : is_list ? (int)range[1] + 1 : 2;
+    text_add(yaml, "  %s: %s", parameter->key.name, count > 1 ? "[" : "");
+    for (int i = 0; i < count; i++) {
+        text_add(yaml, "%s", i > 0 ? ", " : "");
+        write_entry(parameter, place, is_list ? range[0] + i : range[i], store, yaml);
     }
+    text_add(yaml, "%s\n", count > 1 ? "]" : "");
 }
 
 void scenario_save(const scenario *self, archive *store) {

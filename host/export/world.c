@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/export/formats.h"
+#include "host/task/parameter_source.h"
 
 static void write_sizes(const scenario *world, text *out) {
     const task_spec *task = &world->task;
@@ -47,11 +48,9 @@ static void write_rows(const task_ports *ports, text *out) {
     text_add(out, "}\n\n");
 }
 
-static void write_grid(const task_parameter *parameter, text *out) {
-    const number_grid *grid = &parameter->grid;
+static void write_grid(const task_parameter *parameter, int index, text *out) {
+    const number_grid *grid = &parameter->grids[index];
     const char *name = parameter->key.name;
-    if (!grid->cells)
-        return;
     text_add(out, "    static const float %s_cells[] = {", name);
     for (size_t cell = 0; cell < (size_t)grid->width * (size_t)grid->height; cell++)
         text_add(out, "%s%s,", cell % 8 == 0 ? "\n        " : " ",
@@ -62,7 +61,8 @@ static void write_grid(const task_parameter *parameter, text *out) {
 }
 
 static void write_parameters(const task_spec *task, text *out) {
-    text_add(out, "// A parameter that was trained over a range is at its middle.\n"
+    text_add(out, "// A parameter that was trained over a range is at its middle, and one with a "
+                  "list has its first.\n"
                   "STAMPEDE_FUNCTION stampede_parameters stampede_trained_parameters(void) {\n"
                   "    stampede_parameters p;\n    memset(&p, 0, sizeof p);\n");
     for (int i = 0; i < task->parameter_count; i++) {
@@ -75,10 +75,39 @@ static void write_parameters(const task_spec *task, text *out) {
             text_add(out, "    p.%s = %" PRId64 ";\n", name, parameter->value.integer);
         else if (parameter->key.type == KEY_SWITCH)
             text_add(out, "    p.%s = %s;\n", name, parameter->value.on ? "true" : "false");
-        else
-            write_grid(parameter, out);
+        else if (parameter->paths.count > 0)
+            write_grid(parameter, 0, out);
     }
     text_add(out, "    return p;\n}\n\n");
+}
+
+static void write_draw(const task_spec *task, int place, text *out) {
+    const task_parameter *parameter = &task->parameters[place];
+    const char *name = parameter->key.name;
+    const double *range = parameter->range;
+    if (parameter->key.type == KEY_REAL) {
+        text_add(out, "    p.%s = stampede_ranged_(key, %d, %s, %s); // %s to %s\n", name, place,
+                 show_literal((float)range[0]).chars, show_literal((float)range[1]).chars,
+                 show_float((float)range[0]).chars, show_float((float)range[1]).chars);
+        return;
+    }
+    char draw[96];
+    format_into(draw, sizeof draw, "stampede_ranged_integer_(key, %d, %d, %d)",
+                parameter_draw(task, place), (int)range[0], (int)range[1]);
+    if (parameter->listed.count + parameter->paths.count == 0) {
+        text_add(out, "    p.%s = %s;\n", name, draw);
+        return;
+    }
+    text_add(out, "    switch (%s) {\n", draw);
+    for (int i = 1; i <= (int)range[1]; i++) {
+        text_add(out, "    case %d: {\n", i);
+        if (parameter->key.type == KEY_PATH)
+            write_grid(parameter, i, out);
+        else
+            text_add(out, "    p.%s = %d;\n", name, (int)parameter->listed.values[i]);
+        text_add(out, "    break;\n    }\n");
+    }
+    text_add(out, "    default:\n    break;\n    }\n");
 }
 
 static void write_ranges(const task_spec *task, text *out) {
@@ -89,12 +118,8 @@ static void write_ranges(const task_spec *task, text *out) {
                   "    stampede_parameters p = stampede_trained_parameters();\n"
                   "    uint32_t key[2];\n    stampede_world_key_(seed, number, key);\n");
     for (int i = 0; i < task->parameter_count; i++) {
-        const float *range = task->parameters[i].range;
-        if (task->parameters[i].ranged)
-            text_add(out, "    p.%s = stampede_ranged_(key, %d, %s, %s); // %s to %s\n",
-                     task->parameters[i].key.name, i, show_literal(range[0]).chars,
-                     show_literal(range[1]).chars, show_float(range[0]).chars,
-                     show_float(range[1]).chars);
+        if (task->parameters[i].range[0] < task->parameters[i].range[1])
+            write_draw(task, i, out);
     }
     text_add(out, "    return p;\n}\n\n");
 }

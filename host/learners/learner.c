@@ -68,6 +68,7 @@ rollout_request learner_request(const learner_step *step, rollout_request reques
     request.stream = STAMPEDE_STREAM_TRAINING;
     request.iteration = step->iteration;
     request.stop = step->stop;
+    request.ease = step->ease;
     return request;
 }
 

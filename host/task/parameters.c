@@ -60,16 +60,17 @@ static stampede_status add_parameter(task_reader *in, const declaration *found, 
         if (!added->key.fallback)
             return NO_MEMORY(in->error);
     }
-    const stampede_status status = parameter_take(in->config, added, in->error);
-    task->ranged_count += added->ranged;
+    const stampede_status status = parameter_take(in, added);
     if (status != STAMPEDE_OK && !config_find(in->config, "parameters", found->name))
         return token_refuse(found->start, in->error,
                             "the default of '%s', %s, is not within its range, %s to %s. Set "
                             "parameters.%s in the config, or mend the declaration.",
                             found->name, added->key.fallback, show_double(added->key.low).chars,
                             show_double(added->key.high).chars, found->name);
-    if (status != STAMPEDE_OK || type == KEY_PATH)
-        return status;
+    TRY(status);
+    TRY(parameter_take_start(in, added));
+    if (type == KEY_PATH)
+        return STAMPEDE_OK;
     const double value = type == KEY_REAL      ? (double)added->value.real
                          : type == KEY_INTEGER ? (double)added->value.integer
                                                : (double)added->value.on;
@@ -113,11 +114,10 @@ stampede_status declare_option(task_reader *in, const declaration *found) {
     TRY(append_parameter(in, found, KEY_INTEGER));
     task_parameter *added = newest_parameter(in);
     added->key.choices = choices;
-    const config_key key = {found->name, KEY_CHOICE, .fallback = choices[0], .choices = choices};
-    int chosen = 0;
-    TRY(config_take(in->config, "parameters", &key, &chosen, in->error));
-    added->value.integer = chosen;
-    return name_value(in, found, &type_int, chosen);
+    added->key.fallback = choices[0];
+    TRY(parameter_take(in, added));
+    TRY(parameter_take_start(in, added));
+    return name_value(in, found, &type_int, (double)added->value.integer);
 }
 
 static stampede_status add_derived(task_reader *in, const declaration *found, grid_origin origin,
@@ -130,6 +130,10 @@ static stampede_status add_derived(task_reader *in, const declaration *found, gr
             continue;
         TRY(append_parameter(in, found, KEY_PATH));
         task_parameter *added = newest_parameter(in);
+        const config_key key = added->key;
+        *added = task->parameters[level]; // it varies as its level does
+        in->task->ranged_count += added->ranged;
+        added->key = key;
         added->origin = origin;
         added->level = level;
         added->style = style;

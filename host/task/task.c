@@ -257,19 +257,22 @@ static stampede_status read_number(task_reader *in, const declaration_form *form
     if (!span.ranged)
         return STAMPEDE_OK;
     const char *name = span.ranged->key.name;
-    const char *where = config_where(in->config, "parameters", name);
+    const bool is_drawn = span.ranged->range[0] < span.ranged->range[1];
+    const char *section = is_drawn ? "parameters" : CURRICULUM_START;
+    const char *where = config_where(in->config, section, name);
     if (rule == RANGE_UNUSED && !config_find(in->config, "parameters", found->name))
         return BAD_INPUT(in->error,
-                         "%s: 'parameters.%s' has a range, but the default of '%s' is worked out "
+                         "%s: '%s.%s' makes it vary, but the default of '%s' is worked out "
                          "from it, at %s:%d. Set parameters.%s too.",
-                         where, name, found->name, found->start->file, found->start->line,
+                         where, section, name, found->name, found->start->file, found->start->line,
                          found->name);
     if (rule == RANGE_REFUSED)
         return BAD_INPUT(
             in->error,
-            "%s: 'parameters.%s' cannot have a range, because it shapes the %s at %s:%d, "
-            "which is the same in every episode. Give one value%s.",
-            where, name, form->macro, found->start->file, found->start->line,
+            "%s: '%s.%s' cannot %s, because it shapes the %s at %s:%d, "
+            "which is the same in every episode. %s%s.",
+            where, section, name, is_drawn ? "have a range" : "be set", form->macro,
+            found->start->file, found->start->line, is_drawn ? "Give one value" : "Remove it",
             form->where == IN_ACTIONS
                 ? ", or declare the action with plain numbers and scale it in stampede_step"
                 : "");
@@ -412,8 +415,9 @@ static stampede_status check_parameter_keys(task_reader *in) {
         if (task->parameters[i].origin == GRID_FROM_FILE)
             keys[count++] = task->parameters[i].key;
     }
-    return config_check_keys(in->config, "parameters", (const config_key *const[]){keys, NULL},
-                             in->error);
+    const config_key *const tables[] = {keys, NULL};
+    TRY(config_check_keys(in->config, "parameters", tables, in->error));
+    return config_check_keys(in->config, CURRICULUM_START, tables, in->error);
 }
 
 static const char *keep_text(reader *from, const text *kept) {

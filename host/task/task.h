@@ -13,8 +13,11 @@ enum {
     MAX_PROPS = 1024,
     MAX_METRICS = 64,
     MAX_PARAMETERS = 1024,
+    MAX_LISTED = 1024, // words or files of one parameter
     MAX_TICKS = 1000000000,
 };
+
+#define CURRICULUM_START "curriculum.start"
 
 // Where a grid's cells come from.
 typedef enum {
@@ -30,11 +33,14 @@ typedef struct {
         float real;
         int64_t integer;
         bool on;
-        const char *path;
-    } value;     // the middle, if it has a range
-    bool ranged; // a real that each episode takes uniformly from `range`
-    float range[2];
-    number_grid grid; // the scenario loads it
+    } value; // the middle of a range, or the first of a list
+    // Each episode takes a value uniformly from `range`. In a curriculum, that begins as `start`.
+    // For an option, a switch or a grid, both count places in `listed` or `grids`.
+    double range[2], start[2];
+    bool ranged; // whether those four differ at all
+    integer_list listed;
+    name_list paths;    // of a grid, or of the level that it is worked out from
+    number_grid *grids; // one for each path; the scenario loads them
     grid_origin origin;
     int level;         // the parameter that walls or a route are worked out from
     route_style style; // of a route
@@ -64,6 +70,8 @@ typedef struct {
     task_parameter *parameters;
     int parameter_count;
     int ranged_count;
+    config_setting *start_settings; // the curriculum's, for its reader to add to the config's
+    int start_count;
     name_list metrics;
     int seats, fewest_seats, most_seats;
     int max_ticks;
@@ -71,7 +79,8 @@ typedef struct {
     bool props_move;
 } task_spec;
 
-// `name` is one of built_in_tasks or a path. Takes the config's `parameters` section.
+// `name` is one of built_in_tasks or a path. Takes the config's `parameters` section, and
+// CURRICULUM_START.
 stampede_status task_read(task_spec *task, const char *name, config_file *config,
                           stampede_error *error);
 void task_destroy(task_spec *task);

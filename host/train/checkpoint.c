@@ -44,6 +44,8 @@ static void save_genes(const experiment *plan, const run_state *state, archive *
 static void save_progress(const experiment *plan, const run_state *state, archive *store) {
     archive_add_integer(store, "run", "iterations", state->iterations);
     archive_add_integer(store, "run", "steps", state->steps);
+    if (plan->curriculum.stages > 0)
+        archive_add_integer(store, "run", "stages_passed", state->stages_passed);
     learner_save(&plan->method, store);
 }
 
@@ -119,6 +121,9 @@ stampede_status checkpoint_load_progress(experiment *plan, run_state *state, con
                     error));
     TRY(load_remark(plan, store, "inexact_device", state->inexact_device,
                     sizeof state->inexact_device, error));
+    if (plan->curriculum.stages > 0)
+        TRY(archive_get_integer(store, "run", "stages_passed", 0, plan->curriculum.stages,
+                                &state->stages_passed, error));
     TRY(history_load(&state->past, store, (int)state->iterations, error));
     return learner_load(&plan->method, store, error);
 }

@@ -9,6 +9,7 @@
 // What a run has besides its learner. Starts as {0}.
 typedef struct {
     int64_t iterations, steps;
+    int64_t stages_passed; // of a curriculum
     history past;
     float *champion;            // its genes; null before the first iteration
     int64_t champion_iteration; // 0 for the controller that the run started from

@@ -7,14 +7,15 @@
 
 #define MOSTLY 0.5
 
-static stampede_status play(task_checks *self, const float *genes, trial_result *result,
+static stampede_status play(task_checks *self, const float *genes, float ease, trial_result *result,
                             stampede_error *error) {
     const rollout_request request = {.genes = genes,
                                      .individuals = 1,
                                      .episodes = TRIAL_EPISODES,
                                      .seed = (uint64_t)self->plan->seed,
                                      .stream = STAMPEDE_STREAM_VALIDATION,
-                                     .stop = self->stop};
+                                     .stop = self->stop,
+                                     .ease = ease};
     return trial_play(self->episodes, &request, result, error);
 }
 
@@ -59,10 +60,14 @@ stampede_status checks_begin(task_checks *self, engine *device, const experiment
     TRY(status);
     trial_result result;
     static const float empty[1] = {0.0f}; // a table has no genes until it has learnt
-    TRY(play(self, plan->trainee.genes ? plan->trainee.genes : empty, &result, error));
-    if (result.fault.kind != STAMPEDE_FAULT_NONE)
-        return refuse(&result.fault, "the controller as it starts",
-                      "Nothing was trained. 'stampede check' may tell more.", error);
+    // In the world that a curriculum starts with, and then in the final one.
+    for (int ease = plan->curriculum.stages > 0 ? 1 : 0; ease >= 0; ease--) {
+        TRY(play(self, plan->trainee.genes ? plan->trainee.genes : empty, (float)ease, &result,
+                 error));
+        if (result.fault.kind != STAMPEDE_FAULT_NONE)
+            return refuse(&result.fault, "the controller as it starts",
+                          "Nothing was trained. 'stampede check' may tell more.", error);
+    }
     name_senses(self, result.senses, true);
     return STAMPEDE_OK;
 }
@@ -77,7 +82,7 @@ stampede_status checks_end(task_checks *self, const float *champion, const char 
     if (!self->episodes)
         return STAMPEDE_OK;
     trial_result result;
-    const stampede_status status = play(self, champion, &result, error);
+    const stampede_status status = play(self, champion, 0.0f, &result, error);
     if (status == STAMPEDE_INTERRUPTED)
         error_write(error, "stopped while the champion was checked. It is saved in %s.", saved);
     TRY(status);

@@ -25,6 +25,8 @@ static const config_key run_keys[] = {
              "with the champion. A bad index or a NaN sense then stops the run."},
     {"validation", KEY_SECTION, .help = "How the champion is chosen."},
     {"critic", KEY_SECTION, .help = "When to stop early."},
+    {"curriculum", KEY_SECTION,
+     .help = "An [easier world](../guide/training.md#a-curriculum) to start in."},
     {0},
 };
 
@@ -70,6 +72,7 @@ stampede_status experiment_take(experiment *self, const archive *stored, stamped
     TRY(learner_create(&self->method, config, &self->trainee, error));
     TRY(config_check_keys(config, "validation", validation_tables, error));
     TRY(config_take_all(config, "validation", validation_keys, self, error));
+    TRY(curriculum_take(&self->curriculum, config, &self->world.task, error));
     TRY(config_check_keys(config, "critic", critic_tables, error));
     return config_take_all(config, "critic", critic_keys, &self->critic, error);
 }
@@ -99,6 +102,8 @@ void experiment_describe_keys(text *out) {
     config_describe_keys(validation_tables, out);
     text_add(out, "\n## `critic`\n\n");
     config_describe_keys(critic_tables, out);
+    text_add(out, "\n## `curriculum`\n\n");
+    config_describe_keys((const config_key *const[]){curriculum_keys, NULL}, out);
     for (const controller_kind *const *kind = controller_kinds; *kind; kind++) {
         text_add(out, "\n## `controller`, kind `%s`\n\n%s\n\n", (*kind)->name, (*kind)->summary);
         config_describe_keys((const config_key *const[]){(*kind)->keys, controller_keys, NULL},

@@ -4,6 +4,7 @@
 
 #include "host/learners/learner.h"
 #include "host/train/critic.h"
+#include "host/train/curriculum.h"
 
 enum {
     MAX_ITERATIONS = 100000000
@@ -17,6 +18,7 @@ typedef struct {
     bool checks;
     float target_return; // NaN for none
     critic_rules critic;
+    curriculum_rules curriculum;
     scenario world;
     controller trainee;
     learner method;

@@ -151,6 +151,14 @@ static void compare_opponents(comparison *self) {
     }
 }
 
+static bool is_stored_grid(const number_grid *grid, const archive *checkpoint, const char *path) {
+    const char *colon = strchr(path, ':');
+    const named_array *before = colon ? archive_find(checkpoint, "scenario", colon + 1) : NULL;
+    return before && before->type == ARRAY_FLOAT32 && before->shape[0] == (uint64_t)grid->height &&
+           before->shape[1] == (uint64_t)grid->width &&
+           memcmp(before->data, grid->cells, array_bytes(before)) == 0;
+}
+
 // By name, since a later release's task may have more parameters. Walls and routes follow from
 // these.
 static void compare_grids(comparison *self) {
@@ -160,17 +168,16 @@ static void compare_grids(comparison *self) {
         if (now->key.type != KEY_PATH || now->origin != GRID_FROM_FILE)
             continue;
         const config_entry *entry = config_find(&self->world, "parameters", now->key.name);
-        const char *colon = entry && entry->count == 1 ? strchr(entry->values[0], ':') : NULL;
-        const named_array *before =
-            colon ? archive_find(self->checkpoint, "scenario", colon + 1) : NULL;
-        const number_grid *grid = &now->grid;
-        if (!before != !grid->cells ||
-            (before &&
-             (before->type != ARRAY_FLOAT32 || before->shape[0] != (uint64_t)grid->height ||
-              before->shape[1] != (uint64_t)grid->width ||
-              memcmp(before->data, grid->cells, array_bytes(before)) != 0)))
+        // The checkpoint has `null` for no file.
+        const int count =
+            entry && entry->count > 0 && strchr(entry->values[0], ':') ? entry->count : 0;
+        int same = 0;
+        while (same < count && same < now->paths.count &&
+               is_stored_grid(&now->grids[same], self->checkpoint, entry->values[same]))
+            same++;
+        if (same < count || same < now->paths.count)
             text_add(&self->changes, "; the grid '%s' has changed (%s)", now->key.name,
-                     now->value.path ? now->value.path : "no file");
+                     same < now->paths.count ? now->paths.values[same] : "no file");
     }
 }
 

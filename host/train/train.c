@@ -160,6 +160,19 @@ static stampede_status record(trainer *self, stampede_error *error) {
     return run_folder_add_row(&self->folder, &state->past, error);
 }
 
+// The learner's own best is tried, since the final world may not yet tell its candidates apart.
+static stampede_status follow_curriculum(trainer *self, stampede_error *error) {
+    const curriculum_rules *rules = &self->plan.curriculum;
+    run_state *state = &self->state;
+    const int64_t before = state->stages_passed;
+    TRY(curriculum_try(rules, self->episodes, self->judged.request.genes, (uint64_t)self->plan.seed,
+                       state->iterations, &state->stages_passed, &state->steps, error));
+    if (state->stages_passed > before)
+        notice(&self->listener, "curriculum: passed stage %d of %d in iteration %d",
+               (int)state->stages_passed, (int)rules->stages, (int)state->iterations);
+    return STAMPEDE_OK;
+}
+
 // Enters an iteration whose candidates have played in the run's state.
 static stampede_status end_iteration(trainer *self, stampede_error *error) {
     run_state *state = &self->state;
@@ -174,6 +187,7 @@ static stampede_status end_iteration(trainer *self, stampede_error *error) {
         TRY(crown(self, state->iterations + 1, judged->origins[judged->best], error));
     state->iterations++;
     state->steps += (int64_t)(self->report.own_steps + judged->steps);
+    TRY(follow_curriculum(self, error));
     TRY(record(self, error));
     note_unsaved(self, true);
     return STAMPEDE_OK;
@@ -205,12 +219,14 @@ static bool checkpoint_is_due(const trainer *self, int64_t done) {
 }
 
 // The learner cannot be turned back, so it goes on before an iteration's validation has ended only
-// if the run can neither stop there nor be saved. That gains where one run leaves a GPU part idle.
+// if the run can neither stop there, nor be saved, nor pass a stage. That gains where one run
+// leaves a GPU part idle.
 static bool may_overlap_validation(const trainer *self) {
     const experiment *plan = &self->plan;
     const int64_t done = self->state.iterations + 1;
     return self->device.wide && self->device.worker_count == 1 && !self->shared_device &&
            done < plan->iterations && !self->learner_has_finished && isnan(plan->target_return) &&
+           self->state.stages_passed == plan->curriculum.stages &&
            !critic_is_due(&plan->critic, done) && !checkpoint_is_due(self, done);
 }
 
@@ -233,7 +249,8 @@ static stampede_status learn(trainer *self, stampede_error *error) {
                                self->options->compute.threads,
                                self->options->stop,
                                champion_success_rate,
-                               self};
+                               self,
+                               curriculum_ease(&self->plan.curriculum, self->state.stages_passed)};
     learner_report report;
     stampede_status status = method->kind->iterate(method, &step, &report, error);
     if (self->is_validating) {

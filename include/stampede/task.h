@@ -38,8 +38,8 @@ typedef struct stampede_prop stampede_prop;
 #if !defined(STAMPEDE_FRONT_END_) && !defined(__OPENCL_VERSION__)
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is a declarator.
 
-// In struct stampede_parameters: what a config may set. It may give a STAMPEDE_PARAMETER a range,
-// from which each episode takes a value of its own.
+// In struct stampede_parameters: what a config may set. It may give a number a range, and the
+// others a list, from which each episode takes a value of its own.
 #define STAMPEDE_PARAMETER(name, initial, low, high) float name
 #define STAMPEDE_INTEGER(name, initial, low, high) int name
 #define STAMPEDE_SWITCH(name, initial) bool name
@@ -186,12 +186,16 @@ STAMPEDE_FUNCTION void stampede_wait(stampede_episode *episode) {
     episode->status = STAMPEDE_WAITING;
 }
 
-STAMPEDE_FUNCTION float stampede_uniform_(const uint32_t *key, int tick, int owner, int phase,
-                                          int index, float low, float high) {
+STAMPEDE_FUNCTION uint32_t stampede_word_(const uint32_t *key, int tick, int owner, int phase,
+                                          int index) {
     uint32_t words[4] = {(uint32_t)tick, (uint32_t)owner, (uint32_t)index >> 2, (uint32_t)phase};
     stampede_philox(key[0], key[1], words);
-    const uint32_t word =
-        (index & 2) ? ((index & 1) ? words[3] : words[2]) : ((index & 1) ? words[1] : words[0]);
+    return (index & 2) ? ((index & 1) ? words[3] : words[2]) : ((index & 1) ? words[1] : words[0]);
+}
+
+STAMPEDE_FUNCTION float stampede_uniform_(const uint32_t *key, int tick, int owner, int phase,
+                                          int index, float low, float high) {
+    const uint32_t word = stampede_word_(key, tick, owner, phase, index);
     return stampede_fma(stampede_word_uniform(word), high - low, low);
 }
 
@@ -199,6 +203,12 @@ STAMPEDE_FUNCTION float stampede_uniform_(const uint32_t *key, int tick, int own
 // parameters, so a range for one does not change the values of another.
 STAMPEDE_FUNCTION float stampede_ranged_(const uint32_t *key, int place, float low, float high) {
     return stampede_uniform_(key, 0, -2, STAMPEDE_PHASE_RESET, place, low, high);
+}
+
+// The same for a whole number, or a place in a list. Both ends are possible.
+STAMPEDE_FUNCTION int stampede_ranged_integer_(const uint32_t *key, int place, int low, int high) {
+    const uint32_t word = stampede_word_(key, 0, -2, STAMPEDE_PHASE_RESET, place);
+    return (int)((uint32_t)low + stampede_word_below(word, (uint32_t)high - (uint32_t)low + 1U));
 }
 
 // Uniform from low to high. Each draw in a function names its own index; the same index gives the

@@ -13,6 +13,7 @@ enum {
     STAMPEDE_STREAM_EVALUATION = 2,
     STAMPEDE_STREAM_LEARNER = 3,
     STAMPEDE_STREAM_CRITIC = 4,
+    STAMPEDE_STREAM_CURRICULUM = 5,
 };
 
 // Turns the counter in `words` into four random words.

@@ -10,7 +10,7 @@ CREW_STAGE void lane_clear(STAMPEDE_TEAM lane_team *team, const team_buffers *bu
         stampede_derive_key(launch->seed_low, launch->seed_high, launch->stream, launch->iteration,
                             launch->first_episode + job % launch->episodes, key);
         team->job[lane] = job;
-        lane_seed(team, lane, key);
+        lane_seed(team, lane, key, launch->ease);
         team->tick[lane] = 0;
         team->digest[lane] = DIGEST_START;
         team->total_reward.of[lane] = 0.0f;

@@ -30,6 +30,7 @@ typedef struct {
     uint32_t played;           // those of the batch's earlier launches
     uint32_t first_individual; // of the batch
     float temperature;         // for a learner that explores
+    float ease; // of a curriculum: 1 for the world that it starts with, and 0 for the final one
 } rollout_arguments;
 
 // Gives the share's first job, and the one after its last.

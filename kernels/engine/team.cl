@@ -193,11 +193,12 @@ STAMPEDE_FUNCTION stampede_prop stampede_prop_at(const stampede_episode *episode
 }
 
 // Gives the lane an episode's key, from which all of its random numbers follow.
-STAMPEDE_FUNCTION void lane_seed(STAMPEDE_TEAM lane_team *team, int lane, const uint32_t *key) {
+STAMPEDE_FUNCTION void lane_seed(STAMPEDE_TEAM lane_team *team, int lane, const uint32_t *key,
+                                 float ease) {
     team->key[0][lane] = key[0];
     team->key[1][lane] = key[1];
 #if RANGED
-    ranged_choose(key, team->ranged, lane);
+    ranged_choose(key, ease, team->ranged, lane);
 #endif
 }
 

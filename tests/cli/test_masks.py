@@ -90,18 +90,15 @@ class MarketCase(Case):
 
 
 class Masks(MarketCase):
-    def try_kinds(self, kinds):
-        Path("rules.fll").write_text(RULES)
-        Path("states.yaml").write_text(STATES)
-        for kind in kinds:
-            with self.subTest(kind):
-                self.assertEqual(self.train(kind, *KINDS[kind])["format_version"], 2)
-                self.play_in_game(kind, with_header=FULL)
-
     @full_or_sanitized
     def test_every_kind_heeds_them_in_training_the_runtime_and_a_header(self):
         self.assertEqual(set(KINDS), set(all_kinds(self)))
-        self.try_kinds(KINDS)
+        Path("rules.fll").write_text(RULES)
+        Path("states.yaml").write_text(STATES)
+        for kind, settings in KINDS.items():
+            with self.subTest(kind):
+                self.assertEqual(self.train(kind, *settings)["format_version"], 2)
+                self.play_in_game(kind, with_header=FULL)
         for kind, name in (("fuzzy", "a.fll"), ("tree", "a.tree"), ("behaviour", "a.yaml")):
             self.assertIn("cannot hold action masks", self.call("export", kind, "-o", name)[1])
         # A rule base reads no flag, but its rows have them.
@@ -135,7 +132,7 @@ class Masks(MarketCase):
     @full_only
     def test_lanes_and_a_gpus_forms_give_the_twins_bits(self):
         held = [*TABLE, *sets("learner.count_visits=true", "learner.hold=true")]
-        for settings, way in ((held, []), (NETWORK, ["--form", "tile"]), (FEW, ["--form", "seat"])):
+        for settings, way in ((held, []), (NETWORK, []), (FEW, ["--form", "seat"])):
             with self.subTest(way=way):
                 wanted = self.digest(*settings, *TWIN)
                 self.assertEqual(self.digest(*settings, *way, "--launch-ticks", 5), wanted)

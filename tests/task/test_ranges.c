@@ -68,9 +68,91 @@ static void an_episode_has_one_uniform_and_independent_value_of_each(void **stat
     free(one);
 }
 
+// The metrics of tests/tasks/putt.c.
+enum {
+    SPECTATORS,
+    GRASS,
+    WINDY,
+    WIDTH,
+    WALLS_DIFFER,
+    HOLE,
+    PUTT_WORDS = RECORD_METRICS + 2 * (HOLE + 1),
+};
+
+// Whether the metric takes just these values, each about as often.
+static void assert_uniform(const uint32_t *records, int which, const float *values, int count) {
+    int total = 0;
+    for (int i = 0; i < count; i++) {
+        int seen = 0;
+        for (const uint32_t *at = records; at < records + (size_t)EPISODES * PUTT_WORDS;
+             at += PUTT_WORDS)
+            seen += stampede_bits_float(at[RECORD_METRICS + 2 * which]) == values[i];
+        const double expected = (double)EPISODES / count;
+        assert_near(seen, expected, 4 * sqrt(expected));
+        total += seen;
+    }
+    assert_int_equal(total, EPISODES);
+}
+
+#define ASSERT_UNIFORM(which, ...)                                                                 \
+    assert_uniform(records, which, (const float[]){__VA_ARGS__},                                   \
+                   COUNT_OF(((const float[]){__VA_ARGS__})))
+
+static void lists_and_integers_vary_and_a_curriculum_moves_their_ends(void **state) {
+    (void)state;
+    write_file("a.csv", "0,0");
+    write_file("b.csv", "0,0,0");
+    write_file("c.csv", "0,0,0,0,0");
+    experiment *plan = calloc(1, sizeof *plan);
+    assert_ok(experiment_read(
+        plan, PROJECT_ROOT "/tests/tasks/putt.yaml",
+        LIST("parameters={spectators: [-2, 1], grass: wet, windy: [true, false], hole_m: 0.5}",
+             "parameters.green=[a.csv, b.csv, c.csv]",
+             "curriculum.start={spectators: [4, 5], grass: dry, green: a.csv, hole_m: 1.5}"),
+        &last_error));
+    // Its range covers the start, and an option on the way.
+    const port *noise = plan->world.task.ports.senses.items;
+    assert_true(noise->low == -14 && noise->high == 50);
+
+    engine device = {0};
+    rollout *episodes;
+    open_engine(&device, compute_with(TWIN));
+    assert_ok(rollout_create(&device, &plan->world, &plan->trainee, &episodes, &last_error));
+    uint32_t *records = calloc(EPISODES, PUTT_WORDS * sizeof *records);
+    rollout_request request = {plan->trainee.genes, 1, EPISODES, 1};
+    assert_ok(rollout_record(episodes, &request, records, &last_error));
+    ASSERT_UNIFORM(SPECTATORS, -2, -1, 0, 1);
+    ASSERT_UNIFORM(GRASS, 2);
+    ASSERT_UNIFORM(WINDY, 0, 1);
+    ASSERT_UNIFORM(WIDTH, 2, 3, 5);
+    ASSERT_UNIFORM(WALLS_DIFFER, 0);
+    ASSERT_UNIFORM(HOLE, 0.5f);
+
+    request.ease = 0.5f;
+    assert_ok(rollout_record(episodes, &request, records, &last_error));
+    ASSERT_UNIFORM(SPECTATORS, 1, 2, 3);
+    ASSERT_UNIFORM(GRASS, 1);
+    ASSERT_UNIFORM(WIDTH, 2, 3);
+    ASSERT_UNIFORM(HOLE, 1);
+
+    request.ease = 1;
+    assert_ok(rollout_record(episodes, &request, records, &last_error));
+    ASSERT_UNIFORM(SPECTATORS, 4, 5);
+    ASSERT_UNIFORM(GRASS, 0);
+    ASSERT_UNIFORM(WINDY, 0, 1);
+    ASSERT_UNIFORM(WIDTH, 2);
+    ASSERT_UNIFORM(HOLE, 1.5f);
+    free(records);
+    rollout_destroy(episodes);
+    engine_close(&device);
+    experiment_destroy(plan);
+    free(plan);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_episode_has_one_uniform_and_independent_value_of_each),
+        cmocka_unit_test(lists_and_integers_vary_and_a_curriculum_moves_their_ends),
     };
     return RUN_TESTS(tests);
 }

@@ -203,10 +203,11 @@ static void a_range_is_refused_where_nothing_may_vary(void **state) {
     static const struct {
         const char *setting, *words;
     } slips[] = {
-        {"parameters.a=[2, 1]", "lower end first"},  {"parameters.a=[]", "list of 0"},
-        {"parameters.a=[1]", "list of 1"},           {"parameters.a=[0,5, 1,5]", "list of 4"},
-        {"parameters.a=[1, 10]", "from -9 to 9"},    {"parameters.a=[1, nan]", "not a number"},
-        {"parameters.n=[1, 2]", "which is a float"}, {"parameters.g=[a, b]", "Give one value"},
+        {"parameters.a=[2, 1]", "lower end first"}, {"parameters.a=[]", "list of 0"},
+        {"parameters.a=[1]", "list of 1"},          {"parameters.a=[0,5, 1,5]", "list of 4"},
+        {"parameters.a=[1, 10]", "from -9 to 9"},   {"parameters.a=[1, nan]", "not a number"},
+        {"parameters.n=[2, 1]", "lower end first"}, {"parameters.n=[1, 10]", "from 0 to 9"},
+        {"parameters.n=[1, 2, 3]", "list of 3"},    {"parameters.g=[]", "list of 0"},
     };
     for (int i = 0; i < COUNT_OF(slips); i++)
         assert_refused(read_task(RANGED_PARAMETERS "};\n" SENSES REST, LIST(slips[i].setting)),
@@ -218,11 +219,11 @@ static void walls_and_routes_follow_their_grid_and_are_no_keys(void **state) {
     const char *source = "struct stampede_parameters { STAMPEDE_GRID(g); STAMPEDE_WALLS(w, g);"
                          "STAMPEDE_ROUTE(r, g, 1, 9); };\n" SENSES REST;
     assert_ok(read_task(source, NULL));
-    assert_int_equal(plan->world.task.parameters[2].grid.height, 0);
+    assert_int_equal(plan->world.task.parameters[2].paths.count, 0);
     write_file("g.csv", "0,0,0\n0,1,0\n");
     assert_ok(read_task(source, LIST("parameters.g=g.csv")));
-    assert_int_equal(plan->world.task.parameters[1].grid.height, 2);
-    assert_true(plan->world.task.parameters[2].grid.height > 2);
+    assert_int_equal(plan->world.task.parameters[1].grids->height, 2);
+    assert_true(plan->world.task.parameters[2].grids->height > 2);
     assert_refused(read_task(source, LIST("parameters.w=g.csv")), "parameters.w");
     write_file("g.csv", "0,1\n1,0\n");
     assert_refused(read_task(source, LIST("parameters.g=g.csv")), "g.csv", "no room for a route");

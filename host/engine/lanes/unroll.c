@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/task/ranges.h"
+
 // Sizes are in tokens, and rough: they only have to keep the compiler from taking minutes.
 enum {
     MOST_TOKENS = 60000,
@@ -33,13 +35,23 @@ static const token *next_among(const token *at, const char *words) {
     return at;
 }
 
+static double most_of_integer(const task_parameter *parameter) {
+    if (!parameter->ranged)
+        return fabs((double)parameter->value.integer);
+    double most =
+        parameter->key.choices ? 0.0 : fmax(-parameter_least(parameter), parameter_most(parameter));
+    for (int i = 0; i < parameter->listed.count; i++)
+        most = fmax(most, (double)parameter->listed.values[i]);
+    return most;
+}
+
 static double most_of_member(const surveyor *in, const token *name) {
     const task_spec *task = &in->world->task;
     for (int i = 0; i < task->parameter_count; i++) {
         const task_parameter *parameter = &task->parameters[i];
         if (token_is(name, parameter->key.name) && parameter->key.type != KEY_PATH)
             return parameter->key.type == KEY_REAL      ? fabs((double)parameter->value.real)
-                   : parameter->key.type == KEY_INTEGER ? fabs((double)parameter->value.integer)
+                   : parameter->key.type == KEY_INTEGER ? most_of_integer(parameter)
                                                         : 1.0;
     }
     return token_is(name, "seats")                ? (double)in->world->seats

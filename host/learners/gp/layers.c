@@ -152,12 +152,14 @@ uint64_t layers_digest_files(const gp_layers *self, uint64_t digest) {
         }
         for (int i = 0; world && i < world->task.parameter_count; i++) {
             const task_parameter *parameter = &world->task.parameters[i];
-            const number_grid *grid = &parameter->grid;
-            if (parameter->origin != GRID_FROM_FILE || !grid->cells)
-                continue;
-            digest = digest_add(digest, &grid->width, sizeof grid->width);
-            digest = digest_add(digest, grid->cells,
-                                (size_t)grid->width * (size_t)grid->height * sizeof *grid->cells);
+            for (int k = 0; parameter->origin == GRID_FROM_FILE && k < parameter->paths.count;
+                 k++) {
+                const number_grid *grid = &parameter->grids[k];
+                digest = digest_add(digest, &grid->width, sizeof grid->width);
+                digest =
+                    digest_add(digest, grid->cells,
+                               (size_t)grid->width * (size_t)grid->height * sizeof *grid->cells);
+            }
         }
     }
     return digest;

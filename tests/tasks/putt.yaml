@@ -1,0 +1,6 @@
+task: putt.c
+check: false # it is trained so often that the extra kernel would slow the tests
+controller: vector
+learner: {kind: es, population: 64, episodes: 8}
+validation: {episodes: 200}
+iterations: 150
