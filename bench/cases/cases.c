@@ -20,6 +20,7 @@ const bench_case bench_cases[] = {
     {"mlp-backprop", "samples/s", prepare_mlp_backprop},
     {"mlp-backprop-wide", "samples/s", prepare_mlp_backprop_wide},
     {"mlp-backprop-large", "samples/s", prepare_mlp_backprop_large},
+    {"ppo", "steps/s", prepare_ppo},
     {"qtable-update", "updates/s", prepare_qtable_update},
     {"ga-breeding", "children/s", prepare_ga_breeding},
     {"runtime", "decisions/s", prepare_runtime},

@@ -67,6 +67,7 @@ bench_prepare prepare_runner_mlp, prepare_runner_mlp_wide, prepare_physiology_st
 bench_prepare prepare_fuzzy_inference, prepare_mlp_forward; // inference.c
 bench_prepare prepare_mlp_backprop, prepare_mlp_backprop_wide,
     prepare_mlp_backprop_large;                                             // backprop.c
+bench_prepare prepare_ppo;                                                  // ppo.c
 bench_prepare prepare_qtable_update;                                        // table.c
 bench_prepare prepare_ga_breeding;                                          // breeding.c
 bench_prepare prepare_runtime, prepare_runtime_fuzzy, prepare_runtime_race; // runtime.c

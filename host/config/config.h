@@ -26,6 +26,12 @@ typedef struct {
     bool names_files;    // by absolute paths
 } config_setting;
 
+// A default that takes the place of a key's own, and may be a list.
+typedef struct {
+    const char *key;       // "controller.hidden"; null ends a table
+    const char *values[4]; // null after the last
+} config_default;
+
 // Starts as {0}. Everything that it hands out lives as long as it does.
 typedef struct {
     arena pool;
@@ -34,7 +40,8 @@ typedef struct {
     int entry_count;
     config_setting *settings; // in the order they were read
     int setting_count;
-    const char *notes; // lines on how some of them were found, or null
+    const char *notes;              // lines on how some of them were found, or null
+    const config_default *defaults; // or null
 } config_file;
 
 stampede_status config_read(config_file *config, const char *path, stampede_error *error);

@@ -188,6 +188,8 @@ static stampede_status read_path(key_reader *reader, const char *value, const ch
 
 static stampede_status check_commas(const key_reader *reader) {
     const config_entry *entry = &reader->entry;
+    if (!entry->glued) // a default
+        return STAMPEDE_OK;
     bool has_spaced = false;
     for (int i = 1; i < entry->count; i++)
         has_spaced |= !entry->glued[i];
@@ -275,6 +277,17 @@ static stampede_status add_setting(key_reader *reader) {
     return added->value ? STAMPEDE_OK : NO_MEMORY(reader->error);
 }
 
+static void apply_default(const config_default *table, config_entry *entry) {
+    for (; table && table->key; table++) {
+        if (!same_name(table->key, entry->key))
+            continue;
+        entry->values = (const char **)table->values;
+        for (entry->count = 0;
+             entry->count < COUNT_OF(table->values) && table->values[entry->count];)
+            entry->count++;
+    }
+}
+
 static stampede_status take_entry(config_file *config, const char *section, const config_key *key,
                                   const config_entry *found, void *target, stampede_error *error) {
     const char *fallback = key->fallback;
@@ -287,6 +300,8 @@ static stampede_status take_entry(config_file *config, const char *section, cons
         reader.entry = *found;
     reader.entry.key =
         arena_format(&config->pool, "%s%s%s", section, section[0] ? "." : "", key->name);
+    if (!found && reader.entry.key)
+        apply_default(config->defaults, &reader.entry);
     stampede_status status =
         reader.entry.key ? read_key(&reader, (char *)target + key->offset) : NO_MEMORY(error);
     if (status == STAMPEDE_OK)

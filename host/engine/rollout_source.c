@@ -82,6 +82,7 @@ static void write_sizes(const glue_writer *glue) {
         {"GROUP_EPISODES", form->group_episodes},
         {"TEAM_IS_LOCAL", !form->team_is_global},
         {"REPLAYS", glue->program->kernels == KERNELS_REPLAY},
+        {"SEGMENTS", glue->program->kernels == KERNELS_SEGMENT},
         {"RAY_FANS", glue->fans},
         {"TABLE_ROOM", player_table_room(glue->players, glue->player_count)},
         {"HOLDS_ACTIONS", holds},
@@ -233,7 +234,7 @@ static stampede_status add_kernels(rollout_program *program, stampede_error *err
                                 program->form.family == FORM_EPISODE ? "kernels/engine/rollout.cl"
                                                                      : "kernels/engine/group.cl",
                                 error));
-    return program->kernels == KERNELS_REPLAY
+    return program->kernels >= KERNELS_REPLAY
                ? STAMPEDE_OK
                : source_add_built_in(source, "kernels/engine/summary.cl", error);
 }

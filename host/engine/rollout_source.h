@@ -19,8 +19,9 @@ typedef struct {
 
 typedef enum {
     KERNELS_ROLLOUT,
-    KERNELS_SIZES,  // only the one that measures, which compiles at once
-    KERNELS_REPLAY, // none: the caller adds kernels/engine/replay.cl
+    KERNELS_SIZES,   // only the one that measures, which compiles at once
+    KERNELS_REPLAY,  // none: the caller adds kernels/engine/replay.cl
+    KERNELS_SEGMENT, // none: the caller adds one that includes kernels/engine/segment.cl
 } rollout_kernels;
 
 // Starts as {0}, but for the fields before `source`.

@@ -7,6 +7,7 @@
     ROW(cma)                                                                                       \
     ROW(qlearn)                                                                                    \
     ROW(qnet)                                                                                      \
+    ROW(ppo)                                                                                       \
     ROW(gp)
 
 #define DECLARE(name) extern const learner_kind name##_kind;
@@ -33,6 +34,16 @@ static stampede_status check_pairing(const learner *self, stampede_error *error)
                      "or change controller.kind.",
                      self->where, self->kind->name, self->trainee->kind->name, reason,
                      (*able)->name);
+}
+
+const config_default *learner_defaults(const config_file *config) {
+    const config_entry *named = config_find(config, "learner", "kind");
+    named = named ? named : config_find(config, "", "learner");
+    for (const learner_kind *const *kind = learner_kinds; named && *kind; kind++) {
+        if (named->count > 0 && same_name((*kind)->name, named->values[0]))
+            return (*kind)->defaults;
+    }
+    return NULL;
 }
 
 stampede_status learner_create(learner *self, config_file *config, controller *trainee,

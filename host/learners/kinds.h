@@ -7,6 +7,9 @@
 // Null-ended.
 extern const learner_kind *const learner_kinds[];
 
+// Those of the learner that the config names, or null.
+const config_default *learner_defaults(const config_file *config);
+
 // From the config's `learner` section. `trainee` must outlive the learner.
 stampede_status learner_create(learner *self, config_file *config, controller *trainee,
                                stampede_error *error);

@@ -32,6 +32,11 @@ void learner_save(const learner *self, archive *store) {
     self->kind->expose(self, store, "learner");
 }
 
+void learner_save_worlds(const learner *self, archive *store) {
+    if (self->kind->expose_worlds)
+        self->kind->expose_worlds(self, store, "learner");
+}
+
 static stampede_status fill_arrays(const archive *own, const archive *store,
                                    stampede_error *error) {
     if (own->failed)
@@ -49,6 +54,7 @@ stampede_status learner_load(learner *self, const archive *store, stampede_error
         TRY(self->kind->resize(self, store, "learner", error));
     archive own = {0};
     learner_save(self, &own);
+    learner_save_worlds(self, &own);
     const stampede_status status = fill_arrays(&own, store, error);
     archive_destroy(&own);
     if (status == STAMPEDE_OK && !self->kind->accept(self))

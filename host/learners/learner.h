@@ -62,6 +62,8 @@ struct learner_kind {
     // The rest may be null.
     // The one kind of controller that it trains; else any whose genes are fixed in number.
     const controller_kind *trains;
+    // What suits it better than the keys' own defaults, in any section.
+    const config_default *defaults;
     // Reads its keys that are sections, before `create`. They may add to the controller.
     stampede_status (*take_sections)(learner *self, config_file *config, controller *trainee,
                                      stampede_error *error);
@@ -71,6 +73,9 @@ struct learner_kind {
     void (*stop)(learner *self);
     // Brings state that lives on the device into the arrays that it exposes.
     stampede_status (*fetch)(learner *self, stampede_error *error);
+    // As `expose`, for state that a digest leaves out: a task's structs, whose padding may differ
+    // between devices.
+    void (*expose_worlds)(const learner *self, archive *store, const char *group);
     // Gives those arrays the lengths that they have in a checkpoint.
     stampede_status (*resize)(learner *self, const archive *store, const char *group,
                               stampede_error *error);
@@ -95,6 +100,8 @@ stampede_status learner_start(learner *self, engine *device, const scenario *wor
 // Call before learner_save.
 stampede_status learner_fetch(learner *self, stampede_error *error);
 void learner_save(const learner *self, archive *store);
+// The rest of what learner_load needs, which a digest leaves out.
+void learner_save_worlds(const learner *self, archive *store);
 stampede_status learner_load(learner *self, const archive *store, stampede_error *error);
 void learner_destroy(learner *self);
 

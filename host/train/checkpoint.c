@@ -44,6 +44,8 @@ static void save_genes(const experiment *plan, const run_state *state, archive *
 static void save_progress(const experiment *plan, const run_state *state, archive *store) {
     archive_add_integer(store, "run", "iterations", state->iterations);
     archive_add_integer(store, "run", "steps", state->steps);
+    if (plan->validation_share < 1.0f)
+        archive_add_integer(store, "run", "validation_steps", state->validation_steps);
     if (plan->curriculum.stages > 0)
         archive_add_integer(store, "run", "stages_passed", state->stages_passed);
     learner_save(&plan->method, store);
@@ -60,6 +62,7 @@ stampede_status checkpoint_build(const experiment *plan, const run_inputs *input
     if (!plan->trainee.kind->length)
         save_genes(plan, state, checkpoint);
     save_progress(plan, state, checkpoint);
+    learner_save_worlds(&plan->method, checkpoint);
     history_save(&state->past, checkpoint);
     return checkpoint->failed ? NO_MEMORY(error) : STAMPEDE_OK;
 }
@@ -112,6 +115,9 @@ stampede_status checkpoint_load_progress(experiment *plan, run_state *state, con
     TRY(archive_get_integer(store, "run", "iterations", 1, MAX_ITERATIONS, &state->iterations,
                             error));
     TRY(archive_get_integer(store, "run", "steps", 0, INT64_MAX / 2, &state->steps, error));
+    if (archive_find(store, "run", "validation_steps"))
+        TRY(archive_get_integer(store, "run", "validation_steps", 0, state->steps,
+                                &state->validation_steps, error));
     TRY(archive_get_integer(store, "champion", "iteration", 0, state->iterations,
                             &state->champion_iteration, error));
     TRY(archive_get_real(store, "champion", "validation_return", &state->champion_return, error));

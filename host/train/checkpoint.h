@@ -9,7 +9,8 @@
 // What a run has besides its learner. Starts as {0}.
 typedef struct {
     int64_t iterations, steps;
-    int64_t stages_passed; // of a curriculum
+    int64_t validation_steps; // of those
+    int64_t stages_passed;    // of a curriculum
     history past;
     float *champion;            // its genes; null before the first iteration
     int64_t champion_iteration; // 0 for the controller that the run started from

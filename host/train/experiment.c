@@ -36,6 +36,10 @@ static const config_key validation_keys[] = {
     {"candidates", KEY_INTEGER, .offset = offsetof(experiment, validation_candidates), "1", 1, 1024,
      .help = "How many of each iteration's best individuals play the validation episodes. The one "
              "with the highest mean return so far is the champion."},
+    {"share", KEY_REAL, .offset = offsetof(experiment, validation_share), "1", 0.001, 1,
+     .help =
+         "While validation has had more than this share of the steps, it is left out, except in "
+         "iterations 1, 2, 4, 8 and so on."},
     {"target_return", KEY_REAL, KEY_FREE_ON_RESUME, offsetof(experiment, target_return),
      .low = -1e30, 1e30,
      .help = "If set, the run stops once the champion's mean validation return reaches this."},
@@ -67,6 +71,7 @@ stampede_status experiment_take(experiment *self, const archive *stored, stamped
     config_file *config = &self->config;
     TRY(config_check_keys(config, "", top_tables, error));
     TRY(read_world(self, stored, error));
+    config->defaults = learner_defaults(config);
     TRY(config_take_all(config, "", run_keys, self, error));
     TRY(controller_create(&self->trainee, config, &self->world.task.ports, error));
     TRY(learner_create(&self->method, config, &self->trainee, error));

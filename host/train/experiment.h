@@ -15,6 +15,7 @@ typedef struct {
     config_file config;
     int64_t seed, iterations, checkpoint_every;
     int64_t validation_episodes, validation_candidates;
+    float validation_share;
     bool checks;
     float target_return; // NaN for none
     critic_rules critic;

@@ -93,8 +93,9 @@ static stampede_status report_faults(trainer *self, const learner_report *report
 
 static bool betters_champion(const trainer *self) {
     const validation *judged = &self->judged;
-    return !self->state.champion ||
-           judged->scores[judged->best].mean_return > self->state.champion_return;
+    return judged->request.individuals > 0 &&
+           (!self->state.champion ||
+            judged->scores[judged->best].mean_return > self->state.champion_return);
 }
 
 // Makes the best candidate the champion.
@@ -137,7 +138,9 @@ static double champion_success_rate(void *context) {
 static stampede_status record(trainer *self, stampede_error *error) {
     run_state *state = &self->state;
     const learner_report *report = &self->report;
-    const rollout_score best = self->judged.scores[self->judged.best];
+    const rollout_score best = self->judged.request.individuals > 0
+                                   ? self->judged.scores[self->judged.best]
+                                   : (rollout_score){NAN, NAN};
     double critic_rate;
     TRY(critic_try(&self->plan.critic, self->episodes, state->champion, (uint64_t)self->plan.seed,
                    state->iterations, &critic_rate, error));
@@ -182,11 +185,13 @@ static stampede_status end_iteration(trainer *self, stampede_error *error) {
     const bool fatal = report.faulty_individuals == report.individuals && state->iterations == 0 &&
                        path_exists(self->folder.best);
     TRY(report_faults(self, &report, "validation", fatal, error));
-    self->validation_seconds = judged->seconds;
+    if (judged->request.individuals > 0)
+        self->validation_seconds = judged->seconds;
     if (betters_champion(self))
         TRY(crown(self, state->iterations + 1, judged->origins[judged->best], error));
     state->iterations++;
     state->steps += (int64_t)(self->report.own_steps + judged->steps);
+    state->validation_steps += (int64_t)judged->steps;
     TRY(follow_curriculum(self, error));
     TRY(record(self, error));
     note_unsaved(self, true);
@@ -205,7 +210,8 @@ static void tell_progress(const trainer *self) {
 // too: a large population would then spend its time on checkpoints.
 static bool judging_is_long(const trainer *self, int64_t iteration) {
     const validation *judged = &self->judged;
-    const double played = (double)judged->request.episodes * (double)judged->request.individuals;
+    const double played =
+        (double)judged->request.episodes * fmax((double)judged->request.individuals, 1.0);
     const critic_rules *critic = &self->plan.critic;
     const double more = critic_is_due(critic, iteration) ? (double)critic->episodes : 0.0;
     const double long_seconds = fmax(LONG_JUDGING_SECONDS, 4.0 * self->save_seconds);
@@ -273,9 +279,21 @@ static stampede_status learn(trainer *self, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
+// It does not depend on the number of iterations, so a run that is made longer stays the same run.
+static bool validation_is_due(const trainer *self) {
+    const run_state *state = &self->state;
+    const int64_t iteration = state->iterations + 1;
+    const double steps = (double)state->steps + (double)self->report.own_steps;
+    return (iteration & (iteration - 1)) == 0 ||
+           (double)state->validation_steps <= self->plan.validation_share * steps;
+}
+
 static stampede_status validate(trainer *self, stampede_error *error) {
-    TRY(validation_nominate(&self->judged, &self->plan, error));
-    const bool overlaps = may_overlap_validation(self);
+    const bool is_due = validation_is_due(self);
+    TRY(validation_nominate(&self->judged, &self->plan, error)); // a curriculum tries the best too
+    if (!is_due)
+        self->judged.request.individuals = 0;
+    const bool overlaps = is_due && may_overlap_validation(self);
     self->judged.request.stop = overlaps || self->has_unsaved ? NULL : self->options->stop;
     if (overlaps) {
         TRY(validation_begin(&self->judged, &self->device, &self->plan, error));

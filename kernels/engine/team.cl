@@ -244,7 +244,9 @@ STAMPEDE_FUNCTION const stampede_parameters *lane_parameters(STAMPEDE_TEAM const
 // Whether the seat's controller is asked in this lane and tick.
 STAMPEDE_FUNCTION bool seat_decides(STAMPEDE_TEAM const lane_team *team, int seat, int player,
                                     int lane) {
-    const uint32_t interval = (uint32_t)player_decision_ticks(player);
+    // In a segment the trainee is asked only when it is due, or for a last look at any tick.
+    const uint32_t interval =
+        SEGMENTS && player == TRAINEE ? 1U : (uint32_t)player_decision_ticks(player);
     return team->status[seat][lane] == STAMPEDE_PLAYING &&
            (uint32_t)team->tick[lane] % interval == 0U;
 }

@@ -57,6 +57,8 @@ STAMPEDE_FUNCTION bool seat_is_asked(STAMPEDE_TEAM const lane_team *team,
 STAMPEDE_FUNCTION void seat_act(STAMPEDE_TEAM lane_team *team,
                                 const stampede_parameters *parameters, int seat, int player,
                                 const team_buffers *buffers, STAMPEDE_TEAM seat_move *move) {
+    if (SEGMENTS && player == TRAINEE) // its move is already filled (segment.cl)
+        return;
     lane_row actions[ACTIONS];
     STAMPEDE_FOR(action, ACTIONS) {
         actions[action].all = lane_all(0.0f);

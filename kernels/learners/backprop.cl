@@ -6,7 +6,9 @@
 // order; the optimiser adds the chunks in order. CHUNK depends on the network's shape alone.
 #include "staged.cl"
 
-#define SLICES ((BATCH + BLOCK_ROWS - 1) / BLOCK_ROWS)
+// A batch of sequences lies as [DEPTH][SEQUENCES], and each step is sliced alike.
+#define SEQUENCES (BATCH / DEPTH)
+#define SLICES ((SEQUENCES + BLOCK_ROWS - 1) / BLOCK_ROWS)
 #define CHUNKS ((BATCH + CHUNK - 1) / CHUNK)
 
 typedef struct {
@@ -22,8 +24,8 @@ typedef struct {
 
 STAMPEDE_FUNCTION slice slice_at(int number) {
     const int first = number * BLOCK_ROWS;
-    return (slice){first,
-                   BATCH % BLOCK_ROWS == 0 ? BLOCK_ROWS : least_of(BATCH - first, BLOCK_ROWS)};
+    return (slice){first, SEQUENCES % BLOCK_ROWS == 0 ? BLOCK_ROWS
+                                                      : least_of(SEQUENCES - first, BLOCK_ROWS)};
 }
 
 #define FOR_SAMPLES(sample, own)                                                                   \
@@ -61,8 +63,8 @@ STAMPEDE_FUNCTION void network_forward(const network *net, slice own, int part) 
         const const_floats biases = network_part(net, part) + layer.weights;
         const product job = {.operation = index + 1 < LAYERS ? PRODUCT_ACTIVATED : PRODUCT_LINEAR,
                              .staged = layer.staged,
-                             .whole_rows = BATCH % BLOCK_ROWS == 0,
-                             .most_rows = least_of(BATCH, BLOCK_ROWS),
+                             .whole_rows = SEQUENCES % BLOCK_ROWS == 0,
+                             .most_rows = least_of(SEQUENCES, BLOCK_ROWS),
                              .most_columns = layer.outputs,
                              .left_step = layer.in_row,
                              .step = layer.out_row,
@@ -87,8 +89,8 @@ STAMPEDE_FUNCTION void network_pass_back(const network *net, slice own) {
         const network_layer layer = layers[index];
         const product job = {.operation = PRODUCT_PASS_BACK,
                              .staged = layer.staged,
-                             .whole_rows = BATCH % BLOCK_ROWS == 0,
-                             .most_rows = least_of(BATCH, BLOCK_ROWS),
+                             .whole_rows = SEQUENCES % BLOCK_ROWS == 0,
+                             .most_rows = least_of(SEQUENCES, BLOCK_ROWS),
                              .most_columns = layer.inputs,
                              .left_step = layer.out_row,
                              .step = layer.in_row,

@@ -6,6 +6,11 @@ STAMPEDE_FUNCTION float flushed(float value, float least) {
     return stampede_abs(value) >= least ? value : 0.0f;
 }
 
+// A lesson may scale the learning rate of each output's weights, and of its bias.
+#ifndef OUTPUT_RATE
+#define OUTPUT_RATE(output, is_bias) 1.0f
+#endif
+
 // What Adam divides its two means by, since they start from 0.
 typedef struct {
     float momentum, scale;
@@ -61,7 +66,7 @@ STAMPEDE_FUNCTION lane_float gradient_at(const network *net, int at) {
 
 // Changes the first `count` of those weights, and gives them all.
 STAMPEDE_FUNCTION lane_row lanes_optimise(const network *net, optimiser_step step, int at,
-                                          int count) {
+                                          int count, const lane_row *rates) {
     const lane_row sums = {gradient_at(net, at)};
     lane_row weights = {lanes_at(net->parts + at)};
     lane_row momenta = {lanes_at(network_part(net, PART_MOMENTUM) + at)};
@@ -73,9 +78,8 @@ STAMPEDE_FUNCTION lane_row lanes_optimise(const network *net, optimiser_step ste
         const float weight = weights.of[lane];
         const float old_momentum = momenta.of[lane], old_scale = scales.of[lane];
         float momentum = old_momentum, scale = old_scale;
-        const float change =
-            optimiser_change(net->status.learning_rate, step.warm,
-                             stampede_clamp(mean, -1.0e9f, 1.0e9f), &momentum, &scale);
+        const float change = optimiser_change(
+            rates->of[lane], step.warm, stampede_clamp(mean, -1.0e9f, 1.0e9f), &momentum, &scale);
         const float changed = stampede_clamp(weight - change, -LARGEST_WEIGHT, LARGEST_WEIGHT);
         weights.of[lane] = lane < count ? changed : weight;
         momenta.of[lane] = lane < count ? momentum : old_momentum;
@@ -100,8 +104,13 @@ STAMPEDE_FUNCTION void network_optimise(const network *net, optimiser_step step,
             const int input = at / layer.out_row - 1, output = at % layer.out_row;
             if (output >= outputs)
                 continue;
+            lane_row rates;
+            FOR_LANES(lane) {
+                const float share = OUTPUT_RATE(output + lane, input < 0);
+                rates.of[lane] = net->status.learning_rate * (index + 1 < LAYERS ? 1.0f : share);
+            }
             const lane_row weights =
-                lanes_optimise(net, step, layer.weights + at, outputs - output);
+                lanes_optimise(net, step, layer.weights + at, outputs - output, &rates);
             if (index == 0 || input < 0)
                 continue;
             const floats turned =

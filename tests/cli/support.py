@@ -23,6 +23,7 @@ RUNNER = ROOT / "configs/runner-ga.yaml"
 FUZZY = ROOT / "configs/runner-fuzzy.yaml"
 PACESETTER = ROOT / "configs/pacesetter.fll"
 DIAL = ROOT / "tests/tasks/dial.yaml"
+ERRAND = ROOT / "tests/tasks/errand.yaml"
 HERD = ROOT / "tests/tasks/herd.yaml"
 SCOUT = ROOT / "tests/tasks/scout.yaml"
 

@@ -9,14 +9,16 @@ from pathlib import Path
 from support import FULL, SANITIZED, TwinCase, sets
 
 SMALL = {
-    "ga": "population: 4",
-    "es": "population: 4",
-    "cma": "population: 4",
-    "gp": "population: 4",
-    "qlearn": "self_play: 0",
-    "qnet": "updates: 2, replay: 50",
+    "ga": "episodes: 2, population: 4",
+    "es": "episodes: 2, population: 4",
+    "cma": "episodes: 2, population: 4",
+    "gp": "episodes: 2, population: 4",
+    "qlearn": "episodes: 2, self_play: 0",
+    "qnet": "episodes: 2, updates: 2, replay: 50",
+    "ppo": "worlds: 2, horizon: 8",
 }
-# The quick tier trains each controller on one task, with every learner.
+# The quick tier trains each controller on one task, with every learner. So does any tier with ppo,
+# whose kernels are slow to compile.
 SAMPLED = {
     "mlp": "runner",
     "qtable": "runner",
@@ -44,6 +46,8 @@ def allowed(choices, controller, learner):
         return (controller, learner) == ("tree", "gp")
     if controller == "qtable" or learner == "qlearn":
         return 0 < choices <= 256 and (controller, learner) == ("qtable", "qlearn")
+    if learner == "ppo":
+        return controller == "mlp"
     return learner != "qnet" or (choices > 0 and controller == "mlp")
 
 
@@ -72,7 +76,7 @@ class Pairings(TwinCase):
                 train = ["train", "c.yaml", "--overwrite"]
                 train += sets(
                     f"controller={controller}",
-                    f"learner={{kind: {learner}, episodes: 2, {SMALL[learner]}}}",
+                    f"learner={{kind: {learner}, {SMALL[learner]}}}",
                 )
                 train += sets("controller.file=rules.fll") if controller == "fuzzy" else []
                 train += sets("controller.file=states.yaml") if controller == "behaviour" else []
@@ -81,7 +85,7 @@ class Pairings(TwinCase):
                         self.assertRegex(
                             self.refused(train), "cannot train|are choices|combinations"
                         )
-                    elif FULL or SANITIZED or task == SAMPLED.get(controller):
+                    elif task == SAMPLED[controller] or (FULL or SANITIZED) and learner != "ppo":
                         self.assertEqual(self.result(*train)["iterations"], 2)
 
 

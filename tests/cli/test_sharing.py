@@ -9,13 +9,14 @@ import unittest
 from pathlib import Path
 
 from corridor import NETWORK, TABLE
-from support import DIAL, SANITIZED, STAMPEDE, Case, metrics, sets, snapshot, wait_for
+from support import DIAL, ERRAND, SANITIZED, STAMPEDE, Case, metrics, sets, snapshot, wait_for
 
 RUNS = {
     "ga": [DIAL, *sets("learner.population=67", "validation.candidates=3")],
     "es": [DIAL, *sets("learner={kind: es, population: 70}", "critic={success_rate: 1, every: 2}")],
     "qlearn": [TABLE],
     "qnet": [NETWORK, *sets("learner.copies=5"), "--checkpoint-every", 2],
+    "ppo": [ERRAND, *sets("learner.learning_rate=[0.001, 0.01]", "check=false")],
 }
 TWO_DEVICES = {**os.environ, "POCL_DEVICES": "pthread pthread"}
 # On this machine's loopback and shared memory alone.

@@ -147,9 +147,16 @@ static stampede_status choose_form(recipe *plan, stampede_error *error) {
 stampede_status backprop_create(backprop *self, engine *device, const controller *trainee,
                                 size_t networks, const descent_rules *rules,
                                 const lesson_plan *lesson, stampede_error *error) {
-    *self = (backprop){device, networks, (size_t)trainee->gene_count, .examples = lesson->examples,
-                       .notes = lesson->notes};
-    layout_plan(&self->layout, mlp_shape_of(trainee), (int)rules->batch);
+    mlp_shape shape = mlp_shape_of(trainee);
+    int widths[MAX_HIDDEN_LAYERS + 2];
+    memcpy(widths, shape.widths, (size_t)(shape.layer_count + 1) * sizeof *widths);
+    widths[shape.layer_count] += rules->more_outputs;
+    shape.widths = widths;
+    const int more_genes = (widths[shape.layer_count - 1] + 1) * rules->more_outputs;
+    *self = (backprop){device, networks, (size_t)trainee->gene_count + (size_t)more_genes,
+                       .examples = lesson->examples, .notes = lesson->notes};
+    layout_plan(&self->layout, shape, (int)rules->batch);
+    self->layout.depth = rules->depth > 1 ? rules->depth : 1;
     self->update_cost = descent_cost(&self->layout);
     TRY(make_room(self, error));
     return choose_form(&(recipe){self, rules, lesson}, error);
@@ -271,4 +278,10 @@ stampede_status backprop_update(backprop *self, descent_arguments arguments,
         }
     }
     return STAMPEDE_OK;
+}
+
+stampede_status backprop_launch(backprop *self, const char *kernel, double updates,
+                                const volatile sig_atomic_t *stop, stampede_error *error) {
+    return launch_tasks(self, kernel, self->tasks[STEP_ERRORS], updates * self->update_cost,
+                        (descent_arguments){0}, stop, error);
 }

@@ -20,7 +20,9 @@ typedef struct {
     int64_t batch;
     int optimiser;
     float momentum;
-    bool narrows; // whether a network_status may leave hidden units unused
+    bool narrows;     // whether a network_status may leave hidden units unused
+    int more_outputs; // that the networks have after the trainee's own
+    int depth;        // if above 1, a batch is sequences of so many samples
 } descent_rules;
 
 // Forms are timed on the lesson's buffers, so those must already be safe to learn from, for a
@@ -34,7 +36,7 @@ typedef struct {
 typedef struct {
     engine *device;
     size_t networks; // in use; any number up to that with which it was created
-    size_t genes;
+    size_t genes;    // of a network, with those of its `more_outputs`
     network_layout layout;
     growing_buffer parts, workspaces, statuses;
     backend_buffer *examples, *notes;
@@ -66,6 +68,10 @@ void backprop_take(const backprop *self, float *const parts[NETWORK_PARTS]);
 // Queues `arguments.updates` updates of every network, in launches that stay short. It waits only
 // after each half second of work, so that `stop`, which may be null, is soon heard.
 stampede_status backprop_update(backprop *self, descent_arguments arguments,
+                                const volatile sig_atomic_t *stop, stampede_error *error);
+// Queues a DESCENT_KERNEL of the lesson's own, which has a task for each slice and costs about as
+// much as so many `updates`.
+stampede_status backprop_launch(backprop *self, const char *kernel, double updates,
                                 const volatile sig_atomic_t *stop, stampede_error *error);
 
 #endif

@@ -46,10 +46,11 @@ static bool can_run(const descent_form *form, const engine *device, const networ
 // Whether most of a staged block would be in use, and a core would have several slices.
 static bool suits(const descent_form *form, const engine *device, const network_layout *layout,
                   size_t networks) {
+    const int sequences = layout->batch / layout->depth;
     if (form->stage_terms > 0)
-        return 2 * layout->widest > form->block_columns && 2 * layout->batch > form->block_rows;
+        return 2 * layout->widest > form->block_columns && 2 * sequences > form->block_rows;
     return device->wide || form->block_rows <= PADDING || !form->spread ||
-           networks * (size_t)(layout->batch / form->block_rows) >=
+           networks * (size_t)(sequences / form->block_rows) >=
                2 * (size_t)device->on->facts.compute_units;
 }
 

@@ -32,7 +32,8 @@ void layout_plan(network_layout *self, mlp_shape shape, int batch) {
     *self = (network_layout){.layer_count = shape.layer_count,
                              .activation = shape.activation,
                              .widest = shape.widths[0],
-                             .batch = batch};
+                             .batch = batch,
+                             .depth = 1};
     network_layer *const end = self->layers + shape.layer_count;
     int64_t transposed = 0;
     for (network_layer *layer = self->layers; layer < end; layer++) {
@@ -131,14 +132,14 @@ void layout_write(const network_layout *self, const descent_form *form, text *ou
                  layer.blocks);
     }
     const int stretch = form->crew_items > 1 ? form->crew_items : CPU_STRETCH;
-    tasks[STEP_ERRORS] = (size_t)count_over(self->batch, form->block_rows);
+    tasks[STEP_ERRORS] = (size_t)count_over(self->batch / self->depth, form->block_rows);
     tasks[STEP_GRADIENTS] = (size_t)self->chunks * (size_t)blocks;
     tasks[STEP_OPTIMISE] = (size_t)count_over(self->part_floats, stretch);
     text_add(out,
              "};\n#define LAYERS %d\n#define INPUTS %d\n#define OUTPUTS %d\n#define ACTIVATION %d\n"
-             "#define BATCH %d\n#define CHUNK %d\n",
+             "#define BATCH %d\n#define DEPTH %d\n#define CHUNK %d\n",
              self->layer_count, self->layers[0].inputs, self->layers[self->layer_count - 1].outputs,
-             self->activation, self->batch, self->chunk);
+             self->activation, self->batch, self->depth, self->chunk);
     text_add(out,
              "#define PART_FLOATS %d\n#define NETWORK_FLOATS %d\n#define WORKSPACE_FLOATS %d\n",
              (int)self->part_floats, (int)self->network_floats, (int)self->workspace_floats);

@@ -20,6 +20,7 @@ typedef struct {
     int layer_count, activation;
     int widest; // of the layers' inputs and outputs
     int batch, chunk, chunks;
+    int depth; // the steps of each sequence in a batch; layout_plan makes it 1
     int64_t part_floats, network_floats, workspace_floats;
 } network_layout;
 

@@ -1,0 +1,3 @@
+task: cue.c
+controller: {memory: 4}
+learner: ppo
