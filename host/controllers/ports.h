@@ -15,9 +15,9 @@ typedef struct {
     float low, high;
     const float *points; // rising: a sense's bin edges, or an action's choices
     int point_count;
+    bool is_flag;      // in a task: whether it is a sense in a mask's array
     const char *field; // in a task: the struct member, such as "ray[3]"
     const char *mask; // of a choice: null, or the array of senses that forbids its values (masks.h)
-    bool is_flag;     // in a task: whether it is a sense in such an array
 } port;
 
 typedef struct {

@@ -285,6 +285,7 @@ static void destroy(backend *self) {
     }
     opencl_device *device = cl->device;
     free(cl);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): `queues` counts those who hold it.
     os_mutex_lock(&device->mutex);
     const bool was_last = --device->queues == 0;
     os_mutex_unlock(&device->mutex);

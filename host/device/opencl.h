@@ -22,7 +22,7 @@ stampede_status devices_find(device_list *list, int threads, stampede_error *err
 // The best GPU, or else a CPU device.
 int devices_best(const device_list *list);
 
-stampede_status opencl_open(const device_list *list, int device, backend **opened,
+stampede_status opencl_open(const device_list *list, int number, backend **opened,
                             stampede_error *error);
 
 // Gives a folder, private to this user, for what is costly to work out again; false if none can be

@@ -87,7 +87,7 @@ batch_plan batch_plan_of(const batch_player *self, rollout_form form, size_t ind
     };
     if (program.values_aligned)
         plan.sizes[ROLLOUT_LAID_OUT] = shares * aligned_values(self->value_count) * sizeof(float);
-    if (form.family == FORM_TILE) {
+    if (form.family == FORM_TILE && self->trainee->kind->layers) {
         const network_layers layers = self->trainee->kind->layers(self->trainee);
         plan.sizes[ROLLOUT_LAID_OUT] =
             individuals * tiles_packing(&layers, 0).packed_values * sizeof(float);

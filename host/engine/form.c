@@ -92,7 +92,7 @@ static void offer_episodes(lister *self) {
     if ((starves && !is_asked_for(self, "episode")) || !lone_team_fits(self))
         return;
     for (size_t i = 0; i < 3; i++) {
-        size_t items = (const size_t[]){GROUP_ITEMS, GROUP_ITEMS / 2, 2 * GROUP_ITEMS}[i];
+        size_t items = (const size_t[]){GROUP_ITEMS, GROUP_ITEMS / 2, (size_t)2 * GROUP_ITEMS}[i];
         while (items > 1 &&
                (items * team_bytes(self) > MOST_GROUP_TEAM_BYTES || items > self->most_items))
             items /= 2;

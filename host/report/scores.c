@@ -1,8 +1,8 @@
 #include "host/report/scores.h"
 
 #include "host/base/digest.h"
+#include "host/base/success_interval.h"
 #include "host/learners/evolution/breed.h"
-#include "host/train/success_interval.h"
 #include "kernels/base/random.h"
 
 static stampede_status play_batches(arena *pool, rollout *episodes, rollout_request request,

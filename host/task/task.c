@@ -46,7 +46,7 @@ static stampede_status add_single(task_reader *in, const declaration *found, por
                         points[ranged ? 1 : found->count - 1],
                         points + skipped,
                         found->count - skipped,
-                        found->name};
+                        .field = found->name};
     return add_port(in, found, ports, &added);
 }
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "host/base/digest.h"
+#include "host/base/success_interval.h"
 #include "host/train/notice.h"
 #include "host/train/subject.h"
-#include "host/train/success_interval.h"
 #include "kernels/base/random.h"
 
 _Static_assert(MAX_METRICS == STAMPEDE_MAX_METRICS, "a result has room for every metric");

@@ -28,15 +28,13 @@ typedef struct {
     // Of the latest iteration. While it `is_validating`, `state` is that of the one before.
     learner_report report; // with all of its training steps as own_steps
     validation judged;
-    bool is_validating, learner_has_finished;
-    double started; // on the clock, as if the run had never stopped
-    double save_at; // likewise, when a checkpoint is next due
-    int64_t saved;  // iterations in the last checkpoint
-    bool has_unsaved;
+    double started;            // on the clock, as if the run had never stopped
+    double save_at;            // likewise, when a checkpoint is next due
+    int64_t saved;             // iterations in the last checkpoint
     double validation_seconds; // of the last iteration that has ended
     double save_seconds;       // that it took
     stampede_time_split time_split;
-    bool warned_of_fault;
+    bool is_validating, learner_has_finished, has_unsaved, warned_of_fault;
     bool is_savable; // after a failure: whether all is as the last whole iteration left it
 } trainer;
 

@@ -67,12 +67,21 @@ class Learning(TwinCase):
 
     def test_bad_input_is_explained(self):
         def refused(setting, *words):
-            command = ["train", ERRAND, "--out", "run", "--overwrite", *sets("check=false", setting)]
+            command = [
+                "train",
+                ERRAND,
+                "--out",
+                "run",
+                "--overwrite",
+                *sets("check=false", setting),
+            ]
             return self.refused(command, *words)
 
         refused("learner.discount=[]", "learner.discount lists nothing")
         refused("controller=vector", "cannot train")
-        refused("learner={kind: ppo, worlds: 4000000, horizon: 4096}", "too much for", "learner.worlds")
+        refused(
+            "learner={kind: ppo, worlds: 4000000, horizon: 4096}", "too much for", "learner.worlds"
+        )
         refused("parameters.pay=1e25", "too large to square")
         refused("learner.learning_rate=100", "exploded", "learner.learning_rate")
         said = refused("parameters.spoilt=0.0003", "a reward was NaN", "last good checkpoint")

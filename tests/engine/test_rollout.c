@@ -183,7 +183,7 @@ static void batches_and_launches_are_split_without_a_trace(void **state) {
         stampede_compute compute = compute_with(8 + 8 * size);
         compute.launch_ticks = 5;
         compute.threads = 2;
-        const rollout_totals many = score(plan, genes, compute, 50000 << size, split, STAMPEDE_OK);
+        const rollout_totals many = score(plan, genes, compute, 50000U << size, split, STAMPEDE_OK);
         assert_true(many.batches > 1 && many.launches >= many.batches * 60 / 5);
         assert_int_equal(many.steps, one.steps);
         assert_memory_equal(split, whole, sizeof whole);

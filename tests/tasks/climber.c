@@ -18,6 +18,7 @@ struct stampede_state {
 };
 STAMPEDE_MAX_TICKS(SECONDS(10));
 
+// NOLINTBEGIN(clang-diagnostic-unused-function): the trainer calls these.
 static void stampede_reset(const stampede_episode *episode, stampede_state *me) {
     player_spawn(&me->player, stampede_random(episode, 0, 2, 5),
                  (uint32_t)stampede_random(episode, 1, 0, 1e6f));
@@ -29,7 +30,7 @@ static void stampede_observe(const stampede_episode *episode, const stampede_sta
     for (int i = 0; i < 4; i++)
         senses->ahead[i] =
             is_solid(cell_of(me->player.x) + 1 + i / 2, cell_of(me->player.y) + i % 2);
-    senses->is_standing = me->player.move == MOVE_STANDING;
+    senses->is_standing = (float)(me->player.move == MOVE_STANDING);
 }
 
 static float stampede_step(stampede_episode *episode, stampede_state *me,
@@ -47,3 +48,4 @@ static bool stampede_judge(const stampede_episode *episode, const stampede_state
     metrics->x = me->player.x;
     return me->player.x > 29;
 }
+// NOLINTEND(clang-diagnostic-unused-function)

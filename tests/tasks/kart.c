@@ -19,6 +19,7 @@ struct stampede_state {
 };
 STAMPEDE_MAX_TICKS(30 / DT);
 
+// NOLINTBEGIN(clang-diagnostic-unused-function): the trainer calls these.
 static void stampede_reset(const stampede_episode *episode, stampede_state *me) {
     kart_spawn(&me->kart, stampede_random(episode, 0, -3, 3), stampede_random(episode, 1, -1, 1));
 }
@@ -47,3 +48,4 @@ static bool stampede_judge(const stampede_episode *episode, const stampede_state
     metrics->x = me->kart.pos.x;
     return me->kart.gates_passed == GATES;
 }
+// NOLINTEND(clang-diagnostic-unused-function)

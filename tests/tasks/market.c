@@ -67,5 +67,8 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
 
 STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
                                       stampede_metrics *metrics) {
+    (void)episode;
+    (void)me;
+    (void)metrics;
     return true;
 }

@@ -35,10 +35,13 @@ struct stampede_state {
 };
 
 STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
+    (void)episode;
+    (void)me;
 }
 
 STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const stampede_state *me,
                                         stampede_senses *senses) {
+    (void)me;
     senses->noise = (float)episode->parameters->spectators;
 }
 

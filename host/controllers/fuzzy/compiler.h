@@ -58,7 +58,7 @@ int fuzzy_number_of(const fuzzy_compiler *self, fuzzy_number number);
 int fuzzy_membership(const fuzzy_compiler *self, const fuzzy_term *term, int x);
 // The value that a term stands for in a weighted average, given its rule's degree.
 int fuzzy_stand_in(const fuzzy_compiler *self, const fuzzy_variable *output, const fuzzy_term *term,
-                   wide_degree degree);
+                   wide_degree wide);
 wide_degree fuzzy_wide_membership(const fuzzy_compiler *self, const fuzzy_term *term, int x);
 
 // faint.c

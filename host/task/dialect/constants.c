@@ -130,11 +130,13 @@ static c_constant converted(const c_node *node) {
 
 static c_constant fold_integers(const token *sign, uint64_t a, uint64_t b, const c_type *type) {
     const bool is_signed = !type->is_unsigned;
-    if (token_is_among(sign, "/ %") && (b == 0 || (is_signed && a == 1ULL << 63 && b == ~0ULL)))
+    const char symbol = sign->start[0];
+    if ((symbol == '/' || symbol == '%') &&
+        (b == 0 || (is_signed && a == 1ULL << 63 && b == ~0ULL)))
         return (c_constant){0};
     if (token_is_among(sign, "<< >>") && b >= 8 * (uint64_t)type->size)
         return (c_constant){0};
-    switch (sign->start[0]) {
+    switch (symbol) {
     case '+':
         return whole(a + b, type);
     case '-':

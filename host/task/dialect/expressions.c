@@ -92,7 +92,7 @@ static c_node *parse_call(parser *self) {
     c_node *node = begin(self, EXPR_CALL, name, name + 1);
     self->at += 2;
     for (c_node **end = &node->left; !parser_accept(self, ")"); end = &(*end)->next_argument) {
-        if (node->left)
+        if (end != &node->left)
             parser_expect(self, ",");
         *end = parse_assignment(self);
     }

@@ -94,9 +94,11 @@ static source_file *load_file(preprocessor *self, const char *path, bool built_i
     for (char *at = shown; *at; at++)
         *at = (char)(strchr("\"\\?", *at) || (unsigned char)*at < ' ' ? '_' : *at);
     const char *content = built_in ? embedded_find(path) : read_content(self, path);
-    if (!content)
-        reader_try(
-            in, FAILED(in->error, "%s: this file is missing from the program. Rebuild it.", path));
+    if (!content) {
+        in->status =
+            FAILED(in->error, "%s: this file is missing from the program. Rebuild it.", path);
+        longjmp(in->stop, 1);
+    }
     source_file *file = &self->files[self->file_count++];
     *file = (source_file){path, shown, content, built_in};
     return file;

@@ -1,6 +1,6 @@
 // The 95% interval of a success rate.
-#ifndef HOST_TRAIN_SUCCESS_INTERVAL_H
-#define HOST_TRAIN_SUCCESS_INTERVAL_H
+#ifndef HOST_BASE_SUCCESS_INTERVAL_H
+#define HOST_BASE_SUCCESS_INTERVAL_H
 
 #include <math.h>
 
