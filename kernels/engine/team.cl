@@ -170,7 +170,13 @@ typedef struct {
 #else
 #define CREW_STAGE STAMPEDE_FUNCTION
 #endif
-#define FOR_OWN_PROPS(prop) for (int prop = MEMBER; prop < PROPS; prop += MEMBERS)
+// Without a pragma of its own, clang can give this loop that of the lane loop inside it.
+#if LANES > 1
+#define STAYS_A_LOOP _Pragma("nounroll")
+#else
+#define STAYS_A_LOOP
+#endif
+#define FOR_OWN_PROPS(prop) STAYS_A_LOOP for (int prop = MEMBER; prop < PROPS; prop += MEMBERS)
 
 // An index out of range reads the nearest seat or prop, not other memory.
 STAMPEDE_FUNCTION int index_within(int index, int count) {
