@@ -15,6 +15,7 @@ enum {
     ORDER, // within its frame; a gap where the track has no shape
     COLOUR,
     TEXT,
+    SPATIAL,
     NUMBER,
     SIZE, // from here on, in the task's units
     AX,
@@ -23,12 +24,15 @@ enum {
     BY,
     CX,
     CY,
+    AZ,
+    BZ,
+    CZ,
     COLUMNS,
 };
 
-static const char *const column_names[COLUMNS] = {"kind",   "pane", "order", "colour", "text",
-                                                  "number", "size", "ax",    "ay",     "bx",
-                                                  "by",     "cx",   "cy"};
+static const char *const column_names[COLUMNS] = {
+    "kind", "pane", "order", "colour", "text", "spatial", "number", "size", "ax",
+    "ay",   "bx",   "by",    "cx",     "cy",   "az",      "bz",     "cz"};
 
 typedef struct {
     uint64_t track;
@@ -103,6 +107,7 @@ static stampede_status fill_row(shape_writer *self, int row, const stampede_shap
                               [PANE] = shape->pane,
                               [ORDER] = order,
                               [COLOUR] = shape->colour & INT32_MAX,
+                              [SPATIAL] = shape->spatial != 0,
                               [NUMBER] = counts ? shape->size : 0.0f,
                               [SIZE] = counts ? 0.0f : shape->size,
                               [AX] = shape->a.x,
@@ -110,7 +115,10 @@ static stampede_status fill_row(shape_writer *self, int row, const stampede_shap
                               [BX] = has_b ? shape->b.x : 0.0f,
                               [BY] = has_b ? shape->b.y : 0.0f,
                               [CX] = shape->c.x,
-                              [CY] = shape->c.y};
+                              [CY] = shape->c.y,
+                              [AZ] = shape->a_z,
+                              [BZ] = has_b ? shape->b_z : 0.0f,
+                              [CZ] = shape->c_z};
     if (shape->text[0])
         TRY(place_text(self, shape, &values[TEXT]));
     for (int column = 0; column < COLUMNS; column++)

@@ -15,6 +15,7 @@
 #define STAMPEDE_DRAW_H
 
 #include "kernels/base/level.h"
+#include "kernels/base/vec3.h"
 
 // A string in quotes, which OpenCL keeps in an address space of its own.
 typedef STAMPEDE_IN_TABLE_ const char *stampede_text;
@@ -63,6 +64,10 @@ typedef struct {
     stampede_vec2 a, b, c;
     float size;
     char text[STAMPEDE_TEXT_BYTES];
+    // 1 for a shape in space, whose a, b and c have these heights. A circle is then a sphere, and a
+    // ring's c is its axis, as long as its radius. A painter that ignores this sees from above.
+    int spatial;
+    float a_z, b_z, c_z;
 } stampede_shape;
 
 typedef struct {
@@ -108,6 +113,8 @@ stampede_canvas_add_(stampede_canvas *canvas, int kind, int colour, const float 
     shape->b.x = numbers[2], shape->b.y = numbers[3];
     shape->c.x = numbers[4], shape->c.y = numbers[5];
     shape->size = numbers[6];
+    shape->spatial = 0;
+    shape->a_z = shape->b_z = shape->c_z = 0.0f;
     for (int i = 0; i < STAMPEDE_TEXT_BYTES; i++) {
         const bool more = i < STAMPEDE_TEXT_BYTES - 1 && *words;
         shape->text[i] = (char)(more ? *words++ : 0);
@@ -238,6 +245,93 @@ STAMPEDE_FUNCTION void stampede_draw_pane(stampede_canvas *canvas, int pane, sta
     canvas->pane = pane < 0 ? 0 : pane < STAMPEDE_PANES ? pane : STAMPEDE_PANES - 1;
     if (*title)
         stampede_draw_shape_(canvas, STAMPEDE_SHAPE_TITLE, 0, none, none, 0.0f, title);
+}
+
+// Shapes in space, where z is up. A report shows a pane that has any from a slant, with shadows on
+// the ground at z = 0, and from the side. The pane's flat shapes lie on that ground.
+
+// Gives heights to the shape that was just drawn.
+STAMPEDE_FUNCTION void stampede_raise_(stampede_canvas *canvas, float a_z, float b_z, float c_z) {
+    if (canvas->count > canvas->capacity)
+        return;
+    STAMPEDE_GLOBAL stampede_shape *shape = canvas->shapes + canvas->count - 1;
+    shape->spatial = 1;
+    shape->a_z = a_z, shape->b_z = b_z, shape->c_z = c_z;
+}
+
+STAMPEDE_FUNCTION void stampede_draw_sphere(stampede_canvas *canvas, stampede_vec3 centre,
+                                            float radius, int colour) {
+    stampede_draw_circle(canvas, stampede_vec3_xy(centre), radius, colour);
+    stampede_raise_(canvas, centre.z, centre.z, 0.0f);
+}
+
+// A hoop round `axis`, which may have any length. With a zero axis it is level.
+STAMPEDE_FUNCTION void stampede_draw_ring3(stampede_canvas *canvas, stampede_vec3 centre,
+                                           stampede_vec3 axis, float radius, int colour) {
+    const stampede_vec3 c = stampede_vec3_scale(stampede_vec3_unit(axis), radius);
+    const float numbers[7] = {centre.x, centre.y, centre.x, centre.y, c.x, c.y, radius};
+    stampede_canvas_add_(canvas, STAMPEDE_SHAPE_RING, colour, numbers, "");
+    stampede_raise_(canvas, centre.z, centre.z, c.z);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_line3(stampede_canvas *canvas, stampede_vec3 from,
+                                           stampede_vec3 to, float width, int colour) {
+    stampede_draw_line(canvas, stampede_vec3_xy(from), stampede_vec3_xy(to), width, colour);
+    stampede_raise_(canvas, from.z, to.z, 0.0f);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_arrow3(stampede_canvas *canvas, stampede_vec3 from,
+                                            stampede_vec3 to, int colour) {
+    stampede_draw_arrow(canvas, stampede_vec3_xy(from), stampede_vec3_xy(to), colour);
+    stampede_raise_(canvas, from.z, to.z, 0.0f);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_box3(stampede_canvas *canvas, stampede_vec3 corner,
+                                          stampede_vec3 opposite, int colour) {
+    stampede_draw_box(canvas, stampede_vec3_xy(corner), stampede_vec3_xy(opposite), colour);
+    stampede_raise_(canvas, corner.z, opposite.z, 0.0f);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_triangle3(stampede_canvas *canvas, stampede_vec3 a,
+                                               stampede_vec3 b, stampede_vec3 c, int colour) {
+    stampede_draw_triangle(canvas, stampede_vec3_xy(a), stampede_vec3_xy(b), stampede_vec3_xy(c),
+                           colour);
+    stampede_raise_(canvas, a.z, b.z, c.z);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_pointer3(stampede_canvas *canvas, stampede_vec3 centre,
+                                              stampede_vec3 heading, float radius, int colour) {
+    stampede_vec3 unit = stampede_vec3_unit(heading);
+    unit.x = stampede_vec3_dot(unit, unit) == 0.0f ? 1.0f : unit.x;
+    const stampede_vec3 tip = stampede_vec3_add_scaled(centre, unit, radius);
+    stampede_draw_shape_(canvas, STAMPEDE_SHAPE_POINTER, colour, stampede_vec3_xy(centre),
+                         stampede_vec3_xy(tip), 0.0f, "");
+    stampede_raise_(canvas, centre.z, tip.z, 0.0f);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_trail3(stampede_canvas *canvas, stampede_vec3 at, int ticks,
+                                            int colour) {
+    stampede_draw_trail(canvas, stampede_vec3_xy(at), ticks, colour);
+    stampede_raise_(canvas, at.z, at.z, 0.0f);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_label3(stampede_canvas *canvas, stampede_vec3 at,
+                                            stampede_text words, int colour) {
+    stampede_draw_label(canvas, stampede_vec3_xy(at), words, colour);
+    stampede_raise_(canvas, at.z, at.z, 0.0f);
+}
+
+STAMPEDE_FUNCTION void stampede_draw_number3(stampede_canvas *canvas, stampede_vec3 at,
+                                             float number, stampede_text words, int colour) {
+    stampede_draw_number(canvas, stampede_vec3_xy(at), number, words, colour);
+    stampede_raise_(canvas, at.z, at.z, 0.0f);
+}
+
+// A view that also says which heights to show. A flat view shows all that the pane's shapes reach.
+STAMPEDE_FUNCTION void stampede_draw_view3(stampede_canvas *canvas, stampede_vec3 low,
+                                           stampede_vec3 high) {
+    stampede_draw_view(canvas, stampede_vec3_xy(low), stampede_vec3_xy(high));
+    stampede_raise_(canvas, low.z, high.z, 0.0f);
 }
 
 // In stampede_draw: a value to plot against time beside the senses, such as one that is hidden.

@@ -5,6 +5,7 @@
 #define STAMPEDE_RAY_H
 
 #include "level.h"
+#include "vec3.h"
 
 // A direction with less than this along an axis runs parallel to the other. Rounding it to 0 keeps
 // denormals, and 0 times infinity, out of the results.
@@ -67,6 +68,46 @@ STAMPEDE_FUNCTION float stampede_ray_box(stampede_vec2 from, stampede_vec2 direc
     const float leaves = stampede_min(x.y, y.y);
     const bool hits = (enters <= leaves) & (leaves > 0.0f);
     return hits ? stampede_min(stampede_max(enters, 0.0f), reach) : reach;
+}
+
+// In space, a ray with a zero direction gives 0 from inside and otherwise `reach`, and one with a
+// NaN in its start gives `reach`.
+STAMPEDE_FUNCTION float stampede_ray_sphere(stampede_vec3 from, stampede_vec3 direction,
+                                            float reach, stampede_vec3 centre, float radius) {
+    const stampede_vec3 offset = stampede_vec3_sub(centre, from);
+    const float along = stampede_vec3_dot(offset, direction);
+    const stampede_vec3 aside = stampede_vec3_add_scaled(offset, direction, -along);
+    // Half of the chord, squared, as for a circle.
+    const float square = radius * radius - stampede_vec3_dot(aside, aside);
+    const float half_chord = stampede_sqrt(stampede_max(square, 0.0f));
+    const bool hits = (square >= 0.0f) & (along + half_chord > 0.0f);
+    return hits ? stampede_min(stampede_max(along - half_chord, 0.0f), reach) : reach;
+}
+
+// The box lies along the axes, from its `low` corner to its `high` one. A ray along a face hits it.
+STAMPEDE_FUNCTION float stampede_ray_box3(stampede_vec3 from, stampede_vec3 direction, float reach,
+                                          stampede_vec3 low, stampede_vec3 high) {
+    const stampede_vec2 x = stampede_ray_band_(from.x, direction.x, low.x, high.x);
+    const stampede_vec2 y = stampede_ray_band_(from.y, direction.y, low.y, high.y);
+    const stampede_vec2 z = stampede_ray_band_(from.z, direction.z, low.z, high.z);
+    const float enters = stampede_max(stampede_max(x.x, y.x), z.x);
+    const float leaves = stampede_min(stampede_min(x.y, y.y), z.y);
+    // The maximum and minimum keep a NaN only from z.
+    const bool hits = (x.x <= x.y) & (y.x <= y.y) & (enters <= leaves) & (leaves > 0.0f);
+    return hits ? stampede_min(stampede_max(enters, 0.0f), reach) : reach;
+}
+
+// The plane passes through `point`, and is solid behind, like the ground. Its `normal` points out,
+// and need not have length 1. A ray that starts on the plane hits only if it points in, so one who
+// stands on the ground can look along it.
+STAMPEDE_FUNCTION float stampede_ray_plane(stampede_vec3 from, stampede_vec3 direction, float reach,
+                                           stampede_vec3 point, stampede_vec3 normal) {
+    const float height = stampede_vec3_dot(stampede_vec3_sub(from, point), normal);
+    const float descent = -stampede_vec3_dot(direction, normal);
+    const bool nears = descent >= STAMPEDE_PARALLEL_;
+    const float distance = stampede_abs(height) / (nears ? descent : 1.0f);
+    const float outside = nears ? stampede_min(distance, reach) : reach;
+    return height < 0.0f ? 0.0f : outside;
 }
 
 // A ray's way through a grid, along one axis.

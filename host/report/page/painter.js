@@ -3,7 +3,7 @@ import {showNumber} from "./numbers.js";
 import {glides} from "./tracks.js";
 
 // As include/stampede/draw.h has them.
-const NAMED_COLOURS = {
+export const NAMED_COLOURS = {
   ink: 0x1f2937,
   grey: 0x8a94a3,
   ground: 0xe3e7ed,
@@ -108,8 +108,22 @@ export class Painter {
     this.stroke(1.75);
   }
 
-  box(shape, x, y, toX, toY) {
-    this.pen.rect(Math.min(x, toX), Math.min(y, toY), Math.abs(toX - x), Math.abs(toY - y));
+  trace(points) {
+    points.forEach(([x, y], i) => this.pen[i === 0 ? "moveTo" : "lineTo"](this.x(x), this.y(y)));
+    this.pen.closePath();
+  }
+
+  // One that is seen at a slant has `points`.
+  box({points}, x, y, toX, toY) {
+    if (points)
+      this.trace(points);
+    else
+      this.pen.rect(Math.min(x, toX), Math.min(y, toY), Math.abs(toX - x), Math.abs(toY - y));
+  }
+
+  loop({points, width}) {
+    this.trace(points);
+    this.stroke(width);
   }
 
   triangle({cx, cy}, x, y, toX, toY) {
@@ -129,7 +143,8 @@ export class Painter {
     const points = [[x, y]];
     for (let at = shape.row || shape;
          at && points.length <= 1 + shape.number / this.ticksInFrame;) {
-      points.push([this.x(at.ax), this.y(at.ay)]);
+      const [ax, ay] = shape.place ? shape.place(at) : [at.ax, at.ay];
+      points.push([this.x(ax), this.y(ay)]);
       at = at.last && glides(at.last, this.across) && at.last;
     }
     const piece = Math.ceil(points.length / 6);
@@ -179,7 +194,7 @@ export class Painter {
   mark({ax, ay, bx, by}) {
     this.useColour(NAMED_COLOURS.ink | 72 << 24);
     this.pen.beginPath();
-    this.box(null, this.x(ax), this.y(ay), this.x(bx), this.y(by));
+    this.box({}, this.x(ax), this.y(ay), this.x(bx), this.y(by));
     this.stroke(1);
   }
 }

@@ -1,8 +1,10 @@
 // The pictures of a replay: one for each pane that the task draws in, or two if a camera follows
-// the watched seat through a scene that has a view of its own.
+// the watched seat through a scene that has a view of its own. A pane with height has its
+// first picture twice, from a slant and from the side.
 import {html, whenResized} from "./elements.js";
 import {clamp, rangeOf} from "./numbers.js";
 import {Painter, themeColours} from "./painter.js";
+import {Eye, fromAbove, heightsOf, OBLIQUE, SIDE} from "./space.js";
 import {between, boundsOf, unpackDrawing} from "./tracks.js";
 
 function isView({kind, ax, ay, bx, by}) {
@@ -48,8 +50,24 @@ function outlooksOf(scene, frames, watched) {
   return [{title, viewAt}, ...(whole && moves ? [{viewAt: () => whole, marks: viewAt}] : [])];
 }
 
-function makePicture({title, viewAt, marks}, scene, frames, replay, player) {
-  const first = viewAt(0, 0);
+// Gives the first outlook's two forms, each with the `angles` of its eye, and then any other.
+function withHeight(outlooks, shapes) {
+  if (outlooks.length === 0 || !shapes.some((shape) => shape.spatial)) return outlooks;
+  const [first, ...others] = outlooks;
+  const heights = heightsOf(shapes.filter(isPainted));
+  const viewAt = (frame, share) => {
+    const view = first.viewAt(frame, share);
+    return view.spatial && Number.isFinite(view.az + view.bz) ? view : {...view, ...heights};
+  };
+  return [
+    {title: first.title, viewAt, angles: OBLIQUE},
+    {title: "from the side", viewAt, angles: SIDE},
+    ...others.map((outlook) => ({...outlook, title: "from above"})),
+  ];
+}
+
+function makePicture({title, viewAt, marks, angles}, scene, frames, replay, player) {
+  const first = angles ? new Eye(viewAt(0, 0), angles).view : viewAt(0, 0);
   const aspect = clamp(Math.abs((first.bx - first.ax) / (first.by - first.ay)), 0.6, 12);
   const canvas = html("canvas",
     {role: "img", "aria-label": title || "The episode", style: `aspect-ratio: ${aspect}`});
@@ -58,17 +76,24 @@ function makePicture({title, viewAt, marks}, scene, frames, replay, player) {
     const frame = Math.floor(player.position);
     const share = player.position - frame;
     const view = viewAt(frame, share);
-    const painter = new Painter(canvas, view, themeColours(), replay.stride);
+    const eye = angles && new Eye(view, angles);
+    const painter = new Painter(canvas, eye ? eye.view : view, themeColours(), replay.stride);
     const [x, y] = [(view.ax + view.bx) / 2, (view.ay + view.by) / 2];
-    const reach = (Math.max(painter.width, painter.height) / 2 + 100) / painter.scale;
-    painter.paint(scene.filter((_, i) => {
+    // A slant shows more of the ground, and tall things that stand farther off.
+    const reach =
+      (eye ? 3 : 1) * (Math.max(painter.width, painter.height) / 2 + 100) / painter.scale;
+    const near = scene.filter((_, i) => {
       const [left, bottom, right, top] = sceneBounds[i];
       return left < x + reach && right > x - reach && bottom < y + reach && top > y - reach;
-    }));
+    });
     // The close picture has the labels, which would crowd the whole one.
     const shapes =
       frames[frame].filter(({kind}) => !marks || (kind !== "label" && kind !== "number"));
-    painter.paint(shapes.map((row) => ({...between(row, share, painter.across), row})));
+    const moving = shapes.map((row) => ({...between(row, share, painter.across), row}));
+    if (eye)
+      eye.paint(painter, [...near, ...moving].filter(isPainted));
+    else
+      [near, moving].forEach((some) => painter.paint(some.map(fromAbove)));
     if (marks) painter.mark(marks(frame, share));
     painter.finish();
   };
@@ -88,8 +113,9 @@ export function stageOf(replay, player) {
   const pictures = [0, 1, 2, 3].flatMap((pane) => {
     const [scene, ...frames] = [drawing.scene, ...drawing.frames].map(
       (shapes) => shapes.filter((shape) => shape.pane === pane));
-    return outlooksOf(scene, frames, replay.watched)
-      .map((outlook) => makePicture(outlook, scene, frames, replay, player));
+    return withHeight(outlooksOf(scene, frames, replay.watched), [
+      ...scene, ...frames.flat()
+    ]).map((outlook) => makePicture(outlook, scene, frames, replay, player));
   });
   return pictures.length > 0 ? html("div", {class: "pictures"}, pictures) : null;
 }

@@ -6,8 +6,8 @@ const SHAPE_KINDS = [
   "circle", "ring", "line", "arrow", "box", "triangle", "pointer", "trail", "label", "number",
   "view", "title"
 ];
-const PLACES = ["ax", "ay", "bx", "by", "cx", "cy"];
-const COLUMNS = ["kind", "pane", "order", "colour", "text", "number", "size", ...PLACES];
+const PLACES = ["ax", "ay", "bx", "by", "cx", "cy", "az", "bz", "cz"];
+const COLUMNS = ["kind", "pane", "order", "colour", "text", "spatial", "number", "size", ...PLACES];
 
 // The shape in each row, or null. Its `next` and `last` are the rows beside it.
 function shapesOf(packed, texts) {
@@ -28,8 +28,8 @@ function shapesOf(packed, texts) {
 
 function stride(from, to) {
   if (!from || !to) return 0;
-  return Math.max(
-    Math.hypot(to.ax - from.ax, to.ay - from.ay), Math.hypot(to.bx - from.bx, to.by - from.by));
+  return Math.max(Math.hypot(to.ax - from.ax, to.ay - from.ay, to.az - from.az),
+    Math.hypot(to.bx - from.bx, to.by - from.by, to.bz - from.bz));
 }
 
 // Whether the shape moves to its next row, and does not jump there, as over a world's edge or to a

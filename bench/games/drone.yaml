@@ -1,0 +1,2 @@
+task: drone.c
+learner: ppo
