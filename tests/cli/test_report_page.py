@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 import unittest
+from math import cos, sin
 from pathlib import Path
 
 from support import DIAL, ROOT, TWIN, metrics, sets, stampede, wait_for
@@ -52,6 +53,17 @@ for (let i = 0; i < pixels.length; i += 4)
   if (pixels[i] === 255 && pixels[i + 1] === 0)
     [sum, count] = [sum + i / 4 % canvas.width, count + 1];
 return count && sum / count / canvas.width;
+"""
+# In each picture, the middle of the magenta pixels, as a share of its height from the bottom.
+FIND_HEIGHTS = """
+return [...document.querySelectorAll("canvas")].map((canvas) => {
+  const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+  let [sum, count] = [0, 0];
+  for (let i = 0; i < pixels.length; i += 4)
+    if (pixels[i] === 255 && pixels[i + 1] === 0)
+      [sum, count] = [sum + i / 4 / canvas.width, count + 1];
+  return 1 - sum / count / canvas.height;
+});
 """
 
 
@@ -188,6 +200,21 @@ class Page(unittest.TestCase):
         self.all(".scrub input")[0].send_keys(Keys.END)
         wanted = self.runs[0]["replays"]["typical"]["return"]
         self.assertAlmostEqual(number(self.plotted()["return so far"]), wanted, delta=0.06)
+
+    def test_height_is_shown_from_a_slant_and_from_the_side(self):
+        stampede("train", ROOT / "tests/tasks/moth.yaml", "--out", "moth", *TWIN)
+        stampede("report", "moth", "--episodes", 4, "-o", "moth.html", *TWIN)
+        self.open("tick=0", "moth.html")
+        self.assertEqual(self.texts(".pictures figcaption"), ["from the side"])
+        # The view is 12 by 10 by 8, with a margin of 2% of its width. The moth starts at 1, 1, 6.
+        east, north, up = sin(0.45) * sin(0.5), cos(0.45) * sin(0.5), cos(0.5)
+        room = 0.02 * (12 * cos(0.45) + 10 * sin(0.45))
+        wanted = (room + east + north + 6 * up) / (2 * room + 12 * east + 10 * north + 8 * up)
+        self.assertAlmostEqual(self.browser.execute_script(FIND_HEIGHTS)[0], wanted, delta=0.01)
+        for _ in range(3):
+            wanted = (number(self.plotted()["z"]) + 0.24) / 8.48
+            self.assertAlmostEqual(self.browser.execute_script(FIND_HEIGHTS)[1], wanted, delta=0.01)
+            self.press(Keys.RIGHT, Keys.RIGHT, Keys.RIGHT)
 
     def test_it_plays_pauses_and_keeps_its_place(self):
         self.open("tick=0")

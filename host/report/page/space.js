@@ -89,8 +89,9 @@ export class Eye {
     this.place = (point) => [x(point), y(point)];
     this.depth = along(lean(Math.cos(tilt), -Math.sin(tilt)));
     this.seesGround = tilt > 0;
-    this.corners = cornersOf(view);
-    const [[left, far], [low, high]] = [x, y].map((axis) => rangeOf(this.corners.map(axis)));
+    Object.assign(this, {right, ahead, tilt});
+    const corners = cornersOf(view);
+    const [[left, far], [low, high]] = [x, y].map((axis) => rangeOf(corners.map(axis)));
     const room = 0.02 * Math.max(far - left, high - low) || 1;
     this.view = {ax: left - room, ay: low - room, bx: far + room, by: high + room};
   }
@@ -151,22 +152,32 @@ export class Eye {
     return [...shadow, this.thread([ax, ay, az], [ax, ay, 0], fainter(shape.colour, 0.5))];
   }
 
+  // A square of the ground that covers the picture: its middle, and half of its side.
+  groundIn({width, height, scale}) {
+    const {ax, ay, bx, by} = this.view;
+    const stretch = 1 / Math.sin(this.tilt);
+    const [x, y] =
+      plus(plus([0, 0], this.right, (ax + bx) / 2), this.ahead, stretch * (ay + by) / 2);
+    return {x, y, reach: Math.hypot(width, stretch * height) / 2 / scale};
+  }
+
   // Squares on the ground or, from the side, numbered lines of equal height.
   rulings(painter) {
-    const [low, high] = [this.corners[0], this.corners[7]];
-    const colour = fainter(NAMED_COLOURS.grey, 0.25);
-    const step = roundStep((this.seesGround ? 36 : 20) / painter.scale);
-    if (!(step > 0)) return [];
-    if (this.seesGround)
+    const colour = fainter(NAMED_COLOURS.grey, this.seesGround ? 0.18 : 0.25);
+    const step = roundStep((this.seesGround ? 48 : 16) / painter.scale);
+    if (!(step > 0 && step < Infinity)) return [];
+    if (this.seesGround) {
+      const {x, y, reach} = this.groundIn(painter);
       return [
-        ...marksIn(low[0], high[0], step)
-          .map((x) => this.thread([x, low[1], 0], [x, high[1], 0], colour)),
-        ...marksIn(low[1], high[1], step)
-          .map((y) => this.thread([low[0], y, 0], [high[0], y, 0], colour)),
+        ...marksIn(x - reach, x + reach, step)
+          .map((at) => this.thread([at, y - reach, 0], [at, y + reach, 0], colour)),
+        ...marksIn(y - reach, y + reach, step)
+          .map((at) => this.thread([x - reach, at, 0], [x + reach, at, 0], colour)),
       ];
+    }
     const [middle, half] = [(this.view.ax + this.view.bx) / 2, painter.width / 2 / painter.scale];
     const [left, right] = [middle - half + 36 / painter.scale, middle + half];
-    return marksIn(low[2], high[2], step).flatMap((z) => {
+    return marksIn(this.view.ay, this.view.by, step).flatMap((z) => {
       const line = {kind: "line", size: 0, ax: left, ay: z, bx: right, by: z};
       const label = {...line, kind: "label", ax: left - 18 / painter.scale, text: showNumber(z)};
       return [

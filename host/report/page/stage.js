@@ -60,13 +60,15 @@ function withHeight(outlooks, shapes) {
     return view.spatial && Number.isFinite(view.az + view.bz) ? view : {...view, ...heights};
   };
   return [
-    {title: first.title, viewAt, angles: OBLIQUE},
-    {title: "from the side", viewAt, angles: SIDE},
-    ...others.map((outlook) => ({...outlook, title: "from above"})),
+    {title: first.title, viewAt, angles: OBLIQUE, height: 480},
+    {title: "from the side", viewAt, angles: SIDE, height: 120},
+    ...others.map((outlook) => ({...outlook, title: "from above", height: 120})),
   ];
 }
 
-function makePicture({title, viewAt, marks, angles}, scene, frames, replay, player) {
+// Pictures share a row if each can have its `height`, in pixels.
+function makePicture(outlook, scene, frames, replay, player) {
+  const {title, viewAt, marks, angles, height = 210} = outlook;
   const first = angles ? new Eye(viewAt(0, 0), angles).view : viewAt(0, 0);
   const aspect = clamp(Math.abs((first.bx - first.ax) / (first.by - first.ay)), 0.6, 12);
   const canvas = html("canvas",
@@ -103,7 +105,7 @@ function makePicture({title, viewAt, marks, angles}, scene, frames, replay, play
     paint();
   });
   player.follow(paint);
-  return html("figure", {style: `flex: ${100 * aspect} 1 ${210 * aspect}px`},
+  return html("figure", {style: `flex: ${100 * aspect} 1 ${height * aspect}px`},
     title && html("figcaption", {class: "note"}, title), canvas);
 }
 
