@@ -1,0 +1,5 @@
+task: breakout.c
+controller: {kind: mlp, hidden: [32, 32], activation: relu}
+learner: {kind: ppo, discount: 0.99, cooling_iterations: 148}
+iterations: 148
+validation: {episodes: 8}
