@@ -24,6 +24,11 @@ learner:
   final_rate_share: 0.2
   replay: 200000
 
+# A Q-network's play varies from one iteration to the next, so each is judged, and on many races.
+validation:
+  episodes: 1024
+  share: 1
+
 critic:
   success_rate: 0.9
   every: 100

@@ -23,4 +23,9 @@ learner:
   final_rate_share: 0.2
   replay: 200000
 
+# A Q-network's play varies from one iteration to the next, so each is judged, and on many races.
+validation:
+  episodes: 1024
+  share: 1
+
 iterations: 600

@@ -3,10 +3,9 @@
 gymnax tick by tick, and then scores the exported controller there. It exits with 1 if they differ,
 or if the run does not pass the published return within 10 million steps.
 
-    python3 -m venv build-games
-    build-games/bin/pip install -r bench/games/requirements.txt
+    bench/peers/install
     ./run train bench/games/breakout.yaml
-    build-games/bin/python bench/games/minatar.py breakout runs/breakout
+    build-peers/jax/bin/python bench/games/minatar.py breakout runs/breakout
 """
 
 import argparse

@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import ppo_settings
 from referee import EPISODES, THRESHOLDS
 
 HERE = Path(__file__).resolve().parent
@@ -31,6 +32,8 @@ SOLVERS = {
     "evosax, small network": ("jax", "solve_evosax.py", ["small"], list(CONFIGS)),
     "Stable-Baselines3 DQN": ("torch", "solve_dqn.py", [], list(CONFIGS)),
     "PufferLib PPO": ("torch", "solve_puffer.py", [], ["CartPole-v1"]),
+    "JAX PPO": ("jax", "ppo_jax.py", ["default", "solve", "2"], ["CartPole-v1"]),
+    "Stable-Baselines3 PPO": ("torch", "ppo_sb3.py", ["default", "solve", "2"], ["CartPole-v1"]),
 }
 
 
@@ -75,14 +78,42 @@ def compare_races(scratch: Path) -> None:
         print(f"| {name} | {' | '.join(cells)} |")
 
 
-def time_stampede(scratch: Path, cold: bool, task: str, seed: int) -> float:
+def ppo_arguments(case: ppo_settings.Settings) -> list[object]:
+    learner = {"kind": "ppo", "discount": ppo_settings.DISCOUNT, "segments": 1} | case._asdict()
+    hidden = [learner.pop("width")] * 2
+    settings = [f"--set=learner={json.dumps(learner)}", f"--set=controller.hidden={hidden}"]
+    return [ROOT / "configs/cartpole-ppo.yaml", *settings]
+
+
+def ppo_rate(run: Path, case: ppo_settings.Settings) -> float:
+    """Of whole iterations, with their metrics and checkpoints. Validation's steps do not count."""
+    train = ["train", *ppo_arguments(case), "--out", run, "--set=validation.episodes=1"]
+    iterations = 2 + 2**33 // (case.steps * case.epochs * case.width**2) * 4
+    first = stampede(*train, "--iterations", 2, "--overwrite")
+    later = stampede(*train, "--iterations", iterations, "--resume")
+    return float((iterations - 2) * case.steps / (later["seconds"] - first["seconds"]))
+
+
+def compare_ppo(scratch: Path) -> None:
+    """Each peer gets the better of one and two devices or threads."""
+    print("| thousands of steps/s | Stampede | JAX | Stable-Baselines3 |\n|---|---|---|---|")
+    for name, case in ppo_settings.CASES.items():
+        ours = statistics.median(ppo_rate(scratch / "ppo", case) for _ in range(3))
+        cells = [f"{ours / 1e3:.0f}"]
+        for peer in (("jax", "ppo_jax.py"), ("torch", "ppo_sb3.py")):
+            commands = (python(*peer, ppo_settings.TASK, 1, name, "rate", n) for n in (1, 2))
+            rate = max(json.loads(subprocess.check_output(each))["rate"] for each in commands)
+            cells.append(f"{rate / 1e3:.0f} (Stampede is {ours / rate:.1f}x)")
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def time_stampede(scratch: Path, cold: bool, config: list[object], task: str, seed: int) -> float:
     folder = Path(tempfile.mkdtemp(dir=scratch))
     caches = {name: str(folder / "cache") for name in ("XDG_CACHE_HOME", "POCL_CACHE_DIR") if cold}
     target = f"validation.target_return={THRESHOLDS[task]}"
     arguments = ["--set", target, "--set", f"validation.episodes={EPISODES}", "--seed", seed]
-    config = ROOT / "configs" / CONFIGS[task]
     began = time.monotonic()
-    stampede("train", config, "--out", folder / "run", "--iterations", 1000, *arguments, **caches)
+    stampede("train", *config, "--out", folder / "run", "--iterations", 1000, *arguments, **caches)
     seconds = time.monotonic() - began
     last = (folder / "run/metrics.csv").read_text().splitlines()
     champion = float(last[-1].split(",")[last[0].split(",").index("champion_return")])
@@ -136,11 +167,19 @@ def median_cell(solve: Callable[[int], float], limit_s: float) -> str:
 
 def compare_solving(scratch: Path, limit_s: float, only: str) -> None:
     print(f"| time to solve | {' | '.join(CONFIGS)} |\n|---|---|---|")
-    for name, cold in (("Stampede", False), ("Stampede, cold caches", True)):
-        cells = []
-        for task in CONFIGS:
-            time_stampede(scratch, False, task, 0)
-            cells.append(median_cell(partial(time_stampede, scratch, cold, task), limit_s))
+    evolved = {task: [ROOT / "configs" / name] for task, name in CONFIGS.items()}
+    ppo = {ppo_settings.TASK: ppo_arguments(ppo_settings.CASES["default"])}
+    rows: list[tuple[str, bool, dict[str, Any]]] = [
+        ("Stampede", False, evolved),
+        ("Stampede, cold caches", True, evolved),
+        ("Stampede PPO", False, ppo),
+    ]
+    for name, cold, configs in rows:
+        cells = ["not run"] * len(CONFIGS)
+        for task, config in configs.items():
+            time_stampede(scratch, False, config, task, 0)
+            solve = partial(time_stampede, scratch, cold, config, task)
+            cells[list(CONFIGS).index(task)] = median_cell(solve, limit_s)
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
     for name in (name for name in SOLVERS if only.lower() in name.lower()):
         cells = ["not run"] * len(CONFIGS)
@@ -153,7 +192,7 @@ def compare_solving(scratch: Path, limit_s: float, only: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["race", "solve"])
+    parser.add_argument("part", choices=["race", "ppo", "solve"])
     parser.add_argument("--limit", type=float, default=120, help="seconds that a peer is given")
     parser.add_argument("--peer", default="", help="only the peers with this in their names")
     options = parser.parse_args()
@@ -163,6 +202,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         if options.part == "race":
             compare_races(Path(scratch))
+        elif options.part == "ppo":
+            compare_ppo(Path(scratch))
         else:
             compare_solving(Path(scratch), options.limit, options.peer)
 

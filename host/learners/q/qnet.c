@@ -402,6 +402,10 @@ static bool accept_state(learner *self) {
     return true;
 }
 
+// An iteration plays few episodes, so the usual validation would take nearly all the steps.
+static const config_default defaults[] = {
+    {"validation.episodes", {"128"}}, {"validation.share", {"0.2"}}, {0}};
+
 const learner_kind qnet_kind = {
     .name = "qnet",
     .summary = "Deep Q-learning on an `mlp`, for actions that are choices.",
@@ -413,6 +417,7 @@ const learner_kind qnet_kind = {
     .expose = expose,
     .accept = accept_state,
     .trains = &mlp_kind,
+    .defaults = defaults,
     .start = start,
     .stop = stop,
     .fetch = fetch,
