@@ -15,7 +15,8 @@ typedef struct {
     // After the last iteration. It may have to wait for that one's validation, so ask only at need.
     double (*champion_success_rate)(void *trainer);
     void *trainer;
-    float ease; // as in a rollout_request, for the training episodes
+    float ease;            // as in a rollout_request, for the training episodes
+    int64_t stages_passed; // of a curriculum
 } learner_step;
 
 // How an iteration's individuals did on its training episodes.

@@ -256,7 +256,8 @@ static stampede_status learn(trainer *self, stampede_error *error) {
                                self->options->stop,
                                champion_success_rate,
                                self,
-                               curriculum_ease(&self->plan.curriculum, self->state.stages_passed)};
+                               curriculum_ease(&self->plan.curriculum, self->state.stages_passed),
+                               self->state.stages_passed};
     learner_report report;
     stampede_status status = method->kind->iterate(method, &step, &report, error);
     if (self->is_validating) {

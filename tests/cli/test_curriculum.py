@@ -5,6 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
+import h5py
 from corridor import TABLE, learnt
 from samples import build_game
 from support import ROOT, TWIN, Case, full_only, full_or_sanitized, metrics, sets
@@ -47,6 +48,12 @@ class Curriculum(Case):
         swapped = sets("parameters.green=[narrow.csv, wide.csv, wide.csv]")
         self.refused([*resume, *swapped], "the grid 'green' has changed")
         self.assertEqual(self.result(*resume)["digest"], whole["digest"])
+
+    def test_a_search_does_not_start_again_in_a_hard_stage(self):
+        coarse = sets("learner.step_size=0.6", "learner.learning_rate=0.3")
+        self.train(*VARIED, *EASED, *coarse, *TWIN)
+        with h5py.File("run/checkpoint.h5") as file:
+            self.assertEqual(file["learner/restarts"][0], 0)
 
     @full_or_sanitized
     def test_the_final_world_alone_teaches_nothing(self):

@@ -83,7 +83,8 @@ class Learning(TwinCase):
             "learner={kind: ppo, worlds: 4000000, horizon: 4096}", "too much for", "learner.worlds"
         )
         refused("parameters.pay=1e25", "too large to square")
-        refused("learner.learning_rate=100", "exploded", "learner.learning_rate")
+        exploding = sets("learner.learning_rate=100", "controller.activation=relu")
+        self.refused(["train", ERRAND, "--out", "new", *exploding], "exploded", "learning_rate")
         said = refused("parameters.spoilt=0.0003", "a reward was NaN", "last good checkpoint")
         self.assertIn(f"that of iteration {len(metrics('run'))}.", said)
         self.assertTrue(Path("run/best.h5").exists())

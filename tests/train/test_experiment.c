@@ -28,7 +28,7 @@ static void each_mistake_gets_its_line_and_a_remedy(void **state) {
         {"learner:\n  populaton: 5", "c.yaml:3:", "Did you mean 'population'?"},
         {"parameters:\n  mass: 5", "c.yaml:3:", "Did you mean 'mass_kg'?"},
         {"controller: {kind: fuzzy, hidden: 3}",
-         "c.yaml:2:", "Choose from: kind, decision_ticks, file"},
+         "c.yaml:2:", "Choose from: kind, decision_ticks, actions, file"},
         {"controller: mpl", "c.yaml:2:", "Did you mean 'mlp'?"},
         {"controller: fuzzy", "c.yaml", "Set controller.file"},
         {"controller:\n  senses: [speed]", "c.yaml:3:", "Did you mean 'speed_mps'?"},

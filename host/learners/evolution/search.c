@@ -85,7 +85,8 @@ uint32_t search_age(const search *self, const learner_step *step) {
 // Each search has longer stretches than the last, so one that needs long does get its time.
 bool search_restarts(search *self, const learner_step *step, learner_report *report) {
     search_course *course = &self->course;
-    if (self->patience == 0 || course->restarts == NEVER_RESTARTS)
+    // Returns fall as a curriculum hardens, and new genes would miss its easy stages.
+    if (self->patience == 0 || course->restarts == NEVER_RESTARTS || step->stages_passed > 0)
         return false;
     const int64_t stretch = self->patience * (1 + course->restarts);
     const int64_t played = (int64_t)search_age(self, step) + 1;
