@@ -109,26 +109,3 @@ STAMPEDE_FUNCTION void scales_item(uint32_t agent, STAMPEDE_GLOBAL agent_status 
     agents[agent] = status;
 }
 KERNEL(scales, no_arguments, 2, (item, b0, b1))
-
-// Copies one number of a policy into an mlp's order, in which collect.cl reads it.
-STAMPEDE_FUNCTION void publish_item(uint32_t item, const_floats parts,
-                                    STAMPEDE_GLOBAL const agent_status *agents, floats policies) {
-    const const_floats weights =
-        parts + (size_t)(item / POLICY_FLOATS * AGENT_NETWORKS + NETWORK_POLICY) * NETWORK_FLOATS;
-    int at = (int)(item % POLICY_FLOATS);
-    FOR_EACH(index, LAYERS) {
-        const network_layer layer = layers[index];
-        const int outputs = index + 1 < LAYERS ? layer.outputs : OWN_OUTPUTS;
-        const int input = at / outputs, size = (layer.inputs + 1) * outputs;
-        if (at >= 0 && at < size)
-            policies[item] =
-                weights[layer.weights + (input < layer.inputs ? 1 + input : 0) * layer.out_row +
-                        at % outputs];
-        at -= size;
-    }
-    if (at >= 0) // the log deviations come last
-        policies[item] =
-            log_deviation_within(weights[layers[LAYERS - 1].weights + OWN_OUTPUTS + at],
-                                 agents[item / POLICY_FLOATS].most_log_deviation);
-}
-KERNEL(publish, no_arguments, 3, (item, b0, b1, b2))

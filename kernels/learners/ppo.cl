@@ -7,9 +7,13 @@
 //
 // With WORDS of memory, a batch is whole columns, and the policy's errors go back through time.
 
-// A log deviation is a bias alone. Memory's outputs have high gains, so they take smaller steps.
+// A log deviation is a bias alone. Memory's outputs have high gains, so they take smaller steps,
+// and gates the smallest: one that drifts open forgets what it was to learn from.
 #define OUTPUT_RATE(output, is_bias)                                                               \
-    ((output) >= OWN_OUTPUTS ? ((is_bias) ? 1.0f : 0.0f) : (output) >= FIRST_WORD ? 0.125f : 1.0f)
+    ((output) >= OWN_OUTPUTS          ? ((is_bias) ? 1.0f : 0.0f)                                  \
+     : (output) >= FIRST_WORD + WORDS ? 0.02f                                                      \
+     : (output) >= FIRST_WORD         ? 0.125f                                                     \
+                                      : 1.0f)
 
 #include "../base/random.h"
 #include "lesson.cl"
@@ -172,3 +176,4 @@ STAMPEDE_FUNCTION bool lesson_sets_target(const network *net, const lesson *now)
 }
 
 #include "advantages.cl"
+#include "scales.cl"

@@ -3,7 +3,7 @@
 #ifndef STAMPEDE_SEGMENTS_H
 #define STAMPEDE_SEGMENTS_H
 
-#include "../base/dialect.h"
+#include "../base/exact_math.h"
 
 // An agent's networks, which backpropagation numbers agent by agent.
 enum {
@@ -28,7 +28,9 @@ enum {
 // In a kernel, whose glue defines the capitals.
 #define ROW_DRAWS (ROW_INPUTS + INPUTS)
 #define ROW_FLOATS (ROW_DRAWS + HEADS)
-#define SEGMENT_FLOATS ((size_t)(HORIZON + 1) * COLUMNS * ROW_FLOATS)
+#define SEGMENT_ROWS ((uint32_t)(HORIZON + 1) * COLUMNS)
+#define SEGMENT_SCALES ((size_t)SEGMENT_ROWS * ROW_FLOATS) // each input_scale follows the rows
+#define SEGMENT_FLOATS (SEGMENT_SCALES + 2 * INPUTS)
 
 // The values of ROW_KIND.
 enum {
@@ -68,6 +70,18 @@ typedef struct {
     float advantage_mean, advantage_factor;
     uint32_t fault;
 } agent_status;
+
+// Of one of the networks' inputs, over the decisions so far.
+typedef struct {
+    float mean, variance;
+} input_scale;
+
+#define UNSCALED ((input_scale){0.0f, 1.0f})
+
+// An input that has hardly varied may yet do so, which limits its gain.
+STAMPEDE_FUNCTION float input_gain(input_scale scale) {
+    return 1.0f / stampede_max(stampede_sqrt(scale.variance), 0.125f);
+}
 
 // Over the decisions of a column. Returns are measured from the agent's return_mean.
 typedef struct {

@@ -62,7 +62,7 @@ class Learning(TwinCase):
 
     @full_only
     def test_it_learns_to_remember(self):
-        self.call("train", RECALL, "--out", "run", "--iterations", 16, *sets("learner=ppo"))
+        self.call("train", RECALL, "--out", "run", "--iterations", 40, *sets("learner=ppo"))
         self.assertGreater(self.result("eval", "run")["success_rate"], 0.95)
 
     def test_bad_input_is_explained(self):

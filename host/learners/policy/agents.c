@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/learners/policy/scales.h"
+
 enum {
     LAUNCH_TICKS = 128,         // the most that a world plays in one launch, or else one decision
     GROUP_WORLD_BYTES = 1 << 18 // a CPU device keeps a whole work-group's worlds on one stack
@@ -14,6 +16,10 @@ static size_t network_bytes(const agents *self) {
 
 static size_t world_bytes(const agents *self) {
     return (size_t)self->plan.rules.worlds * self->world_words * sizeof(uint32_t);
+}
+
+static size_t scale_bytes(const agents *self) {
+    return self->plan.inputs * sizeof(input_scale);
 }
 
 static stampede_status build_collector(agents *self, int number, const scenario *world,
@@ -56,11 +62,14 @@ static stampede_status make_buffers(agents *self, int number, const scenario *wo
     const double bytes[AGENT_BUFFERS] = {
         [BUFFER_POLICIES] = (double)plan->policy_floats * sizeof(float),
         [BUFFER_WORLDS] = (double)world_bytes(self),
-        [BUFFER_SEGMENTS] = rows * (double)plan->row_floats * sizeof(float),
+        [BUFFER_SEGMENTS] =
+            rows * (double)plan->row_floats * sizeof(float) + (double)scale_bytes(self),
         [BUFFER_TALLIES] = worlds * sizeof(world_tally),
         [BUFFER_RECORDS] = worlds * (double)record_words_of(world) * sizeof(uint32_t),
         [BUFFER_STATUSES] = sizeof(agent_status),
         [BUFFER_SUMS] = (double)plan->columns * sizeof(column_sums),
+        [BUFFER_SCALES] = (double)scale_bytes(self),
+        [BUFFER_MEASURED] = (double)scale_bytes(self),
     };
     double all = 0.0;
     for (int i = 0; i < AGENT_BUFFERS; i++)
@@ -103,7 +112,10 @@ static bool make_arrays(agents *self, agent_arrays *arrays, size_t count) {
         made &= (arrays->parts[part] = arena_take(&self->pool, count, network_bytes(self))) != NULL;
     arrays->statuses = arena_take(&self->pool, count, sizeof *arrays->statuses);
     arrays->worlds = arena_take(&self->pool, count, world_bytes(self));
-    return made && arrays->statuses && arrays->worlds;
+    arrays->scales = arena_take(&self->pool, count, scale_bytes(self));
+    for (size_t i = 0; arrays->scales && i < count * self->plan.inputs; i++)
+        arrays->scales[i] = UNSCALED;
+    return made && arrays->statuses && arrays->worlds && arrays->scales;
 }
 
 stampede_status agents_create(agents *self, engine *device, const scenario *world,
@@ -144,7 +156,8 @@ void agents_destroy(agents *self) {
 // The arrays from that agent on.
 static agent_arrays arrays_from(const agents *self, const agent_arrays *all, size_t agent) {
     agent_arrays rest = {.statuses = all->statuses + agent,
-                         all->worlds + agent * world_bytes(self) / sizeof(uint32_t)};
+                         all->worlds + agent * world_bytes(self) / sizeof(uint32_t),
+                         all->scales + agent * self->plan.inputs};
     for (int part = 0; part < NETWORK_PARTS; part++)
         rest.parts[part] = all->parts[part] + agent * AGENT_NETWORKS * self->plan.genes;
     return rest;
@@ -158,6 +171,7 @@ void agents_copy(const agents *self, agent_arrays *to, size_t to_agent, const ag
         memmove(target.parts[part], source.parts[part], network_bytes(self));
     *target.statuses = *source.statuses;
     memmove(target.worlds, source.worlds, world_bytes(self));
+    memmove(target.scales, source.scales, scale_bytes(self));
 }
 
 // One worker's iteration.
@@ -176,7 +190,7 @@ static stampede_status collect(const shift *work, uint32_t segment, stampede_err
     backend *on = device->on;
     const backend_launch publishing = {
         "stampede_publish", work->part.count * plan->policy_floats, GROUP_ITEMS, NO_ARGUMENTS,
-        BUFFERS(trainer->parts.buffer, work->buffers[BUFFER_STATUSES],
+        BUFFERS(trainer->parts.buffer, work->buffers[BUFFER_STATUSES], work->buffers[BUFFER_SCALES],
                 work->buffers[BUFFER_POLICIES])};
     TRY(on->call->launch(on, trainer->program, &publishing, error));
 
@@ -186,7 +200,8 @@ static stampede_status collect(const shift *work, uint32_t segment, stampede_err
         group /= 2;
     const int64_t ticks =
         device->compute.launch_ticks > 0 ? device->compute.launch_ticks : LAUNCH_TICKS;
-    const uint32_t rows = (uint32_t)fmax(1.0, (double)(ticks / plan->trainee->decision_ticks));
+    const int64_t decisions = ticks / plan->trainee->decision_ticks;
+    const uint32_t rows = decisions > 0 ? (uint32_t)decisions : 1;
     const uint32_t end = (uint32_t)plan->rules.horizon + 1;
     const uint64_t seed = work->step->seed;
     for (uint32_t row = 0; row < end; row += rows) {
@@ -202,6 +217,24 @@ static stampede_status collect(const shift *work, uint32_t segment, stampede_err
         TRY(on->call->launch(on, work->own->collector, &launch, error));
     }
     return STAMPEDE_OK;
+}
+
+// The inputs are measured in an iteration's last segment, for the iterations after it.
+static stampede_status standardise(const shift *work, bool is_last, stampede_error *error) {
+    const ppo_plan *plan = &work->self->plan;
+    const backprop *trainer = &work->own->trainer;
+    backend *on = trainer->device->on;
+    backend_buffer *const *buffers = work->buffers;
+    const size_t rows = (size_t)(plan->rules.horizon + 1) * (size_t)plan->columns;
+    const backend_launch gauging = {"stampede_gauge", work->part.count * plan->inputs, 1,
+                                    NO_ARGUMENTS,
+                                    BUFFERS(buffers[BUFFER_SEGMENTS], buffers[BUFFER_MEASURED])};
+    const backend_launch scaling = {"stampede_standardise", work->part.count * rows, GROUP_ITEMS,
+                                    NO_ARGUMENTS,
+                                    BUFFERS(buffers[BUFFER_SEGMENTS], buffers[BUFFER_SCALES])};
+    if (is_last)
+        TRY(on->call->launch(on, trainer->program, &gauging, error));
+    return on->call->launch(on, trainer->program, &scaling, error);
 }
 
 static stampede_status estimate(const shift *work, stampede_error *error) {
@@ -232,7 +265,18 @@ static stampede_status send_agents(shift *work, stampede_error *error) {
     own->trainer.networks = AGENT_NETWORKS * count;
     for (int i = 0; i < AGENT_BUFFERS; i++)
         work->buffers[i] = own->buffers[i].buffer;
-    TRY(backprop_send(&own->trainer, now.parts, self->networks + AGENT_NETWORKS * work->part.first,
+    // `next` serves as room for the weights that are sent.
+    float *parts[NETWORK_PARTS];
+    memcpy(parts, now.parts, sizeof parts);
+    parts[PART_WEIGHTS] =
+        memcpy(arrays_from(self, &self->next, work->part.first).parts[PART_WEIGHTS],
+               now.parts[PART_WEIGHTS], count * network_bytes(self));
+    for (size_t i = 0; i < AGENT_NETWORKS * count; i++)
+        scales_unfold(&self->plan, now.scales + i / AGENT_NETWORKS * self->plan.inputs,
+                      parts[PART_WEIGHTS] + i * self->plan.genes);
+    TRY(buffer_send(on, &own->buffers[BUFFER_SCALES], now.scales, count * scale_bytes(self),
+                    error));
+    TRY(backprop_send(&own->trainer, parts, self->networks + AGENT_NETWORKS * work->part.first,
                       error));
     TRY(buffer_send(on, &own->buffers[BUFFER_STATUSES], now.statuses, count * sizeof *now.statuses,
                     error));
@@ -256,8 +300,17 @@ static stampede_status fetch_agents(const shift *work, stampede_error *error) {
                        error));
     TRY(on->call->read(on, work->buffers[BUFFER_TALLIES], 0, count * worlds * sizeof *tallies,
                        tallies, error));
+    TRY(on->call->read(on, work->buffers[BUFFER_MEASURED], 0, count * scale_bytes(self),
+                       next.scales, error));
     TRY(backprop_fetch(trainer, self->networks + AGENT_NETWORKS * first, error));
     backprop_take(trainer, next.parts);
+    for (size_t agent = first; agent < first + count; agent++) {
+        const input_scale *old = arrays_from(self, &self->now, agent).scales;
+        const agent_arrays own = arrays_from(self, &self->next, agent);
+        for (size_t network = 0; network < AGENT_NETWORKS; network++)
+            scales_fold(&self->plan, old, own.parts[PART_WEIGHTS] + network * self->plan.genes);
+        scales_merge(&self->plan, old, work->step->iteration, own.scales);
+    }
     agent_tally *sums = memset(self->tallies + first, 0, count * sizeof *sums);
     for (size_t i = 0; i < count * worlds; i++) {
         agent_tally *sum = &sums[i / worlds];
@@ -283,6 +336,7 @@ static stampede_status learn_own(void *context, deal_part part, stampede_error *
     const uint32_t segments = (uint32_t)plan->rules.segments, updates = (uint32_t)plan->updates;
     for (uint32_t segment = 0; segment < segments; segment++) {
         TRY(collect(&work, step->iteration * segments + segment, error));
+        TRY(standardise(&work, segment + 1 == segments, error));
         TRY(estimate(&work, error));
         const descent_arguments arguments = {.update = segment * updates,
                                              updates,
@@ -302,6 +356,7 @@ stampede_status agents_learn(agents *self, const learner_step *step, size_t coun
         deal_gather(&self->owners, self->next.parts[part], network_bytes(self));
     deal_gather(&self->owners, self->next.statuses, sizeof *self->next.statuses);
     deal_gather(&self->owners, self->next.worlds, world_bytes(self));
+    deal_gather(&self->owners, self->next.scales, scale_bytes(self));
     deal_gather(&self->owners, self->tallies, sizeof *self->tallies);
     return STAMPEDE_OK;
 }

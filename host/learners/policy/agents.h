@@ -10,7 +10,8 @@
 typedef struct {
     float *parts[NETWORK_PARTS]; // [agent][AGENT_NETWORKS][gene]
     agent_status *statuses;
-    uint32_t *worlds; // [agent][world][world_words]
+    uint32_t *worlds;    // [agent][world][world_words]
+    input_scale *scales; // [agent][input]
 } agent_arrays;
 
 // An agent's iteration, over all of its worlds.
@@ -30,6 +31,8 @@ enum {
     BUFFER_RECORDS,
     BUFFER_STATUSES,
     BUFFER_SUMS,
+    BUFFER_SCALES,
+    BUFFER_MEASURED,
     AGENT_BUFFERS,
 };
 
@@ -54,7 +57,8 @@ typedef struct {
     world_tally *world_tallies;
 } agents;
 
-// Makes room for `count` agents, all zeros. `where` names the learner in the config.
+// Makes room for `count` agents, with zeros for weights and unscaled inputs. `where` names the
+// learner in the config.
 stampede_status agents_create(agents *self, engine *device, const scenario *world,
                               const ppo_plan *plan, size_t count, const char *where,
                               stampede_error *error);

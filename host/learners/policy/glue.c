@@ -16,7 +16,8 @@ ppo_plan ppo_plan_of(const ppo_rules *rules, const controller *trainee, int lear
     if (rules->worlds == 0)
         plan.rules.worlds = count_over(USUAL_COLUMNS, learner_seats);
     plan.columns = plan.rules.worlds * learner_seats;
-    plan.row_floats = ROW_INPUTS + (size_t)shape.widths[0] + (size_t)trainee->actions.count;
+    plan.inputs = (size_t)shape.widths[0];
+    plan.row_floats = ROW_INPUTS + plan.inputs + (size_t)trainee->actions.count;
     int ranges = 0;
     for (int i = 0; i < trainee->actions.count; i++)
         ranges += trainee->actions.items[i].point_count == 0;
@@ -33,6 +34,7 @@ ppo_plan ppo_plan_of(const ppo_rules *rules, const controller *trainee, int lear
     plan.descent = (descent_rules){sequences * depth, OPTIMISER_ADAM, 0.9f, .more_outputs = ranges,
                                    (int)depth};
     plan.updates = rules->epochs * count_over(plan.pieces, sequences);
+    plan.gate_closing = 0.1f;
     return plan;
 }
 
@@ -110,4 +112,5 @@ void glue_for_learning(const ppo_plan *plan, text *out) {
     write_shared(plan, out);
     text_add(out, "#define PIECE_BITS %d\n#define LAMBDA %s\n#define CLIP %s\n", bits,
              show_literal(plan->rules.lambda).chars, show_literal(plan->rules.clip).chars);
+    text_add(out, "#define GATE_CLOSING %s\n", show_literal(plan->gate_closing).chars);
 }

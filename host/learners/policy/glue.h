@@ -17,13 +17,16 @@ typedef struct {
     ppo_rules rules; // with the number of worlds filled in
     const controller *trainee;
     int64_t columns; // of a segment
-    size_t row_floats;
+    size_t inputs, row_floats;
     int own_outputs;      // the controller's; a log deviation for each range follows them
     size_t genes;         // of a network that has those too
     size_t policy_floats; // the controller's genes, and the log deviations
     descent_rules descent;
     int64_t pieces;  // that an epoch shuffles: decisions or, with memory, columns
     int64_t updates; // for each segment
+    // An open gate's gradient leans toward shut by this share of its size. Noise then shuts a gate,
+    // which keeps its word, and only a steady gain holds it open.
+    float gate_closing;
 } ppo_plan;
 
 ppo_plan ppo_plan_of(const ppo_rules *rules, const controller *trainee, int learner_seats);

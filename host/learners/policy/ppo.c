@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/learners/policy/agents.h"
+#include "host/learners/policy/scales.h"
 #include "kernels/base/random.h"
 
 enum {
@@ -26,7 +27,7 @@ typedef struct {
     // The agents that are still `racing` come first, and the most promising first of all.
     int64_t racing;
     int64_t *numbers; // of each agent's settings
-    float *scales;    // [agent][2]: the mean and the deviation of its returns
+    float *returns;   // [agent][2]: the mean and the deviation of its returns
     float *fitness, *genes;
     rollout_score *scores;
 } ppo;
@@ -38,7 +39,7 @@ static const config_key keys[] = {
      .help = "Adam's first learning rate."},
     {"entropy", KEY_REALS, .offset = offsetof(ppo, entropies), "0.01", 0, 10,
      .help = "The first weight of the entropy bonus."},
-    {"race_every", KEY_INTEGER, .offset = offsetof(ppo, race_every), "16", 0, 1e8,
+    {"race_every", KEY_INTEGER, .offset = offsetof(ppo, race_every), "48", 0, 1e8,
      .help = "Iterations after which the worse half of the race drops out; 0 for never."},
     {"cooling_iterations", KEY_INTEGER, .offset = offsetof(ppo, cooling_iterations), "300", 1, 1e8,
      .help = "Iterations over which the learning rate and the entropy bonus fall linearly."},
@@ -65,9 +66,9 @@ static const config_key keys[] = {
 };
 
 static const config_default defaults[] = {
-    {"learner.discount", {"0.99", "0.9"}}, {"controller.hidden", {"64", "64"}},
-    {"controller.activation", {"tanh"}},   {"validation.episodes", {"512"}},
-    {"validation.share", {"0.1"}},         {0},
+    {"learner.discount", {"0.997", "0.97"}}, {"controller.hidden", {"64", "64"}},
+    {"controller.activation", {"tanh"}},     {"validation.episodes", {"256"}},
+    {"validation.share", {"0.1"}},           {0},
 };
 
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
@@ -106,12 +107,12 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
                          self->where);
     TRY(agents_create(&own->team, device, world, &plan, own->count, self->where, error));
     own->numbers = arena_take(&self->pool, own->count, sizeof *own->numbers);
-    own->scales = arena_take(&self->pool, own->count, 2 * sizeof *own->scales);
+    own->returns = arena_take(&self->pool, own->count, 2 * sizeof *own->returns);
     own->fitness = arena_take(&self->pool, own->count, sizeof *own->fitness);
     own->scores = arena_take(&self->pool, own->count, sizeof *own->scores);
     own->genes =
         arena_take(&self->pool, own->count, (size_t)self->trainee->gene_count * sizeof(float));
-    return own->numbers && own->scales && own->fitness && own->scores && own->genes
+    return own->numbers && own->returns && own->fitness && own->scores && own->genes
                ? STAMPEDE_OK
                : NO_MEMORY(error);
 }
@@ -157,14 +158,13 @@ static void copy_genes(const ppo_plan *plan, const float *from, float *to, bool 
                from + before + row * (to_policy ? narrow : wide), narrow * sizeof *to);
 }
 
-// A few senses are stretched further, since a game may turn on a small part of their ranges. The
-// actions' outputs start small, so that exploration starts even.
+// The actions' outputs start small, so that exploration starts even.
 static float first_spread(const ppo_plan *plan, int layer, int output) {
     const controller *trainee = plan->trainee;
     const mlp_shape shape = mlp_shape_of(trainee);
-    const float inputs = (float)shape.widths[layer], unit = 1.0f / stampede_sqrt(inputs);
+    const float unit = 1.0f / stampede_sqrt((float)shape.widths[layer]);
     if (layer + 1 < shape.layer_count)
-        return layer == 0 ? stampede_clamp(8.0f / inputs, 1.4f * unit, 1.5f) : 1.4f * unit;
+        return (layer == 0 ? 1.0f : 1.4f) * unit;
     if (output >= plan->own_outputs)
         return 0.0f;
     const int from_end = plan->own_outputs - output, words = trainee->memory_count;
@@ -172,7 +172,6 @@ static float first_spread(const ppo_plan *plan, int layer, int output) {
     return (is_remembered ? 0.2f : 0.01f) * unit;
 }
 
-// Only the first hidden layer starts with biases.
 static void draw_weights(const ppo_plan *plan, const uint32_t key[2], int network, float *weights) {
     const mlp_shape shape = mlp_shape_of(plan->trainee);
     for (int layer = 0; layer < shape.layer_count; layer++) {
@@ -186,7 +185,7 @@ static void draw_weights(const ppo_plan *plan, const uint32_t key[2], int networ
                 stampede_philox(key[0], key[1], words);
                 const float weight =
                     first_spread(plan, layer, output) * stampede_words_normal(words[0], words[1]);
-                *weights++ = input < inputs || (layer == 0 && !last) ? weight : 0.0f;
+                *weights++ = input < inputs ? weight : 0.0f;
             }
         }
     }
@@ -218,6 +217,28 @@ static void start_agents(ppo *own, const learner_step *step) {
     }
 }
 
+// Random weights were drawn for standardised inputs, whose scales the first iteration has now
+// measured. An input that has yet to vary keeps the range that the task gave it.
+static stampede_status stretch_first_weights(learner *self, stampede_error *error) {
+    const ppo *own = self->detail;
+    const ppo_plan *plan = &own->team.plan;
+    input_scale *scales = arena_take(&self->pool, plan->inputs, sizeof *scales);
+    if (!scales)
+        return NO_MEMORY(error);
+    for (size_t agent = 0; agent < own->count; agent++) {
+        for (size_t input = 0; input < plan->inputs; input++) {
+            scales[input] = own->team.next.scales[agent * plan->inputs + input];
+            if (scales[input].variance == 0.0f)
+                scales[input].variance = 1.0f;
+        }
+        for (int network = 0; network < AGENT_NETWORKS; network++) {
+            if (network == NETWORK_VALUE || !plan->trainee->genes_are_set)
+                scales_fold(plan, scales, weights_of(own, &own->team.next, agent, network));
+        }
+    }
+    return STAMPEDE_OK;
+}
+
 static void brief_agents(ppo *own, uint32_t iteration) {
     const ppo_plan *plan = &own->team.plan;
     const float cooled = fminf((float)iteration / (float)own->cooling_iterations, 1.0f);
@@ -228,7 +249,7 @@ static void brief_agents(ppo *own, uint32_t iteration) {
         own->team.now.statuses[agent] =
             (agent_status){(uint32_t)own->numbers[agent], chosen.discount,
                            share * chosen.entropy,        cooled * stampede_log(own->final_noise),
-                           own->scales[2 * agent],        own->scales[2 * agent + 1]};
+                           own->returns[2 * agent],       own->returns[2 * agent + 1]};
         for (size_t network = 0; network < AGENT_NETWORKS; network++)
             own->team.networks[agent * AGENT_NETWORKS + network] =
                 (network_status){share * chosen.learning_rate, MAX_LAYER_WIDTH,
@@ -336,8 +357,8 @@ static void keep_agents(ppo *own) {
         const agent_status *status = &team->next.statuses[agent];
         agents_copy(team, &team->now, place, &team->next, agent);
         own->numbers[place] = status->number;
-        own->scales[2 * place] = status->return_mean;
-        own->scales[2 * place + 1] = status->return_deviation;
+        own->returns[2 * place] = status->return_mean;
+        own->returns[2 * place + 1] = status->return_deviation;
         own->fitness[place] = score;
     }
 }
@@ -351,6 +372,8 @@ static stampede_status iterate(learner *self, const learner_step *step, learner_
     TRY(agents_learn(&own->team, step, (size_t)own->racing, error));
     for (size_t agent = 0; agent < (size_t)own->racing; agent++)
         TRY(check_agent(self, step, agent, error));
+    if (step->iteration == 0)
+        TRY(stretch_first_weights(self, error));
     const bool cuts =
         own->racing > 1 && own->race_every > 0 && (step->iteration + 1) % own->race_every == 0;
     TRY(score_agents(own, step, cuts, error));
@@ -387,7 +410,9 @@ static void expose(const learner *self, archive *store, const char *group) {
     archive_add_vector(store, group, "racing", ARRAY_INT64, &own->racing, 1);
     archive_add_vector(store, group, "settings", ARRAY_INT64, own->numbers, own->count);
     archive_add_vector(store, group, "fitness", ARRAY_FLOAT32, own->fitness, own->count);
-    archive_add_matrix(store, group, "returns", ARRAY_FLOAT32, own->scales, own->count, 2);
+    archive_add_matrix(store, group, "returns", ARRAY_FLOAT32, own->returns, own->count, 2);
+    archive_add_matrix(store, group, "inputs", ARRAY_FLOAT32, own->team.now.scales,
+                       own->count * own->team.plan.inputs, 2);
 }
 
 static void expose_worlds(const learner *self, archive *store, const char *group) {
@@ -401,10 +426,14 @@ static bool accept_state(learner *self) {
     bool sound = own->racing >= 1 && own->racing <= (int64_t)own->count;
     for (size_t agent = 0; agent < own->count; agent++)
         sound = sound && own->numbers[agent] >= 0 && own->numbers[agent] < (int64_t)own->count &&
-                !isnan(own->fitness[agent]) && isfinite(own->scales[2 * agent]) &&
-                isfinite(own->scales[2 * agent + 1]);
+                !isnan(own->fitness[agent]) && isfinite(own->returns[2 * agent]) &&
+                isfinite(own->returns[2 * agent + 1]);
     for (size_t i = 0; i < AGENT_NETWORKS * own->count * own->team.plan.genes; i++)
-        sound = sound && fabsf(own->team.now.parts[PART_WEIGHTS][i]) <= LARGEST_WEIGHT;
+        sound = sound && isfinite(own->team.now.parts[PART_WEIGHTS][i]);
+    for (size_t i = 0; i < own->count * own->team.plan.inputs; i++) {
+        const input_scale scale = own->team.now.scales[i];
+        sound = sound && isfinite(scale.mean) && isfinite(scale.variance) && scale.variance >= 0.0f;
+    }
     return sound;
 }
 

@@ -32,6 +32,8 @@ typedef struct {
     float weights[AGENT_NETWORKS][MOST_GENES], momentum[AGENT_NETWORKS][MOST_GENES];
     float rows[HORIZON + 1][COLUMNS][ROW_INPUTS + MOST_UNITS];
     agent_status status;
+    const input_scale *scales; // or null to leave the inputs as they are
+    input_scale measured[MOST_UNITS];
     int clipped; // decisions, in the last policy_loss
 } problem;
 
@@ -43,6 +45,7 @@ static problem *make_problem(const char *const *settings) {
     self->words = self->plan.trainee.memory_count;
     const ppo_rules rules = {WORLDS, HORIZON, 1, 1, MAX_BATCH, LAMBDA, CLIP};
     self->sizes = ppo_plan_of(&rules, &self->plan.trainee, 2);
+    self->sizes.gate_closing = 0.0f; // which is no part of the loss
     assert_true(self->sizes.genes <= MOST_GENES);
     // Memory's outputs stay within their clamps, and the log deviation is a bias alone.
     const int outputs = self->sizes.own_outputs + 1;
@@ -80,7 +83,10 @@ static void learn(problem *self, int lanes, int epochs) {
         team.networks[i] = (network_status){0.005f, MAX_LAYER_WIDTH};
         memcpy(team.now.parts[PART_WEIGHTS] + i * genes, self->first[i], genes * sizeof(float));
     }
+    if (self->scales)
+        memcpy(team.now.scales, self->scales, sizes.inputs * sizeof *self->scales);
     assert_ok(agents_learn(&team, &(learner_step){.seed = 5}, 1, &last_error));
+    memcpy(self->measured, team.next.scales, sizes.inputs * sizeof *self->measured);
     for (size_t i = 0; i < AGENT_NETWORKS; i++) {
         memcpy(self->weights[i], team.next.parts[PART_WEIGHTS] + i * genes, genes * sizeof(float));
         memcpy(self->momentum[i], team.next.parts[PART_MOMENTUM] + i * genes,
@@ -307,10 +313,50 @@ static void gradients_go_back_through_time(void **state) {
     check_learning(LIST("controller.hidden=7", "controller.memory=2"), TWIN);
 }
 
+// The networks do the same, and only the first layer's gradient changes, by the chain rule.
+static void standardised_inputs_change_no_function(void **state) {
+    (void)state;
+    problem *self = make_problem(LIST("controller.hidden=7", "controller.memory=2"));
+    learn(self, TWIN, 1);
+    problem *plain = memcpy(malloc(sizeof *plain), self, sizeof *plain);
+    const int inputs = self->shape.widths[0], units = self->shape.widths[1];
+    input_scale scales[MOST_UNITS] = {{0}};
+    for (int input = 0; input < inputs; input++)
+        scales[input] = (input_scale){0.3f - 0.2f * (float)input, 0.1f + 0.3f * (float)input};
+    self->scales = scales;
+    learn(self, TWIN, 1);
+    double count = 0, sum = 0, squares = 0;
+    for (int i = 0; i < HORIZON * COLUMNS; i++) {
+        const float *row = self->rows[i / COLUMNS][i % COLUMNS];
+        const float *wanted = plain->rows[i / COLUMNS][i % COLUMNS];
+        if (wanted[ROW_KIND] != KIND_DECISION)
+            continue;
+        assert_near(row[ROW_VALUE], wanted[ROW_VALUE], 1e-4);
+        assert_near(row[ROW_LOG_CHANCE], wanted[ROW_LOG_CHANCE], 1e-4);
+        count++;
+        sum += wanted[ROW_INPUTS];
+        squares += pow(wanted[ROW_INPUTS], 2);
+    }
+    assert_near(self->measured[0].mean, sum / count, 0.02);
+    assert_near(self->measured[0].variance, squares / count - pow(sum / count, 2), 0.02);
+    for (int i = 0; i < AGENT_NETWORKS * (int)self->sizes.genes; i++) {
+        const int gene = i / AGENT_NETWORKS, input = gene / units;
+        const float *slopes = plain->momentum[i % AGENT_NETWORKS];
+        double wanted = slopes[gene];
+        if (input < inputs)
+            wanted = (wanted - scales[input].mean * slopes[inputs * units + gene % units]) *
+                     input_gain(scales[input]);
+        assert_near(self->momentum[i % AGENT_NETWORKS][gene], wanted, 1e-5);
+    }
+    free(plain);
+    destroy_problem(self);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gradients_match_finite_differences),
         cmocka_unit_test(gradients_go_back_through_time),
+        cmocka_unit_test(standardised_inputs_change_no_function),
     };
     return RUN_TESTS(tests);
 }
