@@ -12,7 +12,7 @@ from pathlib import Path
 
 from program import ROOT, seeds_and_jobs, side_by_side, stampede
 
-LEARNERS = ("ppo", "ga", "es", "cma")
+LEARNERS = ("ga", "es", "cma")
 
 
 def train(task: Path, learner: str, seed: int) -> tuple[float, float]:

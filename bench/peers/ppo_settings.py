@@ -7,9 +7,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 TASK = "CartPole-v1"
-# Stampede's defaults, with one discount, so that there is no race.
+# Stampede's defaults, but for one discount, so that there is no race.
 DISCOUNT = 0.99
-LAMBDA = 0.95
+LAMBDA = 0.98
 CLIP = 0.2
 ENTROPY = 0.01
 COOLING_ITERATIONS = 300
