@@ -100,12 +100,20 @@ STAMPEDE_FUNCTION float stampede_log(float x) {
     return x >= smallest ? (stampede_is_finite(x) ? result : x) : below;
 }
 
-STAMPEDE_FUNCTION float stampede_tanh(float x) {
+// The first half of tanh: e^(2|x|) - 1.
+STAMPEDE_FUNCTION float stampede_tanh_grown_(float x) {
     float power;
     const float part = stampede_exp_parts_(2.0f * stampede_min(stampede_abs(x), 10.0f), &power);
-    const float grown = stampede_fma(power, part, power - 1.0f);
+    return stampede_fma(power, part, power - 1.0f);
+}
+
+STAMPEDE_FUNCTION float stampede_tanh_from_(float x, float grown) {
     const float size = grown / (grown + 2.0f);
     return stampede_is_nan(x) ? x : x < 0.0f ? -size : size;
+}
+
+STAMPEDE_FUNCTION float stampede_tanh(float x) {
+    return stampede_tanh_from_(x, stampede_tanh_grown_(x));
 }
 
 STAMPEDE_FUNCTION float stampede_sigmoid(float x) {

@@ -106,14 +106,21 @@ STAMPEDE_FUNCTION void network_pass_back(const network *net, slice own) {
     }
 }
 
-// A bias's gradient is the sum of its unit's errors.
+// A bias's gradient is the sum of its unit's errors. A CPU makes several sums at once, since each
+// addition waits for the last.
 CREW_STAGE void sum_columns(const product *job, floats sums, int worker) {
-    FOR_SHARE(index, worker, tiles_over(job->columns, LANES)) {
-        lane_float sum = lane_all(0.0f);
+    const int together = CREW_ITEMS == 1 && job->most_columns % (4 * LANES) == 0 ? 4 : 1;
+    FOR_SHARE(index, worker, tiles_over(job->columns, together * LANES)) {
+        const int column = index * together * LANES;
+        lane_float totals[4] = {0};
         UNROLL_LOADS for (int term = 0; term < job->terms; term++) {
-            sum += lanes_at(job->right + term * job->step + index * LANES);
+            FOR_FIRST(k, together, 4) {
+                totals[k] += lanes_at(job->right + term * job->step + column + k * LANES);
+            }
         }
-        lanes_at(sums + index * LANES) = sum;
+        FOR_FIRST(k, together, 4) {
+            lanes_at(sums + column + k * LANES) = totals[k];
+        }
     }
 }
 

@@ -21,6 +21,11 @@ enum {
     PRODUCT_GRADIENT,
 };
 
+// Whether tanh waits until all of a product's sums are made, for rows_tanh.
+#define TANH_APART (CREW_ITEMS == 1 && LANES > 1 && ACTIVATION == MLP_TANH)
+#define TANH_ROWS 4
+#define TANH_VECTORS 8
+
 // The fields before `left` must be constants, since they choose the code.
 typedef struct {
     int operation;
@@ -63,7 +68,7 @@ STAMPEDE_FUNCTION void sum_finish(const product *job, int row, int column, pack 
     if (!job->whole_rows && row >= job->rows)
         return;
     const int at = row * job->step + column;
-    if (job->operation == PRODUCT_ACTIVATED)
+    if (job->operation == PRODUCT_ACTIVATED && !TANH_APART)
         sum = activated(sum);
     if (job->operation == PRODUCT_PASS_BACK)
         sum = unactivated(sum, pack_at(job->beside + at));
@@ -139,6 +144,31 @@ STAMPEDE_FUNCTION int tile_rows(const product *job) {
     return each >= TILE_ROWS ? TILE_ROWS : TILE_ROWS / 2;
 }
 
+// Tanh is one long chain of dependent instructions, of which a CPU can overlap few. As two short
+// loops over several rows it takes about 12 cycles a vector, against 20 at the end of a tile.
+STAMPEDE_FUNCTION void rows_tanh(const product *job, int first, int column) {
+    const int vectors = least_of(tiles_over(job->columns - column, LANES), TANH_VECTORS);
+    const floats corner = job->out + first * job->step + column;
+    lane_row grown[TANH_ROWS][TANH_VECTORS];
+    for (int row = 0; row < TANH_ROWS; row++) {
+        for (int k = 0; k < vectors; k++) {
+            const lane_row sums = {lanes_at(corner + row * job->step + k * LANES)};
+            FOR_LANES(lane) {
+                grown[row][k].of[lane] = stampede_tanh_grown_(sums.of[lane]);
+            }
+        }
+    }
+    for (int row = 0; row < TANH_ROWS && (job->whole_rows || first + row < job->rows); row++) {
+        for (int k = 0; k < vectors; k++) {
+            lane_row units = {lanes_at(corner + row * job->step + k * LANES)};
+            FOR_LANES(lane) {
+                units.of[lane] = stampede_tanh_from_(units.of[lane], grown[row][k].of[lane]);
+            }
+            lanes_at(corner + row * job->step + k * LANES) = units.all;
+        }
+    }
+}
+
 // Each tile reads its factors from global memory.
 CREW_STAGE void multiply_directly(const product *job, int worker) {
     const int rows = tile_rows(job), packs = tile_packs(job);
@@ -152,6 +182,12 @@ CREW_STAGE void multiply_directly(const product *job, int worker) {
     for (int strip = 0; strip < across; strip++) {
         for (int tile = 0; tile < down; tile++)
             tile_multiply(job, tile * rows, strip * packs * PACK, rows, packs);
+    }
+    if (job->operation != PRODUCT_ACTIVATED || !TANH_APART)
+        return;
+    for (int row = 0; row < job->rows; row += TANH_ROWS) {
+        for (int column = 0; column < job->columns; column += TANH_VECTORS * LANES)
+            rows_tanh(job, row, column);
     }
 #endif
 }
