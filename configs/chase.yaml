@@ -9,5 +9,5 @@ controller:
   kind: mlp # a neural network
   hidden: [16]
 
-learner: es # or ga, or cma
+learner: es # the quickest here; try ppo if rewards are rare or senses many
 iterations: 300

@@ -9,11 +9,25 @@
 #define WHOLE_WALL ((1U << (WALL_ROWS * SIDE)) - 1U)
 #define PUBLISHED_SCORE 28
 
-enum { PADDLE, BALL, TRAIL, BRICK, CHANNELS };
-enum { STAY, LEFT, RIGHT };
+enum {
+    PADDLE,
+    BALL,
+    TRAIL,
+    BRICK,
+    CHANNELS
+};
+enum {
+    STAY,
+    LEFT,
+    RIGHT
+};
 
 STAMPEDE_MAX_TICKS(1000);
 
+struct stampede_parameters {
+    // The chance that the last move is repeated: 0.1 in MinAtar itself, and 0 in gymnax.
+    STAMPEDE_PARAMETER(stickiness, 0, 0, 1);
+};
 struct stampede_senses {
     STAMPEDE_SENSE_ARRAY(grid, 400, 0, 1); // [row][column][channel], from the top left
 };
@@ -21,7 +35,7 @@ struct stampede_actions {
     STAMPEDE_CHOICE(move, 0, 1, 2);
 };
 struct stampede_state {
-    int paddle_x;
+    int paddle_x, move;
     int x, y, dx, dy, trail_x, trail_y; // the ball's
     uint32_t bricks;                    // a bit for each
     int score;
@@ -65,7 +79,8 @@ STAMPEDE_FUNCTION void rebound(stampede_state *me) {
 
 STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state *me,
                                       const stampede_actions *actions) {
-    const int move = (int)actions->move;
+    const bool sticks = stampede_random(episode, 0, 0, 1) < episode->parameters->stickiness;
+    const int move = me->move = sticks ? me->move : (int)actions->move;
     me->paddle_x += (move == RIGHT && me->paddle_x < LAST) - (move == LEFT && me->paddle_x > 0);
 
     me->trail_x = me->x;

@@ -1,5 +1,5 @@
 task: invaders.c
 controller: {kind: mlp, hidden: [32, 32], activation: relu}
-learner: {kind: ppo, discount: 0.99, cooling_iterations: 148}
-iterations: 148
+learner: {kind: ppo, discount: 0.99, cooling_iterations: 136}
+iterations: 136
 validation: {episodes: 8}

@@ -30,6 +30,7 @@ Floats = NDArray[np.float32]
 
 # gymnax's name for each task, and the return of PPO in its README.
 GAMES = {"breakout": ("Breakout-MinAtar", 28), "invaders": ("SpaceInvaders-MinAtar", 131)}
+AS_IN_GYMNAX = {"breakout": ["--set=parameters.stickiness=0"]}
 STEP_BUDGET = 10_000_000
 COMPARED_EPISODES = 512
 SCORED_EPISODES = 1000
@@ -53,11 +54,17 @@ int step(int i, int choice, float *reward) {
 
 
 def compile_task(game: str, run: Path, scratch: Path) -> ctypes.CDLL:
-    stampede("export", run, "--world", "-o", scratch / "world.h")
+    stampede("export", run, "--world", "-o", scratch / "world.h", *AS_IN_GYMNAX.get(game, []))
     source, library = scratch / "task.c", scratch / "task.so"
     source.write_text(f'#include "{game}.c"\n#include "world.h"\n{WRAPPER}')
     command = [os.environ.get("CC", "cc"), "-O1", "-shared", "-fPIC", str(source), "-lm"]
-    command += [f"-I{HERE}", f"-I{ROOT}/include", f"-DEPISODES={COMPARED_EPISODES}", f"-o{library}"]
+    command += [
+        f"-I{HERE}",
+        f"-I{ROOT}",
+        f"-I{ROOT}/include",
+        f"-DEPISODES={COMPARED_EPISODES}",
+        f"-o{library}",
+    ]
     if subprocess.run(command, check=False).returncode != 0:
         sys.exit(f"The task did not compile. Is {run} a run of {game}.yaml?")
     return ctypes.CDLL(str(library))
