@@ -7,6 +7,7 @@ worlds and then trains one of the two networks, so they never wait for each othe
 
 import sys
 from functools import partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import jax
@@ -134,7 +135,7 @@ def iterate_alone(case: Settings, learners: Any, worlds: Worlds, key: Array, sha
 def iterate_paired(case: Settings, learner: Any, worlds: Worlds, key: Array, share: Array) -> Any:
     keys = jax.random.split(key, 3)
     both = lax.all_gather(learner[0], "pair")
-    networks = [jax.tree.map(lambda part: part[number], both) for number in (0, 1)]
+    networks = [jax.tree.map(itemgetter(number), both) for number in (0, 1)]
     worlds, rows = collect(case.horizon, networks, worlds, keys[0])
     batches = batches_of(case, lax.all_gather(rows, "pair", tiled=True), keys[1])
     return learn(case, batches, share, lax.axis_index("pair") == 0, learner), worlds, keys[2]
@@ -176,7 +177,7 @@ class Trainer:
 
     def mean_return(self) -> float:
         learners = jax.device_get(self.state[0])
-        policy = jax.tree.map(lambda part: part[0], learners) if self.paired else learners[0]
+        policy = jax.tree.map(itemgetter(0), learners) if self.paired else learners[0]
         return float(mean_return(policy[0]))
 
 
