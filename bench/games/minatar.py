@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import TypeAlias
 
 import gymnax
 import jax
@@ -26,7 +27,7 @@ HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 from program import ROOT, stampede  # noqa: E402
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
 
 # gymnax's name for each task, and the return of PPO in its README.
 GAMES = {"breakout": ("Breakout-MinAtar", 28), "invaders": ("SpaceInvaders-MinAtar", 131)}
@@ -122,7 +123,7 @@ def compare(name: str, task: ctypes.CDLL, controller: Controller) -> int:
 
     def looks_alike(episode: int) -> bool:
         task.observe(episode, senses.ctypes)
-        return np.array_equal(senses, theirs.senses[episode])
+        return bool(np.array_equal(senses, theirs.senses[episode]))
 
     # The two draw different random numbers, so the task starts again until it starts alike.
     for episode in range(COMPARED_EPISODES):

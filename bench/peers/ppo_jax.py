@@ -141,7 +141,6 @@ def iterate_paired(case: Settings, learner: Any, worlds: Worlds, key: Array, sha
     return learn(case, batches, share, lax.axis_index("pair") == 0, learner), worlds, keys[2]
 
 
-@jax.jit
 def mean_return(policy: Network) -> Array:
     def step(now: Any, _: None) -> tuple[Any, Array]:
         state, fallen = advance(now[0], forward(policy, senses_of(now[0])).argmax(-1))
@@ -178,7 +177,7 @@ class Trainer:
     def mean_return(self) -> float:
         learners = jax.device_get(self.state[0])
         policy = jax.tree.map(itemgetter(0), learners) if self.paired else learners[0]
-        return float(mean_return(policy[0]))
+        return float(jax.jit(mean_return)(policy[0]))
 
 
 def main(task: str, seed: str, case: str, goal: str, devices: str) -> None:

@@ -439,10 +439,9 @@ static bool read_log(const char *file) {
 }
 
 const fuzz_target fuzz_targets[] = {
-    {"fcl", "input.fcl", read_written, "rules/fcl*.c rules/formula.c rules/words.c",
+    {"fcl", "input.fcl", read_written, "rules/*.c",
      "configs/steering-start.fll tests/behaviours/*.fll", make_fcl},
-    {"fll", "input.fll", read_written, "rules/fll*.c rules/formula.c rules/words.c",
-     "configs/*.fll tests/behaviours/*.fll"},
+    {"fll", "input.fll", read_written, "rules/*.c", "configs/*.fll tests/behaviours/*.fll"},
     {"map", "input.txt", read_map, "formats/grid.c formats/moving_ai.c",
      "configs/*.map configs/*.scen tests/tasks/*.csv"},
     {"csv", "input.csv", read_csv, "formats/csv*.c formats/race_times.c", "configs/*.csv"},
