@@ -42,6 +42,7 @@ typedef struct {
     int setting_count;
     const char *notes;              // lines on how some of them were found, or null
     const config_default *defaults; // or null
+    bool ignores_defaults;          // those, and takes each key's own
 } config_file;
 
 stampede_status config_read(config_file *config, const char *path, stampede_error *error);

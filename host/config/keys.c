@@ -300,7 +300,7 @@ static stampede_status take_entry(config_file *config, const char *section, cons
         reader.entry = *found;
     reader.entry.key =
         arena_format(&config->pool, "%s%s%s", section, section[0] ? "." : "", key->name);
-    if (!found && reader.entry.key)
+    if (!found && reader.entry.key && !config->ignores_defaults)
         apply_default(config->defaults, &reader.entry);
     stampede_status status =
         reader.entry.key ? read_key(&reader, (char *)target + key->offset) : NO_MEMORY(error);

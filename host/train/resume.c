@@ -92,6 +92,15 @@ static bool lacks_files(const earlier_run *earlier, config_file *config) {
     return false;
 }
 
+// Whether the learner has a default of its own for a key that is newer than the run.
+static bool has_new_default(const config_file *run, const config_file *config) {
+    for (const config_default *each = config->defaults; each && each->key; each++) {
+        if (!setting_find(run, each->key))
+            return true;
+    }
+    return false;
+}
+
 static void forget(experiment *plan) {
     experiment_destroy(plan);
     memset(plan, 0, sizeof *plan);
@@ -120,6 +129,7 @@ static stampede_status read_filled(earlier_run *earlier, experiment *plan,
                  "note: the files for %s are not there, so the checkpoint's copy is used\n",
                  copy->key);
     }
+    config->ignores_defaults = true; // the run has said what it took from them
     return experiment_take(plan, &earlier->checkpoint, error);
 }
 
@@ -146,7 +156,8 @@ static stampede_status read_plan(earlier_run *earlier, experiment *plan,
     if (experiment_read(plan, options->config, options->settings, error) == STAMPEDE_OK) {
         find_unset(earlier, config, found);
         TRY(find_added(&earlier->settings, config, found, error));
-        if (found->notes.length == 0 && found->added_count == 0 && !lacks_files(earlier, config))
+        if (found->notes.length == 0 && found->added_count == 0 && !lacks_files(earlier, config) &&
+            !has_new_default(&earlier->settings, config))
             return STAMPEDE_OK;
     } else if (read_filled(earlier, plan, options, found, error) == STAMPEDE_OK) {
         // It cannot be read on its own, so only now do its keys show.

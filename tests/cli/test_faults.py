@@ -234,7 +234,7 @@ class Faults(FaultyCase):
             self.train_whole(train)
             resumed = 0
             for turn in range(1000):
-                calls = turn * (5 if FULL else 13)
+                calls = turn * (5 if FULL else 7)
                 broken = self.failing(DEVICE_ERROR=1 + turn % 3 // 2, AFTER=calls)
                 process = self.start(*train, "--out", "run", env=broken)
                 out, err = process.communicate()

@@ -57,11 +57,13 @@ return count && sum / count / canvas.width;
 # In each picture, the middle of the magenta pixels, as a share of its height from the bottom.
 FIND_HEIGHTS = """
 return [...document.querySelectorAll("canvas")].map((canvas) => {
-  const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+  const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+  copy.drawImage(canvas, 0, 0); // Chromium warns if one canvas is read often
+  const pixels = copy.getImageData(0, 0, canvas.width, canvas.height).data;
   let [sum, count] = [0, 0];
   for (let i = 0; i < pixels.length; i += 4)
     if (pixels[i] === 255 && pixels[i + 1] === 0)
-      [sum, count] = [sum + i / 4 / canvas.width, count + 1];
+      [sum, count] = [sum + Math.floor(i / 4 / canvas.width) + 0.5, count + 1];
   return 1 - sum / count / canvas.height;
 });
 """
@@ -211,9 +213,9 @@ class Page(unittest.TestCase):
         room = 0.02 * (12 * cos(0.45) + 10 * sin(0.45))
         wanted = (room + east + north + 6 * up) / (2 * room + 12 * east + 10 * north + 8 * up)
         self.assertAlmostEqual(self.browser.execute_script(FIND_HEIGHTS)[0], wanted, delta=0.01)
-        for _ in range(3):
+        for _ in range(3):  # the side view is only 120 pixels high
             wanted = (number(self.plotted()["z"]) + 0.24) / 8.48
-            self.assertAlmostEqual(self.browser.execute_script(FIND_HEIGHTS)[1], wanted, delta=0.01)
+            self.assertAlmostEqual(self.browser.execute_script(FIND_HEIGHTS)[1], wanted, delta=0.02)
             self.press(Keys.RIGHT, Keys.RIGHT, Keys.RIGHT)
 
     def test_it_plays_pauses_and_keeps_its_place(self):
