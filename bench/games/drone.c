@@ -81,6 +81,7 @@ STAMPEDE_FUNCTION void stampede_reset_prop(const stampede_episode *episode, stam
 }
 
 STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
+    (void)episode;
     me->at = stampede_vec3_of(0, 0, 3);
     me->facing = stampede_vec2_of(1, 0);
 }

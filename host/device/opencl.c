@@ -285,10 +285,11 @@ static void destroy(backend *self) {
     }
     opencl_device *device = cl->device;
     free(cl);
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): `queues` counts those who hold it.
+    // NOLINTBEGIN(clang-analyzer-unix.Malloc): `queues` counts those who hold it.
     os_mutex_lock(&device->mutex);
     const bool was_last = --device->queues == 0;
     os_mutex_unlock(&device->mutex);
+    // NOLINTEND(clang-analyzer-unix.Malloc)
     if (!was_last)
         return;
     for (int i = 0; i < KEPT_PROGRAMS && device->kept[i].program; i++)

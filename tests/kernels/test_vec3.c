@@ -94,7 +94,11 @@ static void vectors_agree_with_the_references(void **state) {
         assert_near(stampede_vec3_dot(a, b), dot(p, q), 3e-7);
         assert_near(stampede_vec3_length(a), length, 3e-7);
         assert_near(stampede_vec3_distance(a, b), sqrt(dot(gap, gap)), 5e-7);
-        assert_near(stampede_vec3_angle(a, b), acos(dot(p, q) / length / sqrt(dot(q, q))), 1e-6);
+        // By half the chord between the two directions, since acos magnifies errors near 0 and pi.
+        const point chord = mix(p, 1 / length, q, -1 / sqrt(dot(q, q)));
+        const point middle = mix(p, 1 / length, q, 1 / sqrt(dot(q, q)));
+        assert_near(stampede_vec3_angle(a, b),
+                    2 * atan2(sqrt(dot(chord, chord)), sqrt(dot(middle, middle))), 1e-6);
     }
 }
 

@@ -32,10 +32,12 @@ STAMPEDE_FUNCTION void stampede_reset_prop(const stampede_episode *episode, stam
 }
 
 STAMPEDE_FUNCTION void stampede_step_prop(const stampede_episode *episode, stampede_prop *me) {
+    (void)episode;
     me->at = stampede_vec3_add(me->at, stampede_vec3_scale(UP, 0.02f));
 }
 
 STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
+    (void)episode;
     me->at = stampede_vec3_of(1, 1, 6);
     me->heading = stampede_vec3_of(1, 0, 0);
 }
@@ -69,11 +71,14 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
 
 STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
                                       stampede_metrics *metrics) {
+    (void)episode;
+    (void)metrics;
     return stampede_vec3_distance(me->at, LAMP) < 2;
 }
 
 STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
                                            stampede_canvas *canvas) {
+    (void)episode;
     stampede_draw_view3(canvas, stampede_vec3_of(0, 0, 0), stampede_vec3_of(12, 10, 8));
     stampede_draw_box(canvas, stampede_vec2_of(0, 0), stampede_vec2_of(12, 10), STAMPEDE_GROUND);
     stampede_draw_circle(canvas, stampede_vec2_of(10, 2), 1.5f, STAMPEDE_BLUE);
@@ -87,11 +92,13 @@ STAMPEDE_FUNCTION void stampede_draw_scene(const stampede_episode *episode,
 
 STAMPEDE_FUNCTION void stampede_draw_prop(const stampede_episode *episode, const stampede_prop *me,
                                           stampede_canvas *canvas) {
+    (void)episode;
     stampede_draw_sphere(canvas, me->at, 1, STAMPEDE_RED);
 }
 
 STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *episode, const stampede_state *me,
                                      stampede_canvas *canvas) {
+    (void)episode;
     stampede_draw_trail3(canvas, me->at, 40, canvas->colour);
     stampede_draw_pointer3(canvas, me->at, me->heading, 0.6f, canvas->colour);
     stampede_draw_arrow3(canvas, me->at, stampede_vec3_add_scaled(me->at, me->heading, 2),
