@@ -38,17 +38,15 @@ STAMPEDE_FUNCTION bool trail_take_flags(seat_trail *trail, const lane_row *sense
     return changed;
 }
 
-STAMPEDE_FUNCTION void seat_explore(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
-                                    int seat, const lane_row *senses, lane_row *actions) {
+TILE_STAGE void seat_choose(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers, int seat,
+                            const lane_row *senses, const explorer_view *view, lane_row *actions) {
     seat_trail own = team->trails[seat];
     seat_trail *trail = &own;
-    explorer_view view;
-    explorer_look(buffers, senses, &view);
     uint32_t due = 0U;
     uint32_t random[LANES];
     FOR_LANES(lane) {
         const bool decides = seat_decides(team, seat, TRAINEE, lane);
-        const bool wanted = (team->tick[lane] == 0) | explorer_wants(&view, trail, lane) |
+        const bool wanted = (team->tick[lane] == 0) | explorer_wants(view, trail, lane) |
                             trail_take_flags(trail, senses, lane, decides);
         due |= decides & wanted ? 1U << lane : 0U;
         uint32_t words[4] = {(uint32_t)team->tick[lane], (uint32_t)seat, 0U, PHASE_EXPLORE};
@@ -59,7 +57,7 @@ STAMPEDE_FUNCTION void seat_explore(STAMPEDE_TEAM lane_team *team, const team_bu
         const int lane = highest_bit(due);
         due ^= 1U << lane;
         const seat_place place = place_of(team, seat, lane);
-        choice_put(explorer_decide(buffers, place, &view, trail, random[lane]), trail->actions,
+        choice_put(explorer_decide(buffers, place, view, trail, random[lane]), trail->actions,
                    lane);
         trail->reward.of[lane] = 0.0f;
         trail->discount.of[lane] = 1.0f;
@@ -68,6 +66,13 @@ STAMPEDE_FUNCTION void seat_explore(STAMPEDE_TEAM lane_team *team, const team_bu
         actions[action] = trail->actions[action];
     }
     team->trails[seat] = own;
+}
+
+STAMPEDE_FUNCTION void seat_explore(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
+                                    int seat, const lane_row *senses, lane_row *actions) {
+    explorer_view view;
+    explorer_look(buffers, senses, &view);
+    seat_choose(team, buffers, seat, senses, &view, actions);
 }
 
 // A discount that has all but vanished becomes 0, not a denormal.

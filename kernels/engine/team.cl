@@ -170,6 +170,12 @@ typedef struct {
 #else
 #define CREW_STAGE STAMPEDE_FUNCTION
 #endif
+// With tiles, a tick has barriers within the trainee's network, so these stages are smaller.
+#if TILES
+#define TILE_STAGE BETWEEN_BARRIERS
+#else
+#define TILE_STAGE STAMPEDE_FUNCTION
+#endif
 // Without a pragma of its own, clang can give this loop that of the lane loop inside it.
 #if LANES > 1
 #define STAYS_A_LOOP _Pragma("nounroll")

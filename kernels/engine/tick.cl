@@ -4,9 +4,9 @@
 // lets every seat see the same last tick, and lets the vectoriser prove that lanes are independent.
 // Who plays a seat is a constant in each of them, since a branch on it can split the loop in two.
 
-STAMPEDE_FUNCTION void seat_observe(STAMPEDE_TEAM const lane_team *team,
-                                    const stampede_parameters *parameters, int seat, int player,
-                                    lane_row *senses) {
+TILE_STAGE void seat_observe(STAMPEDE_TEAM const lane_team *team,
+                             const stampede_parameters *parameters, int seat, int player,
+                             lane_row *senses) {
     FOR_LANES(lane) {
         const stampede_episode episode =
             team_view(team, parameters, lane, seat, STAMPEDE_PHASE_OBSERVE);
@@ -99,9 +99,9 @@ STAMPEDE_FUNCTION float move_action(STAMPEDE_TEAM const seat_move *move, int act
 }
 
 // Steps the seat into `next`. A reward that is not kept is not computed either.
-STAMPEDE_FUNCTION void seat_step(STAMPEDE_TEAM lane_team *team,
-                                 const stampede_parameters *parameters, int seat, bool keeps_reward,
-                                 STAMPEDE_TEAM seat_move *move, STAMPEDE_TEAM state_lanes *next) {
+TILE_STAGE void seat_step(STAMPEDE_TEAM lane_team *team, const stampede_parameters *parameters,
+                          int seat, bool keeps_reward, STAMPEDE_TEAM seat_move *move,
+                          STAMPEDE_TEAM state_lanes *next) {
     int statuses[LANES];
     lane_row rewards;
     FOR_LANES(lane) {
@@ -153,9 +153,9 @@ STAMPEDE_FUNCTION void seat_score(STAMPEDE_TEAM lane_team *team, int seat,
 }
 
 #if PROPS_MOVE
-STAMPEDE_FUNCTION void prop_step(STAMPEDE_TEAM const lane_team *team,
-                                 const stampede_parameters *parameters, int prop,
-                                 STAMPEDE_TEAM prop_lanes *next) {
+TILE_STAGE void prop_step(STAMPEDE_TEAM const lane_team *team,
+                          const stampede_parameters *parameters, int prop,
+                          STAMPEDE_TEAM prop_lanes *next) {
     FOR_LANES(lane) {
         const stampede_episode episode =
             team_view(team, parameters, lane, prop, STAMPEDE_PHASE_STEP_PROP);

@@ -64,6 +64,9 @@ class Forms(FaultyCase):
         self.check_form("tile", RUNNER, *TINY, *wide)
         for form in ("seat", "tile"):
             self.check_form(form, NETWORK, *sets("check=false"))
+        # So few episodes that most items of a group only help with the network.
+        few = "learner={kind: qnet, episodes: 4, copies: 1, updates: 1}", "validation.episodes=4"
+        self.check_form("tile", ROOT / "configs/runner-qnet.yaml", *sets(*few))
 
     @full_or_sanitized
     def test_a_gpu_times_its_forms_once(self):

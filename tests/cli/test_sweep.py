@@ -158,7 +158,8 @@ class Sharing(Case):
     @unittest.skipUnless(HAS_MPI, "it needs Open MPI")
     def test_ranks_share_the_runs(self):
         expected = digests(self.result(*GRID, *TWIN))
-        out = self.shell(*MPIRUN, "-n", 4, STAMPEDE, *GRID, *TWIN, "--overwrite", "--json")
+        ranks = [*MPIRUN, "-x", "ASAN_OPTIONS=detect_leaks=0", "-n", 4]  # Open MPI leaks
+        out = self.shell(*ranks, STAMPEDE, *GRID, *TWIN, "--overwrite", "--json")
         self.assertEqual(digests(json.loads(out)), expected)
 
 
