@@ -100,7 +100,7 @@ static void fire_in_turn(rule_compiler *self, const fuzzy_block *block) {
             const int able = block->degree > 0.0
                                  ? OP2(AT_LEAST, strength.degree, NUMBER(block->degree))
                                  : OP2(ABOVE, wide_rank(&self->shared, strength), ZERO);
-            chosen = OP2(MIN, able, OP2(ABOVE, NUMBER(block->count), before));
+            chosen = OP3(CHOOSE, OP2(ABOVE, NUMBER(block->count), before), able, ZERO);
             before = OP2(ADD, before, able);
         }
         self->fired[self->first_rule + (rule - block->rules)] =
