@@ -30,12 +30,32 @@ static stampede_status make_folder(compiler_job *job, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
+// As in make, a compiler may be several words, such as "ccache gcc -m64". A file's path is one.
+static int split_command(char *command, const char **words) {
+    const char *blanks = path_exists(command) ? "" : " \t";
+    int count = 0;
+    for (char *at = command + strspn(command, blanks); *at && count < MAX_ARGUMENTS / 2;) {
+        words[count++] = at;
+        at += strcspn(at, blanks);
+        if (*at)
+            *at++ = '\0';
+        at += strspn(at, blanks);
+    }
+    return count;
+}
+
 stampede_status compiler_run(compiler_job *job, const char *compiler, const char *source,
                              const char *const *const *flags, stampede_error *error) {
     TRY(make_folder(job, error));
     TRY(file_replace(job->source, &(byte_span){source, strlen(source)}, 1, error));
-    const char *arguments[MAX_ARGUMENTS + 1] = {compiler, "-o", job->product, job->source};
-    for (int count = 4; *flags; flags++) {
+    char command[OS_PATH_SIZE];
+    format_into(command, sizeof command, "%s", compiler);
+    const char *arguments[MAX_ARGUMENTS + 1] = {0};
+    int count = split_command(command, arguments);
+    arguments[count++] = "-o";
+    arguments[count++] = job->product;
+    arguments[count++] = job->source;
+    for (; *flags; flags++) {
         for (const char *const *flag = *flags; *flag && count < MAX_ARGUMENTS; flag++)
             arguments[count++] = *flag;
     }

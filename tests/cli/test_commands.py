@@ -138,6 +138,15 @@ class Commands(Case):
             ["eval", "runs/dial", "--backend", "c"], "no-such-compiler", status=1, env=without
         )
 
+    def test_a_compiler_may_have_arguments_or_a_blank_in_its_path(self):
+        Path("my cc").write_text('#!/bin/sh\nexec cc "$@"\n')
+        Path("my cc").chmod(0o755)
+        train = ["train", DIAL, "--backend", "c", "--overwrite"]
+        wanted = self.result(*train)["digest"]
+        for compiler in (" env  cc -O1 ", os.path.abspath("my cc")):
+            env = {**os.environ, "CC": compiler}
+            self.assertEqual(self.result(*train, env=env)["digest"], wanted)
+
     def test_the_c_backend_compiles_a_source_once_for_each_compiler(self):
         compiler = Path("counting-cc").resolve()
         compiler.write_text('#!/bin/sh\necho "$@" >>calls\nexec cc $MORE "$@"\n')
