@@ -219,6 +219,17 @@ int mlp_flag_input(const controller *self, const port *action, int choice) {
     return sense < 0 ? -1 : mlp_first_input(self, &((const mlp *)self->detail)->inputs, sense);
 }
 
+void mlp_emit_flags(const controller *self, text *out) {
+    const port_list *actions = &self->actions;
+    text_add(out, "#define MASKED %d\nSTAMPEDE_TABLE int flag_inputs[] = {",
+             masks_flag_count(actions) > 0);
+    for (const port *action = actions->items; action < actions->items + actions->count; action++) {
+        for (int k = 0; k == 0 || k < action->point_count; k++) // a range has one output
+            text_add(out, "%d, ", mlp_flag_input(self, action, k));
+    }
+    text_add(out, "};\n");
+}
+
 void mlp_emit_layers(const controller *self, bool may_tile, text *out) {
     const mlp *net = self->detail;
     for (int layer = 0; layer <= net->layer_count; layer++)

@@ -62,6 +62,8 @@ int mlp_first_output(const port_list *actions, int place);
 
 // The input that is above 0 where this choice of one of its actions is forbidden; -1 with no mask.
 int mlp_flag_input(const controller *self, const port *action, int choice);
+// For a learner's kernel: MASKED, and flag_inputs[], which has that input for each action's output.
+void mlp_emit_flags(const controller *self, text *out);
 
 // The hook `adopt`, in adopt.c.
 stampede_status mlp_adopt(controller *self, const controller *earlier, text *notes,

@@ -53,13 +53,8 @@ static void write_shared(const ppo_plan *plan, text *out) {
         text_add(out, "{%d, %d, %d}, ", mlp_first_output(actions, i), choices,
                  choices == 0 ? deviation++ : 0);
     }
-    text_add(out, "};\n#define HEADS %d\n#define MASKED %d\nSTAMPEDE_TABLE int flag_inputs[] = {",
-             actions->count, masks_flag_count(actions) > 0);
-    for (const port *action = actions->items; action < actions->items + actions->count; action++) {
-        for (int k = 0; k == 0 || k < action->point_count; k++)
-            text_add(out, "%d, ", mlp_flag_input(trainee, action, k));
-    }
-    text_add(out, "};\n");
+    text_add(out, "};\n#define HEADS %d\n", actions->count);
+    mlp_emit_flags(trainee, out);
 }
 
 static void write_actions(const controller *trainee, const task_ports *task, text *out) {

@@ -60,14 +60,8 @@ static void write_shared_glue(const controller *trainee, int64_t trace_rows, tex
              (int)trace_rows);
     for (int i = 0; i < trainee->actions.count; i++)
         text_add(out, "%d, ", trainee->actions.items[i].point_count);
-    text_add(out, "};\n#define MASKED %d\nSTAMPEDE_TABLE int flag_inputs[] = {",
-             masks_flag_count(&trainee->actions) > 0);
-    for (int i = 0; i < trainee->actions.count; i++) {
-        const port *action = &trainee->actions.items[i];
-        for (int choice = 0; choice < action->point_count; choice++)
-            text_add(out, "%d, ", mlp_flag_input(trainee, action, choice));
-    }
     text_add(out, "};\n");
+    mlp_emit_flags(trainee, out);
 }
 
 static void write_explorer_glue(const controller *trainee, const task_ports *task, text *out) {
