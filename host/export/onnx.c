@@ -81,7 +81,7 @@ static stampede_status add_bins(network_writer *self, onnx_value senses, onnx_va
         edge_count += self->shape.forms[i] == INPUT_SCALED ? 0 : ports->items[i].point_count;
     if (edge_count == 0)
         return STAMPEDE_OK;
-    const size_t width = (size_t)(self->shape.widths[0] - self->controller->memory_count);
+    const size_t width = (size_t)(self->shape.widths[0] - mlp_words(self->controller));
     const size_t features = (size_t)ports->count + (size_t)edge_count;
     if (features * width > MAX_GENES)
         return BAD_INPUT(error, "%s: it has too many bins for ONNX. Export it as .h5 or .h.",
@@ -139,12 +139,25 @@ static onnx_value masked(network_writer *self, onnx_value scores, onnx_value row
     return onnx_node(&self->graph, "Where", operands, 3, NULL, 0);
 }
 
+// As mlp_shake, but with the random numbers of whatever runs the model.
+static onnx_value shaken(network_writer *self, onnx_value scores) {
+    static const char *const steps[] = {"RandomUniformLike", "Log", "Neg", "Log"};
+    onnx_value pair[] = {scores, scores};
+    for (int i = 0; i < COUNT_OF(steps); i++)
+        pair[1] = onnx_node(&self->graph, steps[i], &pair[1], 1, NULL, 0);
+    pair[1] =
+        with_floats(self, "Mul", clamped(self, pair[1], -20.0f, 3.0f), &self->shape.temperature, 1);
+    return onnx_node(&self->graph, "Sub", pair, 2, NULL, 0);
+}
+
 static onnx_value add_action(network_writer *self, onnx_value row, onnx_value outputs, int place) {
     const port_list *actions = &self->controller->actions;
     const port *action = &actions->items[place];
     const int first = mlp_first_output(actions, place);
     const int count = mlp_first_output(actions, place + 1) - first;
     onnx_value value = column_run(self, outputs, first, count);
+    if (action->point_count > 0 && self->shape.temperature > 0.0f)
+        value = shaken(self, value);
     if (action->mask)
         value = masked(self, value, row, action);
     if (action->point_count > 0) {
@@ -161,7 +174,7 @@ static onnx_value add_action(network_writer *self, onnx_value row, onnx_value ou
 // As mlp_remember. `first` is the first output after the actions'.
 static onnx_value next_memory(network_writer *self, onnx_value memory, onnx_value outputs,
                               int first) {
-    const int words = self->controller->memory_count;
+    const int words = mlp_words(self->controller);
     onnx_value value = column_run(self, outputs, first, words);
     value = with_floats(self, "Mul", value, &(float){MLP_VALUE_GAIN}, 1);
     onnx_value gate = column_run(self, outputs, first + words, words);
@@ -187,7 +200,7 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
     const onnx_value senses = read < self->row.senses.count ? column_run(self, row, 0, read) : row;
     onnx_value inputs = scaled_senses(self, senses);
     TRY(add_bins(self, senses, &inputs, error));
-    const int words = self->controller->memory_count;
+    const int words = mlp_words(self->controller);
     onnx_value memory = {""};
     if (words > 0) {
         memory = without_nan(self, onnx_input(&self->graph, "memory", words));

@@ -20,6 +20,8 @@ enum {
 
 typedef struct {
     int activation;
+    int words; // of memory, without the dice that a temperature adds
+    float temperature;
     int *forms; // of each sense
     int layer_count, widest;
     size_t weight_count;
@@ -39,8 +41,8 @@ static int find_word(const char *word, const char *first, const char *second, co
 
 static void load_inputs(stampede_controller *self, network *net, reader *in) {
     if (stampede_reader_has(in, "memory"))
-        self->memory_count = stampede_reader_integer(in, "memory", 0, MOST_WORDS);
-    net->widths[0] = self->memory_count;
+        net->words = stampede_reader_integer(in, "memory", 0, MOST_WORDS);
+    self->memory_count = net->widths[0] = net->words;
     char *lines = stampede_reader_text(in, "inputs");
     net->forms = stampede_reader_take(in, (size_t)self->senses.count, sizeof *net->forms);
     for (int i = 0; net->forms && i < self->senses.count; i++) {
@@ -52,6 +54,16 @@ static void load_inputs(stampede_controller *self, network *net, reader *in) {
                 "needs a line for each sense: scaled or, if it has bins, binned or one_hot");
         net->widths[0] += net->forms[i] == ONE_HOT ? edges + 1 : 1;
     }
+}
+
+static void load_temperature(stampede_controller *self, network *net, reader *in) {
+    const float *stored = stampede_reader_array(
+        in, &(named_array){TEMPERATURE_DATASET, ARRAY_FLOAT32, 1, {1, 1}, NULL});
+    if (stored && *stored > 0.0f && *stored <= 1000.0f)
+        net->temperature = *stored;
+    else
+        stampede_reader_refuse(in, TEMPERATURE_DATASET, "must be above 0, and at most 1000");
+    self->memory_count++;
 }
 
 static void load_layer(network *net, reader *in) {
@@ -104,10 +116,35 @@ STAMPEDE_FUNCTION void make_inputs(const stampede_controller *self, const float 
             sense_scaled(values[lane], low, high);
         inputs += lanes;
     }
-    const size_t words = (size_t)self->memory_count;
-    for (size_t word = 0; word < words; word++) {
+    for (size_t word = 0; word < (size_t)net->words; word++) {
         for (size_t lane = 0; lane < lanes; lane++)
-            *inputs++ = memory ? mlp_recall(memory[lane * words + word]) : 0.0f;
+            *inputs++ =
+                memory ? mlp_recall(memory[lane * (size_t)self->memory_count + word]) : 0.0f;
+    }
+}
+
+// Rolls each character's dice, which are the last word of its memory.
+STAMPEDE_FUNCTION void roll(const stampede_controller *self, const float *inputs, size_t lanes,
+                            float *memory, float *dice) {
+    const int count = ((const network *)self->detail)->widths[0];
+    for (size_t lane = 0; lane < lanes; lane++) {
+        float *kept = memory ? &memory[(lane + 1) * (size_t)self->memory_count - 1] : NULL;
+        dice[lane] = mlp_roll(kept ? *kept : 0.0f, inputs + lane, count, (int)lanes);
+        if (kept)
+            *kept = dice[lane];
+    }
+}
+
+// `outputs` lie as [output][lanes].
+STAMPEDE_FUNCTION void shake(const stampede_controller *self, const float *dice, size_t lanes,
+                             float *outputs) {
+    const float temperature = ((const network *)self->detail)->temperature;
+    for (int i = 0, output = 0; i < self->actions.count; i++) {
+        const int choices = self->actions.ports[i].point_count;
+        for (int k = 0; k == 0 || k < choices; k++, output++, outputs += lanes) {
+            KEEP_LOOP for (size_t lane = 0; choices > 0 && lane < lanes; lane++) outputs[lane] =
+                mlp_shake(outputs[lane], dice[lane], output, temperature);
+        }
     }
 }
 
@@ -148,6 +185,9 @@ STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *sen
                                layer_units *units, float *memory, float *outputs) {
     const network *net = self->detail;
     make_inputs(self, senses, memory, units[0].floats, lanes);
+    float dice[BLOCK_ROWS] = {0.0f};
+    if (net->temperature > 0.0f)
+        roll(self, units[0].floats, lanes, memory, dice);
     for (int layer = 0; layer < net->layer_count; layer++) {
         const layer_units *in = &units[layer % 2];
         layer_units *out = &units[1 - layer % 2];
@@ -162,15 +202,17 @@ STAMPEDE_FUNCTION void forward(const stampede_controller *self, const float *sen
             mlp_activate(net->activation, out->floats, widths[1] * (int)lanes);
     }
     const size_t count = (size_t)self->output_count;
-    const size_t words = (size_t)self->memory_count;
-    const float *last = units[net->layer_count % 2].floats;
+    const size_t words = (size_t)net->words;
+    float *last = units[net->layer_count % 2].floats;
+    if (net->temperature > 0.0f)
+        shake(self, dice, lanes, last);
     for (size_t output = 0; output < count; output++) {
         for (size_t lane = 0; lane < lanes; lane++)
             outputs[lane * count + output] = *last++;
     }
     for (size_t word = 0; memory && word < words; word++) {
         for (size_t lane = 0; lane < lanes; lane++, last++) {
-            float *kept = &memory[lane * words + word];
+            float *kept = &memory[lane * (size_t)self->memory_count + word];
             *kept = mlp_remember(*kept, last[0], last[words * lanes]);
         }
     }
@@ -202,6 +244,8 @@ static void load(stampede_controller *self, reader *in) {
     if (net->activation < 0)
         stampede_reader_refuse(in, "activation", "is not relu, tanh or sigmoid");
     load_inputs(self, net, in);
+    if (stampede_reader_has(in, TEMPERATURE_DATASET))
+        load_temperature(self, net, in);
     char next[32];
     do {
         load_layer(net, in);
@@ -212,7 +256,7 @@ static void load(stampede_controller *self, reader *in) {
     for (int i = 0; i < self->actions.count; i++)
         self->output_count +=
             self->actions.ports[i].point_count > 0 ? self->actions.ports[i].point_count : 1;
-    if (net->widths[net->layer_count] != self->output_count + 2 * self->memory_count)
+    if (net->widths[net->layer_count] != self->output_count + 2 * net->words)
         stampede_reader_refuse(in, "layer_*",
                                "must end with an output for each range and each choice, and two "
                                "for each word of memory");

@@ -13,9 +13,11 @@
 // With an action's number, the dataset that names its mask. Only version 2 has these.
 #define MASK_DATASET "mask_"
 #define MASK_FAULT "needs an action that is a choice, and a C name of at most 63 characters"
+// Of a network that draws its choices. Only version 3 has it.
+#define TEMPERATURE_DATASET "temperature"
 
 enum {
-    FORMAT_VERSION = 2, // the newest. A file has the oldest that can hold it.
+    FORMAT_VERSION = 3, // the newest. A file has the oldest that can hold it.
     SEAL_NAME_SIZE = 96,
     SEAL_CHECKED_FROM = 12, // the checksum covers every byte after itself
     SEAL_ALIGNMENT = 8,     // of each dataset's offset

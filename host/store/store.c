@@ -100,11 +100,15 @@ static bool write_array(hid_t file, const named_array *array, size_t seal_size, 
     return written;
 }
 
-// A reader of version 1 would pass over a mask, and then take choices that it forbids.
+// An older reader would pass over these datasets, and then act otherwise.
 static int version_needed(const archive *store) {
-    for (int i = 0; i < store->count; i++) {
-        if (strstr(store->arrays[i].name, "/actions/" MASK_DATASET))
-            return 2;
+    static const char *const marks[FORMAT_VERSION + 1] = {
+        [2] = "/actions/" MASK_DATASET, [3] = "/" TEMPERATURE_DATASET};
+    for (int version = FORMAT_VERSION; version > 1; version--) {
+        for (int i = 0; i < store->count; i++) {
+            if (strstr(store->arrays[i].name, marks[version]))
+                return version;
+        }
     }
     return 1;
 }

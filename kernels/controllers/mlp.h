@@ -236,4 +236,44 @@ STAMPEDE_FUNCTION lane_float mlp_remember(lane_float word, lane_float value, lan
     return lane_max(next, -next) > lane_all(1.0e-12f) ? next : lane_all(0.0f);
 }
 
+// A network with a temperature has one more word of memory, its dice: a whole number below 2^24.
+#define MLP_DICE_MASK 0xffffffU
+
+STAMPEDE_FUNCTION uint32_t mlp_mix(uint32_t bits) {
+    bits *= 0x9E3779B1U;
+    return bits ^ (bits >> 15);
+}
+
+// Gives the dice of this decision. The inputs, `stride` apart, go into them, so characters that
+// all start at 0 soon draw differently. While the inputs stay the same, the period is 2^24.
+STAMPEDE_FUNCTION lane_float mlp_roll(lane_float dice, const lane_float *inputs, int count,
+                                      int stride) {
+    uint32_t mixed[LANES] = {0U};
+    for (int input = 0; input < count * stride; input += stride) {
+        const lane_row row = {inputs[input]};
+        FOR_LANES(lane) {
+            mixed[lane] = mlp_mix(mixed[lane] ^ stampede_float_bits(row.of[lane]));
+        }
+    }
+    lane_row next = {lane_clamp(dice, 0.0f, (float)MLP_DICE_MASK)};
+    FOR_LANES(lane) {
+        const uint32_t old = (uint32_t)(int)next.of[lane];
+        next.of[lane] = (float)(int)((old * 0x43FD45U + (mixed[lane] | 1U)) & MLP_DICE_MASK);
+    }
+    return next.all;
+}
+
+// Adds Gumbel noise to the score of a choice, which is the network's output number `output`. The
+// highest of an action's scores is then a draw from their softmax.
+STAMPEDE_FUNCTION lane_float mlp_shake(lane_float score, lane_float dice, int output,
+                                       float temperature) {
+    lane_row noise = {dice};
+    FOR_LANES(lane) {
+        const uint32_t own = mlp_mix((uint32_t)(int)noise.of[lane] + 1U) + (uint32_t)output;
+        const float share = ((float)(int)(mlp_mix(mlp_mix(own)) >> 9) + 0.5f) * (1.0f / 8388608.0f);
+        noise.of[lane] = stampede_log(-stampede_log(share));
+    }
+    return lane_fma(noise.all, lane_all(-temperature), score);
+}
+
 #endif

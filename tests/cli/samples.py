@@ -11,6 +11,7 @@ RUNNER_TASK = ROOT / "kernels/tasks/runner.c"
 RACER = ROOT / "tests/behaviours/racer.yaml"
 OPENER = ROOT / "configs/door.tree"
 BINNED = ["controller.one_hot=gap_m", "controller.binned=[adp_j, speed_mps]"]
+CHANCY = ["controller.activation=tanh", "controller.memory=1", "controller.temperature=0.5"]
 
 # Mamdani, with curved sets and a memory.
 MOODY = """Engine: moody
@@ -43,7 +44,7 @@ SAMPLES = {
         ("relu", RUNNER, SMALL, RUNNER_TASK),
         ("binned", RUNNER, [*SMALL, *sets(*BINNED, "controller.activation=sigmoid")], RUNNER_TASK),
         ("mindful", RUNNER, [*SMALL, *sets(*BINNED, "controller.memory=3")], RUNNER_TASK),
-        ("herd", HERD, sets("seats=5", "controller.activation=tanh"), HERD.with_suffix(".c")),
+        ("herd", HERD, sets("seats=5", *CHANCY), HERD.with_suffix(".c")),
     ],
     "fuzzy": [
         ("grid", FUZZY, [*SMALL, *sets("controller.tune=[conclusions, sets]")], RUNNER_TASK),

@@ -176,7 +176,7 @@ class Files(TwinCase):
                 replace(lambda f: f.update({name: h5py.ExternalLink("run/best.h5", name)})),
                 "is a link",
             ),
-            (lambda f: f.attrs.modify("format_version", 3), "newer"),
+            (lambda f: f.attrs.modify("format_version", 99), "newer"),
         ]
         for edit, words in cases:
             self.refused(self.edited(edit), "edited.h5", words)

@@ -114,9 +114,9 @@ static void carry_by_fit(layer from, reading before, layer to, const reading *no
 static void carry_inputs(const controller *self, const controller *earlier, layer to) {
     const layer from = layer_of(earlier, 0);
     add_row(from, from.inputs, 1.0, to, to.inputs);
-    for (int word = 0; word < earlier->memory_count; word++)
-        add_row(from, from.inputs - earlier->memory_count + word, 1.0, to,
-                to.inputs - self->memory_count + word);
+    for (int word = 0; word < mlp_words(earlier); word++)
+        add_row(from, from.inputs - mlp_words(earlier) + word, 1.0, to,
+                to.inputs - mlp_words(self) + word);
     for (int i = 0; i < earlier->senses.count; i++) {
         const reading before = reading_of(earlier, i);
         const int place = port_find(&self->senses, before.sense->name);
@@ -203,7 +203,7 @@ static void carry_outputs(const controller *self, const controller *earlier, lay
             carry_action(from, before, mlp_first_output(&earlier->actions, place), to, action,
                          mlp_first_output(&self->actions, i));
     }
-    const int words = self->memory_count, old_words = earlier->memory_count;
+    const int words = mlp_words(self), old_words = mlp_words(earlier);
     for (int part = 2; part > 0; part--) { // the values, then the gates
         for (int word = 0; word < words; word++) {
             const int unit = to.outputs - part * words + word;
@@ -251,12 +251,11 @@ static stampede_status check_room(const controller *self, const controller *earl
         return BAD_INPUT(
             error, "its weights suit only its own activation. Set controller.activation to %s.",
             mlp_activations[before.activation]);
-    if (self->memory_count < earlier->memory_count)
+    if (mlp_words(self) < mlp_words(earlier))
         return BAD_INPUT(error, "its memory does not fit. Set controller.memory to at least %d.",
-                         earlier->memory_count);
-    if (self->memory_count > earlier->memory_count)
-        text_add(notes, "  its memory grows from %d to %d\n", earlier->memory_count,
-                 self->memory_count);
+                         mlp_words(earlier));
+    if (mlp_words(self) > mlp_words(earlier))
+        text_add(notes, "  its memory grows from %d to %d\n", mlp_words(earlier), mlp_words(self));
     text widths[2] = {{0}};
     write_hidden(before, &widths[0]);
     write_hidden(now, &widths[1]);

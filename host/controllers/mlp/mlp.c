@@ -1,11 +1,12 @@
 // The `mlp` controller: a multilayer perceptron whose genes are its weights. It has an output for
 // each continuous action, and one for each choice of the others. A word of memory adds an input,
-// and two outputs that write it.
+// and two outputs that write it. With a temperature, one more word holds its random state.
 #include "host/controllers/mlp/mlp.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "host/runtime/seal.h"
 #include "kernels/controllers/mlp.h"
 
 // In the order of kernels/controllers/mlp.h.
@@ -15,6 +16,7 @@ typedef struct {
     integer_list hidden;
     int activation;
     int64_t memory;
+    float temperature;
     mlp_inputs inputs;
     int widths[MAX_HIDDEN_LAYERS + 2]; // the inputs, then each layer
     int layer_count;
@@ -28,6 +30,9 @@ static const config_key keys[] = {
     {"memory", KEY_INTEGER, .offset = offsetof(mlp, memory), "0", 0, MAX_MLP_MEMORY,
      .help = "Numbers that each character [keeps](../kinds/controllers.md#memory) from one "
              "decision to the next."},
+    {"temperature", KEY_REAL, .offset = offsetof(mlp, temperature), "0", 0, MAX_TEMPERATURE,
+     .help = "Above 0, it [draws its choices](../kinds/controllers.md#random-choices) at random, "
+             "from the softmax of its outputs at this temperature."},
     {"senses", KEY_NAMES, .offset = offsetof(mlp, inputs.senses),
      .help = "The [senses](../kinds/controllers.md#choosing-senses-and-actions) that it reads; all "
              "of the task's if none are listed."},
@@ -45,8 +50,12 @@ int mlp_first_output(const port_list *actions, int place) {
     return first;
 }
 
+int mlp_words(const controller *self) {
+    return (int)((const mlp *)self->detail)->memory;
+}
+
 static int output_count(const controller *self) {
-    return mlp_first_output(&self->actions, self->actions.count) + 2 * self->memory_count;
+    return mlp_first_output(&self->actions, self->actions.count) + 2 * mlp_words(self);
 }
 
 static int layer_size(const mlp *net, int layer) {
@@ -56,8 +65,8 @@ static int layer_size(const mlp *net, int layer) {
 // Lays the genes out, once the ports and net->hidden are known.
 static stampede_status make_layers(controller *self, stampede_error *error) {
     mlp *net = self->detail;
-    self->memory_count = (int)net->memory;
-    net->widths[0] = mlp_first_input(self, &net->inputs, self->senses.count) + self->memory_count;
+    self->memory_count = mlp_words(self) + (net->temperature > 0.0f);
+    net->widths[0] = mlp_first_input(self, &net->inputs, self->senses.count) + mlp_words(self);
     if (net->hidden.count > MAX_HIDDEN_LAYERS || output_count(self) > MAX_LAYER_WIDTH ||
         net->widths[0] > MAX_LAYER_WIDTH)
         return BAD_INPUT(
@@ -84,6 +93,8 @@ static stampede_status make_layers(controller *self, stampede_error *error) {
 static stampede_status create(controller *self, const config_file *config, const task_ports *task,
                               stampede_error *error) {
     TRY(controller_take_actions(self, &task->actions, error));
+    if (mlp_first_output(&self->actions, self->actions.count) == self->actions.count)
+        ((mlp *)self->detail)->temperature = 0.0f; // there is nothing to choose
     TRY(mlp_inputs_create(self, &((mlp *)self->detail)->inputs, config, &task->senses, error));
     return error_at(make_layers(self, error), error, config_where(config, "controller", "hidden"));
 }
@@ -104,6 +115,8 @@ static void save(const controller *self, const float *genes, archive *store, con
     mlp_inputs_save(self, &net->inputs, store, group);
     if (net->memory > 0)
         archive_add_integer(store, group, "memory", net->memory);
+    if (net->temperature > 0.0f)
+        archive_add_vector(store, group, TEMPERATURE_DATASET, ARRAY_FLOAT32, &net->temperature, 1);
     size_t inputs = (size_t)net->widths[0];
     for (int layer = 0; layer < net->layer_count; genes += layer_size(net, layer++)) {
         const char *inner = archive_group(store, "%s/layer_%d", group, layer);
@@ -139,6 +152,17 @@ static stampede_status load_hidden(controller *self, const archive *store, const
     }
 }
 
+static stampede_status load_temperature(mlp *net, const archive *store, const char *group,
+                                        stampede_error *error) {
+    named_array stored = {TEMPERATURE_DATASET, ARRAY_FLOAT32, 1, {1}, NULL};
+    TRY(archive_get(store, group, &stored, error));
+    memcpy(&net->temperature, stored.data, sizeof net->temperature);
+    return net->temperature > 0.0f && net->temperature <= MAX_TEMPERATURE
+               ? STAMPEDE_OK
+               : archive_refuse(store, group, stored.name, "must be above 0, and at most 1000",
+                                error);
+}
+
 static stampede_status load(controller *self, const archive *store, const char *group,
                             stampede_error *error) {
     mlp *net = self->detail;
@@ -152,6 +176,8 @@ static stampede_status load(controller *self, const archive *store, const char *
     TRY(mlp_inputs_load(self, &net->inputs, store, group, error));
     if (archive_find(store, group, "memory"))
         TRY(archive_get_integer(store, group, "memory", 0, MAX_MLP_MEMORY, &net->memory, error));
+    if (archive_find(store, group, TEMPERATURE_DATASET))
+        TRY(load_temperature(net, store, group, error));
     TRY(load_hidden(self, store, group, error));
     TRY(error_at(make_layers(self, error), error, store->name));
 
@@ -186,8 +212,26 @@ static void emit_allowed(const controller *self, int place, text *out) {
     text_add(out, "    out[%d] = search_%d.choice;\n", place, place);
 }
 
+static void emit_noise(const controller *self, text *out) {
+    const mlp *net = self->detail;
+    const int dice = mlp_words(self), last = net->layer_count;
+    text_add(out, "    memory[%d].all = mlp_roll(memory[%d].all, units_0, %d, 1);\n", dice, dice,
+             net->widths[0]);
+    for (int i = 0; i < self->actions.count; i++) {
+        const int first = mlp_first_output(&self->actions, i);
+        if (self->actions.items[i].point_count > 0)
+            text_add(out,
+                     "    for (int k = %d; k < %d; k++)\n"
+                     "        units_%d[k] = mlp_shake(units_%d[k], memory[%d].all, k, %s);\n",
+                     first, first + self->actions.items[i].point_count, last, last, dice,
+                     show_literal(net->temperature).chars);
+    }
+}
+
 static void emit_actions(const controller *self, text *out) {
     const int last = ((const mlp *)self->detail)->layer_count;
+    if (((const mlp *)self->detail)->temperature > 0.0f)
+        emit_noise(self, out);
     for (int i = 0, unit = 0; i < self->actions.count; i++) {
         const port *action = &self->actions.items[i];
         if (action->point_count == 0) {
@@ -210,7 +254,8 @@ static void emit_actions(const controller *self, text *out) {
 
 mlp_shape mlp_shape_of(const controller *self) {
     const mlp *net = self->detail;
-    return (mlp_shape){net->widths, net->layer_count, net->activation, net->inputs.forms};
+    return (mlp_shape){net->widths, net->layer_count, net->activation, net->inputs.forms,
+                       net->temperature};
 }
 
 int mlp_flag_input(const controller *self, const port *action, int choice) {
@@ -235,9 +280,9 @@ void mlp_emit_layers(const controller *self, bool may_tile, text *out) {
     for (int layer = 0; layer <= net->layer_count; layer++)
         text_add(out, "    lane_float units_%d[%d];\n", layer, net->widths[layer]);
     mlp_inputs_emit(self, &net->inputs, out);
-    for (int word = 0; word < self->memory_count; word++)
+    for (int word = 0; word < mlp_words(self); word++)
         text_add(out, "    units_0[%d] = mlp_recall(memory[%d].all);\n",
-                 net->widths[0] - self->memory_count + word, word);
+                 net->widths[0] - mlp_words(self) + word, word);
     if (may_tile)
         text_add(out,
                  "#if TILES\n    if (tiles) network_tiled(tiles, units_0, units_%d); "
@@ -257,7 +302,7 @@ void mlp_emit_layers(const controller *self, bool may_tile, text *out) {
 
 static void emit_memory(const controller *self, text *out) {
     const int last = ((const mlp *)self->detail)->layer_count;
-    const int words = self->memory_count;
+    const int words = mlp_words(self);
     for (int word = 0, unit = output_count(self) - 2 * words; word < words; word++, unit++)
         text_add(out,
                  "    memory[%d].all = mlp_remember(memory[%d].all, units_%d[%d], units_%d[%d]);\n",
@@ -288,9 +333,12 @@ static void describe(const controller *self, text *out) {
     for (int layer = 0; layer <= net->layer_count; layer++)
         text_add(out, "%s%d", layer > 0 ? "-" : "", net->widths[layer]);
     text_add(out, ", %s\n", mlp_activations[net->activation]);
-    if (self->memory_count > 0)
-        text_add(out, "a memory of %d: its last %d inputs, and its last %d outputs\n",
-                 self->memory_count, self->memory_count, 2 * self->memory_count);
+    const int words = mlp_words(self);
+    if (words > 0)
+        text_add(out, "a memory of %d: its last %d inputs, and its last %d outputs\n", words, words,
+                 2 * words);
+    if (net->temperature > 0.0f)
+        text_add(out, "draws its choices at temperature %s\n", show_float(net->temperature).chars);
     mlp_inputs_describe(self, &net->inputs, out);
 }
 

@@ -40,6 +40,7 @@ enum {
     MAX_HIDDEN_LAYERS = 32,
     MAX_LAYER_WIDTH = 4096,
     MAX_MLP_MEMORY = 256,
+    MAX_TEMPERATURE = 1000,
 };
 
 #define LARGEST_WEIGHT 1.0e9f
@@ -51,12 +52,15 @@ typedef struct {
     int layer_count;
     int activation;          // as in kernels/controllers/mlp.h
     const input_form *forms; // of each sense
+    float temperature;       // 0 if it takes the best choice
 } mlp_shape;
 
 // By mlp_shape.activation, and null-ended.
 extern const char *const mlp_activations[];
 
 mlp_shape mlp_shape_of(const controller *self);
+// The words of its memory that the network reads and writes. Any dice come after them.
+int mlp_words(const controller *self);
 // The first output of the action at this place; for the place after the last, how many they have.
 int mlp_first_output(const port_list *actions, int place);
 

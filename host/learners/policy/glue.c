@@ -25,7 +25,7 @@ ppo_plan ppo_plan_of(const ppo_rules *rules, const controller *trainee, int lear
     plan.genes = (size_t)trainee->gene_count +
                  (size_t)(shape.widths[shape.layer_count - 1] + 1) * (size_t)ranges;
 
-    const int64_t depth = trainee->memory_count > 0 ? rules->horizon : 1;
+    const int64_t depth = mlp_words(trainee) > 0 ? rules->horizon : 1;
     plan.pieces = rules->horizon / depth * plan.columns;
     const int64_t wanted = count_over(rules->batch, depth);
     // Lanes take PADDING samples at a time.
@@ -47,7 +47,7 @@ static void write_shared(const ppo_plan *plan, text *out) {
              "typedef struct { int first, choices, deviation; } action_head;\n"
              "STAMPEDE_TABLE action_head action_heads[] = {",
              (int)plan->rules.horizon, (int)plan->columns, plan->policy_floats, plan->own_outputs,
-             trainee->memory_count, mlp_first_output(actions, actions->count));
+             mlp_words(trainee), mlp_first_output(actions, actions->count));
     for (int i = 0, deviation = plan->own_outputs; i < actions->count; i++) {
         const int choices = actions->items[i].point_count;
         text_add(out, "{%d, %d, %d}, ", mlp_first_output(actions, i), choices,

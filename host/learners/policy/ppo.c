@@ -167,7 +167,7 @@ static float first_spread(const ppo_plan *plan, int layer, int output) {
         return (layer == 0 ? 1.0f : 1.4f) * unit;
     if (output >= plan->own_outputs)
         return 0.0f;
-    const int from_end = plan->own_outputs - output, words = trainee->memory_count;
+    const int from_end = plan->own_outputs - output, words = mlp_words(trainee);
     const bool is_remembered = from_end > words && from_end <= 2 * words;
     return (is_remembered ? 0.2f : 0.01f) * unit;
 }
@@ -197,8 +197,8 @@ static void start_policy(const ppo_plan *plan, float *policy) {
     for (int i = 0; i < plan->descent.more_outputs; i++)
         log_deviations[i] = FIRST_LOG_DEVIATION;
     // Each word's gate starts ajar, so that it forgets over 2 to 128 decisions.
-    float *gates = log_deviations - trainee->memory_count;
-    for (int word = 0; word < trainee->memory_count; word++)
+    float *gates = log_deviations - mlp_words(trainee);
+    for (int word = 0; word < mlp_words(trainee); word++)
         gates[word] = (1.0f + 1.0f / (float)(128 >> (2 * (word % 4)))) / 4.0f;
     if (trainee->genes_are_set)
         copy_genes(plan, trainee->genes, policy, true);

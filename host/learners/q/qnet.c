@@ -120,7 +120,7 @@ static stampede_status create(learner *self, const config_file *config, stampede
     qnet *own = self->detail;
     TRY(error_at(choices_check(&self->trainee->actions, "qnet", MAX_CHOICES, error), error,
                  self->where));
-    if (self->trainee->memory_count > 0)
+    if (mlp_words(self->trainee) > 0)
         return BAD_INPUT(error,
                          "%s: the learner qnet cannot train a network with memory: it learns from "
                          "single decisions, drawn out of order. Use the learner es, cma or ga, or "
