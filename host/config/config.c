@@ -152,13 +152,7 @@ static stampede_status override_one(config_file *config, const char *assignment,
     if (item.type == ITEM_SCALAR && item.inner.start == 0 && value[item.inner.end])
         item.value = value;
 
-    int kept = 0;
-    for (int i = 0; i < config->entry_count; i++) {
-        const char *other = config->entries[i].key;
-        if (!same_name(other, entry.key) && !config_key_within(other, entry.key))
-            config->entries[kept++] = config->entries[i];
-    }
-    config->entry_count = kept;
+    config_remove(config, entry.key);
     return add_item(&(flattener){config, entry, {0}, error}, entry, &item);
 }
 
@@ -194,6 +188,24 @@ const config_entry *config_find(const config_file *config, const char *section, 
             return entry->count > 0 || entry->is_list ? entry : NULL;
     }
     return NULL;
+}
+
+const config_entry *config_first_within(const config_file *config, const char *section) {
+    for (int i = 0; i < config->entry_count; i++) {
+        if (config_key_within(config->entries[i].key, section))
+            return &config->entries[i];
+    }
+    return NULL;
+}
+
+void config_remove(config_file *config, const char *key) {
+    int kept = 0;
+    for (int i = 0; i < config->entry_count; i++) {
+        const char *other = config->entries[i].key;
+        if (!same_name(other, key) && !config_key_within(other, key))
+            config->entries[kept++] = config->entries[i];
+    }
+    config->entry_count = kept;
 }
 
 const char *config_where(const config_file *config, const char *section, const char *name) {

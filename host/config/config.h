@@ -62,6 +62,10 @@ void config_destroy(config_file *config);
 const config_entry *config_find(const config_file *config, const char *section, const char *name);
 // Where the key was set, or the config's name.
 const char *config_where(const config_file *config, const char *section, const char *name);
+// The first key inside the section, or null.
+const config_entry *config_first_within(const config_file *config, const char *section);
+// Removes the key, and any inside it.
+void config_remove(config_file *config, const char *key);
 // What follows "section." in `key`, or null if the key is not in that section.
 const char *config_key_within(const char *key, const char *section);
 

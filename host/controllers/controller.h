@@ -179,6 +179,10 @@ bool controller_suits_lanes(const controller *self);
 static inline const char *controller_dialect(const controller *self) {
     return self->kind->dialect ? self->kind->dialect(self) : NULL;
 }
+// False if it may list a sense only because every controller has one, as a written one can.
+static inline bool controller_reads_senses(const controller *self) {
+    return !self->kind->ignores_senses && !(self->kind->endings && self->senses.count == 1);
+}
 size_t controller_length(const controller *self, const float *genes);
 // Whether every gene is within its spec.
 bool controller_genes_are_legal(const controller *self, const float *genes);

@@ -26,8 +26,9 @@ static rollout_program program_of(const batch_player *self, rollout_form form) {
     const int lanes = self->device->lanes;
     const size_t lane_bytes = (size_t)self->trainee->value_count * (size_t)lanes * sizeof(float);
     const bool keeps_values = self->device->wide && form.family == FORM_EPISODE && !self->explorer;
-    const bool per_lane =
-        lanes > 1 && controller_suits_lanes(self->trainee) && lane_bytes <= LANE_VALUES_BYTES;
+    const bool is_small = lane_bytes <= LANE_VALUES_BYTES ||
+                          (self->world->drawn && self->trainee->value_count <= MOST_LANE_VALUES);
+    const bool per_lane = lanes > 1 && controller_suits_lanes(self->trainee) && is_small;
     return (rollout_program){
         .lanes = lanes,
         .values_per_lane = per_lane,
@@ -57,7 +58,12 @@ batch_plan batch_plan_of(const batch_player *self, rollout_form form, size_t ind
     const rollout_program program = program_of(self, form);
     const size_t jobs = individuals * episodes;
     const size_t lanes = (size_t)program.lanes;
-    const size_t span = program.values_per_lane || form.family == FORM_SEAT ? jobs : episodes;
+    // The lanes of a team have one match.
+    const size_t run = lanes > 1 && self->match_episodes > 0
+                           ? within(self->match_episodes, 1, episodes)
+                           : episodes;
+    const size_t span =
+        program.values_per_lane || form.family == FORM_SEAT ? individuals * run : run;
     const size_t share_jobs = share_jobs_of(self, form, jobs, span);
     const size_t shares = jobs / span * ceiling(span, share_jobs);
     const size_t teams = form.family == FORM_EPISODE ? shares : jobs;
@@ -73,7 +79,8 @@ batch_plan batch_plan_of(const batch_player *self, rollout_form form, size_t ind
          .jobs = (uint32_t)jobs,
          .shares = (uint32_t)shares,
          .span_jobs = (uint32_t)span,
-         .share_jobs = (uint32_t)share_jobs},
+         .share_jobs = (uint32_t)share_jobs,
+         .match_episodes = self->match_episodes},
         {[ROLLOUT_POPULATION] = individuals * value_bytes,
          [ROLLOUT_RECORDS] = jobs * record_words_of(self->world) * sizeof(uint32_t),
          [ROLLOUT_SAVED] = form.family == FORM_SEAT
@@ -118,6 +125,7 @@ static stampede_status compile(batch_player *self, rollout_program program, buil
         destroy_built(self->device->on, built);
         return status;
     }
+    self->sent.start = built->written.lineup_start;
     built->next = self->built;
     *made = self->built = built;
     return STAMPEDE_OK;

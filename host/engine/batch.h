@@ -23,7 +23,9 @@ typedef struct {
     const controller *trainee;
     const explorer_source *explorer; // or null
     task_sizes sizes;
-    size_t value_count; // of an individual in the latest request
+    size_t value_count;      // of an individual in the latest request
+    uint32_t match_episodes; // likewise, or 0
+    lineup_copy sent;
     growing_buffer buffers[BATCH_BUFFERS];
     built_form *built; // a list
     uint64_t launches;

@@ -51,7 +51,9 @@ int form_group_individuals(const scenario *world, const controller *trainee) {
     count = count < LEAST_GROUP_INDIVIDUALS ? LEAST_GROUP_INDIVIDUALS : count;
     count = count > GROUP_ITEMS ? GROUP_ITEMS : count;
     const bool fixed_length = trainee->value_count > 0 && !trainee->kind->length;
-    return fixed_length && count * each + opponents <= MOST_GROUP_VALUES_BYTES ? (int)count : 0;
+    return fixed_length && !world->drawn && count * each + opponents <= MOST_GROUP_VALUES_BYTES
+               ? (int)count
+               : 0;
 }
 
 size_t form_crew_bytes(const task_sizes *sizes) {

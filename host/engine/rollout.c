@@ -32,6 +32,18 @@ typedef struct {
     size_t words;
 } shared_request;
 
+static rollout_request with_matches(const rollout *self, rollout_request request) {
+    if (self->world->drawn && request.match_episodes == 0)
+        request.match_episodes =
+            lineup_match_episodes(self->trainee, request.first_episode, request.episodes);
+    return request;
+}
+
+// Episodes are dealt in runs of this many.
+static size_t run_of(const rollout_request *request) {
+    return request->match_episodes > 0 ? request->match_episodes : 1;
+}
+
 static stampede_status play_individuals(void *context, deal_part own, stampede_error *error) {
     const shared_request *all = context;
     rollout_part part = {*all->request, own.device, own.first, all->summaries + own.first};
@@ -44,17 +56,20 @@ static stampede_status play_individuals(void *context, deal_part own, stampede_e
 static stampede_status play_episodes(void *context, deal_part own, stampede_error *error) {
     const shared_request *all = context;
     rollout_part part = {*all->request, own.device, .words = all->words};
-    part.records = all->records + own.first * part.request.individuals * all->words;
-    part.request.first_episode += (uint32_t)own.first;
-    part.request.episodes = (uint32_t)own.count;
+    const size_t run = run_of(all->request);
+    part.records = all->records + own.first * run * part.request.individuals * all->words;
+    part.request.first_episode += (uint32_t)(own.first * run);
+    part.request.episodes = (uint32_t)(own.count * run);
     return device_rollout_play(all->owner->players[own.device], &part, error);
 }
 
 static stampede_status share_episodes(shared_request *all, stampede_error *error) {
     deal *dealt = &all->owner->of_episodes;
-    deal_items(dealt, all->request->episodes);
+    const size_t run = run_of(all->request);
+    deal_items(dealt, all->request->episodes / run);
     TRY(deal_run(dealt, play_episodes, all, error));
-    deal_gather(dealt, all->records, all->request->individuals * all->words * sizeof *all->records);
+    deal_gather(dealt, all->records,
+                run * all->request->individuals * all->words * sizeof *all->records);
     return STAMPEDE_OK;
 }
 
@@ -91,7 +106,8 @@ stampede_status rollout_score_all(rollout *self, const rollout_request *request,
     // A rank that is dealt nothing makes no launch, and must stop all the same.
     if (request->stop && *request->stop)
         return error_write(error, "interrupted."), STAMPEDE_INTERRUPTED;
-    shared_request all = {self, request, calloc(request->individuals, sizeof *all.summaries),
+    const rollout_request matched = with_matches(self, *request);
+    shared_request all = {self, &matched, calloc(request->individuals, sizeof *all.summaries),
                           .words = SCORED_WORDS};
     stampede_status status = all.summaries ? fill_summaries(&all, error) : NO_MEMORY(error);
     const double seats = (double)request->episodes * self->world->learner_seat_count;
@@ -112,14 +128,14 @@ stampede_status rollout_score_all(rollout *self, const rollout_request *request,
 
 stampede_status rollout_record(rollout *self, const rollout_request *request, uint32_t *records,
                                stampede_error *error) {
-    rollout_request one = *request;
-    one.individuals = 1;
-    shared_request all = {self, &one, .records = records, rollout_record_words(self)};
+    const rollout_request matched = with_matches(self, *request);
+    shared_request all = {self, &matched, .records = records, rollout_record_words(self)};
     TRY(share_episodes(&all, error));
-    for (uint32_t episode = 0; episode < one.episodes; episode++) {
-        const uint32_t *record = records + episode * all.words;
+    for (size_t job = 0; job < request->episodes * request->individuals; job++) {
+        const uint32_t *record = records + job * all.words;
         self->steps += record[RECORD_TICKS];
-        TRY(record_check_masks(self->world, record[RECORD_RETURN], one.first_episode + episode,
+        TRY(record_check_masks(self->world, record[RECORD_RETURN],
+                               request->first_episode + (uint32_t)(job / request->individuals),
                                error));
     }
     return STAMPEDE_OK;

@@ -36,6 +36,9 @@ typedef struct {
     // Null, or who must play which individuals. To its kernel, a worker's first is number 0.
     deal *owners;
     float ease; // of a curriculum: 1 for the world that it starts with, and 0 for the final one
+    // In a world with a lineup, so many episodes in a row share a match. It divides `episodes` and
+    // `first_episode`; 0 leaves it to lineup_match_episodes.
+    uint32_t match_episodes;
 } rollout_request;
 
 typedef struct {
@@ -64,7 +67,7 @@ void rollout_destroy(rollout *self);
 stampede_status rollout_score_all(rollout *self, const rollout_request *request,
                                   rollout_score *scores, stampede_error *error);
 
-// For one individual, gives records[episode][word], with rollout_record_words words
+// Gives records[episode][individual][word], with rollout_record_words words
 // (kernels/engine/launch.h).
 stampede_status rollout_record(rollout *self, const rollout_request *request, uint32_t *records,
                                stampede_error *error);

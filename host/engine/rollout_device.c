@@ -119,6 +119,8 @@ static stampede_status prepare(device_rollout *self, rollout_form form, const ro
     TRY(batch_build(player, form, &built, error));
     for (int i = 0; i < BATCH_BUFFERS; i++)
         TRY(buffer_reserve(on, &player->buffers[i], plan->sizes[i], error));
+    TRY(lineup_send(player->world->drawn, on, player->buffers[ROLLOUT_FIXED].buffer, &player->sent,
+                    error));
     rollout_arguments *arguments = &plan->arguments;
     arguments->seed_low = (uint32_t)request->seed;
     arguments->seed_high = (uint32_t)(request->seed >> 32);
@@ -281,6 +283,7 @@ stampede_status device_rollout_play(device_rollout *self, const rollout_part *pa
     batch_player *player = &self->player;
     if (player->trainee->kind->length)
         player->value_count = controller_length(player->trainee, request->genes);
+    player->match_episodes = request->match_episodes;
     rollout_form form;
     TRY(choose_form(self, part, &form, error));
     const size_t batch = batch_in_form(self, form, request->individuals, request->episodes);

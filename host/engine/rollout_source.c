@@ -21,22 +21,36 @@ typedef struct {
     bool fans; // whether levels have them (kernels/base/level.h)
 } glue_writer;
 
-// The grids, then the opponents' values.
+static bool is_pooled(const glue_writer *glue, int player) {
+    return glue->world->drawn && player != TRAINEE && player <= glue->world->drawn->pooled;
+}
+
+// The grids, the fixed opponents' values, and any lineup.
 static stampede_status make_fixed(glue_writer *glue, stampede_error *error) {
     rollout_program *program = glue->program;
     program->fixed_count += grids_word_count(glue->task, glue->fans);
     glue->opponents_start = program->fixed_count;
     for (int player = 1; player < glue->player_count; player++) {
         glue->starts[player] = program->fixed_count;
-        program->fixed_count += (size_t)glue->players[player]->value_count;
+        if (!is_pooled(glue, player))
+            program->fixed_count += (size_t)glue->players[player]->value_count;
+    }
+    const lineup *drawn = glue->world->drawn;
+    if (drawn) {
+        program->lineup_start = aligned_values(program->fixed_count);
+        program->fixed_count = program->lineup_start + lineup_floats(drawn);
+        for (int i = 0; i < drawn->pooled; i++)
+            glue->starts[1 + i] = program->lineup_start + MATCH_FLOATS + drawn->offsets[i];
     }
     program->fixed = arena_take(&program->source.pool, program->fixed_count, sizeof(float));
     if (!program->fixed)
         return NO_MEMORY(error);
     grids_write_words(glue->task, glue->fans, program->fixed);
-    for (int player = 1; player < glue->player_count; player++)
+    for (int player = 1 + (drawn ? drawn->pooled : 0); player < glue->player_count; player++)
         controller_express(glue->players[player], glue->players[player]->genes,
                            program->fixed + glue->starts[player]);
+    if (drawn)
+        lineup_write(drawn, program->fixed + program->lineup_start);
     return STAMPEDE_OK;
 }
 
@@ -76,6 +90,10 @@ static void write_sizes(const glue_writer *glue) {
         {"GROUP_INDIVIDUALS", glue->program->group_individuals},
         {"OPPONENTS_START", (int64_t)glue->opponents_start},
         {"OPPONENT_VALUES", (int64_t)(glue->program->fixed_count - glue->opponents_start)},
+        {"POOL", glue->world->drawn != NULL},
+        {"MATCHES_START", (int64_t)glue->program->lineup_start - (int64_t)glue->opponents_start},
+        {"TURNS", glue->world->turns},
+        {"JUDGES_ALL", glue->world->judges_all},
         {"CREWS", form->family == FORM_SEAT},
         {"TILES", form->family == FORM_TILE},
         {"GROUP_SIZE", form->family == FORM_EPISODE ? 0 : form->group_items},
@@ -164,6 +182,17 @@ static void write_ports(const glue_writer *glue) {
     text_add(out, "}\n");
 }
 
+static void write_guests(const glue_writer *glue) {
+    const lineup *drawn = glue->world->drawn;
+    text_add(glue->out, "STAMPEDE_FUNCTION bool guest_replaces(int guest, int player) {\n");
+    for (int i = 0; drawn && i < glue->player_count - 1; i++) {
+        if (drawn->replaces[i])
+            text_add(glue->out, "    if (guest == %d) return (%uU >> player & 1U) != 0U;\n", 1 + i,
+                     drawn->replaces[i] << 1);
+    }
+    text_add(glue->out, "    return false;\n}\n");
+}
+
 static void write_seating(const glue_writer *glue) {
     text *out = glue->out;
     text_add(out, "STAMPEDE_FUNCTION int seat_player(int seat) {\n");
@@ -179,15 +208,19 @@ static void write_seating(const glue_writer *glue) {
                  glue->players[player]->decision_ticks);
     text_add(out, "    return %" PRId64 ";\n}\n", glue->players[TRAINEE]->decision_ticks);
 
-    text_add(out, "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_VALUES const float "
-                  "*learner_values, STAMPEDE_VALUES const float *opponents, const tile_room "
-                  "*tiles, const lane_row *senses, "
-                  "lane_row *memory, lane_row *actions) {\n");
+    text_add(
+        out,
+        "STAMPEDE_FUNCTION void player_act(int player, STAMPEDE_VALUES const float "
+        "*learner_values, STAMPEDE_VALUES const float *opponents, uint32_t slot, const tile_room "
+        "*tiles, const lane_row *senses, "
+        "lane_row *memory, lane_row *actions) {\n");
     for (int player = 1; player < glue->player_count; player++)
         text_add(
             out,
-            "    if (player == %d) player_%d(opponents + %zu, senses, memory, actions); else\n",
-            player, player, glue->starts[player] - glue->opponents_start);
+            "    if (player == %d) player_%d(opponents + %zu + (size_t)slot * %zu, senses, memory, "
+            "actions); else\n",
+            player, player, glue->starts[player] - glue->opponents_start,
+            is_pooled(glue, player) ? glue->world->drawn->pool->slot_floats : 0);
     text_add(out, "    player_0(learner_values, %ssenses, memory, actions);\n}\n",
              glue->program->form.family == FORM_TILE ? "tiles, " : "");
 }
@@ -262,8 +295,9 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     TRY(add_tiles(program, trainee, error));
     for (int number = 0; number < glue.player_count; number++) {
         const kernel_player player = {number, glue.players[number],
-                                      number == TRAINEE ? NULL
-                                                        : program->fixed + glue.starts[number],
+                                      number == TRAINEE || is_pooled(&glue, number)
+                                          ? NULL
+                                          : program->fixed + glue.starts[number],
                                       number == TRAINEE && program->values_per_lane,
                                       number == TRAINEE && program->form.family == FORM_TILE};
         TRY(player_source(source, &player, &world->task.ports, error));
@@ -273,6 +307,7 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     parameters_emit(&world->task, glue.fans, glue.out);
     write_ports(&glue);
     write_seating(&glue);
+    write_guests(&glue);
     TRY(source_add_built_in(source, "kernels/engine/team.cl", error));
     source_mark_generated(source);
     write_masks(&glue);
@@ -309,5 +344,11 @@ stampede_status record_check_masks(const scenario *world, uint32_t return_bits, 
 }
 
 size_t record_words_of(const scenario *world) {
-    return RECORD_METRICS + 2 * (size_t)world->task.metrics.count;
+    return RECORD_METRICS + 2 * (size_t)world->task.metrics.count +
+           (world->judges_all ? SEAT_WORDS : 0);
+}
+
+uint64_t record_successes(const scenario *world, const uint32_t *record) {
+    const uint32_t *words = record + record_words_of(world) - SEAT_WORDS;
+    return (uint64_t)words[1] << 32 | words[0];
 }

@@ -36,6 +36,7 @@ typedef struct {
     source_text source;
     float *fixed; // the kernel's `fixed` buffer; it lives in source.pool
     size_t fixed_count;
+    size_t lineup_start; // in it
 } rollout_program;
 
 stampede_status rollout_source(rollout_program *program, const scenario *world,
@@ -47,6 +48,8 @@ stampede_status rollout_program_build(const rollout_program *program, engine *de
 
 // Of the record that the kernel leaves for each episode.
 size_t record_words_of(const scenario *world);
+// In a world that `judges_all`, a bit for each seat that succeeded.
+uint64_t record_successes(const scenario *world, const uint32_t *record);
 // Refuses an episode whose RECORD_RETURN says that a mask forbade every choice.
 stampede_status record_check_masks(const scenario *world, uint32_t return_bits, uint32_t episode,
                                    stampede_error *error);

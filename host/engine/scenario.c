@@ -34,12 +34,12 @@ const config_key scenario_keys[] = {
     [OPPONENTS_KEY] = {"opponents", KEY_PATHS, KEY_FREE_ON_RESUME,
                        offsetof(scenario, opponent_paths),
                        .help = "Fixed controllers (files or run folders), which take the seats "
-                               "outside `learner_seats` in turn."},
+                               "outside `learner_seats` in turn. In a league, they join the pool."},
     [LEARNER_SEATS_KEY] =
         {"learner_seats", KEY_INTEGERS, .offset = offsetof(scenario, learner_seats), .low = 0,
          MAX_SEATS - 1,
          .help = "The seats of the controller in training, counted from 0. By default it takes "
-                 "seat 0, or every seat when there are no opponents."},
+                 "seat 0, or every seat when there are no opponents and no league."},
     {0},
 };
 
@@ -150,7 +150,8 @@ static stampede_status deal_seats(scenario *self, const config_file *config,
         taken[self->learner_seats.values[i]] = true;
     int dealt = 0;
     for (int seat = 0; seat < self->seats; seat++) {
-        if (taken[seat] || (offered == 0 && self->learner_seats.count == 0))
+        if (taken[seat] ||
+            (offered == 0 && (self->learner_seats.count == 0 || self->awaits_league)))
             self->learner_seat_count++;
         else if (offered > 0)
             self->players[seat] = 1 + dealt++ % offered;

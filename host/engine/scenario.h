@@ -2,7 +2,7 @@
 #ifndef HOST_ENGINE_SCENARIO_H
 #define HOST_ENGINE_SCENARIO_H
 
-#include "host/task/task.h"
+#include "host/engine/lineup.h"
 
 // The player in the trainee's seats. Opponent n is player n + 1.
 enum {
@@ -15,6 +15,7 @@ typedef struct {
     int64_t seats, max_ticks;
     name_list opponent_paths;
     integer_list learner_seats;
+    bool awaits_league; // set before it is read: a league will fill the seats that are left
 
     task_spec task;
     controller opponents[MAX_SEATS];
@@ -22,6 +23,11 @@ typedef struct {
     int seated_opponents; // the first so many have a seat
     int players[MAX_SEATS];
     int learner_seat_count;
+
+    // For a copy, which borrows all else.
+    const lineup *drawn; // null, or where its opponents come from
+    bool turns;          // whether those matches may change sides
+    bool judges_all;     // opponents play to their end, and a record says which seats succeeded
 } scenario;
 
 // The top-level keys that describe a scenario.

@@ -36,12 +36,13 @@ static stampede_status check_pairing(const learner *self, stampede_error *error)
                      (*able)->name);
 }
 
-const config_default *learner_defaults(const config_file *config) {
+const config_default *learner_defaults(const config_file *config, bool in_league) {
     const config_entry *named = config_find(config, "learner", "kind");
     named = named ? named : config_find(config, "", "learner");
-    for (const learner_kind *const *kind = learner_kinds; named && *kind; kind++) {
-        if (named->count > 0 && same_name((*kind)->name, named->values[0]))
-            return (*kind)->defaults;
+    const char *name = named && named->count > 0 ? named->values[0] : learner_kinds[0]->name;
+    for (const learner_kind *const *kind = learner_kinds; *kind; kind++) {
+        if (same_name((*kind)->name, name))
+            return in_league ? (*kind)->league_defaults : (*kind)->defaults;
     }
     return NULL;
 }
@@ -55,6 +56,7 @@ stampede_status learner_create(learner *self, config_file *config, controller *t
     TRY(config_take_kind(config, "learner", names, &chosen, error));
     self->kind = learner_kinds[chosen];
     self->trainee = trainee;
+    self->group = "learner";
     self->where = config_find(config, "learner", "kind") ? config_where(config, "learner", "kind")
                                                          : config_where(config, "", "learner");
     TRY(check_pairing(self, error));

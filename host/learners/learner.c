@@ -29,12 +29,12 @@ stampede_status learner_fetch(learner *self, stampede_error *error) {
 }
 
 void learner_save(const learner *self, archive *store) {
-    self->kind->expose(self, store, "learner");
+    self->kind->expose(self, store, self->group);
 }
 
 void learner_save_worlds(const learner *self, archive *store) {
     if (self->kind->expose_worlds)
-        self->kind->expose_worlds(self, store, "learner");
+        self->kind->expose_worlds(self, store, self->group);
 }
 
 static stampede_status fill_arrays(const archive *own, const archive *store,
@@ -51,14 +51,14 @@ static stampede_status fill_arrays(const archive *own, const archive *store,
 
 stampede_status learner_load(learner *self, const archive *store, stampede_error *error) {
     if (self->kind->resize)
-        TRY(self->kind->resize(self, store, "learner", error));
+        TRY(self->kind->resize(self, store, self->group, error));
     archive own = {0};
     learner_save(self, &own);
     learner_save_worlds(self, &own);
     const stampede_status status = fill_arrays(&own, store, error);
     archive_destroy(&own);
     if (status == STAMPEDE_OK && !self->kind->accept(self))
-        return archive_refuse(store, "learner", "*", "holds values out of range", error);
+        return archive_refuse(store, self->group, "*", "holds values out of range", error);
     return status;
 }
 

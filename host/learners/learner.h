@@ -38,6 +38,7 @@ typedef struct {
     const learner_kind *kind;
     const controller *trainee;
     const char *where; // the config names it, for messages
+    const char *group; // of its state, in a checkpoint
     void *detail;      // the kind's own
 } learner;
 
@@ -65,6 +66,9 @@ struct learner_kind {
     const controller_kind *trains;
     // What suits it better than the keys' own defaults, in any section.
     const config_default *defaults;
+    // Those in a league, in their place. It can play in one only if it has these. It must then keep
+    // its whole state on the host, and play in no world but the one that it is given.
+    const config_default *league_defaults;
     // Reads its keys that are sections, before `create`. They may add to the controller.
     stampede_status (*take_sections)(learner *self, config_file *config, controller *trainee,
                                      stampede_error *error);

@@ -51,7 +51,8 @@ stampede_status baseline_choose(baseline *self, const char *path, const subject 
         self->name = is_stored ? "the rules before tuning" : "the starting values";
         return STAMPEDE_OK;
     }
-    if (world->opponent_count > 0) {
+    // In a league's world the opponent is the champion itself, or has another role.
+    if (world->opponent_count > 0 && !archive_find(&run->file, "champion", "role")) {
         self->name = world->opponent_count > 1 ? "the first opponent" : "the opponent";
         self->controller = &world->opponents[0];
         return STAMPEDE_OK;

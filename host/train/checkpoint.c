@@ -19,13 +19,26 @@ stampede_status run_state_crown(run_state *state, const controller *trainee, con
 void run_state_destroy(run_state *state) {
     history_destroy(&state->past);
     free(state->champion);
+    league_destroy(state->rivals);
     *state = (run_state){0};
 }
 
-static void save_champion(const experiment *plan, const run_state *state, archive *store) {
-    controller_save(&plan->trainee, state->champion, store, "controller");
-    scenario_save(&plan->world, store);
-    archive_add_text(store, "champion", "learner", plan->method.kind->name);
+stampede_status run_state_crown_role(run_state *state, const ladder *table, int part,
+                                     stampede_error *error) {
+    const int entrant = ladder_champion(table, part);
+    const standing own = ladder_standing(table, part, entrant);
+    state->champion_iteration = table->iterations[entrant];
+    state->champion_return = own.mean_return;
+    state->champion_success_rate = own.success_rate;
+    format_into(state->champion_origin, sizeof state->champion_origin, "%s",
+                table->origins[entrant] == ORIGIN_EXPLOITER ? "an exploiter" : "");
+    return run_state_crown(state, table->rules->roles[part].trainee,
+                           ladder_genes(table, part, entrant), error);
+}
+
+static void save_facts(const experiment *plan, const learner *method, const run_state *state,
+                       archive *store) {
+    archive_add_text(store, "champion", "learner", method->kind->name);
     if (state->champion_origin[0])
         archive_add_text(store, "champion", "origin", state->champion_origin);
     if (state->inexact_device[0])
@@ -34,6 +47,42 @@ static void save_champion(const experiment *plan, const run_state *state, archiv
     archive_add_integer(store, "champion", "iteration", state->champion_iteration);
     archive_add_real(store, "champion", "validation_return", state->champion_return);
     archive_add_real(store, "champion", "validation_success_rate", state->champion_success_rate);
+}
+
+// Its world has the champions of the other seats as its opponents.
+static stampede_status save_role(const experiment *plan, const run_state *state, int part,
+                                 archive *store, stampede_error *error) {
+    const ladder *table = league_ladder(state->rivals);
+    const league_role *played = &plan->league.roles[part];
+    int champions[MAX_ROLES];
+    for (int i = 0; i < plan->league.role_count; i++)
+        champions[i] = ladder_champion(table, i);
+    role_seating *seating = arena_take(&store->pool, 1, sizeof *seating);
+    if (!seating)
+        return NO_MEMORY(error);
+    seating_fix(seating, &plan->world, table, part, champions);
+    controller_save(played->trainee, ladder_genes(table, part, champions[part]), store,
+                    "controller");
+    scenario_save(&seating->world, store);
+    run_state own = {0};
+    memcpy(own.inexact_device, state->inexact_device, sizeof own.inexact_device);
+    const stampede_status status = run_state_crown_role(&own, table, part, error);
+    save_facts(plan, played->method, &own, store);
+    archive_add_text(store, "champion", "role", played->name);
+    run_state_destroy(&own);
+    return status;
+}
+
+stampede_status checkpoint_build_champion(const experiment *plan, const run_state *state, int part,
+                                          archive *champion, stampede_error *error) {
+    if (state->rivals) {
+        TRY(save_role(plan, state, part, champion, error));
+    } else {
+        controller_save(&plan->trainee, state->champion, champion, "controller");
+        scenario_save(&plan->world, champion);
+        save_facts(plan, &plan->method, state, champion);
+    }
+    return ship_prepare(champion, error);
 }
 
 static void save_genes(const experiment *plan, const run_state *state, archive *store) {
@@ -49,20 +98,24 @@ static void save_progress(const experiment *plan, const run_state *state, archiv
     if (plan->curriculum.stages > 0)
         archive_add_integer(store, "run", "stages_passed", state->stages_passed);
     learner_save(&plan->method, store);
+    if (state->rivals)
+        league_save(state->rivals, store);
 }
 
 stampede_status checkpoint_build(const experiment *plan, const run_inputs *inputs,
-                                 const run_state *state, archive *champion, archive *checkpoint,
-                                 stampede_error *error) {
-    save_champion(plan, state, champion);
-    TRY(ship_prepare(champion, error));
-    archive_copy_group(champion, "", checkpoint);
+                                 const run_state *state, const archive *champion,
+                                 archive *checkpoint, stampede_error *error) {
+    archive_copy_group(champion, "controller/", checkpoint);
+    archive_copy_group(champion, "champion/", checkpoint);
+    scenario_save(&plan->world, checkpoint); // as the config has it, for a resume to compare
     archive_copy_group(&inputs->record, "", checkpoint);
     // Where the genes vary in number, the controller's own datasets give them back.
     if (!plan->trainee.kind->length)
         save_genes(plan, state, checkpoint);
     save_progress(plan, state, checkpoint);
     learner_save_worlds(&plan->method, checkpoint);
+    if (state->rivals)
+        league_save_worlds(state->rivals, checkpoint);
     history_save(&state->past, checkpoint);
     return checkpoint->failed ? NO_MEMORY(error) : STAMPEDE_OK;
 }
@@ -131,12 +184,19 @@ stampede_status checkpoint_load_progress(experiment *plan, run_state *state, con
         TRY(archive_get_integer(store, "run", "stages_passed", 0, plan->curriculum.stages,
                                 &state->stages_passed, error));
     TRY(history_load(&state->past, store, (int)state->iterations, error));
+    if (state->rivals)
+        TRY(league_load(state->rivals, store, error));
     return learner_load(&plan->method, store, error);
 }
 
 stampede_status checkpoint_load_champion(const experiment *plan, const run_inputs *inputs,
                                          run_state *state, const archive *store,
                                          stampede_error *error) {
+    if ((archive_find(store, "league", "origins") != NULL) != (plan->league.role_count > 0))
+        return refuse_change(store,
+                             plan->league.role_count > 0 ? "it had no league, and now has one"
+                                                         : "it had a league, and now has none",
+                             error);
     controller before = {0};
     stampede_status status = controller_load(&before, store, "controller", error);
     const float *genes =

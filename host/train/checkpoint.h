@@ -4,6 +4,7 @@
 #define HOST_TRAIN_CHECKPOINT_H
 
 #include "host/train/history.h"
+#include "host/train/league/league.h"
 #include "host/train/run_inputs.h"
 
 // What a run has besides its learner. Starts as {0}.
@@ -17,17 +18,24 @@ typedef struct {
     double champion_return, champion_success_rate;
     char champion_origin[128]; // see describe_nominee; may be empty
     char inexact_device[256];  // one that has trained the run and failed the self-test, or empty
+    league *rivals;            // null unless it is a league
 } run_state;
 
 // Makes a copy of `genes` the champion.
 stampede_status run_state_crown(run_state *state, const controller *trainee, const float *genes,
                                 stampede_error *error);
+// Makes a role's champion in a league the champion.
+stampede_status run_state_crown_role(run_state *state, const ladder *table, int part,
+                                     stampede_error *error);
 void run_state_destroy(run_state *state);
 
-// Fills the two files' archives, of which the second borrows from the first.
+// Fills the archive of a champion's file. `part` is 0, or the number of a league's role.
+stampede_status checkpoint_build_champion(const experiment *plan, const run_state *state, int part,
+                                          archive *champion, stampede_error *error);
+// Fills the checkpoint's, which borrows from the first champion's.
 stampede_status checkpoint_build(const experiment *plan, const run_inputs *inputs,
-                                 const run_state *state, archive *champion, archive *checkpoint,
-                                 stampede_error *error);
+                                 const run_state *state, const archive *champion,
+                                 archive *checkpoint, stampede_error *error);
 
 // Refuses a checkpoint that was made with other inputs, and says what differs. It needs no device.
 stampede_status checkpoint_load_champion(const experiment *plan, const run_inputs *inputs,

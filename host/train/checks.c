@@ -6,6 +6,7 @@
 #include "kernels/base/random.h"
 
 #define MOSTLY 0.5
+#define ROUNDING 1e-5 // of a sum of rewards, as a share of their sizes
 
 static stampede_status play(task_checks *self, const float *genes, float ease, trial_result *result,
                             stampede_error *error) {
@@ -45,14 +46,71 @@ static void name_senses(task_checks *self, const sense_tally *tallies, bool at_s
     }
 }
 
+static const controller *player_in(const scenario *world, const controller *trainee, int seat) {
+    return world->players[seat] == TRAINEE ? trainee : &world->opponents[world->players[seat] - 1];
+}
+
+static stampede_status check_sights(const experiment *plan, const scenario *world,
+                                    const controller *trainee, const trial_result *result,
+                                    stampede_error *error) {
+    int seat = 0;
+    while (seat < world->seats && result->sights[seat] != STAMPEDE_SIGHT_ELSEWHERE)
+        seat++;
+    if (seat == world->seats)
+        return STAMPEDE_OK;
+    const controller *player = player_in(world, trainee, seat);
+    const char *remedy = plan->league.role_count > 1 ? "Mend that role's 'seats' or 'senses'."
+                         : plan->league.role_count == 1
+                             ? "Where seats differ, give each kind a controller with 'roles'."
+                             : "Mend 'learner_seats', the 'opponents', or the senses.";
+    return BAD_INPUT(error,
+                     "%s: this controller sits in seat %d, for which the task sets none of its "
+                     "senses, such as '%s'. It sets them for other seats. %s",
+                     player->name, seat, player->senses.items[0].name, remedy);
+}
+
+static stampede_status check_stakes(const experiment *plan, const scenario *world,
+                                    const trial_result *result, stampede_error *error) {
+    if (world->learner_seat_count == 1 || world->learner_seat_count < world->seats ||
+        !(result->net_rewards < ROUNDING * result->stakes))
+        return STAMPEDE_OK;
+    return BAD_INPUT(error,
+                     "%s: the learner holds all %d seats, whose rewards cancel, so every return "
+                     "would be 0. Add 'league: true' to train it against its own past selves, or "
+                     "name 'opponents'.",
+                     plan->config.name, (int)world->seats);
+}
+
+stampede_status checks_of_seats(engine *device, const experiment *plan, const controller *judged,
+                                stampede_error *error) {
+    const scenario *world = &plan->world;
+    bool is_partial = false;
+    for (int seat = 0; seat < world->seats; seat++) {
+        const controller *player = player_in(world, judged, seat);
+        is_partial |= controller_reads_senses(player) &&
+                      player->senses.count < world->task.ports.senses.count;
+    }
+    if (!plan->checks || world->task.built_in || world->seats == 1 || !is_partial)
+        return STAMPEDE_OK;
+    task_checks self = {plan};
+    trial_result result;
+    // What else is wrong with the task, the episodes themselves will show.
+    const bool has_played =
+        trial_create(device, world, judged, &self.episodes, error) == STAMPEDE_OK &&
+        play(&self, judged->genes, 0.0f, &result, error) == STAMPEDE_OK &&
+        result.fault.kind == STAMPEDE_FAULT_NONE;
+    checks_destroy(&self);
+    return has_played ? check_sights(plan, world, judged, &result, error) : STAMPEDE_OK;
+}
+
 stampede_status checks_begin(task_checks *self, engine *device, const experiment *plan,
-                             const stampede_listener *listener, const volatile sig_atomic_t *stop,
-                             stampede_error *error) {
+                             const scenario *world, const stampede_listener *listener,
+                             const volatile sig_atomic_t *stop, stampede_error *error) {
     *self = (task_checks){plan, listener, stop};
     if (!plan->checks || plan->world.task.built_in)
         return STAMPEDE_OK;
     const stampede_status status =
-        trial_create(device, &plan->world, &plan->trainee, &self->episodes, error);
+        trial_create(device, world, &plan->trainee, &self->episodes, error);
     if (status == STAMPEDE_BAD_INPUT) {
         self->unbuilt = *error;
         return STAMPEDE_OK;
@@ -68,6 +126,8 @@ stampede_status checks_begin(task_checks *self, engine *device, const experiment
             return refuse(&result.fault, "the controller as it starts",
                           "Nothing was trained. 'stampede check' may tell more.", error);
     }
+    TRY(check_sights(plan, world, &plan->trainee, &result, error));
+    TRY(check_stakes(plan, world, &result, error));
     name_senses(self, result.senses, true);
     return STAMPEDE_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "host/base/digest.h"
 #include "host/base/success_interval.h"
+#include "host/train/checks.h"
 #include "host/train/notice.h"
 #include "host/train/subject.h"
 #include "kernels/base/random.h"
@@ -95,6 +96,7 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
     judged->dialect = options->dialect;
     TRY(subject_open(judged, options->controller, options->config, options->settings, error));
     TRY(engine_open(&self->device, &options->compute, error));
+    TRY(checks_of_seats(&self->device, &judged->plan, &judged->controller, error));
     TRY(rollout_create(&self->device, world, &judged->controller, &self->episodes, error));
     notice_engine(&options->listener, &self->device);
     notice_controller(&options->listener, &judged->controller);

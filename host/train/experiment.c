@@ -23,7 +23,13 @@ static const config_key run_keys[] = {
     {"check", KEY_SWITCH, KEY_FREE_ON_RESUME, offsetof(experiment, checks), "true",
      .help = "Whether your own task first plays a few episodes with checks compiled in, and again "
              "with the champion. A bad index or a NaN sense then stops the run."},
-    {"validation", KEY_SECTION, .help = "How the champion is chosen."},
+    {"league", KEY_SECTION, .fallback = "false",
+     .help = "`true`, or a section of keys, to train against the learner's [past "
+             "selves](../guide/leagues.md)."},
+    {"roles", KEY_SECTION,
+     .help = "A section for each of [several controllers](../guide/leagues.md#roles) that learn "
+             "together, in a league."},
+    {"validation", KEY_SECTION, .help = "How the champion is chosen, except in a league."},
     {"critic", KEY_SECTION, .help = "When to stop early."},
     {"curriculum", KEY_SECTION,
      .help = "An [easier world](../guide/training.md#a-curriculum) to start in."},
@@ -54,27 +60,38 @@ static const config_key *const critic_tables[] = {critic_keys, NULL};
 // fitted ones. So the scenario is read before it, and again after it.
 static stampede_status read_world(experiment *self, const archive *stored, stampede_error *error) {
     config_file *config = &self->config;
-    bool calibrated;
+    bool calibrated, in_league;
+    TRY(league_is_wanted(config, &in_league, error));
+    self->world.awaits_league = in_league;
     TRY(scenario_read(&self->world, config, stored, error));
     TRY(calibrate(config, &self->world.task, &calibrated, error));
     if (!calibrated)
         return STAMPEDE_OK;
     scenario_destroy(&self->world);
     memset(&self->world, 0, sizeof self->world);
+    self->world.awaits_league = in_league;
     config->setting_count = 0;
     TRY(scenario_read(&self->world, config, stored, error));
     const char *path; // each is read again only to be listed among the settings
     return config_take_all(config, "", calibration_keys, &path, error);
 }
 
+static stampede_status take_learners(experiment *self, stampede_error *error) {
+    config_file *config = &self->config;
+    if (self->world.awaits_league)
+        return league_rules_take(&self->league, config, &self->world, &self->trainee, &self->method,
+                                 error);
+    config->defaults = learner_defaults(config, false);
+    TRY(controller_create(&self->trainee, config, &self->world.task.ports, error));
+    return learner_create(&self->method, config, &self->trainee, error);
+}
+
 stampede_status experiment_take(experiment *self, const archive *stored, stampede_error *error) {
     config_file *config = &self->config;
     TRY(config_check_keys(config, "", top_tables, error));
     TRY(read_world(self, stored, error));
-    config->defaults = learner_defaults(config);
     TRY(config_take_all(config, "", run_keys, self, error));
-    TRY(controller_create(&self->trainee, config, &self->world.task.ports, error));
-    TRY(learner_create(&self->method, config, &self->trainee, error));
+    TRY(take_learners(self, error));
     TRY(config_check_keys(config, "validation", validation_tables, error));
     TRY(config_take_all(config, "validation", validation_keys, self, error));
     TRY(curriculum_take(&self->curriculum, config, &self->world.task, error));
@@ -92,6 +109,7 @@ stampede_status experiment_read(experiment *self, const char *path, const char *
 void experiment_destroy(experiment *self) {
     learner_destroy(&self->method);
     controller_destroy(&self->trainee);
+    league_rules_destroy(&self->league);
     scenario_destroy(&self->world);
     config_destroy(&self->config);
 }
@@ -109,6 +127,10 @@ void experiment_describe_keys(text *out) {
     config_describe_keys(critic_tables, out);
     text_add(out, "\n## `curriculum`\n\n");
     config_describe_keys((const config_key *const[]){curriculum_keys, NULL}, out);
+    text_add(out, "\n## `league`\n\n");
+    config_describe_keys((const config_key *const[]){league_keys, NULL}, out);
+    text_add(out, "\n## `roles`, for each\n\n");
+    config_describe_keys((const config_key *const[]){role_keys, NULL}, out);
     for (const controller_kind *const *kind = controller_kinds; *kind; kind++) {
         text_add(out, "\n## `controller`, kind `%s`\n\n%s\n\n", (*kind)->name, (*kind)->summary);
         config_describe_keys((const config_key *const[]){(*kind)->keys, controller_keys, NULL},

@@ -5,6 +5,7 @@
 #include "host/learners/learner.h"
 #include "host/train/critic.h"
 #include "host/train/curriculum.h"
+#include "host/train/league/roles.h"
 
 enum {
     MAX_ITERATIONS = 100000000
@@ -21,8 +22,9 @@ typedef struct {
     critic_rules critic;
     curriculum_rules curriculum;
     scenario world;
-    controller trainee;
+    controller trainee; // these two are a league's first role's
     learner method;
+    league_rules league;
 } experiment;
 
 // `settings` is a null-ended list of "key.path=value", or null.

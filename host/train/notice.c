@@ -40,7 +40,7 @@ void notice_controller(const stampede_listener *listener, const controller *cont
 void notice_seating(const stampede_listener *listener, const scenario *world) {
     for (int i = 0; i < world->opponent_count; i++)
         notice_controller(listener, &world->opponents[i]);
-    if (world->seated_opponents < world->opponent_count)
+    if (world->seated_opponents < world->opponent_count && !world->awaits_league)
         notice(listener, "note: no seat is left for %d of the %d opponents",
                world->opponent_count - world->seated_opponents, world->opponent_count);
 }

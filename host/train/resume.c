@@ -22,18 +22,9 @@ static bool sets_key(const config_file *config, const char *key) {
            (path_ends_with(key, ".kind") && config_find(config, "", section));
 }
 
-static void remove_entry(config_file *config, const char *key) {
-    int kept = 0;
-    for (int i = 0; i < config->entry_count; i++) {
-        if (!same_name(config->entries[i].key, key))
-            config->entries[kept++] = config->entries[i];
-    }
-    config->entry_count = kept;
-}
-
 static stampede_status put_entry(config_file *config, const config_entry *entry,
                                  stampede_error *error) {
-    remove_entry(config, entry->key);
+    config_remove(config, entry->key);
     ARENA_ADD(&config->pool, config->entries, config->entry_count, error, *entry);
     return STAMPEDE_OK;
 }
@@ -46,7 +37,7 @@ static void find_unset(earlier_run *earlier, const config_file *config, gaps *fo
         const config_setting *before = &run->settings[i];
         const config_setting *now = setting_find(config, before->key);
         if (sets_key(config, before->key) || (now && now->free_on_resume))
-            remove_entry(run, before->key);
+            config_remove(run, before->key);
         else if (!now || strcmp(now->value, before->value) != 0)
             text_add(&found->notes, "note: the config does not set %s, so it stays %s\n",
                      before->key, before->value);
@@ -114,7 +105,7 @@ static stampede_status read_filled(earlier_run *earlier, experiment *plan,
     TRY(config_read(config, options->config, error));
     TRY(config_override(config, options->settings, error));
     for (int i = 0; i < found->added_count; i++)
-        remove_entry(config, found->added[i].key);
+        config_remove(config, found->added[i].key);
     for (int i = 0; i < earlier->settings.entry_count; i++) {
         if (!sets_key(config, earlier->settings.entries[i].key))
             TRY(put_entry(config, &earlier->settings.entries[i], error));

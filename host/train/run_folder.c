@@ -19,18 +19,39 @@ static bool holds_run(const run_folder *self) {
     return marked || (!path_exists(self->config) && path_exists(self->checkpoint));
 }
 
+static bool holds_role(const char *path) {
+    archive file = {0};
+    stampede_error ignored;
+    const bool holds =
+        store_read(&file, path, &ignored) == STAMPEDE_OK && archive_find(&file, "champion", "role");
+    archive_destroy(&file);
+    return holds;
+}
+
+stampede_status run_folder_add_role(run_folder *self, const char *name, stampede_error *error) {
+    const char *file = arena_format(&self->pool, "%s.h5", name);
+    const char *path = file ? path_join(&self->pool, self->path, file) : NULL;
+    if (!path)
+        return NO_MEMORY(error);
+    ARENA_ADD(&self->pool, self->role_files, self->role_count, error, path);
+    return STAMPEDE_OK;
+}
+
 stampede_status run_folder_check(const run_folder *self, stampede_start start,
                                  stampede_error *error) {
     if (path_exists(self->path) && !path_is_folder(self->path))
         return BAD_INPUT(error, "%s: this is not a folder. Choose another with --out.", self->path);
     const char *const files[] = {self->config, self->metrics, self->checkpoint, self->best};
     const bool is_run = holds_run(self);
-    for (int i = 0; !is_run && i < COUNT_OF(files); i++) {
-        if (path_exists(files[i]))
+    for (int i = 0; i < COUNT_OF(files) + self->role_count; i++) {
+        const bool is_role = i >= COUNT_OF(files);
+        const char *file = is_role ? self->role_files[i - COUNT_OF(files)] : files[i];
+        if (path_exists(file) &&
+            !(is_run && (!is_role || start == STAMPEDE_START_RESUME || holds_role(file))))
             return BAD_INPUT(error,
                              "%s: training would replace this file, which is not part of a "
                              "run. Move it, or choose another folder with --out.",
-                             files[i]);
+                             file);
     }
     if (is_run && start == STAMPEDE_START_NEW)
         return BAD_INPUT(error,
@@ -120,6 +141,8 @@ stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
         // An older run's champion must not pass for this one's.
         if (checkpoint)
             os_remove_file(self->best);
+        for (int i = 0; checkpoint && i < self->role_count; i++)
+            os_remove_file(self->role_files[i]);
         if (config)
             TRY(write_config(self, config, error));
         TRY(write_metrics(self, past, 0, error));

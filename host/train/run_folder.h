@@ -1,4 +1,4 @@
-// A run folder's four files, and the rules that keep one run from harming another.
+// A run folder's files, and the rules that keep one run from harming another.
 #ifndef HOST_TRAIN_RUN_FOLDER_H
 #define HOST_TRAIN_RUN_FOLDER_H
 
@@ -12,6 +12,8 @@
 typedef struct {
     arena pool;
     const char *path, *config, *metrics, *checkpoint, *best;
+    const char **role_files; // each named role's champion
+    int role_count;
     os_lock lock;
     bool had_checkpoint; // when it was opened
     bool is_resumable;   // whether its checkpoint is this run's
@@ -22,6 +24,7 @@ typedef struct {
 // now until run_folder_close.
 stampede_status run_folder_open(run_folder *self, const char *path, bool writes,
                                 stampede_error *error);
+stampede_status run_folder_add_role(run_folder *self, const char *name, stampede_error *error);
 // Refuses a folder whose files `start` does not allow it to replace.
 stampede_status run_folder_check(const run_folder *self, stampede_start start,
                                  stampede_error *error);

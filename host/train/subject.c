@@ -6,10 +6,22 @@
 #include "host/controllers/kinds.h"
 #include "host/controllers/meaning.h"
 
+static stampede_status set_path(config_file *config, const char *key, const char *path,
+                                stampede_error *error) {
+    text setting = {0};
+    text_add(&setting, "%s=", key);
+    text_add_quoted(&setting, path);
+    stampede_status status = text_status(&setting, error);
+    if (status == STAMPEDE_OK)
+        status = config_override(config, (const char *const[]){setting.chars, NULL}, error);
+    text_destroy(&setting);
+    return status;
+}
+
 // Only a run's config knows where a user's task file is. All else comes from the controller file,
 // since the opponents and grids that the config names may have changed since.
-static stampede_status find_task(config_file *run, const char *folder, text *setting,
-                                 config_file *world, stampede_error *error) {
+static stampede_status find_task(config_file *run, const char *folder, config_file *world,
+                                 stampede_error *error) {
     const char *path = path_join(&run->pool, folder, "config.yaml");
     if (path && !path_exists(path))
         return BAD_INPUT(error,
@@ -25,10 +37,7 @@ static stampede_status find_task(config_file *run, const char *folder, text *set
                          "%s: the run's task file is not there. Mend the path, or pass the "
                          "task's config with --config.",
                          config_where(run, "", "task"));
-    text_add(setting, "task=");
-    text_add_quoted(setting, task);
-    TRY(text_status(setting, error));
-    return config_override(world, (const char *const[]){setting->chars, NULL}, error);
+    return set_path(world, "task", task, error);
 }
 
 stampede_status subject_take_stored_world(subject *self, const char *folder,
@@ -36,9 +45,7 @@ stampede_status subject_take_stored_world(subject *self, const char *folder,
     TRY(scenario_stored_config(&self->file, &self->plan.config, error));
     if (folder && !scenario_stored_is_built_in(&self->file)) {
         config_file run = {0};
-        text setting = {0};
-        const stampede_status status = find_task(&run, folder, &setting, &self->plan.config, error);
-        text_destroy(&setting);
+        const stampede_status status = find_task(&run, folder, &self->plan.config, error);
         config_destroy(&run);
         TRY(status);
     }
@@ -87,11 +94,72 @@ static stampede_status note_other_task(subject *self, const char *path, stampede
         error);
 }
 
+static bool has_values(const config_file *config, const char *key) {
+    const config_entry *entry = config_find(config, "", key);
+    return entry && entry->count > 0;
+}
+
+// A role's champion has its seats, and the other roles' champions, in its own file.
+static stampede_status seat_as_stored(subject *self, const char *path, stampede_error *error) {
+    static const char *const keys[] = {"learner_seats", "opponents"};
+    config_file *config = &self->plan.config;
+    if (has_values(config, keys[0]) && has_values(config, keys[1]))
+        return STAMPEDE_OK;
+    if (controller_read_stored(&self->seated, path, error) != STAMPEDE_OK ||
+        !archive_find(&self->seated, "champion", "role"))
+        return BAD_INPUT(error,
+                         "%s: this is no role's champion, so the roles of %s do not say where it "
+                         "sits. Add --set learner_seats=[...] and --set opponents=[...].",
+                         path, config->name);
+    TRY(scenario_stored_config(&self->seated, &self->seating, error));
+    for (int i = 0; i < COUNT_OF(keys); i++) {
+        const config_entry *stored = config_find(&self->seating, "", keys[i]);
+        if (!stored || has_values(config, keys[i]))
+            continue;
+        config_remove(config, keys[i]);
+        ARENA_ADD(&config->pool, config->entries, config->entry_count, error, *stored);
+    }
+    return STAMPEDE_OK;
+}
+
+// A league has no fixed opponents, so unless the config names some, the controller meets itself or
+// the other roles.
+static stampede_status read_config(subject *self, const char *path, const char *name,
+                                   const char *const *settings, stampede_error *error) {
+    config_file *config = &self->plan.config;
+    bool in_league;
+    TRY(config_read(config, name, error));
+    TRY(config_override(config, settings, error));
+    TRY(league_is_wanted(config, &in_league, error));
+    if (config_first_within(config, "roles"))
+        TRY(seat_as_stored(self, path, error));
+    else if (in_league && !has_values(config, "opponents"))
+        TRY(set_path(config, "opponents", path, error));
+    config_remove(config, "league");
+    config_remove(config, "roles");
+    return experiment_take(&self->plan, self->seated.count > 0 ? &self->seated : NULL, error);
+}
+
+static stampede_status note_role(subject *self, const char *path, stampede_error *error) {
+    char *name = "";
+    if (path_is_folder(path) && archive_find(&self->file, "champion", "role"))
+        TRY(archive_get_text(&self->file, "champion", "role", &self->controller.pool, &name,
+                             error));
+    if (!name[0])
+        return STAMPEDE_OK;
+    return add_notice(&self->controller,
+                      arena_format(&self->controller.pool,
+                                   "note: this is the run's first role, %s. Each role's champion "
+                                   "is a file of its name, such as %s.h5.",
+                                   name, name),
+                      error);
+}
+
 stampede_status subject_open(subject *self, const char *path, const char *config,
                              const char *const *settings, stampede_error *error) {
     const task_ports *ports = &self->plan.world.task.ports;
     if (config)
-        TRY(experiment_read(&self->plan, config, settings, error));
+        TRY(read_config(self, path, config, settings, error));
     TRY(controller_open_as(&self->controller, path, self->dialect, config ? ports : NULL,
                            &self->file, error));
     if (!config && !archive_find(&self->file, "scenario", "config"))
@@ -101,6 +169,7 @@ stampede_status subject_open(subject *self, const char *path, const char *config
         TRY(subject_take_stored_world(self, path_is_folder(path) ? path : NULL, settings, error));
     TRY(controller_check_fit(&self->controller, ports, error));
     TRY(note_missing_masks(self, path, error));
+    TRY(note_role(self, path, error));
     return note_other_task(self, path, error);
 }
 
@@ -138,4 +207,6 @@ void subject_close(subject *self) {
     experiment_destroy(&self->plan);
     controller_destroy(&self->controller);
     archive_destroy(&self->file);
+    archive_destroy(&self->seated);
+    config_destroy(&self->seating);
 }

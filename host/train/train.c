@@ -93,7 +93,7 @@ static stampede_status report_faults(trainer *self, const learner_report *report
 
 static bool betters_champion(const trainer *self) {
     const validation *judged = &self->judged;
-    return judged->request.individuals > 0 &&
+    return judged->request.individuals > 0 && !self->state.rivals &&
            (!self->state.champion ||
             judged->scores[judged->best].mean_return > self->state.champion_return);
 }
@@ -258,6 +258,9 @@ static stampede_status learn(trainer *self, stampede_error *error) {
                                self,
                                curriculum_ease(&self->plan.curriculum, self->state.stages_passed),
                                self->state.stages_passed};
+    league *rivals = self->state.rivals;
+    if (rivals)
+        TRY(league_prepare(rivals, &step, error));
     learner_report report;
     stampede_status status = method->kind->iterate(method, &step, &report, error);
     if (self->is_validating) {
@@ -274,6 +277,8 @@ static stampede_status learn(trainer *self, stampede_error *error) {
     TRY(status);
     if (report.news[0])
         notice(&self->listener, "%s", report.news);
+    if (rivals)
+        TRY(league_follow(rivals, &step, &report.own_steps, error));
     self->report = report;
     self->report.own_steps += rollout_get_totals(self->episodes).steps - steps_before;
     ask_if_learner_has_finished(self);
@@ -289,8 +294,19 @@ static bool validation_is_due(const trainer *self) {
            (double)state->validation_steps <= self->plan.validation_share * steps;
 }
 
+// A league's round robin takes the place of validation, and has been played.
+static stampede_status take_standings(trainer *self, stampede_error *error) {
+    const ladder *table = league_ladder(self->state.rivals);
+    const int newest = ladder_newest(table);
+    const standing own = ladder_standing(table, 0, newest);
+    self->judged.request.individuals = table->iterations[newest] > self->state.iterations;
+    self->judged.scores[0] =
+        (rollout_score){(float)own.mean_return, (float)own.success_rate, NO_EPISODE};
+    return run_state_crown_role(&self->state, table, 0, error);
+}
+
 static stampede_status validate(trainer *self, stampede_error *error) {
-    const bool is_due = validation_is_due(self);
+    const bool is_due = !self->state.rivals && validation_is_due(self);
     TRY(validation_nominate(&self->judged, &self->plan, error)); // a curriculum tries the best too
     if (!is_due)
         self->judged.request.individuals = 0;
@@ -302,6 +318,8 @@ static stampede_status validate(trainer *self, stampede_error *error) {
         return STAMPEDE_OK;
     }
     TRY(validation_play(&self->judged, self->episodes, error));
+    if (self->state.rivals)
+        TRY(take_standings(self, error));
     TRY(end_iteration(self, error));
     return ranks_meet(&self->ranks,
                       is_over(self) || checkpoint_is_due(self, self->state.iterations), error);
@@ -329,7 +347,7 @@ static stampede_status run_iterations(trainer *self, stampede_error *error) {
         ask_if_learner_has_finished(self);
     self->save_at = os_seconds() + CHECKPOINT_SECONDS;
     self->started = os_seconds() - progress_of(self).seconds;
-    if (self->carried_over.length > 0 && self->state.iterations == 0)
+    if (self->carried_over.length > 0 && self->state.iterations == 0 && !self->state.rivals)
         TRY(crown_start(self, error));
     while (!is_over(self))
         TRY(run_iteration(self, error));

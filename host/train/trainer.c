@@ -4,20 +4,36 @@
 
 #include "host/base/file.h"
 #include "host/controllers/adopt.h"
+#include "host/store/store.h"
 #include "host/train/notice.h"
 #include "host/train/together.h"
+
+static stampede_status write_role(const trainer *self, int part, stampede_error *error) {
+    archive champion = {.name = self->folder.role_files[part]};
+    stampede_status status =
+        checkpoint_build_champion(&self->plan, &self->state, part, &champion, error);
+    if (status == STAMPEDE_OK)
+        status = store_write(&champion, champion.name, error);
+    archive_destroy(&champion);
+    return status;
+}
 
 stampede_status trainer_write(trainer *self, bool is_new, const config_file *config,
                               stampede_error *error) {
     archive champion = {.name = self->folder.best};
     archive checkpoint = {0};
     stampede_status status =
-        checkpoint_build(&self->plan, &self->inputs, &self->state, &champion, &checkpoint, error);
+        checkpoint_build_champion(&self->plan, &self->state, 0, &champion, error);
+    if (status == STAMPEDE_OK)
+        status = checkpoint_build(&self->plan, &self->inputs, &self->state, &champion, &checkpoint,
+                                  error);
     if (status == STAMPEDE_OK)
         status = run_folder_save(&self->folder, is_new ? &checkpoint : NULL, &champion, config,
                                  &self->state.past, error);
     archive_destroy(&checkpoint);
     archive_destroy(&champion);
+    for (int part = 0; status == STAMPEDE_OK && part < self->folder.role_count; part++)
+        status = write_role(self, part, error);
     return status;
 }
 
@@ -51,14 +67,36 @@ static bool uses_file(const controller *trainee, const char *path) {
            (trainee->kind->reads_file && trainee->kind->reads_file(trainee, path));
 }
 
-static stampede_status check_champion_is_unused(const trainer *self, stampede_error *error) {
+static stampede_status check_is_unused(const trainer *self, const char *champion,
+                                       stampede_error *error) {
     const scenario *world = &self->plan.world;
     for (int i = -1; i < world->opponent_count; i++) {
-        if (uses_file(i < 0 ? &self->plan.trainee : &world->opponents[i], self->folder.best))
+        if (uses_file(i < 0 ? &self->plan.trainee : &world->opponents[i], champion))
             return BAD_INPUT(error,
                              "%s: %s uses the file that training will replace. Export it, and "
                              "name the copy; or train in another folder.",
-                             self->folder.best, i < 0 ? self->plan.trainee.name : "an opponent");
+                             champion, i < 0 ? self->plan.trainee.name : "an opponent");
+    }
+    return STAMPEDE_OK;
+}
+
+// With roles, `from` is a folder with a file for each.
+static stampede_status adopt(trainer *self, const char *from, stampede_error *error) {
+    experiment *plan = &self->plan;
+    const task_ports *ports = &plan->world.task.ports;
+    if (self->folder.role_count == 0)
+        return controller_adopt(&plan->trainee, from, ports, &self->carried_over, error);
+    for (int part = 0; part < self->folder.role_count; part++) {
+        const char *name = path_name(self->folder.role_files[part]);
+        const char *file = path_join(&plan->config.pool, from, name);
+        if (file && !path_exists(file))
+            return BAD_INPUT(error,
+                             "%s: this holds no %s. With roles, --from takes a folder that has a "
+                             "file for each.",
+                             from, name);
+        TRY(file ? controller_adopt(plan->league.roles[part].trainee, file, ports,
+                                    &self->carried_over, error)
+                 : NO_MEMORY(error));
     }
     return STAMPEDE_OK;
 }
@@ -73,14 +111,16 @@ static stampede_status read_input(trainer *self, stampede_error *error) {
     TRY(resumes(self) ? resume_read(&self->earlier, self->folder.checkpoint, plan, options, error)
                       : experiment_read(plan, options->config, options->settings, error));
     TRY(run_inputs_take(&self->inputs, plan, error));
+    for (int part = 0; plan->league.role_count > 1 && part < plan->league.role_count; part++) {
+        TRY(run_folder_add_role(&self->folder, plan->league.roles[part].name, error));
+        TRY(check_is_unused(self, self->folder.role_files[part], error));
+    }
     TRY(run_folder_check(&self->folder, options->start, error));
-    TRY(check_champion_is_unused(self, error));
+    TRY(check_is_unused(self, self->folder.best, error));
     if (resumes(self))
         return checkpoint_load_champion(plan, &self->inputs, &self->state,
                                         &self->earlier.checkpoint, error);
-    return options->from ? controller_adopt(&plan->trainee, options->from, &plan->world.task.ports,
-                                            &self->carried_over, error)
-                         : STAMPEDE_OK;
+    return options->from ? adopt(self, options->from, error) : STAMPEDE_OK;
 }
 
 static stampede_status build_kernels(trainer *self, stampede_error *error) {
@@ -88,11 +128,16 @@ static stampede_status build_kernels(trainer *self, stampede_error *error) {
     TRY(self->shared_device ? engine_open_beside(&self->device, self->shared_device, error)
                             : engine_open(&self->device, &self->options->compute, error));
     TRY(share_join(&self->device, &self->ranks, error));
-    TRY(learner_start(&plan->method, &self->device, &plan->world, error));
+    league **rivals = &self->state.rivals;
+    if (plan->league.role_count > 0)
+        TRY(league_create(&plan->league, &plan->world, rivals, error));
+    const scenario *world = *rivals ? league_world(*rivals) : &plan->world;
     if (self->ranks.link.rank == 0)
-        TRY(checks_begin(&self->checks, &self->device, plan, &self->listener, self->options->stop,
-                         error));
-    return rollout_create(&self->device, &plan->world, &plan->trainee, &self->episodes, error);
+        TRY(checks_begin(&self->checks, &self->device, plan, world, &self->listener,
+                         self->options->stop, error));
+    TRY(learner_start(&plan->method, &self->device, world, error));
+    TRY(rollout_create(&self->device, world, &plan->trainee, &self->episodes, error));
+    return *rivals ? league_start(*rivals, &self->device, self->episodes, error) : STAMPEDE_OK;
 }
 
 static stampede_status rehearse(trainer *self, stampede_error *error) {

@@ -1,5 +1,6 @@
 #include "host/trial/trial.h"
 
+#include <math.h>
 #include <stampede/task.h>
 #include <stdlib.h>
 
@@ -18,6 +19,7 @@ enum {
 struct trial {
     arena pool;
     const scenario *world;
+    const controller *player;
     const task_code *code;
     scenario wrapped; // it borrows all but its task's source from `world`
     engine device;    // borrows too
@@ -58,20 +60,40 @@ static void write_masks(const task_ports *ports, text *out) {
     text_add(out, "};\n");
 }
 
+// For each player, a bit for each sense that it reads.
+static void write_reads(const scenario *world, const controller *trainee, text *out) {
+    const port_list *senses = &world->task.ports.senses;
+    const int words = (senses->count + 31) / 32;
+    text_add(out, "STAMPEDE_TABLE uint32_t trial_reads[][%d] = {", words);
+    for (int i = -1; i < world->seated_opponents; i++) {
+        const controller *player = i < 0 ? trainee : &world->opponents[i];
+        uint32_t bits[MAX_PORTS / 32] = {0};
+        for (int k = 0; controller_reads_senses(player) && k < player->senses.count; k++) {
+            const int place = port_find(senses, player->senses.items[k].name);
+            bits[place / 32] |= 1U << place % 32;
+        }
+        for (int word = 0; word < words; word++)
+            text_add(out, "%s%uU%s, ", word == 0 ? "{" : "", bits[word],
+                     word + 1 == words ? "}" : "");
+    }
+    text_add(out, "};\n");
+}
+
 static void write_tables(const scenario *world, text *out) {
     const task_spec *task = &world->task;
     int first_seat = 0;
     while (world->players[first_seat] != TRAINEE)
         first_seat++;
     const int most_ticks = MOST_STEPS / ((int)world->seats + (task->props_move ? task->props : 0));
-    text_add(out,
-             "#line 1 \"generated\"\n#define TRIAL_SENSES %d\n#define TRIAL_ACTIONS %d\n"
-             "#define TRIAL_PROPS %d\n#define TRIAL_PROPS_MOVE %d\n#define TRIAL_FIRST_SEAT %d\n"
-             "#define TRIAL_TICKS %d\nSTAMPEDE_TABLE int trial_learns[] = {",
-             task->ports.senses.count, task->ports.actions.count, task->props, task->props_move,
-             first_seat, most_ticks);
+    text_add(
+        out,
+        "#line 1 \"generated\"\n#define TRIAL_SENSES %d\n#define TRIAL_ACTIONS %d\n"
+        "#define TRIAL_PROPS %d\n#define TRIAL_PROPS_MOVE %d\n#define TRIAL_FIRST_SEAT %d\n"
+        "#define TRIAL_TICKS %d\n#define TRIAL_SEATS %d\nSTAMPEDE_TABLE int trial_players[] = {",
+        task->ports.senses.count, task->ports.actions.count, task->props, task->props_move,
+        first_seat, most_ticks, (int)world->seats);
     for (int seat = 0; seat < world->seats; seat++)
-        text_add(out, "%d, ", world->players[seat] == TRAINEE);
+        text_add(out, "%d, ", world->players[seat]);
     text_add(out, "};\n");
     write_ranges("trial_senses", &task->ports.senses, true, out);
     write_ranges("trial_actions", &task->ports.actions, false, out);
@@ -87,14 +109,16 @@ static stampede_status wrap(trial *self, stampede_error *error) {
     const task_spec *own = &self->world->task;
     task_spec *task = &self->wrapped.task;
     self->wrapped = *self->world;
+    self->wrapped.turns = self->wrapped.judges_all = false;
     self->code = &own->code;
     add_file("kernels/check/trial_layout.h", &task->ready_source);
     add_file("kernels/check/trial_before.h", &task->ready_source);
     TRY(task_write(self->code, &(write_options){.checked = true}, &task->ready_source, error));
     write_tables(self->world, &task->ready_source);
+    write_reads(self->world, self->player, &task->ready_source);
     add_file("kernels/check/trial_after.h", &task->ready_source);
 
-    const int count = STAMPEDE_TOLD_SENSES + 3 * own->ports.senses.count;
+    const int count = STAMPEDE_TOLD_SENSES + 3 * own->ports.senses.count + (int)self->world->seats;
     const char **names = arena_take(&self->pool, (size_t)count, sizeof *names);
     for (int i = 0; i < count; i++) {
         if (!names || !(names[i] = arena_format(&self->pool, "told[%d]", i)))
@@ -110,6 +134,7 @@ stampede_status trial_create(engine *device, const scenario *world, const contro
     if (!self)
         return NO_MEMORY(error);
     self->world = world;
+    self->player = player;
     // The first device alone, with one lane.
     self->device = *device;
     self->device.lanes = self->device.compute.lanes = 1;
@@ -215,6 +240,15 @@ static void take_episode(const trial *self, const uint32_t *record, trial_result
     result->ticks += record[RECORD_TICKS];
     if (told(record, STAMPEDE_TOLD_FAULT) != 0.0f)
         explain(self, record, &result->fault);
+    const scenario *world = self->world;
+    result->stakes += told(record, STAMPEDE_TOLD_STAKES);
+    result->net_rewards +=
+        fabs(stampede_bits_float(record[RECORD_RETURN])) * world->learner_seat_count;
+    for (int seat = 0; seat < world->seats; seat++) {
+        const int sight =
+            (int)told(record, STAMPEDE_TOLD_SENSES + 3 * world->task.ports.senses.count + seat);
+        result->sights[seat] = sight > result->sights[seat] ? sight : result->sights[seat];
+    }
     for (int i = 0; i < self->world->task.ports.senses.count; i++) {
         const int at = STAMPEDE_TOLD_SENSES + 3 * i;
         const sense_tally seen = {told(record, at), told(record, at + 1),

@@ -32,6 +32,9 @@ typedef struct {
     trial_fault fault;
     // For each of the task's senses: in all episodes, and in those that the controller played.
     sense_tally senses[MAX_PORTS], controlled[MAX_PORTS];
+    int sights[MAX_SEATS]; // the best STAMPEDE_SIGHT_ of any episode
+    // Of the learner's seats: the sizes of all rewards, and of each episode's total.
+    double stakes, net_rewards;
 } trial_result;
 
 // Compiles a kernel. `device`, `world` and `player` must outlive the trial.

@@ -14,6 +14,7 @@ enum {
     STAMPEDE_STREAM_LEARNER = 3,
     STAMPEDE_STREAM_CRITIC = 4,
     STAMPEDE_STREAM_CURRICULUM = 5,
+    STAMPEDE_STREAM_LEAGUE = 16,
 };
 
 // Turns the counter in `words` into four random words.

@@ -17,7 +17,7 @@
 struct stampede_state {
     stampede_own_state own;
     stampede_fault fault;
-    float looks, seen[TRIAL_SENSES][3];
+    float looks, stakes, seen[TRIAL_SENSES][3];
 };
 
 struct stampede_prop {
@@ -26,7 +26,7 @@ struct stampede_prop {
 };
 
 struct stampede_metrics {
-    float told[STAMPEDE_TOLD_SENSES + 3 * TRIAL_SENSES];
+    float told[STAMPEDE_TOLD_SENSES + 3 * TRIAL_SENSES + TRIAL_SEATS];
 };
 
 STAMPEDE_FUNCTION stampede_own_state stampede_own_seat_at(int line, const stampede_episode *episode,
@@ -139,6 +139,7 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
     STAMPEDE_GUARDED(episode, me->fault);
     const float reward = stampede_own_step(&view, &me->own, &taken.whole);
     me->fault = guard.fault;
+    me->stakes += stampede_abs(reward);
     const bool stops = guard.fault.kind != STAMPEDE_FAULT_NONE || episode->tick + 1 >= TRIAL_TICKS;
     episode->status = stops ? STAMPEDE_ENDED : view.status;
     return reward;
@@ -172,6 +173,26 @@ STAMPEDE_FUNCTION void stampede_trial_keep(stampede_fault *earliest, const stamp
         *earliest = *other;
 }
 
+STAMPEDE_FUNCTION bool stampede_trial_shows(const stampede_state *seat, int player) {
+    bool shows = false;
+    for (int i = 0; i < TRIAL_SENSES; i++)
+        shows |= (trial_reads[player][i / 32] >> i % 32 & 1U) &&
+                 (seat->seen[i][0] < 0.0f || seat->seen[i][1] > 0.0f);
+    return shows;
+}
+
+STAMPEDE_FUNCTION int stampede_trial_sight(const stampede_state *seats, int seat) {
+    if (seats[seat].looks == 0.0f)
+        return STAMPEDE_SIGHT_NOWHERE;
+    if (stampede_trial_shows(&seats[seat], trial_players[seat]))
+        return STAMPEDE_SIGHT_OWN;
+    for (int other = 0; other < TRIAL_SEATS; other++) {
+        if (stampede_trial_shows(&seats[other], trial_players[seat]))
+            return STAMPEDE_SIGHT_ELSEWHERE;
+    }
+    return STAMPEDE_SIGHT_NOWHERE;
+}
+
 // The engine adds up the metrics of the learner's seats, so the first speaks for all.
 STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
                                       stampede_metrics *metrics) {
@@ -182,12 +203,14 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
     for (int prop = 0; prop < TRIAL_PROPS; prop++)
         stampede_trial_keep(&fault, &((const stampede_prop *)episode->prop_states)[prop].fault);
     float *told = metrics->told;
-    told[STAMPEDE_TOLD_LOOKS] = 0.0f;
+    told[STAMPEDE_TOLD_LOOKS] = told[STAMPEDE_TOLD_STAKES] = 0.0f;
     for (int i = 0; i < 3 * TRIAL_SENSES; i++)
         told[STAMPEDE_TOLD_SENSES + i] = i % 3 == 2 ? 0.0f : me->seen[i / 3][i % 3];
     for (int seat = 0; seat < episode->seats; seat++) {
         stampede_trial_keep(&fault, &seats[seat].fault);
-        if (!trial_learns[seat])
+        told[STAMPEDE_TOLD_SENSES + 3 * TRIAL_SENSES + seat] =
+            (float)stampede_trial_sight(seats, seat);
+        if (trial_players[seat] != 0)
             continue;
         STAMPEDE_GUARDED(episode, fault);
         stampede_own_metrics unused;
@@ -198,6 +221,7 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
             fault.owner = seat;
         }
         told[STAMPEDE_TOLD_LOOKS] += seats[seat].looks;
+        told[STAMPEDE_TOLD_STAKES] += seats[seat].stakes;
         for (int i = 0; i < TRIAL_SENSES; i++) {
             float *all = told + STAMPEDE_TOLD_SENSES + 3 * i;
             all[0] = stampede_min(all[0], seats[seat].seen[i][0]);

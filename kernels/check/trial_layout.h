@@ -19,7 +19,8 @@ enum {
 // The turns that the loops of one call may take.
 #define STAMPEDE_MOST_TURNS 10000000
 
-// The wrapping task's metrics: the episode's earliest fault, and then three for each sense.
+// The wrapping task's metrics: the episode's earliest fault, three for each sense, and then a
+// STAMPEDE_SIGHT_ for each seat.
 enum {
     STAMPEDE_TOLD_FAULT,
     STAMPEDE_TOLD_SITE,
@@ -30,7 +31,15 @@ enum {
     STAMPEDE_TOLD_OWNER,     // a seat or, in a prop's phases, a prop
     STAMPEDE_TOLD_IS_RANDOM, // whether random actions took the controllers' place
     STAMPEDE_TOLD_LOOKS,     // how often the learner's seats sensed
+    STAMPEDE_TOLD_STAKES,    // the sizes of their rewards, summed
     STAMPEDE_TOLD_SENSES,    // [sense][least, most, times outside its range]
+};
+
+// Where any of the senses that a seat's controller reads was not 0.
+enum {
+    STAMPEDE_SIGHT_NOWHERE,
+    STAMPEDE_SIGHT_ELSEWHERE,
+    STAMPEDE_SIGHT_OWN,
 };
 
 #endif

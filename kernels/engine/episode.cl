@@ -10,6 +10,10 @@ CREW_STAGE void lane_clear(STAMPEDE_TEAM lane_team *team, const team_buffers *bu
         stampede_derive_key(launch->seed_low, launch->seed_high, launch->stream, launch->iteration,
                             launch->first_episode + job % launch->episodes, key);
         team->job[lane] = job;
+        if (POOL && launch->match_episodes > 0U)
+            team_take_match(team, buffers,
+                            (launch->first_episode + job % launch->episodes) /
+                                launch->match_episodes);
         lane_seed(team, lane, key, launch->ease);
         team->tick[lane] = 0;
         team->digest[lane] = DIGEST_START;
@@ -92,15 +96,16 @@ STAMPEDE_FUNCTION void lane_begin(STAMPEDE_TEAM lane_team *team,
     crew_wait();
 }
 
-// Judges the lane's finished episode, and writes its record.
-STAMPEDE_FUNCTION void lane_record(STAMPEDE_TEAM const lane_team *team,
-                                   const stampede_parameters *parameters, int lane, uint32_t jobs,
-                                   STAMPEDE_GLOBAL uint32_t *records) {
-    uint32_t successes = 0U;
+// Judges the lane's finished episode, and writes its record. Gives the cost of a draw, if it is
+// one.
+STAMPEDE_FUNCTION float lane_record(STAMPEDE_TEAM const lane_team *team,
+                                    const stampede_parameters *parameters, int lane, uint32_t jobs,
+                                    STAMPEDE_GLOBAL uint32_t *records) {
+    uint32_t successes = 0U, succeeded[SEAT_WORDS] = {0U};
     float sums[METRICS + 1] = {0.0f};
     uint32_t counts[METRICS + 1] = {0U};
     FOR_SEATS(seat) {
-        if (seat_player(seat) != TRAINEE)
+        if (seat_player(seat) != TRAINEE && !JUDGES_ALL)
             continue;
         const stampede_episode episode =
             team_view(team, parameters, lane, seat, STAMPEDE_PHASE_JUDGE);
@@ -109,7 +114,12 @@ STAMPEDE_FUNCTION void lane_record(STAMPEDE_TEAM const lane_team *team,
         stampede_metrics metrics;
         float values[METRICS + 1];
         metrics_unset(&metrics);
-        successes += stampede_judge(&episode, &me, &metrics) ? 1U : 0U;
+        const uint32_t success = stampede_judge(&episode, &me, &metrics) ? 1U : 0U;
+        if (JUDGES_ALL)
+            succeeded[seat / 32] |= success << seat % 32;
+        if (seat_player(seat) != TRAINEE)
+            continue;
+        successes += success;
         metrics_get(&metrics, values);
         STAMPEDE_FOR(metric, METRICS) {
             const bool set = stampede_float_bits(values[metric]) != UNSET_METRIC;
@@ -119,8 +129,9 @@ STAMPEDE_FUNCTION void lane_record(STAMPEDE_TEAM const lane_team *team,
     }
     STAMPEDE_GLOBAL uint32_t *record = records + team->job[lane];
     const size_t stride = jobs;
+    const float cost = (succeeded[0] | succeeded[1]) == 0U ? team_match(team, draw_cost) : 0.0f;
     record[RECORD_RETURN * stride] =
-        stampede_float_bits(team->total_reward.of[lane] / (float)LEARNER_SEATS);
+        stampede_float_bits(team->total_reward.of[lane] / (float)LEARNER_SEATS - cost);
 #if MASKS
     for (int seat = 0; seat < SEATS; seat++) {
         const uint32_t closed = (uint32_t)team->closed_mask[seat].of[lane];
@@ -135,6 +146,9 @@ STAMPEDE_FUNCTION void lane_record(STAMPEDE_TEAM const lane_team *team,
         record[(RECORD_METRICS + 2 * metric) * stride] = stampede_float_bits(sums[metric]);
         record[(RECORD_METRICS + 2 * metric + 1) * stride] = counts[metric];
     }
+    for (int word = 0; JUDGES_ALL && word < SEAT_WORDS; word++)
+        record[(RECORD_METRICS + 2 * METRICS + word) * stride] = succeeded[word];
+    return cost;
 }
 
 STAMPEDE_FUNCTION void lane_idle(STAMPEDE_TEAM lane_team *team, int lane) {

@@ -8,7 +8,7 @@
 // A rollout kernel's buffers, in its order.
 enum {
     ROLLOUT_POPULATION, // [individual][value]: the numbers that the trainee reads
-    ROLLOUT_FIXED,      // the task's grids, then the opponents' numbers
+    ROLLOUT_FIXED,      // the task's grids, the opponents' numbers, and any matches and pool
     ROLLOUT_RECORDS,    // see below
     ROLLOUT_SAVED,      // each team, between launches
     ROLLOUT_LAID_OUT,   // the population again, as lanes or tiles read it
@@ -31,7 +31,21 @@ typedef struct {
     uint32_t first_individual; // of the batch
     float temperature;         // for a learner that explores
     float ease; // of a curriculum: 1 for the world that it starts with, and 0 for the final one
+    uint32_t match_episodes; // with a pool: so many in a row share a match
 } rollout_arguments;
+
+// Who plays an episode, where opponents come from a pool. All lanes of a team have the same one.
+typedef struct {
+    uint32_t slot;   // of the pool
+    int32_t guest;   // 0, or a player who takes some opponents' seats
+    int32_t turn;    // the engine's seat s is the task's seat s + turn, counted round
+    float draw_cost; // is taken from the trainee's rewards if no seat succeeds
+} match;
+
+// The table of matches is used round and round.
+#define MATCH_COUNT 1024
+#define MATCH_FLOATS (MATCH_COUNT * sizeof(match) / sizeof(float))
+#define MATCH_WORLDS 16 // that share a match in a segment: the most lanes
 
 // Gives the share's first job, and the one after its last.
 STAMPEDE_FUNCTION uint32_t share_of_jobs(const rollout_arguments *launch, uint32_t share,
@@ -66,6 +80,9 @@ enum {
     RECORD_DIGEST,    // of actions and rewards
     RECORD_METRICS,   // for each metric a float sum, then the count of seats that set it
 };
+
+// Where every seat is judged, a record ends with a bit for each that succeeded.
+#define SEAT_WORDS 2
 
 // An individual's episodes, summed in their order.
 typedef struct {

@@ -1,6 +1,16 @@
 // The rollout in which a work-item is alone. It plays its share of a batch's jobs, and gives a lane
-// the next job as soon as its episode ends. launch.h describes the buffers. With GROUP_INDIVIDUALS,
-// `population` is a copy of the item's own individual.
+// the next job as soon as its episode ends. launch.h describes the buffers.
+
+// The job at this place of the shares. Where lanes can serve different individuals, a pool's jobs
+// are taken match by match, so that a share is long and yet has one match.
+STAMPEDE_FUNCTION uint32_t job_at(const rollout_arguments *launch, uint32_t place) {
+    if (!(POOL && VALUES_PER_LANE))
+        return place;
+    const uint32_t run = launch->match_episodes, within = place % launch->span_jobs;
+    return within / run * launch->episodes + place / launch->span_jobs * run + within % run;
+}
+
+// With GROUP_INDIVIDUALS, `population` is a copy of the item's own individual.
 KERNEL_BODY void
 rollout_item(uint32_t item, const rollout_arguments *launch,
              STAMPEDE_VALUES const float *restrict population,
@@ -56,7 +66,8 @@ rollout_item(uint32_t item, const rollout_arguments *launch,
             const bool more = team.next_job < end_job;
 #if VALUES_PER_LANE
             // An idle lane computes too, so it must hold real numbers: stray denormals are slow.
-            const uint32_t individual = (more ? team.next_job : end_job - 1U) / launch->episodes;
+            const uint32_t individual =
+                job_at(launch, more ? team.next_job : end_job - 1U) / launch->episodes;
             if (team.individual[lane] != individual && (more || team.individual[lane] == NO_JOB)) {
                 team.individual[lane] = individual;
                 for (int value = 0; value < VALUES; value++)
@@ -64,7 +75,7 @@ rollout_item(uint32_t item, const rollout_arguments *launch,
             }
 #endif
             if (more) {
-                lane_begin(&team, &parameters, &buffers, lane, team.next_job++);
+                lane_begin(&team, &parameters, &buffers, lane, job_at(launch, team.next_job++));
                 team.live_lanes++;
             } else {
                 lane_idle(&team, lane);

@@ -107,16 +107,18 @@ STAMPEDE_FUNCTION void world_renew(lane_worlds *worlds, const stampede_parameter
     lane_begin(&worlds->team, parameters, buffers, lane, job);
 }
 
-// Writes the record of the lane's finished episode, and leaves its states for a last look.
-STAMPEDE_FUNCTION void world_finish(lane_worlds *worlds, const stampede_parameters *parameters,
-                                    const team_buffers *buffers, int lane,
-                                    STAMPEDE_GLOBAL uint32_t *records) {
+// Writes the record of the lane's finished episode, and leaves its states for a last look. Gives
+// what lane_record does.
+STAMPEDE_FUNCTION float world_finish(lane_worlds *worlds, const stampede_parameters *parameters,
+                                     const team_buffers *buffers, int lane,
+                                     STAMPEDE_GLOBAL uint32_t *records) {
     lane_team *team = &worlds->team;
-    lane_record(team, parameters, lane, buffers->launch->jobs, records);
+    const float cost = lane_record(team, parameters, lane, buffers->launch->jobs, records);
     for (int seat = 0; seat < SEATS; seat++)
         worlds->timed_out[seat][lane] =
             seat_player(seat) == TRAINEE && team->status[seat][lane] == STAMPEDE_PLAYING;
     lane_idle(team, lane);
+    return cost;
 }
 
 // What one of the trainee's seats senses where it is playing, or takes its last look.

@@ -108,6 +108,9 @@ typedef struct {
     uint32_t individual[LANES]; // whose numbers the lane holds
     uint32_t next_job;
     uint32_t live_lanes;
+#if POOL
+    match drawn;
+#endif
 } lane_team;
 
 // What a seat did in the last tick.
@@ -184,16 +187,46 @@ typedef struct {
 #endif
 #define FOR_OWN_PROPS(prop) STAYS_A_LOOP for (int prop = MEMBER; prop < PROPS; prop += MEMBERS)
 
+#if POOL
+#define team_match(team, field) ((team)->drawn.field)
+#else
+#define team_match(team, field) 0
+#endif
+
+STAMPEDE_FUNCTION void team_take_match(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
+                                       uint32_t number) {
+#if POOL
+    team->drawn =
+        ((STAMPEDE_VALUES const match *)(buffers->opponents + MATCHES_START))[number % MATCH_COUNT];
+#endif
+}
+
+// Whether this player has the seat in the team's match. For most pairs that is a constant.
+STAMPEDE_FUNCTION bool seat_has_player(STAMPEDE_TEAM const lane_team *team, int seat, int player) {
+    const int own = seat_player(seat), guest = team_match(team, guest);
+    return guest_replaces(player, own) ? guest == player
+                                       : player == own && !guest_replaces(guest, own);
+}
+
+// Players keep their seats in the engine, and change sides by a turn of the task's numbering.
+STAMPEDE_FUNCTION int seat_turned(STAMPEDE_TEAM const lane_team *team, int seat, bool to_task) {
+    if (!TURNS)
+        return seat;
+    const int turned = seat + (to_task ? team_match(team, turn) : SEATS - team_match(team, turn));
+    return turned < SEATS ? turned : turned - SEATS;
+}
+
 // An index out of range reads the nearest seat or prop, not other memory.
 STAMPEDE_FUNCTION int index_within(int index, int count) {
     return index < 0 ? 0 : index < count ? index : count - 1;
 }
 
 STAMPEDE_FUNCTION stampede_state stampede_seat_at(const stampede_episode *episode, int seat) {
-    STAMPEDE_TEAM const state_lanes *seats =
-        (STAMPEDE_TEAM const state_lanes *)episode->seat_states;
+    // The seats come first in a team.
+    STAMPEDE_TEAM const lane_team *team = (STAMPEDE_TEAM const lane_team *)episode->seat_states;
     stampede_state copy;
-    state_get(&seats[index_within(seat, SEATS)], episode->lane, &copy);
+    state_get(&team->seats[seat_turned(team, index_within(seat, SEATS), false)], episode->lane,
+              &copy);
     return copy;
 }
 
@@ -219,7 +252,7 @@ STAMPEDE_FUNCTION stampede_episode episode_view(STAMPEDE_TEAM const lane_team *t
                                                 int seat, int phase) {
     stampede_episode episode;
     episode.parameters = parameters;
-    episode.seat = seat;
+    episode.seat = phase >= STAMPEDE_PHASE_RESET_PROP ? seat : seat_turned(team, seat, true);
     episode.seats = SEATS;
     episode.props = PROPS;
     episode.tick = team->tick[lane];

@@ -30,8 +30,8 @@ STAMPEDE_FUNCTION void seat_ask(STAMPEDE_TEAM lane_team *team, const team_buffer
                 team->tick[lane] == 0 ? 0.0f : team->memory[seat][word].of[lane];
         }
     }
-    player_act(player, buffers->values, buffers->opponents, buffers->tiles, senses, memory,
-               actions);
+    player_act(player, buffers->values, buffers->opponents, team_match(team, slot), buffers->tiles,
+               senses, memory, actions);
     for (int word = 0; word < MEMORY; word++) {
         lane_row kept;
         FOR_LANES(lane) {
@@ -41,7 +41,8 @@ STAMPEDE_FUNCTION void seat_ask(STAMPEDE_TEAM lane_team *team, const team_buffer
         team->memory[seat][word] = kept;
     }
 #else
-    player_act(player, buffers->values, buffers->opponents, buffers->tiles, senses, 0, actions);
+    player_act(player, buffers->values, buffers->opponents, team_match(team, slot), buffers->tiles,
+               senses, 0, actions);
 #endif
 }
 
@@ -168,14 +169,16 @@ TILE_STAGE void prop_step(STAMPEDE_TEAM const lane_team *team,
 }
 #endif
 
-// Counts the tick, and gives a bit for each lane whose episode it ended.
+// Counts the tick, and gives a bit for each lane whose episode it ended. Opponents play to their
+// own end only if they are to be judged.
 STAMPEDE_FUNCTION uint32_t team_advance(STAMPEDE_TEAM lane_team *team) {
     uint32_t over = 0U;
     FOR_LANES(lane) {
         const bool live = team->job[lane] != NO_JOB;
         bool ended = true;
         STAMPEDE_FOR_MANY(seat, SEATS) {
-            ended &= seat_player(seat) != TRAINEE || team->status[seat][lane] == STAMPEDE_ENDED;
+            const bool counts = seat_player(seat) == TRAINEE || (JUDGES_ALL && !SEGMENTS);
+            ended &= !counts || team->status[seat][lane] == STAMPEDE_ENDED;
         }
         team->tick[lane] += (int)live;
         over |= live & (ended | (team->tick[lane] >= MAX_TICKS)) ? 1U << lane : 0U;
@@ -189,7 +192,7 @@ CREW_STAGE void team_move(STAMPEDE_TEAM lane_team *team, const stampede_paramete
                           STAMPEDE_TEAM state_lanes *next, STAMPEDE_TEAM prop_lanes *next_props) {
     FOR_OWN_SEATS(seat) {
         STAMPEDE_FOR(player, PLAYERS) {
-            if (seat_player(seat) == player)
+            if (seat_has_player(team, seat, player))
                 seat_act(team, parameters, seat, player, buffers, &moves[seat]);
         }
     }

@@ -164,7 +164,9 @@ STAMPEDE_FUNCTION void decision_play(lane_worlds *worlds, const stampede_paramet
             over ^= 1U << lane;
             STAMPEDE_GLOBAL const uint32_t *record = records + team->job[lane];
             const size_t stride = buffers->launch->jobs;
-            world_finish(worlds, parameters, buffers, lane, records);
+            const float cost = world_finish(worlds, parameters, buffers, lane, records);
+            for (int seat = 0; POOL && seat < SEATS; seat++)
+                rewards[seat].of[lane] -= cost;
             own->tallies[lane].episodes++;
             own->tallies[lane].successes += record[RECORD_SUCCESSES * stride];
             own->tallies[lane].total_return += stampede_bits_float(record[RECORD_RETURN * stride]);
@@ -199,6 +201,7 @@ KERNEL_BODY void collect_item(uint32_t item, uint32_t items, const collect_argum
     parameters_get(fixed, &parameters);
 
     lane_worlds worlds = {0};
+    team_take_match(&worlds.team, &buffers, first / MATCH_WORLDS);
     for (int lane = 0; lane < LANES; lane++) {
         if (lane < own.lanes)
             world_restore(&worlds, lane, first_job + lane, kept + first_job + lane);

@@ -304,4 +304,5 @@ const learner_kind cma_kind = {
     .nominate = nominate,
     .expose = expose,
     .accept = accept_state,
+    .league_defaults = search_league_defaults,
 };

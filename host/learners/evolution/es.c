@@ -298,6 +298,7 @@ const learner_kind es_kind = {
     .nominate = nominate,
     .expose = expose,
     .accept = accept_state,
+    .league_defaults = search_league_defaults,
     .start = start,
     .stop = stop,
     .resize = find_spreads,

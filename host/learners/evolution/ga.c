@@ -337,6 +337,7 @@ const learner_kind ga_kind = {
     .nominate = nominate,
     .expose = expose,
     .accept = accept_state,
+    .league_defaults = (const config_default[]){{0}},
     .start = start,
     .has_finished = has_finished,
     .conclude = conclude,

@@ -37,6 +37,7 @@ static stampede_status build_collector(agents *self, int number, const scenario 
     if (status == STAMPEDE_OK)
         status = rollout_program_build(&program, device, ".collect", &own->collector,
                                        &own->buffers[BUFFER_FIXED], error);
+    own->sent.start = program.lineup_start;
     source_destroy(&program.source);
     TRY(status);
     uint32_t words;
@@ -122,6 +123,7 @@ stampede_status agents_create(agents *self, engine *device, const scenario *worl
                               const ppo_plan *plan, size_t count, const char *where,
                               stampede_error *error) {
     self->device = device;
+    self->drawn = world->drawn;
     self->plan = *plan;
     TRY(deal_create(&self->owners, device, error));
     for (int i = 0; i < device->device_count; i++) {
@@ -265,6 +267,7 @@ static stampede_status send_agents(shift *work, stampede_error *error) {
     own->trainer.networks = AGENT_NETWORKS * count;
     for (int i = 0; i < AGENT_BUFFERS; i++)
         work->buffers[i] = own->buffers[i].buffer;
+    TRY(lineup_send(self->drawn, on, work->buffers[BUFFER_FIXED], &own->sent, error));
     // `next` serves as room for the weights that are sent.
     float *parts[NETWORK_PARTS];
     memcpy(parts, now.parts, sizeof parts);

@@ -40,12 +40,14 @@ typedef struct {
     backprop trainer;
     backend_program *collector;
     growing_buffer buffers[AGENT_BUFFERS];
+    lineup_copy sent;
 } agent_device;
 
 // Starts as {0}.
 typedef struct {
     arena pool;
     engine *device;
+    const lineup *drawn; // the world's
     ppo_plan plan;
     size_t world_words;
     deal owners;

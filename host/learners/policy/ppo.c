@@ -71,6 +71,14 @@ static const config_default defaults[] = {
     {"validation.share", {"0.1"}},           {0},
 };
 
+static const config_default league_defaults[] = {
+    {"learner.discount", {"0.99"}},
+    {"controller.hidden", {"64", "64"}},
+    {"controller.activation", {"tanh"}},
+    {"controller.temperature", {"1"}},
+    {0},
+};
+
 static stampede_status create(learner *self, const config_file *config, stampede_error *error) {
     ppo *own = self->detail;
     const real_list *lists[] = {&own->discounts, &own->learning_rates, &own->entropies};
@@ -449,6 +457,7 @@ const learner_kind ppo_kind = {
     .accept = accept_state,
     .trains = &mlp_kind,
     .defaults = defaults,
+    .league_defaults = league_defaults,
     .start = start,
     .stop = stop,
     .expose_worlds = expose_worlds,
