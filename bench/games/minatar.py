@@ -16,7 +16,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import TypeAlias
 
 import gymnax
 import jax
@@ -26,8 +25,7 @@ from numpy.typing import NDArray
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 from program import ROOT, stampede  # noqa: E402
-
-Floats: TypeAlias = NDArray[np.float32]
+from shipped import Controller, Floats  # noqa: E402
 
 # gymnax's name for each task, and the return of PPO in its README.
 GAMES = {"breakout": ("Breakout-MinAtar", 28), "invaders": ("SpaceInvaders-MinAtar", 131)}
@@ -69,29 +67,6 @@ def compile_task(game: str, run: Path, scratch: Path) -> ctypes.CDLL:
     if subprocess.run(command, check=False).returncode != 0:
         sys.exit(f"The task did not compile. Is {run} a run of {game}.yaml?")
     return ctypes.CDLL(str(library))
-
-
-class Controller:
-    """A run's champion, exported, and loaded by the runtime's shared library."""
-
-    def __init__(self, run: Path, scratch: Path) -> None:
-        file = scratch / "exported.h5"
-        stampede("export", run, "-o", file)
-        build = ["cmake", "--build", f"{ROOT}/build", "--target", "stampede_runtime_shared"]
-        subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
-        self.library = ctypes.CDLL(f"{ROOT}/build/host/runtime/libstampede_runtime.so")
-        self.handle = ctypes.c_void_p()
-        error = ctypes.create_string_buffer(2048)
-        if self.library.stampede_load(bytes(file), None, ctypes.byref(self.handle), error) != 0:
-            sys.exit(error.value.decode())
-        if self.library.stampede_memory_count(self.handle) > 0:
-            sys.exit(f"{run} has memory, which the published networks lack. Train without it.")
-
-    def act(self, senses: Floats) -> NDArray[np.int32]:
-        actions = np.zeros(len(senses), np.float32)
-        count = ctypes.c_size_t(len(senses))
-        self.library.stampede_act_batch(self.handle, count, senses.ctypes, None, actions.ctypes)
-        return actions.astype(np.int32)
 
 
 class Episodes:
@@ -143,7 +118,7 @@ def compare(name: str, task: ctypes.CDLL, controller: Controller) -> int:
         actions = np.where(
             random.random(COMPARED_EPISODES) < random_shares,
             random.integers(theirs.action_count, size=COMPARED_EPISODES, dtype=np.int32),
-            controller.act(theirs.senses),
+            controller.act(theirs.senses)[:, 0].astype(np.int32),
         )
         rewards = theirs.step(actions)
         for episode in playing:
@@ -168,7 +143,7 @@ def score(name: str, controller: Controller, stickiness: float) -> tuple[float, 
     returns = np.zeros(SCORED_EPISODES)
     while episodes.playing.any():
         decides = episodes.playing & (random.random(SCORED_EPISODES) >= stickiness)
-        actions[decides] = controller.act(episodes.senses[decides])
+        actions[decides] = controller.act(episodes.senses[decides])[:, 0]
         returns += episodes.step(actions)
     return float(returns.mean()), float(returns.std(ddof=1) / np.sqrt(SCORED_EPISODES))
 
@@ -190,6 +165,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         task = compile_task(options.game, options.run, Path(folder))
         controller = Controller(options.run, Path(folder))
+        if controller.memory_count > 0:
+            sys.exit(f"{options.run} has memory, which the published networks lack.")
         print(f"The task agrees with {name} in {compare(name, task, controller):,} ticks.")
         steps = steps_of(options.run)
         mean, error = score(name, controller, 0.0)

@@ -30,6 +30,8 @@ const cli_flag cli_flags[] = {
      .help = "the page to write (default: report.html)"},
     {"--baseline", "CONTROLLER", FOR_REPORT, FLAG_TEXT, FIELD(baseline),
      .help = "to compare with (default: its start, its opponent or an untrained network)"},
+    {"--pairing", "A,B", FOR_REPORT, FLAG_LIST, FIELD(pairings),
+     .help = "also replay these two of a league's entrants, as the page names them"},
     {"--episodes", "N", FOR_REPORT, FLAG_NUMBER, FIELD(episodes), 1, 1000000,
      "how many each controller plays (default: 1000)"},
     {"--config", "CONFIG", FOR_REPORT | FOR_EVAL | FOR_EXPORT, FLAG_TEXT, FIELD(config),

@@ -53,7 +53,7 @@ typedef struct {
     bool trace, strict;
     const char **settings; // null-ended
     int setting_count;
-    cli_list varied;
+    cli_list varied, pairings;
     int64_t seeds, at_once;
     stampede_compute compute;
     stampede_ranks ranks;

@@ -67,6 +67,7 @@ stampede_status command_report(cli_options *options, stampede_error *error) {
         .config = options->config,
         .settings = options->settings,
         .baseline = options->baseline,
+        .pairings = options->pairings.items,
         .episodes = options->episodes == NOT_GIVEN ? 1000 : (uint32_t)options->episodes,
         .seed = options->seed == NOT_GIVEN ? stampede_default_eval_options().seed
                                            : (uint64_t)options->seed,

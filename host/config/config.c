@@ -208,6 +208,25 @@ void config_remove(config_file *config, const char *key) {
     config->entry_count = kept;
 }
 
+stampede_status config_copy_entry(config_file *config, const config_file *from, const char *key,
+                                  stampede_error *error) {
+    const config_entry *found = config_find(from, "", key);
+    config_remove(config, key);
+    if (!found)
+        return STAMPEDE_OK;
+    arena *pool = &config->pool;
+    const config_entry copy = {
+        arena_format(pool, "%s", key), arena_take(pool, (size_t)found->count, sizeof *copy.values),
+        found->count, found->is_list, .where = arena_format(pool, "%s", found->where)};
+    bool made = copy.key && copy.values && copy.where;
+    for (int i = 0; made && i < copy.count; i++)
+        made = (copy.values[i] = arena_format(pool, "%s", found->values[i])) != NULL;
+    if (!made)
+        return NO_MEMORY(error);
+    ARENA_ADD(pool, config->entries, config->entry_count, error, copy);
+    return STAMPEDE_OK;
+}
+
 const char *config_where(const config_file *config, const char *section, const char *name) {
     const config_entry *entry = config_find(config, section, name);
     return entry ? entry->where : config->name;

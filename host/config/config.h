@@ -66,6 +66,10 @@ const char *config_where(const config_file *config, const char *section, const c
 const config_entry *config_first_within(const config_file *config, const char *section);
 // Removes the key, and any inside it.
 void config_remove(config_file *config, const char *key);
+// Gives `config` the value that the key has in `from`, a stored config, which may then be
+// destroyed.
+stampede_status config_copy_entry(config_file *config, const config_file *from, const char *key,
+                                  stampede_error *error);
 // What follows "section." in `key`, or null if the key is not in that section.
 const char *config_key_within(const char *key, const char *section);
 

@@ -1,5 +1,7 @@
 #include "host/report/champion.h"
 
+#include <stdlib.h>
+
 #include "host/controllers/kinds.h"
 #include "host/report/plots.h"
 #include "host/report/rules.h"
@@ -135,6 +137,30 @@ static stampede_status put_text(const controller *control, diagram *drawn, json_
     return status;
 }
 
+static stampede_status add_stranger(champion_writer *self, const controller *control,
+                                    const char *role, uint32_t episode) {
+    replayer_destroy(self->player);
+    self->player = NULL;
+    TRY(replayer_create(self->request->device, self->world, control, true, &self->player,
+                        self->error));
+    return add_replay(self, control, role, episode);
+}
+
+static stampede_status add_pairings(champion_writer *self) {
+    const standings *league = self->request->league;
+    role_seating *seating = malloc(sizeof *seating);
+    stampede_status status = seating ? STAMPEDE_OK : NO_MEMORY(self->error);
+    for (int i = 0; status == STAMPEDE_OK && i < league->pairing_count; i++) {
+        const controller player = standings_seat(league, i, seating);
+        self->world = &seating->world;
+        status = add_stranger(self, &player, standings_pairing_name(league, i).chars, 0);
+        replayer_destroy(self->player);
+        self->player = NULL;
+    }
+    free(seating);
+    return status;
+}
+
 static stampede_status describe(champion_writer *self, diagram *drawn, json_t *out) {
     static const char *const roles[] = {"best", "typical", "worst"};
     const champion_request *request = self->request;
@@ -148,12 +174,8 @@ static stampede_status describe(champion_writer *self, diagram *drawn, json_t *o
         TRY(add_replay(self, control, roles[i], request->picked[i]));
     if (self->rules)
         TRY(put_rules(self, out));
-
-    replayer_destroy(self->player);
-    self->player = NULL;
-    TRY(replayer_create(request->device, self->world, request->baseline, true, &self->player,
-                        self->error));
-    return add_replay(self, request->baseline, "baseline", request->picked[1]);
+    TRY(add_stranger(self, request->baseline, "baseline", request->picked[1]));
+    return add_pairings(self);
 }
 
 stampede_status champion_describe(const champion_request *request, json_t *out,

@@ -4,6 +4,7 @@
 
 #include "host/base/json.h"
 #include "host/engine/engine.h"
+#include "host/report/standings.h"
 #include "host/train/subject.h"
 
 typedef struct {
@@ -11,9 +12,10 @@ typedef struct {
     const subject *run;
     const controller *baseline;
     uint64_t seed;
-    uint32_t episodes;  // that were judged
-    uint32_t picked[3]; // the best, a typical and the worst of them
-    int sharers;        // runs on the page, among which its size is shared
+    uint32_t episodes;       // that were judged
+    uint32_t picked[3];      // the best, a typical and the worst of them
+    int sharers;             // runs on the page, among which its size is shared
+    const standings *league; // its pairings are replayed too
 } champion_request;
 
 // Puts "replays" and "summary" in `out`, with "variables" and "rules", or "diagram", if it has

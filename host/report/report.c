@@ -22,6 +22,7 @@ typedef struct {
     const char *path, *name;
     subject judged;
     baseline beside;
+    standings league;
     uint64_t world_digest, baseline_digest; // the second covers the world too
     score_sheet baseline_sheet;
     json_t *out;
@@ -33,6 +34,7 @@ typedef struct {
     engine device;
     report_run *runs;
     int run_count;
+    bool has_league;
     bool baseline_fits;    // some run's task
     stampede_error misfit; // why it does not fit another's
     stampede_error *error;
@@ -117,6 +119,24 @@ static stampede_status describe_origin(reporter *self, report_run *run) {
     return json_put(run->out, "champion_iteration", json_integer(iteration), self->error);
 }
 
+// A run that has been passed on may have only its champion.
+static stampede_status open_league(reporter *self, report_run *run) {
+    const char *checkpoint = path_join(&self->pool, run->path, "checkpoint.h5");
+    if (!checkpoint || !path_exists(checkpoint) ||
+        !archive_find(&run->judged.file, "champion", "role"))
+        return STAMPEDE_OK;
+    stampede_error unread;
+    if (standings_open(&run->league, run->path, self->options->pairings, &unread) == STAMPEDE_OK) {
+        self->has_league = true;
+        return standings_describe(&run->league, run->out, self->error);
+    }
+    run->league.pairing_count = 0;
+    if (self->options->pairings)
+        return BAD_INPUT(self->error, "%s", unread.message);
+    notice(&self->options->listener, "warning: the league is left out. %s", unread.message);
+    return STAMPEDE_OK;
+}
+
 // best.h5 is read once, and before the curves, so a run that is training cannot outdate them.
 static stampede_status open_run(reporter *self, report_run *run) {
     const report_options *options = self->options;
@@ -125,6 +145,7 @@ static stampede_status open_run(reporter *self, report_run *run) {
     if (path_is_folder(run->path))
         TRY(training_describe(run->path, run->out, self->error));
     TRY(describe_origin(self, run));
+    TRY(open_league(self, run));
     TRY(find_baseline(self, run));
     archive store = {0};
     const stampede_status status = describe_world(self, run, &store);
@@ -166,6 +187,10 @@ static stampede_status open_runs(reporter *self, json_t *runs) {
         TRY(json_add(runs, run->out, self->error));
         TRY(open_run(self, run));
     }
+    if (options->pairings && !self->has_league)
+        return BAD_INPUT(self->error,
+                         "--pairing %s: no run here is a league's. Name the folder of one.",
+                         options->pairings[0]);
     if (options->baseline && !self->baseline_fits)
         return BAD_INPUT(self->error, "--baseline: %.1900s", self->misfit.message);
     return STAMPEDE_OK;
@@ -198,7 +223,8 @@ static stampede_status describe_run(reporter *self, report_run *run) {
                            scores_json(&run->baseline_sheet, world)),
                  self->error));
     champion_request request = {&self->device, &run->judged,   run->beside.controller,
-                                options->seed, sheet.episodes, .sharers = self->run_count};
+                                options->seed, sheet.episodes, .sharers = self->run_count,
+                                &run->league};
     TRY(scores_pick(&self->pool, &sheet, request.picked, self->error));
     return champion_describe(&request, run->out, self->error);
 }
@@ -233,6 +259,7 @@ stampede_status report_write(const report_options *options, json_t **data, size_
         status = make_report(&self, *data, bytes);
     for (int i = 0; i < self.run_count; i++) {
         baseline_destroy(&self.runs[i].beside);
+        standings_close(&self.runs[i].league);
         subject_close(&self.runs[i].judged);
     }
     engine_close(&self.device);

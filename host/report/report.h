@@ -18,6 +18,7 @@ typedef struct {
     const char *config;          // null for the world that each was trained in
     const char *const *settings; // for that world
     const char *baseline;        // a controller; null to choose one for each run
+    const char *const *pairings; // null, or a null-ended list, as for standings_open
     uint32_t episodes;
     uint64_t seed;
     stampede_compute compute;

@@ -1,4 +1,5 @@
-// Judges a controller on episodes that no run has seen.
+#include "host/train/eval.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,6 +14,7 @@ _Static_assert(MAX_METRICS == STAMPEDE_MAX_METRICS, "a result has room for every
 
 typedef struct {
     const stampede_listener *listener;
+    contest *rivalry; // or null
     subject judged;
     engine device;
     rollout *episodes;
@@ -43,6 +45,8 @@ static stampede_status add_records(evaluation *self, const rollout_request *requ
                              request->first_episode + episode);
         self->total_return += value;
         self->successes += record[RECORD_SUCCESSES];
+        if (self->rivalry)
+            contest_add(self->rivalry, record_successes(&self->judged.plan.world, record));
         result->digest = digest_add(result->digest, &record[RECORD_DIGEST], sizeof *record);
         for (size_t metric = 0; metric < (size_t)result->metric_count; metric++) {
             const float sum = stampede_bits_float(record[RECORD_METRICS + 2 * metric]);
@@ -94,7 +98,12 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
         return BAD_INPUT(error,
                          "evaluation needs a controller and at least one episode. Give both.");
     judged->dialect = options->dialect;
-    TRY(subject_open(judged, options->controller, options->config, options->settings, error));
+    const char *const *settings = options->settings;
+    if (self->rivalry)
+        TRY(contest_settings(self->rivalry, &settings, error));
+    TRY(subject_open(judged, options->controller, options->config, settings, error));
+    if (self->rivalry)
+        TRY(contest_seat(self->rivalry, &judged->plan.world, error));
     TRY(engine_open(&self->device, &options->compute, error));
     TRY(checks_of_seats(&self->device, &judged->plan, &judged->controller, error));
     TRY(rollout_create(&self->device, world, &judged->controller, &self->episodes, error));
@@ -123,12 +132,13 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
     return STAMPEDE_OK;
 }
 
-stampede_status stampede_eval(const stampede_eval_options *options, stampede_eval_result *result,
-                              stampede_error *error) {
+stampede_status eval_contest(const stampede_eval_options *options, contest *rivalry,
+                             stampede_eval_result *result, stampede_error *error) {
     evaluation *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
     self->listener = &options->listener;
+    self->rivalry = rivalry;
     const stampede_status status = evaluate(self, options, result, error);
     free(self->records);
     rollout_destroy(self->episodes);
@@ -136,4 +146,9 @@ stampede_status stampede_eval(const stampede_eval_options *options, stampede_eva
     subject_close(&self->judged);
     free(self);
     return status;
+}
+
+stampede_status stampede_eval(const stampede_eval_options *options, stampede_eval_result *result,
+                              stampede_error *error) {
+    return eval_contest(options, NULL, result, error);
 }

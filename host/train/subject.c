@@ -111,15 +111,14 @@ static stampede_status seat_as_stored(subject *self, const char *path, stampede_
                          "%s: this is no role's champion, so the roles of %s do not say where it "
                          "sits. Add --set learner_seats=[...] and --set opponents=[...].",
                          path, config->name);
-    TRY(scenario_stored_config(&self->seated, &self->seating, error));
-    for (int i = 0; i < COUNT_OF(keys); i++) {
-        const config_entry *stored = config_find(&self->seating, "", keys[i]);
-        if (!stored || has_values(config, keys[i]))
-            continue;
-        config_remove(config, keys[i]);
-        ARENA_ADD(&config->pool, config->entries, config->entry_count, error, *stored);
+    config_file stored = {0};
+    stampede_status status = scenario_stored_config(&self->seated, &stored, error);
+    for (int i = 0; status == STAMPEDE_OK && i < COUNT_OF(keys); i++) {
+        if (!has_values(config, keys[i]))
+            status = config_copy_entry(config, &stored, keys[i], error);
     }
-    return STAMPEDE_OK;
+    config_destroy(&stored);
+    return status;
 }
 
 // A league has no fixed opponents, so unless the config names some, the controller meets itself or
@@ -208,5 +207,4 @@ void subject_close(subject *self) {
     controller_destroy(&self->controller);
     archive_destroy(&self->file);
     archive_destroy(&self->seated);
-    config_destroy(&self->seating);
 }

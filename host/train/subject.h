@@ -10,9 +10,7 @@ typedef struct {
     archive file;        // empty for a rule base
     controller controller;
     experiment plan;
-    // With a config that has roles: the file again, and the world that it holds.
-    archive seated;
-    config_file seating;
+    archive seated; // with a config that has roles: the file again, for its opponents
     // For subject_take_source.
     config_file run;
     controller stored;

@@ -1,6 +1,7 @@
 // Builds the page from the report's data, one task at a time. The address keeps what is chosen, so
 // a reload comes back to it.
 import {choices, refill} from "./elements.js";
+import {leagueCard} from "./league.js";
 import {learningCard} from "./learning.js";
 import {unpack} from "./numbers.js";
 import {resultsCard, settingsCard} from "./results.js";
@@ -44,7 +45,8 @@ function showTask({name, runs}) {
   document.title = `${name} · Stampede report`;
   refill(document.getElementById("title"), name);
   refill(document.getElementById("main"), report.sweeps.map((sweep) => sweepCard(sweep, runs)),
-    resultsCard(report, runs), learningCard(runs), watcher.element, settingsCard(runs));
+    resultsCard(report, runs), learningCard(runs), runs.map(leagueCard), watcher.element,
+    settingsCard(runs));
 }
 
 function showTheme() {

@@ -14,6 +14,11 @@ const ROLE_LABELS = {
   baseline: "Baseline"
 };
 
+// Any other role is a pairing of a league's entrants.
+function labelOf(role) {
+  return ROLE_LABELS[role] || role.replace(",", " against ");
+}
+
 function outcomeOf(run, replay) {
   const seats = run.world.learner_seats;
   const {successes, stride, role} = replay;
@@ -66,24 +71,32 @@ export class Watcher {
   constructor(runs, place, remember) {
     Object.assign(this, {runs, remember});
     this.run = runs.find((run) => run.name === place.run) || runs[0];
-    const roles = Object.keys(ROLE_LABELS);
-    this.role = roles.includes(place.replay) ? place.replay : "typical";
+    this.role = place.replay;
+    this.episodes = html("div");
     [this.body, this.controller] = [html("div"), html("div", {class: "stack", id: "controller"})];
     this.transport = html("div", {class: "transport", role: "group", "aria-label": "Playback"});
     const pickers = [
       runs.length > 1 &&
         choices("Run", runs.map((run) => run.name), runs.indexOf(this.run),
           (chosen) => this.change({run: runs[chosen]})),
-      choices("Episode", Object.values(ROLE_LABELS), roles.indexOf(this.role),
-        (chosen) => this.change({role: roles[chosen]})),
+      this.episodes,
     ];
     this.element =
       card("replays", "Replays", "", pickers, this.transport, this.body, this.controller);
+    this.offerEpisodes();
     this.show();
     if (place.tick)
       this.player.seek(Number(place.tick) || 0);
     else
       this.playWhenSeen();
+  }
+
+  offerEpisodes() {
+    const roles = this.run.replays.map(({role}) => role);
+    if (!roles.includes(this.role)) this.role = "typical";
+    refill(this.episodes,
+      choices("Episode", roles.map(labelOf), roles.indexOf(this.role),
+        (chosen) => this.change({role: roles[chosen]})));
   }
 
   playWhenSeen() {
@@ -103,6 +116,7 @@ export class Watcher {
   change(changes) {
     Object.assign(this, changes, {touched: true});
     this.player.stop();
+    if (changes.run) this.offerEpisodes();
     this.remember({run: this.run.name, replay: this.role, tick: ""});
     this.show();
     this.playIfWelcome();
