@@ -9,15 +9,21 @@
 
 #define SHARE_STEP 0.001
 
-// An iteration's number, with an x for an exploiter's; or g1, g2 and so on for the guests.
+// An iteration's number, after a letter unless it is the learner's own. Guests, and the variants of
+// one iteration, are counted: g1, v40a, v40b.
 static number_text entrant_name(const ladder *table, int entrant) {
+    const int64_t origin = table->origins[entrant], iteration = table->iterations[entrant];
+    int alike = 0;
+    for (int other = 0; other < entrant; other++)
+        alike += table->origins[other] == origin && table->iterations[other] == iteration;
     number_text name;
-    const bool is_guest = entrant < table->guests;
-    format_into(name.chars, sizeof name.chars, "%s%d",
-                is_guest                                      ? "g"
-                : table->origins[entrant] == ORIGIN_EXPLOITER ? "x"
-                                                              : "",
-                is_guest ? entrant + 1 : (int)table->iterations[entrant]);
+    if (origin == ORIGIN_GUEST)
+        format_into(name.chars, sizeof name.chars, "g%d", alike + 1);
+    else if (origin == ORIGIN_VARIANT)
+        format_into(name.chars, sizeof name.chars, "v%d%c", (int)iteration, 'a' + alike % 26);
+    else
+        format_into(name.chars, sizeof name.chars, "%s%d", origin == ORIGIN_EXPLOITER ? "x" : "",
+                    (int)iteration);
     return name;
 }
 
@@ -50,7 +56,7 @@ static stampede_status add_pairing(standings *self, const char *pairing, stamped
     TRY(find_entrant(&self->table, pairing, names, self->table.guests, &pair[0], error));
     TRY(find_entrant(&self->table, pairing, comma + 1, 0, &pair[1], error));
     if (isnan(*ladder_result(&self->table, 0, RESULT_WINS, pair[0], pair[1])))
-        return BAD_INPUT(error, "--pairing %s: that guest has the first role too. Name another.",
+        return BAD_INPUT(error, "--pairing %s: these two have not met. Name a row, then a column.",
                          pairing);
     bool is_new = true;
     for (int i = 0; i < self->pairing_count; i++)
@@ -119,11 +125,14 @@ static stampede_status add_role(const ladder *table, int part, json_t *roles,
                            "champion", ladder_champion(table, part), "rows", rows),
                  error));
     for (int entrant = 0; entrant < table->count; entrant++) {
+        if (!ladder_contends(table, entrant))
+            continue;
         const standing own = ladder_standing(table, part, entrant);
         TRY(json_add(rows,
-                     json_pack("{so so so so so}", "rating", json_number(own.rating), "success",
-                               json_number(own.success_rate), "worst", json_number(own.worst),
-                               "wins", row_json(table, part, RESULT_WINS, entrant), "losses",
+                     json_pack("{si so so so so so}", "entrant", entrant, "rating",
+                               json_number(own.rating), "success", json_number(own.success_rate),
+                               "worst", json_number(own.worst), "wins",
+                               row_json(table, part, RESULT_WINS, entrant), "losses",
                                row_json(table, part, RESULT_LOSSES, entrant)),
                      error));
     }
@@ -134,8 +143,8 @@ stampede_status standings_describe(const standings *self, json_t *run, stampede_
     const ladder *table = &self->table;
     json_t *names = json_array(), *roles = json_array();
     TRY(json_put(run, "league",
-                 json_pack("{so so si si}", "entrants", names, "roles", roles, "guests",
-                           table->guests, "episodes", (int)(table->rules->episodes + 1) / 2 * 2),
+                 json_pack("{so so si}", "entrants", names, "roles", roles, "episodes",
+                           (int)(table->rules->episodes + 1) / 2 * 2),
                  error));
     for (int entrant = 0; entrant < table->count; entrant++)
         TRY(json_add(names, json_string(entrant_name(table, entrant).chars), error));

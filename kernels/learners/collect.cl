@@ -165,8 +165,10 @@ STAMPEDE_FUNCTION void decision_play(lane_worlds *worlds, const stampede_paramet
             STAMPEDE_GLOBAL const uint32_t *record = records + team->job[lane];
             const size_t stride = buffers->launch->jobs;
             const float cost = world_finish(worlds, parameters, buffers, lane, records);
+            // With a discount, a cost at the end would pay to put off. So a draw earns nothing
+            // here, and any other ending earns that much.
             for (int seat = 0; POOL && seat < SEATS; seat++)
-                rewards[seat].of[lane] -= cost;
+                rewards[seat].of[lane] += team_match(team, draw_cost) - cost;
             own->tallies[lane].episodes++;
             own->tallies[lane].successes += record[RECORD_SUCCESSES * stride];
             own->tallies[lane].total_return += stampede_bits_float(record[RECORD_RETURN * stride]);

@@ -2,7 +2,7 @@
 import {card, choices, html, note, refill} from "./elements.js";
 import {rangeOf, showNumber, showPercent, unpack} from "./numbers.js";
 
-const MOST_LABELS = 24;
+const MOST_ROW_NAMES = 24;
 
 // Blue for wins and orange for losses, on grey for draws.
 function outcomeColour(wins, losses) {
@@ -27,14 +27,15 @@ function pairingWords(run, role, row, column, [wins, losses]) {
 function entrantRow(run, role, row, {across, isLabelled, readout}) {
   const own = role.rows[row];
   const [wins, losses] = [unpack(own.wins), unpack(own.losses)];
-  const name = run.league.entrants[row];
+  const name = run.league.entrants[own.entrant];
   const cells = wins.map((won, column) => {
     if (!Number.isFinite(won)) return html("i");
-    const tell = () => refill(readout, pairingWords(run, role, row, column, [won, losses[column]]));
+    const tell = () =>
+      refill(readout, pairingWords(run, role, own.entrant, column, [won, losses[column]]));
     return html("i", {style: outcomeColour(won, losses[column]), pointerenter: tell, click: tell});
   });
   const title = `${name}: rating ${showNumber(own.rating)}`;
-  return html("div", {class: row === role.champion ? "entrant champion" : "entrant"},
+  return html("div", {class: own.entrant === role.champion ? "entrant champion" : "entrant"},
     html("span", {}, isLabelled(row) && name), html("div", {class: "outcomes"}, cells),
     html("div", {class: "rating", title},
       own.rating !== null && html("b", {style: `left: ${across(own.rating)}%`})));
@@ -43,12 +44,13 @@ function entrantRow(run, role, row, {across, isLabelled, readout}) {
 function roleBody(run, role) {
   const {entrants} = run.league;
   const [low, high] = rangeOf(role.rows.map((row) => row.rating ?? NaN));
-  const stride = Math.ceil(entrants.length / MOST_LABELS);
-  const best = role.rows[role.champion];
+  const stride = Math.ceil(role.rows.length / MOST_ROW_NAMES);
+  const bestRow = role.rows.findIndex((row) => row.entrant === role.champion);
+  const best = role.rows[bestRow];
   const view = {
     across: (rating) => high > low ? 100 * (rating - low) / (high - low) : 50,
     isLabelled: (row) =>
-      row === role.champion || (row % stride === 0 && Math.abs(row - role.champion) >= stride),
+      row === bestRow || (row % stride === 0 && Math.abs(row - bestRow) >= stride),
     readout: html("p", {class: "readout"}, note("Point at a pairing for its results.")),
   };
   const ends = (...words) =>
@@ -57,7 +59,7 @@ function roleBody(run, role) {
     html("p", {}, "The champion is ", html("b", {}, entrants[role.champion]),
       `, rated ${showNumber(best.rating)}. It succeeds in ${showPercent(best.success, 0)} of its ` +
         `episodes, and in ${showPercent(best.worst, 0)} against the hardest quarter of the pool.`),
-    html("div", {class: "round-robin", style: `--entrants: ${entrants.length}`},
+    html("div", {class: "round-robin", style: `--entrants: ${role.rows.length}`},
       html("div", {class: "entrant top"}, html("span"),
         ends(entrants[0], "opponent", entrants.at(-1)),
         ends(showNumber(low), "rating", showNumber(high))),
@@ -71,7 +73,8 @@ export function leagueCard(run) {
   const {roles, episodes} = run.league;
   const body = html("div", {class: "stack"}, roleBody(run, roles[0]));
   return card(false, `League of ${run.name}`,
-    `Entrants are named after their iteration. Each pairing played ${episodes} episodes: blue ` +
+    `Entrants are named after their iteration, with v for a variant. Each pairing played ${
+      episodes} episodes: blue ` +
       "where the row wins, orange where it loses, and grey for draws.",
     roles.length > 1 &&
       choices(`Role in ${run.name}`, roles.map((role) => role.name), 0,

@@ -6,7 +6,8 @@
 
 #define GROUP "league"
 // So that one who is always beaten is still met, and what beats it is not forgotten.
-#define LEAST_WEIGHT 0.02
+#define LEAST_WEIGHT 0.01
+#define DRAW_WEIGHT 0.05
 #define ELO_PER_LOG 173.71779f
 
 static const char *const result_names[RESULT_PARTS] = {"wins", "losses", "returns"};
@@ -70,7 +71,7 @@ int ladder_add(ladder *self, entrant_origin origin, int64_t iteration) {
 
 int ladder_newest(const ladder *self) {
     int newest = self->count - 1;
-    while (newest > self->guests && self->origins[newest] == ORIGIN_EXPLOITER)
+    while (newest > self->guests && self->origins[newest] > ORIGIN_LEARNER)
         newest--;
     return newest;
 }
@@ -80,14 +81,14 @@ static int compare_rising(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-// A guest has no seats of its own, so it is rated by the other side's results.
+// One that has no row is rated by the other side's results.
 static double points_of(const ladder *self, int part, int entrant, int other) {
-    const bool is_guest = entrant < self->guests;
-    const int row = is_guest ? other : entrant, column = is_guest ? entrant : other;
-    const int side = is_guest ? (part + 1) % self->rules->role_count : part;
+    const bool is_passive = !ladder_contends(self, entrant);
+    const int row = is_passive ? other : entrant, column = is_passive ? entrant : other;
+    const int side = is_passive ? (part + 1) % self->rules->role_count : part;
     const double lead =
         wins(self, side, row, column) - *ladder_result(self, side, RESULT_LOSSES, row, column);
-    return 0.5 + (is_guest ? -0.5 : 0.5) * lead;
+    return 0.5 + (is_passive ? -0.5 : 0.5) * lead;
 }
 
 static double rating_of(const ladder *self, int part, int entrant) {
@@ -124,9 +125,11 @@ standing ladder_standing(const ladder *self, int part, int entrant) {
 
 // Where none succeeds more often than another, the return decides; and then the later one wins.
 int ladder_champion(const ladder *self, int part) {
-    int champion = self->guests;
+    int champion = ladder_newest(self);
     double best = -INFINITY, best_return = -INFINITY;
     for (int entrant = self->guests; entrant < self->count; entrant++) {
+        if (!ladder_contends(self, entrant))
+            continue;
         const standing own = ladder_standing(self, part, entrant);
         const double score = isfinite(own.mean_return) ? own.success_rate + own.worst : -1.0;
         if (score > best || (score == best && own.mean_return >= best_return)) {
@@ -138,9 +141,17 @@ int ladder_champion(const ladder *self, int part) {
     return champion;
 }
 
+// A failure counts most where there is something to learn: if it is a loss, or if some entrant has
+// won there. Two who always draw teach each other little.
 double ladder_weight(const ladder *self, int part, int entrant) {
-    const double failures = 1.0 - wins(self, part, ladder_newest(self), entrant);
-    return isnan(failures) ? 0.0 : failures * failures + LEAST_WEIGHT;
+    const int newest = ladder_newest(self);
+    const double won = wins(self, part, newest, entrant);
+    double best = won;
+    for (int other = self->guests; other < self->count; other++)
+        best = fmax(best, wins(self, part, other, entrant));
+    const double mendable =
+        fmax(best - won, *ladder_result(self, part, RESULT_LOSSES, newest, entrant));
+    return isnan(won) ? 0.0 : (1.0 - won) * (mendable + DRAW_WEIGHT) + LEAST_WEIGHT;
 }
 
 // ---- Leaving
@@ -244,7 +255,9 @@ static bool role_is_sound(const ladder *self, int part) {
         sound = sound && controller_genes_are_legal(trainee, ladder_genes(self, part, entrant));
         for (int other = 0; other < self->count; other++) {
             const double won = wins(self, part, entrant, other);
-            sound = sound && ((won >= 0.0 && won <= 1.0) || (isnan(won) && other < self->guests));
+            sound = sound &&
+                    ((won >= 0.0 && won <= 1.0) ||
+                     (isnan(won) && (other < self->guests || !ladder_contends(self, entrant))));
         }
     }
     return sound;
@@ -289,6 +302,8 @@ stampede_status ladder_load(ladder *self, const archive *store, stampede_error *
             (self->origins[i] == ORIGIN_GUEST) != (i < self->guests))
             return archive_refuse(store, GROUP, "*", "holds values out of range", error);
     }
+    if (!ladder_contends(self, ladder_newest(self)))
+        return archive_refuse(store, GROUP, origins.name, "has no entrant of the learner's", error);
     for (int part = 0; part < self->rules->role_count; part++)
         TRY(load_role(self, part, store, error));
     return STAMPEDE_OK;

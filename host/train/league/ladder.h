@@ -10,6 +10,7 @@ typedef enum {
     ORIGIN_START,
     ORIGIN_LEARNER,
     ORIGIN_EXPLOITER,
+    ORIGIN_VARIANT, // an earlier entrant, made to lean toward random actions
     ORIGINS,
 } entrant_origin;
 
@@ -54,6 +55,10 @@ int ladder_add(ladder *self, entrant_origin origin, int64_t iteration);
 // gives self->count.
 int ladder_thin(ladder *self);
 
+// Guests and variants are only ever opponents, so they have no row of results.
+static inline bool ladder_contends(const ladder *self, int entrant) {
+    return self->origins[entrant] != ORIGIN_GUEST && self->origins[entrant] != ORIGIN_VARIANT;
+}
 // The last that the learner has entered, or the start.
 int ladder_newest(const ladder *self);
 standing ladder_standing(const ladder *self, int part, int entrant);

@@ -9,7 +9,13 @@
 #include "host/train/league/round_robin.h"
 #include "kernels/base/random.h"
 
-_Static_assert(MAX_SEATS + MAX_POOL_SIZE + 2 <= MAX_POOL_SLOTS, "a pool has a slot for each");
+enum {
+    VARIANTS = 16,         // new in each iteration; their slots follow that of the latest
+    ENTERING_VARIANTS = 2, // with each entry of the learner's
+};
+
+_Static_assert(MAX_SEATS + MAX_POOL_SIZE + 2 + VARIANTS <= MAX_POOL_SLOTS,
+               "a pool has a slot for each");
 _Static_assert((int)MAX_ROLES <= (int)MAX_POOLED, "a world can seat all other roles");
 
 #define GOLDEN_STEP 0x9E3779B9U
@@ -18,6 +24,7 @@ typedef struct {
     role_seating seating;
     rollout *episodes; // the trainer's, for the first role
     learner exploiter;
+    float *variant;     // room for its genes
     char groups[2][48]; // of the learner and the exploiter, in a checkpoint
 } side;
 
@@ -31,7 +38,7 @@ struct league {
 
 stampede_status league_create(league_rules *rules, const scenario *world, league **created,
                               stampede_error *error) {
-    const size_t slots = (size_t)(world->opponent_count + rules->size + 2);
+    const size_t slots = (size_t)(world->opponent_count + rules->size + 2 + VARIANTS);
     const size_t slot_floats = seating_offset(rules, rules->role_count);
     // The genes and the values here, and the values again for each role's kernels.
     TRY(memory_check((2.0 + 4.0 * rules->role_count) * (double)(slots * slot_floats) *
@@ -49,6 +56,10 @@ stampede_status league_create(league_rules *rules, const scenario *world, league
         seating_draw_from(&own->seating, world, rules, part, &self->pool);
         format_into(own->groups[0], sizeof own->groups[0], "league/role_%d/learner", part);
         format_into(own->groups[1], sizeof own->groups[1], "league/role_%d/exploiter", part);
+        own->variant = arena_take(&self->table.pool, (size_t)rules->roles[part].trainee->gene_count,
+                                  sizeof *own->variant);
+        if (!own->variant)
+            return NO_MEMORY(error);
         if (part > 0)
             rules->roles[part].method->group = own->groups[0];
     }
@@ -105,12 +116,42 @@ stampede_status league_start(league *self, engine *device, rollout *episodes,
 
 // ---- The pool
 
+static void express(league *self, int part, const float *genes, int slot) {
+    controller_express(self->rules->roles[part].trainee, genes,
+                       self->pool.values + (size_t)slot * self->pool.slot_floats +
+                           seating_offset(self->rules, part));
+    self->pool.stamps[slot]++;
+}
+
 static void express_slot(league *self, int slot) {
     for (int part = 0; part < self->rules->role_count; part++)
-        controller_express(self->rules->roles[part].trainee, ladder_genes(&self->table, part, slot),
-                           self->pool.values + (size_t)slot * self->pool.slot_floats +
-                               seating_offset(self->rules, part));
-    self->pool.stamps[slot]++;
+        express(self, part, ladder_genes(&self->table, part, slot), slot);
+}
+
+// Past selves all come to play alike, and a player need not. Variants keep turtles, cowards and
+// rushers in the learner's mind, although none of those has ever been strong. Each is made from
+// one of the first `bases` entrants.
+static void make_variant(const league *self, int part, const learner_step *step, int number,
+                         int bases, float *genes) {
+    const ladder *table = &self->table;
+    const controller *trainee = self->rules->roles[part].trainee;
+    uint32_t words[4] = {(uint32_t)(number * MAX_ROLES + part), step->iteration,
+                         STAMPEDE_STREAM_LEAGUE, 1U};
+    stampede_philox((uint32_t)step->seed, (uint32_t)(step->seed >> 32), words);
+    const int base =
+        table->guests + (int)stampede_word_below(words[0], (uint32_t)(bases - table->guests));
+    memcpy(genes, ladder_genes(table, part, base), (size_t)trainee->gene_count * sizeof *genes);
+    if (trainee->kind->lean)
+        trainee->kind->lean(trainee, words + 2,
+                            self->rules->variant_size * stampede_word_uniform(words[1]), genes);
+}
+
+static void renew_variants(league *self, const learner_step *step) {
+    for (int i = 0; i < VARIANTS * self->rules->role_count; i++) {
+        const int part = i / VARIANTS, number = i % VARIANTS;
+        make_variant(self, part, step, number, self->table.count, self->sides[part].variant);
+        express(self, part, self->sides[part].variant, self->table.room + 1 + number);
+    }
 }
 
 static void express_from(league *self, int first) {
@@ -118,9 +159,10 @@ static void express_from(league *self, int first) {
         express_slot(self, slot);
 }
 
-// The newcomer's genes are those that the learners, or their exploiters, now offer.
-static stampede_status admit(league *self, entrant_origin origin, const learner_step *step,
-                             stampede_error *error) {
+// The newcomer is what the learners, or their exploiters, now offer; or the variant of that
+// `number`.
+static stampede_status admit(league *self, entrant_origin origin, int number,
+                             const learner_step *step, stampede_error *error) {
     ladder *table = &self->table;
     const int newcomer =
         ladder_add(table, origin, origin == ORIGIN_START ? 0 : step->iteration + 1);
@@ -129,6 +171,8 @@ static stampede_status admit(league *self, entrant_origin origin, const learner_
         float *genes = ladder_genes(table, part, newcomer);
         if (origin == ORIGIN_EXPLOITER)
             exploiter->kind->nominate(exploiter, 1, genes);
+        else if (origin == ORIGIN_VARIANT)
+            make_variant(self, part, step, number, newcomer, genes);
         else
             memcpy(genes, ladder_genes(table, part, table->room),
                    (size_t)self->rules->roles[part].trainee->gene_count * sizeof *genes);
@@ -164,7 +208,7 @@ static stampede_status open_pool(league *self, const learner_step *step, stamped
                         latest);
     }
     express_slot(self, table->room);
-    return admit(self, ORIGIN_START, step, error);
+    return admit(self, ORIGIN_START, 0, step, error);
 }
 
 // ---- Training
@@ -179,14 +223,19 @@ static void draw_matches(league *self, int part, const learner_step *step) {
     uint32_t key[2];
     stampede_derive_key((uint32_t)step->seed, (uint32_t)(step->seed >> 32), STAMPEDE_STREAM_LEAGUE,
                         step->iteration, (uint32_t)part, key);
+    const double pool_share = 1.0 - self->rules->latest_share - self->rules->variant_share;
+    int variants = 0;
     for (uint32_t number = 0; number < MATCH_COUNT; number++) {
-        const double point = total * stampede_word_uniform(key[0] + number * GOLDEN_STEP);
-        int entrant = 0;
-        while (entrant < table->count && point >= ends[entrant] * (1.0 - self->rules->latest_share))
-            entrant++;
+        const double point = stampede_word_uniform(key[0] + number * GOLDEN_STEP);
+        int slot = 0;
+        while (slot < table->count && point * total >= ends[slot] * pool_share)
+            slot++;
+        if (slot == table->count)
+            slot = point < 1.0 - self->rules->variant_share
+                       ? table->room
+                       : table->room + 1 + variants++ % VARIANTS;
         match *drawn = &seating->drawn.matches[number];
-        *drawn =
-            match_against(table, seating, entrant < table->count ? entrant : table->room, number);
+        *drawn = match_against(table, seating, slot, number);
         drawn->draw_cost = self->rules->draw_cost * table->draw_costs[part];
     }
 }
@@ -194,6 +243,7 @@ static void draw_matches(league *self, int part, const learner_step *step) {
 stampede_status league_prepare(league *self, const learner_step *step, stampede_error *error) {
     if (self->table.count == 0)
         TRY(open_pool(self, step, error));
+    renew_variants(self, step);
     draw_matches(self, 0, step);
     return STAMPEDE_OK;
 }
@@ -236,6 +286,13 @@ static stampede_status exploit(league *self, int part, learner_step step, uint64
     return take_step(self, part, &own->exploiter, step, steps, error);
 }
 
+static bool has_variants(const league_rules *rules) {
+    bool can_lean = false;
+    for (int part = 0; part < rules->role_count; part++)
+        can_lean |= rules->roles[part].trainee->kind->lean != NULL;
+    return can_lean && rules->variant_share > 0.0f && rules->variant_size > 0.0f;
+}
+
 static uint64_t others_steps(const league *self) {
     uint64_t steps = 0;
     for (int part = 1; part < self->rules->role_count; part++)
@@ -262,9 +319,11 @@ stampede_status league_follow(league *self, const learner_step *step, uint64_t *
     express_slot(self, self->table.room);
     const int64_t done = (int64_t)step->iteration + 1;
     if (rules->exploiter_iterations > 0 && done % rules->exploiter_iterations == 0)
-        TRY(admit(self, ORIGIN_EXPLOITER, step, error));
+        TRY(admit(self, ORIGIN_EXPLOITER, 0, step, error));
+    for (int i = 0; has_variants(rules) && done % rules->every == 0 && i < ENTERING_VARIANTS; i++)
+        TRY(admit(self, ORIGIN_VARIANT, VARIANTS + i, step, error));
     if (done % rules->every == 0 || (done <= 8 && (done & (done - 1)) == 0))
-        TRY(admit(self, ORIGIN_LEARNER, step, error));
+        TRY(admit(self, ORIGIN_LEARNER, 0, step, error));
     *steps += others_steps(self) - before;
     draw_matches(self, 0, step); // for the critic and a curriculum
     return STAMPEDE_OK;

@@ -31,7 +31,7 @@ typedef struct {
 // Starts as {0}, which is no league. It must not move once it is read.
 typedef struct {
     int64_t size, every, episodes, exploiter_iterations;
-    float latest_share, draw_cost;
+    float latest_share, variant_share, variant_size, draw_cost;
     bool change_sides;
     int role_count;
     league_role roles[MAX_ROLES];

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernels/base/random.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     role_seating *seating;
     rollout *episodes;
     rollout_request request;
+    float *genes; // of the request
     uint32_t *records;
     size_t words;
     outcome_sum draws, losses;
@@ -58,26 +60,30 @@ static void enter_pairing(round_robin *self, int entrant, int opponent, size_t f
             (float)(sums[kind] / (double)episodes);
 }
 
-// Plays `count` entrants from `first` on, against `opponents` from `first_opponent` on.
-static stampede_status play(round_robin *self, int first, int count, int first_opponent,
+// Plays each of the `players` against `opponents` entrants from `first_opponent` on.
+static stampede_status play(round_robin *self, const int *players, size_t count, int first_opponent,
                             int opponents, stampede_error *error) {
+    const ladder *table = self->table;
     const lineup *drawn = &self->seating->drawn;
     for (int i = 0; i < PAIRING_MATCHES * opponents; i++)
         self->seating->drawn.matches[i] =
-            match_against(self->table, self->seating, first_opponent + i / PAIRING_MATCHES,
+            match_against(table, self->seating, first_opponent + i / PAIRING_MATCHES,
                           (uint32_t)i + self->request.iteration);
+    const size_t genes = (size_t)table->rules->roles[self->part].trainee->gene_count;
+    for (size_t i = 0; i < count; i++)
+        memcpy(self->genes + i * genes, ladder_genes(table, self->part, players[i]),
+               genes * sizeof *self->genes);
     const size_t episodes = (size_t)PAIRING_MATCHES * self->request.match_episodes;
-    self->request.genes = ladder_genes(self->table, self->part, first);
-    self->request.individuals = (size_t)count;
+    self->request.genes = self->genes;
+    self->request.individuals = count;
     self->request.episodes = (uint32_t)episodes * (uint32_t)opponents;
     TRY(rollout_record(self->episodes, &self->request, self->records, error));
     for (int i = 0; i < opponents; i++) {
         const int opponent = first_opponent + i;
         const bool meets =
-            opponent >= self->table->guests || drawn->replaces[drawn->pooled + opponent] != 0;
-        for (int own = 0; meets && own < count; own++)
-            enter_pairing(self, first + own, opponent,
-                          (size_t)i * episodes * (size_t)count + (size_t)own, (size_t)count);
+            opponent >= table->guests || drawn->replaces[drawn->pooled + opponent] != 0;
+        for (size_t own = 0; meets && own < count; own++)
+            enter_pairing(self, players[own], opponent, (size_t)i * episodes * count + own, count);
     }
     return STAMPEDE_OK;
 }
@@ -85,16 +91,21 @@ static stampede_status play(round_robin *self, int first, int count, int first_o
 static stampede_status play_newcomer(round_robin *self, stampede_error *error) {
     ladder *table = self->table;
     const int newcomer = table->count - 1;
-    TRY(play(self, newcomer, 1, 0, table->count, error));
-    if (table->origins[newcomer] != ORIGIN_EXPLOITER && self->draws.count >= LEAST_SAMPLE &&
+    if (ladder_contends(table, newcomer))
+        TRY(play(self, &newcomer, 1, 0, table->count, error));
+    if (newcomer == ladder_newest(table) && self->draws.count >= LEAST_SAMPLE &&
         self->losses.count >= LEAST_SAMPLE) {
         const double lead =
             self->draws.returns / self->draws.count - self->losses.returns / self->losses.count;
         table->draw_costs[self->part] = (float)fmin(fmax(lead, 0.0), 1e30);
     }
-    return newcomer > table->guests
-               ? play(self, table->guests, newcomer - table->guests, newcomer, 1, error)
-               : STAMPEDE_OK;
+    int others[MAX_POOL_SLOTS];
+    size_t count = 0;
+    for (int entrant = 0; entrant < newcomer; entrant++) {
+        others[count] = entrant;
+        count += ladder_contends(table, entrant);
+    }
+    return count > 0 ? play(self, others, count, newcomer, 1, error) : STAMPEDE_OK;
 }
 
 stampede_status round_robin_play(ladder *table, int part, role_seating *seating, rollout *episodes,
@@ -111,7 +122,12 @@ stampede_status round_robin_play(ladder *table, int part, role_seating *seating,
                         .words = rollout_record_words(episodes)};
     self.records =
         calloc((size_t)table->count * PAIRING_MATCHES * half, self.words * sizeof *self.records);
-    const stampede_status status = self.records ? play_newcomer(&self, error) : NO_MEMORY(error);
+    self.genes =
+        calloc((size_t)table->count,
+               (size_t)table->rules->roles[part].trainee->gene_count * sizeof *self.genes + 1);
+    const stampede_status status =
+        self.records && self.genes ? play_newcomer(&self, error) : NO_MEMORY(error);
     free(self.records);
+    free(self.genes);
     return status;
 }
