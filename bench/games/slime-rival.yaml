@@ -3,6 +3,6 @@ task: ../../configs/slime.c
 parameters: {lives: 1}
 max_ticks: 1000
 opponents: ../../runs/built-in.h5
-iterations: 600
+iterations: 1000
 controller: {kind: mlp, hidden: [32, 32]}
-learner: {kind: ppo, discount: 0.99, cooling_iterations: 600}
+learner: {kind: ppo, discount: 0.99, lambda: 0.95, cooling_iterations: 1000}

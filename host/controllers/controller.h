@@ -111,9 +111,9 @@ struct controller_kind {
     // not say where. If null, the genes are copied where they mean the same (adopt.c).
     stampede_status (*adopt)(controller *self, const controller *earlier, text *notes,
                              stampede_error *error);
-    // Null, or changes the genes at random so that it leans toward some actions and away from
-    // others, but keeps its skill. A `size` of 1 is about as strong as its own preferences.
-    void (*lean)(const controller *self, const uint32_t key[2], float size, float *genes);
+    // Null, or changes the genes at random so that it has another style, but keeps some of its
+    // skill. A `size` of 1 is about as strong as its own preferences.
+    void (*vary)(const controller *self, const uint32_t key[2], float size, float *genes);
     // Null, or adds the controller with these genes to a diagram.
     stampede_status (*draw)(const controller *self, const float *genes, diagram *out,
                             stampede_error *error);

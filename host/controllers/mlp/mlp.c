@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "host/runtime/seal.h"
-#include "kernels/base/random.h"
 #include "kernels/controllers/mlp.h"
 
 // In the order of kernels/controllers/mlp.h.
@@ -343,25 +342,6 @@ static void describe(const controller *self, text *out) {
     mlp_inputs_describe(self, &net->inputs, out);
 }
 
-// Shifts each action's output by a normal draw, in the unit of the weights that lead to them.
-static void lean(const controller *self, const uint32_t key[2], float size, float *genes) {
-    const mlp *net = self->detail;
-    const int last = net->layer_count - 1, row = net->widths[last + 1];
-    const int outputs = mlp_first_output(&self->actions, self->actions.count);
-    const float *weights = genes + self->gene_count - layer_size(net, last);
-    float *biases = genes + self->gene_count - row;
-    double squares = 0.0;
-    for (int i = 0; i < net->widths[last] * outputs; i++)
-        squares += (double)weights[i / outputs * row + i % outputs] *
-                   weights[i / outputs * row + i % outputs];
-    for (int output = 0; output < outputs; output++) {
-        uint32_t words[4] = {(uint32_t)output};
-        stampede_philox(key[0], key[1], words);
-        biases[output] +=
-            size * (float)sqrt(squares / outputs) * stampede_words_normal(words[0], words[1]);
-    }
-}
-
 const controller_kind mlp_kind = {
     .name = "mlp",
     .summary = "A neural network. Its weights are real genes.",
@@ -377,5 +357,5 @@ const controller_kind mlp_kind = {
     .emit_tiled = emit_tiled,
     .describe = describe,
     .adopt = mlp_adopt,
-    .lean = lean,
+    .vary = mlp_vary,
 };

@@ -73,6 +73,9 @@ void mlp_emit_flags(const controller *self, text *out);
 stampede_status mlp_adopt(controller *self, const controller *earlier, text *notes,
                           stampede_error *error);
 
+// The hook `vary`, in vary.c.
+void mlp_vary(const controller *self, const uint32_t key[2], float size, float *genes);
+
 // Writes statements that fill `units_0[]` with the inputs, from `in[]` and `memory[]`, and
 // `units_N[]` with each layer in turn. With `may_tile`, they do as the hook `emit_tiled` says.
 void mlp_emit_layers(const controller *self, bool may_tile, text *out);

@@ -138,11 +138,13 @@ static void make_variant(const league *self, int part, const learner_step *step,
     uint32_t words[4] = {(uint32_t)(number * MAX_ROLES + part), step->iteration,
                          STAMPEDE_STREAM_LEAGUE, 1U};
     stampede_philox((uint32_t)step->seed, (uint32_t)(step->seed >> 32), words);
-    const int base =
+    int base =
         table->guests + (int)stampede_word_below(words[0], (uint32_t)(bases - table->guests));
+    while (!ladder_contends(table, base))
+        base = (base > table->guests ? base : bases) - 1;
     memcpy(genes, ladder_genes(table, part, base), (size_t)trainee->gene_count * sizeof *genes);
-    if (trainee->kind->lean)
-        trainee->kind->lean(trainee, words + 2,
+    if (trainee->kind->vary)
+        trainee->kind->vary(trainee, words + 2,
                             self->rules->variant_size * stampede_word_uniform(words[1]), genes);
 }
 
@@ -213,6 +215,26 @@ static stampede_status open_pool(league *self, const learner_step *step, stamped
 
 // ---- Training
 
+static bool has_variants(const league_rules *rules) {
+    bool can_vary = false;
+    for (int part = 0; part < rules->role_count; part++)
+        can_vary |= rules->roles[part].trainee->kind->vary != NULL;
+    return can_vary && rules->variant_share > 0.0f && rules->variant_size > 0.0f;
+}
+
+// In some games any variant is easily beaten, and they would only waste the learner's time.
+static double variant_share(const league *self, int part) {
+    const ladder *table = &self->table;
+    double weights[2] = {0.0}, counts[2] = {0.0}; // of the others, and of the variants
+    for (int entrant = table->guests; entrant < table->count; entrant++) {
+        weights[table->origins[entrant] == ORIGIN_VARIANT] += ladder_weight(table, part, entrant);
+        counts[table->origins[entrant] == ORIGIN_VARIANT]++;
+    }
+    const double share = has_variants(self->rules) ? self->rules->variant_share : 0.0;
+    const double worth = counts[1] > 0.0 ? weights[1] / counts[1] / (weights[0] / counts[0]) : 1.0;
+    return share * worth / (share * worth + 1.0 - share);
+}
+
 // Steps of the golden ratio through the weights spread any first few matches evenly.
 static void draw_matches(league *self, int part, const learner_step *step) {
     const ladder *table = &self->table;
@@ -223,7 +245,8 @@ static void draw_matches(league *self, int part, const learner_step *step) {
     uint32_t key[2];
     stampede_derive_key((uint32_t)step->seed, (uint32_t)(step->seed >> 32), STAMPEDE_STREAM_LEAGUE,
                         step->iteration, (uint32_t)part, key);
-    const double pool_share = 1.0 - self->rules->latest_share - self->rules->variant_share;
+    const double latest_share = self->rules->latest_share;
+    const double pool_share = (1.0 - latest_share) * (1.0 - variant_share(self, part));
     int variants = 0;
     for (uint32_t number = 0; number < MATCH_COUNT; number++) {
         const double point = stampede_word_uniform(key[0] + number * GOLDEN_STEP);
@@ -231,9 +254,8 @@ static void draw_matches(league *self, int part, const learner_step *step) {
         while (slot < table->count && point * total >= ends[slot] * pool_share)
             slot++;
         if (slot == table->count)
-            slot = point < 1.0 - self->rules->variant_share
-                       ? table->room
-                       : table->room + 1 + variants++ % VARIANTS;
+            slot = point < pool_share + latest_share ? table->room
+                                                     : table->room + 1 + variants++ % VARIANTS;
         match *drawn = &seating->drawn.matches[number];
         *drawn = match_against(table, seating, slot, number);
         drawn->draw_cost = self->rules->draw_cost * table->draw_costs[part];
@@ -284,13 +306,6 @@ static stampede_status exploit(league *self, int part, learner_step step, uint64
         drawn->draw_cost = self->rules->draw_cost * self->table.draw_costs[part];
     }
     return take_step(self, part, &own->exploiter, step, steps, error);
-}
-
-static bool has_variants(const league_rules *rules) {
-    bool can_lean = false;
-    for (int part = 0; part < rules->role_count; part++)
-        can_lean |= rules->roles[part].trainee->kind->lean != NULL;
-    return can_lean && rules->variant_share > 0.0f && rules->variant_size > 0.0f;
 }
 
 static uint64_t others_steps(const league *self) {

@@ -19,12 +19,13 @@ const config_key league_keys[] = {
      .help = "Of each pairing in the round robin, rounded up to an even number."},
     {"latest_share", KEY_REAL, .offset = offsetof(league_rules, latest_share), "0.1", 0, 1,
      .help = "The share of training episodes against the latest iteration, and not the pool."},
-    {"variant_share", KEY_REAL, .offset = offsetof(league_rules, variant_share), "0.5", 0, 1,
-     .help = "The share against variants: entrants that are made to lean toward random actions."},
+    {"variant_share", KEY_REAL, .offset = offsetof(league_rules, variant_share), "0.7", 0, 1,
+     .help = "Of the rest, the share against new variants, if those in the pool are as hard as the "
+             "other entrants."},
     {"variant_size", KEY_REAL, .offset = offsetof(league_rules, variant_size), "4", 0, 100,
-     .help = "How strongly those lean, at most, beside their own preferences."},
+     .help = "The most that a variant leans toward random actions, beside its own preferences."},
     {"draw_cost", KEY_REAL, .offset = offsetof(league_rules, draw_cost), "1", 0, 10,
-     .help = "How much of a draw's lead in return over a loss is taken from it in training."},
+     .help = "In training a draw loses this many times its lead in return over a loss."},
     {"exploiter_iterations", KEY_INTEGER, .offset = offsetof(league_rules, exploiter_iterations),
      "0", 0, 1e8,
      .help = "If not 0, a second learner trains against the champion alone. After so many "
@@ -295,11 +296,6 @@ stampede_status league_rules_take(league_rules *self, config_file *config, const
         return BAD_INPUT(error,
                          "%s: the pool keeps each role's champion, and two more. Give at least %d.",
                          config_where(config, "league", "size"), self->role_count + 2);
-    if (self->latest_share + self->variant_share > 1.0f)
-        return BAD_INPUT(error,
-                         "%s: league.latest_share and league.variant_share add up to more than 1. "
-                         "Lower one.",
-                         where_is_league(config));
     for (league_role *own = self->roles; own < self->roles + self->role_count; own++) {
         own->trainee = own == self->roles ? trainee : &own->own_trainee;
         own->method = own == self->roles ? method : &own->own_method;
