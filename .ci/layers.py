@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each may include only those before it.
-LAYERS = """runtime base config store formats rules device controllers task engine trial learners
-    train fit export breeder mine check report cli""".split()
+LAYERS = """runtime plugins base config store formats rules device controllers task engine trial
+    learners train fit export breeder mine check report cli""".split()
 MOST_FILES = 30
 ISO_C = """assert ctype errno fenv float inttypes limits locale math setjmp signal stdalign stdarg
     stdatomic stdbool stddef stdint stdio stdlib string time""".split()
-LIBRARIES = "CL/cl hdf5 immintrin jansson mpi omp xxhash yaml".split()
+LIBRARIES = "CL/cl gdextension_interface hdf5 immintrin jansson mpi omp xxhash yaml".split()
 # What POSIX adds to ISO C's own headers.
 POSIX_NAMES = re.compile(
     r"\b(PATH_MAX|M_PI\w*|off_t|pid_t|(clock_gettime|fdopen|fileno|fmemopen|getline"
