@@ -13,5 +13,5 @@ func _initialize() -> void:
 	print(main.get_node("Score").text)
 	if words.size() > 1:
 		await RenderingServer.frame_post_draw
-		root.get_texture().get_image().save_jpg(words[1], 0.88)
+		root.get_texture().get_image().save_png(words[1])
 	quit()
