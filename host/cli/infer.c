@@ -137,7 +137,7 @@ static stampede_status infer(infer_job *self, const cli_options *options, stampe
     TRY(controller_open_as(control, options->operand, options->dialect, NULL, &self->file, error));
     notice_controller(&(stampede_listener){.notice = print_notice}, control);
     // One that was made for a task gives what the task would get.
-    control->raw = !archive_find(&self->file, "scenario", "config");
+    control->raw = control->kind->dialect && !archive_find(&self->file, "scenario", "config");
     if (options->commitments)
         TRY(fuzzy_add_commitments(control, error));
     TRY(read_senses(self, options->second, error));

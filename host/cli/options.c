@@ -25,7 +25,7 @@ const cli_flag cli_flags[] = {
      .help = "continue the folder's runs, as a sweep does by default"},
     {"--overwrite", NULL, FOR_SWEEP, FLAG_SWITCH, FIELD(overwrite), .help = "start the runs again"},
     {"-o", "FILE", FOR_EXPORT, FLAG_TEXT, FIELD(output),
-     .help = "the file to write: .h5, .h, .onnx, .fll, .fcl, .yaml, .tree or .dot"},
+     .help = "the file to write: .h5, .h, .cs, .onnx, .fll, .fcl, .yaml, .tree or .dot"},
     {"-o", "FILE", FOR_REPORT, FLAG_TEXT, FIELD(output),
      .help = "the page to write (default: report.html)"},
     {"--baseline", "CONTROLLER", FOR_REPORT, FLAG_TEXT, FIELD(baseline),

@@ -73,15 +73,23 @@ stampede_status controller_own_ports(const controller *self, arena *pool, task_p
                     self->name);
 }
 
-void controller_emit(const controller *self, const float *known, bool tiled, text *out) {
+void controller_emit(const controller *self, const float *known, bool tiled, int shown, text *out) {
     if (tiled)
         self->kind->emit_tiled(self, out);
     else
         self->kind->emit(self, known, out);
-    for (int i = 0; !self->kind->heeds_masks && i < self->actions.count; i++) {
+    char outputs[32] = "out";
+    if (self->kind->layers)
+        format_into(outputs, sizeof outputs, "units_%d", self->kind->layers(self).count);
+    if (shown > 0)
+        text_add(out, "    for (int i = 0; i < %d; i++)\n        outputs[i] = %s[i];\n", shown,
+                 outputs);
+    for (int i = 0; i < self->actions.count; i++) {
         char variable[32];
         format_into(variable, sizeof variable, "out[%d]", i);
-        if (self->actions.items[i].mask)
+        if (self->kind->gives_any_number && !self->raw)
+            port_emit_nearest(&self->actions.items[i], variable, out);
+        if (self->actions.items[i].mask && !self->kind->heeds_masks)
             mask_emit_nearest(&self->actions.items[i], variable, "in",
                               self->senses.count + masks_first_flag(&self->actions, i), "", out);
     }

@@ -70,9 +70,10 @@ struct controller_kind {
     const char *name, *summary;
     const config_key *keys; // these fill `detail`
     size_t detail_size;
-    const char *header;  // its arithmetic, under kernels/, whose names start with the kind's
-    bool heeds_masks;    // `emit` takes no choice that is forbidden
-    bool ignores_senses; // it lists one only because every controller has one
+    const char *header;    // its arithmetic, under kernels/, whose names start with the kind's
+    bool gives_any_number; // `emit` leaves the moving of out[] to the nearest legal actions
+    bool heeds_masks;      // `emit` takes no choice that is forbidden
+    bool ignores_senses;   // it lists one only because every controller has one
 
     // Sets the ports and the genes, after the keys are read.
     stampede_status (*create)(controller *self, const config_file *config, const task_ports *task,
@@ -165,8 +166,9 @@ void controller_save(const controller *self, const float *genes, archive *store,
 // exports give it: the controller's own, then any flags that are not among them.
 stampede_status controller_own_ports(const controller *self, arena *pool, task_ports *ports,
                                      stampede_error *error);
-// The hook `emit`, or with `tiled` the hook `emit_tiled`, and then its masks.
-void controller_emit(const controller *self, const float *known, bool tiled, text *out);
+// The hook `emit`, or with `tiled` the hook `emit_tiled`, and then what makes its actions legal.
+// Between them it copies `shown` of its outputs, as the runtime's kind has them, to `outputs[]`.
+void controller_emit(const controller *self, const float *known, bool tiled, int shown, text *out);
 // Refuses a controller that wants a sense that the task lacks, or has other actions or masks.
 stampede_status controller_check_fit(const controller *self, const task_ports *task,
                                      stampede_error *error);

@@ -43,13 +43,14 @@ stampede_status player_source(source_text *source, const kernel_player *player,
     text_add(out,
              "STAMPEDE_FUNCTION void player_%d(STAMPEDE_VALUES const float *values,%s\n"
              "                                const lane_row *senses, lane_row *memory,\n"
-             "                                lane_row *actions) {\n"
+             "                                lane_row *actions%s) {\n"
              "    const bool per_lane = %d;\n"
              "    lane_float out[%d];\n",
-             player->number, player->tiled ? " const tile_room *tiles," : "", player->per_lane,
+             player->number, player->tiled ? " const tile_room *tiles," : "",
+             player->shown > 0 ? ", lane_float *outputs" : "", player->per_lane,
              control->actions.count);
     player_emit_senses(control, task, out);
-    controller_emit(control, player->known, player->tiled, out);
+    controller_emit(control, player->known, player->tiled, player->shown, out);
     for (int i = 0; i < control->actions.count; i++) {
         const int action = port_find(&task->actions, control->actions.items[i].name);
         char variable[32];

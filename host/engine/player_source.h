@@ -11,6 +11,7 @@ typedef struct {
     const float *known; // its values, if they never change
     bool per_lane;      // see lane_value in kernels/base/lanes.h
     bool tiled;         // it then takes a tile_room after its values (kernels/engine/tiles.cl)
+    int shown;          // above 0, it takes `outputs` last, and leaves so many of its outputs there
 } kernel_player;
 
 // Defines player_NUMBER(values, senses, memory, actions), whose senses and actions are in the

@@ -18,6 +18,7 @@ static const struct {
 } endings[] = {
     {".h5", NULL},
     {".h", &header_format},
+    {".cs", &csharp_format},
     {".onnx", &onnx_format},
     {".fll", &fll_format},
     {".fcl", &fcl_format},

@@ -20,8 +20,8 @@ typedef struct {
     bool has_dialects; // so --dialect is the output's
 } export_format;
 
-extern const export_format header_format, world_format, onnx_format, dot_format, tree_format,
-    fll_format, fcl_format, behaviour_format;
+extern const export_format header_format, csharp_format, world_format, onnx_format, dot_format,
+    tree_format, fll_format, fcl_format, behaviour_format;
 
 // replacing.c: exporting again is routine, so an earlier export is replaced. Nothing else is. It
 // takes an .h5 file, or text with a stamp.

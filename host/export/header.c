@@ -8,10 +8,10 @@
 #include "host/controllers/ship.h"
 #include "host/engine/player_source.h"
 #include "host/export/formats.h"
+#include "host/export/identifiers.h"
 #include "host/runtime/model.h"
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define NAME_CHARACTERS LETTERS "0123456789_"
+#define ANSWERS "controller/answers"
 
 typedef struct {
     const controller *controller;
@@ -20,30 +20,6 @@ typedef struct {
     archive answers;
     text *out;
 } header_writer;
-
-// A character beyond ASCII becomes its code, as in U901F, since compilers differ on which of them a
-// name may hold. Anything else that cannot be in a C name becomes '_'.
-static char *c_name(arena *pool, const char *name, size_t length, bool upper) {
-    text made = {0};
-    for (const char *at = name; at < name + length;) {
-        unsigned code = (unsigned char)*at++;
-        const char *letter = strchr(LETTERS, (int)code);
-        if (code < 0x80) {
-            text_add(&made, "%c",
-                     letter                 ? LETTERS[(letter - LETTERS) % 26 + (upper ? 26 : 0)]
-                     : is_digit((char)code) ? (int)code
-                                            : '_');
-            continue;
-        }
-        code &= code < 0xe0 ? 0x1fU : code < 0xf0 ? 0x0fU : 0x07U;
-        for (; (*at & 0xc0) == 0x80; at++)
-            code = code << 6 | ((unsigned)*at & 0x3fU);
-        text_add(&made, upper ? "U%04X" : "u%04x", code);
-    }
-    char *copy = made.failed ? NULL : arena_copy(pool, text_string(&made), made.length);
-    text_destroy(&made);
-    return copy;
-}
 
 // All but the plainest characters are written in octal, so that the bytes reach the game as they
 // are.
@@ -63,8 +39,8 @@ static stampede_status choose_prefix(header_writer *self, const char *path, stam
                          "%s: the header's functions are named after it, so start its name with a "
                          "letter.",
                          path);
-    self->lower = c_name(pool, name, strlen(name) - strlen(".h"), false);
-    self->upper = c_name(pool, name, strlen(name) - strlen(".h"), true);
+    self->lower = identifier_of(pool, name, strlen(name) - strlen(".h"), CASE_LOWER);
+    self->upper = identifier_of(pool, name, strlen(name) - strlen(".h"), CASE_UPPER);
     if (!self->lower || !self->upper)
         return NO_MEMORY(error);
     if (strcmp(self->lower, "stampede") == 0)
@@ -75,19 +51,11 @@ static stampede_status choose_prefix(header_writer *self, const char *path, stam
 
 static stampede_status write_places(header_writer *self, const port_list *ports, const char *what,
                                     stampede_error *error) {
-    const char **names = arena_take(&self->source.pool, (size_t)ports->count, sizeof *names);
+    const char **names;
+    TRY(identifiers_of_ports(&self->source.pool, self->controller, ports, CASE_UPPER, &names,
+                             error));
     text_add(self->out, "enum {\n");
-    for (int i = 0; names && i < ports->count; i++) {
-        names[i] =
-            c_name(&self->source.pool, ports->items[i].name, strlen(ports->items[i].name), true);
-        if (!names[i])
-            return NO_MEMORY(error);
-        for (int earlier = 0; earlier < i; earlier++) {
-            if (strcmp(names[earlier], names[i]) == 0)
-                return BAD_INPUT(error, "%s: '%s' and '%s' would have one name in C. Rename one.",
-                                 self->controller->name, ports->items[earlier].name,
-                                 ports->items[i].name);
-        }
+    for (int i = 0; i < ports->count; i++) {
         text_add(self->out, "    %s_%s_%s, // ", self->upper, what, names[i]);
         for (const char *at = ports->items[i].name; *at; at++)
             text_add(self->out, "%c", is_letter(*at) || is_digit(*at) ? *at : '_');
@@ -95,7 +63,7 @@ static stampede_status write_places(header_writer *self, const port_list *ports,
                  show_float(ports->items[i].high).chars);
     }
     text_add(self->out, "    %s_%sS\n};\n", self->upper, what);
-    return names ? STAMPEDE_OK : NO_MEMORY(error);
+    return STAMPEDE_OK;
 }
 
 static bool is_of_family(const char *name, const char *family) {
@@ -170,37 +138,52 @@ static const char opening[] =
     "#ifndef @_EXPORTED_H\n#define @_EXPORTED_H\n\n"
     "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n#include <string.h>\n\n";
 
-// A function that gcc inlines takes on its caller's contraction, so the outermost is kept apart.
 static const char guard[] =
-    "\n#if defined(__FAST_MATH__) || defined(_M_FP_FAST)\n"
-    "#error \"Fast maths changes the actions. Build this file without it.\"\n#endif\n"
-    "#ifdef __GNUC__\n#pragma GCC system_header\n"
-    "#define @_OWN_APART __attribute__((noinline, unused))\n"
-    "#else\n#define @_OWN_APART inline\n#endif\n"
+    "\n#if defined(__GNUC__) || defined(__clang__)\n#pragma GCC system_header\n#endif\n"
     "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC push_options\n#endif\n\n";
 
+// A function that is inlined takes on its caller's flags, so the arithmetic is kept apart. Most
+// errors in it change no choice, so the check also compares the outputs that choices are made from.
 static const char closing[] =
-    "\nstatic @_OWN_APART void $_act(const float *senses, float *memory, float *actions) {\n"
+    "\nstatic $_own_STAMPEDE_APART void $_own_decide(const float *senses, float *memory,\n"
+    "                                              float *actions, float *outputs) {\n"
     "    $_own_lane_row in[@_SENSES], kept[@_MEMORY + 1], out[@_ACTIONS];\n"
     "    for (int i = 0; i < @_SENSES; i++)\n        in[i].all = senses[i];\n"
     "    for (int i = 0; i < @_MEMORY; i++)\n        kept[i].all = memory ? memory[i] : 0.0f;\n"
-    "    $_own_player_0($_own_values.floats, in, kept, out);\n"
+    "    $_own_player_0($_own_values.floats, in, kept, out, outputs);\n"
     "    for (int i = 0; memory && i < @_MEMORY; i++)\n        memory[i] = kept[i].all;\n"
     "    for (int i = 0; i < @_ACTIONS; i++)\n        actions[i] = out[i].all;\n}\n\n"
-    "static @_OWN_APART bool $_check(void) {\n"
-    "    float memory[@_OWN_CHARACTERS][@_MEMORY + 1] = {{0.0f}}, actions[@_ACTIONS];\n"
+    "static inline void $_own_act(const float *senses, float *memory, float *actions,\n"
+    "                             float *outputs) {\n"
+    "    const $_own_stampede_float_mode mode = $_own_stampede_pause_flushing();\n"
+    "    $_own_decide(senses, memory, actions, outputs);\n"
+    "    $_own_stampede_resume_flushing(mode);\n}\n\n"
+    "static inline void $_act(const float *senses, float *memory, float *actions) {\n"
+    "    float outputs[@_OWN_OUTPUTS];\n"
+    "    $_own_act(senses, memory, actions, outputs);\n}\n\n"
+    "static $_own_STAMPEDE_APART bool $_check(void) {\n"
+    "    float memory[@_OWN_CHARACTERS][@_MEMORY + 1] = {{0.0f}};\n"
+    "    float actions[@_ACTIONS], outputs[@_OWN_OUTPUTS];\n"
     "    for (int row = 0; row < @_OWN_ANSWERS; row++) {\n"
-    "        $_act($_own_senses.floats + row * @_SENSES, memory[row % @_OWN_CHARACTERS], "
-    "actions);\n"
+    "        $_own_act($_own_senses.floats + row * @_SENSES, memory[row % @_OWN_CHARACTERS],\n"
+    "                  actions, outputs);\n"
     "        if (memcmp(actions, $_own_actions.floats + row * @_ACTIONS, sizeof actions) != 0)\n"
-    "            return false;\n    }\n    return true;\n}\n\n"
+    "            return false;\n"
+    "        for (int i = 0; i < @_OWN_OUTPUTS; i++) {\n"
+    "            const uint32_t got = $_own_stampede_is_nan(outputs[i])\n"
+    "                ? 0x7fc00000U : $_own_stampede_float_bits(outputs[i]);\n"
+    "            if (got != $_own_outputs.bits[row * @_OWN_OUTPUTS + i])\n"
+    "                return false;\n        }\n    }\n    return true;\n}\n\n"
+    "#ifdef $_own_STAMPEDE_UNOPTIMISED_\n#pragma clang optimize on\n#endif\n"
+    "#ifdef $_own_STAMPEDE_FLOAT_CONTROL_\n#pragma float_control(pop)\n#endif\n"
     "#if defined(__GNUC__) && !defined(__clang__)\n#pragma GCC pop_options\n#endif\n#endif\n";
 
 // As stampede_state_name.
 static void write_state_names(const header_writer *self) {
-    write_template(self, "\n// What the character is doing; \"\" before its first decision.\n"
-                         "static @_OWN_APART const char *$_state_name(const float *memory) {\n"
-                         "    static const char *const names[] = {\"\"");
+    write_template(self,
+                   "\n// What the character is doing; \"\" before its first decision.\n"
+                   "static $_own_STAMPEDE_APART const char *$_state_name(const float *memory) {\n"
+                   "    static const char *const names[] = {\"\"");
     int count = 0;
     for (const char *path; (path = self->controller->kind->state_path(self->controller, count));
          count++) {
@@ -222,10 +205,12 @@ static stampede_status write_parts(header_writer *self, const char *path, stampe
     controller_express(control, control->genes, values);
     task_ports own;
     TRY(controller_own_ports(control, &self->source.pool, &own, error));
-    TRY(player_source(&self->source, &(kernel_player){.controller = control}, &own, error));
     self->answers.name = control->name;
     controller_save(control, control->genes, &self->answers, "controller");
     TRY(ship_prepare(&self->answers, error));
+    const int shown = (int)archive_find(&self->answers, ANSWERS, "outputs")->shape[1];
+    TRY(player_source(&self->source, &(kernel_player){.controller = control, .shown = shown}, &own,
+                      error));
 
     write_template(self, opening);
     TRY(write_places(self, &own.senses, "SENSE", error));
@@ -238,11 +223,12 @@ static stampede_status write_parts(header_writer *self, const char *path, stampe
     write_template(self, guard);
     write_renamed(self, self->source.joined.chars);
     write_floats(self, "values", values, (size_t)control->value_count);
-    text_add(self->out, "enum { %s_OWN_ANSWERS = %d, %s_OWN_CHARACTERS = %d };\n", self->upper,
-             KNOWN_ANSWERS, self->upper, BLOCK_ROWS);
-    const char *const names[] = {"senses", "actions"};
+    text_add(self->out,
+             "enum { %s_OWN_ANSWERS = %d, %s_OWN_CHARACTERS = %d, %s_OWN_OUTPUTS = %d };\n",
+             self->upper, KNOWN_ANSWERS, self->upper, BLOCK_ROWS, self->upper, shown);
+    const char *const names[] = {"senses", "outputs", "actions"};
     for (int i = 0; i < COUNT_OF(names); i++) {
-        const named_array *rows = archive_find(&self->answers, "controller/answers", names[i]);
+        const named_array *rows = archive_find(&self->answers, ANSWERS, names[i]);
         write_floats(self, names[i], rows->data, rows->shape[0] * rows->shape[1]);
     }
     if (control->kind->state_path)

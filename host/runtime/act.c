@@ -1,7 +1,13 @@
 // Acting: a kind's outputs become legal actions, as in a kernel.
 #include "host/runtime/model.h"
 
-static float nearest_legal(const stampede_port *action, float wanted) {
+#ifdef STAMPEDE_FMAF_IS_REPLACED_
+__attribute__((used)) float stampede_model_fmaf(float a, float b, float c) {
+    return stampede_fma_by_doubles_(a, b, c);
+}
+#endif
+
+STAMPEDE_FUNCTION float nearest_legal(const stampede_port *action, float wanted) {
     if (action->point_count == 0)
         return lane_clamp(wanted, action->low, action->high);
     float nearest = action->points[0];
@@ -10,7 +16,7 @@ static float nearest_legal(const stampede_port *action, float wanted) {
     return nearest;
 }
 
-static float best_scored(const stampede_port *action, const float *scores) {
+STAMPEDE_FUNCTION float best_scored(const stampede_port *action, const float *scores) {
     if (action->point_count == 0)
         return action_scaled(scores[0], action->low, action->high);
     float chosen = action->points[0];
@@ -21,8 +27,8 @@ static float best_scored(const stampede_port *action, const float *scores) {
 }
 
 // `senses` is one row. With no `scores`, the best is the nearest to `wanted`.
-static float best_allowed(const stampede_controller *self, int place, const float *senses,
-                          const float *scores, float wanted) {
+STAMPEDE_FUNCTION float best_allowed(const stampede_controller *self, int place,
+                                     const float *senses, const float *scores, float wanted) {
     const stampede_port *action = &self->actions.ports[place];
     action_search search = action_search_start(wanted);
     for (int i = 0; i < action->point_count; i++)
@@ -32,8 +38,8 @@ static float best_allowed(const stampede_controller *self, int place, const floa
     return search.choice;
 }
 
-static float action_of(const stampede_controller *self, int place, const float *senses,
-                       const float *outputs) {
+STAMPEDE_FUNCTION float action_of(const stampede_controller *self, int place, const float *senses,
+                                  const float *outputs) {
     const stampede_port *action = &self->actions.ports[place];
     if (self->kind->scores)
         return flags_of(self, place) ? best_allowed(self, place, senses, outputs, action->points[0])
@@ -42,8 +48,8 @@ static float action_of(const stampede_controller *self, int place, const float *
     return flags_of(self, place) ? best_allowed(self, place, senses, NULL, wanted) : wanted;
 }
 
-void stampede_model_act(const stampede_controller *self, size_t rows, const float *senses,
-                        float *memory, float *outputs, float *actions) {
+static STAMPEDE_APART void act(const stampede_controller *self, size_t rows, const float *senses,
+                               float *memory, float *outputs, float *actions) {
     self->decide(self, rows, senses, memory, outputs);
     const bool scores = self->kind->scores;
     const port_table *table = &self->actions;
@@ -58,6 +64,13 @@ void stampede_model_act(const stampede_controller *self, size_t rows, const floa
                 actions[table->places[i]] = nearest_legal(&table->ports[i], 0.0f);
         }
     }
+}
+
+void stampede_model_act(const stampede_controller *self, size_t rows, const float *senses,
+                        float *memory, float *outputs, float *actions) {
+    const stampede_float_mode mode = stampede_pause_flushing();
+    act(self, rows, senses, memory, outputs, actions);
+    stampede_resume_flushing(mode);
 }
 
 void stampede_act_batch(const stampede_controller *controller, size_t count, const float *senses,
@@ -79,8 +92,8 @@ void stampede_act(const stampede_controller *controller, const float *senses, fl
 
 // The clock is the time until the next decision, which falls on the nearest frame. What is over or
 // under is carried, but a long frame leaves no backlog.
-bool stampede_decision_due(const stampede_controller *controller, double *clock,
-                           double frame_seconds) {
+STAMPEDE_HEEDS_NAN bool stampede_decision_due(const stampede_controller *controller, double *clock,
+                                              double frame_seconds) {
     const bool timed = controller->tick_seconds > 0.0f;
     const double interval = (timed ? controller->tick_seconds : 1.0) * controller->decision_ticks;
     const double frame = !timed ? 1.0 : frame_seconds > 0.0 ? frame_seconds : 0.0;

@@ -1,11 +1,11 @@
 // The runtime's `behaviour`. It has no parser: a file holds the program beside the YAML, and each
 // controller that it uses whole. It takes the three steps of kernels/controllers/behaviour.h, and
 // runs a controller only for the characters whom it is due for.
-#include "kernels/controllers/behaviour.h"
+#include "host/runtime/model.h"
 
 #include <stdio.h>
 
-#include "host/runtime/model.h"
+#include "kernels/controllers/behaviour.h"
 
 enum {
     // Floats on the stack. One character never needs more, and many usually share them.
@@ -169,8 +169,8 @@ STAMPEDE_FUNCTION void decide_small(const stampede_controller *self, size_t rows
 DEFINE_DECIDE(decide_small)
 
 // A function of its own, so that only such a behaviour needs its 56 KB of stack.
-static void decide_large(const stampede_controller *self, size_t rows, const float *senses,
-                         float *memory, float *outputs) {
+STAMPEDE_HEEDS_NAN static void decide_large(const stampede_controller *self, size_t rows,
+                                            const float *senses, float *memory, float *outputs) {
     float room[ROOM];
     decide_in(self, rows, senses, memory, outputs, room, ROOM);
 }
@@ -274,7 +274,8 @@ static void load(stampede_controller *self, reader *in) {
 
 const runtime_kind stampede_behaviour_kind = {"behaviour", load, false};
 
-const char *stampede_state_name(const stampede_controller *controller, const float *memory) {
+STAMPEDE_HEEDS_NAN const char *stampede_state_name(const stampede_controller *controller,
+                                                   const float *memory) {
     if (controller->kind != &stampede_behaviour_kind || !memory)
         return "";
     const machine *own = controller->detail;

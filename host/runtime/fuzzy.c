@@ -1,8 +1,8 @@
 // The runtime's `fuzzy`. It has no parser: a file holds the rule base's program beside its text.
 // Many characters share each instruction, which spreads the cost of decoding it.
-#include "kernels/controllers/machine.h"
-
 #include "host/runtime/model.h"
+
+#include "kernels/controllers/machine.h"
 
 enum {
     MOST_REGISTERS = 1 << 15,

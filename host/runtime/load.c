@@ -52,8 +52,9 @@ static void check_answers(const stampede_controller *self, reader *in) {
                              step * self->actions.count))
                 stampede_reader_fail(
                     in, STAMPEDE_FAILED,
-                    "the controller does not give its known answers here. Build the "
-                    "runtime without fast-math, and leave the rounding mode alone.");
+                    "the controller does not give its known answers here. Leave the rounding mode "
+                    "alone, and build the runtime without fast-math, which this compiler may not "
+                    "undo.");
         }
     }
 }

@@ -1,9 +1,9 @@
 // The runtime's `mlp`.
-#include "kernels/controllers/mlp.h"
+#include "host/runtime/model.h"
 
 #include <stdio.h>
 
-#include "host/runtime/model.h"
+#include "kernels/controllers/mlp.h"
 
 enum {
     MOST_LAYERS = 33,
@@ -142,15 +142,17 @@ STAMPEDE_FUNCTION void shake(const stampede_controller *self, const float *dice,
     for (int i = 0, output = 0; i < self->actions.count; i++) {
         const int choices = self->actions.ports[i].point_count;
         for (int k = 0; k == 0 || k < choices; k++, output++, outputs += lanes) {
-            KEEP_LOOP for (size_t lane = 0; choices > 0 && lane < lanes; lane++) outputs[lane] =
+            if (choices == 0)
+                continue;
+            KEEP_LOOP for (size_t lane = 0; lane < lanes; lane++) outputs[lane] =
                 mlp_shake(outputs[lane], dice[lane], output, temperature);
         }
     }
 }
 
 // Adds `count` inputs to each output, which stays in a register meanwhile.
-STAMPEDE_FUNCTION void block_add(const float *weights, const block *restrict in, size_t count,
-                                 block *restrict out, size_t outputs) {
+STAMPEDE_FUNCTION void block_add(const float *weights, const block *__restrict in, size_t count,
+                                 block *__restrict out, size_t outputs) {
     for (size_t output = 0; output < outputs; output++) {
         FOR_BLOCK(lane) {
             float sum = out[output].of[lane];
@@ -162,8 +164,8 @@ STAMPEDE_FUNCTION void block_add(const float *weights, const block *restrict in,
 }
 
 // The sums of mlp_layer in the same order, for a block of characters.
-STAMPEDE_FUNCTION void block_layer(const float *weights, const block *restrict in, size_t inputs,
-                                   block *restrict out, size_t outputs) {
+STAMPEDE_FUNCTION void block_layer(const float *weights, const block *__restrict in, size_t inputs,
+                                   block *__restrict out, size_t outputs) {
     for (size_t output = 0; output < outputs; output++)
         FOR_BLOCK(lane)
             out[output].of[lane] = weights[inputs * outputs + output];

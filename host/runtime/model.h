@@ -3,6 +3,17 @@
 #ifndef HOST_RUNTIME_MODEL_H
 #define HOST_RUNTIME_MODEL_H
 
+#include "kernels/controllers/precise.h"
+
+#include <math.h>
+
+// So that DEFINE_DECIDE can use the instruction where the C library's fmaf is not trusted, gcc is
+// told to call ours in its place. A kind includes this file before its arithmetic.
+#if defined(__x86_64__) && defined(__MINGW32__) && !defined(__clang__)
+#define STAMPEDE_FMAF_IS_REPLACED_
+float fmaf(float a, float b, float c) __asm__("stampede_model_fmaf");
+#endif
+
 #include "host/runtime/reader.h"
 #include "kernels/controllers/ports.h"
 
@@ -75,9 +86,13 @@ void stampede_model_act(const stampede_controller *self, size_t rows, const floa
                         float *memory, float *outputs, float *actions);
 
 // DEFINE_DECIDE compiles the inline function `name` twice, and BEST_DECIDE chooses for this CPU.
-// Without the instruction, fma is a call into libm that gives the same bits, slowly.
+// Without the instruction, fma is worked out in software, to the same bits.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(_MSC_VER)
+#ifdef __clang__
 #define FUSED_TARGET __attribute__((target("avx2,fma")))
+#else
+#define FUSED_TARGET __attribute__((target("avx2,fma,ieee-fp"))) // see STAMPEDE_HEEDS_NAN
+#endif
 #define cpu_fuses()                                                                                \
     (__builtin_cpu_init(), __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
 #else
@@ -91,7 +106,7 @@ void stampede_model_act(const stampede_controller *self, size_t rows, const floa
         name(self, rows, senses, memory, outputs);                                                 \
     }
 #define DEFINE_DECIDE(name)                                                                        \
-    DEFINE_DECIDE_AS(name, anywhere, ) DEFINE_DECIDE_AS(name, fused, FUSED_TARGET)
+    DEFINE_DECIDE_AS(name, anywhere, STAMPEDE_HEEDS_NAN) DEFINE_DECIDE_AS(name, fused, FUSED_TARGET)
 #define BEST_DECIDE(name) (cpu_fuses() ? name##_fused : name##_anywhere)
 
 STAMPEDE_FUNCTION float sense_of(const stampede_controller *self, const float *senses, size_t row,

@@ -1,4 +1,6 @@
 // A game's side of the folder. No file stays open, so any may be replaced or removed at any time.
+#include "kernels/controllers/precise.h"
+
 #include <errno.h>
 #include <float.h>
 #include <limits.h>

@@ -1,8 +1,8 @@
 // The runtime's `qtable`. A game needs only each state's best choice, so that is found at load,
 // unless it depends on masks.
-#include "kernels/controllers/qtable.h"
-
 #include "host/runtime/model.h"
+
+#include "kernels/controllers/qtable.h"
 
 enum {
     MOST_CHOICES = 256
@@ -31,7 +31,8 @@ static int read_fallback(const stampede_controller *self, reader *in) {
     return choice;
 }
 
-static void read_rows(table *own, double state_count, bool has_masks, reader *in) {
+STAMPEDE_HEEDS_NAN static void read_rows(table *own, double state_count, bool has_masks,
+                                         reader *in) {
     const int choices = own->choices;
     named_array shape = {"states", ARRAY_INT64, 1, {ANY_LENGTH}, NULL};
     const char *states = stampede_reader_view(in, &shape);
@@ -61,7 +62,8 @@ static void read_rows(table *own, double state_count, bool has_masks, reader *in
 }
 
 // `senses` are one character's.
-static int best_allowed(const stampede_controller *self, const float *senses, uint32_t row) {
+STAMPEDE_HEEDS_NAN static int best_allowed(const stampede_controller *self, const float *senses,
+                                           uint32_t row) {
     const table *own = self->detail;
     bool forbidden[MOST_CHOICES] = {false};
     for (int i = 0, stride = own->choices; i < self->actions.count; i++) {

@@ -1,8 +1,8 @@
 // The runtime's `tree`. The code is a stranger's, so every word is checked at load: whatever it
 // names exists, and every successor lies ahead of it and within the code.
-#include "kernels/controllers/tree.h"
-
 #include "host/runtime/model.h"
+
+#include "kernels/controllers/tree.h"
 
 #define OPERATIONS "program/operations"
 #define CODE "program/code"
@@ -99,8 +99,8 @@ static void read_code(const stampede_controller *self, reader *in) {
         stampede_reader_refuse(in, CODE, "is not a tree of the controller's operations");
 }
 
-static void decide(const stampede_controller *self, size_t rows, const float *senses, float *memory,
-                   float *outputs) {
+STAMPEDE_HEEDS_NAN static void decide(const stampede_controller *self, size_t rows,
+                                      const float *senses, float *memory, float *outputs) {
     const program *own = self->detail;
     const size_t words = (size_t)self->memory_count;
     tree_row branches[TREE_MOST_OPERATIONS];

@@ -1,5 +1,6 @@
-// The Stampede runtime for C#: Unity, Godot .NET or Mono. Put this file in your project, and the
-// shared library stampede_runtime where your engine keeps native ones. See docs/guide/runtime.md.
+// The Stampede runtime for C#: Unity, Godot .NET or Mono. The Unity package and the Godot add-on
+// hold this file. Elsewhere, put the shared library stampede_runtime beside your program. See
+// docs/guide/engines.md.
 using System;
 using System.Runtime.InteropServices;
 using System.Text;
@@ -59,6 +60,26 @@ namespace Stampede
         public int FindAction(string name)
         {
             return stampede_find_action(handle, Encoding.UTF8.GetBytes(name + "\0"));
+        }
+
+        /// <summary>As FindSense, for a sense that it must have.</summary>
+        /// <exception cref="ArgumentException">It has none; this lists those that it has.</exception>
+        public int PlaceOfSense(string name)
+        {
+            return Found(FindSense(name), "sense", name, Senses);
+        }
+
+        public int PlaceOfAction(string name)
+        {
+            return Found(FindAction(name), "action", name, Actions);
+        }
+
+        static int Found(int place, string what, string name, string[] names)
+        {
+            if (place < 0)
+                throw new ArgumentException("The controller has no " + what + " '" + name +
+                                            "'. Use one of these: " + string.Join(", ", names) + ".");
+            return place;
         }
 
         /// <summary>Decides for so many characters, whose rows follow one another. It allocates
@@ -124,6 +145,27 @@ namespace Stampede
                 return true;
             }
         }
+
+#if GODOT
+        // .NET does not look in a Godot project for libraries. The add-on's has the whole runtime,
+        // and an export puts it beside the game. This leaves SetDllImportResolver to the game,
+        // since an assembly may call that only once.
+        static Controller()
+        {
+            System.Runtime.Loader.AssemblyLoadContext.GetLoadContext(typeof(Controller).Assembly)
+                .ResolvingUnmanagedDll += (assembly, name) => name == Library ? AddOn() : IntPtr.Zero;
+        }
+
+        static IntPtr AddOn()
+        {
+            string folder = Godot.OS.HasFeature("editor")
+                ? Godot.ProjectSettings.GlobalizePath("res://addons/stampede")
+                : System.IO.Path.GetDirectoryName(Godot.OS.GetExecutablePath());
+            string file = OperatingSystem.IsWindows() ? "stampede_godot.dll" : "libstampede_godot.so";
+            NativeLibrary.TryLoad(System.IO.Path.Combine(folder, file), out IntPtr library);
+            return library;
+        }
+#endif
 
 #if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
         const string Library = "__Internal";

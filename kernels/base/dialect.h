@@ -67,6 +67,8 @@
 // x86-64's usual convention passes a struct of two floats as one vector, which would stop it too.
 #if defined(__OPENCL_VERSION__) && defined(STAMPEDE_CLANG_BUILTINS) && defined(__x86_64__)
 #define STAMPEDE_FUNCTION static inline __attribute__((always_inline, unused, regcall))
+#elif defined(STAMPEDE_UNOPTIMISED_)
+#define STAMPEDE_FUNCTION static inline __attribute__((unused))
 #elif defined(__GNUC__) || defined(__clang__)
 #define STAMPEDE_FUNCTION static inline __attribute__((always_inline, unused))
 #else
@@ -123,6 +125,37 @@ STAMPEDE_FUNCTION float stampede_bits_float(uint32_t bits) {
 #define STAMPEDE_EXACT(name) name
 #else
 #define STAMPEDE_EXACT(name) name##f
+#endif
+
+#if !defined(__OPENCL_VERSION__) && !defined(STAMPEDE_FRONT_END_)
+// A double holds the product exactly. Rounding the sum to a double and then to a float goes wrong
+// only if the first lands half way between two floats, so there it is moved toward the true sum.
+STAMPEDE_FUNCTION float stampede_fma_by_doubles_(float a, float b, float c) {
+    const double product = (double)a * (double)b;
+    double sum = product + (double)c;
+    uint64_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    if ((bits & 0xfffffffU) == 0U) {
+        const double kept = sum - product;
+        const double lost = (product - (sum - kept)) + ((double)c - kept);
+        if (lost > 0.0 || lost < 0.0)
+            bits = (lost > 0.0) == (sum > 0.0) ? bits + 1U : bits - 1U;
+        memcpy(&sum, &bits, sizeof sum);
+    }
+    return (float)sum;
+}
+#endif
+
+// Some C libraries' fmaf rounds twice, MinGW's among them, so only glibc's is called. Under
+// fast-math, clang would split even that call in two.
+#if defined(__OPENCL_VERSION__) || defined(STAMPEDE_FRONT_END_) ||                                 \
+    (defined(__GLIBC__) && !defined(STAMPEDE_UNOPTIMISED_))
+#define STAMPEDE_FMA_ STAMPEDE_EXACT(fma)
+#elif (defined(__GNUC__) || defined(__clang__)) &&                                                 \
+    (defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(STAMPEDE_FMAF_IS_REPLACED_))
+#define STAMPEDE_FMA_ __builtin_fmaf
+#else
+#define STAMPEDE_FMA_ stampede_fma_by_doubles_
 #endif
 
 #endif

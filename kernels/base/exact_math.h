@@ -15,7 +15,7 @@
 
 // a * b + c, rounded once.
 STAMPEDE_FUNCTION float stampede_fma(float a, float b, float c) {
-    return STAMPEDE_EXACT(fma)(a, b, c);
+    return STAMPEDE_FMA_(a, b, c);
 }
 
 STAMPEDE_FUNCTION float stampede_sqrt(float x) {

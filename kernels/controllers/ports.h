@@ -3,6 +3,8 @@
 #ifndef STAMPEDE_PORTS_H
 #define STAMPEDE_PORTS_H
 
+#include "precise.h"
+
 #include "../base/lanes.h"
 
 // Maps [low, high] to [-1, 1], clamped. NaN counts as low.

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from support import FUZZY, HERD, ROOT, RUNNER, SANITIZED, SMALL, STAMPEDE, sets
+import numpy as np
+from support import FUZZY, HERD, ROOT, RUNNER, SANITIZED, SMALL, STAMPEDE, TWIN, sets
 
 BUILD = Path(STAMPEDE).parent
 STRICT = ["-Wall", "-Wextra", "-Werror", "-Wno-unused-parameter"]
@@ -112,6 +113,22 @@ def train_masked(case):
     market = ROOT / "tests/tasks/market.yaml"
     case.call("train", market, *SMALL, "--out", "masked", "--backend", "c")
     return [("masked", market.with_suffix(".c"))]
+
+
+def trainers_rows(case, controller, count):
+    """Gives senses and actions, each as {name: values}, for one character's decisions in turn.
+    Some senses are outside their ranges, at their ends, tiny, infinite or NaN."""
+    generator = np.random.default_rng(1)
+    senses = {}
+    for sense in case.result("inspect", controller)["senses"]:
+        low, high = sense["low"], sense["high"]
+        values = generator.uniform(low - (high - low) / 8, high + (high - low) / 8, count)
+        odd = generator.choice([low, high, 0, -0.0, 1e-40, np.inf, -np.inf, np.nan], count)
+        senses[sense["name"]] = np.where(generator.random(count) < 0.02, odd, values).astype("f")
+    table = np.column_stack(list(senses.values()))
+    np.savetxt("rows.csv", table, "%.9g", ",", header=",".join(senses), comments="")
+    actions = case.result("infer", controller, "rows.csv", *TWIN)["actions"]
+    return senses, {name: np.array(values, "f") for name, values in actions.items()}
 
 
 def build_game(case, task, *flags):

@@ -73,6 +73,27 @@ class Exports(TwinCase):
             actions = self.result("infer", name, "rows.csv")["actions"]
             self.assertEqual(actions, {"force_n": [10, 10, -10, -10]})
 
+    def test_a_headers_check_sees_an_error_that_changes_no_choice(self):
+        self.train("controller={kind: mlp}")
+        self.call("export", "runs/pole", "-o", "net.h")
+        Path("game.c").write_text("""#include "net.h"
+            #include <stdio.h>
+            int main(void) {
+                float action;
+                for (int row = 0; row < NET_OWN_ANSWERS; row++) {
+                    net_act(net_own_senses.floats + row * NET_SENSES, 0, &action);
+                    printf("%g ", action);
+                }
+                printf("%d", net_check());
+            }""")
+        self.shell("cc", "game.c", "-lm")
+        *choices, passed = self.shell("./a.out").split()
+        self.assertEqual(passed, "1")
+        header = Path("net.h").read_text()
+        Path("net.h").write_text(header.replace("net_own_STAMPEDE_FMA_(a, b, c)", "a * b + c"))
+        self.shell("cc", "game.c", "-lm")
+        self.assertEqual(self.shell("./a.out").split(), [*choices, "0"])
+
     def test_names_in_any_script_make_a_header(self):
         Path("a.fll").write_text(
             "InputVariable: 距離\nterm: 近 Ramp 1 0\nInputVariable: 速度\nterm: 速 Ramp 0 1\n"

@@ -93,10 +93,31 @@ static void draws_have_their_distributions(void **state) {
     assert_near(moments[2], 3, 0.1);
 }
 
+// Half of the sums lie a hair from half way between two floats, where rounding twice goes wrong.
+static void fma_in_software_rounds_once(void **state) {
+    (void)state;
+    int rounded_twice = 0;
+    for (int sample = 0; sample < 5 * SAMPLES; sample++) {
+        float a = stampede_bits_float(any_word()), b = stampede_bits_float(any_word());
+        const float c = stampede_bits_float(any_word() & (sample % 8 == 1 ? 0x80ffffffU : ~0U));
+        if (sample % 2 == 1 && isfinite(c)) {
+            const float hair = ldexpf((float)(any_word() % 64), -23);
+            a = ldexpf(1.0f + hair, (int)fmax(ilogb(c), -126) - 24 + 30);
+            b = ldexpf(sample % 4 == 1 ? 1.0f - hair : hair - 1.0f, -30);
+        }
+        const float wanted = fmaf(a, b, c), got = stampede_fma_by_doubles_(a, b, c);
+        assert_true(isnan(wanted) ? isnan(got)
+                                  : stampede_float_bits(got) == stampede_float_bits(wanted));
+        rounded_twice += !isnan(wanted) && (float)((double)a * b + c) != wanted;
+    }
+    assert_true(rounded_twice > SAMPLES / 10);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(functions_are_within_four_units_in_the_last_place),
         cmocka_unit_test(edges_have_defined_values),
+        cmocka_unit_test(fma_in_software_rounds_once),
         cmocka_unit_test(philox_matches_random123),
         cmocka_unit_test(draws_have_their_distributions),
     };

@@ -9,8 +9,9 @@ import unittest
 from pathlib import Path
 
 import numpy as np
-from rows import trainers_rows
-from samples import train_masked, train_samples
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
+from samples import train_masked, train_samples, trainers_rows
 from support import ROOT, TWIN, Case
 
 CHARACTERS = 11  # as in checks.gd
@@ -157,7 +158,7 @@ class Example(GodotCase):
 
     def test_trained_guards_catch_intruders_in_godot(self):
         untrained, _ = self.watch("--iterations", 1)
-        caught, knocked_down = self.watch()
+        caught, knocked_down = self.watch("--iterations", 100)
         print(f"caught {caught}, knocked down {knocked_down}; untrained, caught {untrained}")
         self.assertGreater(caught, 7 * 4)  # the task asks for two a minute
         self.assertGreater(caught, 3 * untrained)

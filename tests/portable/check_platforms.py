@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import h5py
@@ -11,38 +12,58 @@ import numpy as np
 import onnxruntime
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
-from samples import train_masked, train_samples
+from samples import train_masked, train_samples, trainers_rows
 from support import ROOT, STAMPEDE, Case
 
 SOURCES = [*sorted((ROOT / "host/runtime").glob("*.c")), ROOT / "tests/portable/load_all.c"]
 # No flag turns contraction off here: the source must do that itself.
-FLAGS = [
-    "-std=gnu99",
-    "-Wall",
-    "-Wextra",
-    "-Werror",
-    "-Wno-missing-field-initializers",
-    f"-I{ROOT}",
-    f"-I{ROOT}/include",
-]
+FLAGS = ["-std=gnu99", "-Wno-missing-field-initializers", f"-I{ROOT}", f"-I{ROOT}/include"]
 NODE = """
-const options = {version: "preview1", args: process.argv, preopens: {".": "."}};
+const options = {version: "preview1", args: process.argv.slice(1), preopens: {".": "."}};
 const wasi = new (require("wasi").WASI)(options);
 const imports = {wasi_snapshot_preview1: wasi.wasiImport};
-WebAssembly.instantiate(require("fs").readFileSync("a.out"), imports)
+WebAssembly.instantiate(require("fs").readFileSync(process.argv[1]), imports)
     .then(made => process.exit(wasi.start(made.instance)));
 """
 WASM = ["clang", "--target=wasm32-wasi", "-O2", "-Wl,-z,stack-size=262144"]
+MINGW = "x86_64-w64-mingw32-gcc"
+# clang as Microsoft's compiler, with Wine's copy of the headers and libraries of Microsoft's C.
+CLANG_CL = ["clang", "--driver-mode=cl", "-fuse-ld=lld", "/Zl", "/GS-", "-D_UCRT"]
+CLANG_CL += [f"/imsvc/usr/include/wine/wine/{folder}" for folder in ("msvcrt", "windows")]
+WINE_LIBRARIES = Path("/usr/lib/x86_64-linux-gnu/wine/x86_64-windows")
+WINE = ["env", f"WINEPREFIX={ROOT}/build-wine", "WINEDEBUG=-all"]
+WINE += ["WINEDLLOVERRIDES=mscoree,mshtml,winemenubuilder.exe=", "/usr/lib/wine/wine64"]
+NO_FMA = ["qemu-x86_64", "-cpu", "Nehalem"]
 # A compiler with its flags, and what runs its program.
 PLATFORMS = [
-    (["gcc", "-O0"], ["./a.out"]),
-    (["gcc", "-O3", "-march=native"], ["./a.out"]),
-    (["clang", "-O0"], ["./a.out"]),
-    (["clang", "-O3", "-march=native"], ["./a.out"]),
-    (["gcc", "-O2"], ["qemu-x86_64", "-cpu", "Nehalem", "./a.out"]),
-    (["aarch64-linux-gnu-gcc", "-O3", "-static"], ["qemu-aarch64", "./a.out"]),
+    (["gcc", "-O0"], []),
+    (["gcc", "-O3", "-march=native"], []),
+    (["gcc", "-Ofast", "-march=native"], []),
+    (["clang", "-O0"], []),
+    (["clang", "-O3", "-march=native"], []),
+    (["clang", "-Ofast", "-march=native"], []),
+    (["clang", "-O2", "-ffast-math"], []),
+    (["gcc", "-O2"], NO_FMA),
+    (["aarch64-linux-gnu-gcc", "-O3", "-static"], ["qemu-aarch64"]),
+    (["aarch64-linux-gnu-gcc", "-O2", "-ffast-math", "-static"], ["qemu-aarch64"]),
     (WASM, ["node", "--no-warnings", "--experimental-wasi-unstable-preview1", "-e", NODE]),
+    ([MINGW, "-O0"], WINE),
+    ([MINGW, "-O2", "-ffast-math"], WINE),
+    ([*CLANG_CL, "/O2", "/fp:fast"], WINE),
+    ([*CLANG_CL, "/O2", "/fp:fast", "/arch:AVX2"], WINE),
 ]
+# Its rule's strength is a denormal, which a program that is linked with fast-math takes for 0.
+FAINT = """InputVariable: gap
+  range: 0 1
+  term: far Gaussian 100 10.3
+OutputVariable: effort
+  range: 0 4
+  default: 0
+  term: some Constant 2
+RuleBlock:
+  conjunction: AlgebraicProduct
+  rule: if gap is far and gap is far then effort is some
+"""
 
 
 def answers(name):
@@ -51,30 +72,60 @@ def answers(name):
 
 
 class Platforms(Case):
-    def test_known_answers_hold_everywhere(self):
-        files = [f"{name}/best.h5" for name, _ in train_samples(self)]
-        for compiler, runner in PLATFORMS:
-            with self.subTest(compiler=compiler):
-                self.shell(*compiler, *FLAGS, *SOURCES, "-lm", "-o", "a.out")
-                self.assertEqual(self.shell(*runner, *files), f"{len(files)}\n")
-        self.shell("gcc", "-O3", "-march=native", "-ffast-math", *FLAGS, *SOURCES, "-lm")
-        self.assertIn(b"fast-math", subprocess.run(["./a.out", *files], capture_output=True).stderr)
+    def build_and_run(self, number, sources, flags, arguments):
+        compiler, runner = PLATFORMS[number]
+        program = f"./{number}.exe"
+        if "--driver-mode=cl" in compiler:
+            flags = ["/W3", "/WX", *(flag for flag in flags if flag.startswith("-I"))]
+            libraries = [
+                WINE_LIBRARIES / f"lib{name}.a" for name in ("ucrtbase", "ntdll", "kernel32")
+            ]
+            link = ["/link", "/entry:mainCRTStartup", "/subsystem:console", *libraries]
+            self.shell(*compiler, *flags, *sources, "fltused.c", f"/Fe{program}", *link)
+        else:
+            strict = ["-Wall", "-Wextra", "-Werror"]
+            self.shell(*compiler, *strict, *flags, *sources, "-lm", "-o", program)
+        return self.shell(*runner, program, *arguments)
 
-    def test_an_exported_header_is_exact_everywhere(self):
-        names = [name for name, _ in train_samples(self)]
-        for name in names:
-            self.call("export", name, "-o", f"{name}.h")
+    def assert_prints_everywhere(self, wanted, sources, flags=(), arguments=()):
+        self.shell(*WINE, "wineboot")
+        Path("fltused.c").write_text("int _fltused; // Microsoft's libraries define it\n")
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            runs = [
+                pool.submit(self.build_and_run, number, sources, flags, arguments)
+                for number in range(len(PLATFORMS))
+            ]
+        for (compiler, _), run in zip(PLATFORMS, runs, strict=True):
+            with self.subTest(sources[-1], compiler=compiler):
+                self.assertEqual(run.result().strip(), wanted)
+
+    def export_samples(self):
+        """Gives the names, for each of which there are files that end in .h5, .h and .rows."""
+        Path("faint.fll").write_text(FAINT)
+        sources = [name for name, _ in train_samples(self) + train_masked(self)] + ["faint.fll"]
+        for source in sources:
+            for ending in (".h5", ".h"):
+                self.call("export", source, "-o", Path(source).with_suffix(ending))
+            senses, actions = trainers_rows(self, source, 1000)
+            rows = np.column_stack([*senses.values(), *actions.values()])
+            rows.tofile(Path(source).with_suffix(".rows"))
+        self.assertGreater(np.median(actions["effort"]), 1)
+        return [Path(source).stem for source in sources]
+
+    def test_the_runtime_and_exported_headers_are_exact_everywhere(self):
+        names = self.export_samples()
+        self.assert_prints_everywhere(" ".join(names), SOURCES, FLAGS, names)
         includes = "".join(f'#include "{name}.h"\n' for name in names)
-        passed = " + ".join(f"{name}_check()" for name in names)
-        main = f'int main(void) {{ printf("%d", {passed}); }}\n'
-        Path("game.c").write_text(f"#include <stdio.h>\n{includes}{main}")
-        for compiler, runner in PLATFORMS:
-            with self.subTest(compiler=compiler):
-                self.shell(*compiler, "-Wall", "-Wextra", "-Werror", "game.c", "-lm", "-o", "a.out")
-                self.assertEqual(self.shell(*runner), str(len(names)))
+        replays = "".join(
+            f'if ({name}_check()) replay("{name}", {name.upper()}_SENSES, {name.upper()}_ACTIONS, '
+            f"{name}_act);\n"
+            for name in names
+        )
+        Path("game.c").write_text(f'{includes}#include "replay.h"\nint main(void) {{{replays}}}\n')
+        self.assert_prints_everywhere(" ".join(names), ["game.c"], [f"-I{ROOT}/tests/portable"])
 
     def test_mingw_builds_both_libraries(self):
-        windows = ["-DCMAKE_SYSTEM_NAME=Windows", "-DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc"]
+        windows = ["-DCMAKE_SYSTEM_NAME=Windows", f"-DCMAKE_C_COMPILER={MINGW}"]
         self.shell(
             "cmake",
             "-S",

@@ -1,15 +1,23 @@
-// Loads each file that is named, which checks its known answers, and prints how many it loaded.
+// Loads NAME.h5 for each name, which checks its known answers, and replays NAME.rows.
 #include <stampede/runtime.h>
-#include <stdio.h>
 
-int main(int count, char **paths) {
+#include "tests/portable/replay.h"
+
+static stampede_controller *loaded;
+
+static void act(const float *senses, float *memory, float *actions) {
+    stampede_act(loaded, senses, memory, actions);
+}
+
+int main(int count, char **names) {
     for (int i = 1; i < count; i++) {
-        stampede_controller *loaded;
+        char path[256];
+        snprintf(path, sizeof path, "%s.h5", names[i]);
         stampede_error error;
-        if (stampede_load(paths[i], NULL, &loaded, &error) != STAMPEDE_OK)
+        if (stampede_load(path, NULL, &loaded, &error) != STAMPEDE_OK)
             return fprintf(stderr, "%s\n", error.message), 1;
+        replay(names[i], stampede_sense_count(loaded), stampede_action_count(loaded), act);
         stampede_unload(loaded);
     }
-    printf("%d\n", count - 1);
     return 0;
 }

@@ -281,6 +281,7 @@ const controller_kind behaviour_kind = {
     .load = load,
     .express = express,
     .emit_tables = behaviour_emit_tables,
+    .gives_any_number = true,
     .emit = behaviour_emit,
     .describe = behaviour_describe,
     .save_program = save_program,

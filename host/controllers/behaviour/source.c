@@ -17,7 +17,7 @@ void behaviour_emit_tables(const controller *self, int number, text *out) {
         if (part->kind->emit_tables)
             part->kind->emit_tables(part, 100 + number * MAX_BEHAVIOUR_FILES + i, out);
         text_add(out, "STAMPEDE_FUNCTION void BEHAVIOUR_OWN(part_%d)" ARGUMENTS, i);
-        controller_emit(part, own->places[i].values, false, out);
+        controller_emit(part, own->places[i].values, false, 0, out);
         text_add(out, "}\n");
     }
     machine_emit_tables(&own->program, number, out);
@@ -112,10 +112,5 @@ void behaviour_emit(const controller *self, const float *known, text *out) {
     for (int i = 0; i < self->part_count; i++) {
         if (!own->places[i].is_rules)
             emit_part(self, i, out);
-    }
-    for (int i = 0; i < self->actions.count; i++) {
-        char variable[32];
-        format_into(variable, sizeof variable, "out[%d]", i);
-        port_emit_nearest(&self->actions.items[i], variable, out);
     }
 }

@@ -464,11 +464,6 @@ static void emit_tables(const controller *self, int number, text *out) {
 static void emit(const controller *self, const float *known, text *out) {
     (void)known; // a controller whose values never change has them compiled in already
     machine_emit(&((const fuzzy *)self->detail)->program, self->raw, out);
-    for (int i = 0; !self->raw && i < self->actions.count; i++) {
-        char variable[32];
-        format_into(variable, sizeof variable, "out[%d]", i);
-        port_emit_nearest(&self->actions.items[i], variable, out);
-    }
 }
 
 static void describe(const controller *self, text *out) {
@@ -530,6 +525,7 @@ const controller_kind fuzzy_kind = {
     .load = load,
     .express = express,
     .emit_tables = emit_tables,
+    .gives_any_number = true,
     .emit = emit,
     .describe = describe,
     .save_program = save_program,

@@ -212,7 +212,6 @@ static void emit(const controller *self, const float *known, text *out) {
                  "    FOR_LANES(lane) row.of[lane] = (float)levels[%d].of[lane];\n"
                  "    %s = lane_all(0.0f);\n",
                  i, variable);
-        port_emit_nearest(&self->actions.items[i], variable, out);
         for (const tree_operation *action = own->operations; action < end; action++) {
             if (!action->is_test && action->port == i)
                 text_add(out, "    %s = row.all == lane_all(%d.0f) ? lane_all(%s) : %s;\n",
@@ -236,6 +235,7 @@ const controller_kind tree_kind = {
     .save = save,
     .load = load,
     .express = tree_link,
+    .gives_any_number = true,
     .emit = emit,
     .describe = describe,
     .save_program = save_program,

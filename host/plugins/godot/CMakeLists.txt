@@ -2,9 +2,6 @@
 # The script `build` does all that for Linux and Windows.
 cmake_minimum_required(VERSION 3.16)
 project(stampede_godot LANGUAGES C)
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
-endif()
 
 # Godot writes the header of its C interface.
 set(interface ${PROJECT_BINARY_DIR}/gdextension_interface.h)
@@ -20,14 +17,17 @@ endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_subdirectory(../../.. stampede)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_library(stampede_godot MODULE ${sources})
+# It exports the whole runtime too, for the C# binding.
+add_library(stampede_godot MODULE ${sources} $<TARGET_OBJECTS:stampede_runtime>)
+target_compile_definitions(stampede_runtime PRIVATE STAMPEDE_BUILDING_SHARED)
 set_target_properties(stampede_godot PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden)
 target_compile_definitions(stampede_godot PRIVATE STAMPEDE_BUILDING_SHARED)
 target_include_directories(stampede_godot SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
-target_link_libraries(stampede_godot PRIVATE stampede::runtime stampede_options)
+target_link_libraries(stampede_godot PRIVATE stampede_options)
 if(WIN32)
   set_target_properties(stampede_godot PROPERTIES PREFIX "")
 endif()
 
 install(TARGETS stampede_godot DESTINATION addons/stampede)
-install(FILES stampede.gdextension ../../../LICENSE DESTINATION addons/stampede)
+install(FILES stampede.gdextension ../../../include/stampede/Stampede.cs ../../../LICENSE
+  DESTINATION addons/stampede)
