@@ -28,6 +28,7 @@ class GodotCase(Case):
         cls.addClassCleanup(case.doCleanups)
         cls.editor = case.shell(ROOT / "tests/plugins/install-godot").strip()
         cls.home = {"HOME": os.getcwd(), "GODOT_SILENCE_ROOT_WARNING": "1"}
+        cls.home["MALLOC_PERTURB_"] = "165"  # memory that is freed or not yet set holds rubbish
         case.prepare()
 
     def setUp(self):
@@ -97,6 +98,12 @@ class AddOn(GodotCase):
             [said["type"], said["before"], said["after"]], ["StampedeController", "mlp", "fuzzy"]
         )
 
+    def test_the_windows_library_needs_only_windows(self):
+        library = "project/addons/stampede/stampede_godot.dll"
+        tables = self.shell("x86_64-w64-mingw32-objdump", "-p", library)
+        self.assertIn("stampede_godot_enter", tables)
+        self.assertEqual(re.findall(r"DLL Name: (.*)", tables), ["KERNEL32.dll", "msvcrt.dll"])
+
     def test_memory_belongs_to_a_character_and_a_file(self):
         facts = ["grown", "copied", "reset", "state", "swapped", "counted"]
         self.assertEqual(self.play("remember")[0], dict.fromkeys(facts, "true"))
@@ -156,13 +163,18 @@ class Example(GodotCase):
         said, _ = self.godot(self.editor, "--path", "project", "--fixed-fps", 10, *script)
         return int(said["Intruders caught"]), int(said["Guards knocked down"])
 
-    def test_trained_guards_catch_intruders_in_godot(self):
+    def test_trained_guards_catch_intruders_in_the_example_and_the_guide(self):
         untrained, _ = self.watch("--iterations", 1)
         caught, knocked_down = self.watch("--iterations", 100)
-        print(f"caught {caught}, knocked down {knocked_down}; untrained, caught {untrained}")
         self.assertGreater(caught, 7 * 4)  # the task asks for two a minute
         self.assertGreater(caught, 3 * untrained)
         self.assertLess(knocked_down, caught / 10)
+
+        page = (ROOT / "docs/guide/godot.md").read_text()
+        Path("project/guide.gd").write_text(re.search(r"```gdscript\n(.*?)```", page, re.S)[1])
+        script = ["--script", ROOT / "tests/plugins/follow_guide.gd"]
+        said, _ = self.godot(self.editor, "--path", "project", "--fixed-fps", 60, *script)
+        self.assertLess(float(said["nearest"]), 1.5)  # the task's reach
 
 
 if __name__ == "__main__":
