@@ -89,12 +89,12 @@ static void write_table(const char *name, const float *values, size_t count, tex
 
 static void write_ports(const port_list *ports, const char *ranges_name, const char *points_name,
                         text *out) {
-    float ranges[MAX_PORTS][2];
-    for (int i = 0; i < ports->count; i++) {
-        ranges[i][0] = ports->items[i].low;
-        ranges[i][1] = ports->items[i].high;
+    float ranges[2 * MAX_PORTS] = {0};
+    for (size_t i = 0; i < (size_t)ports->count; i++) {
+        ranges[2 * i] = ports->items[i].low;
+        ranges[2 * i + 1] = ports->items[i].high;
     }
-    write_table(ranges_name, ranges[0], 2 * (size_t)ports->count, out);
+    write_table(ranges_name, ranges, 2 * (size_t)ports->count, out);
     text_add(out, "    static readonly float[][] %s = {", points_name);
     for (int i = 0; i < ports->count; i++) {
         text_add(out, "\n        ");

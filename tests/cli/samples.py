@@ -45,7 +45,8 @@ SAMPLES = {
         ("relu", RUNNER, SMALL, RUNNER_TASK),
         ("binned", RUNNER, [*SMALL, *sets(*BINNED, "controller.activation=sigmoid")], RUNNER_TASK),
         ("mindful", RUNNER, [*SMALL, *sets(*BINNED, "controller.memory=3")], RUNNER_TASK),
-        ("herd", HERD, sets("seats=5", *CHANCY), HERD.with_suffix(".c")),
+        ("herd", HERD, sets("seats=5", "controller.activation=tanh"), HERD.with_suffix(".c")),
+        ("chancy", HERD, sets("seats=5", *CHANCY), HERD.with_suffix(".c")),
     ],
     "fuzzy": [
         ("grid", FUZZY, [*SMALL, *sets("controller.tune=[conclusions, sets]")], RUNNER_TASK),

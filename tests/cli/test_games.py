@@ -100,6 +100,8 @@ class Games(TwinCase):
         for name, _ in train_samples(self, ["mlp", "qtable"]):
             with self.subTest(name=name), h5py.File(f"{name}/best.h5") as file:
                 controller = file["controller"]
+                if "temperature" in controller:
+                    continue  # the recipe takes the best choice
                 # The known answers are of eight characters in turn.
                 memory = np.zeros((8, controller["memory"][()] if "memory" in controller else 0))
                 rows = enumerate(controller["answers/senses"])

@@ -178,8 +178,10 @@ class Platforms(Case):
             for rows in (slice(first, first + 8) for first in range(0, 32, 8)):
                 given["senses"] = known["senses"][rows]
                 actions, outputs = session.run(["actions", "outputs"], given)
-                np.testing.assert_allclose(outputs, known["outputs"][rows], atol=1e-5, rtol=0)
-                np.testing.assert_allclose(actions, known["actions"][rows], atol=1e-5, rtol=0)
+                # ONNX draws the last action, a choice, with random numbers of its own.
+                same = slice(2 if name == "chancy" else None)
+                for got, wanted in ((outputs, known["outputs"]), (actions, known["actions"])):
+                    np.testing.assert_allclose(got[:, same], wanted[rows, same], atol=1e-5, rtol=0)
                 if "memory" in given:
                     (given["memory"],) = session.run(["next_memory"], given)
                     self.assertTrue(given["memory"].any())
