@@ -145,6 +145,7 @@ STAMPEDE_FUNCTION void shake(const stampede_controller *self, const float *dice,
             if (choices == 0)
                 continue;
             KEEP_LOOP for (size_t lane = 0; lane < lanes; lane++) outputs[lane] =
+                // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the last layer has set them.
                 mlp_shake(outputs[lane], dice[lane], output, temperature);
         }
     }

@@ -102,7 +102,7 @@ static void fma_in_software_rounds_once(void **state) {
         const float c = stampede_bits_float(any_word() & (sample % 8 == 1 ? 0x80ffffffU : ~0U));
         if (sample % 2 == 1 && isfinite(c)) {
             const float hair = ldexpf((float)(any_word() % 64), -23);
-            a = ldexpf(1.0f + hair, (int)fmax(ilogb(c), -126) - 24 + 30);
+            a = ldexpf(1.0f + hair, (int)fmax(ilogbf(c), -126) - 24 + 30);
             b = ldexpf(sample % 4 == 1 ? 1.0f - hair : hair - 1.0f, -30);
         }
         const float wanted = fmaf(a, b, c), got = stampede_fma_by_doubles_(a, b, c);
