@@ -12,6 +12,8 @@ sys.path.insert(0, str(HERE.parent))
 from program import seeds_and_jobs, sets, side_by_side, stampede  # noqa: E402
 
 SCRIPTS = ("expert", "novice", "rusher", "turtle", "spacer")
+# Each learner, the seeds that it skips since it was tuned on some, and its iterations.
+DUELS = (("es", 10, [300]), ("ppo", 0, [300, 900]))
 JUDGING = ("--episodes=1000", "--threads=1", *sets("check=false"))
 
 
@@ -55,8 +57,8 @@ def main() -> None:
     with side_by_side(jobs) as pool:
         tables = {
             ("learner", "seed", "iterations", *SCRIPTS, "mean", "seconds"): [
-                pool.submit(duel, learner, seed, lengths)
-                for learner, lengths in (("es", [300]), ("ppo", [300, 900]))
+                pool.submit(duel, learner, skipped + seed, lengths)
+                for learner, skipped, lengths in DUELS
                 for seed in seeds
             ],
             ("seed", "hunters", "prey", "seconds"): [pool.submit(hunt, seed) for seed in seeds],

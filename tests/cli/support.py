@@ -25,6 +25,7 @@ PACESETTER = ROOT / "configs/pacesetter.fll"
 DIAL = ROOT / "tests/tasks/dial.yaml"
 ERRAND = ROOT / "tests/tasks/errand.yaml"
 HERD = ROOT / "tests/tasks/herd.yaml"
+QUIZ = ROOT / "tests/tasks/quiz.yaml"
 SCOUT = ROOT / "tests/tasks/scout.yaml"
 
 NOT_IN_TIER = "it is in the full tier"

@@ -9,7 +9,7 @@ import unittest
 from pathlib import Path
 
 from corridor import NETWORK, TABLE
-from support import DIAL, ERRAND, SANITIZED, STAMPEDE, Case, metrics, sets, snapshot, wait_for
+from support import DIAL, ERRAND, QUIZ, SANITIZED, STAMPEDE, Case, metrics, sets, snapshot, wait_for
 
 RUNS = {
     "ga": [DIAL, *sets("learner.population=67", "validation.candidates=3")],
@@ -17,6 +17,7 @@ RUNS = {
     "qlearn": [TABLE],
     "qnet": [NETWORK, *sets("learner.copies=5"), "--checkpoint-every", 2],
     "ppo": [ERRAND, *sets("learner.learning_rate=[0.001, 0.01]", "check=false")],
+    "league": [QUIZ, *sets("learner.population=20", "league.every=2", "check=false")],
 }
 TWO_DEVICES = {**os.environ, "POCL_DEVICES": "pthread pthread"}
 # On this machine's loopback and shared memory alone.

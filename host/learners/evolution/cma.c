@@ -304,5 +304,5 @@ const learner_kind cma_kind = {
     .nominate = nominate,
     .expose = expose,
     .accept = accept_state,
-    .league_defaults = search_league_defaults,
+    .league_defaults = (const config_default[]){{"learner.patience", {"0"}}, {0}},
 };

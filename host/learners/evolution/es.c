@@ -56,6 +56,10 @@ static const config_key keys[] = {
     {0},
 };
 
+// Its opponents keep changing, so its steps stay wide; and its returns need not rise.
+static const config_default league_defaults[] = {
+    {"learner.step_size", {"1"}}, {"learner.half_life", {"0"}}, {"learner.patience", {"0"}}, {0}};
+
 static size_t gene_blocks(const es *own, const engine *device) {
     return (own->space.genes + (size_t)device->lanes - 1) / (size_t)device->lanes;
 }
@@ -298,7 +302,7 @@ const learner_kind es_kind = {
     .nominate = nominate,
     .expose = expose,
     .accept = accept_state,
-    .league_defaults = search_league_defaults,
+    .league_defaults = league_defaults,
     .start = start,
     .stop = stop,
     .resize = find_spreads,

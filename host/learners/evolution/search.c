@@ -10,9 +10,6 @@ enum {
     NEVER_RESTARTS = -1,
 };
 
-// Returns in a league do not rise as the learner improves, since its opponents do too.
-const config_default search_league_defaults[] = {{"learner.patience", {"0"}}, {0}};
-
 stampede_status search_create(search *self, learner *method, size_t population,
                               stampede_error *error) {
     *self = (search){self->patience, .trainee = method->trainee,

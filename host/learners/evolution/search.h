@@ -75,6 +75,4 @@ void search_nominate(const search *self, float *genes);
 void search_expose(const search *self, archive *store, const char *group);
 bool search_is_sound(const search *self);
 
-extern const config_default search_league_defaults[];
-
 #endif

@@ -232,14 +232,22 @@ static stampede_status check_seats(const league_rules *self, const config_file *
     return STAMPEDE_OK;
 }
 
-// It sets all of the role's actions, and reads some of the role's senses if it reads any.
-static bool can_play(const controller *guest, const controller *trainee) {
-    bool sees = !controller_reads_senses(guest) || !controller_reads_senses(trainee);
-    for (int i = 0; i < guest->senses.count; i++)
-        sees = sees || port_find(&trainee->senses, guest->senses.items[i].name) >= 0;
-    for (int i = 0; i < trainee->actions.count; i++)
-        sees = sees && port_find(&guest->actions, trainee->actions.items[i].name) >= 0;
-    return sees;
+static int count_shared(const port_list *some, const port_list *others) {
+    int count = 0;
+    for (int i = 0; i < some->count; i++)
+        count += port_find(others, some->items[i].name) >= 0;
+    return count;
+}
+
+// The roles whose actions it sets; and of those, any whose senses it reads.
+static uint32_t roles_of_guest(const league_rules *self, const controller *guest) {
+    uint32_t acts = self->role_count == 1, sees = 0;
+    for (int i = 0; i < self->role_count; i++) {
+        const controller *own = self->roles[i].trainee;
+        acts |= (uint32_t)(count_shared(&own->actions, &guest->actions) == own->actions.count) << i;
+        sees |= (uint32_t)(count_shared(&own->senses, &guest->senses) > 0) << i;
+    }
+    return controller_reads_senses(guest) && (acts & sees) ? acts & sees : acts;
 }
 
 static stampede_status place_guests(league_rules *self, const config_file *config,
@@ -248,16 +256,11 @@ static stampede_status place_guests(league_rules *self, const config_file *confi
         return BAD_INPUT(error, "%s: this league has room for %d opponents. List fewer.",
                          config_where(config, "", "opponents"), MAX_SEATS - 1 - self->role_count);
     for (int guest = 0; guest < world->opponent_count; guest++) {
-        for (int i = 0; i < self->role_count; i++) {
-            if (self->role_count == 1 || can_play(&world->opponents[guest], self->roles[i].trainee))
-                self->guest_roles[guest] |= 1U << i;
-        }
+        self->guest_roles[guest] = roles_of_guest(self, &world->opponents[guest]);
         if (self->guest_roles[guest] == 0)
-            return BAD_INPUT(error,
-                             "%s: %s fits no role. It has to set all of a role's actions, and read "
-                             "some of its senses.",
-                             config_where(config, "", "opponents"),
-                             world->opponent_paths.values[guest]);
+            return BAD_INPUT(
+                error, "%s: %s fits no role. It has to set all of some role's actions.",
+                config_where(config, "", "opponents"), world->opponent_paths.values[guest]);
     }
     return STAMPEDE_OK;
 }

@@ -1,0 +1,3 @@
+task: quiz.c
+learner: es
+league: true
