@@ -39,8 +39,8 @@ stampede_status scale_train(const stampede_compute *compute, int population, int
                 cache_folder(cache, sizeof cache) ? cache : ".");
     if (!os_make_unique_folder(folder))
         return FAILED(error,
-                      "%s: cannot make this folder (%s). Point TMPDIR at one that you can write.",
-                      folder, strerror(errno));
+                      "%s: cannot make this folder (%s). Point %s at one that you can write.",
+                      folder, strerror(errno), os_custom.temporary_variable);
     char sizes[2][64];
     format_into(sizes[0], sizeof sizes[0], "learner.population=%d", population);
     format_into(sizes[1], sizeof sizes[1], "iterations=%d", generations);

@@ -3,8 +3,15 @@
 #define HOST_BASE_ERROR_H
 
 #include <stampede/status.h>
+#include <stdio.h>
 
-#define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+// MinGW has a printf of its own, which follows the standard. The plain name is Microsoft's.
+#ifdef __MINGW_PRINTF_FORMAT
+#define PRINTF_STYLE __MINGW_PRINTF_FORMAT
+#else
+#define PRINTF_STYLE printf
+#endif
+#define PRINTF_LIKE(format_at, first_at) __attribute__((format(PRINTF_STYLE, format_at, first_at)))
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 // Messages read "where: what. How to mend it."

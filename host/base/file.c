@@ -6,7 +6,11 @@
 #include "host/base/busy.h"
 #include "host/base/encoding.h"
 
+#define HELD "another program has it open. Close it there, and try again."
+
 static stampede_status cannot_read(const char *path, stampede_error *error) {
+    if (errno == EBUSY)
+        return FAILED(error, "%s: cannot read it, since " HELD, path);
     if (errno == ENOENT)
         return BAD_INPUT(error, "%s: no such file. Check the path.", path);
     if (errno == EISDIR)
@@ -20,7 +24,9 @@ static stampede_status cannot_read(const char *path, stampede_error *error) {
 }
 
 static stampede_status cannot_write(const char *path, stampede_error *error) {
-    const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    if (errno == EBUSY)
+        return FAILED(error, "%s: cannot write it, since " HELD, path);
+    const bool full = os_disk_is_full(errno);
     return FAILED(error, "%s: cannot write it (%s). %s", path, strerror(errno),
                   full ? "Make room on the disk, or choose another place."
                        : "Check the path and its permissions, or choose another place.");
@@ -109,7 +115,7 @@ stampede_status file_append_text(const char *path, const text *content, stampede
 stampede_status folder_make(const char *path, stampede_error *error) {
     char part[OS_PATH_SIZE];
     const size_t length = strlen(path);
-    for (size_t end = 1; end <= length && end < sizeof part; end++) {
+    for (size_t end = os_root_length(path) + 1; end <= length && end < sizeof part; end++) {
         if (end < length && path[end] != '/')
             continue;
         format_into(part, sizeof part, "%.*s", (int)end, path);
@@ -141,6 +147,7 @@ bool path_ends_with(const char *path, const char *ending) {
 }
 
 const char *path_name(const char *path) {
+    path += os_root_length(path);
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
@@ -150,9 +157,11 @@ char *path_folder(arena *pool, const char *path) {
 }
 
 char *path_join(arena *pool, const char *folder, const char *path) {
-    const char *start = path[0] == '/' ? "" : folder;
+    const char *start = os_root_length(path) > 0 ? "" : folder;
     const char *slash = start[0] == '\0' || path_ends_with(start, "/") ? "" : "/";
     char *joined = arena_format(pool, "%s%s%s", start, slash, path);
+    if (joined)
+        os_use_slashes(joined);
     if (joined && strchr(path, '\\') && !path_exists(joined)) {
         for (char *at = joined + strlen(start); *at; at++) {
             if (*at == '\\')
@@ -167,6 +176,6 @@ char *path_absolute(arena *pool, const char *path) {
     if (os_real_path(path, resolved))
         return arena_format(pool, "%s", resolved);
     // A file that is yet to be made.
-    const bool relative = path[0] != '/' && os_real_path(".", resolved);
+    const bool relative = os_root_length(path) == 0 && os_real_path(".", resolved);
     return arena_format(pool, "%s%s%s", relative ? resolved : "", relative ? "/" : "", path);
 }

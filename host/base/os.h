@@ -1,5 +1,5 @@
 // The only door to the operating system: everything else in host/ but the runtime is ISO C. A port
-// is one more file beside os_posix.c.
+// is one more file beside os_posix.c and os_windows.c.
 //
 // Paths are UTF-8, with '/' between their parts. A function that gives false, or null, leaves the
 // cause in errno. Each struct starts as {0}. For the errors that users read, see file.h.
@@ -16,7 +16,26 @@ enum {
     OS_FOREVER = -1,     // as a number of seconds to wait
 };
 
+// Where a system keeps things, what it calls them, and how its users get them.
+typedef struct {
+    const char *home_variable, *cache_in_home;         // joined, the folder for a user's caches
+    const char *temporary_variable, *temporary_folder; // the second, if the first is not set
+    const char *opencl_library; // loaded at its first use, so may be missing; otherwise null
+    const char *compiler;
+    const char *library_flag;   // that the compiler needs for a dynamic library
+    const char *c_libraries[6]; // the least that such a library links, null-ended
+    const char *get_compiler, *get_opencl, *get_mpi; // advice, for messages
+    const char *shell_special;                       // a word with one of these needs quotes
+    char shell_quote;
+} os_customs;
+extern const os_customs os_custom;
+
 // ---- Files and folders
+
+// Of the "/", "C:/" or "//server/share/" that a path starts with; 0 if it is relative.
+size_t os_root_length(const char *path);
+// Where a backslash parts a path, turns each into '/'.
+void os_use_slashes(char *path);
 
 typedef struct {
     const void *bytes;
@@ -41,10 +60,15 @@ enum {
     OS_RUN = 4, // of a folder, to reach into it
 };
 bool os_may(const char *path, int uses);
+// Whether another program has the file open in a way that bars adding to it or, with `to_replace`,
+// replacing it. Only Windows allows that, and the attempt then fails with EBUSY.
+bool os_is_held(const char *path, bool to_replace);
 // From the root, without links. The file must exist.
 bool os_real_path(const char *path, char out[OS_PATH_SIZE]);
 // The bytes that this user may add to the disk; UINT64_MAX if that is not known.
 uint64_t os_disk_room(const char *path);
+// Whether this errno says that a disk, or the user's share of it, is full.
+bool os_disk_is_full(int cause);
 
 // Passes the file to `take` piece by piece, until that gives false. A pipe that nobody writes to
 // fails with EPIPE.
@@ -95,8 +119,8 @@ void os_unlock(os_lock *lock);
 // ---- Other processes
 
 typedef struct {
-    intptr_t id; // 0 unless it runs
-    intptr_t channel;
+    intptr_t id;         // 0 unless it runs
+    intptr_t channel[2]; // to it, and from it
     bool has_channel;
     int exit_status;   // once it has ended; -1 after a crash or a kill
     const char *crash; // how it crashed or was killed, in words; otherwise null
@@ -116,6 +140,9 @@ bool os_program_exists(const char *name_or_path);
 
 // ---- This process
 
+// A program calls this first. Its output is then UTF-8 as written, and its arguments, which are
+// null-ended, have been through os_use_slashes.
+void os_begin_program(char **arguments);
 bool os_own_path(char out[OS_PATH_SIZE]);
 // For one that os_process_start began: it now ends with its parent, a fault ends it without a word
 // or a core file, and its stdout joins its stderr. Gives what was its stdout.
@@ -128,9 +155,14 @@ unsigned os_user_number(void);
 // What this process may use: the machine's memory, or less under `ulimit` or in a container.
 uint64_t os_memory_bytes(void);
 bool os_address_space_is_limited(void);
+// As aligned_alloc and free. Windows has no such pair.
+void *os_allocate_aligned(size_t alignment, size_t size);
+void os_free_aligned(void *memory);
 
 // Only differences mean anything. Safe in a signal handler.
 double os_seconds(void);
+// That all of this process's threads have run for. On Windows, `clock` gives the time that passed.
+double os_cpu_seconds(void);
 // A signal may cut it short.
 void os_sleep(double seconds);
 
@@ -147,15 +179,15 @@ int os_terminal_columns(void);
 void os_print_error(const char *message);
 bool os_mute_stdout(void);
 
-// Calls `handler`, as a signal handler, on Ctrl-C or a request to end. With `once`, a second signal
-// has its usual effect.
+// Calls `handler`, as a signal handler or on a thread of its own, on Ctrl-C or a request to end.
+// With `once`, a second signal has its usual effect.
 void os_on_stop(void (*handler)(int), bool once);
 // The same for a bad memory access or an integer division by zero (SIGFPE). A sanitizer's handler
 // stays. It also makes a limit on file size an ordinary write error.
 void os_on_fault(void (*handler)(int));
 
 // Put these round a call into a driver. Those built on LLVM replace signal handlers, which are put
-// back; `mutes` also silences stderr. Threads may be inside at once.
+// back; `mutes` also silences stderr, except on Windows. Threads may be inside at once.
 void os_enter_driver(bool mutes);
 void os_leave_driver(void);
 

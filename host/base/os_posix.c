@@ -29,6 +29,22 @@
 
 extern char **environ;
 
+const os_customs os_custom = {
+    .home_variable = "HOME",
+    .cache_in_home = "/.cache",
+    .temporary_variable = "TMPDIR",
+    .temporary_folder = "/tmp",
+    .compiler = "cc",
+    .library_flag = "-fPIC",
+    .c_libraries = {"-lc"},
+    .get_compiler = "apt install gcc",
+    .get_opencl = "Install your GPU's OpenCL driver, or PoCL to use the CPU (apt install "
+                  "pocl-opencl-icd)",
+    .get_mpi = "Install Open MPI (apt install libopenmpi-dev), and run 'cmake -B build' again",
+    .shell_special = " \t\n'\"\\$`&|;<>()*?[]{}#~!",
+    .shell_quote = '\'',
+};
+
 static struct timespec timespec_of(double seconds) {
     return (struct timespec){(time_t)seconds, (long)(1e9 * (seconds - floor(seconds)))};
 }
@@ -40,6 +56,18 @@ static double seconds_on(clockid_t clock) {
 }
 
 // ---- Files and folders
+
+size_t os_root_length(const char *path) {
+    return path[0] == '/';
+}
+
+void os_use_slashes(char *path) {
+    (void)path;
+}
+
+bool os_disk_is_full(int cause) {
+    return cause == ENOSPC || cause == EDQUOT || cause == EFBIG;
+}
 
 os_file_facts os_facts(const char *path) {
     struct stat facts;
@@ -63,6 +91,12 @@ bool os_name_is_taken(const char *path) {
 bool os_may(const char *path, int uses) {
     return access(path, (uses & OS_READ ? R_OK : 0) | (uses & OS_WRITE ? W_OK : 0) |
                             (uses & OS_RUN ? X_OK : 0)) == 0;
+}
+
+bool os_is_held(const char *path, bool to_replace) {
+    (void)path;
+    (void)to_replace;
+    return false;
 }
 
 bool os_real_path(const char *path, char out[OS_PATH_SIZE]) {
@@ -239,7 +273,7 @@ void os_unlock(os_lock *lock) {
 
 static void close_channel(os_process *process) {
     if (process->has_channel)
-        close((int)process->channel);
+        close((int)process->channel[0]);
     process->has_channel = false;
 }
 
@@ -262,7 +296,7 @@ bool os_process_start(os_process *process, const char *const *arguments, bool ha
     const int cause =
         posix_spawnp(&child, arguments[0], &redirection, NULL, (char *const *)arguments, environ);
     posix_spawn_file_actions_destroy(&redirection);
-    *process = (os_process){cause == 0 ? child : 0, ends[0], has_channel};
+    *process = (os_process){cause == 0 ? child : 0, {ends[0], ends[0]}, has_channel};
     if (has_channel)
         close(ends[1]);
     if (cause != 0)
@@ -272,12 +306,12 @@ bool os_process_start(os_process *process, const char *const *arguments, bool ha
 }
 
 bool os_process_send(const os_process *process, const void *bytes, size_t size) {
-    return write_all((int)process->channel, true, (byte_span){bytes, size});
+    return write_all((int)process->channel[0], true, (byte_span){bytes, size});
 }
 
 bool os_process_receive(const os_process *process, void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        const ssize_t got = read((int)process->channel, (char *)bytes + done, size - done);
+        const ssize_t got = read((int)process->channel[1], (char *)bytes + done, size - done);
         if (got == 0 || (got < 0 && errno != EINTR))
             return false;
         done += got > 0 ? (size_t)got : 0;
@@ -325,6 +359,10 @@ static struct {
     struct sigaction handlers[SIGNALS];
     volatile sig_atomic_t errors; // where stderr really leads
 } driver = {.errors = STDERR_FILENO};
+
+void os_begin_program(char **arguments) {
+    (void)arguments;
+}
 
 bool os_own_path(char out[OS_PATH_SIZE]) {
     return realpath("/proc/self/exe", out);
@@ -386,8 +424,20 @@ bool os_address_space_is_limited(void) {
     return resource_limit(RLIMIT_AS) != RLIM_INFINITY;
 }
 
+void *os_allocate_aligned(size_t alignment, size_t size) {
+    return aligned_alloc(alignment, size);
+}
+
+void os_free_aligned(void *memory) {
+    free(memory);
+}
+
 double os_seconds(void) {
     return seconds_on(CLOCK_MONOTONIC);
+}
+
+double os_cpu_seconds(void) {
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 void os_sleep(double seconds) {

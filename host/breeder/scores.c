@@ -43,7 +43,7 @@ static bool add_line(char *line, const int64_t *tags, int count, play_scores *sc
 stampede_status play_scores_read(const char *path, const int64_t *tags, int count,
                                  play_scores *scores, stampede_error *error) {
     *scores = (play_scores){0};
-    FILE *file = fopen(path, "rbe");
+    FILE *file = fopen(path, "rb");
     if (!file && errno == ENOENT)
         return STAMPEDE_OK;
     char line[2 * PLAY_LINE_SIZE] = "";

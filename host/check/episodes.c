@@ -79,7 +79,6 @@ static stampede_status build_checked(backend *base, const char *source, backend_
         "-Wno-unknown-warning-option",
         "-Werror=vla",
         "-nodefaultlibs",
-        "-lc",
         NULL};
     text checked = {0};
     compiler_job job = {0};
@@ -175,9 +174,10 @@ stampede_status check_episodes(checker *self, stampede_error *error) {
     stampede_status status =
         replayer_create(&device, &self->plan.world, &self->player, true, &player, error);
     if (checked->lacks_compiler) {
-        report_part(self->report, PART_EPISODES, false,
-                    "that needs a C compiler, and %s cannot be run. Install gcc, or name one in CC",
-                    twin_compiler());
+        report_part(
+            self->report, PART_EPISODES, false,
+            "that needs a C compiler, and %s cannot be run. Install one (%s), or name it in CC",
+            twin_compiler(), os_custom.get_compiler);
         return STAMPEDE_OK;
     }
     if (status == STAMPEDE_OK)

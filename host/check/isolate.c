@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "host/base/os.h"
 
@@ -100,15 +99,15 @@ static void watch_for_hang(void *context) {
     const volatile check_progress *progress = &self->progress;
     uint64_t calls = 0;
     double since = os_seconds();
-    clock_t cpu_since = clock();
+    double cpu_since = os_cpu_seconds();
     for (;; calls = progress->calls) {
         os_sleep(0.1);
         if (progress->calls != calls)
             since = os_seconds();
         if (progress->calls != calls || progress->moment.function == NOT_IN_PLAY)
-            cpu_since = clock();
+            cpu_since = os_cpu_seconds();
         if (os_seconds() - since > STUCK_SECONDS ||
-            clock() - cpu_since > STUCK_IN_TASK_SECONDS * CLOCKS_PER_SEC)
+            os_cpu_seconds() - cpu_since > STUCK_IN_TASK_SECONDS)
             die(self, "hung", true);
     }
 }

@@ -164,9 +164,11 @@ static stampede_status open_baseline(engine *baseline, const stampede_compute *c
         baseline->on->call->release_program(program);
         return STAMPEDE_OK;
     }
-    print_notice("warning: no C compiler works here, so the device stands in for the plain-C twin. "
-                 "Install one (apt install gcc), or name it in CC.",
-                 NULL);
+    error_write(error,
+                "warning: no C compiler works here, so the device stands in for the plain-C twin. "
+                "Install one (%s), or name it in CC.",
+                os_custom.get_compiler);
+    print_notice(error->message, NULL);
     engine_close(baseline);
     return engine_open(baseline, compute, error);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/base/os.h"
 #include "host/engine/ranks.h"
 
 static int number_in(const char *variable, int otherwise) {
@@ -28,8 +29,6 @@ static stampede_ranks launched(void) {
 #ifdef STAMPEDE_HAS_MPI
 
 #include <mpi.h>
-
-#include "host/base/os.h"
 
 enum {
     PIECE_BYTES = 1 << 30, // MPI counts in ints
@@ -112,10 +111,9 @@ void launcher_leave(void) {
 static stampede_status join(stampede_ranks *ranks, stampede_error *error) {
     return FAILED(
         error,
-        "%d processes were started, and this Stampede was built without MPI. Install Open MPI "
-        "(apt install libopenmpi-dev), and run 'cmake -B build' again. For separate runs, set "
-        "STAMPEDE_MPI=0.",
-        ranks->count);
+        "%d processes were started, and this Stampede was built without MPI. %s. For separate "
+        "runs, set STAMPEDE_MPI=0.",
+        ranks->count, os_custom.get_mpi);
 }
 
 void launcher_leave(void) {

@@ -52,6 +52,7 @@ static void explain_exit(void) {
 }
 
 int main(int count, char **arguments) {
+    os_begin_program(arguments);
     if (count < 2) {
         help_print_usage(stderr);
         return STAMPEDE_BAD_INPUT;

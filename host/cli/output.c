@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "host/base/os.h"
 #include "host/cli/commands.h"
 
 void print_notice(const char *message, void *context) {
@@ -10,14 +11,15 @@ void print_notice(const char *message, void *context) {
 }
 
 void print_shell_word(const char *word) {
-    if (!word[strcspn(word, " \t\n'\"\\$`&|;<>()*?[]{}#~!")]) {
+    if (!word[strcspn(word, os_custom.shell_special)]) {
         fputs(word, stdout);
         return;
     }
-    putchar('\'');
+    const char quote = os_custom.shell_quote;
+    putchar(quote);
     for (; *word; word++)
-        *word == '\'' ? fputs("'\\''", stdout) : putchar(*word);
-    putchar('\'');
+        *word == quote ? printf("%c\\%c%c", quote, quote, quote) : putchar(*word);
+    putchar(quote);
 }
 
 stampede_status print_json(json_t *object, stampede_error *error) {

@@ -65,7 +65,7 @@ const char *config_path_from_folder(arena *pool, const char *folder, const char 
     size_t shared = 0;
     for (size_t i = 0; from[i] && from[i] == absolute[i]; i++)
         shared = from[i] == '/' ? i + 1 : shared;
-    if (shared == 0)
+    if (shared == 0 || shared < os_root_length(absolute))
         return absolute; // on another drive
     const char *way = arena_format(pool, "%s%s", from[shared] ? "" : "./", absolute + shared);
     for (const char *at = from + shared; way && *at; at++)

@@ -14,15 +14,30 @@ enum {
     MOST_KEPT = 1024, // products in the cache, of some tens of KB each
 };
 
+#define JOB_PREFIX "twin-"
+#define ABANDONED_NS 3600e9
+
+// A killed job leaves its folder, and on Windows so does one whose product is still loaded.
+static void remove_abandoned(const char *cache, const char *newest) {
+    const int64_t now_ns = os_facts(newest).written_ns;
+    for (os_listing each = {cache}; os_list_next(&each);) {
+        if (strncmp(each.name, JOB_PREFIX, strlen(JOB_PREFIX)) == 0 &&
+            (double)(now_ns - os_facts(each.path).written_ns) > ABANDONED_NS)
+            os_remove_folder(each.path);
+    }
+}
+
 static stampede_status make_folder(compiler_job *job, stampede_error *error) {
     char cache[OS_PATH_SIZE];
     const bool cached = cache_folder(cache, sizeof cache);
-    format_into(job->folder, sizeof job->folder, "%s/twin-XXXXXX", cached ? cache : ".");
+    format_into(job->folder, sizeof job->folder, "%s/" JOB_PREFIX "XXXXXX", cached ? cache : ".");
     if (!os_make_unique_folder(job->folder))
         return FAILED(error,
-                      "%s: cannot make a folder to compile in (%s). Point TMPDIR at one that "
+                      "%s: cannot make a folder to compile in (%s). Point %s at one that "
                       "you can write.",
-                      job->folder, strerror(errno));
+                      job->folder, strerror(errno), os_custom.temporary_variable);
+    if (cached)
+        remove_abandoned(cache, job->folder);
     format_into(job->source, sizeof job->source, "%s/twin%s", job->folder,
                 job->ending ? job->ending : ".c");
     format_into(job->product, sizeof job->product, "%s/twin.out", job->folder);
@@ -110,7 +125,7 @@ bool compiler_cache_path(const char *compiler, const char *source, const char *c
     format_into(path, OS_PATH_SIZE, "%s/compiled", cache);
     if (!os_make_private_folder(path))
         return false;
-    format_into(path, OS_PATH_SIZE, "%s/compiled/%s", cache, show_digest(digest).chars);
+    format_into(path, OS_PATH_SIZE, "%s/compiled/%s.out", cache, show_digest(digest).chars);
     return true;
 }
 
@@ -132,7 +147,7 @@ static void make_room(const char *path) {
 }
 
 // The job's folder is in the cache too, so the product appears whole, whoever else is making it.
-void compiler_keep(const compiler_job *job, const char *path) {
+bool compiler_keep(const compiler_job *job, const char *path) {
     make_room(path);
-    os_replace_file(job->product, path);
+    return os_replace_file(job->product, path);
 }

@@ -25,7 +25,7 @@ void compiler_finish(compiler_job *job);
 // there yet. Gives false if nothing can be kept.
 bool compiler_cache_path(const char *compiler, const char *source, const char *const *const *flags,
                          char path[OS_PATH_SIZE]);
-// Moves the job's product there. The cache only saves time, so its faults are not reported.
-void compiler_keep(const compiler_job *job, const char *path);
+// Moves the job's product there. The cache only saves time, so a failure has no message.
+bool compiler_keep(const compiler_job *job, const char *path);
 
 #endif

@@ -20,13 +20,14 @@ static bool usable_folder(const char *path) {
 
 static bool home_cache_folder(char *path, size_t size) {
     const char *cache = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
+    const char *home = getenv(os_custom.home_variable);
     if (cache && cache[0])
         format_into(path, size, "%s/stampede", cache);
     else if (home && home[0])
-        format_into(path, size, "%s/.cache/stampede", home);
+        format_into(path, size, "%s%s/stampede", home, os_custom.cache_in_home);
     else
         return false;
+    os_use_slashes(path);
     return usable_folder(path);
 }
 
@@ -34,9 +35,11 @@ bool cache_folder(char *path, size_t size) {
     if (home_cache_folder(path, size))
         return true;
     // PoCL loads code from its cache, so a folder in a shared place must be ours alone.
-    const char *temporary = getenv("TMPDIR");
-    format_into(path, size, "%s/stampede-cache-%u", temporary && temporary[0] ? temporary : "/tmp",
+    const char *temporary = getenv(os_custom.temporary_variable);
+    format_into(path, size, "%s/stampede-cache-%u",
+                temporary && temporary[0] ? temporary : os_custom.temporary_folder,
                 os_user_number());
+    os_use_slashes(path);
     return os_make_private_folder(path) && usable_folder(path);
 }
 
@@ -175,17 +178,20 @@ static void list_devices(device_list *list) {
 
 stampede_status devices_find(device_list *list, int threads, stampede_error *error) {
     prepare_drivers(threads);
-    os_enter_driver(false);
     list->count = 0;
+    // The library stays loaded, for the calls that follow.
+    if (os_custom.opencl_library && !os_library_open(os_custom.opencl_library))
+        return FAILED(error,
+                      "no OpenCL device was found, since %s is missing. %s, or pass --backend c.",
+                      os_custom.opencl_library, os_custom.get_opencl);
+    os_enter_driver(false);
     list_devices(list);
     os_leave_driver();
 
     if (list->count > 0)
         return STAMPEDE_OK;
     return FAILED(
-        error,
-        "no OpenCL device was found. Install your GPU's OpenCL driver, or PoCL to use "
-        "the CPU (apt install pocl-opencl-icd), or pass --backend c.%s",
+        error, "no OpenCL device was found. %s, or pass --backend c.%s", os_custom.get_opencl,
         os_address_space_is_limited() ? " A driver may also fail to load under 'ulimit -v'." : "");
 }
 

@@ -13,7 +13,7 @@ typedef void twin_kernel(uint32_t item, uint32_t items, const void *arguments,
 
 const char *twin_compiler(void) {
     const char *name = getenv("CC");
-    return name && name[0] ? name : "cc";
+    return name && name[0] ? name : os_custom.compiler;
 }
 
 static const char *const always[] = {"-std=gnu11",
@@ -22,25 +22,36 @@ static const char *const always[] = {"-std=gnu11",
                                      "-DSTAMPEDE_CONTRACTION_IS_OFF",
                                      "-fno-math-errno",
                                      "-shared",
-                                     "-fPIC",
                                      "-lm",
                                      NULL};
 
-stampede_status twin_build(const char *source, const char *const *flags, compiler_job *job,
-                           backend_program **program, stampede_error *error) {
-    TRY(compiler_run(job, twin_compiler(), source,
-                     (const char *const *const[]){always, flags, NULL}, error));
+static stampede_status compile(const char *source, const char *const *flags, compiler_job *job,
+                               stampede_error *error) {
+    const char *const of_system[] = {os_custom.library_flag, NULL};
+    TRY(compiler_run(
+        job, twin_compiler(), source,
+        (const char *const *const[]){always, of_system, flags, os_custom.c_libraries, NULL},
+        error));
     if (job->start_errno != 0)
         return FAILED(error,
-                      "%s: cannot run this C compiler (%s). Install one (apt install gcc), name it "
-                      "in CC, or use --backend opencl.",
-                      twin_compiler(), strerror(job->start_errno));
-    if (!job->succeeded) {
-        TRY(cache_check_room(error));
-        return backend_explain_log(text_string(&job->log), error);
-    }
-    *program = os_library_open(job->product);
+                      "%s: cannot run this C compiler (%s). Install one (%s), name it in CC, or "
+                      "use --backend opencl.",
+                      twin_compiler(), strerror(job->start_errno), os_custom.get_compiler);
+    if (job->succeeded)
+        return STAMPEDE_OK;
+    TRY(cache_check_room(error));
+    return backend_explain_log(text_string(&job->log), error);
+}
+
+static stampede_status load(const char *path, backend_program **program, stampede_error *error) {
+    *program = os_library_open(path);
     return *program ? STAMPEDE_OK : backend_explain_log(os_library_error(), error);
+}
+
+stampede_status twin_build(const char *source, const char *const *flags, compiler_job *job,
+                           backend_program **program, stampede_error *error) {
+    TRY(compile(source, flags, job, error));
+    return load(job->product, program, error);
 }
 
 static stampede_status build(backend *self, const char *source, backend_program **program,
@@ -55,9 +66,10 @@ static stampede_status build(backend *self, const char *source, backend_program 
     if (*program)
         return STAMPEDE_OK;
     compiler_job job = {0};
-    const stampede_status status = twin_build(source, fast, &job, program, error);
-    if (status == STAMPEDE_OK && keeps)
-        compiler_keep(&job, kept);
+    stampede_status status = compile(source, fast, &job, error);
+    // It is moved first, since Windows lets nobody flush a library that is loaded.
+    if (status == STAMPEDE_OK)
+        status = load(keeps && compiler_keep(&job, kept) ? kept : job.product, program, error);
     compiler_finish(&job);
     return status;
 }
@@ -69,12 +81,12 @@ static void release_program(backend_program *program) {
 static stampede_status allocate(backend *self, size_t size, backend_buffer **buffer,
                                 stampede_error *error) {
     (void)self;
-    *buffer = aligned_alloc(64, (size + 63) / 64 * 64);
+    *buffer = os_allocate_aligned(64, (size + 63) / 64 * 64);
     return *buffer ? STAMPEDE_OK : NO_MEMORY(error);
 }
 
 static void release_buffer(backend_buffer *buffer) {
-    free(buffer);
+    os_free_aligned(buffer);
 }
 
 static stampede_status write_buffer(backend *self, backend_buffer *buffer, size_t offset,

@@ -1,7 +1,11 @@
-# The `package` target: a tarball of all that is installed, and on Debian and its kin a .deb.
-set(CPACK_GENERATOR TGZ)
-if(EXISTS /etc/debian_version)
-  list(APPEND CPACK_GENERATOR DEB)
+# The `package` target: a tarball of all that is installed, and on Debian and its kin a .deb; or for
+# Windows a zip.
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+elseif(EXISTS /etc/debian_version)
+  set(CPACK_GENERATOR TGZ DEB)
+else()
+  set(CPACK_GENERATOR TGZ)
 endif()
 set(CPACK_PACKAGE_NAME stampede)
 set(CPACK_PACKAGE_VERSION ${PROJECT_VERSION})

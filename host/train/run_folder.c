@@ -100,13 +100,14 @@ static stampede_status write_config(const run_folder *self, const config_file *c
     return status;
 }
 
-static stampede_status write_metrics(const run_folder *self, const history *past, int first_row,
+static stampede_status write_metrics(run_folder *self, const history *past, int first_row,
                                      stampede_error *error) {
     text csv = {0};
     history_write_csv(past, first_row, &csv);
     const stampede_status status =
         (first_row == 0 ? file_replace_text : file_append_text)(self->metrics, &csv, error);
     text_destroy(&csv);
+    self->rows_written = status == STAMPEDE_OK ? past->rows : self->rows_written;
     return status;
 }
 
@@ -116,6 +117,10 @@ stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
     if (checkpoint)
         TRY(store_write(checkpoint, self->checkpoint, error));
     self->is_resumable = true;
+    if (checkpoint && self->is_in_step && os_is_held(self->best, true)) {
+        self->is_behind = true;
+        return STAMPEDE_OK;
+    }
     if (!self->is_in_step) {
         // An older run's champion must not pass for this one's.
         if (checkpoint)
@@ -124,13 +129,17 @@ stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
             TRY(write_config(self, config, error));
         TRY(write_metrics(self, past, 0, error));
         self->is_in_step = true;
+    } else if (!checkpoint && self->rows_written < past->rows) {
+        TRY(write_metrics(self, past, self->rows_written, error));
     }
     return store_write(champion, self->best, error);
 }
 
-stampede_status run_folder_add_row(const run_folder *self, const history *past,
-                                   stampede_error *error) {
-    return self->is_in_step ? write_metrics(self, past, past->rows - 1, error) : STAMPEDE_OK;
+stampede_status run_folder_add_row(run_folder *self, const history *past, stampede_error *error) {
+    const bool is_held = self->is_in_step && os_is_held(self->metrics, false);
+    self->is_behind |= is_held;
+    return self->is_in_step && !is_held ? write_metrics(self, past, self->rows_written, error)
+                                        : STAMPEDE_OK;
 }
 
 void run_folder_close(run_folder *self) {

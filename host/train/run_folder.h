@@ -16,6 +16,8 @@ typedef struct {
     bool had_checkpoint; // when it was opened
     bool is_resumable;   // whether its checkpoint is this run's
     bool is_in_step;     // whether config.yaml and metrics.csv are those of the checkpoint's run
+    bool is_behind;      // whether a write has been put off, since another program held the file
+    int rows_written;    // to metrics.csv
 } run_folder;
 
 // Writes nothing. If it `writes` later, a folder that exists is held against other trainers from
@@ -30,13 +32,12 @@ stampede_status run_folder_claim(run_folder *self, stampede_start start, stamped
 
 // Replacing the checkpoint is what saves a run, or replaces an older one. All else follows from it,
 // so a resume mends whatever a crash leaves. `checkpoint` and `config` are null if the folder has
-// them already.
+// them already. A save with no checkpoint makes up for all that has been put off, or fails.
 stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
                                 const archive *champion, const config_file *config,
                                 const history *past, stampede_error *error);
-// Adds the last row to metrics.csv, once the run has been saved.
-stampede_status run_folder_add_row(const run_folder *self, const history *past,
-                                   stampede_error *error);
+// Adds the new rows to metrics.csv, once the run has been saved.
+stampede_status run_folder_add_row(run_folder *self, const history *past, stampede_error *error);
 void run_folder_close(run_folder *self);
 
 // Whether the file is some run's best.h5.

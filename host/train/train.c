@@ -386,6 +386,10 @@ static stampede_status finish(trainer *self, stampede_status status, stampede_tr
                          "so the run has no champion. Mend the task's reward.",
                          self->plan.world.task_name);
     TRY(status);
+    if (self->folder.is_behind && trainer_write(self, false, NULL, error) != STAMPEDE_OK) {
+        add_to_message(error, " The run is saved, so pass --resume.");
+        return STAMPEDE_FAILED;
+    }
     TRY(checks_end(&self->checks, self->state.champion, self->folder.best, error));
     if (self->writes && self->plan.method.kind->conclude)
         return self->plan.method.kind->conclude(&self->plan.method, error);

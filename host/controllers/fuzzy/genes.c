@@ -77,6 +77,7 @@ typedef struct {
     float value;
     fuzzy_number *number;
     double leash; // how far it may move
+    int order;    // in the file, which settles ties: qsort keeps it only in some C libraries
 } corner;
 
 typedef struct {
@@ -85,8 +86,9 @@ typedef struct {
 } corner_list;
 
 static int by_value(const void *a, const void *b) {
-    return (((const corner *)a)->value > ((const corner *)b)->value) -
-           (((const corner *)a)->value < ((const corner *)b)->value);
+    const corner *first = a, *second = b;
+    const int order = (first->value > second->value) - (first->value < second->value);
+    return order ? order : first->order - second->order;
 }
 
 // A curve keeps its width, so its centre moves by no more than that, lest it leave a gap.
@@ -112,8 +114,9 @@ static stampede_status list_corners(gene_finder *self, fuzzy_variable *variable,
             fuzzy_number *number = &term->numbers[i];
             if (!term_number_is_corner(term, i) || number->variable || isinf(number->value))
                 continue;
-            ARENA_ADD(self->pool, list->items, list->count, self->error,
-                      (corner){(float)number->value, number, locked ? 0.0 : leash_of(term, i)});
+            const corner found = {(float)number->value, number, locked ? 0.0 : leash_of(term, i),
+                                  list->count};
+            ARENA_ADD(self->pool, list->items, list->count, self->error, found);
         }
     }
     if (list->count > 0)

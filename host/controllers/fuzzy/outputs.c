@@ -176,6 +176,7 @@ enum {
 typedef struct {
     float start; // before any tuning
     int value;
+    int order; // of finding, which settles ties: qsort keeps it only in some C libraries
 } cut;
 
 typedef struct {
@@ -196,8 +197,9 @@ typedef struct {
 } piece;
 
 static int by_place(const void *a, const void *b) {
-    return (((const cut *)a)->start > ((const cut *)b)->start) -
-           (((const cut *)a)->start < ((const cut *)b)->start);
+    const cut *first = a, *second = b;
+    const int order = (first->start > second->start) - (first->start < second->start);
+    return order ? order : first->order - second->order;
 }
 
 static void add_cut(sweeper *self, fuzzy_number at) {
@@ -226,6 +228,8 @@ static bool find_cuts(sweeper *self) {
             add_cut(self,
                     (fuzzy_number){term->numbers[0].value + 0.5 * end * term->numbers[1].value});
     }
+    for (int i = 0; i < self->cut_count; i++)
+        self->cuts[i].order = i;
     qsort(self->cuts, (size_t)self->cut_count, sizeof *self->cuts, by_place);
     int kept = 1;
     for (int i = 1; i < self->cut_count; i++) {
