@@ -10,7 +10,9 @@ endif()
 set(CPACK_PACKAGE_NAME stampede)
 set(CPACK_PACKAGE_VERSION ${PROJECT_VERSION})
 set(CPACK_PACKAGE_FILE_NAME stampede-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_PACKAGE_CONTACT Stampede)
+# Debian wants an address, and the project has none. Whoever hands a package out should give theirs.
+set(CPACK_PACKAGE_CONTACT "The Stampede authors <no-address@stampede.invalid>" CACHE STRING
+  "The package's maintainer, as Name <address>")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "trainer of controllers for game characters")
 set(CPACK_PACKAGE_DESCRIPTION
   "Stampede plays whole populations of episodes inside OpenCL kernels, on a GPU or
@@ -32,4 +34,15 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, hdf5-tools")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+if(DEB IN_LIST CPACK_GENERATOR AND STAMPEDE_INSTALL)
+  set(made ${PROJECT_BINARY_DIR}/package-parts)
+  file(WRITE ${made}/triggers "activate-noawait ldconfig\n")
+  set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${made}/triggers)
+  # The changelog that Debian wants has a form of its own, so it points to the manual's.
+  string(TIMESTAMP now "%a, %d %b %Y %H:%M:%S +0000" UTC)
+  file(WRITE ${made}/changelog "stampede (${PROJECT_VERSION}) unstable; urgency=medium\n\n"
+    "  * See /usr/share/doc/stampede/docs/changelog.md.\n\n -- ${CPACK_PACKAGE_CONTACT}  ${now}\n")
+  execute_process(COMMAND gzip -9nf ${made}/changelog)
+  install(FILES ${made}/changelog.gz DESTINATION ${manual})
+endif()
 include(CPack)
