@@ -74,9 +74,12 @@ class Case(unittest.TestCase):
         self.addCleanup(os.chdir, ROOT)
         os.chdir(folder)
 
+    def program(self):
+        return [STAMPEDE]
+
     def start(self, *arguments, **options):
         pipe = subprocess.PIPE
-        command = [STAMPEDE, *map(str, arguments)]
+        command = [*self.program(), *map(str, arguments)]
         process = subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True, **options)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)

@@ -10,13 +10,14 @@ from support import ROOT, STAMPEDE, Case, snapshot
 BLOCKS = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/guide/tutorial.md").read_text(), re.S)
 
 
-class Tutorial(Case):
-    def edit(self, diff):
-        old = "".join(line[1:] for line in diff.splitlines(True) if line[0] != "+")
-        new = "".join(line[1:] for line in diff.splitlines(True) if line[0] != "-")
-        (file,) = (path for path in Path("guard").iterdir() if old in path.read_text())
-        file.write_text(file.read_text().replace(old, new))
+def edit_guard(folder, diff):
+    old = "".join(line[1:] for line in diff.splitlines(True) if line[0] != "+")
+    new = "".join(line[1:] for line in diff.splitlines(True) if line[0] != "-")
+    (file,) = (path for path in folder.iterdir() if old in path.read_text())
+    file.write_text(file.read_text().replace(old, new))
 
+
+class Tutorial(Case):
     def test_the_tutorial(self):
         os.mkdir("bin")
         os.symlink(STAMPEDE, "bin/stampede")
@@ -26,7 +27,7 @@ class Tutorial(Case):
             if language == "sh":
                 printed += [self.shell("sh", "-c", line, env=env) for line in block.splitlines()]
             elif language == "diff":
-                self.edit(block)
+                edit_guard(Path("guard"), block)
             elif language == "c":
                 Path("game.c").write_text(block)
             else:
