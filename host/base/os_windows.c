@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <io.h>
 #include <malloc.h>
-#include <process.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -767,8 +766,9 @@ void *os_library_open(const char *path) {
 
 const char *os_library_error(void) {
     static _Thread_local char words[512];
-    if (!FormatMessageA(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, NULL,
-                        GetLastError(), 0, words, sizeof words, NULL))
+    if (!FormatMessageA(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS |
+                            FORMAT_MESSAGE_MAX_WIDTH_MASK,
+                        NULL, GetLastError(), 0, words, sizeof words, NULL))
         return "the library cannot be loaded";
     return words;
 }
@@ -784,38 +784,7 @@ void os_library_close(void *library) {
     FreeLibrary(library);
 }
 
-// ---- Threads
-
-struct os_thread {
-    HANDLE handle;
-    void (*run)(void *context);
-    void *context;
-};
-
-static unsigned WINAPI run_thread(void *argument) {
-    const os_thread *thread = argument;
-    thread->run(thread->context);
-    return 0;
-}
-
-os_thread *os_thread_start(void (*run)(void *context), void *context, size_t stack_bytes) {
-    os_thread *thread = malloc(sizeof *thread);
-    if (!thread)
-        return NULL;
-    *thread = (os_thread){.run = run, .context = context};
-    thread->handle = handle_of((intptr_t)_beginthreadex(
-        NULL, (unsigned)stack_bytes, run_thread, thread, STACK_SIZE_PARAM_IS_A_RESERVATION, NULL));
-    if (thread->handle)
-        return thread;
-    free(thread);
-    return NULL;
-}
-
-void os_thread_join(os_thread *thread) {
-    WaitForSingleObject(thread->handle, INFINITE);
-    CloseHandle(thread->handle);
-    free(thread);
-}
+// ---- Mutexes
 
 // Both start as zeros.
 typedef struct __attribute__((may_alias)) {

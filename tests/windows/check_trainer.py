@@ -22,7 +22,7 @@ from support import ROOT, STAMPEDE, Case, metrics, sets, snapshot, wait_for  # n
 from test_tutorial import BLOCKS, edit_guard  # noqa: E402
 
 BUILD = ROOT / "build-windows"
-PREFIX = Path(os.environ.get("WINEPREFIX", BUILD / "wine"))
+PREFIX = Path(os.environ.get("WINEPREFIX", ROOT / "build-wine"))
 HOME = PREFIX / "drive_c/Stampede's tëst игра 游戏"
 CROSS = "x86_64-w64-mingw32-"
 GUARD = ["guard/config.yaml", *sets("learner.population=64", "validation.episodes=32")]
@@ -73,6 +73,15 @@ class WindowsCase(Case):
         self.addCleanup(os.chdir, ROOT)
         os.chdir(tempfile.mkdtemp(dir=HOME))
 
+    def call(self, *arguments, **options):
+        """A hang fails its own test, and not the whole of CI."""
+        signal.signal(signal.SIGALRM, lambda *_: self.fail(f"{arguments} does not end"))
+        signal.alarm(300)
+        try:
+            return super().call(*arguments, **options)
+        finally:
+            signal.alarm(0)
+
     def program(self):
         return ["wine", UNZIPPED / "bin/stampede.exe"]
 
@@ -106,7 +115,7 @@ class Zip(WindowsCase):
             needed = set(re.findall(r"DLL Name: (\S+)", self.shell(CROSS + "objdump", "-p", file)))
             self.assertIn("KERNEL32.dll", needed)
             self.assertLessEqual(needed, {"KERNEL32.dll", "ADVAPI32.dll", "msvcrt.dll"})
-        for library in ("hdf5", "jansson", "libyaml", "xxhash", "mingw-w64", "gcc-runtime"):
+        for library in ("hdf5", "jansson", "libyaml", "xxhash", "zlib", "mingw-w64", "gcc-runtime"):
             self.assertIn("Copyright", (UNZIPPED / f"licences/{library}.txt").read_text())
         self.assertEqual((UNZIPPED / "LICENSE.txt").read_text(), (ROOT / "LICENSE").read_text())
 
@@ -192,12 +201,18 @@ class SameResults(WindowsCase):
         self.both("new", "guard")
         self.both("devices")
         self.both("sweep", *GUARD, "--iterations", 2, "--seeds", 3, "--out", "试/sweep")
+        (case,) = self.result("bench", "--case", "runtime", env=WITH_GCC)["cases"]
+        self.assertGreater(case["ratio"], 0)
         self.both("route", "données/town.map", "données/town.map.scen")
         self.both("mine", "données/door.tree", "-o", "试/door.paths")
         self.both("inspect", "données/pacesetter.fll")
         for ending in ("h5", "h", "fcl"):
             self.both("export", "données/pacesetter.fll", "-o", f"试/pace.{ending}")
             self.assert_same_bytes(f"试/pace.{ending}")
+        for side in ("linux", "windows"):
+            self.shell("h5repack", "-f", "GZIP=9", "-m", 1, "试/pace.h5", "packed.h5", cwd=side)
+        self.both("export", "packed.h5", "-o", "packed.h5", "--reseal")
+        self.assert_same_bytes("packed.h5")
         senses = self.both("inspect", "试/pace.h5")["senses"]
         for side in ("linux", "windows"):
             table = ",".join(senses) + "\n" + ",".join("0.3" for _ in senses) + "\n"
@@ -256,10 +271,32 @@ class Runs(WindowsCase):
         self.assertIn(f"stopped after iteration {self.rows('run'):,}, and saved", said)
         self.assert_as_unbroken("run")
 
+    def test_a_game_that_links_the_zips_runtime_learns_from_a_breeder(self):
+        example = UNZIPPED / "docs/examples/pasture"
+        sources = [example / f"{name}.c" for name in ("headless", "world", "flock")]
+        library = UNZIPPED / "lib/libstampede_runtime.a"
+        self.shell(CROSS + "gcc", "-O1", f"-I{UNZIPPED}/include", *sources, library, "-o", "game")
+        self.call("export", example / "sheep.fll", "-o", "sheep.h5")
+        game = self.run_beside("game.exe", "1", "sheep.h5", "saves")
+
+        def play():
+            print(7.5, file=game.stdin, flush=True)
+            return json.loads(game.stdout.readline())["generation"]
+
+        self.assertEqual(play(), 0)
+        breeder = self.start("breed", "saves", *sets("segments=1"))
+        wait_for(lambda: play() >= 3 or breeder.poll() is not None)
+        self.refused(["breed", "saves", "--once"], "another breeder")
+        self.assertIsNone(breeder.poll())
+
+    def run_beside(self, *command):
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(["wine", *command], stdin=pipe, stdout=pipe, text=True)
+        self.addCleanup(process.__exit__, None, None, None)
+        return process
+
     def hold(self, *files):
-        command = ["wine", HOME / "hold.exe", *files]
-        holder = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.addCleanup(holder.__exit__, None, None, None)
+        holder = self.run_beside(HOME / "hold.exe", *files)
         self.assertEqual(holder.stdout.readline(), "held\n")
         return holder
 

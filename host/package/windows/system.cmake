@@ -2,7 +2,9 @@
 enable_language(RC)
 set(STAMPEDE_LICENCES "" CACHE PATH "A folder with the licences of the libraries that are linked in")
 set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
-find_library(HDF5_C_LIBRARIES hdf5 REQUIRED)
+find_library(HDF5_LIBRARY hdf5 REQUIRED)
+find_library(ZLIB_LIBRARY z REQUIRED)
+set(HDF5_C_LIBRARIES ${HDF5_LIBRARY} ${ZLIB_LIBRARY})
 find_path(HDF5_C_INCLUDE_DIRS hdf5.h REQUIRED)
 # gcc aligns the stack for no more than 16 bytes on Windows, whatever its vectors need.
 target_compile_options(stampede_options INTERFACE -Wa,-muse-unaligned-vector-move)
