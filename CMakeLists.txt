@@ -104,8 +104,8 @@ list(APPEND embedded configs/chase.c configs/chase.yaml host/export/network.cs)
 list(JOIN embedded "," embedded_list)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list}
-          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded.c -P ${PROJECT_SOURCE_DIR}/host/base/embed.cmake
-  DEPENDS ${embedded} host/base/embed.cmake
+          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded.c -P ${PROJECT_SOURCE_DIR}/host/package/embed.cmake
+  DEPENDS ${embedded} host/package/embed.cmake
   COMMENT "Embedding the kernels" VERBATIM)
 target_sources(host_base PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
 

@@ -143,10 +143,10 @@ static bool tries_again(double start) {
     return true;
 }
 
-static HANDLE open_patiently(const char *path, DWORD access, DWORD how, DWORD flags) {
+static HANDLE open_patiently(const char *path, DWORD access, DWORD how) {
     HANDLE file;
     const double start = os_seconds();
-    while (!(file = open_shared(path, access, SHARE_ALL, how, flags)) && tries_again(start))
+    while (!(file = open_shared(path, access, SHARE_ALL, how, 0)) && tries_again(start))
         continue;
     if (!file && errno == EACCES)
         errno = os_facts(path).is_folder ? EISDIR : EACCES;
@@ -221,7 +221,7 @@ uint64_t os_disk_room(const char *path) {
 }
 
 bool os_read_file(const char *path, bool (*take)(void *context, byte_span piece), void *context) {
-    HANDLE file = open_patiently(path, GENERIC_READ, OPEN_EXISTING, FILE_FLAG_SEQUENTIAL_SCAN);
+    HANDLE file = open_patiently(path, GENERIC_READ, OPEN_EXISTING);
     if (!file)
         return false;
     for (char piece[1 << 16];;) {
@@ -249,7 +249,11 @@ static bool write_all(HANDLE file, byte_span part) {
 }
 
 bool os_write_file(const char *path, const byte_span *parts, int part_count) {
-    HANDLE file = open_patiently(path, GENERIC_WRITE, CREATE_ALWAYS, FILE_FLAG_OPEN_REPARSE_POINT);
+    const DWORD kind = GetFileAttributesW(widen(path).chars);
+    if (kind != INVALID_FILE_ATTRIBUTES && (kind & FILE_ATTRIBUTE_REPARSE_POINT) &&
+        !os_remove_file(path))
+        return false;
+    HANDLE file = open_patiently(path, GENERIC_WRITE, CREATE_ALWAYS);
     bool written = file;
     for (int part = 0; written && part < part_count; part++)
         written = write_all(file, parts[part]);
@@ -257,7 +261,7 @@ bool os_write_file(const char *path, const byte_span *parts, int part_count) {
 }
 
 bool os_append_file(const char *path, byte_span bytes) {
-    HANDLE file = open_patiently(path, GENERIC_WRITE, OPEN_ALWAYS, 0);
+    HANDLE file = open_patiently(path, GENERIC_WRITE, OPEN_ALWAYS);
     if (!file)
         return false;
     LARGE_INTEGER size;
@@ -281,7 +285,7 @@ static bool move_over(const char *from, const char *to) {
 }
 
 bool os_replace_file(const char *from, const char *to) {
-    HANDLE file = open_patiently(from, GENERIC_WRITE, OPEN_EXISTING, 0);
+    HANDLE file = open_patiently(from, GENERIC_WRITE, OPEN_EXISTING);
     if (!file || !close_after(file, FlushFileBuffers(file) || fail()))
         return false;
     for (const double start = os_seconds(); !move_over(from, to);) {
@@ -369,7 +373,7 @@ bool os_lock_folder(os_lock *lock, const char *path) {
 }
 
 bool os_lock_file(os_lock *lock, const char *path) {
-    HANDLE file = open_patiently(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS, 0);
+    HANDLE file = open_patiently(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
     if (!file)
         return false;
     LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &(OVERLAPPED){0});
@@ -499,12 +503,12 @@ bool os_process_start(os_process *process, const char *const *arguments, bool ha
     if (!find_program(arguments[0], &program) || !join_arguments(arguments, command))
         return false;
     HANDLE streams[STREAMS] = {0}, sender = NULL, receiver = NULL;
-    const bool ready = (!has_channel ||
-                        (CreatePipe(&streams[0], &sender, NULL, 1 << 16) &&
-                         CreatePipe(&receiver, &streams[1], NULL, 1 << 16)) ||
-                        fail()) &&
-                       (!errors_path || (streams[2] = open_patiently(errors_path, GENERIC_WRITE,
-                                                                     CREATE_ALWAYS, 0)));
+    const bool ready =
+        (!has_channel ||
+         (CreatePipe(&streams[0], &sender, NULL, 1 << 16) &&
+          CreatePipe(&receiver, &streams[1], NULL, 1 << 16)) ||
+         fail()) &&
+        (!errors_path || (streams[2] = open_patiently(errors_path, GENERIC_WRITE, CREATE_ALWAYS)));
     *process = (os_process){0, {(intptr_t)sender, (intptr_t)receiver}, has_channel};
     const bool started = ready && spawn(process, &program, command, streams);
     for (int i = 0; i < STREAMS; i++) {

@@ -22,11 +22,12 @@ from support import ROOT, STAMPEDE, Case, metrics, sets, snapshot, wait_for  # n
 from test_tutorial import BLOCKS, edit_guard  # noqa: E402
 
 BUILD = ROOT / "build-windows"
-PREFIX = Path(os.environ.get("WINEPREFIX", ROOT / "build-wine"))
+PREFIX = Path(os.environ.get("WINEPREFIX", ROOT / "build-wine")).resolve()
 HOME = PREFIX / "drive_c/Stampede's tëst игра 游戏"
+FIXTURES = ROOT / "tests/fixtures"
 CROSS = "x86_64-w64-mingw32-"
 GUARD = ["guard/config.yaml", *sets("learner.population=64", "validation.episodes=32")]
-TIMED = re.compile("seconds|_per_s|time_split")
+TIMED = re.compile("seconds|_per_s|time_split|^bytes$")  # a report's bytes hold its times
 os.environ.update(
     WINEPREFIX=str(PREFIX),
     WINEDEBUG="-all",
@@ -38,7 +39,8 @@ os.environ.pop("CC", None)
 
 
 def windows_path(path):
-    return "C:\\" + str(Path(path).relative_to(PREFIX / "drive_c")).replace("/", "\\")
+    drive, top = ("C:", PREFIX / "drive_c") if path.is_relative_to(HOME) else ("Z:", "/")
+    return f"{drive}/{path.relative_to(top)}".replace("/", "\\")
 
 
 def setUpModule():
@@ -81,6 +83,10 @@ class WindowsCase(Case):
             return super().call(*arguments, **options)
         finally:
             signal.alarm(0)
+
+    def start(self, *arguments, **options):
+        named = (windows_path(each) if isinstance(each, Path) else each for each in arguments)
+        return super().start(*named, **options)
 
     def program(self):
         return ["wine", UNZIPPED / "bin/stampede.exe"]
@@ -184,36 +190,38 @@ class SameResults(WindowsCase):
         self.assertRegex(said, r"caught after \d")
         self.assert_same_bytes("guard.h", "runs/wary/config.yaml")
 
-    def test_every_kind_of_learner_and_controller_gives_its_recorded_digest(self):
+    def test_every_kind_of_learner_and_controller(self):
+        """Every kind has a fixture. They are so short that optimising would be most of the time."""
         quick = {**WITH_GCC, "LAST_FLAGS": "-O0"}
-        for version in (ROOT / "tests/fixtures").glob("v*/"):
-            expected = json.loads((version / "expected.json").read_text())
-            for config in version.glob("inputs/*-*.yaml"):
-                with self.subTest(version=version.name, run=config.stem):
-                    arguments = [config, "--iterations", 4, "--backend", "c", "--overwrite"]
-                    result = self.result("train", *arguments, env=quick)
-                    self.assertEqual(result["digest"], expected[config.stem]["resumed"])
+        quick_on_linux = {**os.environ, "CC": str(FIXTURES / "quick-cc")}
+        configs = sorted(FIXTURES.glob("v*/inputs/*-*.yaml"))
+        self.assertGreater(len(configs), 8)
+        for config in configs:
+            with self.subTest(config=config):
+                train = ["train", config, "--iterations", 4, "--backend", "c", "--overwrite"]
+                wanted = self.on_linux(*train, env=quick_on_linux)
+                self.assertEqual(untimed(self.result(*train, env=quick)), untimed(wanted))
 
     def test_the_other_commands(self):
         for side in ("linux", "windows"):
             shutil.copytree(ROOT / "configs", f"{side}/données")
-            shutil.copytree(ROOT / "tests/fixtures/v1/play", f"{side}/игра")
+            shutil.copytree(FIXTURES / "v1/play", f"{side}/игра")
         self.both("new", "guard")
         self.both("devices")
         self.both("sweep", *GUARD, "--iterations", 2, "--seeds", 3, "--out", "试/sweep")
-        (case,) = self.result("bench", "--case", "runtime", env=WITH_GCC)["cases"]
+        (case,) = self.result("bench", "--case", "runtime-race", env=WITH_GCC)["cases"]
         self.assertGreater(case["ratio"], 0)
         self.both("route", "données/town.map", "données/town.map.scen")
         self.both("mine", "données/door.tree", "-o", "试/door.paths")
         self.both("inspect", "données/pacesetter.fll")
-        for ending in ("h5", "h", "fcl"):
+        for ending in ("h5", "h", "fll"):
             self.both("export", "données/pacesetter.fll", "-o", f"试/pace.{ending}")
             self.assert_same_bytes(f"试/pace.{ending}")
         for side in ("linux", "windows"):
             self.shell("h5repack", "-f", "GZIP=9", "-m", 1, "试/pace.h5", "packed.h5", cwd=side)
         self.both("export", "packed.h5", "-o", "packed.h5", "--reseal")
         self.assert_same_bytes("packed.h5")
-        senses = self.both("inspect", "试/pace.h5")["senses"]
+        senses = [sense["name"] for sense in self.both("inspect", "试/pace.h5")["senses"]]
         for side in ("linux", "windows"):
             table = ",".join(senses) + "\n" + ",".join("0.3" for _ in senses) + "\n"
             Path(side, "行.csv").write_text(table, encoding="utf-16")
@@ -316,7 +324,7 @@ class Runs(WindowsCase):
         self.call("export", ROOT / "configs/pacesetter.fll", "-o", "pace.h5")
         before = snapshot(".")
         self.hold("pace.h5")
-        arguments = ["export", ROOT / "configs/runner-grid.fll", "-o", "pace.h5"]
+        arguments = ["export", FIXTURES / "v1/inputs/rival.fcl", "-o", "pace.h5"]
         self.refused(arguments, "pace.h5", "another program has it open", status=1)
         self.assertEqual(snapshot("."), before)
 

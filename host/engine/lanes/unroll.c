@@ -23,7 +23,7 @@ typedef struct {
     const task_function *function;
     bool has_for;
     int nesting;
-    long *effort;
+    int64_t *effort;
 } surveyor;
 
 static double most_of(const surveyor *in, const token *from, const token *to, int depth);
@@ -234,7 +234,7 @@ stampede_status task_find_straight(arena *pool, const scenario *world, const boo
     if (!flags)
         return NO_MEMORY(error);
     for (const char *const *name = tick_functions; *name; name++) {
-        long effort = 0;
+        int64_t effort = 0;
         surveyor in = {code, world, code_find(code, *name), .effort = &effort};
         if (!in.function)
             continue;

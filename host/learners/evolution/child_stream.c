@@ -1,3 +1,6 @@
+// First, so that under MinGW too the functions for AVX2 get the fused instruction.
+#include "host/runtime/model.h"
+
 #include "host/learners/evolution/child_stream.h"
 
 // gcc vectorises this only with -fno-trapping-math.
