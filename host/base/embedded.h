@@ -1,5 +1,5 @@
 // The files that the build puts inside the program: kernels, the task header and the benchmark's
-// config. host/base/embed.cmake writes the table.
+// config. host/package/embed.cmake writes the table.
 #ifndef HOST_BASE_EMBEDDED_H
 #define HOST_BASE_EMBEDDED_H
 

@@ -1,5 +1,5 @@
-// The threads of os.h, for every system. MinGW's OpenMP is built on pthreads, and reads freed
-// memory as any other kind of thread ends.
+// The threads of os.h, for every system. MinGW's OpenMP is built on pthreads, and can hang at exit
+// once another kind of thread has used it.
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>

@@ -174,6 +174,16 @@ class Commands(Case):
         os.chmod("stampede/compiled", 0o777)
         self.assertEqual(train(), (1, digest))
 
+    def test_a_compilation_clears_only_what_others_left_long_ago(self):
+        for name, age_s in (("twin-old", 4000), ("twin-recent", 3000), ("other", 4000)):
+            folder = Path("cache/stampede", name)
+            folder.mkdir(parents=True)
+            (folder / "twin.out").touch()
+            os.utime(folder, (folder.stat().st_mtime - age_s,) * 2)
+        env = {**os.environ, "XDG_CACHE_HOME": str(Path("cache").resolve())}
+        self.call("train", DIAL, "--backend", "c", "--iterations", 1, env=env)
+        self.assertEqual(set(os.listdir("cache/stampede")), {"twin-recent", "other", "compiled"})
+
     def test_a_home_that_cannot_be_written_is_no_obstacle(self):
         Path("file").touch()
         names = ("XDG_CACHE_HOME", "POCL_CACHE_DIR")

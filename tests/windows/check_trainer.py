@@ -320,6 +320,16 @@ class Runs(WindowsCase):
         self.assertEqual(numbers, list(range(1, held + 6)))
         self.assertIsNone(trainer.poll())
 
+    def test_results_that_are_held_to_the_end_are_mended_by_resuming(self):
+        self.call("new", "guard")
+        holder = self.run_beside(HOME / "hold.exe", "run/metrics.csv")
+        self.addCleanup(holder.kill)
+        train = ["train", *GUARD, "--out", "run", "--checkpoint-every", 1, "--iterations", 200]
+        self.refused(train, "metrics.csv", "another program has it open", "--resume", status=1)
+        holder.communicate()
+        self.assertEqual(self.result("inspect", "run/checkpoint.h5")["iterations"], 200)
+        self.assert_as_unbroken("run", more=0)
+
     def test_a_file_that_another_program_holds_is_left_whole(self):
         self.call("export", ROOT / "configs/pacesetter.fll", "-o", "pace.h5")
         before = snapshot(".")

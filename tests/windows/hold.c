@@ -6,7 +6,7 @@
 
 int main(int count, char **arguments) {
     for (int i = 1; i < count; i++) {
-        // It waits for a moment in which nobody writes.
+        // It waits until the file exists, and nobody is writing it.
         while ((intptr_t)CreateFileA(arguments[i], GENERIC_READ, FILE_SHARE_READ, NULL,
                                      OPEN_EXISTING, 0, NULL) == -1)
             Sleep(1);
