@@ -111,16 +111,20 @@ static stampede_status write_metrics(run_folder *self, const history *past, int 
     return status;
 }
 
+// Ask before a write, so as not to wait for the file, and after a failure, which it may explain.
+static bool puts_off(run_folder *self, const char *path) {
+    const bool is_held = os_is_held(path, path == self->best);
+    self->is_behind |= is_held;
+    return is_held;
+}
+
 stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
                                 const archive *champion, const config_file *config,
                                 const history *past, stampede_error *error) {
     if (checkpoint)
         TRY(store_write(checkpoint, self->checkpoint, error));
     self->is_resumable = true;
-    if (checkpoint && self->is_in_step && os_is_held(self->best, true)) {
-        self->is_behind = true;
-        return STAMPEDE_OK;
-    }
+    const bool can_wait = checkpoint && self->is_in_step;
     if (!self->is_in_step) {
         // An older run's champion must not pass for this one's.
         if (checkpoint)
@@ -132,14 +136,17 @@ stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
     } else if (!checkpoint && self->rows_written < past->rows) {
         TRY(write_metrics(self, past, self->rows_written, error));
     }
-    return store_write(champion, self->best, error);
+    if (can_wait && puts_off(self, self->best))
+        return STAMPEDE_OK;
+    const stampede_status status = store_write(champion, self->best, error);
+    return status != STAMPEDE_OK && can_wait && puts_off(self, self->best) ? STAMPEDE_OK : status;
 }
 
 stampede_status run_folder_add_row(run_folder *self, const history *past, stampede_error *error) {
-    const bool is_held = self->is_in_step && os_is_held(self->metrics, false);
-    self->is_behind |= is_held;
-    return self->is_in_step && !is_held ? write_metrics(self, past, self->rows_written, error)
-                                        : STAMPEDE_OK;
+    if (!self->is_in_step || puts_off(self, self->metrics))
+        return STAMPEDE_OK;
+    const stampede_status status = write_metrics(self, past, self->rows_written, error);
+    return status != STAMPEDE_OK && puts_off(self, self->metrics) ? STAMPEDE_OK : status;
 }
 
 void run_folder_close(run_folder *self) {
