@@ -50,10 +50,16 @@ if(STAMPEDE_RUNTIME_ONLY)
   return()
 endif()
 
-find_package(OpenCL REQUIRED)
+if(WIN32)
+  include(host/package/windows/system.cmake)
+  set(other_system os_posix.c)
+else()
+  find_package(OpenCL REQUIRED)
+  find_package(HDF5 REQUIRED COMPONENTS C)
+  set(other_system os_windows.c)
+endif()
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
-find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
@@ -62,6 +68,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 # One library for each folder of host/. What a layer may use is what it links to here.
 function(stampede_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS host/${name}/*.c)
+  list(FILTER sources EXCLUDE REGEX /${other_system}$)
   add_library(host_${name} STATIC ${sources})
   target_link_libraries(host_${name} PUBLIC stampede_options ${ARGN})
 endfunction()
@@ -97,27 +104,33 @@ list(APPEND embedded configs/chase.c configs/chase.yaml host/export/network.cs)
 list(JOIN embedded "," embedded_list)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list}
-          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded.c -P ${PROJECT_SOURCE_DIR}/host/base/embed.cmake
-  DEPENDS ${embedded} host/base/embed.cmake
+          -DOUTPUT=${PROJECT_BINARY_DIR}/embedded.c -P ${PROJECT_SOURCE_DIR}/host/package/embed.cmake
+  DEPENDS ${embedded} host/package/embed.cmake
   COMMENT "Embedding the kernels" VERBATIM)
 target_sources(host_base PRIVATE ${PROJECT_BINARY_DIR}/embedded.c)
 
 # What train.h declares, and no other name, for programs that embed the trainer.
-set_target_properties(host_train PROPERTIES C_VISIBILITY_PRESET hidden)
-add_library(stampede_trainer SHARED $<TARGET_OBJECTS:host_train> host/runtime/version.c)
-add_library(stampede::trainer ALIAS stampede_trainer)
-target_compile_definitions(host_train PRIVATE STAMPEDE_BUILDING_SHARED)
-target_link_libraries(stampede_trainer PRIVATE host_train INTERFACE stampede_task)
-target_link_options(stampede_trainer PRIVATE LINKER:--exclude-libs,ALL)
-set_target_properties(stampede_trainer PROPERTIES EXPORT_NAME trainer
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(NOT WIN32)
+  set_target_properties(host_train PROPERTIES C_VISIBILITY_PRESET hidden)
+  add_library(stampede_trainer SHARED $<TARGET_OBJECTS:host_train> host/runtime/version.c)
+  add_library(stampede::trainer ALIAS stampede_trainer)
+  target_compile_definitions(host_train PRIVATE STAMPEDE_BUILDING_SHARED)
+  target_link_libraries(stampede_trainer PRIVATE host_train INTERFACE stampede_task)
+  target_link_options(stampede_trainer PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(stampede_trainer PROPERTIES EXPORT_NAME trainer
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
 
 file(GLOB cli_sources CONFIGURE_DEPENDS host/cli/*.c bench/cases/*.c)
 add_executable(stampede ${cli_sources})
 file(RELATIVE_PATH to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 set_source_files_properties(host/cli/help.c PROPERTIES COMPILE_DEFINITIONS PROGRAM_TO_DATA="${to_data}")
 target_link_libraries(stampede PRIVATE host_breeder host_mine host_check host_report)
-if(STAMPEDE_MPI)
+if(WIN32)
+  target_sources(stampede PRIVATE host/package/windows/stampede.rc)
+  # One file, with no library to bring, and Linux's room on each thread's stack.
+  target_link_options(stampede PRIVATE -static LINKER:--stack,8388608)
+elseif(STAMPEDE_MPI)
   find_package(MPI QUIET COMPONENTS C)
 endif()
 if(STAMPEDE_MPI AND MPI_C_FOUND)
@@ -131,6 +144,9 @@ if(inside_another)
   return()
 endif()
 include(host/package/packages.cmake)
+if(WIN32)
+  return()
+endif()
 
 # One benchmark compares with libfuzzylite 6. It is under the GPL, so only a separate program links
 # to it, and that is never installed.

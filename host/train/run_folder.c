@@ -121,14 +121,22 @@ static stampede_status write_config(const run_folder *self, const config_file *c
     return status;
 }
 
-static stampede_status write_metrics(const run_folder *self, const history *past, int first_row,
+static stampede_status write_metrics(run_folder *self, const history *past, int first_row,
                                      stampede_error *error) {
     text csv = {0};
     history_write_csv(past, first_row, &csv);
     const stampede_status status =
         (first_row == 0 ? file_replace_text : file_append_text)(self->metrics, &csv, error);
     text_destroy(&csv);
+    self->rows_written = status == STAMPEDE_OK ? past->rows : self->rows_written;
     return status;
+}
+
+// Ask before a write, so as not to wait for the file, and after a failure, which it may explain.
+static bool puts_off(run_folder *self, const char *path) {
+    const bool is_held = os_is_held(path, path == self->best);
+    self->is_behind |= is_held;
+    return is_held;
 }
 
 stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
@@ -137,6 +145,7 @@ stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
     if (checkpoint)
         TRY(store_write(checkpoint, self->checkpoint, error));
     self->is_resumable = true;
+    const bool can_wait = checkpoint && self->is_in_step;
     if (!self->is_in_step) {
         // An older run's champion must not pass for this one's.
         if (checkpoint)
@@ -147,13 +156,20 @@ stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
             TRY(write_config(self, config, error));
         TRY(write_metrics(self, past, 0, error));
         self->is_in_step = true;
+    } else if (!checkpoint && self->rows_written < past->rows) {
+        TRY(write_metrics(self, past, self->rows_written, error));
     }
-    return store_write(champion, self->best, error);
+    if (can_wait && puts_off(self, self->best))
+        return STAMPEDE_OK;
+    const stampede_status status = store_write(champion, self->best, error);
+    return status != STAMPEDE_OK && can_wait && puts_off(self, self->best) ? STAMPEDE_OK : status;
 }
 
-stampede_status run_folder_add_row(const run_folder *self, const history *past,
-                                   stampede_error *error) {
-    return self->is_in_step ? write_metrics(self, past, past->rows - 1, error) : STAMPEDE_OK;
+stampede_status run_folder_add_row(run_folder *self, const history *past, stampede_error *error) {
+    if (!self->is_in_step || puts_off(self, self->metrics))
+        return STAMPEDE_OK;
+    const stampede_status status = write_metrics(self, past, self->rows_written, error);
+    return status != STAMPEDE_OK && puts_off(self, self->metrics) ? STAMPEDE_OK : status;
 }
 
 void run_folder_close(run_folder *self) {
