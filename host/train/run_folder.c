@@ -46,8 +46,8 @@ stampede_status run_folder_check(const run_folder *self, stampede_start start,
     for (int i = 0; i < COUNT_OF(files) + self->role_count; i++) {
         const bool is_role = i >= COUNT_OF(files);
         const char *file = is_role ? self->role_files[i - COUNT_OF(files)] : files[i];
-        if (path_exists(file) &&
-            !(is_run && (!is_role || start == STAMPEDE_START_RESUME || holds_role(file))))
+        const bool resumes = start == STAMPEDE_START_RESUME && path_exists(self->checkpoint);
+        if (path_exists(file) && (!is_run || (is_role && !resumes && !holds_role(file))))
             return BAD_INPUT(error,
                              "%s: training would replace this file, which is not part of a "
                              "run. Move it, or choose another folder with --out.",
@@ -134,9 +134,17 @@ static stampede_status write_metrics(run_folder *self, const history *past, int 
 
 // Ask before a write, so as not to wait for the file, and after a failure, which it may explain.
 static bool puts_off(run_folder *self, const char *path) {
-    const bool is_held = os_is_held(path, path == self->best);
+    const bool is_held = os_is_held(path, path != self->metrics);
     self->is_behind |= is_held;
     return is_held;
+}
+
+stampede_status run_folder_save_champion(run_folder *self, const archive *champion,
+                                         const char *path, bool can_wait, stampede_error *error) {
+    if (can_wait && puts_off(self, path))
+        return STAMPEDE_OK;
+    const stampede_status status = store_write(champion, path, error);
+    return status != STAMPEDE_OK && can_wait && puts_off(self, path) ? STAMPEDE_OK : status;
 }
 
 stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
@@ -159,10 +167,7 @@ stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
     } else if (!checkpoint && self->rows_written < past->rows) {
         TRY(write_metrics(self, past, self->rows_written, error));
     }
-    if (can_wait && puts_off(self, self->best))
-        return STAMPEDE_OK;
-    const stampede_status status = store_write(champion, self->best, error);
-    return status != STAMPEDE_OK && can_wait && puts_off(self, self->best) ? STAMPEDE_OK : status;
+    return run_folder_save_champion(self, champion, self->best, can_wait, error);
 }
 
 stampede_status run_folder_add_row(run_folder *self, const history *past, stampede_error *error) {

@@ -39,6 +39,9 @@ stampede_status run_folder_claim(run_folder *self, stampede_start start, stamped
 stampede_status run_folder_save(run_folder *self, const archive *checkpoint,
                                 const archive *champion, const config_file *config,
                                 const history *past, stampede_error *error);
+// For a role's file, after that. It is put off if it `can_wait`, and another program holds it.
+stampede_status run_folder_save_champion(run_folder *self, const archive *champion,
+                                         const char *path, bool can_wait, stampede_error *error);
 // Adds the new rows to metrics.csv, once the run has been saved.
 stampede_status run_folder_add_row(run_folder *self, const history *past, stampede_error *error);
 void run_folder_close(run_folder *self);

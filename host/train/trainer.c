@@ -4,16 +4,15 @@
 
 #include "host/base/file.h"
 #include "host/controllers/adopt.h"
-#include "host/store/store.h"
 #include "host/train/notice.h"
 #include "host/train/together.h"
 
-static stampede_status write_role(const trainer *self, int part, stampede_error *error) {
+static stampede_status write_role(trainer *self, int part, bool can_wait, stampede_error *error) {
     archive champion = {.name = self->folder.role_files[part]};
     stampede_status status =
         checkpoint_build_champion(&self->plan, &self->state, part, &champion, error);
     if (status == STAMPEDE_OK)
-        status = store_write(&champion, champion.name, error);
+        status = run_folder_save_champion(&self->folder, &champion, champion.name, can_wait, error);
     archive_destroy(&champion);
     return status;
 }
@@ -22,6 +21,7 @@ stampede_status trainer_write(trainer *self, bool is_new, const config_file *con
                               stampede_error *error) {
     archive champion = {.name = self->folder.best};
     archive checkpoint = {0};
+    const bool can_wait = is_new && self->folder.is_in_step;
     stampede_status status =
         checkpoint_build_champion(&self->plan, &self->state, 0, &champion, error);
     if (status == STAMPEDE_OK)
@@ -33,7 +33,7 @@ stampede_status trainer_write(trainer *self, bool is_new, const config_file *con
     archive_destroy(&checkpoint);
     archive_destroy(&champion);
     for (int part = 0; status == STAMPEDE_OK && part < self->folder.role_count; part++)
-        status = write_role(self, part, error);
+        status = write_role(self, part, can_wait, error);
     return status;
 }
 
