@@ -1,7 +1,8 @@
 """Evaluates a stored network or Q-table: act(h5py.File("best.h5")["controller"], senses).
 
 A network with memory also takes an array that starts as zeros, and changes it. This works in
-float64, so its last digits may differ from the runtime's.
+float64, so its last digits may differ from the runtime's. It takes the best choice, whatever the
+temperature.
 """
 
 from collections.abc import Sequence

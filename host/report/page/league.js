@@ -1,13 +1,14 @@
 // A league's round robin: for each role, a row for each entrant with its rating and its results.
 import {card, choices, html, note, refill} from "./elements.js";
-import {rangeOf, showNumber, showPercent, unpack} from "./numbers.js";
+import {clamp, rangeOf, showNumber, showPercent, unpack} from "./numbers.js";
 
 const MOST_ROW_NAMES = 24;
 
 // Blue for wins and orange for losses, on grey for draws.
 function outcomeColour(wins, losses) {
-  const decided = wins + losses;
-  const winner = `color-mix(in oklab, var(--blue) ${100 * wins / (decided || 1)}%, var(--orange))`;
+  const decided = clamp(wins + losses, 0, 1);
+  const winner = `color-mix(in oklab, var(--blue) ${
+    clamp(100 * wins / (decided || 1), 0, 100)}%, var(--orange))`;
   return `background: color-mix(in oklab, ${winner} ${100 * decided}%, var(--ground))`;
 }
 

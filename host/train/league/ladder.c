@@ -178,6 +178,15 @@ static int choose_leaver(const ladder *self) {
     stays[ladder_newest(self)] = stays[self->count - 1] = true;
     for (int part = 0; part < self->rules->role_count; part++)
         stays[ladder_champion(self, part)] = true;
+    // Variants differ more than past selves do, and would crowd them out.
+    int variants = 0, removable_selves = 0;
+    for (int entrant = self->guests; entrant < self->count; entrant++) {
+        variants += !ladder_contends(self, entrant);
+        removable_selves += ladder_contends(self, entrant) && !stays[entrant];
+    }
+    const bool self_leaves = 2 * variants <= self->rules->size && removable_selves > 0;
+    for (int entrant = self->guests; entrant < self->count; entrant++)
+        stays[entrant] |= ladder_contends(self, entrant) != self_leaves;
     int leaver = self->guests;
     double least = INFINITY;
     for (int older = self->guests; older < self->count; older++) {

@@ -12,7 +12,7 @@ enum {
 
 const config_key league_keys[] = {
     {"size", KEY_INTEGER, .offset = offsetof(league_rules, size), "64", 3, MAX_POOL_SIZE,
-     .help = "The most past selves in the pool."},
+     .help = "The most entrants in the pool, besides guests."},
     {"every", KEY_INTEGER, .offset = offsetof(league_rules, every), "20", 1, 1e8,
      .help = "Iterations between entries to the pool. Iterations 1, 2, 4 and 8 make one too."},
     {"episodes", KEY_INTEGER, .offset = offsetof(league_rules, episodes), "32", 2, 1024,
