@@ -45,5 +45,7 @@ stamp_text stamp_for(const text *content);
 // The start of the line that holds a stamp, or null.
 const char *stamp_find(const char *content);
 bool stamp_holds(const char *content);
+// A text file is its author's work, so it is kept unless it is an export that nobody has edited.
+stampede_status stamp_allows_replacing(const char *path, stampede_error *error);
 
 #endif

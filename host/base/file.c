@@ -77,13 +77,24 @@ void file_remove_partial(const char *path) {
         os_remove_file(partial);
 }
 
-stampede_status file_replace(const char *path, const byte_span *parts, int part_count,
-                             stampede_error *error) {
-    char temporary[OS_PATH_SIZE];
-    if (!name_partial(path, temporary)) {
+stampede_status file_begin_partial(const char *path, char partial[OS_PATH_SIZE],
+                                   stampede_error *error) {
+    if (!name_partial(path, partial)) {
         errno = ENAMETOOLONG;
         return cannot_write(path, error);
     }
+    os_remove_file(partial);
+    return STAMPEDE_OK;
+}
+
+stampede_status file_end_partial(const char *path, const char *partial, stampede_error *error) {
+    return os_replace_file(partial, path) ? STAMPEDE_OK : cannot_write(path, error);
+}
+
+stampede_status file_replace(const char *path, const byte_span *parts, int part_count,
+                             stampede_error *error) {
+    char temporary[OS_PATH_SIZE];
+    TRY(file_begin_partial(path, temporary, error));
     stampede_status status = STAMPEDE_OK;
     busy_begin(BUSY_UNSAVED);
     if (!os_write_file(temporary, parts, part_count) || !os_replace_file(temporary, path)) {

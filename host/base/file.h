@@ -19,6 +19,10 @@ stampede_status file_read_text(const char *path, size_t limit, text *out, stampe
 stampede_status file_replace(const char *path, const byte_span *parts, int part_count,
                              stampede_error *error);
 stampede_status file_replace_text(const char *path, const text *content, stampede_error *error);
+// The same in steps, for a file too large to hold: the caller writes `partial` between the two.
+stampede_status file_begin_partial(const char *path, char partial[OS_PATH_SIZE],
+                                   stampede_error *error);
+stampede_status file_end_partial(const char *path, const char *partial, stampede_error *error);
 // Removes the temporary file that a killed file_replace has left.
 void file_remove_partial(const char *path);
 // A failure leaves none of the text in the file.

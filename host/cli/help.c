@@ -59,7 +59,7 @@ const help_topic help_topics[] = {
 void help_print_usage(FILE *to) {
     fprintf(to, "usage: stampede COMMAND [OPTIONS]\n\n");
     for (const cli_command *command = cli_commands; command->name; command++)
-        fprintf(to, "  %-7s%-24s%s\n", command->name, command_operands(command).chars,
+        fprintf(to, "  %-8s%-24s%s\n", command->name, command_operands(command).chars,
                 command->summary);
     fprintf(to, "\n" WHAT_A_CONTROLLER_IS "'stampede COMMAND --help' lists a command's options, "
                 "and 'stampede help config' the config keys.\n");

@@ -8,6 +8,8 @@
 #define FIELD(name) offsetof(cli_options, name)
 #define DIALECTS "fuzzylite jfuzzylogic iec"
 #define FOR_SHARING (FOR_TRAIN | FOR_EVAL)
+#define FOR_MATCHING (FOR_COMPARE | FOR_FIT)
+#define FOR_RECORDINGS (FOR_RECORD | FOR_MATCHING)
 #define FOR_COMPUTING (FOR_TRAIN | FOR_EVAL | FOR_REPORT | FOR_BENCH)
 
 const cli_flag cli_flags[] = {
@@ -52,8 +54,8 @@ const cli_flag cli_flags[] = {
      .help = "check a file that h5py or h5repack changed, and seal it again"},
     {"--world", NULL, FOR_EXPORT, FLAG_SWITCH, FIELD(world),
      .help = "write the .h with which a game plays the task as it was trained"},
-    {"--dialect", "NAME", FOR_TRAIN | FOR_EVAL | FOR_INFER | FOR_INSPECT, FLAG_TEXT, FIELD(dialect),
-     .choices = DIALECTS,
+    {"--dialect", "NAME", FOR_TRAIN | FOR_EVAL | FOR_INFER | FOR_INSPECT | FOR_RECORD, FLAG_TEXT,
+     FIELD(dialect), .choices = DIALECTS,
      .help = "read FCL as fuzzylite, jfuzzylogic or iec does (default: detected)"},
     {"--dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(dialect), .choices = DIALECTS,
      .help = "fuzzylite, jfuzzylogic or iec: of the .fcl that is written, or else read"},
@@ -76,21 +78,43 @@ const cli_flag cli_flags[] = {
      .help = "the .paths file to write (default: print the paths)"},
     {"--once", NULL, FOR_BREED, FLAG_SWITCH, FIELD(once),
      .help = "publish a generation if one is due, and exit"},
-    {"--backend", "opencl|c", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_INFER, FLAG_TEXT,
-     FIELD(backend), .choices = "opencl c",
+    {"-o", "FILE.csv", FOR_RECORD, FLAG_TEXT, FIELD(output), .help = "the recording to write"},
+    {"--overwrite", NULL, FOR_RECORD, FLAG_SWITCH, FIELD(overwrite), .help = "replace that file"},
+    {"--config", "CONFIG", FOR_RECORD, FLAG_TEXT, FIELD(config),
+     .help = "play in this config's world"},
+    {"--episodes", "N", FOR_RECORD, FLAG_NUMBER, FIELD(episodes), 1, 100000000,
+     "how many to record (default: 20)"},
+    {"--free", "NAME[,NAME]", FOR_FIT, FLAG_LIST, FIELD(free_names),
+     .help = "the parameters to find"},
+    {"-o", "CONFIG", FOR_FIT, FLAG_TEXT, FIELD(output),
+     .help = "the config to write, with a range for each (default: none)"},
+    {"-o", "FILE.svg", FOR_COMPARE, FLAG_TEXT, FIELD(output),
+     .help = "the plot to write (default: none)"},
+    {"--senses", "NAME[,NAME]", FOR_MATCHING, FLAG_LIST, FIELD(senses),
+     .help = "judge only these; * stands for any characters (default: all)"},
+    {"--tolerance", "SHARE", FOR_MATCHING, FLAG_TEXT, FIELD(tolerance),
+     .help = "the error that is allowed, as a share of a sense's recorded span (default: 0.02)"},
+    {"--ticks", "N", FOR_MATCHING, FLAG_NUMBER, FIELD(ticks), 1, 1000000000,
+     "in a stretch (default: 16 from a recorded state, else a whole episode)"},
+    {"--seed", "N", FOR_RECORDINGS, FLAG_NUMBER, FIELD(seed), 0, 999999999999999,
+     "choose the task's episodes, as eval does; give record, compare and fit the same"},
+    {"--set", "KEY=VALUE", FOR_RECORDINGS, FLAG_SETTING,
+     .help = "override a config key, such as parameters.drag=0.1"},
+    {"--backend", "opencl|c", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_INFER | FOR_RECORDINGS,
+     FLAG_TEXT, FIELD(backend), .choices = "opencl c",
      .help = "c runs the same source as plain C, compiled by $CC or cc"},
     {"--device", "N[,N]", FOR_SHARING, FLAG_TEXT, FIELD(device),
      .help = "as 'stampede devices' numbers them; several share the work (default: the best)"},
-    {"--device", "N", (FOR_COMPUTING | FOR_INFER | FOR_CHECK) & ~FOR_SHARING, FLAG_TEXT,
-     FIELD(device),
+    {"--device", "N", (FOR_COMPUTING | FOR_INFER | FOR_CHECK | FOR_RECORDINGS) & ~FOR_SHARING,
+     FLAG_TEXT, FIELD(device),
      .help = "as 'stampede devices' numbers them (default: the best GPU, else a CPU)"},
-    {"--threads", "N", FOR_COMPUTING | FOR_INFER | FOR_DEVICES, FLAG_NUMBER, FIELD(threads), 1,
-     1024, "CPU threads (default: one for each core)"},
+    {"--threads", "N", FOR_COMPUTING | FOR_INFER | FOR_DEVICES | FOR_RECORDINGS, FLAG_NUMBER,
+     FIELD(threads), 1, 1024, "CPU threads (default: one for each core)"},
     {"--lanes", "N", FOR_COMPUTING | FOR_INFER, FLAG_NUMBER, FIELD(lanes), 1, 16,
      "episodes side by side in a work-item: 1, 2, 4, 8 or 16 (default: timed)"},
     {"--form", "NAME[,NAME]", FOR_COMPUTING, FLAG_TEXT, FIELD(form),
      .help = "how kernels divide their work, as 'stampede bench' names it (default: timed)"},
-    {"--allow-inexact", NULL, FOR_COMPUTING | FOR_INFER | FOR_CHECK, FLAG_SWITCH,
+    {"--allow-inexact", NULL, FOR_COMPUTING | FOR_INFER | FOR_CHECK | FOR_RECORDINGS, FLAG_SWITCH,
      FIELD(allow_inexact), .help = "use a device that fails the self-test; a run records that"},
     {"--launch-ticks", "N", FOR_COMPUTING, FLAG_NUMBER, FIELD(launch_ticks), 1, 1000000000,
      "the most ticks in one launch (default: about 50 ms of them)"},
@@ -195,11 +219,11 @@ static stampede_status take_flag(cli_options *options, const cli_command *comman
                      suggestion_remedy(&hint));
 }
 
-static stampede_status add_operand(cli_options *options, const char *operand,
+static stampede_status add_operand(cli_options *options, const char **latest, const char *operand,
                                    stampede_error *error) {
     const char **added;
     ARENA_APPEND(&options->pool, options->operands, options->operand_count, added, error);
-    *added = options->operand = operand;
+    *added = *latest = operand;
     return STAMPEDE_OK;
 }
 
@@ -263,9 +287,11 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
         if ((*arguments)[0] == '-')
             TRY(take_flag(options, command, &arguments, error));
         else if (command->operand && strstr(command->operand, "..."))
-            TRY(add_operand(options, *arguments, error));
+            TRY(add_operand(options, &options->operand, *arguments, error));
         else if (command->operand && !options->operand)
             options->operand = *arguments;
+        else if (command->second && strstr(command->second, "..."))
+            TRY(add_operand(options, &options->second, *arguments, error));
         else if (command->second && !options->second)
             options->second = *arguments;
         else
@@ -285,6 +311,11 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
             options, arena_format(&options->pool, "controller.dialect=%s", options->dialect),
             error));
     return fill_compute(options, command, error);
+}
+
+uint64_t options_seed(const cli_options *options) {
+    return options->seed == NOT_GIVEN ? stampede_default_eval_options().seed
+                                      : (uint64_t)options->seed;
 }
 
 number_text command_operands(const cli_command *command) {

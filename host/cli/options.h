@@ -24,7 +24,10 @@ enum {
     FOR_NEW = 1 << 12,
     FOR_CHECK = 1 << 13,
     FOR_MINE = 1 << 14,
-    FOR_ALL = 0xffff,
+    FOR_RECORD = 1 << 20,
+    FOR_COMPARE = 1 << 21,
+    FOR_FIT = 1 << 22,
+    FOR_ALL = 0xffffff,
 };
 
 #define NOT_GIVEN (-1)
@@ -40,7 +43,7 @@ typedef struct {
     arena pool;
     const char *const *arguments; // all after the program's name, null-ended
     const char *operand, *second;
-    const char **operands; // all of them, if the command's operand ends in "..."
+    const char **operands; // all that a command's last operand takes, if that ends in "..."
     int operand_count;
     const char *baseline, *compare;
     const char *out, *from, *output, *config, *bench_case, *backend, *device, *form, *dialect,
@@ -55,6 +58,9 @@ typedef struct {
     int setting_count;
     cli_list varied;
     int64_t seeds, at_once;
+    const char *tolerance; // these four are compare's and fit's
+    cli_list free_names, senses;
+    int64_t ticks;
     stampede_compute compute;
     stampede_ranks ranks;
 } cli_options;
@@ -94,6 +100,8 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
                               stampede_error *error);
 stampede_status options_add_setting(cli_options *options, const char *setting,
                                     stampede_error *error);
+// The seed of episodes that are eval's.
+uint64_t options_seed(const cli_options *options);
 // Its operands' names, each after a blank.
 number_text command_operands(const cli_command *command);
 

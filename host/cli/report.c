@@ -68,8 +68,7 @@ stampede_status command_report(cli_options *options, stampede_error *error) {
         .settings = options->settings,
         .baseline = options->baseline,
         .episodes = options->episodes == NOT_GIVEN ? 1000 : (uint32_t)options->episodes,
-        .seed = options->seed == NOT_GIVEN ? stampede_default_eval_options().seed
-                                           : (uint64_t)options->seed,
+        .seed = options_seed(options),
         .compute = options->compute,
         .listener.notice = print_notice};
     json_t *data;

@@ -47,6 +47,16 @@ static void write_drawings(replayer *self, source_text *source) {
     self->draws = any;
 }
 
+stampede_status replay_check_size(const scenario *world, uint32_t team_words,
+                                  stampede_error *error) {
+    if (team_words > MAX_TEAM_WORDS)
+        return BAD_INPUT(error,
+                         "%s: the seats' and props' states are too large to replay. Move what "
+                         "never changes into a table or a grid.",
+                         world->task_name);
+    return STAMPEDE_OK;
+}
+
 static stampede_status build(replayer *self, engine *device, rollout_program *program,
                              stampede_error *error) {
     backend *on = self->on;
@@ -60,11 +70,7 @@ static stampede_status build(replayer *self, engine *device, rollout_program *pr
                                    BUFFERS(self->buffers[PROGRESS].buffer)};
     TRY(on->call->launch(on, self->program, &launch, error));
     TRY(buffer_fetch(on, launch.buffers[0], 0, sizeof self->sizes, &self->sizes, error));
-    if (self->sizes.team_words > MAX_TEAM_WORDS)
-        return BAD_INPUT(error,
-                         "%s: the seats' and props' states are too large to replay. Move what "
-                         "never changes into a table or a grid.",
-                         self->world->task_name);
+    TRY(replay_check_size(self->world, self->sizes.team_words, error));
     return buffer_reserve(on, &self->buffers[SAVED], self->sizes.team_words * sizeof(uint32_t),
                           error);
 }

@@ -56,6 +56,10 @@ stampede_status replayer_create(engine *device, const scenario *world, const con
                                 bool draws, replayer **created, stampede_error *error);
 void replayer_destroy(replayer *self);
 
+// Refuses a world whose episode, of so many words, is too large for one work-item.
+stampede_status replay_check_size(const scenario *world, uint32_t team_words,
+                                  stampede_error *error);
+
 stampede_status replayer_play(replayer *self, const replay_request *request, replay *played,
                               stampede_error *error);
 

@@ -19,22 +19,9 @@ static stampede_status check_stored_output(const char *path, stampede_error *err
     return STAMPEDE_OK;
 }
 
-// A text file is its author's work, so it is kept unless it is an export that nobody has edited.
-static stampede_status check_text_output(const char *path, stampede_error *error) {
-    text old = {0};
-    stampede_status status = file_read_text(path, MEBIBYTES(16), &old, error);
-    if (status == STAMPEDE_OK && old.length > 0 && !stamp_holds(text_string(&old)))
-        status = BAD_INPUT(error,
-                           "%s: this file exists, and was written or edited by hand. Remove it, or "
-                           "choose another name.",
-                           path);
-    text_destroy(&old);
-    return status;
-}
-
 stampede_status export_may_replace(const char *path, stampede_error *error) {
     if (!path_exists(path))
         return STAMPEDE_OK;
     return path_ends_with(path, ".h5") ? check_stored_output(path, error)
-                                       : check_text_output(path, error);
+                                       : stamp_allows_replacing(path, error);
 }

@@ -1,5 +1,6 @@
 #include "host/formats/csv.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "host/base/characters.h"
@@ -37,6 +38,10 @@ typedef struct {
     match *matches; // in the last row that was taken for a header
     csv_table *table;
     stampede_error *error;
+    csv_visit *visit; // if it is set, the table holds one row at a time
+    void *context;
+    csv_rows first_row;
+    size_t row_count;
 } table_reader;
 
 typedef struct {
@@ -221,15 +226,44 @@ static stampede_status add_row(table_reader *self, int width) {
     return STAMPEDE_OK;
 }
 
+// Each row takes the place of the last.
+static stampede_status count_rows(table_reader *self, int width) {
+    csv_rows *in = &self->in;
+    for (self->first_row = *in; csv_rows_next(in); in->copies = self->first_row.copies) {
+        if (repeats_header(in, self->table))
+            continue;
+        self->table->rows = 0;
+        TRY(add_row(self, width));
+        self->row_count++;
+    }
+    return STAMPEDE_OK;
+}
+
 static stampede_status read_rows(table_reader *self) {
     csv_rows *in = &self->in;
     TRY(take_header(self));
     in->seeks_header = false;
     const int width = in->count;
     self->table->marks.semicolons = in->separator == ';' && width > 1;
+    if (self->visit)
+        return count_rows(self, width);
     while (csv_rows_next(in))
         if (!repeats_header(in, self->table))
             TRY(add_row(self, width));
+    return STAMPEDE_OK;
+}
+
+// Goes over the rows again, now that their decimal mark is known.
+static stampede_status visit_rows(table_reader *self) {
+    csv_rows *in = &self->in;
+    for (*in = self->first_row; csv_rows_next(in); in->copies = self->first_row.copies) {
+        if (repeats_header(in, self->table))
+            continue;
+        for (int column = 0; column < self->table->columns; column++)
+            self->table->cells[column] = cell_at(in, self->table->places[column]);
+        self->table->lines[0] = in->first_line;
+        TRY(self->visit(self->context, self->table, self->row_count, self->error));
+    }
     return STAMPEDE_OK;
 }
 
@@ -239,6 +273,10 @@ static stampede_status read_table(table_reader *self, const text *content) {
     size_t lines = 1;
     for (size_t i = 0; i < content->length; i++)
         lines += content->chars[i] == '\n';
+    if (self->visit && lines > INT_MAX)
+        return BAD_INPUT(self->error, "%s: it has more than %s lines, the limit. Split the file.",
+                         table->path, show_count(INT_MAX).chars);
+    lines = self->visit ? 1 : lines;
     if (lines * columns > MAX_TABLE_CELLS)
         return BAD_INPUT(
             self->error,
@@ -260,19 +298,34 @@ static stampede_status read_table(table_reader *self, const text *content) {
         return BAD_INPUT(self->error, "%s: it is empty. Check that it is the right file.",
                          table->path);
     const stampede_status status = read_rows(self);
-    return error_at_line(status, self->error, table->path, self->in.first_line);
+    TRY(error_at_line(status, self->error, table->path, self->in.first_line));
+    return self->visit ? visit_rows(self) : STAMPEDE_OK;
+}
+
+static stampede_status read_file(table_reader *self, const char *path, size_t limit, int columns) {
+    text content = {0};
+    *self->table = (csv_table){arena_copy(self->pool, path, strlen(path)), .columns = columns};
+    stampede_status status = self->table->path ? file_read_text(path, limit, &content, self->error)
+                                               : NO_MEMORY(self->error);
+    if (status == STAMPEDE_OK)
+        status = read_table(self, &content);
+    text_destroy(&content);
+    return status;
 }
 
 stampede_status csv_read(arena *pool, const char *path, size_t limit, const csv_column *wanted,
                          int wanted_count, csv_table *table, stampede_error *error) {
-    text content = {0};
-    *table = (csv_table){.path = arena_copy(pool, path, strlen(path)), .columns = wanted_count};
-    stampede_status status =
-        table->path ? file_read_text(path, limit, &content, error) : NO_MEMORY(error);
-    if (status == STAMPEDE_OK)
-        status = read_table(&(table_reader){pool, .wanted = wanted, .table = table, .error = error},
-                            &content);
-    text_destroy(&content);
+    return read_file(&(table_reader){pool, .wanted = wanted, .table = table, .error = error}, path,
+                     limit, wanted_count);
+}
+
+stampede_status csv_scan(const char *path, size_t limit, const csv_column *wanted, int wanted_count,
+                         csv_visit *visit, void *context, stampede_error *error) {
+    arena pool = {0};
+    csv_table row;
+    table_reader self = {&pool, .wanted = wanted, .table = &row, error, visit, context};
+    const stampede_status status = read_file(&self, path, limit, wanted_count);
+    arena_destroy(&pool);
     return status;
 }
 

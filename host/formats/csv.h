@@ -33,6 +33,13 @@ typedef struct {
 stampede_status csv_read(arena *pool, const char *path, size_t limit, const csv_column *wanted,
                          int wanted_count, csv_table *table, stampede_error *error);
 
+// The same for a table too long to keep as text. `visit` gets each of its `rows` in turn, as a
+// table of one row.
+typedef stampede_status csv_visit(void *context, const csv_table *row, size_t rows,
+                                  stampede_error *error);
+stampede_status csv_scan(const char *path, size_t limit, const csv_column *wanted, int wanted_count,
+                         csv_visit *visit, void *context, stampede_error *error);
+
 const char *csv_cell(const csv_table *table, int row, int column);
 
 // Reads a cell as a finite number: 0.5, 0,5, 1e3 or 12,345.6.

@@ -1,6 +1,5 @@
 // A game's side of the folder. No file stays open, so any may be replaced or removed at any time.
 #include <errno.h>
-#include <float.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -14,6 +13,7 @@
 #endif
 
 #include "host/runtime/play_state.h"
+#include "host/runtime/record_format.h"
 
 static const char *path_of(stampede_play *self, const char *name) {
     snprintf(self->name, PLAY_NAME_SIZE, "/%s", name);
@@ -72,25 +72,6 @@ void stampede_play_note_reset(stampede_play *self, reader *in) {
     remove(path_of(self, PLAY_GENERATION));
 }
 
-// Adds the number and a comma. Whatever the locale has for a decimal point becomes ".".
-static char *add_real(char *at, double value) {
-    char digits[48];
-    snprintf(digits, sizeof digits, "%.9g", value);
-    // C libraries spell the others in many ways.
-    const char *from = value > DBL_MAX     ? "inf"
-                       : value < -DBL_MAX  ? "-inf"
-                       : value >= -DBL_MAX ? digits
-                                           : "nan";
-    for (const char *start = at; *from; from++) {
-        if (strchr("0123456789+-einfa", *from))
-            *at++ = *from;
-        else if (at == start || at[-1] != '.')
-            *at++ = '.';
-    }
-    *at++ = ',';
-    return at;
-}
-
 void stampede_play_write_log(stampede_play *self, reader *in) {
     // The first line end parts these lines from one that a killed game left torn.
     char lines[1 + PLAY_MOST_CANDIDATES * PLAY_LINE_SIZE] = "\n";
@@ -101,7 +82,7 @@ void stampede_play_write_log(stampede_play *self, reader *in) {
             continue;
         const char *line = at;
         at += snprintf(at, 33, "%lu,%lu,", (unsigned long)self->current.tags[i], tally->segments);
-        at = add_real(add_real(at, tally->reward), tally->seconds);
+        at = stampede_write_real(stampede_write_real(at, tally->reward, 9), tally->seconds, 9);
         at +=
             snprintf(at, 10, "%08lx\n", (unsigned long)play_line_check(line, (size_t)(at - line)));
     }

@@ -13,7 +13,10 @@
 //   bool  stampede_judge(const stampede_episode *, const stampede_state *me, stampede_metrics *)
 //
 // stampede_step gives the tick's reward. stampede_judge runs once, after the last tick, and says
-// whether the seat succeeded.
+// whether the seat succeeded. One more is optional, for `stampede compare` and `stampede fit`. It
+// sets what the senses tell of a state, and leaves the rest as play has made it:
+//
+//   void  stampede_restore(const stampede_episode *, stampede_state *me, const stampede_senses *)
 //
 // A name that ends in '_' is internal, and so is one from kernels/ that the manual does not give.
 #ifndef STAMPEDE_TASK_H

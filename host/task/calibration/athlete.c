@@ -11,6 +11,7 @@
 #include "host/base/file.h"
 #include "host/formats/race_times.h"
 #include "host/task/calibration/calibration.h"
+#include "host/task/calibration/least_squares.h"
 #include "kernels/tasks/athlete.c" // NOLINT(bugprone-suspicious-include): as a game would
 
 // `spread` is how far people of one level differ, and `with_level` how much a value follows the
@@ -151,14 +152,9 @@ static void run_races(const problem *fit, candidate *trial, bool nudged) {
     }
 }
 
-// Gauss and Newton's equations for the next step, with the right-hand side as the last column.
-typedef struct {
-    double of[UNKNOWNS][UNKNOWNS + 1];
-} equations;
-
-static equations linearise(const problem *fit, const candidate *at) {
+static normal_equations linearise(const problem *fit, const candidate *at) {
     const double nudge = 0.002;
-    double slopes[MAX_RACE_TIMES][UNKNOWNS + 1] = {{0}};
+    double slopes[MAX_RACE_TIMES][UNKNOWNS] = {{0}};
     for (int i = 0; i < TRAITS; i++) {
         candidate more = *at, less = *at;
         more.x[i] += nudge;
@@ -172,13 +168,9 @@ static equations linearise(const problem *fit, const candidate *at) {
             slopes[r][LEVEL] += traits[i].with_level * slopes[r][i];
         }
     }
-    equations normal = {0};
-    for (int r = 0; r < fit->times.count; r++) {
-        slopes[r][UNKNOWNS] = -residual(&fit->times.rows[r], at->time_s[r]);
-        for (int i = 0; i < UNKNOWNS; i++)
-            for (int j = 0; j <= UNKNOWNS; j++)
-                normal.of[i][j] += slopes[r][i] * slopes[r][j];
-    }
+    normal_equations normal = {UNKNOWNS};
+    for (int r = 0; r < fit->times.count; r++)
+        equations_add(&normal, slopes[r], residual(&fit->times.rows[r], at->time_s[r]), 1);
     for (int i = 0; i < UNKNOWNS; i++) {
         normal.of[i][i] += 1 / (spread_of(i) * spread_of(i));
         normal.of[i][UNKNOWNS] -= at->x[i] / (spread_of(i) * spread_of(i));
@@ -186,19 +178,13 @@ static equations linearise(const problem *fit, const candidate *at) {
     return normal;
 }
 
-// Adds the solution to x. The matrix is positive definite, so it needs no pivoting.
-static void take_step(equations normal, double damping, double *x) {
+static void take_step(const normal_equations *normal, double damping, double *x) {
+    double dampings[UNKNOWNS], step[UNKNOWNS];
     for (int i = 0; i < UNKNOWNS; i++)
-        normal.of[i][i] += damping / (spread_of(i) * spread_of(i));
-    for (int i = 0; i < UNKNOWNS; i++) {
-        for (int row = 0; row < UNKNOWNS; row++) {
-            const double factor = row == i ? 0 : normal.of[row][i] / normal.of[i][i];
-            for (int j = i; j <= UNKNOWNS; j++)
-                normal.of[row][j] -= factor * normal.of[i][j];
-        }
-    }
+        dampings[i] = damping / (spread_of(i) * spread_of(i));
+    equations_solve(normal, dampings, step);
     for (int i = 0; i < UNKNOWNS; i++)
-        x[i] += normal.of[i][UNKNOWNS] / normal.of[i][i];
+        x[i] += step[i];
 }
 
 // Levenberg and Marquardt's method.
@@ -207,11 +193,11 @@ static candidate solve(const problem *fit) {
     run_races(fit, &best, false);
     double damping = 10;
     for (int round = 0; round < 40; round++) {
-        const equations normal = linearise(fit, &best);
+        const normal_equations normal = linearise(fit, &best);
         const double before = best.misfit;
         while (best.misfit == before && damping < 1e7) {
             candidate trial = best;
-            take_step(normal, damping, trial.x);
+            take_step(&normal, damping, trial.x);
             run_races(fit, &trial, false);
             damping *= trial.misfit < before ? 0.2 : 8;
             if (trial.misfit < before)

@@ -309,5 +309,5 @@ bool code_mentions(const task_code *code, const char *name) {
 bool is_entry_point(const token *name) {
     return token_is_among(name, "stampede_reset stampede_observe stampede_step stampede_judge "
                                 "stampede_reset_prop stampede_step_prop stampede_draw "
-                                "stampede_draw_prop stampede_draw_scene");
+                                "stampede_draw_prop stampede_draw_scene stampede_restore");
 }

@@ -1,0 +1,30 @@
+// `stampede record`.
+#include "host/fit/record.h"
+
+#include <stdio.h>
+
+#include "host/base/file.h"
+#include "host/cli/commands.h"
+
+stampede_status command_record(cli_options *options, stampede_error *error) {
+    if (!options->output || !path_ends_with(options->output, ".csv"))
+        return BAD_INPUT(error, "record writes a CSV file. Name it with -o FILE.csv.");
+    const stampede_eval_options play = {
+        .controller = options->operand,
+        .dialect = options->dialect,
+        .config = options->config,
+        .settings = options->settings,
+        .episodes = options->episodes == NOT_GIVEN ? 20 : (uint32_t)options->episodes,
+        .seed = options_seed(options),
+        .compute = options->compute,
+        .listener.notice = print_notice};
+    uint64_t rows;
+    TRY(record_episodes(&play, options->output, options->overwrite, &rows, error));
+    if (options->json)
+        return print_json(json_pack("{so sI sI}", "file", json_text(options->output), "episodes",
+                                    (json_int_t)play.episodes, "rows", (json_int_t)rows),
+                          error);
+    printf("wrote %s: %s episodes, %s rows\n", options->output, show_count(play.episodes).chars,
+           show_count(rows).chars);
+    return STAMPEDE_OK;
+}
