@@ -25,12 +25,28 @@ static stampede_status choose_start(comparison *self, stampede_error *error) {
         }
         take_ranges(self, costs[1] < 0.5 * costs[0]);
     }
-    if (playback->same_names.count == 0)
+    if (!playback->has_restore && playback->same_names.length == 0)
         return STAMPEDE_OK;
+    if (playback->has_restore)
+        return playback_start_from(playback, START_RESTORE, error);
     TRY(drift_measure(playback, &self->tried, false, &self->found, error));
     if (drift_first_unset(&self->found, playback) == NO_SENSE)
         return STAMPEDE_OK;
     return playback_start_from(playback, START_NAMES, error);
+}
+
+// If whole episodes match from the task's own reset, what drifted was only the doing of a
+// stampede_restore that leaves something out.
+static stampede_status try_from_reset(comparison *self, stampede_error *error) {
+    recording_playback *playback = &self->playback;
+    const drift restored = self->found;
+    TRY(playback_start_from(playback, START_RESET, error));
+    TRY(drift_measure(playback, &self->tried, true, &self->found, error));
+    if (drift_matches(&self->found, playback) &&
+        (double)self->found.ticks > 0.9 * (double)playback->play.row_count)
+        return STAMPEDE_OK;
+    self->found = restored;
+    return playback_start_from(playback, START_RESTORE, error);
 }
 
 stampede_status compare_recordings(comparison *self, const match_options *options,
@@ -40,6 +56,8 @@ stampede_status compare_recordings(comparison *self, const match_options *option
     TRY(playback_open(&self->playback, options, error));
     TRY(choose_start(self, error));
     TRY(drift_measure(&self->playback, &self->tried, true, &self->found, error));
+    if (self->playback.has_restore && !drift_matches(&self->found, &self->playback))
+        TRY(try_from_reset(self, error));
     return options->output ? plot_write(&self->playback, self->tried.values, &self->found, error)
                            : STAMPEDE_OK;
 }

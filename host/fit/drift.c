@@ -5,9 +5,11 @@
 #include <string.h>
 
 #define NOISE_DEVIATIONS 5.0
-#define MOST_NOISE 0.03    // of a sense's range; what is rougher than this is no longer excused
-#define STIR_SHARE 0.1     // of the tolerance
-#define VAGUE_SHARE 0.1    // of a sense's scale
+#define MOST_NOISE 0.03 // of a sense's range; what is rougher than this is no longer excused
+#define STIR_SHARE 0.1  // of the tolerance
+#define VAGUE_SHARE 0.1 // of a sense's scale
+#define JUMP_SHARE 0.5  // of a sense's scale: no noise grows so far, but for an event that it moves
+#define MEAN_TO_DEVIATION 1.2533
 #define MEDIAN_BEND 1.6522 // the median size of white noise's second difference, in deviations
 
 enum {
@@ -55,7 +57,15 @@ typedef struct {
     // The values themselves, and then each doubted knob at its two ends.
     float candidates[(1 + 2 * MAX_KNOBS) * MAX_KNOBS];
     int count;
+    float carried[AGE_BANDS][MAX_PORTS]; // the deviation that a start's noise grows to
 } survey;
+
+static int band_of(int age) {
+    int band = 0;
+    while (band + 1 < AGE_BANDS && age > band_end(band))
+        band++;
+    return band;
+}
 
 static void add_candidate(survey *self, const doubted_values *doubted, int knob, float value) {
     const size_t knobs = (size_t)self->playback->knob_count;
@@ -98,11 +108,7 @@ static void judge_row(survey *self, const stretch *part, int age, stretch_story 
     const recording_playback *playback = self->playback;
     const size_t row = part->first_row + (size_t)age;
     const double tolerance = playback->options->tolerance;
-    // A start from senses has their noise too.
-    const double deviations = NOISE_DEVIATIONS * (playback->start == START_RESET ? 1.0 : 1.5);
-    int band = 0;
-    while (band + 1 < AGE_BANDS && age > band_end(band))
-        band++;
+    const int band = band_of(age);
     self->out->ticks++;
     self->out->ticks_at[band]++;
     const bool had_stirred = story->stirred != NO_SENSE;
@@ -114,7 +120,9 @@ static void judge_row(survey *self, const stretch *part, int age, stretch_story 
         sense_drift *own = &self->out->senses[sense];
         const double scale = playback->scales[sense], doubt = doubt_at(self, row, sense);
         const double size = fabsf(error_at_row(playback, row, sense));
-        const double share = (size - doubt - deviations * own->noise) / scale;
+        const double carried = self->carried[band][sense];
+        const double noise = sqrt(own->noise * own->noise + carried * carried);
+        const double share = (size - doubt - NOISE_DEVIATIONS * noise) / scale;
         own->errors[band] += isfinite(size) ? size : scale;
         is_vague |= doubt > VAGUE_SHARE * scale;
         if (!had_stirred && share > most) {
@@ -165,6 +173,49 @@ static stampede_status judge_loaded(survey *self, stampede_error *error) {
     return STAMPEDE_OK;
 }
 
+// Adds how far the last trace is from `calm`, at each age.
+static void add_carried(survey *self, const float *calm) {
+    const recording_playback *playback = self->playback;
+    double counts[AGE_BANDS] = {0.0};
+    for (const stretch *part = playback->stretches;
+         part < playback->stretches + playback->stretch_count; part++) {
+        for (int age = 0; age < part->rows; age++) {
+            const size_t row = part->first_row + (size_t)age;
+            counts[band_of(age)]++;
+            for (int sense = 0; sense < playback->sense_count; sense++) {
+                const float moved =
+                    fabsf(playback_traced(playback, 0, row)[sense] -
+                          calm[row * (size_t)playback->sense_count + (size_t)sense]);
+                if (moved < JUMP_SHARE * playback->scales[sense])
+                    self->carried[band_of(age)][sense] += moved;
+            }
+        }
+    }
+    for (int band = 0; band < AGE_BANDS; band++) {
+        for (int sense = 0; sense < playback->sense_count; sense++)
+            self->carried[band][sense] *= (float)(MEAN_TO_DEVIATION / fmax(counts[band], 1.0));
+    }
+}
+
+// A start from senses has their noise, which play may magnify. More of it shows by how much.
+static stampede_status carry_noise(survey *self, const double *noise, stampede_error *error) {
+    recording_playback *playback = self->playback;
+    const size_t size = playback->row_count * (size_t)playback->sense_count * sizeof(float);
+    float *calm = malloc(size);
+    if (!calm)
+        return NO_MEMORY(error);
+    memcpy(calm, playback->traces, size);
+    stampede_status status = playback_shake(playback, noise, error);
+    if (status == STAMPEDE_OK)
+        status =
+            playback_trace(playback, self->candidates, 1, playback_usual_ticks(playback), error);
+    if (status == STAMPEDE_OK)
+        add_carried(self, calm);
+    free(calm);
+    TRY(status);
+    return playback_load_sample(playback, error);
+}
+
 stampede_status drift_measure(recording_playback *playback, const doubted_values *doubted,
                               bool is_whole, drift *out, stampede_error *error) {
     survey self = {playback, memset(out, 0, sizeof *out)};
@@ -180,6 +231,8 @@ stampede_status drift_measure(recording_playback *playback, const doubted_values
     TRY(drift_find_noise(playback, noise, error));
     for (int sense = 0; sense < playback->sense_count; sense++)
         out->senses[sense].noise = noise[sense];
+    if (playback->start != START_RESET)
+        TRY(carry_noise(&self, noise, error));
     if (!is_whole)
         return judge_loaded(&self, error);
     for (int done = 0; done < playback->passage_count; done += playback->loaded_count) {
@@ -278,7 +331,8 @@ void drift_explain(const drift *self, const recording_playback *playback, const 
         add_place(place, out);
         text_add(out, "'%s' is %.4g, and in the task %.4g,", senses[shown].name, place->recorded,
                  place->played);
-        if (drift_starts_off(self, shown)) {
+        if (drift_starts_off(self, shown) ||
+            (place->age == 0 && playback->start == START_RESTORE)) {
             explain_start(playback, out);
             return;
         }

@@ -34,7 +34,7 @@ static stampede_status attempt(parameter_fit *self, bool draws, stampede_error *
     return judge(self, true, error);
 }
 
-// Leaves the fit as it was, unless the other attempt fits.
+// Otherwise it goes back to what an earlier attempt found.
 static void keep_if_it_fits(parameter_fit *self, const fit_estimate *found, const drift *left) {
     if (self->fits)
         return;
@@ -72,28 +72,40 @@ static stampede_status try_fewer_senses(parameter_fit *self, const drift *whole,
     return status;
 }
 
-// Tries each way in which the recording may have come about, the likeliest first.
-static stampede_status find_values(parameter_fit *self, drift *left, stampede_error *error) {
+// The config's ranges are doubts about one true value, unless `stampede record` drew from them.
+static stampede_status try_start(parameter_fit *self, start_kind start, stampede_error *error) {
     recording_playback *playback = &self->playback;
+    TRY(playback_start_from(playback, start, error));
     TRY(attempt(self, false, error));
-    fit_estimate found = self->found;
-    *left = self->left;
-    if (!self->fits && playback->knob_count > playback->free_count) {
-        TRY(attempt(self, true, error));
-        keep_if_it_fits(self, &found, left);
-    }
-    if (self->fits || drift_first_unset(left, playback) == NO_SENSE)
+    if (self->fits || playback->knob_count == playback->free_count)
         return STAMPEDE_OK;
-    if (playback->same_names.count > 0) {
-        TRY(playback_start_from(playback, START_NAMES, error));
-        TRY(attempt(self, false, error));
-        found = self->found;
-        *left = self->left;
-    }
-    if (self->fits || drift_first_unset(left, playback) == NO_SENSE)
+    const fit_estimate found = self->found;
+    const drift left = self->left;
+    TRY(attempt(self, true, error));
+    keep_if_it_fits(self, &found, &left);
+    return STAMPEDE_OK;
+}
+
+// The task's own reset comes first, where it starts as the recording does: it has no noise.
+static stampede_status find_values(parameter_fit *self, stampede_error *error) {
+    recording_playback *playback = &self->playback;
+    doubted_values given = {0};
+    memcpy(given.values, playback->given, sizeof given.values);
+    TRY(drift_measure(playback, &given, false, &self->left, error));
+    if (!playback->has_restore || drift_first_unset(&self->left, playback) == NO_SENSE)
+        TRY(try_start(self, START_RESET, error));
+    const bool saw_most = (double)self->left.ticks > 0.9 * (double)playback->play.row_count;
+    if (playback->has_restore && !(self->fits && saw_most))
+        TRY(try_start(self, START_RESTORE, error));
+    else if (!self->fits && playback->same_names.length > 0 &&
+             drift_first_unset(&self->left, playback) != NO_SENSE)
+        TRY(try_start(self, START_NAMES, error));
+    if (self->fits || drift_first_unset(&self->left, playback) == NO_SENSE)
         return STAMPEDE_OK;
-    TRY(try_fewer_senses(self, left, error));
-    keep_if_it_fits(self, &found, left);
+    const fit_estimate found = self->found;
+    const drift left = self->left;
+    TRY(try_fewer_senses(self, &left, error));
+    keep_if_it_fits(self, &found, &left);
     return STAMPEDE_OK;
 }
 
@@ -235,10 +247,7 @@ stampede_status fit_recordings(parameter_fit *self, const match_options *options
     if (options->output)
         TRY(check_output(options->output, error));
     TRY(playback_open(&self->playback, options, error));
-    drift *left = malloc(sizeof *left);
-    stampede_status status = left ? find_values(self, left, error) : NO_MEMORY(error);
-    free(left);
-    TRY(status);
+    TRY(find_values(self, error));
     for (int i = 0; i < self->playback.free_count; i++)
         round_range(&self->found, i);
     if (!self->fits || !options->output)
@@ -246,7 +255,7 @@ stampede_status fit_recordings(parameter_fit *self, const match_options *options
     config_writer *writer = calloc(1, sizeof *writer);
     if (!writer)
         return NO_MEMORY(error);
-    status = write_config(self, writer, error);
+    const stampede_status status = write_config(self, writer, error);
     text_destroy(&writer->out);
     experiment_destroy(&writer->plan);
     arena_destroy(&writer->pool);

@@ -6,6 +6,7 @@
 
 #include "host/base/suggest.h"
 #include "host/engine/replay.h"
+#include "host/task/dialect/write.h"
 #include "host/train/notice.h"
 
 // The kernel's buffers, in its order.
@@ -140,21 +141,30 @@ static void take_seats(recording_playback *self) {
     world->learner_seat_count = self->recorded_seats;
 }
 
-static stampede_status find_same_names(recording_playback *self, stampede_error *error) {
+// The struct that an argument of stampede_observe points to, or null.
+static const c_type *observed_type(const task_spec *task, int place) {
+    const task_function *observe = code_find(&task->code, "stampede_observe");
+    const c_member *argument = observe ? observe->symbol->type->members : NULL;
+    for (; argument && place > 0; place--)
+        argument = argument->next;
+    return argument ? argument->type->of : NULL;
+}
+
+static void write_same_names(recording_playback *self) {
     const task_spec *task = &self->plan.world.task;
-    const task_function *reset = code_find(&task->code, "stampede_reset");
-    const c_member *first = reset ? reset->symbol->type->members : NULL;
-    const c_type *state = first && first->next ? first->next->type->of : NULL;
-    for (const port *sense = task->ports.senses.items;
-         state && sense < task->ports.senses.items + self->sense_count; sense++) {
-        for (const c_member *member = state->members; member; member = member->next) {
-            if (member->name && token_is(member->name, sense->field) &&
-                member->type->kind == TYPE_FLOAT)
-                ARENA_ADD(&self->pool, self->same_names.values, self->same_names.count, error,
-                          sense->field);
+    const c_type *state = observed_type(task, 1), *senses = observed_type(task, 2);
+    for (const c_member *member = state && senses ? state->members : NULL; member;
+         member = member->next) {
+        if (!member->name || opencl_reserves(member->name))
+            continue;
+        if (member->type->members == senses->members)
+            text_add(&self->same_names, "    me->%.*s = *senses;\n", SPELLING(member->name));
+        for (int i = 0; member->type->kind == TYPE_FLOAT && i < self->sense_count; i++) {
+            const char *field = task->ports.senses.items[i].field;
+            if (token_is(member->name, field))
+                text_add(&self->same_names, "    me->%s = senses->%s;\n", field, field);
         }
     }
-    return STAMPEDE_OK;
 }
 
 static void write_glue(const recording_playback *self, text *out) {
@@ -177,12 +187,9 @@ static void write_glue(const recording_playback *self, text *out) {
     }
     text_add(out, "}\nSTAMPEDE_FUNCTION void state_restore(const stampede_episode *episode, "
                   "stampede_state *me, const stampede_senses *senses) {\n");
-    if (self->start == START_RESTORE)
+    if (self->has_restore)
         text_add(out, "    stampede_restore(episode, me, senses);\n");
-    for (int i = 0; i < self->same_names.count; i++)
-        text_add(out, "    me->%s = senses->%s;\n", self->same_names.values[i],
-                 self->same_names.values[i]);
-    text_add(out, "}\n");
+    text_add(out, "%s}\n", text_string(&self->same_names));
 }
 
 static stampede_status build(recording_playback *self, rollout_program *program,
@@ -217,16 +224,17 @@ stampede_status playback_open(recording_playback *self, const match_options *opt
                        error));
     measure_scales(self);
     take_seats(self);
-    self->start = code_find(&world->task.code, "stampede_restore") ? START_RESTORE : START_RESET;
-    if (self->start == START_RESET)
-        TRY(find_same_names(self, error));
+    self->has_restore = code_find(&world->task.code, "stampede_restore") != NULL;
+    if (!self->has_restore)
+        write_same_names(self);
+    TRY(text_status(&self->same_names, error));
     TRY(engine_open(&self->device, &options->compute, error));
     notice_engine(&options->listener, &self->device);
     rollout_program program = {.lanes = 1, .kernels = KERNELS_SEGMENT};
     const stampede_status status = build(self, &program, error);
     source_destroy(&program.source);
     TRY(status);
-    return playback_start_from(self, self->start, error);
+    return playback_start_from(self, START_RESET, error);
 }
 
 void playback_close(recording_playback *self) {
@@ -236,6 +244,7 @@ void playback_close(recording_playback *self) {
         self->device.on->call->release_program(self->program);
     engine_close(&self->device);
     free(self->traces);
+    text_destroy(&self->same_names);
     arena_destroy(&self->loaded_pool);
     recording_destroy(&self->play);
     experiment_destroy(&self->plan);
@@ -364,6 +373,27 @@ stampede_status playback_load_sample(recording_playback *self, stampede_error *e
     }
     const stampede_status status = playback_load(self, order, most, error);
     free(order);
+    return status;
+}
+
+stampede_status playback_shake(recording_playback *self, const double *noise,
+                               stampede_error *error) {
+    const size_t words = (size_t)self->row_words, size = self->row_count * words * sizeof(float);
+    float *rows = malloc(size);
+    if (!rows)
+        return NO_MEMORY(error);
+    memcpy(rows, self->rows, size);
+    for (size_t row = 0; row < self->row_count; row++) {
+        for (int sense = 0; sense < self->sense_count; sense++) {
+            uint32_t random[4] = {(uint32_t)row, (uint32_t)sense};
+            stampede_philox(0U, 0U, random);
+            rows[row * words + STRETCH_SENSES + (size_t)sense] +=
+                (float)noise[sense] * stampede_words_normal(random[0], random[1]);
+        }
+    }
+    const stampede_status status =
+        buffer_send(self->device.on, &self->buffers[ROWS], rows, size, error);
+    free(rows);
     return status;
 }
 

@@ -66,9 +66,10 @@ typedef struct {
     float given[MAX_KNOBS];    // by the config; of a range, its middle
     float scales[MAX_PORTS];   // of each sense: its span in the recording
     bool judged[MAX_PORTS];    // may change between calls
-    name_list same_names;      // the senses that START_NAMES sets
+    text same_names;           // the statements of START_NAMES; empty if it can set nothing
     int seat_ranks[MAX_SEATS]; // among the recorded seats
     int recorded_seats;
+    bool has_restore;
 
     start_kind start;
     passage *passages; // of the whole recording, as that start cuts it
@@ -91,8 +92,7 @@ typedef struct {
     double launch_rows;
 } recording_playback;
 
-// Reads the config and the recordings, and compiles the kernel. It starts with START_RESTORE if the
-// task has that, and else with START_RESET.
+// Reads the config and the recordings, and compiles the kernel. It starts with START_RESET.
 stampede_status playback_open(recording_playback *self, const match_options *options,
                               stampede_error *error);
 void playback_close(recording_playback *self);
@@ -105,6 +105,9 @@ stampede_status playback_load_sample(recording_playback *self, stampede_error *e
 // Loads as many of the passages as fit at once, and at least one.
 stampede_status playback_load(recording_playback *self, const passage *passages, int count,
                               stampede_error *error);
+// Makes the device's copy of the loaded senses noisy, with these deviations, until the next load.
+stampede_status playback_shake(recording_playback *self, const double *noise,
+                               stampede_error *error);
 // The ticks in a stretch, unless the options say otherwise.
 int playback_usual_ticks(const recording_playback *self);
 

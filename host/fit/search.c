@@ -115,39 +115,42 @@ static bool is_clearly_worse(const search *self, int number) {
            CLEARLY_WORSE * self->costs[0] + 0.1 * EXACT_COST * self->numbers;
 }
 
-// For a parameter with no slope, such as a whole number or a limit that play never reached: steps
-// ever further each way until the match is clearly worse. The config's value stands if it can.
-static stampede_status climb_ladders(search *self, fit_estimate *stage, int knob,
-                                     stampede_error *error) {
-    fit_point *at = &stage->best;
+// Moves one end of the range outward, in ever longer steps, until the match is clearly worse there.
+// That finds the range of a parameter with no slope, such as a whole number or a limit that play
+// never reached; and mends that of one whose slope is a flight of small jumps.
+static stampede_status widen_end(search *self, fit_estimate *stage, int knob, int way,
+                                 stampede_error *error) {
+    const fit_point *at = &stage->best;
     const config_key *key = &self->playback->knobs[knob]->key;
+    double *end = &(way < 0 ? stage->lows : stage->highs)[knob];
+    const double value = at->values[knob], room = way < 0 ? value - key->low : key->high - value;
+    const double first =
+        key->type == KEY_REAL ? fmax(fabs(*end - value), 1e-6 * point_size(at, knob)) : 1.0;
+    const float growth = stampede_log((float)fmax(room / first, 1.0)) / (RUNGS - 1);
+    float rungs[1 + RUNGS] = {(float)value};
+    set_candidate(self, 0, at->values);
+    for (int k = 1; k <= RUNGS; k++) {
+        const double step = k == RUNGS ? room : first * stampede_exp(growth * (float)(k - 1));
+        set_candidate(self, k, at->values)[knob] = rungs[k] = legal_value(key, value + way * step);
+    }
+    TRY(score(self, at, 2, 0, error));
+    if (!is_clearly_worse(self, 1))
+        TRY(score(self, at, 1 + RUNGS, 0, error));
+    int last = 1;
+    while (last < RUNGS && !is_clearly_worse(self, last))
+        last++;
+    const bool is_ruled_out = key->type != KEY_REAL && is_clearly_worse(self, last);
+    *end = rungs[last] - (is_ruled_out ? (float)way : 0.0f);
+    return STAMPEDE_OK;
+}
+
+// A parameter with no slope keeps the config's value, if that is as good.
+static stampede_status prefer_given(search *self, fit_point *at, int knob, stampede_error *error) {
     set_candidate(self, 0, at->values);
     set_candidate(self, 1, at->values)[knob] = self->start[knob];
     TRY(score(self, at, 2, 0, error));
     if (!is_clearly_worse(self, 1))
         at->values[knob] = self->start[knob];
-    for (int way = -1; way <= 1; way += 2) {
-        const double value = at->values[knob];
-        const double room = way < 0 ? value - key->low : key->high - value;
-        const double first = key->type == KEY_REAL ? 0.001 * point_size(at, knob) : 1.0;
-        const float growth = stampede_log((float)fmax(room / first, 1.0)) / (RUNGS - 1);
-        float rungs[1 + RUNGS] = {(float)value};
-        for (int k = 0; k <= RUNGS; k++) {
-            if (k > 0)
-                rungs[k] = legal_value(
-                    key,
-                    value +
-                        way * (k == RUNGS ? room : first * stampede_exp(growth * (float)(k - 1))));
-            set_candidate(self, k, at->values)[knob] = rungs[k];
-        }
-        TRY(score(self, at, 1 + RUNGS, 0, error));
-        int end = 1;
-        while (end < RUNGS && !is_clearly_worse(self, end))
-            end++;
-        const bool is_ruled_out = key->type != KEY_REAL && is_clearly_worse(self, end);
-        (way < 0 ? stage->lows : stage->highs)[knob] =
-            rungs[end] - (is_ruled_out ? (float)way : 0.0f);
-    }
     return STAMPEDE_OK;
 }
 
@@ -160,14 +163,16 @@ static stampede_status run_stage(search *self, fit_estimate *stage, stampede_err
     TRY(slopes_descend(at, stage->findings, error));
     for (int knob = 0; knob < self->playback->free_count; knob++) {
         const config_key *key = &self->playback->knobs[knob]->key;
+        const slope_finding *own = &stage->findings[knob];
+        if (own->is_flat)
+            TRY(prefer_given(self, at, knob, error));
         const double value = at->values[knob];
-        const double bias =
-            self->playback->start == START_RESET ? 0.0 : fabs(value - before.values[knob]);
-        const double doubt = at->is_held[knob] ? 0.0 : stage->findings[knob].doubt + bias;
+        const bool is_biased = self->playback->start != START_RESET && !own->is_flat;
+        const double doubt = own->doubt + (is_biased ? fabs(value - before.values[knob]) : 0.0);
         stage->lows[knob] = fmax(value - doubt, key->low);
         stage->highs[knob] = fmin(value + doubt, key->high);
-        if (stage->findings[knob].is_flat && !at->is_held[knob])
-            TRY(climb_ladders(self, stage, knob, error));
+        for (int way = -1; way <= 1 && !at->is_held[knob]; way += 2)
+            TRY(widen_end(self, stage, knob, way, error));
     }
     set_candidate(self, 0, at->values);
     TRY(score(self, at, 1, 0, error));

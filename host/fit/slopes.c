@@ -16,7 +16,7 @@ _Static_assert((int)MAX_FREE <= (int)MAX_UNKNOWNS, "every free parameter is an u
 #define STANDARD_ERRORS 4.0
 
 enum {
-    MOST_ROUNDS = 16,
+    MOST_ROUNDS = 10,
     DAMPINGS = 5,      // that a round tries at once
     BLOCK_ROWS = 32,   // whose errors are taken to go together
     FEWEST_GROUPS = 4, // that a variance is taken from
@@ -32,7 +32,11 @@ typedef struct {
     bool is_flat[MAX_FREE];
     bool *is_used;             // [row][sense]
     double spreads[MAX_PORTS]; // beyond which a sense's error counts as an outlier
+    // Whether no sense may weigh far more than another. One that happens to match already would
+    // otherwise confine the steps to a narrow, curved valley.
+    bool is_even;
     normal_equations normal;
+    normal_equations directions; // the same, but each number counts alike, however steep it is
     float candidates[(1 + 2 * MAX_FREE + DAMPINGS) * MAX_KNOBS];
 } descent;
 
@@ -143,6 +147,11 @@ static void measure_spreads(descent *self) {
             self->spreads[sense] = 3.0 * sums[sense] / fmax(counts[sense], 1.0) +
                                    0.05 * ROUNDING * playback->scales[sense];
     }
+    double widest = 0.0;
+    for (int sense = 0; self->is_even && sense < playback->sense_count; sense++)
+        widest = fmax(widest, self->spreads[sense] / playback->scales[sense]);
+    for (int sense = 0; sense < playback->sense_count; sense++)
+        self->spreads[sense] = fmax(self->spreads[sense], 0.3 * widest * playback->scales[sense]);
 }
 
 // The weights with which least squares makes Cauchy's loss least.
@@ -155,14 +164,20 @@ static stampede_status linearise(descent *self, stampede_error *error) {
     TRY(trace_nudges(self, error));
     choose_numbers(self);
     measure_spreads(self);
-    self->normal = (normal_equations){self->count};
+    self->normal = self->directions = (normal_equations){self->count};
     FOR_STRETCHES(part, playback) {
         FOR_ROWS(row, part, playback) {
             for (int sense = 0; sense < playback->sense_count; sense++) {
                 double slopes[MAX_FREE];
                 const double off = error_of(self, 0, row, sense);
-                if (*used_at(self, row, sense) && slopes_at(self, row, sense, slopes))
-                    equations_add(&self->normal, slopes, off, weight_of(self, sense, off));
+                if (!*used_at(self, row, sense) || !slopes_at(self, row, sense, slopes))
+                    continue;
+                equations_add(&self->normal, slopes, off, weight_of(self, sense, off));
+                double steepness = 0.0;
+                for (int i = 0; i < self->count; i++)
+                    steepness += slopes[i] * slopes[i];
+                const double gentle = 50.0 * ROUNDING * playback->scales[sense];
+                equations_add(&self->directions, slopes, 0.0, 1.0 / (steepness + gentle * gentle));
             }
         }
     }
@@ -189,15 +204,15 @@ static double loss_of(const descent *self, int candidate) {
 }
 
 // Solves for the unknowns that have a bit in `among`, with `right` as the right-hand side if given.
-static void solve_among(const descent *self, uint32_t among, const double *right, double damping,
-                        double *step) {
-    normal_equations normal = self->normal;
+static void solve_among(const normal_equations *all, uint32_t among, const double *right,
+                        double damping, double *step) {
+    normal_equations normal = *all;
     double added[MAX_FREE];
-    for (int i = 0; i < self->count; i++) {
+    for (int i = 0; i < all->count; i++) {
         const bool is_in = among >> i & 1U;
-        for (int j = 0; j < self->count; j++)
+        for (int j = 0; j < all->count; j++)
             normal.of[i][j] = is_in && (among >> j & 1U) ? normal.of[i][j] : i == j;
-        normal.of[i][self->count] = !is_in ? 0.0 : right ? right[i] : normal.of[i][self->count];
+        normal.of[i][all->count] = !is_in ? 0.0 : right ? right[i] : normal.of[i][all->count];
         added[i] = damping * normal.of[i][i];
     }
     equations_solve(&normal, added, step);
@@ -222,7 +237,7 @@ static stampede_status take_step(descent *self, bool *gains, stampede_error *err
     add_candidate(self, 0);
     for (int k = 0; k < DAMPINGS; k++) {
         double step[MAX_FREE];
-        solve_among(self, able_to_move(self), NULL, dampings[k], step);
+        solve_among(&self->normal, able_to_move(self), NULL, dampings[k], step);
         float *values = add_candidate(self, 1 + k);
         for (int i = 0; i < self->count; i++) {
             const config_key *key = &self->playback->knobs[i]->key;
@@ -254,14 +269,14 @@ static uint32_t find_tangles(const descent *self, slope_finding *findings) {
         findings[i] = (slope_finding){self->is_flat[i]};
         if (self->is_flat[i])
             continue;
-        const double *own = self->normal.of[i];
+        const double *own = self->directions.of[i];
         double shares[MAX_FREE], pivot = own[i];
-        solve_among(self, among, own, 0.0, shares);
+        solve_among(&self->directions, among, own, 0.0, shares);
         for (int j = 0; j < i; j++)
             pivot -= shares[j] * own[j];
         findings[i].is_tangled = pivot < LEAST_PIVOT * own[i];
         for (int j = 0; findings[i].is_tangled && j < i; j++) {
-            if (shares[j] * shares[j] * self->normal.of[j][j] > 0.001 * own[i])
+            if (shares[j] * shares[j] * self->directions.of[j][j] > 0.001 * own[i])
                 findings[i].partners |= 1U << j;
         }
         among |= findings[i].is_tangled ? 0U : 1U << i;
@@ -320,7 +335,7 @@ static stampede_status find_doubts(const descent *self, slope_finding *findings,
     for (int i = 0; i < self->count; i++) {
         double unit[MAX_FREE] = {0.0};
         unit[i] = 1.0;
-        solve_among(self, among, unit, 0.0, sums.inverse[i]);
+        solve_among(&self->normal, among, unit, 0.0, sums.inverse[i]);
     }
     FOR_STRETCHES(part, playback) {
         FOR_ROWS(row, part, playback) {
@@ -335,7 +350,7 @@ static stampede_status find_doubts(const descent *self, slope_finding *findings,
             close_group(&sums.of_passages);
     }
     double untaken[MAX_FREE]; // the step that the descent could not take
-    solve_among(self, among & able_to_move(self), NULL, 0.0, untaken);
+    solve_among(&self->normal, among & able_to_move(self), NULL, 0.0, untaken);
     for (int i = 0; i < self->count; i++) {
         const double least = LEAST_DOUBT * point_size(self->at, i);
         const double variance =
@@ -350,10 +365,13 @@ static stampede_status find_doubts(const descent *self, slope_finding *findings,
 }
 
 static stampede_status descend(descent *self, slope_finding *findings, stampede_error *error) {
-    bool gains = true;
-    for (int round = 0; gains && round < MOST_ROUNDS; round++) {
-        TRY(linearise(self, error));
-        TRY(take_step(self, &gains, error));
+    for (int pass = 0; pass < 2; pass++) {
+        self->is_even = pass == 0;
+        bool gains = true;
+        for (int round = 0; gains && round < MOST_ROUNDS; round++) {
+            TRY(linearise(self, error));
+            TRY(take_step(self, &gains, error));
+        }
     }
     TRY(linearise(self, error));
     return find_doubts(self, findings, error);

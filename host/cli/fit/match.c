@@ -56,11 +56,13 @@ static void print_scope(const recording_playback *playback, const drift *found) 
            show_count(playback->play.row_count).chars, show_count((uint64_t)found->ticks).chars,
            show_count((uint64_t)found->stretches).chars);
     if (playback->start == START_RESET)
-        printf("the task's reset,\nsince it has no stampede_restore.\n");
+        printf("the task's reset%s.\n",
+               playback->has_restore ? "" : ",\nsince it has no stampede_restore");
     else if (playback->start == START_RESTORE)
         printf("recorded senses.\n");
     else
-        printf("recorded senses.\nThe task has no stampede_restore, so each sets the member of the "
+        printf("recorded senses.\nThe task starts elsewhere, and has no stampede_restore,\nso each "
+               "sense sets the member of the "
                "state that has its name.\n");
     if (found->lost_ticks > 0)
         printf("The task ends its episodes %s ticks too soon, in all.\n",
@@ -235,7 +237,7 @@ static stampede_status fit(parameter_fit *self, const match_options *wanted, boo
         print_fit(self);
     if (self->fits)
         return STAMPEDE_OK;
-    return refuse(&self->playback, &self->left, "no values fit. With the nearest, at",
+    return refuse(&self->playback, &self->left, "no values fit.",
                   "An equation of the task is wrong, or a constant that is not free. Mend or free "
                   "it; or accept the difference, with --tolerance or --senses.",
                   error);
