@@ -8,7 +8,8 @@
     ROW(qlearn)                                                                                    \
     ROW(qnet)                                                                                      \
     ROW(ppo)                                                                                       \
-    ROW(gp)
+    ROW(gp)                                                                                        \
+    ROW(imitate)
 
 #define DECLARE(name) extern const learner_kind name##_kind;
 #define ADDRESS(name) &name##_kind,

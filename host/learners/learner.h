@@ -65,6 +65,8 @@ struct learner_kind {
     const controller_kind *trains;
     // What suits it better than the keys' own defaults, in any section.
     const config_default *defaults;
+    // Whether its first nominee is always the champion, since it judges by more than returns.
+    bool names_champion;
     // Reads its keys that are sections, before `create`. They may add to the controller.
     stampede_status (*take_sections)(learner *self, config_file *config, controller *trainee,
                                      stampede_error *error);

@@ -9,7 +9,8 @@ if(TARGET stampede_trainer)
   list(APPEND libraries stampede_trainer)
 endif()
 install(TARGETS ${libraries} EXPORT stampede INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES include/stampede/Stampede.cs DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede)
+install(FILES include/stampede/Stampede.cs include/stampede/StampedeRecorder.cs
+  DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/stampede)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/stampede RENAME copyright)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/stampede)

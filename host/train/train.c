@@ -94,7 +94,7 @@ static stampede_status report_faults(trainer *self, const learner_report *report
 static bool betters_champion(const trainer *self) {
     const validation *judged = &self->judged;
     return judged->request.individuals > 0 &&
-           (!self->state.champion ||
+           (!self->state.champion || self->plan.method.kind->names_champion ||
             judged->scores[judged->best].mean_return > self->state.champion_return);
 }
 
@@ -285,7 +285,7 @@ static bool validation_is_due(const trainer *self) {
     const run_state *state = &self->state;
     const int64_t iteration = state->iterations + 1;
     const double steps = (double)state->steps + (double)self->report.own_steps;
-    return (iteration & (iteration - 1)) == 0 ||
+    return (iteration & (iteration - 1)) == 0 || self->plan.method.kind->names_champion ||
            (double)state->validation_steps <= self->plan.validation_share * steps;
 }
 

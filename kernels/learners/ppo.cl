@@ -19,6 +19,9 @@
 #include "lesson.cl"
 #include "policy.cl"
 #include "segments.h"
+#ifdef STYLE
+#include "style.cl"
+#endif
 
 // What is shuffled: decisions, or columns. An epoch's last batch wraps round to its first.
 #define PIECES ((uint32_t)(HORIZON / DEPTH) * COLUMNS)
@@ -136,6 +139,9 @@ STAMPEDE_FUNCTION void lanes_errors(const network *net, int first, const minibat
         action_errors(action_heads[action], outputs, chances, draws[action].all, slope,
                       counts.all * batch->status.entropy, errors);
     }
+#ifdef STYLE
+    style_errors(net, first, outputs, chances, counts.all, errors);
+#endif
     for (int lane = 0; lane < LANES; lane++) {
         const floats own = sample_errors(net, first + lane);
         for (int output = 0; output < FIRST_WORD; output++)
@@ -166,6 +172,10 @@ STAMPEDE_FUNCTION void lesson_errors(const network *net, slice own, const lesson
     FOR_SAMPLES(sample, own) {
         inputs_take(net, sample, sample_row(&batch, sample));
     }
+#ifdef STYLE
+    if (batch.is_policy)
+        style_look(net, own);
+#endif
     network_forward(net, own, PART_WEIGHTS);
     slice_errors(net, own, &batch);
 }

@@ -19,6 +19,7 @@ STAMPEDE = os.environ.get("STAMPEDE", str(ROOT / "build/stampede"))
 SANITIZED = os.environ.get("STAMPEDE_SANITIZED") == "1"
 FULL = os.environ.get("STAMPEDE_FULL_TESTS") == "1"
 TWIN = ["--backend", "c"]
+COMPUTING = ("train", "sweep", "eval", "infer", "report", "record", "compare", "fit")
 RUNNER = ROOT / "configs/runner-ga.yaml"
 FUZZY = ROOT / "configs/runner-fuzzy.yaml"
 PACESETTER = ROOT / "configs/pacesetter.fll"
@@ -128,7 +129,7 @@ class TwinCase(Case):
         if (
             not FULL
             and not chosen
-            and arguments[0] in ("train", "sweep", "eval", "infer", "report")
+            and arguments[0] in COMPUTING
         ):
             arguments = (arguments[0], *TWIN, *arguments[1:])
         return super().start(*arguments, **options)

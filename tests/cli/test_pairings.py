@@ -16,9 +16,11 @@ SMALL = {
     "qlearn": "episodes: 2, self_play: 0",
     "qnet": "episodes: 2, updates: 2, replay: 50",
     "ppo": "worlds: 2, horizon: 8",
+    "imitate": "recordings: play.csv, updates: 2",
 }
-# The quick tier trains each controller on one task, with every learner. So does any tier with ppo,
+# The quick tier trains each controller on one task, with every learner. So does any tier with these,
 # whose kernels are slow to compile.
+SLOW = ("ppo", "imitate")
 SAMPLED = {
     "mlp": "runner",
     "qtable": "runner",
@@ -46,7 +48,7 @@ def allowed(choices, controller, learner):
         return (controller, learner) == ("tree", "gp")
     if controller == "qtable" or learner == "qlearn":
         return 0 < choices <= 256 and (controller, learner) == ("qtable", "qlearn")
-    if learner == "ppo":
+    if learner in ("ppo", "imitate"):
         return controller == "mlp"
     return learner != "qnet" or (choices > 0 and controller == "mlp")
 
@@ -64,8 +66,9 @@ class Pairings(TwinCase):
         self.assertLessEqual(set(SAMPLED.values()), set(tasks))
         for task in tasks:
             Path("c.yaml").write_text(f"task: {task}\nseats: 1\nmax_ticks: 20\niterations: 2\n")
-            self.call("train", "c.yaml", "--overwrite")
-            file = self.result("inspect", "runs/c")
+            self.call("train", "c.yaml", "--overwrite", "--out", "runs/start")
+            Path("play.csv").touch()
+            file = self.result("inspect", "runs/start")
             Path("rules.fll").write_text(rule_base(file))
             action = file["actions"][0]
             Path("states.yaml").write_text(
@@ -85,7 +88,9 @@ class Pairings(TwinCase):
                         self.assertRegex(
                             self.refused(train), "cannot train|are choices|combinations"
                         )
-                    elif task == SAMPLED[controller] or (FULL or SANITIZED) and learner != "ppo":
+                    elif task == SAMPLED[controller] or (FULL or SANITIZED) and learner not in SLOW:
+                        if learner == "imitate":
+                            self.call("record", "runs/start", "-o", "play.csv", "--overwrite")
                         self.assertEqual(self.result(*train)["iterations"], 2)
 
 

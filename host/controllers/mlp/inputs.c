@@ -1,4 +1,5 @@
 #include "host/controllers/mlp/mlp.h"
+#include "kernels/controllers/ports.h"
 
 static const char *const form_names[] = {"scaled", "binned", "one_hot"};
 
@@ -97,6 +98,22 @@ void mlp_inputs_emit(const controller *self, const mlp_inputs *inputs, text *out
         if (form == INPUT_BINNED)
             text_add(out, "    units_0[%d] = sense_scaled(units_0[%d], 0.0f, %d.0f);\n", unit, unit,
                      sense->point_count);
+    }
+}
+
+void mlp_inputs_fill(const controller *self, const input_form *forms, const float *senses,
+                     float *units) {
+    for (int i = 0; i < self->senses.count; i++) {
+        const port *sense = &self->senses.items[i];
+        float bin = 0.0f;
+        for (int edge = 0; edge < sense->point_count; edge++)
+            bin += sense_reaches(senses[i], sense->points[edge]);
+        if (forms[i] == INPUT_SCALED)
+            *units++ = sense_scaled(senses[i], sense->low, sense->high);
+        else if (forms[i] == INPUT_BINNED)
+            *units++ = sense_scaled(bin, 0.0f, (float)sense->point_count);
+        for (int k = 0; forms[i] == INPUT_ONE_HOT && k <= sense->point_count; k++)
+            *units++ = (float)k == bin ? 1.0f : 0.0f;
     }
 }
 

@@ -30,6 +30,9 @@ stampede_status mlp_inputs_load(controller *self, mlp_inputs *inputs, const arch
 int mlp_first_input(const controller *self, const mlp_inputs *inputs, int place);
 // Writes statements that fill `units_0[]` from `in[]`.
 void mlp_inputs_emit(const controller *self, const mlp_inputs *inputs, text *out);
+// The same on the host, for senses in the controller's order.
+void mlp_inputs_fill(const controller *self, const input_form *forms, const float *senses,
+                     float *units);
 void mlp_inputs_describe(const controller *self, const mlp_inputs *inputs, text *out);
 
 // ---- The network

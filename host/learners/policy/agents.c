@@ -133,7 +133,9 @@ stampede_status agents_create(agents *self, engine *device, const scenario *worl
     self->tallies = arena_take(&self->pool, count, sizeof *self->tallies);
     self->world_tallies =
         arena_take(&self->pool, count * (size_t)plan->rules.worlds, sizeof *self->world_tallies);
-    const bool made = make_arrays(self, &self->now, count) && make_arrays(self, &self->next, count);
+    self->style = arena_take(&self->pool, plan->genes, sizeof *self->style);
+    const bool made = self->style && make_arrays(self, &self->now, count) &&
+                      make_arrays(self, &self->next, count);
     return made && self->networks && self->tallies && self->world_tallies ? STAMPEDE_OK
                                                                           : NO_MEMORY(error);
 }
@@ -256,6 +258,16 @@ static stampede_status estimate(const shift *work, stampede_error *error) {
     return on->call->launch(on, trainer->program, &scales, error);
 }
 
+// Gives the style for each agent's scales, in the room of `next`.
+static float *unfold_style(const agents *self, deal_part part) {
+    for (size_t agent = part.first; agent < part.first + part.count; agent++) {
+        float *policy = arrays_from(self, &self->next, agent).parts[PART_TARGET];
+        memcpy(policy, self->style, self->plan.genes * sizeof *policy);
+        scales_unfold(&self->plan, arrays_from(self, &self->now, agent).scales, policy);
+    }
+    return arrays_from(self, &self->next, part.first).parts[PART_TARGET];
+}
+
 static stampede_status send_agents(shift *work, stampede_error *error) {
     agents *self = work->self;
     agent_device *own = work->own;
@@ -274,6 +286,8 @@ static stampede_status send_agents(shift *work, stampede_error *error) {
     for (size_t i = 0; i < AGENT_NETWORKS * count; i++)
         scales_unfold(&self->plan, now.scales + i / AGENT_NETWORKS * self->plan.inputs,
                       parts[PART_WEIGHTS] + i * self->plan.genes);
+    if (self->plan.rules.style > 0.0f)
+        parts[PART_TARGET] = unfold_style(self, work->part);
     TRY(buffer_send(on, &own->buffers[BUFFER_SCALES], now.scales, count * scale_bytes(self),
                     error));
     TRY(backprop_send(&own->trainer, parts, self->networks + AGENT_NETWORKS * work->part.first,

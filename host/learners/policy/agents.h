@@ -51,6 +51,7 @@ typedef struct {
     deal owners;
     agent_device each[STAMPEDE_MAX_DEVICES];
     agent_arrays now, next;
+    float *style; // the policy that they stay near, if the rules have one; the caller fills it
     // The caller sets each network's learning rate and age before an iteration.
     network_status *networks;
     agent_tally *tallies;

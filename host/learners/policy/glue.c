@@ -38,23 +38,29 @@ ppo_plan ppo_plan_of(const ppo_rules *rules, const controller *trainee, int lear
     return plan;
 }
 
-static void write_shared(const ppo_plan *plan, text *out) {
-    const controller *trainee = plan->trainee;
+void glue_for_heads(const controller *trainee, text *out) {
     const port_list *actions = &trainee->actions;
-    text_add(out,
-             "#define HORIZON %d\n#define COLUMNS %d\n#define POLICY_FLOATS %zu\n"
-             "#define OWN_OUTPUTS %d\n#define WORDS %d\n#define FIRST_WORD %d\n"
-             "typedef struct { int first, choices, deviation; } action_head;\n"
-             "STAMPEDE_TABLE action_head action_heads[] = {",
-             (int)plan->rules.horizon, (int)plan->columns, plan->policy_floats, plan->own_outputs,
-             mlp_words(trainee), mlp_first_output(actions, actions->count));
-    for (int i = 0, deviation = plan->own_outputs; i < actions->count; i++) {
+    const mlp_shape shape = mlp_shape_of(trainee);
+    text_add(out, "typedef struct { int first, choices, deviation; } action_head;\n"
+                  "STAMPEDE_TABLE action_head action_heads[] = {");
+    for (int i = 0, deviation = shape.widths[shape.layer_count]; i < actions->count; i++) {
         const int choices = actions->items[i].point_count;
         text_add(out, "{%d, %d, %d}, ", mlp_first_output(actions, i), choices,
                  choices == 0 ? deviation++ : 0);
     }
     text_add(out, "};\n#define HEADS %d\n", actions->count);
     mlp_emit_flags(trainee, out);
+}
+
+static void write_shared(const ppo_plan *plan, text *out) {
+    const controller *trainee = plan->trainee;
+    const port_list *actions = &trainee->actions;
+    text_add(out,
+             "#define HORIZON %d\n#define COLUMNS %d\n#define POLICY_FLOATS %zu\n"
+             "#define OWN_OUTPUTS %d\n#define WORDS %d\n#define FIRST_WORD %d\n",
+             (int)plan->rules.horizon, (int)plan->columns, plan->policy_floats, plan->own_outputs,
+             mlp_words(trainee), mlp_first_output(actions, actions->count));
+    glue_for_heads(trainee, out);
 }
 
 static void write_actions(const controller *trainee, const task_ports *task, text *out) {
@@ -107,5 +113,7 @@ void glue_for_learning(const ppo_plan *plan, text *out) {
     write_shared(plan, out);
     text_add(out, "#define PIECE_BITS %d\n#define LAMBDA %s\n#define CLIP %s\n", bits,
              show_literal(plan->rules.lambda).chars, show_literal(plan->rules.clip).chars);
+    if (plan->rules.style > 0.0f)
+        text_add(out, "#define STYLE %s\n", show_literal(plan->rules.style).chars);
     text_add(out, "#define GATE_CLOSING %s\n", show_literal(plan->gate_closing).chars);
 }

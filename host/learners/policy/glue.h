@@ -9,7 +9,7 @@
 // The learner's keys that all agents share.
 typedef struct {
     int64_t worlds, horizon, segments, epochs, batch;
-    float lambda, clip;
+    float lambda, clip, style;
 } ppo_rules;
 
 // What follows from those, the task and the network.
@@ -31,6 +31,8 @@ typedef struct {
 
 ppo_plan ppo_plan_of(const ppo_rules *rules, const controller *trainee, int learner_seats);
 
+// For kernels/learners/policy.cl. The next two include it.
+void glue_for_heads(const controller *trainee, text *out);
 // For kernels/learners/collect.cl.
 void glue_for_collecting(const ppo_plan *plan, const task_ports *task, text *out);
 // For kernels/learners/ppo.cl.

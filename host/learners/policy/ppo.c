@@ -62,6 +62,9 @@ static const config_key keys[] = {
      .help = "The λ of generalised advantage estimation."},
     {"clip", KEY_REAL, .offset = offsetof(ppo, rules.clip), "0.2", 0.001, 10,
      .help = "How far from 1 the probability ratio is rewarded."},
+    {"style", KEY_REAL, .offset = offsetof(ppo, rules.style), "0", 0, 1000,
+     .help = "How firmly it [stays near](../kinds/imitation.md#going-on-with-ppo) the network that "
+             "`--from` names. Try 0.3."},
     {0},
 };
 
@@ -86,6 +89,11 @@ static stampede_status create(learner *self, const config_file *config, stampede
                          "%s: the discounts, learning rates and entropies make %.0f combinations; "
                          "the limit is %d. List fewer.",
                          self->where, count, MAX_AGENTS);
+    if (own->rules.style > 0.0f && mlp_words(self->trainee) > 0)
+        return BAD_INPUT(error,
+                         "%s: a network with a memory cannot keep a style. Set learner.style or "
+                         "controller.memory to 0.",
+                         config_where(config, "learner", "style"));
     own->count = (size_t)count;
     // Each part is there for now, for the next iteration, and as the device lays it out.
     return error_at(memory_check(count * 3.0 * NETWORK_PARTS * AGENT_NETWORKS *
@@ -207,6 +215,8 @@ static void start_policy(const ppo_plan *plan, float *policy) {
 static void start_agents(ppo *own, const learner_step *step) {
     const ppo_plan *plan = &own->team.plan;
     own->racing = (int64_t)own->count;
+    if (plan->rules.style > 0.0f)
+        copy_genes(plan, plan->trainee->genes, own->team.style, true);
     for (size_t agent = 0; agent < own->count; agent++) {
         uint32_t key[2];
         learner_key(step, (uint32_t)agent, key);
@@ -366,6 +376,11 @@ static void keep_agents(ppo *own) {
 static stampede_status iterate(learner *self, const learner_step *step, learner_report *report,
                                stampede_error *error) {
     ppo *own = self->detail;
+    if (step->iteration == 0 && own->rules.style > 0.0f && !self->trainee->genes_are_set)
+        return BAD_INPUT(
+            error,
+            "%s: learner.style needs a network to stay near. Pass --from, with a run of imitate.",
+            self->where);
     if (step->iteration == 0)
         start_agents(own, step);
     brief_agents(own, step->iteration);
@@ -407,6 +422,9 @@ static void expose(const learner *self, archive *store, const char *group) {
             archive_add_matrix(store, group, names[part], ARRAY_FLOAT32, own->team.now.parts[part],
                                AGENT_NETWORKS * own->count, own->team.plan.genes);
     }
+    if (own->rules.style > 0.0f)
+        archive_add_vector(store, group, "style", ARRAY_FLOAT32, own->team.style,
+                           own->team.plan.genes);
     archive_add_vector(store, group, "racing", ARRAY_INT64, &own->racing, 1);
     archive_add_vector(store, group, "settings", ARRAY_INT64, own->numbers, own->count);
     archive_add_vector(store, group, "fitness", ARRAY_FLOAT32, own->fitness, own->count);

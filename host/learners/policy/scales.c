@@ -43,12 +43,16 @@ void scales_merge(const ppo_plan *plan, const input_scale *old, uint32_t earlier
                           (1.0f - share) * (old[input].variance + share * shift * shift) +
                               share * measured[input].variance};
     }
-    const port_list *actions = &plan->trainee->actions;
+    scales_spare_flags(plan->trainee, measured);
+}
+
+void scales_spare_flags(const controller *trainee, input_scale *scales) {
+    const port_list *actions = &trainee->actions;
     for (const port *action = actions->items; action < actions->items + actions->count; action++) {
         for (int k = 0; k < action->point_count; k++) {
-            const int flag = mlp_flag_input(plan->trainee, action, k);
+            const int flag = mlp_flag_input(trainee, action, k);
             if (flag >= 0)
-                measured[flag] = UNSCALED;
+                scales[flag] = UNSCALED;
         }
     }
 }

@@ -14,5 +14,7 @@ void scales_fold(const ppo_plan *plan, const input_scale *scales, float *weights
 // are left unscaled.
 void scales_merge(const ppo_plan *plan, const input_scale *old, uint32_t earlier,
                   input_scale *measured);
+// Leaves the inputs that are masks' flags unscaled, since kernels test their sign.
+void scales_spare_flags(const controller *trainee, input_scale *scales);
 
 #endif

@@ -1,9 +1,10 @@
 // Where Godot enters the add-on. A new class is a row in `classes`.
 #include "host/plugins/godot/brain.h"
 #include "host/plugins/godot/controller.h"
+#include "host/plugins/godot/recorder.h"
 
 static const godot_class *const classes[] = {&controller_class, &controller_loader_class,
-                                             &brain_class};
+                                             &brain_class, &recorder_class};
 enum {
     CLASS_COUNT = sizeof classes / sizeof(void *)
 };

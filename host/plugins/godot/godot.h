@@ -114,7 +114,7 @@ typedef struct {
 } godot_slot;
 
 enum {
-    GODOT_MOST_ARGUMENTS = 4,
+    GODOT_MOST_ARGUMENTS = 5,
 };
 
 typedef struct {

@@ -1,0 +1,3 @@
+task: rocket.c
+learner: es
+iterations: 150
