@@ -3,9 +3,11 @@
 #include <math.h>
 #include <stampede/record.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "host/base/file.h"
 #include "host/engine/replay.h"
+#include "host/runtime/record_format.h"
 #include "host/train/notice.h"
 #include "host/train/subject.h"
 
@@ -78,11 +80,25 @@ static stampede_status write_episodes(recorder *self, const stampede_eval_option
     return stampede_recorder_close(out, error);
 }
 
-stampede_status record_episodes(const stampede_eval_options *options, const char *path,
-                                bool overwrites, uint64_t *rows, stampede_error *error) {
+static bool note_opening(void *is_recording, byte_span piece) {
+    const size_t length = strlen(RECORDING_OPENING);
+    *(bool *)is_recording =
+        piece.size >= length && memcmp(piece.bytes, RECORDING_OPENING, length) == 0;
+    return false;
+}
+
+stampede_status record_controller(const stampede_eval_options *options, const char *path,
+                                  bool overwrites, uint64_t *rows, stampede_error *error) {
     if (path_exists(path) && !overwrites)
         return BAD_INPUT(error, "%s: this file exists. Pass --overwrite, or choose another name.",
                          path);
+    bool is_recording = true;
+    os_read_file(path, note_opening, &is_recording);
+    if (!is_recording)
+        return BAD_INPUT(
+            error,
+            "%s: this file exists, and is not a recording. Remove it, or choose another name.",
+            path);
     char partial[OS_PATH_SIZE];
     TRY(file_begin_partial(path, partial, error));
     recorder *self = calloc(1, sizeof *self);

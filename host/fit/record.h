@@ -5,8 +5,8 @@
 #include <stampede/train.h>
 #include <stdbool.h>
 
-// Without `overwrites`, a file that exists is refused.
-stampede_status record_episodes(const stampede_eval_options *options, const char *path,
-                                bool overwrites, uint64_t *rows, stampede_error *error);
+// A file that exists is refused, unless it is a recording and `overwrites` is set.
+stampede_status record_controller(const stampede_eval_options *options, const char *path,
+                                  bool overwrites, uint64_t *rows, stampede_error *error);
 
 #endif

@@ -1,6 +1,5 @@
 #include "host/formats/recording.h"
 
-#include <float.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@
 // What rounding may have done to an action, as a share of its range; and to a tick's length.
 #define ACTION_SLACK 0.001
 #define TICK_SLACK 0.01
+#define ROUNDS_TO_INFINITY 0x1.ffffffp127 // as a float
 
 enum {
     MOST_IDLE_TICKS = 4096 // between one seat's ticks and the others'
@@ -104,7 +104,7 @@ static stampede_status read_value(const csv_table *row, int column, const stampe
     double number = same_name(cell, "true"); // as engines write a button or a flag
     if (number == 0.0 && !same_name(cell, "false"))
         TRY(csv_parse_number(&row->marks, cell, &number, error));
-    if (fabs(number) > FLT_MAX)
+    if (fabs(number) >= ROUNDS_TO_INFINITY)
         return BAD_INPUT(error, "%.40s is too large for a float. Clamp it in the game.", cell);
     *value = (float)number;
     if (!action)

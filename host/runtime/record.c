@@ -98,7 +98,7 @@ static void flush_rows(stampede_recorder *self) {
 
 static void write_header(stampede_recorder *self, const char *const *senses,
                          const char *const *actions) {
-    fputs("episode,tick,seat", self->file);
+    fputs(RECORDING_OPENING, self->file);
     for (const char *const *name = senses; *name; name++)
         fprintf(self->file, ",%s%s", stampede_column_prefix(*name, NULL), *name);
     for (const char *const *name = actions; *name; name++)

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#define RECORDING_OPENING "episode,tick,seat"
 #define TICK_SECONDS_COLUMN "tick_s"
 
 enum {

@@ -13,6 +13,7 @@
 #include "host/formats/csv.h"
 #include "host/formats/moving_ai.h"
 #include "host/formats/race_times.h"
+#include "host/formats/recording.h"
 #include "host/learners/gp/guides.h"
 #include "host/runtime/model.h"
 #include "host/store/store.h"
@@ -375,6 +376,32 @@ static bool read_csv(const char *file) {
     return read || timed;
 }
 
+static bool read_recording(const char *file) {
+    static const float gears[] = {0, 1, 5};
+    static const stampede_port ports[] = {
+        {"speed"}, {"gap"}, {"push", -1, 1}, {"gear", 0, 5, gears, 3}};
+    const recording_plan plan = {ports, ports + 2, 2, 2, .seats = 2, .tick_seconds = 0.05f};
+    recording play = {0};
+    const bool read = accepted(recording_add_file(&play, file, &plan, error));
+    size_t rows = 0;
+    for (int i = 0; read && i < play.episode_count; i++) {
+        const recorded_episode *episode = &play.episodes[i];
+        for (const recorded_track *track = episode->tracks;
+             track < episode->tracks + episode->track_count; track++) {
+            REQUIRE(track->seat < 2 && track->first_tick >= episode->first_tick &&
+                    track->first_tick - episode->first_tick + track->ticks <= episode->ticks);
+            for (int age = 0; age < track->ticks; age++, rows++) {
+                const float *row = recorded_row(&play, episode, track, age);
+                REQUIRE(isfinite(row[0]) && isfinite(row[1]) && fabsf(row[2]) <= 1);
+                REQUIRE(row[3] == 0 || row[3] == 1 || row[3] == 5);
+            }
+        }
+    }
+    REQUIRE(!read || rows == play.row_count);
+    recording_destroy(&play);
+    return read;
+}
+
 // ---- Guiding paths and logs
 
 static bool read_sweep(const char *file) {
@@ -445,6 +472,7 @@ const fuzz_target fuzz_targets[] = {
     {"map", "input.txt", read_map, "formats/grid.c formats/moving_ai.c",
      "configs/*.map configs/*.scen tests/tasks/*.csv"},
     {"csv", "input.csv", read_csv, "formats/csv*.c formats/race_times.c", "configs/*.csv"},
+    {"recording", "input.csv", read_recording, "formats/csv*.c formats/recording.c", ""},
     {"config", "input.yaml", read_config,
      "controllers/*.c learners/*.c engine/scenario.c train/experiment.c train/critic.c",
      "configs/*.yaml tests/tasks/*.yaml"},

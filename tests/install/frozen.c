@@ -2,6 +2,7 @@
 // room from reserved_, so none of these figures may change. It also shows that the headers for
 // games, tasks and the trainer can share a file.
 #include <stampede/play.h>
+#include <stampede/record.h>
 #include <stampede/task.h>
 #include <stampede/train.h>
 

@@ -19,7 +19,7 @@ stampede_status command_record(cli_options *options, stampede_error *error) {
         .compute = options->compute,
         .listener.notice = print_notice};
     uint64_t rows;
-    TRY(record_episodes(&play, options->output, options->overwrite, &rows, error));
+    TRY(record_controller(&play, options->output, options->overwrite, &rows, error));
     if (options->json)
         return print_json(json_pack("{so sI sI}", "file", json_text(options->output), "episodes",
                                     (json_int_t)play.episodes, "rows", (json_int_t)rows),
