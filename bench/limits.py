@@ -103,6 +103,17 @@ def routes(width: int, height: int, count: int) -> dict[str, str]:
     return task(parameters(declared), "parameters: {g: a.map}") | {"a.map": level(width, height)}
 
 
+def recording(rows: int) -> dict[str, str]:
+    """Of a sled at its top speed."""
+    table = (
+        f"{row // 40},{row % 40},{0.3 * (row % 40):.6f},3.000000,{7.25 - 0.3 * (row % 40):.6f},0.37\n"
+        for row in range(rows)
+    )
+    source = "#define RESTORES\n" + (ROOT / "tests/tasks/sled.c").read_text()
+    keys = "seats: 1\nparameters: {push_n: 0, drag: 0, top_mps: 3, gust_ticks: 40}\n"
+    return {"t.c": source, **config(keys, "t.c"), "a.csv": "episode,tick,at_m,speed_mps,flag_m,push\n" + "".join(table)}
+
+
 def oversized(name: str, keys: str, words: str) -> Case:
     return Case(name, 1, TRAIN, lambda n: config(keys), words)
 
@@ -269,6 +280,7 @@ GROWTH = [
         INFER,
         lambda n: {"a.csv": "energy_j,speed_mps" + ",c" * n + ("\n1,2" + ",0" * n) * 1000},
     ),
+    Case("recorded rows", 10**6, "compare c.yaml a.csv --backend c", recording),
     Case("grid cells", 1 << 18, "route a.csv a.scen", lambda n: grid(512, n // 512, "0.25")),
     Case("map cells", 1 << 20, ROUTE, lambda n: trips(1024, n // 1024, 1)),
     Case("map cells, with a route", 1 << 16, READ, lambda n: routes(int(n**0.5), int(n**0.5), 1)),
