@@ -151,7 +151,7 @@ static stampede_status take_row(void *context, const csv_table *row, size_t rows
         TRY(csv_error_at(read_whole(row, column, column == SEAT ? plan->seats - 1 : INT_MAX - 1,
                                     wholes[column], error),
                          error, row, 0, column));
-    if (row->places[TICK_SECONDS] && plan->tick_seconds > 0.0f)
+    if (row->cells[TICK_SECONDS][0] && plan->tick_seconds > 0.0f)
         TRY(csv_error_at(check_tick_length(row, plan->tick_seconds, error), error, row, 0,
                          TICK_SECONDS));
     float *values = self->values + (size_t)self->count * (size_t)self->out->row_floats;

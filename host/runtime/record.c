@@ -1,9 +1,15 @@
+#include "kernels/controllers/precise.h"
+
 #include <errno.h>
 #include <float.h>
 #include <stampede/record.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 #include "host/runtime/reader.h"
 #include "host/runtime/record_format.h"
@@ -74,6 +80,16 @@ static int count_names(reader *out, const char *const *names, const char *what) 
     return count;
 }
 
+// Windows' fopen does not take UTF-8, which is what engines give.
+static FILE *open_file(const char *path, bool writes) {
+#ifdef _WIN32
+    wchar_t wide[4096];
+    if (MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, wide, 4096) > 0)
+        return _wfopen(wide, writes ? L"wb" : L"rb");
+#endif
+    return fopen(path, writes ? "wb" : "rb");
+}
+
 static void note_failure(stampede_recorder *self, bool failed) {
     if (failed && !self->cause)
         self->cause = errno ? errno : EDOM;
@@ -113,7 +129,7 @@ stampede_status stampede_recorder_open(const char *path, const char *const *sens
     reader out = {path, NULL, NULL, 0, NULL, STAMPEDE_OK, error};
     const int sense_count = count_names(&out, senses, "sense");
     const int action_count = count_names(&out, actions, "action");
-    FILE *old = fopen(path, "rb");
+    FILE *old = open_file(path, false);
     if (old) {
         fclose(old);
         stampede_reader_fail(
@@ -135,7 +151,7 @@ stampede_status stampede_recorder_open(const char *path, const char *const *sens
     self->tick_seconds = tick_seconds;
     self->path = memcpy(self + 1, path, path_size);
     self->rows = self->end = self->path + path_size;
-    self->file = fopen(path, "wb");
+    self->file = open_file(path, true);
     note_failure(self, !self->file);
     if (self->file)
         write_header(self, senses, actions);

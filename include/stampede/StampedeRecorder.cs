@@ -78,6 +78,14 @@ namespace Stampede
             }
         }
 
+#if GODOT
+        // Controller tells .NET where the add-on's library is.
+        static Recorder()
+        {
+            System.Runtime.CompilerServices.RuntimeHelpers.RunClassConstructor(typeof(Controller).TypeHandle);
+        }
+#endif
+
 #if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
         const string Library = "__Internal";
 #else

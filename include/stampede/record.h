@@ -14,9 +14,9 @@ extern "C" {
 
 typedef struct stampede_recorder stampede_recorder;
 
-// `senses` and `actions` are null-ended names, as the task declares them, in the order of your
-// game's rows. `tick_seconds` is 0 if ticks have no fixed length. A file that exists is refused,
-// since play cannot be had again. *opened is left alone on failure.
+// `path` is UTF-8. `senses` and `actions` are null-ended names, as the task declares them, in the
+// order of your game's rows. `tick_seconds` is 0 if ticks have no fixed length. A file that exists
+// is refused, since play cannot be had again. *opened is left alone on failure.
 STAMPEDE_API stampede_status stampede_recorder_open(const char *path, const char *const *senses,
                                                     const char *const *actions, float tick_seconds,
                                                     stampede_recorder **opened,

@@ -123,6 +123,9 @@ class CSharp(Case):
         Path("game").mkdir()
         shutil.move(add_on / "libstampede_godot.so", "game")  # as an export does
         self.assertIn("behaviour", self.shell(*command, env=PLAIN))
+        sources[-1:] = [add_on / "StampedeRecorder.cs", ROOT / "tests/portable/Recording.cs"]
+        self.shell(*self.build_for_dotnet("-define:GODOT", *sources), "play.csv", env=PLAIN)
+        self.assertIn("3,1,1,2,0,0.25,0.02", Path("play.csv").read_text())
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
-// Records through the C# binding, in a culture with decimal commas: Recording FILE.csv.
+// Records through the C# binding: Recording FILE.csv.
 using System;
-using System.Globalization;
 using System.IO;
 
 static class Recording
 {
     static void Main(string[] arguments)
     {
-        CultureInfo.CurrentCulture = new CultureInfo("de-DE");
         try
         {
             using (var recorder = new Stampede.Recorder(arguments[0], new[] { "gap_m", "speed_mps" },

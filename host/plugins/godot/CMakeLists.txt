@@ -29,5 +29,6 @@ if(WIN32)
 endif()
 
 install(TARGETS stampede_godot DESTINATION addons/stampede)
-install(FILES stampede.gdextension ../../../include/stampede/Stampede.cs ../../../LICENSE
+install(FILES stampede.gdextension ../../../include/stampede/Stampede.cs
+  ../../../include/stampede/StampedeRecorder.cs ../../../LICENSE
   DESTINATION addons/stampede)

@@ -15,5 +15,6 @@ configure_file(package.json.in package.json @ONLY)
 set(package Packages/com.stampede.runtime)
 install(DIRECTORY Editor Runtime DESTINATION ${package})
 install(FILES ${PROJECT_BINARY_DIR}/package.json ../../../LICENSE DESTINATION ${package})
-install(FILES ../../../include/stampede/Stampede.cs DESTINATION ${package}/Runtime)
+install(FILES ../../../include/stampede/Stampede.cs ../../../include/stampede/StampedeRecorder.cs
+  DESTINATION ${package}/Runtime)
 install(FILES $<TARGET_FILE:stampede_runtime_shared> DESTINATION ${package}/Plugins/x86_64)
