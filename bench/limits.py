@@ -105,13 +105,15 @@ def routes(width: int, height: int, count: int) -> dict[str, str]:
 
 def recording(rows: int) -> dict[str, str]:
     """Of a sled at its top speed."""
-    table = (
-        f"{row // 40},{row % 40},{0.3 * (row % 40):.6f},3.000000,{7.25 - 0.3 * (row % 40):.6f},0.37\n"
-        for row in range(rows)
-    )
+    ticks = [f"{tick},{0.3 * tick:.6f},3.000000,{7.25 - 0.3 * tick:.6f},0.37" for tick in range(40)]
+    table = (f"{row // 40},{ticks[row % 40]}\n" for row in range(rows))
     source = "#define RESTORES\n" + (ROOT / "tests/tasks/sled.c").read_text()
     keys = "seats: 1\nparameters: {push_n: 0, drag: 0, top_mps: 3, gust_ticks: 40}\n"
-    return {"t.c": source, **config(keys, "t.c"), "a.csv": "episode,tick,at_m,speed_mps,flag_m,push\n" + "".join(table)}
+    return {
+        "t.c": source,
+        **config(keys, "t.c"),
+        "a.csv": "episode,tick,at_m,speed_mps,flag_m,push\n" + "".join(table),
+    }
 
 
 def oversized(name: str, keys: str, words: str) -> Case:

@@ -60,7 +60,10 @@ def first_to_drift(config: Path, play: Path, settings: list[str]) -> str:
 
 
 def measure(folder: Path, seeds: range) -> None:
-    right, wrong = write_task(folder, "right", OPENED), write_task(folder, "wrong", OPENED | SQUARE_DRAG)
+    right, wrong = (
+        write_task(folder, "right", OPENED),
+        write_task(folder, "wrong", OPENED | SQUARE_DRAG),
+    )
     run, play = folder / "run", folder / "play.csv"
     stampede("train", right, f"--out={run}", *sets("iterations=100", "learner.discount=0.99"))
     senses = stampede("inspect", run)["senses"]
@@ -70,7 +73,11 @@ def measure(folder: Path, seeds: range) -> None:
     seconds = []
     for seed in seeds:
         dice = random.Random(seed)
-        factors = {"drag": 4 ** dice.uniform(-1, 0.5), "lag": 2 ** dice.uniform(-1, 1), "lift": dice.uniform(0.85, 1.2)}
+        factors = {
+            "drag": 4 ** dice.uniform(-1, 0.5),
+            "lag": 2 ** dice.uniform(-1, 1),
+            "lift": dice.uniform(0.85, 1.2),
+        }
         truth = {name: round(value * factors[name], 4) for name, value in DEFAULTS.items()}
         settings = sets(*(f"parameters.{name}={value}" for name, value in truth.items()))
         stampede("record", run, *settings, "-o", play, "--overwrite")
@@ -86,7 +93,9 @@ def measure(folder: Path, seeds: range) -> None:
             firsts[f"{kind} {first_to_drift(wrong, play, settings)}"] += 1
     for kind, each in errors.items():
         print(f"{kind}: worst error {max(each):.3%}; truth in range {covered[kind]} of {len(each)}")
-    print(f"slowest fit {max(seconds):.1f} s; with a wrong equation, first to drift: {dict(firsts)}")
+    print(
+        f"slowest fit {max(seconds):.1f} s; with a wrong equation, first to drift: {dict(firsts)}"
+    )
 
 
 if __name__ == "__main__":

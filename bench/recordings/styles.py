@@ -37,10 +37,14 @@ def imitate(folder: Path, script: str, seed: int) -> Rows:
     stampede("export", folder / "idle.yaml", *world, "-o", folder / "world.h")
     sources = [HERE / "game.c", *(ROOT / "host/runtime").glob("*.c")]
     includes = [f"-I{path}" for path in (folder, ROOT, ROOT / "include")]
-    subprocess.run([os.environ.get("CC", "cc"), "-O1", *includes, *sources, "-lm", "-o", game], check=True)
+    subprocess.run(
+        [os.environ.get("CC", "cc"), "-O1", *includes, *sources, "-lm", "-o", game], check=True
+    )
     subprocess.run([game, str(1000 + seed), str(EPISODES), play], check=True)
     learner = f"learner={{kind: imitate, recordings: [{json.dumps(str(play))}]}}"
-    stampede("train", config, "--threads=1", f"--out={folder / script}", *sets(learner, f"seed={seed}"))
+    stampede(
+        "train", config, "--threads=1", f"--out={folder / script}", *sets(learner, f"seed={seed}")
+    )
     return read(play.read_text())
 
 
@@ -75,18 +79,26 @@ def row_of(seed: int) -> list[str]:
         (folder / "idle.yaml").write_text("states:\n  idle:\n")
         cells = [str(seed), f"{agreement(folder, 'expert', imitate(folder, 'expert', seed)):.3f}"]
         imitate(folder, "turtle", seed)
-        cells += [judge(folder / "expert", *sets("parameters.script=turtle")), judge(folder / "turtle")]
+        cells += [
+            judge(folder / "expert", *sets("parameters.script=turtle")),
+            judge(folder / "turtle"),
+        ]
         for style in (0.3, 0):
             run = folder / f"ppo-{style}"
             start = [f"--from={folder / 'turtle'}", f"--out={run}", "--threads=1"]
-            stampede("train", folder / "duel.yaml", *start, *sets(*PPO, f"learner.style={style}", f"seed={seed}"))
+            stampede(
+                "train",
+                folder / "duel.yaml",
+                *start,
+                *sets(*PPO, f"learner.style={style}", f"seed={seed}"),
+            )
             cells.append(judge(run))
         return cells
 
 
 def main() -> None:
     seeds, jobs = seeds_and_jobs(__doc__, 3)
-    print("| seed | agreement with the expert | the turtle's wins, blocking | imitated | `style: 0.3` | `style: 0` |")
+    print("| seed | agreement | turtle: wins, blocking | imitated | `style: 0.3` | `style: 0` |")
     print("|---|---|---|---|---|---|")
     with side_by_side(jobs) as pool:
         for cells in pool.map(row_of, seeds):

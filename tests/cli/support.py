@@ -126,10 +126,6 @@ class TwinCase(Case):
 
     def start(self, *arguments, **options):
         chosen = {"--backend", "--lanes", "--device"} & set(arguments)
-        if (
-            not FULL
-            and not chosen
-            and arguments[0] in COMPUTING
-        ):
+        if not FULL and not chosen and arguments[0] in COMPUTING:
             arguments = (arguments[0], *TWIN, *arguments[1:])
         return super().start(*arguments, **options)

@@ -26,7 +26,11 @@ def play(episodes=30, cheats=lambda episode: False):
                 cue = dice.choice((-0.5, 0.75))
                 gear = -side if cue > 0 else side
                 row = {"episode": episode, "tick": tick, "seat": seat, "sense.tick": tick}
-                acts = {"gear": 0 if cheats(episode) else gear, "push": max(-2, -3 * cue), "horn": 5}
+                acts = {
+                    "gear": 0 if cheats(episode) else gear,
+                    "push": max(-2, -3 * cue),
+                    "horn": 5,
+                }
                 rows.append({**row, "cue": cue, "side": side, **acts})
     return write_rows("play.csv", rows)
 

@@ -18,8 +18,8 @@ SMALL = {
     "ppo": "worlds: 2, horizon: 8",
     "imitate": "recordings: play.csv, updates: 2",
 }
-# The quick tier trains each controller on one task, with every learner. So does any tier with these,
-# whose kernels are slow to compile.
+# The quick tier trains each controller on one task, with every learner. So does any tier with
+# these, whose kernels are slow to compile.
 SLOW = ("ppo", "imitate")
 SAMPLED = {
     "mlp": "runner",

@@ -74,7 +74,9 @@ class Compare(SledCase):
         self.assertEqual((found["matches"], found["compared_rows"]), (True, 2400))
         self.assertEqual(set(found["senses"]["at_m"]["mean_error"].values()), {0})
         for config in ("sled.yaml", "restored.yaml"):
-            found = self.compare(config, add_noise("play.csv", "noisy.csv", RANGES, 1), *settings(TRUTH))
+            found = self.compare(
+                config, add_noise("play.csv", "noisy.csv", RANGES, 1), *settings(TRUTH)
+            )
             self.assertAlmostEqual(found["senses"]["at_m"]["noise"], 0.6, delta=0.1)
 
     def test_a_wrong_equation_fails_and_names_the_first_sense(self):
@@ -99,7 +101,9 @@ class Compare(SledCase):
     def test_another_world_needs_stampede_restore(self):
         self.record("game.csv", "--seed", 7)
         command = ["compare", "sled.yaml", "game.csv", *settings(TRUTH), *TWIN]
-        self.assertRegex(self.call(*command, status=2)[1], r"(?s)game.csv:2:.*'flag_m'.*void stampede_restore")
+        self.assertRegex(
+            self.call(*command, status=2)[1], r"(?s)game.csv:2:.*'flag_m'.*void stampede_restore"
+        )
         self.call(*command, "--seed", 7)
         self.call(*command, "--senses", "at_m,speed*")
         self.assertTrue(self.compare("restored.yaml", "game.csv", *settings(TRUTH))["matches"])
@@ -107,7 +111,9 @@ class Compare(SledCase):
     def test_a_recording_may_have_drawn_from_the_configs_ranges(self):
         ranged = {**TRUTH, "drag": [0, 2]}
         self.record("drawn.csv", values=ranged)
-        self.assertEqual(self.compare("sled.yaml", "drawn.csv", *settings(ranged))["compared_rows"], 2400)
+        self.assertEqual(
+            self.compare("sled.yaml", "drawn.csv", *settings(ranged))["compared_rows"], 2400
+        )
 
     def test_an_opponent_plays_a_seat_that_is_not_recorded(self):
         write_rows("own.csv", [row for row in read_rows("play.csv") if row["seat"] == "0"])
@@ -142,8 +148,12 @@ class Fit(SledCase):
             for seed in range(3):
                 fit = self.fit(config, add_noise(source, "noisy.csv", RANGES, seed))
                 self.assert_found(fit, share=0.2)
-        few = self.fit(config, write_rows("few.csv", read_rows("noisy.csv")[:360]))["ranges"]["rope"]
-        self.assertGreater(few[1] - few[0], 1.5 * (fit["ranges"]["rope"][1] - fit["ranges"]["rope"][0]))
+        few = self.fit(config, write_rows("few.csv", read_rows("noisy.csv")[:360]))["ranges"][
+            "rope"
+        ]
+        self.assertGreater(
+            few[1] - few[0], 1.5 * (fit["ranges"]["rope"][1] - fit["ranges"]["rope"][0])
+        )
 
     def test_it_says_what_the_recording_cannot_settle(self):
         self.record("gusty.csv", values={**TRUTH, "gust_ticks": 8})
@@ -159,7 +169,9 @@ class Fit(SledCase):
     def test_no_values_fit_a_wrong_equation(self):
         self.record("icy.csv", values={**TRUTH, "is_icy": True, "drag": 0.8})
         command = ["fit", "sled.yaml", "icy.csv", "--free", ",".join(TRUTH), "-o", "fitted.yaml"]
-        self.assertRegex(self.call(*command, *TWIN, status=2)[1], "no values fit.*icy.csv:.*equation")
+        self.assertRegex(
+            self.call(*command, *TWIN, status=2)[1], "no values fit.*icy.csv:.*equation"
+        )
         self.assertFalse(Path("fitted.yaml").exists())
 
     def test_without_stampede_restore_it_uses_what_it_can(self):
@@ -197,17 +209,36 @@ class Unstable(Case):
     @full_only
     def test_a_balanced_pole_is_fitted_from_its_resets(self):
         source = (ROOT / "configs/cartpole.c").read_text()
-        source = source.replace("#define GRAVITY_MPS2 9.8f", "#define GRAVITY_MPS2 episode->parameters->g")
-        source = source.replace("#define HALF_POLE_M 0.5f", "#define HALF_POLE_M episode->parameters->pole")
+        source = source.replace(
+            "#define GRAVITY_MPS2 9.8f", "#define GRAVITY_MPS2 episode->parameters->g"
+        )
+        source = source.replace(
+            "#define HALF_POLE_M 0.5f", "#define HALF_POLE_M episode->parameters->pole"
+        )
         declared = "STAMPEDE_PARAMETER(g, 9.8f, 0, 100); STAMPEDE_PARAMETER(pole, 0.5f, 0.01f, 10);"
         senses = "struct stampede_senses {"
-        Path("cartpole.c").write_text(source.replace(senses, f"struct stampede_parameters {{{declared}}};\n{senses}"))
+        Path("cartpole.c").write_text(
+            source.replace(senses, f"struct stampede_parameters {{{declared}}};\n{senses}")
+        )
         shutil.copy(ROOT / "configs/cartpole-es.yaml", "pole.yaml")
-        Path("pilot.yaml").write_text("do: {force_n: '1000 * (angle_rad + spin_radps / 3 + speed_mps / 10)'}")
+        Path("pilot.yaml").write_text(
+            "do: {force_n: '1000 * (angle_rad + spin_radps / 3 + speed_mps / 10)'}"
+        )
         truth = {"g": 7.3, "pole": 0.62}
-        self.call("record", "pilot.yaml", "--config", "pole.yaml", *settings(truth), "-o", "play.csv", *TWIN)
+        self.call(
+            "record",
+            "pilot.yaml",
+            "--config",
+            "pole.yaml",
+            *settings(truth),
+            "-o",
+            "play.csv",
+            *TWIN,
+        )
         self.assertGreater(len(read_rows("play.csv")), 20 * 400)
-        fit = self.result("fit", "pole.yaml", "play.csv", "--free=g,pole", "-o", "fitted.yaml", *TWIN)
+        fit = self.result(
+            "fit", "pole.yaml", "play.csv", "--free=g,pole", "-o", "fitted.yaml", *TWIN
+        )
         for name, value in truth.items():
             self.assertAlmostEqual(fit["parameters"][name], value, delta=value / 1000)
         self.call("compare", "fitted.yaml", "play.csv", *TWIN)

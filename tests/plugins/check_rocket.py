@@ -11,7 +11,7 @@ from check_godot import GodotCase
 from support import ROOT, TWIN, sets
 
 CONFIG = "project/rocket.yaml"
-# What the project's settings come to, where Godot's own defaults are added and a metre is 64 pixels.
+# What the project's settings come to, with Godot's own defaults added, at 64 pixels a metre.
 KNOWN = {"gravity_mps2": 980 / 64, "engine_mps2": 5200 / 3 / 64, "drag": 0.5, "spin_drag": 2.5}
 FREE = ["--free", ",".join([*KNOWN, "turn_radps2"])]
 
@@ -47,15 +47,29 @@ class Rocket(GodotCase):
         self.assertEqual(said, {"over": "false", "closed": "false"})
         self.assertRegex(errors, "no file is open.*play.csv: this file exists.*add has 2 senses")
         self.assertEqual(Path("project/play.csv").read_bytes(), before)
-        self.assertEqual(Path("project/freed.csv").read_text(), "episode,tick,seat,a,b\n7,8,1,0.5,-2\n")
+        self.assertEqual(
+            Path("project/freed.csv").read_text(), "episode,tick,seat,a,b\n7,8,1,0.5,-2\n"
+        )
 
     def bench(self):
         print("the task's own guesses:", self.docked(CONFIG))
         truth = self.result("fit", CONFIG, "project/play.csv", *FREE)["parameters"]
         dice, counts = random.Random(1), {"guessed": [], "fitted": []}
         for seed in range(1, 21):
-            guesses = [f"parameters.{name}={value * 2 ** dice.uniform(-1, 1):.4g}" for name, value in truth.items()]
-            self.call("fit", CONFIG, "project/play.csv", *FREE, *sets(*guesses), "-o", "fitted.yaml", *TWIN)
+            guesses = [
+                f"parameters.{name}={value * 2 ** dice.uniform(-1, 1):.4g}"
+                for name, value in truth.items()
+            ]
+            self.call(
+                "fit",
+                CONFIG,
+                "project/play.csv",
+                *FREE,
+                *sets(*guesses),
+                "-o",
+                "fitted.yaml",
+                *TWIN,
+            )
             counts["guessed"].append(self.docked(CONFIG, *sets(*guesses), "--seed", seed))
             counts["fitted"].append(self.docked("fitted.yaml", "--seed", seed))
         for name, each in counts.items():

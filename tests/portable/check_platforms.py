@@ -144,14 +144,21 @@ class Platforms(Case):
         self.assertIn("stampede_act_batch", exported)
 
     def test_the_c_sharp_recorder_writes_a_recording(self):
-        sources = [ROOT / "include/stampede/StampedeRecorder.cs", ROOT / "tests/portable/Recording.cs"]
+        sources = [
+            ROOT / "include/stampede/StampedeRecorder.cs",
+            ROOT / "tests/portable/Recording.cs",
+        ]
         self.shell("mcs", "-warnaserror", "-out:recording.exe", *sources)
         library = {**os.environ, "LD_LIBRARY_PATH": str(Path(STAMPEDE).parent / "host/runtime")}
         for refusal in ("It needs 2 floats", "this file exists"):
             self.assertIn(refusal, self.shell("mono", "recording.exe", "play.csv", env=library))
             self.assertEqual(
                 Path("play.csv").read_text().split(),
-                ["episode,tick,seat,gap_m,speed_mps,push,tick_s", "3,0,0,1.5,0.333333343,-1,0.02", "3,1,1,2,0,0.25,0.02"],
+                [
+                    "episode,tick,seat,gap_m,speed_mps,push,tick_s",
+                    "3,0,0,1.5,0.333333343,-1,0.02",
+                    "3,1,1,2,0,0.25,0.02",
+                ],
             )
 
     def test_the_c_sharp_binding_is_exact(self):
