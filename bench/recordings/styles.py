@@ -16,11 +16,7 @@ from program import ROOT, program, seeds_and_jobs, sets, side_by_side, stampede 
 
 EPISODES = 50
 ACTIONS = ("advance", "strafe", "button")
-WORLD = {
-    "task": str(ROOT / "bench/games/duel.c"),
-    "parameters": {"rival": ["expert", "novice", "rusher", "turtle", "spacer"]},
-    "opponents": ["idle.yaml"],
-}
+CONFIG = HERE / "duel.yaml"
 PPO = ["learner=ppo", "iterations=100", "learner.cooling_iterations=100", "learner.discount=0.97"]
 
 Rows = list[dict[str, str]]
@@ -32,9 +28,9 @@ def read(lines: str) -> Rows:
 
 def imitate(folder: Path, script: str, seed: int) -> Rows:
     """Records the script, trains the run of its name on that, and gives the recording."""
-    config, game, play = folder / "duel.yaml", folder / "game", folder / f"{script}.csv"
-    world = ["--config", config, *sets(f"parameters.script={script}"), "--world"]
-    stampede("export", folder / "idle.yaml", *world, "-o", folder / "world.h")
+    game, play = folder / "game", folder / f"{script}.csv"
+    world = ["--config", CONFIG, *sets(f"parameters.script={script}"), "--world"]
+    stampede("export", HERE / "idle.yaml", *world, "-o", folder / "world.h")
     sources = [HERE / "game.c", *(ROOT / "host/runtime").glob("*.c")]
     includes = [f"-I{path}" for path in (folder, ROOT, ROOT / "include")]
     subprocess.run(
@@ -43,7 +39,7 @@ def imitate(folder: Path, script: str, seed: int) -> Rows:
     subprocess.run([game, str(1000 + seed), str(EPISODES), play], check=True)
     learner = f"learner={{kind: imitate, recordings: [{json.dumps(str(play))}]}}"
     stampede(
-        "train", config, "--threads=1", f"--out={folder / script}", *sets(learner, f"seed={seed}")
+        "train", CONFIG, "--threads=1", f"--out={folder / script}", *sets(learner, f"seed={seed}")
     )
     return read(play.read_text())
 
@@ -75,8 +71,6 @@ def judge(run: Path, *settings: str) -> str:
 def row_of(seed: int) -> list[str]:
     with tempfile.TemporaryDirectory(prefix="stampede-styles-") as name:
         folder = Path(name)
-        (folder / "duel.yaml").write_text(json.dumps(WORLD))
-        (folder / "idle.yaml").write_text("states:\n  idle:\n")
         cells = [str(seed), f"{agreement(folder, 'expert', imitate(folder, 'expert', seed)):.3f}"]
         imitate(folder, "turtle", seed)
         cells += [
@@ -88,7 +82,7 @@ def row_of(seed: int) -> list[str]:
             start = [f"--from={folder / 'turtle'}", f"--out={run}", "--threads=1"]
             stampede(
                 "train",
-                folder / "duel.yaml",
+                CONFIG,
                 *start,
                 *sets(*PPO, f"learner.style={style}", f"seed={seed}"),
             )

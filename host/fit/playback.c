@@ -240,7 +240,7 @@ stampede_status playback_open(recording_playback *self, const match_options *opt
 void playback_close(recording_playback *self) {
     for (int i = 0; self->device.on && i < COUNT_OF(self->buffers); i++)
         buffer_release(self->device.on, &self->buffers[i]);
-    if (self->program)
+    if (self->device.on && self->program)
         self->device.on->call->release_program(self->program);
     engine_close(&self->device);
     free(self->traces);
@@ -358,7 +358,7 @@ stampede_status playback_load(recording_playback *self, const passage *passages,
 // In the order of their numbers' reversed bits, any first few lie all over the recording.
 stampede_status playback_load_sample(recording_playback *self, stampede_error *error) {
     const int most = least_of(self->passage_count, most_loaded_rows(self));
-    passage *order = malloc((size_t)most * sizeof *order);
+    passage *order = malloc(((size_t)most + 1) * sizeof *order);
     if (!order)
         return NO_MEMORY(error);
     int bits = 0;

@@ -112,7 +112,7 @@ static void choose_numbers(descent *self) {
     FOR_STRETCHES(part, playback) {
         FOR_ROWS(row, part, playback) {
             for (int sense = 0; sense < playback->sense_count; sense++) {
-                double slopes[MAX_FREE];
+                double slopes[MAX_FREE] = {0.0};
                 const bool used = playback->judged[sense] && slopes_at(self, row, sense, slopes);
                 *used_at(self, row, sense) = used;
                 for (int i = 0; used && i < self->count; i++)
@@ -168,7 +168,7 @@ static stampede_status linearise(descent *self, stampede_error *error) {
     FOR_STRETCHES(part, playback) {
         FOR_ROWS(row, part, playback) {
             for (int sense = 0; sense < playback->sense_count; sense++) {
-                double slopes[MAX_FREE];
+                double slopes[MAX_FREE] = {0.0};
                 const double off = error_of(self, 0, row, sense);
                 if (!*used_at(self, row, sense) || !slopes_at(self, row, sense, slopes))
                     continue;
@@ -311,7 +311,7 @@ typedef struct {
 } variances;
 
 static void add_number(const descent *self, size_t row, int sense, variances *sums) {
-    double slopes[MAX_FREE];
+    double slopes[MAX_FREE] = {0.0};
     if (!*used_at(self, row, sense) || !slopes_at(self, row, sense, slopes))
         return;
     const double off = error_of(self, 0, row, sense), weight = weight_of(self, sense, off);

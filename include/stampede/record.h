@@ -23,11 +23,11 @@ STAMPEDE_API stampede_status stampede_recorder_open(const char *path, const char
                                                     stampede_error *error);
 // Adds what one character sensed at the start of a tick, and the actions that it then took. Call it
 // in every tick, also while an action is held. Episodes and seats may be interleaved.
-STAMPEDE_API stampede_status stampede_recorder_add(stampede_recorder *recorder, int episode,
-                                                   int tick, int seat, const float *senses,
+STAMPEDE_API stampede_status stampede_recorder_add(stampede_recorder *self, int episode, int tick,
+                                                   int seat, const float *senses,
                                                    const float *actions, stampede_error *error);
 // Writes the last rows, and fails if any row was lost. Takes null too.
-STAMPEDE_API stampede_status stampede_recorder_close(stampede_recorder *recorder,
+STAMPEDE_API stampede_status stampede_recorder_close(stampede_recorder *self,
                                                      stampede_error *error);
 
 #ifdef __cplusplus
