@@ -9,6 +9,8 @@
 #define STIR_SHARE 0.1  // of the tolerance
 #define VAGUE_SHARE 0.1 // of a sense's scale
 #define JUMP_SHARE 0.5  // of a sense's scale: no noise grows so far, but for an event that it moves
+#define TREND_RATE 0.125f
+#define TREND_NOISE 0.2582 // the share of a noise's deviation that is left at that rate
 #define MEAN_TO_DEVIATION 1.2533
 #define MEDIAN_BEND 1.6522 // the median size of white noise's second difference, in deviations
 
@@ -101,7 +103,8 @@ static void note_place(drift_place *first, const survey *self, const stretch *pa
 typedef struct {
     int stirred; // the first sense to show any error, or NO_SENSE
     bool is_off;
-    int vague_ticks; // the latest, in a row
+    int vague_ticks;         // the latest, in a row
+    float trends[MAX_PORTS]; // each sense's error, smoothed so that it shows through noise sooner
 } stretch_story;
 
 static void judge_row(survey *self, const stretch *part, int age, stretch_story *story) {
@@ -125,8 +128,13 @@ static void judge_row(survey *self, const stretch *part, int age, stretch_story 
         const double share = (size - doubt - NOISE_DEVIATIONS * noise) / scale;
         own->errors[band] += isfinite(size) ? size : scale;
         is_vague |= doubt > VAGUE_SHARE * scale;
-        if (!had_stirred && share > most) {
-            most = share;
+        float *trend = &story->trends[sense];
+        *trend += TREND_RATE * (error_at_row(playback, row, sense) - *trend);
+        const double trend_noise = TREND_NOISE * own->noise + carried;
+        const double stir =
+            fmax(share, (fabsf(*trend) - doubt - NOISE_DEVIATIONS * trend_noise) / scale);
+        if (!had_stirred && stir > most) {
+            most = stir;
             story->stirred = sense;
         }
         if (share > tolerance) {
