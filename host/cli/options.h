@@ -56,7 +56,7 @@ typedef struct {
     bool trace, strict;
     const char **settings; // null-ended
     int setting_count;
-    cli_list varied;
+    cli_list varied, pairings;
     int64_t seeds, at_once;
     const char *tolerance; // these four are compare's and fit's
     cli_list free_names, senses;

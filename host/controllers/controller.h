@@ -112,6 +112,9 @@ struct controller_kind {
     // not say where. If null, the genes are copied where they mean the same (adopt.c).
     stampede_status (*adopt)(controller *self, const controller *earlier, text *notes,
                              stampede_error *error);
+    // Null, or changes the genes at random so that it leans toward some actions and away from
+    // others, but keeps its skill. A `size` of 1 is about as strong as its own preferences.
+    void (*lean)(const controller *self, const uint32_t key[2], float size, float *genes);
     // Null, or adds the controller with these genes to a diagram.
     stampede_status (*draw)(const controller *self, const float *genes, diagram *out,
                             stampede_error *error);
@@ -180,6 +183,10 @@ uint64_t controller_digest(const controller *self, const float *genes);
 bool controller_suits_lanes(const controller *self);
 static inline const char *controller_dialect(const controller *self) {
     return self->kind->dialect ? self->kind->dialect(self) : NULL;
+}
+// False if it may list a sense only because every controller has one, as a written one can.
+static inline bool controller_reads_senses(const controller *self) {
+    return !self->kind->ignores_senses && !(self->kind->endings && self->senses.count == 1);
 }
 size_t controller_length(const controller *self, const float *genes);
 // Whether every gene is within its spec.
