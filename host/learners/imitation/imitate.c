@@ -162,10 +162,10 @@ static stampede_status learn(imitation *own, const learner_step *step, float fig
     backprop *trainer = &own->trainer;
     const size_t held_out = own->examples.held_out;
     const int64_t age = step->iteration * own->updates;
-    network_status status = {
-        own->learning_rate / (1.0f + (float)step->iteration / HALVING_ITERATIONS), MAX_LAYER_WIDTH,
-        (uint32_t)(age < OLD_AGE ? age : OLD_AGE), .filled = (uint32_t)own->examples.learnt,
-        .head = (uint32_t)held_out};
+    const float rate = own->learning_rate / (1.0f + (float)step->iteration / HALVING_ITERATIONS);
+    network_status status = {rate, MAX_LAYER_WIDTH, (uint32_t)(age < OLD_AGE ? age : OLD_AGE)};
+    status.filled = (uint32_t)own->examples.learnt;
+    status.head = (uint32_t)held_out;
     TRY(backprop_send(trainer, own->parts, &status, error));
     const descent_arguments arguments = {.updates = (uint32_t)own->updates,
                                          (uint32_t)step->seed,
