@@ -1,6 +1,7 @@
-// Keeps `ppo` near a style: the network that it started from, which lies in the policy's PART_TARGET.
-// The loss gains STYLE times the divergence (Kullback and Leibler's) of the policy from the style.
-// For a range, both count as normal distributions with a quarter of half the range as deviation.
+// Keeps `ppo` near a style: the network that it started from, which lies in the policy's
+// PART_TARGET. The loss gains STYLE times the divergence (Kullback and Leibler's) of the policy
+// from the style. For a range, both count as normal distributions with a quarter of half the range
+// as deviation.
 #define STYLE_RANGE_WEIGHT 16.0f
 
 // Leaves the style's outputs where the slice's errors will be.

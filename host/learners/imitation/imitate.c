@@ -173,8 +173,8 @@ static stampede_status learn(imitation *own, const learner_step *step, float fig
                                          step->iteration};
     TRY(backprop_update(trainer, arguments, step->stop, error));
     // A forward pass is a third of an update.
-    TRY(backprop_launch(trainer, "stampede_judge_examples", (double)held_out / (3.0 * trainer->layout.batch),
-                        step->stop, error));
+    TRY(backprop_launch(trainer, "stampede_judge_examples",
+                        (double)held_out / (3.0 * trainer->layout.batch), step->stop, error));
     TRY(backprop_fetch(trainer, &status, error));
     TRY(buffer_fetch(trainer->device->on, own->verdicts.buffer, 0,
                      held_out * FIGURES * sizeof(float), own->fetched, error));
