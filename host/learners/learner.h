@@ -66,6 +66,8 @@ struct learner_kind {
     const controller_kind *trains;
     // What suits it better than the keys' own defaults, in any section.
     const config_default *defaults;
+    // Whether its first nominee is always the champion, since it judges by more than returns.
+    bool names_champion;
     // Those in a league, in their place. It can play in one only if it has these. It must then keep
     // its whole state on the host, and play in no world but the one that it is given.
     const config_default *league_defaults;
