@@ -4,7 +4,7 @@
 
 #include "host/base/digest.h"
 #include "host/cli/commands.h"
-#include "host/train/eval.h"
+#include "host/train/eval/eval.h"
 
 // Null without a contest.
 static json_t *seats_json(const contest *rivalry) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "host/base/os.h"
-#include "host/engine/ranks.h"
+#include "host/engine/workers/ranks.h"
 
 static int number_in(const char *variable, int otherwise) {
     const char *value = getenv(variable);

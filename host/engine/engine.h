@@ -4,7 +4,7 @@
 
 #include "host/base/os.h"
 #include "host/device/backend.h"
-#include "host/engine/ranks.h"
+#include "host/engine/workers/ranks.h"
 #include "kernels/engine/launch.h"
 
 enum {

@@ -6,7 +6,7 @@
 #include <signal.h>
 
 #include "host/engine/rollout_source.h"
-#include "host/engine/share.h"
+#include "host/engine/workers/share.h"
 
 enum {
     MAX_EPISODES = 1 << 20 // for one individual in one request

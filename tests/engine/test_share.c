@@ -1,7 +1,7 @@
 // Work is dealt by speed, and every item goes to one worker.
 #include "tests/support.h"
 
-#include "host/engine/share.h"
+#include "host/engine/workers/share.h"
 #include "host/learners/q/rows.h"
 
 enum {

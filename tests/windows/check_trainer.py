@@ -211,6 +211,11 @@ class SameResults(WindowsCase):
         self.both("sweep", *GUARD, "--iterations", 2, "--seeds", 3, "--out", "试/sweep")
         (case,) = self.result("bench", "--case", "runtime-race", env=WITH_GCC)["cases"]
         self.assertGreater(case["ratio"], 0)
+        recorded = [GUARD[0], "试/记录.csv"]
+        self.both("train", *GUARD, "--iterations", 2, "--out", "试/run")
+        self.both("record", "试/run", "--episodes", 3, "-o", recorded[1])
+        self.both("compare", *recorded)
+        self.both("fit", *recorded, "--free", "FREE")
         self.both("route", "données/town.map", "données/town.map.scen")
         self.both("mine", "données/door.tree", "-o", "试/door.paths")
         self.both("inspect", "données/pacesetter.fll")

@@ -1,8 +1,8 @@
 // Judges a controller on episodes that no run has seen.
-#ifndef HOST_TRAIN_EVAL_H
-#define HOST_TRAIN_EVAL_H
+#ifndef HOST_TRAIN_EVAL_EVAL_H
+#define HOST_TRAIN_EVAL_EVAL_H
 
-#include "host/train/contest.h"
+#include "host/train/eval/contest.h"
 
 // As stampede_eval. `rivalry` may be null.
 stampede_status eval_contest(const stampede_eval_options *options, contest *rivalry,

@@ -4,8 +4,8 @@
 // They all call ranks_settle at the same points, whatever has gone wrong. Between two of those, one
 // that fails goes straight on to the next; the others learn of it in their next meeting, and
 // follow. So no failure leaves a rank waiting.
-#ifndef HOST_ENGINE_RANKS_H
-#define HOST_ENGINE_RANKS_H
+#ifndef HOST_ENGINE_WORKERS_RANKS_H
+#define HOST_ENGINE_WORKERS_RANKS_H
 
 #include <stampede/compute.h>
 

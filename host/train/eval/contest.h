@@ -1,6 +1,6 @@
 // `eval` with several controllers, which meet seat by seat.
-#ifndef HOST_TRAIN_CONTEST_H
-#define HOST_TRAIN_CONTEST_H
+#ifndef HOST_TRAIN_EVAL_CONTEST_H
+#define HOST_TRAIN_EVAL_CONTEST_H
 
 #include <stampede/train.h>
 

@@ -1,8 +1,8 @@
 // Shares work among the workers, which are all the devices of all the ranks. Each takes a run of
 // items whose length follows its measured speed. An item's result depends on nothing but the item,
 // so the deal never shows in a result.
-#ifndef HOST_ENGINE_SHARE_H
-#define HOST_ENGINE_SHARE_H
+#ifndef HOST_ENGINE_WORKERS_SHARE_H
+#define HOST_ENGINE_WORKERS_SHARE_H
 
 #include "host/engine/engine.h"
 

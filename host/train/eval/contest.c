@@ -1,4 +1,4 @@
-#include "host/train/contest.h"
+#include "host/train/eval/contest.h"
 
 stampede_status contest_settings(contest *self, const char *const **settings,
                                  stampede_error *error) {

@@ -1,4 +1,4 @@
-#include "host/train/eval.h"
+#include "host/train/eval/eval.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "host/engine/share.h"
+#include "host/engine/workers/share.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "host/engine/ranks.h"
+#include "host/engine/workers/ranks.h"
 
 #include <stdlib.h>
 #include <string.h>
