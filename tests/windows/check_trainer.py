@@ -215,7 +215,7 @@ class SameResults(WindowsCase):
         self.both("train", *GUARD, "--iterations", 2, "--out", "试/run")
         self.both("record", "试/run", "--episodes", 3, "-o", recorded[1])
         self.both("compare", *recorded)
-        self.both("fit", *recorded, "--free", "FREE")
+        self.both("fit", *recorded, "--free", "yard_m")
         self.both("route", "données/town.map", "données/town.map.scen")
         self.both("mine", "données/door.tree", "-o", "试/door.paths")
         self.both("inspect", "données/pacesetter.fll")
