@@ -99,9 +99,16 @@ class League(TwinCase):
         self.refused([*again, "next", "--overwrite"], "odd.h5", "not part of a run")
 
     def test_a_resume_is_exact_and_the_pool_stays_bounded(self):
+        self.call("train", QUIZ, *BUSY, *ES[:2], "--iterations", 1, "--out", "start", *TWIN)
         runs = {
             "roles": ["roles.yaml", *BUSY, *sets("opponents=right.yaml")],
-            "ga": [QUIZ, *BUSY, *sets("learner={population: 8, episodes: 3}", "learner.kind=ga")],
+            "ga": [
+                QUIZ,
+                *BUSY,
+                "--from",
+                "start",
+                *sets("learner={population: 8, episodes: 3}", "learner.kind=ga"),
+            ],
         }
         for name, run in runs.items():
             with self.subTest(name):

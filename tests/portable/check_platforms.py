@@ -203,6 +203,12 @@ class Platforms(Case):
                 if "memory" in given:
                     (given["memory"],) = session.run(["next_memory"], given)
                     self.assertTrue(given["memory"].any())
+            if name == "chancy":
+                alike = {key: rows[:1].repeat(20_000, 0) for key, rows in given.items()}
+                actions, outputs = session.run(["actions", "outputs"], alike)
+                odds = np.exp(outputs[0, 2:] / 0.5)
+                shares = np.bincount(actions[:, 2].astype(int), minlength=3) / len(actions)
+                np.testing.assert_allclose(shares, odds / odds.sum(), atol=0.02)
             senses = session.get_modelmeta().custom_metadata_map["senses"].split()
             self.assertEqual(
                 senses, [each["name"] for each in self.result("inspect", name)["senses"]]

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/controllers/kinds.h"
 #include "host/learners/evolution/breed.h"
 #include "host/learners/kinds.h"
 #include "host/train/league/round_robin.h"
@@ -24,8 +25,9 @@ typedef struct {
     role_seating seating;
     rollout *episodes; // the trainer's, for the first role
     learner exploiter;
-    float *variant;     // room for its genes
-    char groups[2][48]; // of the learner and the exploiter, in a checkpoint
+    controller untrained; // the exploiter's, which knows nothing of --from
+    float *variant;       // room for its genes
+    char groups[2][48];   // of the learner and the exploiter, in a checkpoint
 } side;
 
 struct league {
@@ -71,6 +73,7 @@ void league_destroy(league *self) {
         return;
     for (int part = 0; part < self->rules->role_count; part++) {
         learner_destroy(&self->sides[part].exploiter);
+        controller_destroy(&self->sides[part].untrained);
         if (part > 0)
             rollout_destroy(self->sides[part].episodes);
     }
@@ -91,7 +94,10 @@ static stampede_status renew_exploiter(league *self, int part, stampede_error *e
     league_role *played = &self->rules->roles[part];
     learner_destroy(&own->exploiter);
     played->view.setting_count = 0;
-    TRY(learner_create(&own->exploiter, &played->view, played->trainee, error));
+    if (!own->untrained.kind)
+        TRY(controller_create(&own->untrained, &played->view, &own->seating.world.task.ports,
+                              error));
+    TRY(learner_create(&own->exploiter, &played->view, &own->untrained, error));
     own->exploiter.group = own->groups[1];
     return learner_start(&own->exploiter, self->device, &own->seating.world, error);
 }
