@@ -115,7 +115,7 @@ STAMPEDE_FUNCTION rally rally_now(const stampede_episode *episode, const stamped
         ball.velocity, stampede_min(1, MOST_BALL_SPEED / stampede_vec2_length(ball.velocity)));
     ball.at = stampede_vec2_add_scaled(ball.at, ball.velocity, TICK_S);
     const body net_top = {{0, NET_TOP}, {0, 0}};
-    ball = bounced(ball, ball.at.x > 0 ? me->slime : rival, SLIME_RADIUS);
+    ball = bounced(bounced(ball, rival, SLIME_RADIUS), me->slime, SLIME_RADIUS);
     now.ball = kept_in_court(bounced(ball, net_top, NET_RADIUS), now.ball.at.x);
     return now;
 }

@@ -105,7 +105,7 @@ STAMPEDE_FUNCTION float lane_record(STAMPEDE_TEAM const lane_team *team,
     float sums[METRICS + 1] = {0.0f};
     uint32_t counts[METRICS + 1] = {0U};
     FOR_SEATS(seat) {
-        if (seat_player(seat) != TRAINEE && !JUDGES_ALL)
+        if (!JUDGES_ALL && seat_player(seat) != TRAINEE)
             continue;
         const stampede_episode episode =
             team_view(team, parameters, lane, seat, STAMPEDE_PHASE_JUDGE);

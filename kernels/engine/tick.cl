@@ -177,7 +177,7 @@ STAMPEDE_FUNCTION uint32_t team_advance(STAMPEDE_TEAM lane_team *team) {
         const bool live = team->job[lane] != NO_JOB;
         bool ended = true;
         STAMPEDE_FOR_MANY(seat, SEATS) {
-            const bool counts = seat_player(seat) == TRAINEE || (JUDGES_ALL && !SEGMENTS);
+            const bool counts = (JUDGES_ALL & !SEGMENTS) || seat_player(seat) == TRAINEE;
             ended &= !counts || team->status[seat][lane] == STAMPEDE_ENDED;
         }
         team->tick[lane] += (int)live;
