@@ -106,6 +106,17 @@ float build_known(const machine_builder *out, int value) {
                : NAN;
 }
 
+static bool is_comparison(const machine_builder *out, int value) {
+    const int operation = out->nodes[value].operation;
+    return operation == MACHINE_ABOVE || operation == MACHINE_AT_LEAST;
+}
+
+// Whether it is the truth of two comparisons together.
+static bool is_both(const machine_builder *out, const build_node *test) {
+    return test->operation == MACHINE_CHOOSE && test->operands[2] == ZERO &&
+           is_comparison(out, test->operands[0]) && is_comparison(out, test->operands[1]);
+}
+
 int build_operation(machine_builder *out, int operation, int a, int b, int c) {
     if (!builder_work(out))
         return ZERO;
@@ -123,6 +134,10 @@ int build_operation(machine_builder *out, int operation, int a, int b, int c) {
         return out->nodes[a].constant > 0.0f ? b : c;
     if (operation == MACHINE_MULTIPLY && build_known(out, b) == 1.0f)
         return a;
+    // Compilers would store the truth of both as a float, only to compare it again.
+    const build_node test = out->nodes[a];
+    if (operation == MACHINE_CHOOSE && c == ZERO && is_both(out, &test))
+        return OP3(CHOOSE, test.operands[0], OP3(CHOOSE, test.operands[1], b, ZERO), ZERO);
     return find_or_add(out, node);
 }
 
