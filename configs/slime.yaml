@@ -3,7 +3,7 @@
 task: slime.c
 parameters: {lives: 1}
 max_ticks: 1000
-iterations: 2500
+iterations: 1000
 controller: {kind: mlp, hidden: [32, 32], temperature: 0}
-learner: {kind: ppo, lambda: 0.95, cooling_iterations: 2500}
-league: {size: 16, every: 50, episodes: 16}
+learner: {kind: ppo, cooling_iterations: 1000}
+league: {size: 16, every: 25, episodes: 16}
