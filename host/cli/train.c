@@ -125,11 +125,14 @@ static stampede_status print_result(const cli_options *options, const char *fold
     printf("%s iterations, %s steps, %.1f s, digest %s\n",
            show_count((uint64_t)end->iterations).chars, show_count(end->steps).chars, end->seconds,
            show_digest(result->digest).chars);
-    printf("champion: success %.4f and return %.6g on the validation episodes\n",
-           end->champion_success_rate, end->champion_return);
+    printf("champion: success %.4f and return %.6g %s\n", end->champion_success_rate,
+           end->champion_return,
+           result->roles > 0 ? "against the pool" : "on the validation episodes");
     if (end->verdict != STAMPEDE_CRITIC_NONE)
         printf("critic: %s\n", verdicts[end->verdict]);
     printf("saved as %s%sbest.h5\n", folder, path_ends_with(folder, "/") ? "" : "/");
+    if (result->roles > 1)
+        printf("that is the first role's; each role's champion is there too, as ROLE.h5\n");
     fflush(stdout); // before any advice on stderr
     return STAMPEDE_OK;
 }
@@ -167,7 +170,7 @@ stampede_status command_train(cli_options *options, stampede_error *error) {
     progress_close(&view.line);
     if (status == STAMPEDE_OK || (status == STAMPEDE_INTERRUPTED && result.progress.iterations > 0))
         TRY(print_result(options, train.out, &result, error));
-    if (status == STAMPEDE_OK && !options->json && options->ranks.rank == 0 &&
+    if (status == STAMPEDE_OK && !options->json && options->ranks.rank == 0 && result.roles == 0 &&
         result.progress.champion_success_rate < 0.5)
         print_notice("The champion mostly fails. Train on with --resume and more --iterations, or "
                      "see \"If it does not learn\" in docs/guide/training.md.",

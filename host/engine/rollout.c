@@ -33,9 +33,14 @@ typedef struct {
 } shared_request;
 
 static rollout_request with_matches(const rollout *self, rollout_request request) {
-    if (self->world->drawn && request.match_episodes == 0)
-        request.match_episodes =
-            lineup_match_episodes(self->trainee, request.first_episode, request.episodes);
+    if (!self->world->drawn || request.match_episodes > 0)
+        return request;
+    request.match_episodes =
+        lineup_match_episodes(self->trainee, request.first_episode, request.episodes);
+    // So few matches may miss a side, so each iteration goes on where the last one left off.
+    const uint32_t matches = request.episodes / request.match_episodes;
+    request.first_match =
+        matches < 2 * (uint32_t)self->world->seats ? request.iteration * matches : 0;
     return request;
 }
 

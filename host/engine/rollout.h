@@ -39,6 +39,7 @@ typedef struct {
     // In a world with a lineup, so many episodes in a row share a match. It divides `episodes` and
     // `first_episode`; 0 leaves it to lineup_match_episodes.
     uint32_t match_episodes;
+    uint32_t first_match; // of episode 0; it too is left to the rollout then
 } rollout_request;
 
 typedef struct {

@@ -130,6 +130,7 @@ static stampede_status prepare(device_rollout *self, rollout_form form, const ro
     arguments->first_individual = (uint32_t)first;
     arguments->temperature = request->temperature;
     arguments->ease = request->ease;
+    arguments->first_match = request->first_match;
     if (request->maker.make)
         return request->maker.make(request->maker.context, part->device,
                                    part->first_individual + first, individuals,

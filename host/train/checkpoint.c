@@ -192,13 +192,14 @@ stampede_status checkpoint_load_progress(experiment *plan, run_state *state, con
 stampede_status checkpoint_load_champion(const experiment *plan, const run_inputs *inputs,
                                          run_state *state, const archive *store,
                                          stampede_error *error) {
-    if ((archive_find(store, "league", "origins") != NULL) != (plan->league.role_count > 0))
-        return refuse_change(store,
-                             plan->league.role_count > 0 ? "it had no league, and now has one"
-                                                         : "it had a league, and now has none",
-                             error);
+    text changes = {0};
+    stampede_status status = ladder_compare(&plan->league, store, &changes, error);
+    if (status == STAMPEDE_OK && changes.length > 0)
+        status = refuse_change(store, changes.chars + 2, error);
+    text_destroy(&changes);
+    TRY(status);
     controller before = {0};
-    stampede_status status = controller_load(&before, store, "controller", error);
+    status = controller_load(&before, store, "controller", error);
     const float *genes =
         status == STAMPEDE_OK ? champion_genes(&plan->trainee, &before, store) : NULL;
     if (status == STAMPEDE_OK)

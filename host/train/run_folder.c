@@ -19,11 +19,16 @@ static bool holds_run(const run_folder *self) {
     return marked || (!path_exists(self->config) && path_exists(self->checkpoint));
 }
 
+// Whether it is a role's champion, under that role's name.
 static bool holds_role(const char *path) {
     archive file = {0};
     stampede_error ignored;
-    const bool holds =
-        store_read(&file, path, &ignored) == STAMPEDE_OK && archive_find(&file, "champion", "role");
+    char *role;
+    const char *name = NULL;
+    if (store_read(&file, path, &ignored) == STAMPEDE_OK &&
+        archive_get_text(&file, "champion", "role", &file.pool, &role, &ignored) == STAMPEDE_OK)
+        name = arena_format(&file.pool, "%s.h5", role);
+    const bool holds = name && same_name(name, path_name(path));
     archive_destroy(&file);
     return holds;
 }
@@ -188,7 +193,8 @@ bool run_folder_owns_champion(const char *path) {
     stampede_error ignored;
     const char *folder = path_folder(&around.pool, path);
     const bool owned = folder && name_files(&around, folder, &ignored) == STAMPEDE_OK &&
-                       path_same_file(path, around.best) && holds_run(&around);
+                       holds_run(&around) &&
+                       (path_same_file(path, around.best) || holds_role(path));
     run_folder_close(&around);
     return owned;
 }

@@ -46,7 +46,7 @@ stampede_status run_folder_save_champion(run_folder *self, const archive *champi
 stampede_status run_folder_add_row(run_folder *self, const history *past, stampede_error *error);
 void run_folder_close(run_folder *self);
 
-// Whether the file is some run's best.h5.
+// Whether the file is some run's best.h5, or a role's champion there.
 bool run_folder_owns_champion(const char *path);
 
 #endif

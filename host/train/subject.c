@@ -103,13 +103,18 @@ static bool has_values(const config_file *config, const char *key) {
 static stampede_status seat_as_stored(subject *self, const char *path, stampede_error *error) {
     static const char *const keys[] = {"learner_seats", "opponents"};
     config_file *config = &self->plan.config;
+    // The config's own are guests, which have no seats.
+    if (has_values(config, keys[1]) && !config_find(config, "", keys[1])->overrides)
+        config_remove(config, keys[1]);
     if (has_values(config, keys[0]) && has_values(config, keys[1]))
         return STAMPEDE_OK;
     if (controller_read_stored(&self->seated, path, error) != STAMPEDE_OK ||
-        !archive_find(&self->seated, "champion", "role"))
+        !archive_find(&self->seated, "champion", "role") ||
+        archive_find(&self->seated, "league", "origins"))
         return BAD_INPUT(error,
                          "%s: this is no role's champion, so the roles of %s do not say where it "
-                         "sits. Add --set learner_seats=[...] and --set opponents=[...].",
+                         "sits. Name a run's ROLE.h5, or add --set learner_seats=[...] and --set "
+                         "opponents=[...].",
                          path, config->name);
     config_file stored = {0};
     stampede_status status = scenario_stored_config(&self->seated, &stored, error);

@@ -390,6 +390,7 @@ static stampede_status finish(trainer *self, stampede_status status, stampede_tr
     TRY(learner_fetch(&self->plan.method, error));
     TRY(checkpoint_digest(&self->plan, &self->state, &result->digest, error));
     TRY(together_end(self->episodes, &self->device, result->digest, &self->listener, error));
+    result->roles = (uint64_t)self->plan.league.role_count;
     result->time_split = self->time_split;
     result->exchanges = self->ranks.exchanges;
     result->exchanged_bytes = self->ranks.exchanged_bytes;
@@ -409,8 +410,11 @@ static stampede_status finish(trainer *self, stampede_status status, stampede_tr
         return STAMPEDE_FAILED;
     }
     TRY(checks_end(&self->checks, self->state.champion, self->folder.best, error));
-    if (self->writes && self->plan.method.kind->conclude)
-        return self->plan.method.kind->conclude(&self->plan.method, error);
+    for (int part = 0; self->writes && (part == 0 || part < self->plan.league.role_count); part++) {
+        learner *method = part == 0 ? &self->plan.method : self->plan.league.roles[part].method;
+        if (method->kind->conclude)
+            TRY(method->kind->conclude(method, error));
+    }
     return STAMPEDE_OK;
 }
 

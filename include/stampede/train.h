@@ -74,7 +74,8 @@ typedef struct {
     uint64_t digest;                     // of the learner's whole state and the champion
     uint64_t exchanges, exchanged_bytes; // gathers among the ranks, and all of their parts
     stampede_time_split time_split;
-    uint64_t reserved_[16];
+    uint64_t roles; // 0 unless it is a league, whose champion is judged against its pool
+    uint64_t reserved_[15];
 } stampede_train_result;
 
 STAMPEDE_API stampede_train_options stampede_default_train_options(void);

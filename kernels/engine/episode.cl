@@ -12,8 +12,8 @@ CREW_STAGE void lane_clear(STAMPEDE_TEAM lane_team *team, const team_buffers *bu
         team->job[lane] = job;
         if (POOL && launch->match_episodes > 0U)
             team_take_match(team, buffers,
-                            (launch->first_episode + job % launch->episodes) /
-                                launch->match_episodes);
+                            launch->first_match + (launch->first_episode + job % launch->episodes) /
+                                                      launch->match_episodes);
         lane_seed(team, lane, key, launch->ease);
         team->tick[lane] = 0;
         team->digest[lane] = DIGEST_START;

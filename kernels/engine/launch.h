@@ -32,6 +32,7 @@ typedef struct {
     float temperature;         // for a learner that explores
     float ease; // of a curriculum: 1 for the world that it starts with, and 0 for the final one
     uint32_t match_episodes; // with a pool: so many in a row share a match
+    uint32_t first_match;
 } rollout_arguments;
 
 // Who plays an episode, where opponents come from a pool. All lanes of a team have the same one.

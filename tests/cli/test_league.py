@@ -95,6 +95,13 @@ class League(TwinCase):
         self.assertEqual(self.call(*again, "next", "--from", "run")[1].count("carry over"), 2)
         self.refused([*again, "other", "--from", "run/odd.h5"], "holds no even.h5")
         self.refused([*again, "run", "--overwrite", *sets("opponents=run/odd.h5")], "will replace")
+        self.refused(["export", "run/even.h5", "-o", "run/odd.h5"], "odd.h5")
+        self.refused(["eval", "run/checkpoint.h5", *config], "no role's champion")
+        Path("guests.yaml").write_text(ROLES + "opponents: wrong.yaml\n")
+        judged = ["eval", "run/odd.h5", "--episodes", 50, *TWIN]
+        self.assertEqual(
+            self.result(*judged, "--config", "guests.yaml"), self.result(*judged, *config)
+        )
         Path("next/odd.h5").write_text("mine")
         self.refused([*again, "next", "--overwrite"], "odd.h5", "not part of a run")
 
@@ -123,6 +130,30 @@ class League(TwinCase):
                 self.assertEqual(pool["iterations"][-1], 8)
                 self.refused([*resume, 9, *sets("league.size=6")], "league.size was 5")
 
+    def test_a_resume_refuses_roles_that_have_changed(self):
+        even, odd = (
+            "  even: {seats: 0}\n",
+            "  odd: {seats: 1, controller: {kind: behaviour, file: b.yaml}}\n",
+        )
+        head = "task: quiz.c\ncheck: false\ncontroller: {hidden: 2}\n"
+        head += "learner: {population: 4}\nroles:\n"
+        Path("b.yaml").write_text(SCRIPT.format("1 (0.5..2)"))
+        Path("c.yaml").write_text(head + even + odd)
+        Path("swapped.yaml").write_text(head + odd + even)
+        resume = [*TWIN, "--out", "run", "--resume", "--iterations", 1]
+        self.call("train", "c.yaml", *resume)
+        self.refused(["train", "swapped.yaml", *resume], "another order")
+        self.refused(["train", "run/config.yaml", *resume, *sets("learner.population=6")], "was 4")
+        Path("b.yaml").write_text(SCRIPT.format("-1 * 1 (0.5..2)"))
+        self.refused(["train", "c.yaml", *resume], "role 'odd' has changed")
+
+    def test_a_large_network_changes_sides_too(self):
+        large = sets("controller.hidden=[32, 32]", "check=false", "learner.population=64")
+        self.call("train", QUIZ, *large, "--iterations", 40, "--out", "run", *TWIN)
+        for seat in (0, 1):
+            against = sets(f"learner_seats={seat}", "opponents=wrong.yaml")
+            self.assertGreater(self.result("eval", "run", *against, *TWIN)["mean_return"], 2.9)
+
     def test_a_damaged_pool_is_refused(self):
         train = ["train", QUIZ, *BUSY, *ES, *TWIN, "--out", "run", "--resume", "--iterations"]
         self.call(*train, 2)
@@ -137,6 +168,7 @@ class League(TwinCase):
             (DIAL, ["league=true"], ["one seat"]),
             (QUIZ, ["learner_seats=[0, 1]"], ["nobody to play"]),
             (QUIZ, ["learner=qnet"], ["qnet cannot play in a league"]),
+            (QUIZ, ["learner={kind: ppo, worlds: 16}", "check=false"], ["never change sides"]),
             (QUIZ, ["league=maybe"], ["true or false"]),
             (QUIZ, ["league.sise=4"], ["league.sise", "size"]),
             (QUIZ, ["controller.senses=even_cue"], ["seat 1", "none of its senses", "roles"]),

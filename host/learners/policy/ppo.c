@@ -121,6 +121,11 @@ static stampede_status start(learner *self, engine *device, const scenario *worl
                          "%s: an iteration would take over 2 billion gradient steps. Make "
                          "learner.batch larger, or learner.worlds smaller.",
                          self->where);
+    if (world->turns && plan.rules.worlds <= MATCH_WORLDS)
+        return BAD_INPUT(error,
+                         "%s: %d worlds share a side, so with these the learner would never change "
+                         "sides. Raise learner.worlds, or set league.change_sides to false.",
+                         self->where, MATCH_WORLDS);
     TRY(agents_create(&own->team, device, world, &plan, own->count, self->where, error));
     own->numbers = arena_take(&self->pool, own->count, sizeof *own->numbers);
     own->returns = arena_take(&self->pool, own->count, 2 * sizeof *own->returns);

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "host/controllers/meaning.h"
+
 #define GROUP "league"
 // So that one who is always beaten is still met, and what beats it is not forgotten.
 #define LEAST_WEIGHT 0.01
@@ -247,6 +249,57 @@ void ladder_save(const ladder *self, archive *store) {
             ratings[i] = (float)rating_of(self, part, (int)i);
         archive_add_vector(store, group, "ratings", ARRAY_FLOAT32, ratings, count);
     }
+}
+
+void ladder_save_controllers(const ladder *self, archive *store) {
+    for (int part = 1; part < self->rules->role_count; part++)
+        controller_save(self->rules->roles[part].trainee, ladder_genes(self, part, self->room),
+                        store, archive_group(store, GROUP "/role_%d/controller", part));
+}
+
+static bool has_stored_name(const league_role *own, const archive *store, const char *group) {
+    arena pool = {0};
+    stampede_error ignored;
+    char *name;
+    const bool same =
+        archive_get_text(store, group, "name", &pool, &name, &ignored) == STAMPEDE_OK &&
+        same_name(name, own->name);
+    arena_destroy(&pool);
+    return same;
+}
+
+static bool has_stored_controller(const controller *trainee, const archive *store,
+                                  const char *group) {
+    char inner[64];
+    format_into(inner, sizeof inner, "%s/controller", group);
+    named_array latest = {"latest", ARRAY_FLOAT32, 1, {(uint64_t)trainee->gene_count}, NULL};
+    controller before = {0};
+    stampede_error ignored;
+    const bool same =
+        archive_get(store, group, &latest, &ignored) == STAMPEDE_OK &&
+        controller_genes_are_legal(trainee, latest.data) &&
+        controller_load(&before, store, inner, &ignored) == STAMPEDE_OK &&
+        controller_meaning(trainee, latest.data) == controller_meaning(&before, before.genes);
+    controller_destroy(&before);
+    return same;
+}
+
+// The first role's controller is compared as any run's is.
+stampede_status ladder_compare(const league_rules *rules, const archive *store, text *changes,
+                               stampede_error *error) {
+    if ((archive_find(store, GROUP, "origins") != NULL) != (rules->role_count > 0))
+        text_add(changes, "; it had %s league, and now has %s", rules->role_count > 0 ? "no" : "a",
+                 rules->role_count > 0 ? "one" : "none");
+    for (int part = 0; part < rules->role_count && changes->length == 0; part++) {
+        const league_role *own = &rules->roles[part];
+        char group[32];
+        format_into(group, sizeof group, GROUP "/role_%d", part);
+        if (!has_stored_name(own, store, group))
+            text_add(changes, "; its roles had other names, or another order");
+        else if (part > 0 && !has_stored_controller(own->trainee, store, group))
+            text_add(changes, "; the controller of the role '%s' has changed", own->name);
+    }
+    return text_status(changes, error);
 }
 
 static stampede_status load_array(const archive *store, const char *group, named_array wanted,

@@ -67,6 +67,11 @@ int ladder_champion(const ladder *self, int part);
 double ladder_weight(const ladder *self, int part, int entrant);
 
 void ladder_save(const ladder *self, archive *store);
+// The roles' controllers, for ladder_compare. A digest leaves them out.
+void ladder_save_controllers(const ladder *self, archive *store);
+// Adds to `changes`, after "; ", what makes the stored pool's genes mean something else now.
+stampede_status ladder_compare(const league_rules *rules, const archive *store, text *changes,
+                               stampede_error *error);
 stampede_status ladder_load(ladder *self, const archive *store, stampede_error *error);
 
 #endif

@@ -373,6 +373,7 @@ void league_save(const league *self, archive *store) {
 
 void league_save_worlds(const league *self, archive *store) {
     const learner *learners[2 * MAX_ROLES];
+    ladder_save_controllers(&self->table, store);
     for (int i = 0, count = list_learners(self, learners); i < count; i++)
         learner_save_worlds(learners[i], store);
 }

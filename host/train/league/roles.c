@@ -91,8 +91,13 @@ static stampede_status view_put(config_file *view, config_entry entry, stampede_
         entry.key = arena_format(&view->pool, "%s.kind", entry.key);
     if (!entry.key)
         return NO_MEMORY(error);
+    const bool is_kind =
+        same_name(entry.key, "controller.kind") || same_name(entry.key, "learner.kind");
+    const config_entry *shared = config_find(view, "", entry.key);
+    if (shared && shared->overrides && !entry.overrides && !is_kind) // an option beats the file
+        return STAMPEDE_OK;
     config_remove(view, entry.key);
-    entry.overrides = true; // so that its kind takes the place of the top level's
+    entry.overrides |= is_kind; // so that it takes the place of the top level's short form
     ARENA_ADD(&view->pool, view->entries, view->entry_count, error, entry);
     return STAMPEDE_OK;
 }
@@ -106,9 +111,10 @@ static stampede_status make_view(league_role *own, const config_file *config, co
         char inner[128];
         format_into(inner, sizeof inner, "%s.%s", section, part);
         const char *shared = kind_named(config, part), *special = kind_named(config, inner);
+        shared = shared ? shared : i == 0 ? controller_kinds[0]->name : learner_kinds[0]->name;
         for (const config_entry *entry = config->entries;
              entry < config->entries + config->entry_count; entry++) {
-            if (is_within(entry->key, part) && (!shared || !special || same_name(shared, special)))
+            if (is_within(entry->key, part) && (!special || same_name(shared, special)))
                 ARENA_ADD(&view->pool, view->entries, view->entry_count, error, *entry);
         }
     }
