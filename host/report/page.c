@@ -43,15 +43,18 @@ static bool starts_with(const char *string, const char *start) {
     return strncmp(string, start, strlen(start)) == 0;
 }
 
-// The scripts are modules, so that a linter can follow their names. Here they share one scope.
+// The scripts are modules, so that a linter can follow their names. Here they share one scope,
+// without their indentation and their lines of comment.
 static void add_module(const char *source, text *out) {
     while (*source) {
+        source += strspn(source, " ");
+        const bool is_comment = starts_with(source, "//");
         const bool imports = starts_with(source, "import ");
         source += imports ? strcspn(source, ";") : 0;
         source += starts_with(source, "export ") ? strlen("export ") : 0;
         const char *end = strchr(source, '\n');
         const size_t length = end ? (size_t)(end - source) + 1 : strlen(source);
-        text_add_bytes(out, source, imports ? 0 : length);
+        text_add_bytes(out, source, imports || is_comment ? 0 : length);
         source += length;
     }
 }

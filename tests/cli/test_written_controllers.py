@@ -61,7 +61,7 @@ AWKWARD = '=é "a", b\\ *?? <b>&lt; %s\\'
 
 
 class Written(Case):
-    def program(self, path):
+    def compiled(self, path):
         """The exported header, which holds all that decides how it acts."""
         self.call("export", path, "-o", "same.h")
         return Path("same.h").read_text()
@@ -70,12 +70,12 @@ class Written(Case):
         Path("my fïles").mkdir()
         for name, text in SAMPLES.items():
             Path(name).write_text(text)
-            wanted = self.program(name).lower()
+            wanted = self.compiled(name).lower()
             other = Path("my fïles", name.upper())
             for form, save in FORMS.items():
                 with self.subTest(f"{name}, {form}"):
                     other.write_bytes(save(text))
-                    self.assertEqual(self.program(other).lower(), wanted)
+                    self.assertEqual(self.compiled(other).lower(), wanted)
 
     def test_a_decimal_comma_or_a_title_is_refused_with_its_line(self):
         for name, text in SAMPLES.items():

@@ -95,7 +95,7 @@ static void a_good_checksum_does_not_make_the_index_trusted(void **state) {
     assert_refused(read_forged(matrix + offsetof(seal_entry, type), 9, 4), "damaged");
     assert_refused(read_forged(matrix + offsetof(seal_entry, rank), 0, 4), "damaged");
     assert_refused(read_forged(offsetof(seal_header, entry_count), 1ULL << 60, 8), "damaged");
-    assert_refused(read_forged(offsetof(seal_header, format_version), 3, 4), "format version 3",
+    assert_refused(read_forged(offsetof(seal_header, format_version), 99, 4), "format version 99",
                    "newer");
 }
 
