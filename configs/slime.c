@@ -6,7 +6,6 @@
 #define GRAVITY (-29.4f)
 #define HALF_WIDTH 24.0f
 #define FLOOR 1.5f
-#define CEILING 48.0f
 #define NET_TOP 3.5f
 #define NET_RADIUS 0.5f // half of its width, and the radius of its round top
 #define BALL_RADIUS 0.5f
@@ -62,6 +61,9 @@ typedef struct {
 } rally;
 
 struct stampede_state {
+    // A slime's steps land right on the ends of its half, where rounding decides whether it is
+    // stopped. With a float, a controller learns shots from there that fail in the real game.
+    double x;
     body slime;
     // The ball moves after both slimes, and a seat sees the other only as the last tick left it. So
     // this is a tick behind, and rally_now catches up.
@@ -115,12 +117,17 @@ STAMPEDE_FUNCTION rally rally_now(const stampede_episode *episode, const stamped
         ball.velocity, stampede_min(1, MOST_BALL_SPEED / stampede_vec2_length(ball.velocity)));
     ball.at = stampede_vec2_add_scaled(ball.at, ball.velocity, TICK_S);
     const body net_top = {{0, NET_TOP}, {0, 0}};
-    ball = bounced(bounced(ball, rival, SLIME_RADIUS), me->slime, SLIME_RADIUS);
+    // One slime can knock it into the other, so both seats must try seat 1's first. Otherwise their
+    // games part, and a learner finds that out.
+    ball = bounced(ball, rival, episode->seat == 0 ? SLIME_RADIUS : -BALL_RADIUS);
+    ball = bounced(ball, me->slime, SLIME_RADIUS);
+    ball = bounced(ball, rival, episode->seat == 1 ? SLIME_RADIUS : -BALL_RADIUS);
     now.ball = kept_in_court(bounced(ball, net_top, NET_RADIUS), now.ball.at.x);
     return now;
 }
 
 STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
+    me->x = HALF_WIDTH / 2;
     me->slime.at = stampede_vec2_of(HALF_WIDTH / 2, FLOOR);
     me->before.ball = served(episode);
     me->before.pause = SERVE_TICKS + 1;
@@ -144,17 +151,18 @@ STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const s
     senses->rival_vy = rival.velocity.y;
 }
 
-STAMPEDE_FUNCTION body moved(body slime, const stampede_actions *actions) {
-    const float nearest = NET_RADIUS + SLIME_RADIUS, furthest = HALF_WIDTH - SLIME_RADIUS;
-    const bool stands = slime.at.y <= FLOOR + NUDGE * TICK_S;
-    slime.velocity.x = RUN_SPEED * (actions->backward - actions->forward);
-    slime.velocity.y = stands ? JUMP_SPEED * actions->jump : slime.velocity.y + GRAVITY * TICK_S;
-    slime.at = stampede_vec2_add_scaled(slime.at, slime.velocity, TICK_S);
-    slime.velocity.x = slime.at.x > nearest && slime.at.x < furthest ? slime.velocity.x : 0;
-    slime.velocity.y = slime.at.y > FLOOR ? slime.velocity.y : 0;
-    slime.at = stampede_vec2_clamp(slime.at, stampede_vec2_of(nearest, FLOOR),
-                                   stampede_vec2_of(furthest, CEILING));
-    return slime;
+STAMPEDE_FUNCTION void move(stampede_state *me, const stampede_actions *actions) {
+    const double nearest = NET_RADIUS + SLIME_RADIUS, furthest = HALF_WIDTH - SLIME_RADIUS;
+    const float run = RUN_SPEED * (actions->backward - actions->forward);
+    const double x = me->x + run * (1.0 / 30);
+    me->x = x <= nearest ? nearest : x >= furthest ? furthest : x;
+    const bool stands = me->slime.at.y <= FLOOR + NUDGE * TICK_S;
+    const float rise =
+        stands ? JUMP_SPEED * actions->jump : me->slime.velocity.y + GRAVITY * TICK_S;
+    const float y = me->slime.at.y + rise * TICK_S;
+    me->slime.at = stampede_vec2_of((float)me->x, stampede_max(y, FLOOR));
+    me->slime.velocity =
+        stampede_vec2_of(x > nearest && x < furthest ? run : 0, y > FLOOR ? rise : 0);
 }
 
 STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state *me,
@@ -171,7 +179,7 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
     if (now.won == episode->parameters->lives || now.lost == episode->parameters->lives)
         stampede_end(episode);
     me->before = now;
-    me->slime = moved(me->slime, actions);
+    move(me, actions);
     return point;
 }
 
