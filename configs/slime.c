@@ -119,9 +119,10 @@ STAMPEDE_FUNCTION rally rally_now(const stampede_episode *episode, const stamped
     const body net_top = {{0, NET_TOP}, {0, 0}};
     // One slime can knock it into the other, so both seats must try seat 1's first. Otherwise their
     // games part, and a learner finds that out.
-    ball = bounced(ball, rival, episode->seat == 0 ? SLIME_RADIUS : -BALL_RADIUS);
+    const float later = (float)episode->seat * (SLIME_RADIUS + BALL_RADIUS); // 0 for no reach
+    ball = bounced(ball, rival, SLIME_RADIUS - later);
     ball = bounced(ball, me->slime, SLIME_RADIUS);
-    ball = bounced(ball, rival, episode->seat == 1 ? SLIME_RADIUS : -BALL_RADIUS);
+    ball = bounced(ball, rival, later - BALL_RADIUS);
     now.ball = kept_in_court(bounced(ball, net_top, NET_RADIUS), now.ball.at.x);
     return now;
 }
