@@ -63,7 +63,8 @@ typedef struct {
 struct stampede_state {
     // A slime's steps land right on the ends of its half, where rounding decides whether it is
     // stopped. With a float, a controller learns shots from there that fail in the real game.
-    double x;
+    // So x is a double, kept as the sum of slime.at.x and these, which lanes can hold.
+    float x_rest[2];
     body slime;
     // The ball moves after both slimes, and a seat sees the other only as the last tick left it. So
     // this is a tick behind, and rally_now catches up.
@@ -128,7 +129,6 @@ STAMPEDE_FUNCTION rally rally_now(const stampede_episode *episode, const stamped
 }
 
 STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
-    me->x = HALF_WIDTH / 2;
     me->slime.at = stampede_vec2_of(HALF_WIDTH / 2, FLOOR);
     me->before.ball = served(episode);
     me->before.pause = SERVE_TICKS + 1;
@@ -155,13 +155,15 @@ STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const s
 STAMPEDE_FUNCTION void move(stampede_state *me, const stampede_actions *actions) {
     const double nearest = NET_RADIUS + SLIME_RADIUS, furthest = HALF_WIDTH - SLIME_RADIUS;
     const float run = RUN_SPEED * (actions->backward - actions->forward);
-    const double x = me->x + run * (1.0 / 30);
-    me->x = x <= nearest ? nearest : x >= furthest ? furthest : x;
+    const double x = (double)me->slime.at.x + me->x_rest[0] + me->x_rest[1] + run * (1.0 / 30);
+    const double kept = x <= nearest ? nearest : x >= furthest ? furthest : x;
     const bool stands = me->slime.at.y <= FLOOR + NUDGE * TICK_S;
     const float rise =
         stands ? JUMP_SPEED * actions->jump : me->slime.velocity.y + GRAVITY * TICK_S;
     const float y = me->slime.at.y + rise * TICK_S;
-    me->slime.at = stampede_vec2_of((float)me->x, stampede_max(y, FLOOR));
+    me->slime.at = stampede_vec2_of((float)kept, stampede_max(y, FLOOR));
+    me->x_rest[0] = (float)(kept - me->slime.at.x);
+    me->x_rest[1] = (float)(kept - me->slime.at.x - me->x_rest[0]);
     me->slime.velocity =
         stampede_vec2_of(x > nearest && x < furthest ? run : 0, y > FLOOR ? rise : 0);
 }

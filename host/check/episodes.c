@@ -138,13 +138,17 @@ static stampede_status play_all(checker *check, replayer *player, watcher *watch
         TRY(status);
     }
     check_senses(check, watch->first_outside);
-    if (least_return == most_return && report->errors == 0 && report->episodes >= USUAL_EPISODES &&
-        !check->options.controller)
+    // A league's seats are all played here, and their rewards may well cancel.
+    const scenario *world = &check->plan.world;
+    if (least_return == most_return && !world->awaits_league && report->errors == 0 &&
+        report->episodes >= USUAL_EPISODES && !check->options.controller)
         report_add(
             report, FOUND_REWARD, place_of_function(check->code, "stampede_step"), NULL,
             "whatever was played, the return was %g, so a learner has nothing to go by. Add a "
-            "small reward for progress.",
-            (double)least_return);
+            "small reward for progress%s.",
+            (double)least_return,
+            world->learner_seat_count > 1 ? " or, if the seats' rewards cancel, 'league: true'"
+                                          : "");
     char score[128] = "";
     if (report->errors == 0)
         format_into(score, sizeof score, "; success %.2f, returns from %.4g to %.4g",
