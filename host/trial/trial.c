@@ -243,7 +243,7 @@ static void take_episode(const trial *self, const uint32_t *record, trial_result
     const scenario *world = self->world;
     result->stakes += told(record, STAMPEDE_TOLD_STAKES);
     result->net_rewards +=
-        fabs(stampede_bits_float(record[RECORD_RETURN])) * world->learner_seat_count;
+        fabs((double)stampede_bits_float(record[RECORD_RETURN])) * world->learner_seat_count;
     for (int seat = 0; seat < world->seats; seat++) {
         const int sight =
             (int)told(record, STAMPEDE_TOLD_SENSES + 3 * world->task.ports.senses.count + seat);

@@ -186,7 +186,7 @@ static int choose_leaver(const ladder *self) {
         variants += !ladder_contends(self, entrant);
         removable_selves += ladder_contends(self, entrant) && !stays[entrant];
     }
-    const bool self_leaves = 2 * variants <= self->rules->size && removable_selves > 0;
+    const bool self_leaves = variants <= self->rules->size / 2 && removable_selves > 0;
     for (int entrant = self->guests; entrant < self->count; entrant++)
         stays[entrant] |= ladder_contends(self, entrant) != self_leaves;
     int leaver = self->guests;
