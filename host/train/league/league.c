@@ -241,10 +241,17 @@ static double variant_share(const league *self, int part) {
     return share * worth / (share * worth + 1.0 - share);
 }
 
+// For training, where a draw has its cost.
+static void set_match(league *self, int part, uint32_t number, int slot) {
+    role_seating *seating = &self->sides[part].seating;
+    match *drawn = &seating->drawn.matches[number];
+    *drawn = match_against(&self->table, seating, slot, number);
+    drawn->draw_cost = self->rules->draw_cost * self->table.draw_costs[part];
+}
+
 // Steps of the golden ratio through the weights spread any first few matches evenly.
 static void draw_matches(league *self, int part, const learner_step *step) {
     const ladder *table = &self->table;
-    role_seating *seating = &self->sides[part].seating;
     double ends[MAX_POOL_SLOTS], total = 0.0;
     for (int entrant = 0; entrant < table->count; entrant++)
         ends[entrant] = total += ladder_weight(table, part, entrant);
@@ -262,9 +269,7 @@ static void draw_matches(league *self, int part, const learner_step *step) {
         if (slot == table->count)
             slot = point < pool_share + latest_share ? table->room
                                                      : table->room + 1 + variants++ % VARIANTS;
-        match *drawn = &seating->drawn.matches[number];
-        *drawn = match_against(table, seating, slot, number);
-        drawn->draw_cost = self->rules->draw_cost * table->draw_costs[part];
+        set_match(self, part, number, slot);
     }
 }
 
@@ -306,11 +311,8 @@ static stampede_status exploit(league *self, int part, learner_step step, uint64
     if (life > 0 && step.iteration == 0)
         TRY(renew_exploiter(self, part, error));
     const int champion = ladder_champion(&self->table, (part + 1) % self->rules->role_count);
-    for (uint32_t number = 0; number < MATCH_COUNT; number++) {
-        match *drawn = &own->seating.drawn.matches[number];
-        *drawn = match_against(&self->table, &own->seating, champion, number);
-        drawn->draw_cost = self->rules->draw_cost * self->table.draw_costs[part];
-    }
+    for (uint32_t number = 0; number < MATCH_COUNT; number++)
+        set_match(self, part, number, champion);
     return take_step(self, part, &own->exploiter, step, steps, error);
 }
 
