@@ -101,7 +101,8 @@ file(GLOB_RECURSE embedded RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
 list(APPEND embedded include/stampede/draw.h)
 list(APPEND embedded include/stampede/task.h configs/pacesetter.fll configs/runner-ga.yaml
   configs/steering-start.fll)
-list(APPEND embedded configs/chase.c configs/chase.yaml host/export/network.cs)
+list(APPEND embedded configs/chase.c configs/chase.yaml host/export/network.cs
+  host/export/human.cs)
 list(JOIN embedded "," embedded_list)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFILES=${embedded_list}

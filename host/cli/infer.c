@@ -75,7 +75,7 @@ static stampede_status run_rows(infer_job *self, const stampede_compute *compute
     TRY(engine_open(&self->device, compute, error));
     notice_engine(&(stampede_listener){.notice = print_notice}, &self->device);
     TRY(inference_create(&self->run, &self->device, control, error));
-    const size_t batch = control->memory_count > 0 ? BATCH_ROWS_IN_ORDER : BATCH_ROWS;
+    const size_t batch = controller_memory(control) > 0 ? BATCH_ROWS_IN_ORDER : BATCH_ROWS;
     for (size_t row = 0; row < self->rows; row += batch) {
         const size_t rows = self->rows - row < batch ? self->rows - row : batch;
         TRY(inference_send(&self->run, self->senses + row * self->run.sense_count, rows, error));

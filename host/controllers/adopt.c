@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "host/controllers/human.h"
 #include "host/controllers/kinds.h"
 
 enum {
@@ -77,6 +78,17 @@ static stampede_status adopt_genes(controller *self, const controller *earlier,
     return STAMPEDE_OK;
 }
 
+static void note_limits(const controller *self, const controller *earlier, text *notes) {
+    text now = {0}, before = {0};
+    human_describe(self, &now);
+    human_describe(earlier, &before);
+    if (strcmp(text_string(&now), text_string(&before)) != 0)
+        text_add(notes, "  its human limits were: %s\n  they are now the config's: %s\n",
+                 text_string(&before), text_string(&now));
+    text_destroy(&now);
+    text_destroy(&before);
+}
+
 static stampede_status adopt(controller *self, const controller *earlier, text *details,
                              text *notes, stampede_error *error) {
     if (self->kind != earlier->kind)
@@ -98,6 +110,7 @@ static stampede_status adopt(controller *self, const controller *earlier, text *
     if (self->decision_ticks != earlier->decision_ticks)
         text_add(details, "  controller.decision_ticks was %d and is now %d\n",
                  (int)earlier->decision_ticks, (int)self->decision_ticks);
+    note_limits(self, earlier, details);
     TRY(self->kind->adopt ? self->kind->adopt(self, earlier, details, error)
                           : adopt_genes(self, earlier, error));
     self->genes_are_set = true;

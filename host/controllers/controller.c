@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "host/base/file.h"
+#include "host/controllers/human.h"
 #include "host/store/store.h"
 
 const config_key controller_keys[] = {
@@ -61,6 +62,7 @@ void controller_save(const controller *self, const float *genes, archive *store,
     ports_save(&self->actions, "choices", store, archive_group(store, "%s/actions", group));
     if (self->resting.count > 0)
         ports_save(&self->resting, "choices", store, archive_group(store, "%s/resting", group));
+    human_save(self, store, group);
     self->kind->save(self, genes, store, group);
 }
 
@@ -74,6 +76,7 @@ stampede_status controller_own_ports(const controller *self, arena *pool, task_p
 }
 
 void controller_emit(const controller *self, const float *known, bool tiled, int shown, text *out) {
+    human_emit_senses(self, out);
     if (tiled)
         self->kind->emit_tiled(self, out);
     else
@@ -93,6 +96,7 @@ void controller_emit(const controller *self, const float *known, bool tiled, int
             mask_emit_nearest(&self->actions.items[i], variable, "in",
                               self->senses.count + masks_first_flag(&self->actions, i), "", out);
     }
+    human_emit_actions(self, out);
 }
 
 bool path_suits_kind(const char *path, const controller_kind *kind) {

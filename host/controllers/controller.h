@@ -54,9 +54,13 @@ typedef struct controller {
     gene_spec *gene_specs;
     float *genes;
     int gene_count;
-    bool genes_are_set; // else a learner starts from random ones
-    int value_count;    // what the kernel reads for one individual: see `express`
-    int memory_count;   // floats that a seat keeps between decisions; they start as 0
+    bool genes_are_set;  // else a learner starts from random ones
+    int value_count;     // what the kernel reads for one individual: see `express`
+    int memory_count;    // floats that its kind keeps for a seat between decisions; they start as 0
+    const float *limits; // null, or the settings of its human limits (human.h)
+    int limit_words;     // of their state, which follows the kind's memory
+    // A kernel reads the settings from the end of the values. `limits` are then their most.
+    bool limits_are_values;
     bool raw;           // its outputs are left as computed, and may be NaN. Never for a task.
     const char *notice; // null, or what to tell the user about how its file was read
     // Other controllers that it runs. It saves them as its groups "part_N".
@@ -171,6 +175,7 @@ stampede_status controller_own_ports(const controller *self, arena *pool, task_p
                                      stampede_error *error);
 // The hook `emit`, or with `tiled` the hook `emit_tiled`, and then what makes its actions legal.
 // Between them it copies `shown` of its outputs, as the runtime's kind has them, to `outputs[]`.
+// Its human limits come round all that.
 void controller_emit(const controller *self, const float *known, bool tiled, int shown, text *out);
 // Refuses a controller that wants a sense that the task lacks, or has other actions or masks.
 stampede_status controller_check_fit(const controller *self, const task_ports *task,
@@ -181,6 +186,10 @@ void controller_drop_derived(archive *store);
 uint64_t controller_digest(const controller *self, const float *genes);
 // Whether its kernel can read a different individual's values in each lane: see lane_value.
 bool controller_suits_lanes(const controller *self);
+// All the floats that a seat keeps.
+static inline int controller_memory(const controller *self) {
+    return self->memory_count + self->limit_words;
+}
 static inline const char *controller_dialect(const controller *self) {
     return self->kind->dialect ? self->kind->dialect(self) : NULL;
 }

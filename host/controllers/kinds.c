@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "host/controllers/human.h"
+
 // One row for each kind of controller, which defines NAME_kind. The first is the default.
 #define KINDS(ROW) ROW(mlp) ROW(fuzzy) ROW(qtable) ROW(vector) ROW(tree) ROW(behaviour)
 
@@ -49,7 +51,8 @@ stampede_status controller_create(controller *self, config_file *config, const t
     int chosen;
     TRY(config_take_kind(config, "controller", names, &chosen, error));
     const controller_kind *kind = controller_kinds[chosen];
-    const config_key *const tables[] = {config_kind_keys, controller_keys, kind->keys, NULL};
+    const config_key *const tables[] = {config_kind_keys, controller_keys, human_keys, kind->keys,
+                                        NULL};
     TRY(config_check_keys(config, "controller", tables, error));
     TRY(start(self, kind, config->name, error));
     TRY(config_take_all(config, "controller", controller_keys, self, error));
@@ -61,6 +64,7 @@ stampede_status controller_create(controller *self, config_file *config, const t
     TRY(kind->create(self, config, &offered, error));
     if (kind->take_sections)
         TRY(kind->take_sections(self, config, error));
+    TRY(human_take(self, config, task->tick_seconds, false, error));
     return controller_check_fit(self, task, error);
 }
 
@@ -98,7 +102,8 @@ stampede_status controller_load(controller *self, const archive *store, const ch
     if (archive_find(store, inner, "names"))
         TRY(ports_load(&self->pool, &self->resting, "choices", store, inner, error));
     self->genes_are_set = true;
-    return self->kind->load(self, store, group, error);
+    TRY(self->kind->load(self, store, group, error));
+    return human_load(self, store, group, error);
 }
 
 stampede_status controller_from_text(controller *self, const controller_kind *kind,

@@ -14,7 +14,7 @@ static stampede_status build(inference *self, source_text *source, stampede_erro
     TRY(buffer_send(on, &self->values, values, (size_t)control->value_count * sizeof *values,
                     error));
 
-    const size_t memory_bytes = (size_t)control->memory_count * sizeof(float);
+    const size_t memory_bytes = (size_t)controller_memory(control) * sizeof(float);
     const float *fresh = arena_take(&source->pool, 1, memory_bytes);
     TRY(fresh ? buffer_send(on, &self->memory, fresh, memory_bytes, error) : NO_MEMORY(error));
 
@@ -23,7 +23,7 @@ static stampede_status build(inference *self, source_text *source, stampede_erro
     self->sense_count = (size_t)own.senses.count;
     text_add(&source->joined,
              "#define LANES %d\n#define SENSES %d\n#define ACTIONS %d\n#define MEMORY %d\n",
-             self->lanes, own.senses.count, control->actions.count, control->memory_count);
+             self->lanes, own.senses.count, control->actions.count, controller_memory(control));
     text_add(&source->joined, "#define TABLE_ROOM %d\n", player_table_room(&control, 1));
     TRY(source_add_built_in(source, "kernels/engine/kernel.h", error));
     TRY(player_source(source, &(kernel_player){.controller = control}, &own, error));
@@ -34,7 +34,7 @@ static stampede_status build(inference *self, source_text *source, stampede_erro
 stampede_status inference_create(inference *self, engine *device, const controller *control,
                                  stampede_error *error) {
     *self = (inference){.device = device, .controller = control};
-    self->lanes = control->memory_count > 0 ? 1 : device->lanes;
+    self->lanes = controller_memory(control) > 0 ? 1 : device->lanes;
     source_text source = {0};
     const stampede_status status = build(self, &source, error);
     source_destroy(&source);
@@ -76,9 +76,9 @@ stampede_status inference_run(inference *self, float *actions, size_t rows, stam
     const size_t columns = (size_t)self->controller->actions.count;
     TRY(buffer_reserve(on, &self->actions, block_bytes(self, self->rows, columns), error));
     const uint32_t blocks = (uint32_t)block_count(self, self->rows);
-    const uint32_t item_blocks = self->controller->memory_count > 0 ? blocks
-                                 : self->device->wide               ? 1
-                                                                    : 256;
+    const uint32_t item_blocks = controller_memory(self->controller) > 0 ? blocks
+                                 : self->device->wide                    ? 1
+                                                                         : 256;
     const uint32_t arguments[] = {blocks, item_blocks};
     const backend_launch launch = {"stampede_infer", (blocks + item_blocks - 1) / item_blocks,
                                    self->device->wide ? GROUP_ITEMS : 1, ARGUMENTS(arguments),

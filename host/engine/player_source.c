@@ -1,5 +1,7 @@
 #include "host/engine/player_source.h"
 
+#include "host/controllers/human.h"
+
 enum {
     TABLE_BYTES = 48 << 10 // of the 64 KiB that a program is sure to have; the rest is the task's
 };
@@ -30,13 +32,42 @@ void player_emit_resting(const controller *control, const task_ports *task, cons
     }
 }
 
+void player_emit_limits(const controller *control, const task_ports *task, text *out) {
+    text_add(out,
+             "STAMPEDE_FUNCTION void trainee_perceive(lane_row *senses, lane_row *memory) {\n");
+    player_emit_senses(control, task, out);
+    human_emit_senses(control, out);
+    for (int i = 0; i < control->senses.count; i++)
+        text_add(out, "    senses[%d].all = in[%d];\n",
+                 port_find(&task->senses, control->senses.items[i].name), i);
+    text_add(out,
+             "}\nSTAMPEDE_FUNCTION void trainee_move(const lane_row *senses, lane_row *memory, "
+             "lane_row *actions) {\n    lane_float out[%d];\n",
+             control->actions.count);
+    player_emit_senses(control, task, out);
+    for (int i = 0; i < control->actions.count; i++)
+        text_add(out, "    out[%d] = actions[%d].all;\n", i,
+                 port_find(&task->actions, control->actions.items[i].name));
+    human_emit_actions(control, out);
+    for (int i = 0; i < control->actions.count; i++)
+        text_add(out, "    actions[%d].all = out[%d];\n",
+                 port_find(&task->actions, control->actions.items[i].name), i);
+    text_add(out, "}\n");
+}
+
+static stampede_status add_headers(source_text *source, const controller *control,
+                                   stampede_error *error) {
+    TRY(source_add_built_in(source, control->kind->header, error));
+    for (int i = 0; i < control->part_count; i++)
+        TRY(add_headers(source, &control->parts[i], error));
+    return control->limits ? source_add_built_in(source, HUMAN_HEADER, error) : STAMPEDE_OK;
+}
+
 stampede_status player_source(source_text *source, const kernel_player *player,
                               const task_ports *task, stampede_error *error) {
     const controller *control = player->controller;
     text *out = &source->joined;
-    TRY(source_add_built_in(source, control->kind->header, error));
-    for (int i = 0; i < control->part_count; i++)
-        TRY(source_add_built_in(source, control->parts[i].kind->header, error));
+    TRY(add_headers(source, control, error));
     source_mark_generated(source);
     if (control->kind->emit_tables)
         control->kind->emit_tables(control, player->number, out);

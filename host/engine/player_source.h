@@ -19,6 +19,10 @@ typedef struct {
 stampede_status player_source(source_text *source, const kernel_player *player,
                               const task_ports *task, stampede_error *error);
 
+// For a learner that takes the decisions itself. Defines trainee_perceive(senses, memory) and
+// trainee_move(senses, memory, actions), which apply any human limits before and after each.
+void player_emit_limits(const controller *control, const task_ports *task, text *out);
+
 // The constant memory that each table of these controllers may take on a GPU, as TABLE_ROOM.
 int player_table_room(const controller *const *players, int count);
 

@@ -62,7 +62,7 @@ static void write_sizes(const glue_writer *glue) {
     for (int player = 0; player < glue->player_count; player++) {
         const controller *control = glue->players[player];
         holds |= control->decision_ticks > 1;
-        memory = control->memory_count > memory ? control->memory_count : memory;
+        memory = controller_memory(control) > memory ? controller_memory(control) : memory;
     }
     const struct {
         const char *name;
@@ -302,6 +302,8 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
                                       number == TRAINEE && program->form.family == FORM_TILE};
         TRY(player_source(source, &player, &world->task.ports, error));
     }
+    if (program->explorer || program->kernels == KERNELS_SEGMENT)
+        player_emit_limits(trainee, &world->task.ports, glue.out);
     TRY(source_add_built_in(source, "kernels/engine/curriculum.h", error));
     source_mark_generated(source);
     parameters_emit(&world->task, glue.fans, glue.out);

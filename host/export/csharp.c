@@ -1,16 +1,16 @@
-// A network as one C# class: its numbers as tables, and then network.cs, which reads them.
+// A network as one C# class: its numbers as tables, and then network.cs and human.cs, which read
+// them.
 #include <string.h>
 
 #include "host/base/characters.h"
 #include "host/base/embedded.h"
 #include "host/base/file.h"
+#include "host/controllers/human.h"
 #include "host/controllers/mlp/mlp.h"
 #include "host/controllers/ship.h"
 #include "host/export/formats.h"
 #include "host/export/identifiers.h"
 #include "host/runtime/model.h"
-
-#define SHARED_CODE "host/export/network.cs"
 
 typedef struct {
     const controller *controller;
@@ -128,7 +128,7 @@ static void write_network(const class_writer *self) {
              "    static readonly int activation = %d, words = %d, knownCharacters = %d;\n"
              "    static readonly float temperature = FloatOf(0x%08x);\n"
              "    static readonly int[] widths = { ",
-             control->memory_count, (int)control->decision_ticks,
+             controller_memory(control), (int)control->decision_ticks,
              show_float(control->tick_seconds).chars, shape.activation, mlp_words(control),
              BLOCK_ROWS, stampede_float_bits(shape.temperature));
     for (int layer = 0; layer <= shape.layer_count; layer++)
@@ -140,6 +140,8 @@ static void write_network(const class_writer *self) {
     write_ports(&control->senses, "senseRanges", "edges", out);
     write_ports(&control->actions, "actionRanges", "choices", out);
     write_flags(self);
+    write_table("limits", control->limits,
+                control->limits ? (size_t)human_setting_count(control) : 0, out);
     write_table("weights", control->genes, (size_t)control->gene_count, out);
     static const char *const known[][2] = {
         {"senses", "knownSenses"}, {"outputs", "knownOutputs"}, {"actions", "knownActions"}};
@@ -151,14 +153,14 @@ static void write_network(const class_writer *self) {
 
 static stampede_status write_parts(class_writer *self, const char *path, stampede_error *error) {
     const controller *control = self->controller;
-    const char *name = path_name(path), *code = embedded_find(SHARED_CODE);
-    if (!code)
-        return FAILED(error, SHARED_CODE ": this file is missing from the program. Rebuild it.");
+    const char *name = path_name(path);
+    const char *code = arena_format(&self->pool, "%s%s", embedded_find("host/export/network.cs"),
+                                    embedded_find("host/export/human.cs"));
     if (!is_letter(name[0]) || name[0] == '_')
         return BAD_INPUT(error, "%s: the class is named after it, so start its name with a letter.",
                          path);
     self->class_name = identifier_of(&self->pool, name, strlen(name) - strlen(".cs"), CASE_PASCAL);
-    if (!self->class_name)
+    if (!self->class_name || !code)
         return NO_MEMORY(error);
     if (code_has_word(code, self->class_name))
         return refuse_name(path, error);

@@ -140,6 +140,11 @@ static stampede_status write_format(subject *source, const export_format *format
                "with the task's config; any other reader may take a forbidden choice. For a game, "
                "export .h5 or .h.",
                path);
+    if (format->kind && !format->mark && source->controller.limits)
+        notice(&options->listener,
+               "warning: %s cannot hold human limits, so it will act without them. Keep them in "
+               "the config; for a game, export .h5 or .h.",
+               path);
     if (format->write_files)
         return format->write_files(source, options, error);
     text_add(content, "%s", format->mark ? format->mark : "");

@@ -76,8 +76,8 @@ static bool is_of_family(const char *name, const char *family) {
 
 // Whether the name is one that the kernels' headers may define at file scope.
 static bool is_kernel_name(const char *name) {
-    static const char *const families[] = {"stampede", "lane",   "lanes",  "for_lanes",
-                                           "sense",    "action", "player", "machine"};
+    static const char *const families[] = {"stampede", "lane",   "lanes",   "for_lanes", "sense",
+                                           "action",   "player", "machine", "dice",      "human"};
     bool found = false;
     for (int i = 0; i < COUNT_OF(families); i++)
         found = found || is_of_family(name, families[i]);
@@ -218,8 +218,8 @@ static stampede_status write_parts(header_writer *self, const char *path, stampe
     text_add(
         self->out,
         "enum { %s_MEMORY = %d, %s_DECISION_TICKS = %d };\n#define %s_TICK_SECONDS ((float)%s)\n",
-        self->upper, control->memory_count, self->upper, (int)control->decision_ticks, self->upper,
-        show_float(control->tick_seconds).chars);
+        self->upper, controller_memory(control), self->upper, (int)control->decision_ticks,
+        self->upper, show_float(control->tick_seconds).chars);
     write_template(self, guard);
     write_renamed(self, self->source.joined.chars);
     write_floats(self, "values", values, (size_t)control->value_count);

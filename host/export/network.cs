@@ -65,9 +65,8 @@
         return made;
     }
 
-    // Each `at` is where the character's row starts.
-    void DecideOne(float[] senses, int sensesAt, float[] memory, int memoryAt, float[] actions,
-                   int actionsAt)
+    void RunNetwork(float[] senses, int sensesAt, float[] memory, int memoryAt, float[] actions,
+                    int actionsAt)
     {
         float[] inputs = units[0], outputs = units[units.Length - 1];
         FillInputs(senses, sensesAt, inputs);

@@ -224,7 +224,11 @@ static stampede_status add_network(network_writer *self, stampede_error *error) 
 static stampede_status write_onnx(const subject *source, const char *path, text *out,
                                   stampede_error *error) {
     const controller *control = &source->controller;
-    (void)path;
+    if (control->limits)
+        return BAD_INPUT(error,
+                         "%s: ONNX cannot hold this controller's human limits, and would play "
+                         "better than it. Use .h5, .h or .cs.",
+                         path);
     network_writer self = {control, mlp_shape_of(control)};
     const stampede_status status = add_network(&self, error);
     text senses = {0}, actions = {0};

@@ -90,10 +90,10 @@ STAMPEDE_FUNCTION void make_inputs(const stampede_controller *self, const float 
         if (own->draw_count == 0)
             continue;
         float *kept = memory_at(all, row, BEHAVIOUR_SEED);
-        const float seed = behaviour_stir(kept ? *kept : 0.0f, given, self->senses.count);
+        const float seed = dice_stir(kept ? *kept : 0.0f, given, self->senses.count);
         copy_words(kept, &seed, 1);
         for (int i = 0; i < own->draw_count; i++)
-            given[self->senses.count + i] = behaviour_draw_at(seed, i);
+            given[self->senses.count + i] = dice_draw(seed, i);
     }
     for (const part *used = own->parts; used < own->parts + own->part_count; used++) {
         size_t chosen[MOST_ROWS];

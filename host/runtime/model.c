@@ -148,9 +148,10 @@ void stampede_model_fill(stampede_controller *self, reader *in) {
     read_ports(in, "actions", "choices", &self->actions);
     read_masks(self, in);
     read_resting(&self->actions, in);
-    if (self->kind && in->status == STAMPEDE_OK) {
+    if (self->kind && in->status == STAMPEDE_OK)
         self->kind->load(self, in);
-    }
+    if (in->status == STAMPEDE_OK && stampede_reader_has(in, LIMITS_DATASET))
+        stampede_human_load(self, in);
 }
 
 stampede_controller *stampede_model_read(reader *in, stampede_allocator allocator) {

@@ -31,6 +31,10 @@ enum {
 typedef void decide_block(const stampede_controller *self, size_t rows, const float *senses,
                           float *memory, float *outputs);
 
+// The same, and then fills rows of actions.
+typedef void act_block(const stampede_controller *self, size_t rows, const float *senses,
+                       float *memory, float *outputs, float *actions);
+
 typedef struct {
     const char *name;
     // Sets `detail`, `decide`, `output_count` and `memory_count`, once the ports are loaded.
@@ -59,6 +63,7 @@ struct stampede_controller {
     port_table senses, actions;
     int **flags; // for each action null, or the sense that forbids each choice; null with no masks
     int output_count, memory_count;
+    const struct human_limits *limits; // or null
     int decision_ticks;
     float tick_seconds;
     uint32_t checksum;
@@ -84,6 +89,11 @@ void stampede_model_order(port_table *table, const char *const *names, const cha
 // Fills rows of outputs and of actions, for at most MOST_OUTPUTS / output_count characters.
 void stampede_model_act(const stampede_controller *self, size_t rows, const float *senses,
                         float *memory, float *outputs, float *actions);
+
+// Reads the human limits of a controller whose kind has loaded, and adds their state to its memory.
+void stampede_human_load(stampede_controller *self, reader *in);
+// Gives what acts for such a controller on this CPU.
+act_block *stampede_human_act(void);
 
 // DEFINE_DECIDE compiles the inline function `name` twice, and BEST_DECIDE chooses for this CPU.
 // Without the instruction, fma is worked out in software, to the same bits.

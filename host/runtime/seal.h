@@ -15,9 +15,12 @@
 #define MASK_FAULT "needs an action that is a choice, and a C name of at most 63 characters"
 // Of a network that draws its choices. Only version 3 has it.
 #define TEMPERATURE_DATASET "temperature"
+// Of a controller with human limits. Only version 4 has it.
+#define LIMITS_DATASET "human_limits"
+#define LIMITS_FAULT "has a setting out of range, or needs more than 4096 words of memory"
 
 enum {
-    FORMAT_VERSION = 3, // the newest. A file has the oldest that can hold it.
+    FORMAT_VERSION = 4, // the newest. A file has the oldest that can hold it.
     SEAL_NAME_SIZE = 96,
     SEAL_CHECKED_FROM = 12, // the checksum covers every byte after itself
     SEAL_ALIGNMENT = 8,     // of each dataset's offset

@@ -103,7 +103,7 @@ static bool write_array(hid_t file, const named_array *array, size_t seal_size, 
 // An older reader would pass over these datasets, and then act otherwise.
 static int version_needed(const archive *store) {
     static const char *const marks[FORMAT_VERSION + 1] = {
-        [2] = "/actions/" MASK_DATASET, [3] = "/" TEMPERATURE_DATASET};
+        [2] = "/actions/" MASK_DATASET, [3] = "/" TEMPERATURE_DATASET, [4] = "/" LIMITS_DATASET};
     for (int version = FORMAT_VERSION; version > 1; version--) {
         for (int i = 0; i < store->count; i++) {
             if (strstr(store->arrays[i].name, marks[version]))

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "host/controllers/human.h"
 #include "host/controllers/kinds.h"
 #include "host/learners/kinds.h"
 #include "host/task/calibration/calibration.h"
@@ -131,10 +132,12 @@ void experiment_describe_keys(text *out) {
     config_describe_keys((const config_key *const[]){league_keys, NULL}, out);
     text_add(out, "\n## `roles`, for each\n\n");
     config_describe_keys((const config_key *const[]){role_keys, NULL}, out);
+    text_add(out, "\n## `controller`, of any kind\n\nAll but the first two are [human "
+                  "limits](../guide/cast.md#human-limits).\n\n");
+    config_describe_keys((const config_key *const[]){controller_keys, human_keys, NULL}, out);
     for (const controller_kind *const *kind = controller_kinds; *kind; kind++) {
         text_add(out, "\n## `controller`, kind `%s`\n\n%s\n\n", (*kind)->name, (*kind)->summary);
-        config_describe_keys((const config_key *const[]){(*kind)->keys, controller_keys, NULL},
-                             out);
+        config_describe_keys((const config_key *const[]){(*kind)->keys, NULL}, out);
     }
     for (const learner_kind *const *kind = learner_kinds; *kind; kind++) {
         text_add(out, "\n## `learner`, kind `%s`\n\n%s\n\n", (*kind)->name, (*kind)->summary);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "host/base/file.h"
+#include "host/controllers/human.h"
 #include "host/controllers/kinds.h"
 #include "host/controllers/meaning.h"
 
@@ -172,6 +173,7 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     if (!config)
         TRY(subject_take_stored_world(self, path_is_folder(path) ? path : NULL, settings, error));
     TRY(controller_check_fit(&self->controller, ports, error));
+    TRY(human_take(&self->controller, &self->plan.config, ports->tick_seconds, true, error));
     TRY(note_missing_masks(self, path, error));
     TRY(note_role(self, path, error));
     return note_other_task(self, path, error);

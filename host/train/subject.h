@@ -17,7 +17,8 @@ typedef struct {
 } subject;
 
 // The world is `config`'s if that is not null, else the one that the controller was trained in.
-// The controller's notice says so if the task is not that one, or has changed.
+// Settings of human limits change the controller's own. Its notice says so if the task is not that
+// one, or has changed.
 stampede_status subject_open(subject *self, const char *path, const char *config,
                              const char *const *settings, stampede_error *error);
 // Fills self->plan from the world that self->file holds. A user's task needs its run `folder`.

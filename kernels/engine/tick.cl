@@ -19,19 +19,23 @@ TILE_STAGE void seat_observe(STAMPEDE_TEAM const lane_team *team,
     }
 }
 
-// Runs the seat's controller, whose memory changes only in the lanes where it decides.
-STAMPEDE_FUNCTION void seat_ask(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
-                                int seat, int player, const lane_row *senses, lane_row *actions) {
+// Gives the seat's memory, which is zeros as an episode starts.
+STAMPEDE_FUNCTION void seat_recall(STAMPEDE_TEAM const lane_team *team, int seat,
+                                   lane_row *memory) {
 #if MEMORY
-    lane_row memory[MEMORY];
     for (int word = 0; word < MEMORY; word++) {
         FOR_LANES(lane) {
             memory[word].of[lane] =
                 team->tick[lane] == 0 ? 0.0f : team->memory[seat][word].of[lane];
         }
     }
-    player_act(player, buffers->values, buffers->opponents, team_match(team, slot), buffers->tiles,
-               senses, memory, actions);
+#endif
+}
+
+// Memory changes only in the lanes where the seat decides.
+STAMPEDE_FUNCTION void seat_keep(STAMPEDE_TEAM lane_team *team, int seat, int player,
+                                 const lane_row *memory) {
+#if MEMORY
     for (int word = 0; word < MEMORY; word++) {
         lane_row kept;
         FOR_LANES(lane) {
@@ -40,10 +44,24 @@ STAMPEDE_FUNCTION void seat_ask(STAMPEDE_TEAM lane_team *team, const team_buffer
         }
         team->memory[seat][word] = kept;
     }
-#else
-    player_act(player, buffers->values, buffers->opponents, team_match(team, slot), buffers->tiles,
-               senses, 0, actions);
 #endif
+}
+
+// Runs the seat's controller, or the learner's explorer in its place.
+STAMPEDE_FUNCTION void seat_ask(STAMPEDE_TEAM lane_team *team, const team_buffers *buffers,
+                                int seat, int player, lane_row *senses, lane_row *actions) {
+    lane_row memory[MEMORY + 1];
+    seat_recall(team, seat, memory);
+#if EXPLORES
+    if (player == TRAINEE) {
+        trainee_perceive(senses, memory);
+        seat_explore(team, buffers, seat, senses, actions);
+        trainee_move(senses, memory, actions);
+    } else
+#endif
+        player_act(player, buffers->values, buffers->opponents, team_match(team, slot),
+                   buffers->tiles, senses, memory, actions);
+    seat_keep(team, seat, player, memory);
 }
 
 // Lanes cannot branch apart, and all the items of a group must meet in a network that they share.
@@ -70,12 +88,7 @@ STAMPEDE_FUNCTION void seat_act(STAMPEDE_TEAM lane_team *team,
 #if MASKS
         team->closed_mask[seat].all = masks_check(player, senses, team->closed_mask[seat].all);
 #endif
-#if EXPLORES
-        if (player == TRAINEE)
-            seat_explore(team, buffers, seat, senses, actions);
-        else
-#endif
-            seat_ask(team, buffers, seat, player, senses, actions);
+        seat_ask(team, buffers, seat, player, senses, actions);
     }
 #if HOLDS_ACTIONS
     for (int action = 0; action < ACTIONS; action++) {

@@ -68,22 +68,15 @@ STAMPEDE_FUNCTION void seat_decide(lane_worlds *worlds, const stampede_parameter
                                    int rank, bool is_after, seat_move *move) {
     lane_team *team = &worlds->team;
     lane_row senses[SENSES], inputs[INPUTS], outputs[OUTPUTS], chances[OUTPUTS], draws[HEADS];
-    lane_row memory[WORDS + 1];
+    lane_row memory[MEMORY + 1];
     world_observe(worlds, parameters, seat, is_after, senses);
-#if WORDS
-    for (int word = 0; word < WORDS; word++) {
-        FOR_LANES(lane) {
-            memory[word].of[lane] =
-                team->tick[lane] == 0 ? 0.0f : team->memory[seat][word].of[lane];
-        }
-    }
-#endif
+    seat_recall(team, seat, memory);
+    trainee_perceive(senses, memory);
     policy_look(buffers->values, senses, memory, inputs, outputs);
 #if WORDS
-    for (int word = 0; word < WORDS && !is_after; word++)
-        team->memory[seat][word].all =
-            mlp_remember(memory[word].all, outputs[FIRST_WORD + word].all,
-                         outputs[FIRST_WORD + WORDS + word].all);
+    for (int word = 0; word < WORDS; word++)
+        memory[word].all = mlp_remember(memory[word].all, outputs[FIRST_WORD + word].all,
+                                        outputs[FIRST_WORD + WORDS + word].all);
 #endif
     const lane_row largest = {largest_output(outputs)};
     for (int output = 0; MASKED && output < FIRST_WORD; output++) {
@@ -98,6 +91,9 @@ STAMPEDE_FUNCTION void seat_decide(lane_worlds *worlds, const stampede_parameter
     }
     const lane_row log_chance = {policy_log_chance(outputs, draws)};
     draws_put(draws, move->actions);
+    trainee_move(senses, memory, move->actions);
+    if (!is_after)
+        seat_keep(team, seat, TRAINEE, memory);
 
     for (int lane = 0; lane < own->lanes; lane++) {
         STAMPEDE_GLOBAL float *row = row_of(own, lane, rank);

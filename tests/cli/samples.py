@@ -13,6 +13,13 @@ RACER = ROOT / "tests/behaviours/racer.yaml"
 OPENER = ROOT / "configs/door.tree"
 BINNED = ["controller.one_hot=gap_m", "controller.binned=[adp_j, speed_mps]"]
 CHANCY = ["controller.activation=tanh", "controller.memory=1", "controller.temperature=0.5"]
+HUMAN = sets(
+    *(
+        f"controller.{key}"
+        for key in """reaction_s=0.5 hold_s=0.5 sense_noise=0.05
+    action_noise=0.1 travel_s=2 reach=0.8""".split()
+    )
+)
 
 # Mamdani, with curved sets and a memory.
 MOODY = """Engine: moody
@@ -114,6 +121,21 @@ def train_masked(case):
     market = ROOT / "tests/tasks/market.yaml"
     case.call("train", market, *SMALL, "--out", "masked", "--backend", "c")
     return [("masked", market.with_suffix(".c"))]
+
+
+def timed_market():
+    """Writes the task with masks, with a tick's length. Gives its config."""
+    task = (ROOT / "tests/tasks/market.c").read_text()
+    Path("timed.c").write_text(task + "STAMPEDE_TICK_SECONDS(0.25f);\n")
+    Path("timed.yaml").write_text("task: timed.c\n")
+    return "timed.yaml"
+
+
+def train_limited(case):
+    """As train_samples, for a network with every human limit, a memory and masks."""
+    settings = [*SMALL, *HUMAN, *sets("controller.memory=1"), "--iterations", 2]
+    case.call("train", timed_market(), *settings, "--out", "limited", *TWIN)
+    return [("limited", Path("timed.c").resolve())]
 
 
 def trainers_rows(case, controller, count):

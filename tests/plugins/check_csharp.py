@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
-from samples import train_masked, train_samples, trainers_rows
+from samples import train_limited, train_masked, train_samples, trainers_rows
 from support import ROOT, Case
 
 HERE = ROOT / "tests/plugins/csharp"
@@ -39,7 +39,7 @@ class CSharp(Case):
 
     def test_an_exported_network_is_exact_and_allocates_nothing(self):
         wanted, rates = {}, {}
-        for run, _ in train_samples(self, ["mlp"]) + train_masked(self):
+        for run, _ in train_samples(self, ["mlp"]) + train_masked(self) + train_limited(self):
             name = run.title()
             self.call("export", run, "-o", f"{name}.cs")
             senses, actions = trainers_rows(self, run, ROWS)

@@ -12,7 +12,7 @@ import numpy as np
 import onnxruntime
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "cli"))
-from samples import train_masked, train_samples, trainers_rows
+from samples import train_limited, train_masked, train_samples, trainers_rows
 from support import ROOT, STAMPEDE, Case
 
 SOURCES = [*sorted((ROOT / "host/runtime").glob("*.c")), ROOT / "tests/portable/load_all.c"]
@@ -102,7 +102,8 @@ class Platforms(Case):
     def export_samples(self):
         """Gives the names, for each of which there are files that end in .h5, .h and .rows."""
         Path("faint.fll").write_text(FAINT)
-        sources = [name for name, _ in train_samples(self) + train_masked(self)] + ["faint.fll"]
+        trained = train_samples(self) + train_masked(self) + train_limited(self)
+        sources = [name for name, _ in trained] + ["faint.fll"]
         for source in sources:
             for ending in (".h5", ".h"):
                 self.call("export", source, "-o", Path(source).with_suffix(ending))

@@ -545,7 +545,7 @@ static void lay_out_parts(controller *control, int state_words) {
     control->memory_count = BEHAVIOUR_STATE + program->memory_count;
     for (int i = 0; i < control->part_count; i++) {
         own->places[i].memory = control->memory_count;
-        control->memory_count += control->parts[i].memory_count +
+        control->memory_count += controller_memory(&control->parts[i]) +
                                  (own->places[i].period > 1 ? control->parts[i].actions.count : 0);
     }
 }

@@ -4,7 +4,7 @@
 #include "host/controllers/behaviour/model.h"
 
 #define ARGUMENTS                                                                                  \
-    "(STAMPEDE_VALUES const float *values, bool per_lane, const lane_float *in, "                  \
+    "(STAMPEDE_VALUES const float *values, bool per_lane, lane_float *in, "                        \
     "lane_row *memory, lane_float *out) {\n"
 
 void behaviour_emit_tables(const controller *self, int number, text *out) {
@@ -48,9 +48,9 @@ static void emit_inputs(const controller *self, text *out) {
     for (int i = 0; i < senses; i++)
         text_add(out, "    given[%d] = in[%d];\n", i, i);
     if (own->draw_count > 0)
-        text_add(out, "    memory[0].all = behaviour_stir(memory[0].all, in, %d);\n", senses);
+        text_add(out, "    memory[0].all = dice_stir(memory[0].all, in, %d);\n", senses);
     for (int i = 0; i < own->draw_count; i++)
-        text_add(out, "    given[%d] = behaviour_draw_at(memory[0].all, %d);\n", senses + i, i);
+        text_add(out, "    given[%d] = dice_draw(memory[0].all, %d);\n", senses + i, i);
     for (int i = 0; i < self->part_count; i++) {
         char memory[32];
         char actions[32];
@@ -68,7 +68,7 @@ static void emit_inputs(const controller *self, text *out) {
 static void emit_part(const controller *self, int index, text *out) {
     const controller *part = &self->parts[index];
     const part_place *place = &((const behaviour *)self->detail)->places[index];
-    const int words = part->memory_count;
+    const int words = controller_memory(part);
     const bool holds = place->period > 1;
     text_add(out,
              "    {\n    const lane_float due = signals[%d];\n    if (behaviour_any(due)) {\n"

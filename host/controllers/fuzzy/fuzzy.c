@@ -196,6 +196,11 @@ stampede_status fuzzy_add_commitments(controller *self, stampede_error *error) {
     if (self->kind != &fuzzy_kind)
         return BAD_INPUT(error, "%s: only a rule base has commitments. Leave out --commitments.",
                          self->name);
+    if (self->limits)
+        return BAD_INPUT(error,
+                         "%s: with human limits, its actions are not those of its commitments. "
+                         "Export its rules as .fll, and ask that file.",
+                         self->name);
     fuzzy *own = self->detail;
     TRY(error_at(fuzzy_make_commitments(self, &own->start, NULL, &own->actions, error), error,
                  self->name));
