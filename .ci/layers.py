@@ -9,7 +9,7 @@ from pathlib import Path
 
 # Each may include only those before it.
 LAYERS = """runtime plugins base config store formats rules device controllers task engine trial
-    learners train fit export breeder mine check report cli""".split()
+    learners train fit export cast breeder mine check report cli""".split()
 MOST_FILES = 30
 ISO_C = """assert ctype errno fenv float inttypes limits locale math setjmp signal stdalign stdarg
     stdatomic stdbool stddef stdint stdio stdlib string time""".split()

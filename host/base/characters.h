@@ -15,4 +15,11 @@ static inline bool is_letter(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c & 0x80);
 }
 
+// Whether it has only letters, digits, '_' and '-', and so can name a file on any system.
+static inline bool is_plain_name(const char *name) {
+    while (is_letter(*name) || is_digit(*name) || *name == '-')
+        name++;
+    return !*name;
+}
+
 #endif

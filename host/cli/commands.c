@@ -15,6 +15,8 @@ const cli_command cli_commands[] = {
      command_eval},
     {"report", "DIR...", "Write a page with runs' results, learning curves and replays.",
      FOR_REPORT, command_report},
+    {"cast", "CONTROLLER", "Make a controller for each difficulty level, from a champion.",
+     FOR_CAST, command_cast},
     {"record", "CONTROLLER", "Write a controller's senses and actions, tick by tick.", FOR_RECORD,
      command_record},
     {"compare", "CONFIG", "Say how fast the task drifts from recordings of the game.", FOR_COMPARE,

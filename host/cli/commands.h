@@ -17,6 +17,7 @@ stampede_status command_check(cli_options *options, stampede_error *error);
 stampede_status command_train(cli_options *options, stampede_error *error);
 stampede_status command_sweep(cli_options *options, stampede_error *error);
 stampede_status command_eval(cli_options *options, stampede_error *error);
+stampede_status command_cast(cli_options *options, stampede_error *error);
 stampede_status command_report(cli_options *options, stampede_error *error);
 stampede_status command_record(cli_options *options, stampede_error *error);
 stampede_status command_compare(cli_options *options, stampede_error *error);

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "host/base/suggest.h"
+#include "host/cli/commands.h"
 
 #define FIELD(name) offsetof(cli_options, name)
 #define DIALECTS "fuzzylite jfuzzylogic iec"
-#define FOR_SHARING (FOR_TRAIN | FOR_EVAL)
+#define FOR_SHARING (FOR_TRAIN | FOR_EVAL | FOR_CAST)
 #define FOR_MATCHING (FOR_COMPARE | FOR_FIT)
 #define FOR_RECORDINGS (FOR_RECORD | FOR_MATCHING)
-#define FOR_COMPUTING (FOR_TRAIN | FOR_EVAL | FOR_REPORT | FOR_BENCH)
+#define FOR_COMPUTING (FOR_SHARING | FOR_REPORT | FOR_BENCH)
 
 const cli_flag cli_flags[] = {
     {"--out", "DIR", FOR_ONE_RUN, FLAG_TEXT, FIELD(out),
@@ -56,7 +56,7 @@ const cli_flag cli_flags[] = {
      .help = "check a file that h5py or h5repack changed, and seal it again"},
     {"--world", NULL, FOR_EXPORT, FLAG_SWITCH, FIELD(world),
      .help = "write the .h with which a game plays the task as it was trained"},
-    {"--dialect", "NAME", FOR_TRAIN | FOR_EVAL | FOR_INFER | FOR_INSPECT | FOR_RECORD, FLAG_TEXT,
+    {"--dialect", "NAME", FOR_SHARING | FOR_INFER | FOR_INSPECT | FOR_RECORD, FLAG_TEXT,
      FIELD(dialect), .choices = DIALECTS,
      .help = "read FCL as fuzzylite, jfuzzylogic or iec does (default: detected)"},
     {"--dialect", "NAME", FOR_EXPORT, FLAG_TEXT, FIELD(dialect), .choices = DIALECTS,
@@ -80,6 +80,23 @@ const cli_flag cli_flags[] = {
      .help = "the .paths file to write (default: print the paths)"},
     {"--once", NULL, FOR_BREED, FLAG_SWITCH, FIELD(once),
      .help = "publish a generation if one is due, and exit"},
+    {"--levels", "NAME=RATE,...", FOR_CAST, FLAG_LIST, FIELD(levels),
+     .help = "each level's success rate, such as easy=0.2,medium=0.5,hard=0.8"},
+    {"--out", "DIR", FOR_CAST, FLAG_TEXT, FIELD(out), .help = "the folder that gets each LEVEL.h5"},
+    {"--at-most", "METRIC=N", FOR_CAST, FLAG_LIST, FIELD(at_most),
+     .help = "bound a metric's mean in every level, such as crashed=0.05"},
+    {"--at-least", "METRIC=N", FOR_CAST, FLAG_LIST, FIELD(at_least),
+     .help = "likewise, from below"},
+    {"--config", "CONFIG", FOR_CAST, FLAG_TEXT, FIELD(config),
+     .help = "judge in this config's world, not the one it was trained in"},
+    {"--set", "KEY=VALUE", FOR_CAST, FLAG_SETTING,
+     .help = "override a config key, such as opponents=rival.h5"},
+    {"--episodes", "N", FOR_CAST, FLAG_NUMBER, FIELD(episodes), 1000, 100000000,
+     "how many judge a level (default: 10000)"},
+    {"--iterations", "N", FOR_CAST, FLAG_NUMBER, FIELD(iterations), 0, 100000,
+     "of ppo, each time that a network trains on; 0 for never (default: 32)"},
+    {"--seed", "N", FOR_CAST, FLAG_NUMBER, FIELD(seed), 0, 999999999999999,
+     "choose the episodes, as eval does"},
     {"-o", "FILE.csv", FOR_RECORD, FLAG_TEXT, FIELD(output), .help = "the recording to write"},
     {"--overwrite", NULL, FOR_RECORD, FLAG_SWITCH, FIELD(overwrite), .help = "replace that file"},
     {"--config", "CONFIG", FOR_RECORD, FLAG_TEXT, FIELD(config),
@@ -102,8 +119,8 @@ const cli_flag cli_flags[] = {
      "choose the task's episodes, as eval does; give record, compare and fit the same"},
     {"--set", "KEY=VALUE", FOR_RECORDINGS, FLAG_SETTING,
      .help = "override a config key, such as parameters.drag=0.1"},
-    {"--backend", "opencl|c", FOR_REPORT | FOR_TRAIN | FOR_EVAL | FOR_INFER | FOR_RECORDINGS,
-     FLAG_TEXT, FIELD(backend), .choices = "opencl c",
+    {"--backend", "opencl|c", FOR_REPORT | FOR_SHARING | FOR_INFER | FOR_RECORDINGS, FLAG_TEXT,
+     FIELD(backend), .choices = "opencl c",
      .help = "c runs the same source as plain C, compiled by $CC or cc"},
     {"--device", "N[,N]", FOR_SHARING, FLAG_TEXT, FIELD(device),
      .help = "as 'stampede devices' numbers them; several share the work (default: the best)"},
@@ -318,6 +335,18 @@ stampede_status options_parse(cli_options *options, const cli_command *command, 
 uint64_t options_seed(const cli_options *options) {
     return options->seed == NOT_GIVEN ? stampede_default_eval_options().seed
                                       : (uint64_t)options->seed;
+}
+
+stampede_eval_options options_play(const cli_options *options, uint32_t episodes) {
+    return (stampede_eval_options){
+        .controller = options->operand,
+        .dialect = options->dialect,
+        .config = options->config,
+        .settings = options->settings,
+        .episodes = options->episodes == NOT_GIVEN ? episodes : (uint32_t)options->episodes,
+        .seed = options_seed(options),
+        .compute = options->compute,
+        .listener.notice = print_notice};
 }
 
 number_text command_operands(const cli_command *command) {

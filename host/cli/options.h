@@ -24,6 +24,7 @@ enum {
     FOR_NEW = 1 << 12,
     FOR_CHECK = 1 << 13,
     FOR_MINE = 1 << 14,
+    FOR_CAST = 1 << 15,
     FOR_RECORD = 1 << 20,
     FOR_COMPARE = 1 << 21,
     FOR_FIT = 1 << 22,
@@ -57,6 +58,7 @@ typedef struct {
     const char **settings; // null-ended
     int setting_count;
     cli_list varied, pairings;
+    cli_list levels, at_most, at_least;
     int64_t seeds, at_once;
     const char *tolerance; // these four are compare's and fit's
     cli_list free_names, senses;
@@ -102,6 +104,8 @@ stampede_status options_add_setting(cli_options *options, const char *setting,
                                     stampede_error *error);
 // The seed of episodes that are eval's.
 uint64_t options_seed(const cli_options *options);
+// For a command that plays a controller in a world, by default for so many episodes.
+stampede_eval_options options_play(const cli_options *options, uint32_t episodes);
 // Its operands' names, each after a blank.
 number_text command_operands(const cli_command *command);
 

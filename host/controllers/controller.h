@@ -186,6 +186,10 @@ void controller_drop_derived(archive *store);
 uint64_t controller_digest(const controller *self, const float *genes);
 // Whether its kernel can read a different individual's values in each lane: see lane_value.
 bool controller_suits_lanes(const controller *self);
+// The seconds between its decisions; 0 if the task does not say.
+static inline double controller_interval(const controller *self) {
+    return (double)self->tick_seconds * (double)self->decision_ticks;
+}
 // All the floats that a seat keeps.
 static inline int controller_memory(const controller *self) {
     return self->memory_count + self->limit_words;

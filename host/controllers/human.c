@@ -44,12 +44,13 @@ static float unlimited(int place) {
     return place >= HUMAN_REACH ? 1.0f : place == HUMAN_STRIDE ? HUMAN_FREE_STRIDE : 0.0f;
 }
 
-void human_start(const controller *self, float tick_seconds, float *settings) {
+void human_copy(const controller *self, float *settings) {
     for (int i = 0; i < human_setting_count(self); i++)
-        settings[i] = unlimited(i);
-    const double interval = (double)tick_seconds * (double)self->decision_ticks;
-    settings[HUMAN_DRIFT] =
-        (float)(interval > 0.0 ? fmin(interval / DRIFT_SECONDS, 1.0) : 1.0 / DRIFT_DECISIONS);
+        settings[i] = self->limits ? self->limits[i] : unlimited(i);
+    const double interval = controller_interval(self);
+    if (!self->limits)
+        settings[HUMAN_DRIFT] =
+            (float)(interval > 0.0 ? fmin(interval / DRIFT_SECONDS, 1.0) : 1.0 / DRIFT_DECISIONS);
 }
 
 static bool has_ranges(const controller *self) {
@@ -97,9 +98,9 @@ stampede_status human_give(controller *self, const float *settings, stampede_err
 }
 
 // A time is rounded up to whole decisions, unless it is within a hundredth of one.
-static stampede_status take_setting(const controller *self, int place, float value,
-                                    float tick_seconds, float *settings, stampede_error *error) {
-    const double interval = (double)tick_seconds * (double)self->decision_ticks;
+static stampede_status take_setting(const controller *self, int place, float value, float *settings,
+                                    stampede_error *error) {
+    const double interval = controller_interval(self);
     const bool is_time = place <= HUMAN_HOLD || place == HUMAN_STRIDE;
     if (value > 0.0f && is_time && !(interval > 0.0))
         return BAD_INPUT(error,
@@ -145,19 +146,16 @@ static bool counts(const config_file *config, const char *key, bool only_overrid
     return !only_overrides || (entry && entry->overrides);
 }
 
-stampede_status human_take(controller *self, config_file *config, float tick_seconds,
-                           bool only_overrides, stampede_error *error) {
+stampede_status human_take(controller *self, config_file *config, bool only_overrides,
+                           stampede_error *error) {
     human_config given;
     float settings[HUMAN_REACH + MAX_PORTS];
     TRY(config_take_all(config, "controller", human_keys, &given, error));
-    if (self->limits)
-        memcpy(settings, self->limits, (size_t)human_setting_count(self) * sizeof *settings);
-    else
-        human_start(self, tick_seconds, settings);
+    human_copy(self, settings);
     for (int i = 0; i < HUMAN_DRIFT; i++) {
         if (counts(config, human_keys[i].name, only_overrides))
-            TRY(error_at(take_setting(self, i, given.values[i], tick_seconds, settings, error),
-                         error, config_where(config, "controller", human_keys[i].name)));
+            TRY(error_at(take_setting(self, i, given.values[i], settings, error), error,
+                         config_where(config, "controller", human_keys[i].name)));
     }
     if (counts(config, "reach", only_overrides))
         TRY(error_at(
@@ -196,7 +194,7 @@ bool human_next(const controller *self, int *place, human_limit *limit) {
                                                          [HUMAN_HOLD] = "hold_decisions",
                                                          [HUMAN_STRIDE] = "travel_decisions"};
         const float value = at == HUMAN_STRIDE ? 1.0f / self->limits[at] : self->limits[at];
-        const float interval = self->tick_seconds * (float)self->decision_ticks;
+        const float interval = (float)controller_interval(self);
         if (at >= HUMAN_REACH)
             *limit = (human_limit){"reach", self->actions.items[at - HUMAN_REACH].name, value};
         else if (untimed[at] && !(interval > 0.0f))

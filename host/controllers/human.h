@@ -11,16 +11,16 @@ extern const config_key human_keys[];
 
 // The settings of a controller with these actions.
 int human_setting_count(const controller *self);
-// Fills settings that limit nothing. `tick_seconds` is 0 if the task does not say.
-void human_start(const controller *self, float tick_seconds, float *settings);
+// Fills the controller's settings or, if it has none, ones that limit nothing.
+void human_copy(const controller *self, float *settings);
 // Gives the controller a copy of the settings, or none if they limit nothing. Messages do not say
 // where.
 stampede_status human_give(controller *self, const float *settings, stampede_error *error);
 
 // Reads the keys, once the kind has made its ports. With `only_overrides`, a key counts only if an
 // option set it, and the controller's other limits stay.
-stampede_status human_take(controller *self, config_file *config, float tick_seconds,
-                           bool only_overrides, stampede_error *error);
+stampede_status human_take(controller *self, config_file *config, bool only_overrides,
+                           stampede_error *error);
 void human_save(const controller *self, archive *store, const char *group);
 stampede_status human_load(controller *self, const archive *store, const char *group,
                            stampede_error *error);

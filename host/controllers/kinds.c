@@ -64,7 +64,7 @@ stampede_status controller_create(controller *self, config_file *config, const t
     TRY(kind->create(self, config, &offered, error));
     if (kind->take_sections)
         TRY(kind->take_sections(self, config, error));
-    TRY(human_take(self, config, task->tick_seconds, false, error));
+    TRY(human_take(self, config, false, error));
     return controller_check_fit(self, task, error);
 }
 

@@ -160,6 +160,18 @@ static stampede_status note_role(subject *self, const char *path, stampede_error
                       error);
 }
 
+// A controller that does not know how long a tick is has the world's, once limits need that.
+static stampede_status take_limits(subject *self, stampede_error *error) {
+    controller *control = &self->controller;
+    const float own = control->tick_seconds;
+    if (!(own > 0.0f))
+        control->tick_seconds = self->plan.world.task.ports.tick_seconds;
+    TRY(human_take(control, &self->plan.config, true, error));
+    if (!control->limits)
+        control->tick_seconds = own;
+    return STAMPEDE_OK;
+}
+
 stampede_status subject_open(subject *self, const char *path, const char *config,
                              const char *const *settings, stampede_error *error) {
     const task_ports *ports = &self->plan.world.task.ports;
@@ -173,7 +185,7 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     if (!config)
         TRY(subject_take_stored_world(self, path_is_folder(path) ? path : NULL, settings, error));
     TRY(controller_check_fit(&self->controller, ports, error));
-    TRY(human_take(&self->controller, &self->plan.config, ports->tick_seconds, true, error));
+    TRY(take_limits(self, error));
     TRY(note_missing_masks(self, path, error));
     TRY(note_role(self, path, error));
     return note_other_task(self, path, error);

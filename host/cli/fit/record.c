@@ -9,15 +9,7 @@
 stampede_status command_record(cli_options *options, stampede_error *error) {
     if (!options->output || !path_ends_with(options->output, ".csv"))
         return BAD_INPUT(error, "record writes a CSV file. Name it with -o FILE.csv.");
-    const stampede_eval_options play = {
-        .controller = options->operand,
-        .dialect = options->dialect,
-        .config = options->config,
-        .settings = options->settings,
-        .episodes = options->episodes == NOT_GIVEN ? 20 : (uint32_t)options->episodes,
-        .seed = options_seed(options),
-        .compute = options->compute,
-        .listener.notice = print_notice};
+    const stampede_eval_options play = options_play(options, 20);
     uint64_t rows;
     TRY(record_controller(&play, options->output, options->overwrite, &rows, error));
     if (options->json)

@@ -1,0 +1,58 @@
+// Finds the human limits under which a controller has a wanted success rate.
+#ifndef HOST_CAST_SEARCH_H
+#define HOST_CAST_SEARCH_H
+
+#include "host/cast/stage.h"
+#include "host/cast/wishes.h"
+
+// How far a level's success rate may be from the wanted one.
+#define CAST_TOLERANCE 0.05
+
+// Whose reach a manner shortens, if not that of the action at a place.
+enum {
+    SLOW_STICKS = -1, // the continuous actions that go both ways from 0
+    SLOW_ALL = -2,
+};
+
+// A way to be weak: clumsiness lowers the success rate by at most so much, and a short reach does
+// the rest.
+typedef struct {
+    double clumsy_loss;
+    int slowed;
+} manner;
+
+typedef struct {
+    actor player;
+    showing shown; // on the validation episodes
+} audition;
+
+// Starts as {0}, with the first three fields set.
+typedef struct {
+    stage *boards;
+    const cast_wishes *wishes;
+    uint32_t episodes; // the most that one actor plays
+    // The success rates of all who have played and kept the bounds, once there are any.
+    bool has_rates;
+    double lowest_rate, highest_rate;
+} search;
+
+// Plays the genes under no limits but the original's own.
+stampede_status search_top(search *self, const float *genes, audition *top, stampede_error *error);
+// Gives the nearest that the manner comes to the rate, from what search_top gave.
+stampede_status search_level(search *self, const audition *top, manner way, double rate,
+                             audition *found, stampede_error *error);
+// Gives the manner that does best at this rate.
+stampede_status search_manner(search *self, const audition *top, double rate, manner *best,
+                              stampede_error *error);
+
+// By how much a showing passes the bounds, as shares of their values; 0 if it keeps them all by so
+// many standard errors.
+double search_excess(const cast_wishes *wishes, const showing *shown, double errors);
+// Whether it is near the rate and clearly within the bounds.
+bool search_suits(const search *self, const showing *shown, double rate);
+// Whether `challenger` misses the wishes by less than `holder` or, if neither misses them, has
+// clearly the higher return: it fails more narrowly.
+bool search_prefers(const search *self, const showing *challenger, const showing *holder,
+                    double rate);
+
+#endif
