@@ -14,7 +14,7 @@
 #include "kernels/base/random.h"
 
 enum {
-    MOST_SPELLS = 3 // of training, for a level that misses its wishes
+    MOST_SPELLS = 4 // of training, for one level
 };
 
 typedef struct {
@@ -93,25 +93,26 @@ static bool can_train(const casting *self) {
     return self->options->iterations > 0 && coach_can_train(&self->champion.controller);
 }
 
-// Trains the actor on under its limits, and gives how the outcome does without them.
-static stampede_status train_on(casting *self, const actor *pupil, audition *top,
-                                stampede_error *error) {
-    const float *genes;
-    TRY(coach_train(&self->boards, pupil, self->options->iterations, self->spells++, &self->pool,
-                    &genes, error));
-    return search_top(&self->finder, genes, top, error);
+// Trains the actor on under its limits, and judges it there again.
+static stampede_status train_on(casting *self, audition *pupil, stampede_error *error) {
+    *pupil = (audition){pupil->player};
+    TRY(coach_train(&self->boards, &pupil->player, self->options->iterations, self->spells++,
+                    &self->pool, error));
+    return search_judge(&self->finder, pupil, error);
 }
 
 // A champion that falls short of the hardest level may yet learn this world.
 static stampede_status find_top(casting *self, audition *top, stampede_error *error) {
     const level_wish *hardest = self->order[0]->wish;
-    TRY(search_top(&self->finder, self->champion.controller.genes, top, error));
+    *top = (audition){{self->champion.controller.genes}};
+    human_copy(&self->champion.controller, top->player.limits);
+    TRY(search_judge(&self->finder, top, error));
     notice(self->listener, "the champion's success rate is %.3f", rate_of(&top->shown));
     for (int spell = 0; spell < MOST_SPELLS && can_train(self) &&
                         rate_of(&top->shown) < hardest->rate - 0.5 * CAST_TOLERANCE;
          spell++) {
-        audition trained;
-        TRY(train_on(self, &top->player, &trained, error));
+        audition trained = *top;
+        TRY(train_on(self, &trained, error));
         notice(self->listener, "trained on for %s, it has %.3f", hardest->name,
                rate_of(&trained.shown));
         if (!(rate_of(&trained.shown) > rate_of(&top->shown)))
@@ -121,44 +122,48 @@ static stampede_status find_top(casting *self, audition *top, stampede_error *er
     return STAMPEDE_OK;
 }
 
-// Keeps the manner, and its outcome, if that is the better.
-static stampede_status try_manner(casting *self, const audition *top, manner *way, level *each,
-                                  stampede_error *error) {
-    manner other;
-    audition found;
-    TRY(search_manner(&self->finder, top, each->wish->rate, &other, error));
-    TRY(search_level(&self->finder, top, other, each->wish->rate, &found, error));
-    if (!each->chosen.player.genes ||
-        search_prefers(&self->finder, &found.shown, &each->chosen.shown, each->wish->rate)) {
-        each->chosen = found;
-        *way = other;
+// A character that was never slowed may break down when it is. So it learns the limits that it has
+// come to, and they then grow until it has the rate again. That goes on until the level suits or,
+// with `while_it_gains`, until it also stops gaining.
+static stampede_status train_level(casting *self, const audition *start, bool while_it_gains,
+                                   level *each, stampede_error *error) {
+    search *finder = &self->finder;
+    const double rate = each->wish->rate;
+    manner way = search_usual_manner(finder);
+    audition pupil;
+    TRY(search_level(finder, start, way, rate, &pupil, error));
+    notice(self->listener, "%s trains on under its limits", each->wish->name);
+    way.clumsy_loss = way.is_slow ? 0.0 : way.clumsy_loss;
+    for (int spell = 0; spell < MOST_SPELLS; spell++) {
+        audition trained = pupil;
+        TRY(train_on(self, &trained, error));
+        TRY(search_level(finder, &trained, way, rate, &pupil, error));
+        const bool gains = search_prefers(finder, &pupil.shown, &each->chosen.shown, rate);
+        if (gains)
+            each->chosen = pupil;
+        if (search_suits(finder, &each->chosen.shown, rate) && !(gains && while_it_gains))
+            break;
     }
     return STAMPEDE_OK;
 }
 
-// Levels with the same genes and manner differ only in how strong their limits are, so the harder
-// is the better in other worlds too. A level departs from those only if it misses its wishes.
-static stampede_status find_level(casting *self, const audition *top, bool is_first, manner *way,
-                                  level *each, stampede_error *error) {
+// Levels with the same genes differ only in their limits, so the harder is the better in other
+// worlds too. Training is for a level that would miss its wishes, or fail mostly by clumsiness
+// where it could be slow.
+static stampede_status find_level(casting *self, const audition *start, level *each,
+                                  stampede_error *error) {
+    search *finder = &self->finder;
     const double rate = each->wish->rate;
-    if (!is_first)
-        TRY(search_level(&self->finder, top, *way, rate, &each->chosen, error));
-    if (is_first || !search_suits(&self->finder, &each->chosen.shown, rate))
-        TRY(try_manner(self, top, way, each, error));
-    for (int spell = 0; spell < MOST_SPELLS && can_train(self) && rate_of(&top->shown) > rate &&
-                        !search_suits(&self->finder, &each->chosen.shown, rate);
-         spell++) {
-        const float *before = each->chosen.player.genes;
-        audition trained;
-        manner own;
-        notice(self->listener, "%s misses what was asked, so it trains on under its limits",
-               each->wish->name);
-        TRY(train_on(self, &each->chosen.player, &trained, error));
-        TRY(try_manner(self, &trained, &own, each, error));
-        if (each->chosen.player.genes == before)
-            break;
-    }
-    return STAMPEDE_OK;
+    manner way;
+    TRY(search_manner(finder, start, rate, &way, error));
+    TRY(search_level(finder, start, way, rate, &each->chosen, error));
+    const manner usual = search_usual_manner(finder);
+    const bool is_broken = usual.is_slow && !way.is_slow &&
+                           rate < finder->top_rate - usual.clumsy_loss - CAST_TOLERANCE;
+    const bool suits = search_suits(finder, &each->chosen.shown, rate);
+    return can_train(self) && rate_of(&start->shown) > rate && (is_broken || !suits)
+               ? train_level(self, start, is_broken, each, error)
+               : STAMPEDE_OK;
 }
 
 static void describe_bounds(const casting *self, const showing *shown, text *out) {
@@ -195,17 +200,16 @@ static stampede_status refuse_level(const casting *self, const level *each, stam
     return STAMPEDE_BAD_INPUT;
 }
 
-// The easiest level is the most likely to break a bound, so it comes first and chooses the manner,
-// unless the hardest is out of reach.
+// A level goes on from the one before if that has trained, and otherwise from the champion.
 static stampede_status find_levels(casting *self, stampede_error *error) {
-    const int count = self->wishes.level_count;
     audition top;
-    manner way = {0};
     TRY(find_top(self, &top, error));
-    const bool is_short = rate_of(&top.shown) < self->order[0]->wish->rate - CAST_TOLERANCE;
-    for (int i = 0; i < count; i++) {
-        level *each = self->order[is_short ? i : count - 1 - i];
-        TRY(find_level(self, &top, i == 0, &way, each, error));
+    self->finder.top_rate = rate_of(&top.shown);
+    const audition *start = &top;
+    for (int i = 0; i < self->wishes.level_count; i++) {
+        level *each = self->order[i];
+        TRY(find_level(self, start, each, error));
+        start = each->chosen.player.genes != top.player.genes ? &each->chosen : start;
         TRY(stage_play(&self->boards, &each->chosen.player, STAMPEDE_STREAM_EVALUATION,
                        self->options->play.episodes, &each->unseen, error));
         if (fabs(rate_of(&each->unseen) - each->wish->rate) > CAST_TOLERANCE ||

@@ -7,7 +7,7 @@
 #include "host/base/json.h"
 
 enum {
-    CAST_ITERATIONS = 32
+    CAST_ITERATIONS = 64
 };
 
 typedef struct {

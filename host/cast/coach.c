@@ -7,18 +7,24 @@
 #include "kernels/base/random.h"
 
 enum {
-    VALIDATE_EVERY = 4, // iterations
+    SMALL_GENES = 1500,
+    VALIDATE_EVERY = 8, // iterations
     VALIDATION_EPISODES = 512,
 };
 
-// It starts from skill, so its steps are smaller than a new run's.
-#define LESSON "learner: {kind: ppo, discount: 0.99, learning_rate: 0.001, cooling_iterations: %d}"
+// A small network learns much sooner by evolution, and a large one by gradients. Both start from
+// skill, and cool within the spell.
+#define SMALL_LESSON                                                                               \
+    "learner: {kind: es, episodes: 8, step_size: 0.25, learning_rate: 0.1, patience: 0, "          \
+    "half_life: %d}"
+#define LARGE_LESSON "learner: {kind: ppo, discount: 0.99, cooling_iterations: %d}"
 
 typedef struct {
     stage *boards;
     controller trainee;
     config_file config;
     learner method;
+    rollout *episodes; // unless the learner plays in worlds of its own
     float *best, *latest;
 } lesson;
 
@@ -28,12 +34,19 @@ bool coach_can_train(const controller *original) {
 
 static stampede_status begin(lesson *self, const actor *pupil, int iterations,
                              stampede_error *error) {
-    char yaml[sizeof LESSON + 16];
-    format_into(yaml, sizeof yaml, LESSON, iterations);
+    const bool is_small = self->boards->original->gene_count <= SMALL_GENES;
+    char yaml[256];
+    if (is_small)
+        format_into(yaml, sizeof yaml, SMALL_LESSON, (iterations + 2) / 3);
+    else
+        format_into(yaml, sizeof yaml, LARGE_LESSON, iterations);
     TRY(stage_dress(self->boards, pupil, &self->trainee, error));
     TRY(config_parse(&self->config, self->trainee.name, yaml, error));
     self->config.defaults = learner_defaults(&self->config, false);
     TRY(learner_create(&self->method, &self->config, &self->trainee, error));
+    if (is_small)
+        TRY(rollout_create(self->boards->device, self->boards->world, &self->trainee,
+                           &self->episodes, error));
     return learner_start(&self->method, self->boards->device, self->boards->world, error);
 }
 
@@ -42,7 +55,7 @@ static stampede_status train(lesson *self, actor pupil, int iterations, uint32_t
     const size_t bytes = (size_t)self->trainee.gene_count * sizeof *self->best;
     const learner_kind *kind = self->method.kind;
     // The seeds of runs have fewer digits than this.
-    learner_step step = {.seed = self->boards->seed + ((uint64_t)(round + 1) << 52),
+    learner_step step = {self->episodes, .seed = self->boards->seed + ((uint64_t)(round + 1) << 52),
                          .threads = self->boards->device->compute.threads};
     double highest = 0.0;
     for (int done = 0; done <= iterations; step.iteration = (uint32_t)done++) {
@@ -66,8 +79,8 @@ static stampede_status train(lesson *self, actor pupil, int iterations, uint32_t
     return STAMPEDE_OK;
 }
 
-stampede_status coach_train(stage *boards, const actor *pupil, int iterations, uint32_t round,
-                            arena *pool, const float **genes, stampede_error *error) {
+stampede_status coach_train(stage *boards, actor *pupil, int iterations, uint32_t round,
+                            arena *pool, stampede_error *error) {
     const size_t count = (size_t)boards->original->gene_count;
     lesson self = {boards, .best = arena_take(pool, count, sizeof(float)),
                    arena_take(pool, count, sizeof(float))};
@@ -75,8 +88,9 @@ stampede_status coach_train(stage *boards, const actor *pupil, int iterations, u
         self.best && self.latest ? begin(&self, pupil, iterations, error) : NO_MEMORY(error);
     if (status == STAMPEDE_OK)
         status = train(&self, *pupil, iterations, round, error);
-    *genes = self.best;
+    pupil->genes = self.best;
     learner_destroy(&self.method);
+    rollout_destroy(self.episodes);
     config_destroy(&self.config);
     arena_destroy(&self.trainee.pool);
     return status;

@@ -7,9 +7,9 @@
 // Whether its kind can be trained on. What people wrote or tuned by hand is left as it is.
 bool coach_can_train(const controller *original);
 
-// Gives, in `pool`, the genes that had the highest validation return under the actor's limits.
+// Gives the actor the genes, in `pool`, that had the highest validation return under its limits.
 // `round` sets its training episodes apart from those of other calls.
-stampede_status coach_train(stage *boards, const actor *pupil, int iterations, uint32_t round,
-                            arena *pool, const float **genes, stampede_error *error);
+stampede_status coach_train(stage *boards, actor *pupil, int iterations, uint32_t round,
+                            arena *pool, stampede_error *error);
 
 #endif

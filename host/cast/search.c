@@ -23,6 +23,7 @@ enum {
 #define CLUMSIEST_TRAVEL_S 2.0
 #define CLUMSIEST_SENSE_NOISE 0.1f
 #define CLUMSIEST_ACTION_NOISE 0.15f
+#define USUAL_CLUMSY_LOSS 0.2
 #define USUAL_INTERVAL_S 0.1 // between decisions, if the task does not say
 
 double search_excess(const cast_wishes *wishes, const showing *shown, double errors) {
@@ -156,28 +157,24 @@ static actor slowest(const controller *original, int slowed, actor end) {
     return end;
 }
 
-stampede_status search_top(search *self, const float *genes, audition *top, stampede_error *error) {
-    const controller *original = self->boards->original;
-    *top = (audition){{genes}};
-    human_copy(original, top->player.limits);
-    return play(self, top, self->episodes, error);
+stampede_status search_judge(search *self, audition *judged, stampede_error *error) {
+    return play(self, judged, self->episodes, error);
 }
 
 // A delay grows by whole decisions, so the rate may jump past the wanted one. Reach and noise grow
 // smoothly, and go the rest of the way.
-stampede_status search_level(search *self, const audition *top, manner way, double rate,
+stampede_status search_level(search *self, const audition *start, manner way, double rate,
                              audition *found, stampede_error *error) {
-    const double best = tally_mean(&top->shown.success);
-    *found = *top;
+    *found = *start;
     actor end = clumsiest(self->boards, found->player);
     if (way.clumsy_loss > 0.0)
-        TRY(walk(self, found, &end, true, fmax(best - way.clumsy_loss, rate), error));
+        TRY(walk(self, found, &end, true, fmax(self->top_rate - way.clumsy_loss, rate), error));
     end = slowest(self->boards->original, way.slowed, found->player);
-    if (way.clumsy_loss < 1.0)
+    if (way.is_slow)
         TRY(walk(self, found, &end, false, rate, error));
     end = noisiest(found->player);
     TRY(walk(self, found, &end, true, rate, error));
-    return play(self, found, self->episodes, error);
+    return search_judge(self, found, error);
 }
 
 // Lists the sets of actions that a manner may slow, each once.
@@ -198,23 +195,30 @@ static int list_slowed(const controller *original, int *slowed) {
     return count;
 }
 
+manner search_usual_manner(const search *self) {
+    int slowed[MOST_SLOWED + 2];
+    return list_slowed(self->boards->original, slowed) > 0
+               ? (manner){USUAL_CLUMSY_LOSS, true, slowed[0]}
+               : (manner){1.0};
+}
+
 // An actor should look like a person, so it is less clumsy only if the bounds need that.
-stampede_status search_manner(search *self, const audition *top, double rate, manner *best,
+stampede_status search_manner(search *self, const audition *start, double rate, manner *best,
                               stampede_error *error) {
-    static const double losses[] = {0.2, 0.03, 0.0};
+    static const double losses[] = {USUAL_CLUMSY_LOSS, 0.03, 0.0};
     search quick = *self;
     quick.episodes = self->episodes / 8;
     int slowed[MOST_SLOWED + 2];
     const int count = list_slowed(self->boards->original, slowed);
     audition holder, newcomer;
-    *best = (manner){1.0, SLOW_ALL};
+    *best = (manner){1.0};
     if (count == 0)
         return STAMPEDE_OK;
-    TRY(search_level(&quick, top, *best, rate, &holder, error));
+    TRY(search_level(&quick, start, *best, rate, &holder, error));
     for (int round = 0; round < COUNT_OF(losses); round++) {
         for (int i = 0; i < count; i++) {
-            const manner way = {losses[round], slowed[i]};
-            TRY(search_level(&quick, top, way, rate, &newcomer, error));
+            const manner way = {losses[round], true, slowed[i]};
+            TRY(search_level(&quick, start, way, rate, &newcomer, error));
             if (search_prefers(self, &newcomer.shown, &holder.shown, rate)) {
                 holder = newcomer;
                 *best = way;

@@ -14,10 +14,11 @@ enum {
     SLOW_ALL = -2,
 };
 
-// A way to be weak: clumsiness lowers the success rate by at most so much, and a short reach does
-// the rest.
+// A way to be weak: clumsiness takes at most so much off the champion's success rate, and if it is
+// slow, a short reach does the rest.
 typedef struct {
     double clumsy_loss;
+    bool is_slow;
     int slowed;
 } manner;
 
@@ -31,19 +32,22 @@ typedef struct {
     stage *boards;
     const cast_wishes *wishes;
     uint32_t episodes; // the most that one actor plays
+    double top_rate;   // the champion's
     // The success rates of all who have played and kept the bounds, once there are any.
     bool has_rates;
     double lowest_rate, highest_rate;
 } search;
 
-// Plays the genes under no limits but the original's own.
-stampede_status search_top(search *self, const float *genes, audition *top, stampede_error *error);
-// Gives the nearest that the manner comes to the rate, from what search_top gave.
-stampede_status search_level(search *self, const audition *top, manner way, double rate,
+// Plays all of the episodes.
+stampede_status search_judge(search *self, audition *judged, stampede_error *error);
+// Gives the nearest that the manner comes to the rate, by adding to the limits of `start`.
+stampede_status search_level(search *self, const audition *start, manner way, double rate,
                              audition *found, stampede_error *error);
 // Gives the manner that does best at this rate.
-stampede_status search_manner(search *self, const audition *top, double rate, manner *best,
+stampede_status search_manner(search *self, const audition *start, double rate, manner *best,
                               stampede_error *error);
+// The one to train in: slow in all that can be, or else clumsy.
+manner search_usual_manner(const search *self);
 
 // By how much a showing passes the bounds, as shares of their values; 0 if it keeps them all by so
 // many standard errors.

@@ -94,7 +94,7 @@ const cli_flag cli_flags[] = {
     {"--episodes", "N", FOR_CAST, FLAG_NUMBER, FIELD(episodes), 1000, 100000000,
      "how many judge a level (default: 10000)"},
     {"--iterations", "N", FOR_CAST, FLAG_NUMBER, FIELD(iterations), 0, 100000,
-     "of ppo, each time that a network trains on; 0 for never (default: 32)"},
+     "each time that a network trains on; 0 for never (default: 64)"},
     {"--seed", "N", FOR_CAST, FLAG_NUMBER, FIELD(seed), 0, 999999999999999,
      "choose the episodes, as eval does"},
     {"-o", "FILE.csv", FOR_RECORD, FLAG_TEXT, FIELD(output), .help = "the recording to write"},

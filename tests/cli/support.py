@@ -19,7 +19,7 @@ STAMPEDE = os.environ.get("STAMPEDE", str(ROOT / "build/stampede"))
 SANITIZED = os.environ.get("STAMPEDE_SANITIZED") == "1"
 FULL = os.environ.get("STAMPEDE_FULL_TESTS") == "1"
 TWIN = ["--backend", "c"]
-COMPUTING = ("train", "sweep", "eval", "infer", "report", "record", "compare", "fit")
+COMPUTING = ("train", "sweep", "eval", "cast", "infer", "report", "record", "compare", "fit")
 RUNNER = ROOT / "configs/runner-ga.yaml"
 FUZZY = ROOT / "configs/runner-fuzzy.yaml"
 PACESETTER = ROOT / "configs/pacesetter.fll"
