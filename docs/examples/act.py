@@ -2,7 +2,7 @@
 
 A network with memory also takes an array that starts as zeros, and changes it. This works in
 float64, so its last digits may differ from the runtime's. It takes the best choice, whatever the
-temperature.
+temperature, and leaves out any human limits.
 """
 
 from collections.abc import Sequence

@@ -214,6 +214,12 @@ class SameResults(WindowsCase):
         recorded = [GUARD[0], "试/记录.csv"]
         self.both("train", *GUARD, "--iterations", 2, "--out", "试/run")
         self.both("record", "试/run", "--episodes", 3, "-o", recorded[1])
+        for side in ("linux", "windows"):
+            Path(side, "pilot.yaml").write_text("do: {speed_mps: 2 * (gap_m - 0.5)}\n")
+            Path(side, "berth.yaml").write_text("task: berth.c\n")
+            shutil.copy(ROOT / "tests/tasks/berth.c", side)
+        self.both("cast", "pilot.yaml", "--config", "berth.yaml", "--levels", "易=0.5", "-o", "试")
+        self.assert_same_bytes("试/易.h5")
         self.both("compare", *recorded)
         self.both("fit", *recorded, "--free", "yard_m")
         self.both("route", "données/town.map", "données/town.map.scen")
