@@ -42,6 +42,16 @@ static double rate_of(const showing *shown) {
     return tally_mean(&shown->success);
 }
 
+// It is made only at the end, so the nearest part of its path that exists must be a folder.
+static stampede_status check_folder(arena *pool, const char *out, stampede_error *error) {
+    char *path = path_join(pool, "", out);
+    for (char *end; path && !path_exists(path) && (end = strrchr(path, '/'));)
+        *end = '\0';
+    if (path && path_exists(path) && !path_is_folder(path))
+        return BAD_INPUT(error, "%s: this is not a folder. Choose another with --out.", path);
+    return path ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
 static stampede_status check_output(const casting *self, const char *path, stampede_error *error) {
     const scenario *world = &self->champion.plan.world;
     for (int i = -1; i < world->opponent_count; i++) {
@@ -63,9 +73,7 @@ static stampede_status read_input(casting *self, stampede_error *error) {
     TRY(wishes_take_levels(&self->wishes, &self->pool, options->levels, error));
     if (!options->out)
         return BAD_INPUT(error, "cast needs a folder for its levels. Name one with --out DIR.");
-    if (path_exists(options->out) && !path_is_folder(options->out))
-        return BAD_INPUT(error, "%s: this is not a folder. Choose another with --out.",
-                         options->out);
+    TRY(check_folder(&self->pool, options->out, error));
     champion->dialect = play->dialect;
     TRY(subject_open(champion, play->controller, play->config, play->settings, error));
     const task_spec *task = &champion->plan.world.task;
@@ -175,26 +183,41 @@ static void describe_bounds(const casting *self, const showing *shown, text *out
     }
 }
 
-static stampede_status refuse_level(const casting *self, const level *each, stampede_error *error) {
+static const char *remedy_for(const casting *self, const level *each) {
     const search *finder = &self->finder;
     const double rate = each->wish->rate;
+    if (search_suits(finder, &each->chosen.shown, rate))
+        return "It held on the search's own episodes, and so missed by chance: raise --episodes.";
+    if (rate > finder->top_rate)
+        return "Ask for one of those, or train a better champion.";
+    if (self->wishes.bound_count > 0)
+        return "Ask for one of those, or loosen the bounds.";
+    return rate < finder->lowest_rate
+               ? "Ask for one of those, or choose a harder world or opponent."
+               : "But the rate jumps past this one, as it does if the episodes are all alike: vary "
+                 "the task's starts.";
+}
+
+// To say what can be reached within bounds, it first tries rates that nobody asked for.
+static stampede_status refuse_level(casting *self, const audition *start, const level *each,
+                                    stampede_error *error) {
+    search *finder = &self->finder;
     const bool is_bound = self->wishes.bound_count > 0;
+    for (int tenths = 1; is_bound && tenths < 10.0 * rate_of(&start->shown); tenths += 4) {
+        manner ignored;
+        TRY(search_manner(finder, start, 0.1 * tenths, &ignored, error));
+    }
     text why = {0};
     text_add(&why, "The nearest had a success rate of %.2f", rate_of(&each->unseen));
     describe_bounds(self, &each->unseen, &why);
-    if (!finder->has_rates)
-        text_add(&why, ". Even the champion does not keep the bounds: loosen them, or train one "
-                       "that does.");
-    else
+    if (finder->has_rates)
         text_add(&why, ". Rates from %.2f to %.2f were reached%s. %s", finder->lowest_rate,
                  finder->highest_rate, is_bound ? " within the bounds" : "",
-                 rate > finder->highest_rate ? "Ask for one of those, or train a better champion."
-                 : is_bound                  ? "Ask for one of those, or loosen the bounds."
-                 : rate < finder->lowest_rate
-                     ? "Ask for one of those, or choose a harder world or opponent."
-                     : "But the rate jumps past this one, as it does if the episodes are all "
-                       "alike: vary the task's starts.");
-    error_write(error, "--levels: %s=%g cannot be reached. %s", each->wish->name, rate,
+                 remedy_for(self, each));
+    else
+        text_add(&why, ". Even the champion does not keep the bounds: loosen them, or train one "
+                       "that does.");
+    error_write(error, "--levels: %s=%g cannot be reached. %s", each->wish->name, each->wish->rate,
                 text_string(&why));
     text_destroy(&why);
     return STAMPEDE_BAD_INPUT;
@@ -214,7 +237,7 @@ static stampede_status find_levels(casting *self, stampede_error *error) {
                        self->options->play.episodes, &each->unseen, error));
         if (fabs(rate_of(&each->unseen) - each->wish->rate) > CAST_TOLERANCE ||
             search_excess(&self->wishes, &each->unseen, 0.0) > 0.0)
-            return refuse_level(self, each, error);
+            return refuse_level(self, &top, each, error);
         notice(self->listener, "%s has a success rate of %.3f", each->wish->name,
                rate_of(&each->unseen));
     }
@@ -258,7 +281,7 @@ static stampede_status write_level(casting *self, const level *each, json_t *lev
     stampede_status status = stage_dress(&self->boards, &each->chosen.player, &made, error);
     if (status == STAMPEDE_OK) {
         controller_save(&made, made.genes, &file, "controller");
-        scenario_save(&self->champion.plan.world, &file);
+        subject_save_world(&self->champion, &file);
         status = ship_write(&file, each->path, error);
     }
     if (status == STAMPEDE_OK && json_array_append_new(levels, level_json(self, each, &made)) != 0)

@@ -48,7 +48,7 @@ stampede_status stage_open(stage *self, stampede_error *error) {
     actor most = {0};
     human_copy(self->original, most.limits);
     most.limits[HUMAN_DELAY] = self->longest_delay = longest_delay(self->original);
-    most.limits[HUMAN_SENSE_NOISE] = 1.0f;
+    most.limits[HUMAN_SENSE_NOISE] = most.limits[HUMAN_ACTION_NOISE] = 1.0f;
     TRY(stage_dress(self, &most, own, error));
     self->kind = *own->kind;
     self->kind.express = NULL;

@@ -91,7 +91,7 @@ const cli_flag cli_flags[] = {
      .help = "judge in this config's world, not the one it was trained in"},
     {"--set", "KEY=VALUE", FOR_CAST, FLAG_SETTING,
      .help = "override a config key, such as opponents=rival.h5"},
-    {"--episodes", "N", FOR_CAST, FLAG_NUMBER, FIELD(episodes), 1000, 100000000,
+    {"--episodes", "N", FOR_CAST, FLAG_NUMBER, FIELD(episodes), 4000, 100000000,
      "how many judge a level (default: 10000)"},
     {"--iterations", "N", FOR_CAST, FLAG_NUMBER, FIELD(iterations), 0, 100000,
      "each time that a network trains on; 0 for never (default: 64)"},

@@ -8,6 +8,7 @@
 
 // From one draw of the noise to the next.
 #define DRIFT_SECONDS 0.4
+#define NO_RANGE 1e29f
 #define DRIFT_DECISIONS 8 // if the task does not say how long a tick is
 
 // The first five keys are in the order of the settings.
@@ -87,14 +88,31 @@ static stampede_status keep(controller *self, const float *settings, stampede_er
     return STAMPEDE_OK;
 }
 
+// A written controller that was exported with no task has no true ranges.
+static stampede_status check_ranges(const port_list *ports, stampede_error *error) {
+    for (const port *each = ports->items; each < ports->items + ports->count; each++) {
+        if (each->high - each->low >= NO_RANGE)
+            return BAD_INPUT(error,
+                             "'%s' has no range in this controller, and noise, travel and reach "
+                             "are shares of one. Start from its text, with the task's --config.",
+                             each->name);
+    }
+    return STAMPEDE_OK;
+}
+
 stampede_status human_give(controller *self, const float *settings, stampede_error *error) {
     self->limits = NULL;
     self->limit_words = 0;
+    bool has_any = false, scales_actions = false;
     for (int i = 0; i < human_setting_count(self); i++) {
-        if (limits(self, settings, i))
-            return keep(self, settings, error);
+        has_any |= limits(self, settings, i);
+        scales_actions |= limits(self, settings, i) && i >= HUMAN_ACTION_NOISE;
     }
-    return STAMPEDE_OK;
+    if (settings[HUMAN_SENSE_NOISE] > 0.0f)
+        TRY(check_ranges(&self->senses, error));
+    if (scales_actions)
+        TRY(check_ranges(&self->actions, error));
+    return has_any ? keep(self, settings, error) : STAMPEDE_OK;
 }
 
 // A time is rounded up to whole decisions, unless it is within a hundredth of one.
@@ -122,10 +140,12 @@ static stampede_status take_setting(const controller *self, int place, float val
     return STAMPEDE_OK;
 }
 
-static stampede_status take_reach(const controller *self, const human_config *given, float *reaches,
-                                  stampede_error *error) {
+static stampede_status take_reach(const controller *self, const human_config *given, bool has_reach,
+                                  float *reaches, stampede_error *error) {
     int places[MAX_PORTS], count;
     TRY(ports_select(&self->actions, "action", &given->reach_of, places, &count, error));
+    if (count > 0 && !has_reach)
+        return BAD_INPUT(error, "reach_of lists actions, but reach is not set. Set that too.");
     if (given->reach < 1.0f && !has_ranges(self))
         return BAD_INPUT(error, "reach limits continuous actions, and this controller has only "
                                 "choices. Remove it.");
@@ -157,12 +177,13 @@ stampede_status human_take(controller *self, config_file *config, bool only_over
             TRY(error_at(take_setting(self, i, given.values[i], settings, error), error,
                          config_where(config, "controller", human_keys[i].name)));
     }
-    if (counts(config, "reach", only_overrides))
+    if (counts(config, "reach", only_overrides) || counts(config, "reach_of", only_overrides))
         TRY(error_at(
-            take_reach(self, &given, settings + HUMAN_REACH, error), error,
+            take_reach(self, &given, config_find(config, "controller", "reach") != NULL,
+                       settings + HUMAN_REACH, error),
+            error,
             config_where(config, "controller", given.reach_of.count > 0 ? "reach_of" : "reach")));
-    return error_at(human_give(self, settings, error), error,
-                    config_where(config, "controller", "reaction_s"));
+    return error_at(human_give(self, settings, error), error, self->name);
 }
 
 void human_save(const controller *self, archive *store, const char *group) {
@@ -207,12 +228,14 @@ bool human_next(const controller *self, int *place, human_limit *limit) {
     return false;
 }
 
+// A delay has the digits that give the same decisions again, as a key.
 void human_describe(const controller *self, text *out) {
     human_limit limit;
     int shown = 0;
     for (int place = 0; human_next(self, &place, &limit); shown++)
-        text_add(out, "%s%s %.3g%s%s", shown > 0 ? ", " : "", limit.key, limit.value,
-                 limit.action ? " of " : "", limit.action ? limit.action : "");
+        text_add(out, "%s%s %.*g%s%s", shown > 0 ? ", " : "", limit.key,
+                 place <= HUMAN_HOLD + 1 ? 6 : 3, limit.value, limit.action ? " of " : "",
+                 limit.action ? limit.action : "");
     text_add(out, "%s", shown > 0 ? "" : "none");
 }
 

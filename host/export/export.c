@@ -142,8 +142,8 @@ static stampede_status write_format(subject *source, const export_format *format
                path);
     if (format->kind && !format->mark && source->controller.limits)
         notice(&options->listener,
-               "warning: %s cannot hold human limits, so it will act without them. Keep them in "
-               "the config; for a game, export .h5 or .h.",
+               "warning: %s cannot hold human limits, so it has them only with a config that sets "
+               "them. For a game, export .h5 or .h.",
                path);
     if (format->write_files)
         return format->write_files(source, options, error);
@@ -166,7 +166,7 @@ static stampede_status write_controller(subject *source, archive *out,
     TRY(open_source(source, false, options, error));
     controller_save(&source->controller, source->controller.genes, out, "controller");
     if (new_world) {
-        scenario_save(&source->plan.world, out);
+        subject_save_world(source, out);
     } else {
         TRY(ship_copy_world(&source->file, out, error));
         archive_copy_group(&source->file, "champion/", out);

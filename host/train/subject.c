@@ -160,16 +160,25 @@ static stampede_status note_role(subject *self, const char *path, stampede_error
                       error);
 }
 
-// A controller that does not know how long a tick is has the world's, once limits need that.
+// Text cannot hold human limits, so it has the config's. A controller that does not know how long a
+// tick is has the world's, once limits need that.
 static stampede_status take_limits(subject *self, stampede_error *error) {
     controller *control = &self->controller;
+    const bool is_text = self->file.count == 0;
     const float own = control->tick_seconds;
     if (!(own > 0.0f))
         control->tick_seconds = self->plan.world.task.ports.tick_seconds;
-    TRY(human_take(control, &self->plan.config, true, error));
+    TRY(human_take(control, &self->plan.config, !is_text, error));
     if (!control->limits)
         control->tick_seconds = own;
-    return STAMPEDE_OK;
+    if (!control->limits || !is_text)
+        return STAMPEDE_OK;
+    text shown = {0};
+    human_describe(control, &shown);
+    const char *line = arena_format(&control->pool, "note: %s has the config's human limits: %s",
+                                    control->name, text_string(&shown));
+    text_destroy(&shown);
+    return add_notice(control, line, error);
 }
 
 stampede_status subject_open(subject *self, const char *path, const char *config,
@@ -189,6 +198,11 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     TRY(note_missing_masks(self, path, error));
     TRY(note_role(self, path, error));
     return note_other_task(self, path, error);
+}
+
+void subject_save_world(const subject *self, archive *out) {
+    scenario_save(&self->plan.world, out);
+    archive_copy_group(&self->file, "champion/role", out);
 }
 
 void subject_take_source(subject *self, const char *path) {

@@ -24,6 +24,8 @@ stampede_status subject_open(subject *self, const char *path, const char *config
 // Fills self->plan from the world that self->file holds. A user's task needs its run `folder`.
 stampede_status subject_take_stored_world(subject *self, const char *folder,
                                           const char *const *settings, stampede_error *error);
+// For a file of a controller that is made from this one. A role keeps its name, and so its seats.
+void subject_save_world(const subject *self, archive *out);
 // A controller file holds no comments. If `path` is a run or its champion, and the file that the
 // run started from still makes that controller, this reads self->controller from there instead.
 void subject_take_source(subject *self, const char *path);

@@ -52,7 +52,7 @@ class Cast(TwinCase):
                 novice = sets(f"controller.hidden={hidden}", "learner={population: 2, elites: 1}")
                 train = ["berth.yaml", *novice, "--iterations", 1, "--out", "run", "--overwrite"]
                 self.call("train", *train, *TWIN)
-                cast = ["cast", "run", "--levels", "hard=0.9", "--episodes", 2000, "-o", "c", *TWIN]
+                cast = ["cast", "run", "--levels", "hard=0.9", "--episodes", 4000, "-o", "c", *TWIN]
                 self.refused([*cast, "--iterations", 0], "hard=0.9 cannot be", "better champion")
                 (level,) = self.result(*cast, "--iterations", iterations)["levels"]
                 self.assertTrue(level["trained_on"])
@@ -60,12 +60,21 @@ class Cast(TwinCase):
 
     @full_only
     def test_a_kind_whose_genes_vary_in_number_is_cast_as_it_then_plays(self):
-        door = ["--config", ROOT / "tests/tasks/door.yaml", "--episodes", 1000, *TWIN]
+        door = ["--config", ROOT / "tests/tasks/door.yaml", "--episodes", 4000, *TWIN]
         (level,) = self.result("cast", OPENER, *door, "--levels", "a=0.5", "-o", "c")["levels"]
         self.assertEqual(self.result("eval", "c/a.h5", *door)["metrics"], level["metrics"])
 
+    def test_a_roles_level_keeps_its_seats(self):
+        roles = ROOT / "tests/fixtures/v3/inputs/mlp-ppo.yaml"
+        chaser = [ROOT / "tests/fixtures/v3/mlp-ppo/chaser.h5", "--config", roles, *TWIN]
+        rate = self.result("eval", *chaser)["success_rate"]
+        self.call("cast", *chaser, "--levels", f"same={rate}", "--iterations", 0, "-o", "c")
+        self.assertAlmostEqual(
+            self.result("eval", "c/same.h5", *chaser[1:])["success_rate"], rate, 1
+        )
+
     def test_a_level_out_of_reach_says_what_can_be_reached_and_writes_nothing(self):
-        cast = ["cast", *PILOT, "--out", "cast", "--episodes", 1000, *TWIN]
+        cast = ["cast", *PILOT, "--out", "cast", "--episodes", 4000, *TWIN]
         strict = ["--at-most", "crashed=0.02,gap_m=0.7"]
         self.refused([*cast, *LEVELS, *strict], "cannot be reached", "to 1.00 were", "loosen")
         self.refused([*cast, *LEVELS, "--at-least", "gap_m=50"], "Even the champion", "gap_m 0.")
@@ -85,6 +94,9 @@ class Cast(TwinCase):
             (",".join(f"l{i}=0.5" for i in range(17)), "at most 16"),
         ):
             self.refused([*cast, "--levels", levels], *words)
+        self.refused(["cast", *PILOT, *LEVELS, "-o", "pilot.yaml/a/b"], "pilot.yaml: this is not")
+        self.call("export", "pilot.yaml", "-o", "bare.h5")
+        self.refused(["cast", "bare.h5", *cast[2:], *LEVELS], "'gap_m' has no range", "--config")
         self.refused([*cast, *LEVELS, "--at-most", "crashd=0"], "Did you mean 'crashed'")
         clash = ["--at-most", "gap_m=1", "--at-least", "gap_m=2"]
         self.refused([*cast, *LEVELS, *clash], "already bound to at most 1")

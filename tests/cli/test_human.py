@@ -101,6 +101,18 @@ class Limits(Case):
         self.assertEqual(self.result("inspect", "other.h5")["format_version"], 1)
         self.assertIn("cannot hold human limits", self.call("export", "it.h5", "-o", "it.yaml")[1])
 
+    def test_text_has_its_configs_limits_and_a_shown_delay_reads_back(self):
+        Path("echo.c").write_text(ECHO.replace("0.1f", "1.0f / 60"))
+        Path("echo.yaml").write_text("task: echo.c\ncontroller: {reaction_s: 0.16}\n")
+        said = self.call("export", "parrot.yaml", "--config", "echo.yaml", "-o", "it.h5")[1]
+        self.assertIn("has the config's human limits: reaction_s 0.166667", said)
+        first = Path("it.h5").read_bytes()
+        again = ["--config", "echo.yaml", *limits("reaction_s=0.166667"), "-o", "it.h5"]
+        self.call("export", "parrot.yaml", *again)
+        self.assertEqual(Path("it.h5").read_bytes(), first)
+        Path("boss.yaml").write_text("use: it.h5\n")
+        self.refused(["inspect", "boss.yaml"], "boss.yaml:1", "human limits", "outermost")
+
     def test_learners_that_decide_for_themselves_train_under_the_limits(self):
         """The count is new in each tick, so a late answer can only be a guess."""
         learners = {
@@ -122,6 +134,7 @@ class Limits(Case):
         self.refused([*give, *limits("reaction_s=-1")], "reaction_s", "0 to 60")
         self.refused([*give, *limits("reach=0.5", "reach_of=eco")], "Did you mean", "echo")
         self.refused([*give, *limits("reach=0.5", "reach_of=button")], "is a choice")
+        self.refused([*give, *limits("reach_of=echo")], "reach is not set")
         only_choices = ["train", "echo.yaml", *limits("actions=button", "action_noise=0.1")]
         self.refused(only_choices, "action_noise", "only choices")
         self.refused(["train", DIAL, *limits("hold_s=1")], "STAMPEDE_TICK_SECONDS")

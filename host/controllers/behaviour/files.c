@@ -167,6 +167,12 @@ static stampede_status read_stored(behaviour_reader *in, file_origin *origin) {
     origin->store = store;
     origin->group = "controller";
     origin->dataset = holds_kind(store, origin->group, &behaviour_kind) ? SOURCE "0" : NULL;
+    if (origin->dataset && archive_find(store, origin->group, LIMITS_DATASET))
+        return BAD_INPUT(in->error,
+                         "%s is a behaviour with human limits, and its states would join this "
+                         "one's without them. Use its YAML, and give the limits to the outermost "
+                         "behaviour, or cast that.",
+                         origin->path);
     return STAMPEDE_OK;
 }
 
