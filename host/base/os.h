@@ -110,6 +110,8 @@ typedef struct {
 
 // Fails with EBUSY if another holds it.
 bool os_lock_folder(os_lock *lock, const char *path);
+// Whether some process holds it. Asking takes no lock, and so cannot keep anyone from it.
+bool os_folder_is_locked(const char *path);
 // Makes the file if it is missing, and waits for its turn.
 bool os_lock_file(os_lock *lock, const char *path);
 // Whether the lock is on what now has that name.

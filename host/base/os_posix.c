@@ -248,8 +248,26 @@ static bool take_lock(os_lock *lock, int file, int how) {
     return true;
 }
 
+// Linux's locks of an open file, which the C library names only with _GNU_SOURCE.
+#ifndef F_OFD_GETLK
+#define F_OFD_GETLK 36
+#define F_OFD_SETLK 37
+#endif
+
+// The only way to ask about a flock is to take it. So its holder also has a shared lock of the
+// other family, which can be asked about.
 bool os_lock_folder(os_lock *lock, const char *path) {
-    return take_lock(lock, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_EX | LOCK_NB);
+    if (!take_lock(lock, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_EX | LOCK_NB))
+        return false;
+    fcntl((int)lock->handle, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+    return true;
+}
+
+bool os_folder_is_locked(const char *path) {
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct flock asked = {.l_type = F_WRLCK};
+    return folder >= 0 &&
+           close_after(folder, fcntl(folder, F_OFD_GETLK, &asked) == 0 && asked.l_type != F_UNLCK);
 }
 
 bool os_lock_file(os_lock *lock, const char *path) {

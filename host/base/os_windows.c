@@ -372,6 +372,12 @@ bool os_lock_folder(os_lock *lock, const char *path) {
     return file;
 }
 
+bool os_folder_is_locked(const char *path) {
+    char name[OS_PATH_SIZE];
+    name_lock(path, name);
+    return os_name_is_taken(name);
+}
+
 bool os_lock_file(os_lock *lock, const char *path) {
     HANDLE file = open_patiently(path, GENERIC_READ | GENERIC_WRITE, OPEN_ALWAYS);
     if (!file)

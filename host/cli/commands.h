@@ -34,6 +34,7 @@ stampede_status command_bench(cli_options *options, stampede_error *error);
 // For stampede_listener.
 void print_notice(const char *message, void *context);
 // As one word of a shell's command, in quotes if it needs them.
+void add_shell_word(text *out, const char *word);
 void print_shell_word(const char *word);
 // Prints the object and frees it.
 stampede_status print_json(json_t *object, stampede_error *error);

@@ -52,6 +52,7 @@ typedef struct {
     int64_t seed, iterations, checkpoint_every, episodes;
     int64_t threads, lanes, launch_ticks, batch_mib;
     bool resume, overwrite, reseal, world, commitments, scale, once, json, help, allow_inexact;
+    bool places, no_places, follow;
     const char *controller; // these four are check's
     int64_t episode;
     bool trace, strict;
@@ -59,6 +60,8 @@ typedef struct {
     int setting_count;
     cli_list varied, pairings;
     cli_list levels, at_most, at_least;
+    const char *each, *min_success, *report; // eval's
+    cli_list replayed;
     int64_t seeds, at_once;
     const char *tolerance; // these four are compare's and fit's
     cli_list free_names, senses;

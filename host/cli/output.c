@@ -10,16 +10,26 @@ void print_notice(const char *message, void *context) {
     fprintf(stderr, "%s\n", message);
 }
 
-void print_shell_word(const char *word) {
+void add_shell_word(text *out, const char *word) {
     if (!word[strcspn(word, os_custom.shell_special)]) {
-        fputs(word, stdout);
+        text_add(out, "%s", word);
         return;
     }
     const char quote = os_custom.shell_quote;
-    putchar(quote);
-    for (; *word; word++)
-        *word == quote ? printf("%c\\%c%c", quote, quote, quote) : putchar(*word);
-    putchar(quote);
+    text_add(out, "%c", quote);
+    for (; *word; word++) {
+        if (*word == quote)
+            text_add(out, "%c\\%c", quote, quote);
+        text_add(out, "%c", *word);
+    }
+    text_add(out, "%c", quote);
+}
+
+void print_shell_word(const char *word) {
+    text quoted = {0};
+    add_shell_word(&quoted, word);
+    fputs(text_string(&quoted), stdout);
+    text_destroy(&quoted);
 }
 
 stampede_status print_json(json_t *object, stampede_error *error) {

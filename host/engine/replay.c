@@ -206,6 +206,11 @@ stampede_status replayer_play(replayer *self, const replay_request *request, rep
     TRY(prepare(self, request, pool, &start, error));
     replay_progress end = start;
     TRY(play_pass(self, request, &end, error));
+    if (request->watches_failure && end.failed_seat != end.watched) {
+        start.watched = end.failed_seat;
+        end = start;
+        TRY(play_pass(self, request, &end, error));
+    }
     // A pass that fills up has shown how long the episode is, and how many frames fit.
     while (end.is_full) {
         const int fitting = (end.ticks + end.frames - 2) / (end.frames - 1);

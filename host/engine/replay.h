@@ -22,6 +22,7 @@ typedef struct {
     uint32_t stream, iteration, episode;
     // An episode that would pass these, or the limits above, is thinned. 0 for those limits alone.
     int most_frames, most_shapes;
+    bool watches_failure; // the trainee's first seat that fails, and not simply its first
 } replay_request;
 
 // Frame n is the world before tick n * stride, and the last frame is the world after the last tick.
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     arena pool;
     int ticks, stride, frame_count;
-    int watched;            // the trainee's first seat
+    int watched;            // one of the trainee's seats
     const uint32_t *record; // RECORD_RETURN and so on, as rollout_record gives for one episode
     // The scene's shapes, then each frame's. Their owner is a seat, seats + a prop, or -1.
     const stampede_shape *shapes;

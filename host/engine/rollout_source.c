@@ -8,6 +8,7 @@
 #include "host/engine/player_source.h"
 #include "host/task/dialect/write.h"
 #include "host/task/parameter_source.h"
+#include "host/task/place.h"
 
 typedef struct {
     rollout_program *program;
@@ -94,6 +95,8 @@ static void write_sizes(const glue_writer *glue) {
         {"MATCHES_START", (int64_t)glue->program->lineup_start - (int64_t)glue->opponents_start},
         {"TURNS", glue->world->turns},
         {"JUDGES_ALL", glue->world->judges_all},
+        {"LOCATES", glue->world->locates},
+        {"LOCATES_BY_DRAWING", task_place_origin(glue->task) == PLACE_FROM_DRAWING},
         {"CREWS", form->family == FORM_SEAT},
         {"TILES", form->family == FORM_TILE},
         {"GROUP_SIZE", form->family == FORM_EPISODE ? 0 : form->group_items},
@@ -284,9 +287,10 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
 
     write_address_spaces(program, glue.out);
     // The task comes first, so that the engine's macros cannot change it.
-    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s%s",
+    text_add(glue.out, "#define STAMPEDE_ENGINE\n%s%s%s",
              program->lanes == 1 ? "#define STAMPEDE_ONE_LANE\n" : "",
-             glue.fans ? "#define STAMPEDE_RAY_FANS\n" : "");
+             glue.fans ? "#define STAMPEDE_RAY_FANS\n" : "",
+             world->locates ? "#define STAMPEDE_LOCATES_\n" : "");
     TRY(source_add_built_in(source, TASK_HEADER, error));
     TRY(task_add_for_lanes(source, world, program->lanes, error));
     source_mark_generated(source);
@@ -313,9 +317,12 @@ stampede_status rollout_source(rollout_program *program, const scenario *world,
     TRY(source_add_built_in(source, "kernels/engine/team.cl", error));
     source_mark_generated(source);
     write_masks(&glue);
+    if (world->locates)
+        task_emit_state_place(&world->task, glue.out);
     if (program->explorer)
         TRY(add_explorer(source, program->explorer, error));
     TRY(source_add_built_in(source, "kernels/engine/tick.cl", error));
+    TRY(source_add_built_in(source, "kernels/engine/place.cl", error));
     TRY(source_add_built_in(source, "kernels/engine/episode.cl", error));
     return add_kernels(program, error);
 }
@@ -347,7 +354,11 @@ stampede_status record_check_masks(const scenario *world, uint32_t return_bits, 
 
 size_t record_words_of(const scenario *world) {
     return RECORD_METRICS + 2 * (size_t)world->task.metrics.count +
-           (world->judges_all ? SEAT_WORDS : 0);
+           (world->locates ? PLACE_WORDS : 0) + (world->judges_all ? SEAT_WORDS : 0);
+}
+
+const uint32_t *record_place(const scenario *world, const uint32_t *record) {
+    return record + RECORD_METRICS + 2 * (size_t)world->task.metrics.count;
 }
 
 uint64_t record_successes(const scenario *world, const uint32_t *record) {

@@ -48,6 +48,8 @@ stampede_status rollout_program_build(const rollout_program *program, engine *de
 
 // Of the record that the kernel leaves for each episode.
 size_t record_words_of(const scenario *world);
+// In a world that `locates`, its PLACE_ words.
+const uint32_t *record_place(const scenario *world, const uint32_t *record);
 // In a world that `judges_all`, a bit for each seat that succeeded.
 uint64_t record_successes(const scenario *world, const uint32_t *record);
 // Refuses an episode whose RECORD_RETURN says that a mask forbade every choice.

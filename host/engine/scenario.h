@@ -28,6 +28,7 @@ typedef struct {
     const lineup *drawn; // null, or where its opponents come from
     bool turns;          // whether those matches may change sides
     bool judges_all;     // opponents play to their end, and a record says which seats succeeded
+    bool locates;        // a rollout's record says where the episode ended; not for a replay
 } scenario;
 
 // The top-level keys that describe a scenario.

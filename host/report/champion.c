@@ -4,8 +4,11 @@
 
 #include "host/controllers/kinds.h"
 #include "host/report/plots.h"
+#include "host/report/report.h"
 #include "host/report/rules.h"
 #include "host/report/shapes.h"
+#include "host/train/eval/ranged.h"
+#include "host/train/eval/summary.h"
 #include "kernels/base/random.h"
 
 enum {
@@ -13,6 +16,7 @@ enum {
     MOST_FRAMES = 2000,
     MOST_SHAPES = 100000,
     FEW_RUNS = 4,
+    FEW_GROUPS = 2, // of failures of each kind, which have a replay on a page of few runs
     // For the rules' overall figures.
     TALLIED_EPISODES = 32,
     TALLIED_FRAMES = 256,
@@ -27,21 +31,32 @@ typedef struct {
     replay played;
     rule_watcher *rules; // null unless it is a rule base
     json_t *replays;
+    int numbered; // while episodes are replayed by their numbers, how many share the room of a few
     stampede_error *error;
 } champion_writer;
 
 static stampede_status play(champion_writer *self, const controller *control, uint32_t episode,
                             int most_frames) {
-    const int sharers = self->request->sharers;
+    const int sharers = self->request->sharers * (self->numbered > 0 ? self->numbered : 1);
     const replay_request request = {
         .genes = control->genes,
         .seed = self->request->seed,
         .stream = STAMPEDE_STREAM_EVALUATION,
         .episode = episode,
         .most_frames = most_frames,
-        .most_shapes = sharers > FEW_RUNS ? MOST_SHAPES * FEW_RUNS / sharers : MOST_SHAPES};
+        .most_shapes = sharers > FEW_RUNS ? MOST_SHAPES * FEW_RUNS / sharers : MOST_SHAPES,
+        .watches_failure = self->numbered > 0};
     replay_destroy(&self->played);
     return replayer_play(self->player, &request, &self->played, self->error);
+}
+
+// Its place in the config's list of levels.
+static int level_of(const champion_writer *self, uint32_t episode) {
+    ranged_set ranged;
+    double values[MAX_PARAMETERS];
+    ranged_find(&ranged, &self->world->task, self->request->seed);
+    ranged_draw(&ranged, episode, values);
+    return ranged.level < 0 ? 0 : (int)values[ranged.level];
 }
 
 static stampede_status add_replay(champion_writer *self, const controller *control,
@@ -55,10 +70,39 @@ static stampede_status add_replay(champion_writer *self, const controller *contr
                   "stride", played->stride, "frames", played->frame_count, "watched",
                   played->watched, "lost_shapes", played->lost_shapes);
     TRY(json_add(self->replays, out, self->error));
+    TRY(json_put(out, "level", json_integer(level_of(self, episode)), self->error));
     TRY(shapes_describe(played, out, self->error));
     TRY(plots_describe(played, self->world, control, out, self->error));
     if (self->rules && control == &self->request->run->controller)
         TRY(rules_follow(self->rules, played, out, self->error));
+    return STAMPEDE_OK;
+}
+
+// The episodes that were asked for, and then an example of each of the largest groups of failures.
+static stampede_status add_numbered(champion_writer *self) {
+    const champion_request *request = self->request;
+    uint32_t episodes[MAX_REPLAYED + MOST_SHOWN_GROUPS];
+    int count = request->replayed_count;
+    for (int i = 0; i < count; i++)
+        episodes[i] = request->replayed[i];
+    if (request->sharers <= FEW_RUNS)
+        count += failures_examples(request->failures,
+                                   request->shows_all_failures ? SHOWN_GROUPS : FEW_GROUPS,
+                                   episodes + count);
+    self->numbered = count;
+    for (int i = 0; i < count; i++) {
+        int earlier = 0;
+        while (episodes[earlier] != episodes[i])
+            earlier++;
+        if (earlier < i)
+            continue;
+        char role[32];
+        format_into(role, sizeof role, "episode %u", episodes[i]);
+        TRY(add_replay(self, &request->run->controller, role, episodes[i]));
+        TRY(json_put(json_array_get(self->replays, json_array_size(self->replays) - 1),
+                     "is_example", json_boolean(i >= request->replayed_count), self->error));
+    }
+    self->numbered = 0;
     return STAMPEDE_OK;
 }
 
@@ -172,6 +216,7 @@ static stampede_status describe(champion_writer *self, diagram *drawn, json_t *o
     TRY(replayer_create(request->device, self->world, control, true, &self->player, self->error));
     for (int i = 0; i < COUNT_OF(roles); i++)
         TRY(add_replay(self, control, roles[i], request->picked[i]));
+    TRY(add_numbered(self));
     if (self->rules)
         TRY(put_rules(self, out));
     TRY(add_stranger(self, request->baseline, "baseline", request->picked[1]));

@@ -12,10 +12,14 @@ typedef struct {
     const subject *run;
     const controller *baseline;
     uint64_t seed;
-    uint32_t episodes;       // that were judged
-    uint32_t picked[3];      // the best, a typical and the worst of them
-    int sharers;             // runs on the page, among which its size is shared
-    const standings *league; // its pairings are replayed too
+    uint32_t episodes;        // that were judged
+    uint32_t picked[3];       // the best, a typical and the worst of them
+    int sharers;              // runs on the page, among which its size is shared
+    const standings *league;  // its pairings are replayed too
+    const uint32_t *replayed; // and so are these episodes
+    int replayed_count;
+    const json_t *failures;  // null, or groups, of which the largest get a replay each
+    bool shows_all_failures; // as many as eval prints
 } champion_request;
 
 // Puts "replays" and "summary" in `out`, with "variables" and "rules", or "diagram", if it has

@@ -11,10 +11,11 @@
 #define GENERATOR "<meta name=\"generator\" content=\"stampede report\">"
 
 // Reporting again is routine, so an earlier report is replaced. Nothing else is.
-static stampede_status check_path(const char *path, arena *pool, text *old, stampede_error *error) {
+static stampede_status check_path(const char *path, const char *option, arena *pool, text *old,
+                                  stampede_error *error) {
     if (!path_ends_with(path, ".html") && !path_ends_with(path, ".htm"))
-        return BAD_INPUT(error, "%s: a report is a web page. Give -o a name that ends in .html.",
-                         path);
+        return BAD_INPUT(error, "%s: a report is a web page. Give %s a name that ends in .html.",
+                         path, option);
     const char *folder = path_folder(pool, path);
     if (!folder)
         return NO_MEMORY(error);
@@ -25,15 +26,15 @@ static stampede_status check_path(const char *path, arena *pool, text *old, stam
                               (old->length > 0 && !strstr(text_string(old), GENERATOR))))
         return BAD_INPUT(error,
                          "%s: this file exists, and is not a report. Remove it, or choose another "
-                         "name with -o.",
-                         path);
+                         "name with %s.",
+                         path, option);
     return STAMPEDE_OK;
 }
 
-stampede_status page_check_path(const char *path, stampede_error *error) {
+stampede_status page_check_path(const char *path, const char *option, stampede_error *error) {
     arena pool = {0};
     text old = {0};
-    const stampede_status status = check_path(path, &pool, &old, error);
+    const stampede_status status = check_path(path, option, &pool, &old, error);
     text_destroy(&old);
     arena_destroy(&pool);
     return status;

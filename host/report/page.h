@@ -6,8 +6,8 @@
 
 #include "host/base/json.h"
 
-// Refuses a path that page_write should not, or could not, write to.
-stampede_status page_check_path(const char *path, stampede_error *error);
+// Refuses a path that page_write should not, or could not, write to. `option` gave it.
+stampede_status page_check_path(const char *path, const char *option, stampede_error *error);
 stampede_status page_write(const char *path, const json_t *data, size_t *bytes,
                            stampede_error *error);
 

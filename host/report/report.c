@@ -1,6 +1,7 @@
 #include "host/report/report.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "host/base/digest.h"
 #include "host/base/file.h"
@@ -141,6 +142,7 @@ static stampede_status open_league(reporter *self, report_run *run) {
 static stampede_status open_run(reporter *self, report_run *run) {
     const report_options *options = self->options;
     TRY(json_put(run->out, "name", json_text(run->name), self->error));
+    run->judged.dialect = options->dialect;
     TRY(subject_open(&run->judged, run->path, options->config, options->settings, self->error));
     if (path_is_folder(run->path))
         TRY(training_describe(run->path, run->out, self->error));
@@ -222,9 +224,18 @@ static stampede_status describe_run(reporter *self, report_run *run) {
                            show_digest(run->baseline_digest).chars, "score",
                            scores_json(&run->baseline_sheet, world)),
                  self->error));
+    json_t *failures = json_incref(options->failures);
+    if (!failures)
+        TRY(scores_failures(&self->device, world, &run->judged.controller, options->seed, &sheet,
+                            &failures, self->error));
+    TRY(json_put(run->out, "failures", failures, self->error));
     champion_request request = {&self->device, &run->judged,   run->beside.controller,
                                 options->seed, sheet.episodes, .sharers = self->run_count,
                                 &run->league};
+    request.replayed = options->replayed;
+    request.replayed_count = options->replayed_count;
+    request.failures = failures;
+    request.shows_all_failures = options->failures != NULL;
     TRY(scores_pick(&self->pool, &sheet, request.picked, self->error));
     return champion_describe(&request, run->out, self->error);
 }
@@ -235,7 +246,7 @@ static stampede_status make_report(reporter *self, json_t *data, size_t *bytes) 
         return BAD_INPUT(self->error,
                          "a report holds at most %d runs, and these are %d. Name fewer.",
                          MAX_REPORT_RUNS, options->run_count);
-    TRY(page_check_path(options->output, self->error));
+    TRY(page_check_path(options->output, "-o", self->error));
     self->runs = arena_take(&self->pool, (size_t)options->run_count, sizeof *self->runs);
     if (!self->runs || !data)
         return NO_MEMORY(self->error);
@@ -244,6 +255,8 @@ static stampede_status make_report(reporter *self, json_t *data, size_t *bytes) 
     notice_engine(&options->listener, &self->device);
     for (int i = 0; i < self->run_count; i++)
         TRY(describe_run(self, &self->runs[i]));
+    if (options->follows)
+        TRY(json_put(data, "followed_at", json_integer(time(NULL)), self->error));
     return page_write(options->output, data, bytes, self->error);
 }
 

@@ -3,6 +3,8 @@
 #include "host/base/digest.h"
 #include "host/base/success_interval.h"
 #include "host/learners/evolution/breed.h"
+#include "host/task/place.h"
+#include "host/train/eval/failures.h"
 #include "kernels/base/random.h"
 
 static stampede_status play_batches(arena *pool, rollout *episodes, rollout_request request,
@@ -38,6 +40,44 @@ stampede_status scores_play(arena *pool, engine *device, const scenario *world,
 
 static uint32_t word_of(const score_sheet *sheet, uint32_t episode, int word) {
     return sheet->records[episode * sheet->words + (size_t)word];
+}
+
+static stampede_status survey_sheet(failure_survey *survey, const ranged_set *ranged,
+                                    const score_sheet *sheet, json_t **failures,
+                                    stampede_error *error) {
+    double values[MAX_PARAMETERS];
+    for (uint32_t i = 0; i < sheet->episodes; i++) {
+        ranged_draw(ranged, i, values);
+        TRY(failures_add(survey, sheet->records + i * sheet->words, values, error));
+    }
+    return failures_describe(survey, failures, error);
+}
+
+stampede_status scores_failures(engine *device, const scenario *world, const controller *control,
+                                uint64_t seed, const score_sheet *sheet, json_t **failures,
+                                stampede_error *error) {
+    arena pool = {0};
+    scenario *located = arena_take(&pool, 1, sizeof *located);
+    if (!located)
+        return NO_MEMORY(error);
+    *located = *world;
+    for (uint32_t i = 0; i < sheet->episodes; i++)
+        located->locates |=
+            word_of(sheet, i, RECORD_SUCCESSES) < (uint32_t)world->learner_seat_count;
+    located->locates &= task_place_origin(&world->task) != PLACE_FROM_NOWHERE;
+    ranged_set ranged;
+    ranged_find(&ranged, &world->task, seed);
+    score_sheet placed = *sheet;
+    failure_survey *survey = NULL;
+    stampede_status status = failures_create(located, &ranged, &survey, error);
+    if (status == STAMPEDE_OK && located->locates)
+        status =
+            scores_play(&pool, device, located, control, seed, sheet->episodes, &placed, error);
+    if (status == STAMPEDE_OK)
+        status = survey_sheet(survey, &ranged, &placed, failures, error);
+    failures_destroy(survey);
+    arena_destroy(&pool);
+    return status;
 }
 
 static double return_of(const score_sheet *sheet, uint32_t episode) {

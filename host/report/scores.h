@@ -16,6 +16,12 @@ stampede_status scores_play(arena *pool, engine *device, const scenario *world,
                             const controller *control, uint64_t seed, uint32_t episodes,
                             score_sheet *sheet, stampede_error *error);
 
+// Groups the sheet's failures, as failures_describe does. If there are any, it plays the episodes
+// again for their places.
+stampede_status scores_failures(engine *device, const scenario *world, const controller *control,
+                                uint64_t seed, const score_sheet *sheet, json_t **failures,
+                                stampede_error *error);
+
 // With the keys of `eval --json`, and the return's 95% margin.
 json_t *scores_json(const score_sheet *sheet, const scenario *world);
 // Episode by episode against a baseline: the mean gain in return, and the shares won and lost.

@@ -80,6 +80,9 @@ typedef struct {
     int capacity;
     int count; // of the shapes drawn; those beyond the capacity are not kept
     int pane, owner;
+#ifdef STAMPEDE_LOCATES_
+    void *finder_;
+#endif
 } stampede_canvas;
 
 // An empty canvas. A game passes it to the task's functions, and then paints the shapes itself.
@@ -95,6 +98,12 @@ STAMPEDE_FUNCTION int stampede_fade(int colour, float opacity) {
     return (colour & 0xffffff) | transparency << 24;
 }
 
+#ifdef STAMPEDE_LOCATES_
+// The trainer defines these itself, where it wants only a character's place.
+STAMPEDE_FUNCTION void stampede_canvas_add_(stampede_canvas *canvas, int kind, int colour,
+                                            const float *numbers, stampede_text words);
+STAMPEDE_FUNCTION void stampede_raise_(stampede_canvas *canvas, float a_z, float b_z, float c_z);
+#else
 // Not inlined, so that a task with many shapes still compiles quickly.
 #if defined(__GNUC__) || defined(__clang__)
 __attribute__((noinline, unused))
@@ -120,6 +129,16 @@ stampede_canvas_add_(stampede_canvas *canvas, int kind, int colour, const float 
         shape->text[i] = (char)(more ? *words++ : 0);
     }
 }
+
+// Gives heights to the shape that was just drawn.
+STAMPEDE_FUNCTION void stampede_raise_(stampede_canvas *canvas, float a_z, float b_z, float c_z) {
+    if (canvas->count > canvas->capacity)
+        return;
+    STAMPEDE_GLOBAL stampede_shape *shape = canvas->shapes + canvas->count - 1;
+    shape->spatial = 1;
+    shape->a_z = a_z, shape->b_z = b_z, shape->c_z = c_z;
+}
+#endif
 
 STAMPEDE_FUNCTION void stampede_draw_shape_(stampede_canvas *canvas, int kind, int colour,
                                             stampede_vec2 a, stampede_vec2 b, float size,
@@ -249,15 +268,6 @@ STAMPEDE_FUNCTION void stampede_draw_pane(stampede_canvas *canvas, int pane, sta
 
 // Shapes in space, where z is up. A report shows a pane that has any from a slant, with shadows on
 // the ground at z = 0, and from the side. The pane's flat shapes lie on that ground.
-
-// Gives heights to the shape that was just drawn.
-STAMPEDE_FUNCTION void stampede_raise_(stampede_canvas *canvas, float a_z, float b_z, float c_z) {
-    if (canvas->count > canvas->capacity)
-        return;
-    STAMPEDE_GLOBAL stampede_shape *shape = canvas->shapes + canvas->count - 1;
-    shape->spatial = 1;
-    shape->a_z = a_z, shape->b_z = b_z, shape->c_z = c_z;
-}
 
 STAMPEDE_FUNCTION void stampede_draw_sphere(stampede_canvas *canvas, stampede_vec3 centre,
                                             float radius, int colour) {

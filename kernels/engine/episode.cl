@@ -75,6 +75,14 @@ CREW_STAGE void seats_take(STAMPEDE_TEAM lane_team *team, const team_buffers *bu
     }
 }
 
+#if LOCATES
+CREW_STAGE void seats_look(STAMPEDE_TEAM lane_team *team, const stampede_parameters *parameters,
+                           const team_buffers *buffers, int lane) {
+    if (MEMBER == 0)
+        lane_look(team, parameters, lane, false);
+}
+#endif
+
 // Starts `job` in one lane. The seats' resets see the props, but no reset sees the result of
 // another of its kind.
 STAMPEDE_FUNCTION void lane_begin(STAMPEDE_TEAM lane_team *team,
@@ -94,6 +102,9 @@ STAMPEDE_FUNCTION void lane_begin(STAMPEDE_TEAM lane_team *team,
     crew_wait();
     seats_take(team, buffers, lane, next);
     crew_wait();
+#if LOCATES
+    seats_look(team, parameters, buffers, lane);
+#endif
 }
 
 // Judges the lane's finished episode, and writes its record. Gives the cost of a draw, if it is
@@ -104,6 +115,7 @@ STAMPEDE_FUNCTION float lane_record(STAMPEDE_TEAM const lane_team *team,
     uint32_t successes = 0U, succeeded[SEAT_WORDS] = {0U};
     float sums[METRICS + 1] = {0.0f};
     uint32_t counts[METRICS + 1] = {0U};
+    int first_seat = -1, failed_seat = -1;
     FOR_SEATS(seat) {
         if (!JUDGES_ALL && seat_player(seat) != TRAINEE)
             continue;
@@ -120,6 +132,8 @@ STAMPEDE_FUNCTION float lane_record(STAMPEDE_TEAM const lane_team *team,
         if (seat_player(seat) != TRAINEE)
             continue;
         successes += success;
+        first_seat = first_seat < 0 ? seat : first_seat;
+        failed_seat = failed_seat < 0 && !success ? seat : failed_seat;
         metrics_get(&metrics, values);
         STAMPEDE_FOR(metric, METRICS) {
             const bool set = stampede_float_bits(values[metric]) != UNSET_METRIC;
@@ -146,8 +160,13 @@ STAMPEDE_FUNCTION float lane_record(STAMPEDE_TEAM const lane_team *team,
         record[(RECORD_METRICS + 2 * metric) * stride] = stampede_float_bits(sums[metric]);
         record[(RECORD_METRICS + 2 * metric + 1) * stride] = counts[metric];
     }
+    record += (RECORD_METRICS + 2 * METRICS) * stride;
+#if LOCATES
+    lane_record_place(team, lane, failed_seat < 0 ? first_seat : failed_seat, record, stride);
+    record += PLACE_WORDS * stride;
+#endif
     for (int word = 0; JUDGES_ALL && word < SEAT_WORDS; word++)
-        record[(RECORD_METRICS + 2 * METRICS + word) * stride] = succeeded[word];
+        record[word * stride] = succeeded[word];
     return cost;
 }
 

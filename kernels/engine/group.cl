@@ -40,6 +40,9 @@ CREW_STAGE void team_enter(STAMPEDE_TEAM lane_team *team, const team_buffers *bu
 CREW_STAGE void team_leave_if(bool over, STAMPEDE_TEAM lane_team *team,
                               const stampede_parameters *parameters, const team_buffers *buffers,
                               __global uint32_t *records, __local uint32_t *live_episodes) {
+    if (MEMBER == 0) {
+        team_look(team, parameters, over ? 1U : 0U);
+    }
     if (over) {
         lane_finish(team, parameters, buffers, 0, records);
         lane_idle(team, 0);

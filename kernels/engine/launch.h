@@ -82,6 +82,22 @@ enum {
     RECORD_METRICS,   // for each metric a float sum, then the count of seats that set it
 };
 
+// In a world that `locates`, these follow the metrics. They are of the trainee's first seat that
+// failed, or else of its first.
+enum {
+    PLACE_PANE, // in which it was last seen, or NO_PANE
+    PLACE_X,    // floats from here on
+    PLACE_Y,
+    PLACE_Z,
+    PLACE_WANDER, // the farthest from there that the recent looks found it
+    PLACE_REACH,  // the farthest from its start that any look found it
+    PLACE_WORDS,
+};
+
+#define NO_PANE (-1)
+#define FIRST_LOOK_TICK 8 // but for the look at the start
+#define RECENT_LOOKS 3
+
 // Where every seat is judged, a record ends with a bit for each that succeeded.
 #define SEAT_WORDS 2
 

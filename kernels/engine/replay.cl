@@ -137,6 +137,19 @@ STAMPEDE_FUNCTION void record_tick(lane_team *team, const stampede_parameters *p
     }
 }
 
+STAMPEDE_FUNCTION int first_failed_seat(const lane_team *team,
+                                        const stampede_parameters *parameters, int otherwise) {
+    FOR_EACH(seat, LEARNER_SEATS > 1 ? SEATS : 0) {
+        const stampede_episode episode = team_view(team, parameters, 0, seat, STAMPEDE_PHASE_JUDGE);
+        const stampede_state me = stampede_seat_at(&episode, seat);
+        stampede_metrics metrics;
+        metrics_unset(&metrics);
+        if (seat_player(seat) == TRAINEE && !stampede_judge(&episode, &me, &metrics))
+            return seat;
+    }
+    return otherwise;
+}
+
 KERNEL_BODY void replay_item(const rollout_arguments *launch, STAMPEDE_GLOBAL const float *values,
                              STAMPEDE_GLOBAL const float *fixed, STAMPEDE_GLOBAL uint32_t *record,
                              STAMPEDE_GLOBAL uint32_t *saved, STAMPEDE_GLOBAL replay_progress *kept,
@@ -169,10 +182,12 @@ KERNEL_BODY void replay_item(const rollout_arguments *launch, STAMPEDE_GLOBAL co
             break;
         record_tick(&team, &parameters, &buffers, opened, &out);
     }
-    if (progress->is_over)
+    if (progress->is_over) {
         lane_record(&team, &parameters, 0, 1U, record);
-    else
+        progress->failed_seat = first_failed_seat(&team, &parameters, progress->watched);
+    } else {
         team_save(&team, 0U, 1U, saved);
+    }
     *kept = *progress;
 }
 KERNEL(replay, rollout_arguments, 8, (&launch, b0, b1, b2, b3, b4, b5, b6, b7))

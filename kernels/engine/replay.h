@@ -23,6 +23,7 @@ typedef struct {
     int32_t watched;
     int32_t ticks, frames, shapes;
     int32_t is_over;
+    int32_t failed_seat; // then the first of the trainee's that failed, or else the watched one
     int32_t is_full;     // frames or shapes have run out, so the rest is played but not kept
     int32_t lost_shapes; // the most that the scene or any one frame had beyond its own limit
 } replay_progress;

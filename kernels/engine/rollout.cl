@@ -85,6 +85,7 @@ rollout_item(uint32_t item, const rollout_arguments *launch,
             break;
         seat_move moves[SEATS];
         vacant = team_tick(&team, &parameters, &buffers, moves);
+        team_look(&team, &parameters, vacant);
     }
 
     progress[1U + item] = team.live_lanes == 0U ? 1U : 0U;

@@ -80,6 +80,13 @@ typedef struct {
     int rank; // among the trainee's seats
 } seat_place;
 
+// What looks at a seat have shown (place.cl).
+typedef struct {
+    int first, pane;
+    float start[3], recent[RECENT_LOOKS][3]; // the newest comes last
+    float wander, reach;
+} seat_track;
+
 typedef struct {
     state_lanes seats[SEATS];
     prop_lanes props[PROP_SLOTS];
@@ -91,6 +98,9 @@ typedef struct {
 #endif
 #if EXPLORES
     seat_trail trails[SEATS];
+#endif
+#if LOCATES
+    seat_track tracks[SEATS][LANES];
 #endif
 #if MASKS
     lane_row

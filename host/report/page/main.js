@@ -1,6 +1,7 @@
 // Builds the page from the report's data, one task at a time. The address keeps what is chosen, so
 // a reload comes back to it.
 import {choices, refill} from "./elements.js";
+import {follow, restorePlace} from "./following.js";
 import {leagueCard} from "./league.js";
 import {learningCard} from "./learning.js";
 import {unpack} from "./numbers.js";
@@ -16,11 +17,16 @@ const chosen = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 let watcher = null;
 let remembering = 0;
 
+function addressWith(changes) {
+  const kept = Object.entries(Object.assign(chosen, changes)).filter(([, value]) => value !== "");
+  return `#${new URLSearchParams(kept)}`;
+}
+
 // Browsers limit how often the address may change.
 function remember(changes) {
-  const kept = Object.entries(Object.assign(chosen, changes)).filter(([, value]) => value !== "");
+  const address = addressWith(changes);
   clearTimeout(remembering);
-  remembering = setTimeout(() => location.replace(`#${new URLSearchParams(kept)}`), 300);
+  remembering = setTimeout(() => location.replace(address), 300);
 }
 
 // Runs of different tasks share no axes and no episodes.
@@ -45,8 +51,8 @@ function showTask({name, runs}) {
   document.title = `${name} · Stampede report`;
   refill(document.getElementById("title"), name);
   refill(document.getElementById("main"), report.sweeps.map((sweep) => sweepCard(sweep, runs)),
-    resultsCard(report, runs), learningCard(runs), runs.map(leagueCard), watcher.element,
-    settingsCard(runs));
+    resultsCard(report, runs), learningCard(runs), runs.map(leagueCard), watcher.failures,
+    watcher.element, settingsCard(runs));
 }
 
 function showTheme() {
@@ -55,6 +61,7 @@ function showTheme() {
   document.documentElement.dataset.theme = dark ? "dark" : "light";
   refill(document.getElementById("theme"), dark ? "Light" : "Dark");
   if (watcher) watcher.player.seek(watcher.player.tick);
+  document.querySelector("#failures canvas")?.repaint();
 }
 
 function start() {
@@ -74,6 +81,12 @@ function start() {
   document.body.onkeydown = (event) => watcher.player.press(event);
   showTheme();
   showTask(tasks[first]);
+  restorePlace();
+  if (!report.followed_at) return;
+  // A replay that has been played does not start again by itself after each reload.
+  const settle = () => addressWith(watcher.player.tick > 0 ? {tick: watcher.player.tick} : {});
+  document.getElementById("tasks").before(
+    follow(report.followed_at, () => watcher.isWatched(), settle));
 }
 
 start();

@@ -7,15 +7,15 @@ import {Painter, themeColours} from "./painter.js";
 import {Eye, fromAbove, heightsOf, OBLIQUE, SIDE} from "./space.js";
 import {between, boundsOf, unpackDrawing} from "./tracks.js";
 
-function isView({kind, ax, ay, bx, by}) {
+export function isView({kind, ax, ay, bx, by}) {
   return kind === "view" && Number.isFinite(ax + ay + bx + by) && (ax !== bx || ay !== by);
 }
 
-function isPainted({kind}) {
+export function isPainted({kind}) {
   return kind !== "view" && kind !== "title";
 }
 
-function viewOfAll(shapes) {
+export function viewOfAll(shapes) {
   const bounds = shapes.filter(isPainted).map(boundsOf);
   const [left, right] = rangeOf(bounds.flatMap((box) => [box[0], box[2]]));
   const [bottom, top] = rangeOf(bounds.flatMap((box) => [box[1], box[3]]));

@@ -1,6 +1,7 @@
 // One run's replays and its controller, under one set of playback controls.
 import {diagramOf} from "./diagram.js";
 import {card, choices, folded, heading, html, note, refill, tint} from "./elements.js";
+import {failuresCard} from "./failures.js";
 import {showCount, showNumber} from "./numbers.js";
 import {Player} from "./player.js";
 import {plotsOf, statesOf} from "./plots.js";
@@ -14,7 +15,7 @@ const ROLE_LABELS = {
   baseline: "Baseline"
 };
 
-// Any other role is a pairing of a league's entrants.
+// Any other role is an episode's number, or a pairing of a league's entrants.
 function labelOf(role) {
   return ROLE_LABELS[role] || role.replace(",", " against ");
 }
@@ -83,6 +84,7 @@ export class Watcher {
     ];
     this.element =
       card("replays", "Replays", "", pickers, this.transport, this.body, this.controller);
+    this.failures = html("div");
     this.offerEpisodes();
     this.show();
     if (place.tick)
@@ -92,8 +94,12 @@ export class Watcher {
   }
 
   offerEpisodes() {
-    const roles = this.run.replays.map(({role}) => role);
-    if (!roles.includes(this.role)) this.role = "typical";
+    const {replays} = this.run;
+    // The failures offer their own examples, and an episode that was asked for is shown first.
+    const roles =
+      replays.filter((own) => !own.is_example || own.role === this.role).map(({role}) => role);
+    if (!roles.includes(this.role))
+      this.role = roles.find((role) => role.startsWith("episode ")) || "typical";
     refill(this.episodes,
       choices("Episode", roles.map(labelOf), roles.indexOf(this.role),
         (chosen) => this.change({role: roles[chosen]})));
@@ -113,10 +119,10 @@ export class Watcher {
       this.player.toggle();
   }
 
-  change(changes) {
+  change(changes, isExample = false) {
     Object.assign(this, changes, {touched: true});
     this.player.stop();
-    if (changes.run) this.offerEpisodes();
+    if (changes.run || isExample) this.offerEpisodes();
     this.remember({run: this.run.name, replay: this.role, tick: ""});
     this.show();
     this.playIfWelcome();
@@ -132,5 +138,16 @@ export class Watcher {
     refill(this.body, replayBody(run, replay, this.player));
     refill(this.controller, controllerBody(run, replay, this.player));
     refill(this.transport, this.player.controls());
+    this.failures.hidden = run.failures.count === 0;
+    refill(this.failures, failuresCard(run, replay, (role) => {
+      this.change({role}, true);
+      this.element.scrollIntoView();
+    }));
+  }
+
+  // Whether a replay is playing in the reader's sight.
+  isWatched() {
+    const {top, bottom} = this.body.getBoundingClientRect();
+    return this.player.playing && bottom > 0 && top < innerHeight;
   }
 }

@@ -10,7 +10,7 @@ stampede_status contest_settings(contest *self, const char *const **settings,
         text_add(&rivals, "%s", i == 1 ? "opponents=[" : ", ");
         text_add_quoted(&rivals, self->controllers[i]);
     }
-    const char **all = arena_take(&self->pool, given + 2, sizeof *all);
+    const char **all = arena_take(&self->pool, given + 3, sizeof *all);
     const char *added = rivals.failed ? NULL : arena_format(&self->pool, "%s]", rivals.chars);
     text_destroy(&rivals);
     if (!all || !added)
@@ -18,7 +18,8 @@ stampede_status contest_settings(contest *self, const char *const **settings,
     for (size_t i = 0; i < given; i++)
         all[i] = (*settings)[i];
     all[given] = added;
-    *settings = all;
+    *settings = self->settings = all;
+    self->setting_count = given + 1;
     return STAMPEDE_OK;
 }
 
@@ -27,6 +28,8 @@ stampede_status contest_seat(contest *self, scenario *world, stampede_error *err
     if (self->count == self->seats) {
         for (int seat = 0; seat < self->seats; seat++)
             world->players[seat] = seat;
+        if (world->learner_seat_count != 1 || world->learner_seats.count > 0)
+            self->settings[self->setting_count++] = "learner_seats=[0]";
         world->learner_seat_count = 1;
         world->seated_opponents = self->count - 1;
     }

@@ -17,6 +17,8 @@ typedef struct {
     const char *const *controllers; // the first is the one that is judged
     int count;
     arena pool;
+    const char **settings; // null-ended: with these, another command seats them the same way
+    size_t setting_count;
     int seats;
     seat_record records[MAX_SEATS];
 } contest;

@@ -5,20 +5,30 @@
 
 #include "host/base/digest.h"
 #include "host/base/success_interval.h"
+#include "host/task/place.h"
 #include "host/train/checks.h"
+#include "host/train/eval/each.h"
+#include "host/train/eval/failures.h"
 #include "host/train/notice.h"
 #include "host/train/subject.h"
 #include "kernels/base/random.h"
 
 _Static_assert(MAX_METRICS == STAMPEDE_MAX_METRICS, "a result has room for every metric");
 
+enum {
+    CPU_BATCH_EPISODES = 1 << 16 // enough to keep its lanes full
+};
+
 typedef struct {
     const stampede_listener *listener;
-    contest *rivalry; // or null
+    const eval_extras *extras;
     subject judged;
     engine device;
     rollout *episodes;
     uint32_t *records;
+    ranged_set ranged;
+    each_table table;
+    failure_survey *survey;
     uint64_t successes;
     double total_return;
     double metric_sums[MAX_METRICS];
@@ -28,6 +38,15 @@ typedef struct {
 stampede_eval_options stampede_default_eval_options(void) {
     return (stampede_eval_options){
         .episodes = 10000, .seed = 1, .compute.device = STAMPEDE_BEST_DEVICE};
+}
+
+static stampede_status pass_on(evaluation *self, uint32_t episode, const uint32_t *record,
+                               stampede_error *error) {
+    double values[MAX_PARAMETERS];
+    ranged_draw(&self->ranged, episode, values);
+    if (self->extras->each)
+        TRY(each_add(&self->table, episode, record, values, error));
+    return self->survey ? failures_add(self->survey, record, values, error) : STAMPEDE_OK;
 }
 
 // Episode by episode, so that the size of a batch cannot show in the sums or the digest.
@@ -45,8 +64,8 @@ static stampede_status add_records(evaluation *self, const rollout_request *requ
                              request->first_episode + episode);
         self->total_return += value;
         self->successes += record[RECORD_SUCCESSES];
-        if (self->rivalry)
-            contest_add(self->rivalry, record_successes(&self->judged.plan.world, record));
+        if (self->extras->rivalry)
+            contest_add(self->extras->rivalry, record_successes(&self->judged.plan.world, record));
         result->digest = digest_add(result->digest, &record[RECORD_DIGEST], sizeof *record);
         for (size_t metric = 0; metric < (size_t)result->metric_count; metric++) {
             const float sum = stampede_bits_float(record[RECORD_METRICS + 2 * metric]);
@@ -57,6 +76,7 @@ static stampede_status add_records(evaluation *self, const rollout_request *requ
             self->metric_sums[metric] += sum;
             self->metric_counts[metric] += record[RECORD_METRICS + 2 * metric + 1];
         }
+        TRY(pass_on(self, request->first_episode + episode, record, error));
     }
     return STAMPEDE_OK;
 }
@@ -90,40 +110,25 @@ static void note_idle_settings(const stampede_eval_options *options) {
     }
 }
 
-static stampede_status evaluate(evaluation *self, const stampede_eval_options *options,
-                                stampede_eval_result *result, stampede_error *error) {
-    subject *judged = &self->judged;
-    const scenario *world = &judged->plan.world;
-    if (!options->controller || options->episodes == 0)
-        return BAD_INPUT(error,
-                         "evaluation needs a controller and at least one episode. Give both.");
-    judged->dialect = options->dialect;
-    const char *const *settings = options->settings;
-    if (self->rivalry)
-        TRY(contest_settings(self->rivalry, &settings, error));
-    TRY(subject_open(judged, options->controller, options->config, settings, error));
-    if (self->rivalry)
-        TRY(contest_seat(self->rivalry, &judged->plan.world, error));
-    TRY(engine_open(&self->device, &options->compute, error));
-    TRY(checks_of_seats(&self->device, &judged->plan, &judged->controller, error));
-    TRY(rollout_create(&self->device, world, &judged->controller, &self->episodes, error));
-    notice_engine(&options->listener, &self->device);
-    notice_controller(&options->listener, &judged->controller);
-    notice_seating(&options->listener, world);
-    note_idle_settings(options);
-
+static stampede_status play(evaluation *self, const stampede_eval_options *options,
+                            stampede_eval_result *result, stampede_error *error) {
     uint32_t batch = rollout_batch_episodes(self->episodes);
+    if (self->device.on->facts.type == DEVICE_CPU && self->device.device_count == 1)
+        batch = batch < CPU_BATCH_EPISODES ? batch : CPU_BATCH_EPISODES;
     batch = batch < options->episodes ? batch : options->episodes;
     self->records = malloc(batch * rollout_record_words(self->episodes) * sizeof *self->records);
     if (!self->records)
         return NO_MEMORY(error);
-    *result = (stampede_eval_result){.metric_count = world->task.metrics.count};
+    *result = (stampede_eval_result){.metric_count = self->judged.plan.world.task.metrics.count};
     while (result->episodes < options->episodes) {
         const uint32_t left = options->episodes - (uint32_t)result->episodes;
-        const rollout_request request = {
-            judged->controller.genes,    1,
-            left < batch ? left : batch, options->seed,
-            STAMPEDE_STREAM_EVALUATION,  .first_episode = (uint32_t)result->episodes};
+        const rollout_request request = {.genes = self->judged.controller.genes,
+                                         .individuals = 1,
+                                         .episodes = left < batch ? left : batch,
+                                         .seed = options->seed,
+                                         .stream = STAMPEDE_STREAM_EVALUATION,
+                                         .first_episode = (uint32_t)result->episodes,
+                                         .stop = self->extras->stop};
         TRY(rollout_record(self->episodes, &request, self->records, error));
         TRY(add_records(self, &request, result, error));
         result->episodes += request.episodes;
@@ -132,14 +137,50 @@ static stampede_status evaluate(evaluation *self, const stampede_eval_options *o
     return STAMPEDE_OK;
 }
 
-stampede_status eval_contest(const stampede_eval_options *options, contest *rivalry,
-                             stampede_eval_result *result, stampede_error *error) {
+static stampede_status evaluate(evaluation *self, const stampede_eval_options *options,
+                                stampede_eval_result *result, stampede_error *error) {
+    subject *judged = &self->judged;
+    scenario *world = &judged->plan.world;
+    const eval_extras *extras = self->extras;
+    if (!options->controller || options->episodes == 0)
+        return BAD_INPUT(error,
+                         "evaluation needs a controller and at least one episode. Give both.");
+    judged->dialect = options->dialect;
+    const char *const *settings = options->settings;
+    if (extras->rivalry)
+        TRY(contest_settings(extras->rivalry, &settings, error));
+    TRY(subject_open(judged, options->controller, options->config, settings, error));
+    if (extras->rivalry)
+        TRY(contest_seat(extras->rivalry, world, error));
+    ranged_find(&self->ranged, &world->task, options->seed);
+    if (extras->each)
+        TRY(each_open(&self->table, extras->each, world, &self->ranged, error));
+    TRY(engine_open(&self->device, &options->compute, error));
+    TRY(checks_of_seats(&self->device, &judged->plan, &judged->controller, error));
+    world->locates = extras->locates && task_place_origin(&world->task) != PLACE_FROM_NOWHERE;
+    if (extras->failures)
+        TRY(failures_create(world, &self->ranged, &self->survey, error));
+    TRY(rollout_create(&self->device, world, &judged->controller, &self->episodes, error));
+    notice_engine(&options->listener, &self->device);
+    notice_controller(&options->listener, &judged->controller);
+    notice_seating(&options->listener, world);
+    note_idle_settings(options);
+    TRY(play(self, options, result, error));
+    if (extras->each)
+        TRY(each_finish(&self->table, error));
+    return self->survey ? failures_describe(self->survey, extras->failures, error) : STAMPEDE_OK;
+}
+
+stampede_status eval_with(const stampede_eval_options *options, const eval_extras *extras,
+                          stampede_eval_result *result, stampede_error *error) {
     evaluation *self = calloc(1, sizeof *self);
     if (!self)
         return NO_MEMORY(error);
     self->listener = &options->listener;
-    self->rivalry = rivalry;
+    self->extras = extras;
     const stampede_status status = evaluate(self, options, result, error);
+    each_close(&self->table);
+    failures_destroy(self->survey);
     free(self->records);
     rollout_destroy(self->episodes);
     engine_close(&self->device);
@@ -150,5 +191,5 @@ stampede_status eval_contest(const stampede_eval_options *options, contest *riva
 
 stampede_status stampede_eval(const stampede_eval_options *options, stampede_eval_result *result,
                               stampede_error *error) {
-    return eval_contest(options, NULL, result, error);
+    return eval_with(options, &(eval_extras){0}, result, error);
 }

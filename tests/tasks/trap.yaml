@@ -1,0 +1,2 @@
+task: trap.c
+parameters: {level: trap.map}
