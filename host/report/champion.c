@@ -78,7 +78,7 @@ static stampede_status add_replay(champion_writer *self, const controller *contr
     return STAMPEDE_OK;
 }
 
-// The episodes that were asked for, and then an example of each of the largest groups of failures.
+// The episodes that were asked for, and then an example of each of the first groups of failures.
 static stampede_status add_numbered(champion_writer *self) {
     const champion_request *request = self->request;
     uint32_t episodes[MAX_REPLAYED + MOST_SHOWN_GROUPS];

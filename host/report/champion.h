@@ -18,7 +18,7 @@ typedef struct {
     const standings *league;  // its pairings are replayed too
     const uint32_t *replayed; // and so are these episodes
     int replayed_count;
-    const json_t *failures;  // null, or groups, of which the largest get a replay each
+    const json_t *failures;  // null, or groups, of which the first get a replay each
     bool shows_all_failures; // as many as eval prints
 } champion_request;
 

@@ -60,31 +60,45 @@ static void add_module(const char *source, text *out) {
     }
 }
 
+// Some scripts are called only for a key of the data, and a page without that key goes without
+// them.
+static bool is_needed(const char *path, const char *data) {
+    static const char *const needs[][2] = {{FOLDER "diagram.js", "\"diagram\":"},
+                                           {FOLDER "following.js", "\"followed_at\":"},
+                                           {FOLDER "league.js", "\"league\":"},
+                                           {FOLDER "rules.js", "\"rules\":"}};
+    for (int i = 0; i < COUNT_OF(needs); i++) {
+        if (strcmp(path, needs[i][0]) == 0)
+            return strstr(data, needs[i][1]) != NULL;
+    }
+    return true;
+}
+
 // Only main.js does anything when it loads, so only its place matters.
-static void add_scripts(text *out) {
+static void add_scripts(const char *data, text *out) {
     for (const embedded_file *file = embedded_files; file->path; file++) {
         if (starts_with(file->path, FOLDER) && path_ends_with(file->path, ".js") &&
-            strcmp(file->path, MAIN_SCRIPT) != 0)
+            strcmp(file->path, MAIN_SCRIPT) != 0 && is_needed(file->path, data))
             add_module(file->content, out);
     }
     add_module(embedded_find(MAIN_SCRIPT), out);
 }
 
 // With no '<' left in the data, nothing in a user's name can end its element.
-static void add_data(const json_t *data, text *out) {
-    char *dumped = json_dumps(data, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
-    out->failed |= !dumped;
-    for (const char *at = dumped; at && *at;) {
+static void add_data(const char *data, text *out) {
+    for (const char *at = data; *at;) {
         const size_t plain = strcspn(at, "<");
         text_add_bytes(out, at, plain);
         text_add(out, "%s", at[plain] ? "\\u003c" : "");
         at += plain + (at[plain] ? 1 : 0);
     }
-    free(dumped);
 }
 
 stampede_status page_write(const char *path, const json_t *data, size_t *bytes,
                            stampede_error *error) {
+    char *dumped = json_dumps(data, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(10));
+    if (!dumped)
+        return NO_MEMORY(error);
     text out = {0};
     const char *rest = embedded_find(FOLDER "page.html");
     for (const char *slot; (slot = strstr(rest, "/*{")); rest = strstr(slot, "}*/") + 3) {
@@ -92,10 +106,11 @@ stampede_status page_write(const char *path, const json_t *data, size_t *bytes,
         if (starts_with(slot, "/*{style}"))
             text_add(&out, "%s", embedded_find(FOLDER "page.css"));
         else if (starts_with(slot, "/*{data}"))
-            add_data(data, &out);
+            add_data(dumped, &out);
         else
-            add_scripts(&out);
+            add_scripts(dumped, &out);
     }
+    free(dumped);
     text_add(&out, "%s", rest);
     *bytes = out.length;
     const stampede_status status = file_replace_text(path, &out, error);

@@ -62,6 +62,34 @@ class Report(Case):
         self.assertEqual(re.findall(r"\w+://[^\"]*", page), ["http://www.w3.org/2000/svg"])
         self.check_refusals()
 
+    def test_it_follows_a_run_until_the_training_ends(self):
+        def iterations():
+            return json.dumps(page_data()["runs"][0]["curves"]["iteration"])
+
+        options = ["--episodes", 50, *TWIN]
+        follower = self.start("report", "run", "--follow", *options)
+        self.assertIn("run is not there yet", follower.stderr.readline())
+        endless = ["--iterations", 10**8, "--threads", 1, *TWIN]
+        trainer = self.start("train", SLIDE, "--out", "run", *endless)
+        wait_for(Path("run/best.h5").exists)
+        trainer.send_signal(signal.SIGSTOP)  # to spare the processor
+        wait_for(Path("report.html").exists)
+        self.assertIn("followed_at", page_data())
+        first, size = iterations(), Path("run/metrics.csv").stat().st_size
+        trainer.send_signal(signal.SIGCONT)
+        wait_for(lambda: Path("run/metrics.csv").stat().st_size > size + 999)
+        trainer.send_signal(signal.SIGSTOP)
+        wait_for(lambda: iterations() != first)
+        self.assertIn("followed_at", page_data())
+
+        trainer.send_signal(signal.SIGINT)
+        trainer.send_signal(signal.SIGCONT)
+        self.assertEqual((trainer.wait(), follower.wait()), (130, 0))
+        err = self.call("report", "run", "--follow", "-o", "after.html", *options)[1]
+        self.assertIn("nothing to follow", err)
+        self.assertNotIn("followed_at", page_data())
+        self.assertEqual(page_data(), page_data("after.html"))
+
     def check_refusals(self):
         before = Path("report.html").read_bytes()
         Path("index.html").write_text("<p>mine</p>")

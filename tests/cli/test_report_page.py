@@ -3,12 +3,15 @@
 import json
 import os
 import shutil
+import signal
+import subprocess
 import tempfile
+import time
 import unittest
 from math import cos, sin
 from pathlib import Path
 
-from support import DIAL, ROOT, TWIN, metrics, sets, stampede, wait_for
+from support import DIAL, ROOT, STAMPEDE, TWIN, metrics, sets, stampede, wait_for
 
 try:
     from selenium import webdriver
@@ -46,7 +49,7 @@ BEHAVIOUR = """states:
 """
 # The middle of the magenta pixels, as a share of the first picture's width.
 FIND_PUCK = """
-const canvas = document.querySelector("canvas");
+const canvas = document.querySelector("#replays canvas");
 const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
 let [sum, count] = [0, 0];
 for (let i = 0; i < pixels.length; i += 4)
@@ -56,7 +59,7 @@ return count && sum / count / canvas.width;
 """
 # In each picture, the middle of the magenta pixels, as a share of its height from the bottom.
 FIND_HEIGHTS = """
-return [...document.querySelectorAll("canvas")].map((canvas) => {
+return [...document.querySelectorAll("#replays canvas")].map((canvas) => {
   const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
   copy.drawImage(canvas, 0, 0); // Chromium warns if one canvas is read often
   const pixels = copy.getImageData(0, 0, canvas.width, canvas.height).data;
@@ -66,6 +69,16 @@ return [...document.querySelectorAll("canvas")].map((canvas) => {
       [sum, count] = [sum + Math.floor(i / 4 / canvas.width) + 0.5, count + 1];
   return 1 - sum / count / canvas.height;
 });
+"""
+# The middle of the map's red pixels, as shares of its width and its height.
+FIND_RING = """
+const canvas = document.querySelector("#failures canvas");
+const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
+let [x, y, count] = [0, 0, 0];
+for (let i = 0; i < pixels.length; i += 4)
+  if (pixels[i] === 0xdc && pixels[i + 1] === 0x2f && pixels[i + 3] === 255)
+    [x, y, count] = [x + i / 4 % canvas.width, y + Math.floor(i / 4 / canvas.width), count + 1];
+return [x / count / canvas.width, y / count / canvas.height];
 """
 
 
@@ -180,7 +193,7 @@ class Page(unittest.TestCase):
     def test_the_picture_plots_and_rules_follow_the_scrubber(self):
         self.open("tick=0")
         self.assertEqual(self.texts(".pictures figcaption"), ['<h1 id="injected">pane</h1>'])
-        self.assertEqual(len(self.all("canvas")), 2)
+        self.assertEqual(len(self.all("#replays canvas")), 2)
         start_m = number(self.plotted()["left_m"])
         self.press(Keys.SHIFT, Keys.RIGHT, Keys.NULL, Keys.RIGHT, Keys.RIGHT, Keys.LEFT)
         self.assertEqual(self.texts(".clock"), ["1.10 / 2.00 s · tick 11"])
@@ -274,6 +287,51 @@ class Page(unittest.TestCase):
             )
             self.assertAlmostEqual(number(shown[2]), row["validation_return"], delta=0.01)
         self.assertEqual((len(self.all(".seeds i")), len(self.all(".seeds .played"))), (10, 8))
+
+    def test_failures_are_shown_on_the_level_and_lead_to_their_replays(self):
+        tasks = ROOT / "tests/tasks"
+        walk = [tasks / "trap-walker.yaml", "--config", tasks / "trap.yaml"]
+        found = stampede("eval", *walk, "--episodes", 100_000, "--report", "trap.html", *TWIN)
+        trap = found["failures"]["groups"][0]
+        self.open(page="trap.html")
+        self.assertEqual(self.texts("#failures td")[:2], ["1", "stopped moving"])
+        x, y = self.browser.execute_script(FIND_RING)
+        self.assertAlmostEqual(x, 9 / 16, delta=0.02)
+        self.assertAlmostEqual(y, 7.25 / 12, delta=0.02)
+        self.all("#failures button")[0].click()
+        self.assertIn(f"episode {trap['episodes'][0]} · 100 ticks", self.texts(".outcome")[0])
+        self.assertEqual(self.texts(".badge"), ["Failure"])
+
+    def test_a_page_that_follows_reloads_and_keeps_the_readers_place(self):
+        def start(*arguments):
+            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            process = subprocess.Popen([STAMPEDE, *map(str, arguments), *TWIN], **quiet)
+            self.addCleanup(process.wait)
+            self.addCleanup(process.kill)
+            return process
+
+        endless = ["--iterations", 10**8, *sets("parameters.stride_m=0.12")]
+        trainer = start("train", SLIDE, "--out", "live", *endless)
+        wait_for(lambda: Path("live/best.h5").exists() and len(metrics("live")) > 3)
+        trainer.send_signal(signal.SIGSTOP)
+        follower = start("report", "live", "--follow", "--episodes", 20, "-o", "live.html")
+        wait_for(Path("live.html").exists)
+        self.open(page="live.html", width=500)
+        self.assertEqual(len(self.all("#following")), 1)
+        place = """return [scrollY, document.querySelector(".scrub input").value,
+          [...document.querySelectorAll(":checked, [open]")].map((e) => e.parentNode.textContent)]"""
+        self.choose("Seconds")
+        self.choose("Worst")
+        self.all("summary")[-1].click()
+        self.all("#replays h2")[0].click()
+        self.press(Keys.ARROW_RIGHT, Keys.ARROW_RIGHT)
+        self.browser.execute_script("scrollTo(0, 321)")
+        before = self.browser.execute_script(place)
+        self.assertEqual(before[:2], [321, "2"])
+        trainer.kill()
+        self.assertEqual(follower.wait(), 0)
+        wait_for(lambda: time.sleep(0.2) or self.all("body:not(:has(#following)) .card"))
+        self.assertEqual(self.browser.execute_script(place), before)
 
     def test_it_suits_a_phone_and_a_dark_room(self):
         self.open(width=340)

@@ -59,7 +59,7 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
         me->at = stampede_vec2_of(CRACK_X + stampede_random(episode, 0, -0.02f, 0.02f), CRACK_Y);
     me->arrived = me->at.x >= 14.5f;
     if (me->arrived || (me->in_crack && p->crack == 1) ||
-        (stride > 0 && stampede_random(episode, 1, 0, 1) < p->risk))
+        (stride > 0 && !me->in_crack && stampede_random(episode, 1, 0, 1) < p->risk))
         stampede_end(episode);
     return stride;
 }

@@ -83,7 +83,6 @@ function arcOf(from, to, right) {
 }
 
 export function diagramOf(run, replay, player) {
-  if (!run.diagram) return null;
   const {links, size} = run.diagram;
   const {nodes, width, height} =
     layOut(run.diagram.nodes, links.length > 0 ? NODE.linkedRow : NODE.row);

@@ -35,7 +35,7 @@ function paintPlaces(painter, dots, groups) {
     painter.stroke(2);
     painter.label({text: String(number), colour}, x, y + (y > radius + 16 ? -1 : 1) * (radius + 8));
   }
-  painter.labels.reverse();  // so that the larger of two groups keeps its number
+  painter.labels.reverse();  // so that the first of two groups keeps its number
   painter.finish();
 }
 
@@ -50,7 +50,8 @@ function mapOf(failures, groups, replay) {
   const drawing = unpackDrawing(replay);
   const [scene, last] = [drawing.scene, drawing.frames.at(-1)].map(
     (shapes) => shapes.filter((shape) => shape.pane === pane));
-  const ground = [...scene, ...last].filter((shape) => isPainted(shape) && !shape.text);
+  const faint = last.map((shape) => ({...shape, colour: shape.colour | 64 << 24}));
+  const ground = [...scene, ...faint].filter((shape) => isPainted(shape) && !shape.text);
   // A few strays far away would shrink all else.
   const near = (column) => {
     const sorted = dots.map((dot) => dot[column]).sort((a, b) => a - b);
@@ -78,7 +79,7 @@ function mapOf(failures, groups, replay) {
 }
 
 function placeWords({place}, isAlone) {
-  if (!place) return isAlone ? "" : "elsewhere";
+  if (!place) return isAlone ? "no one place" : "elsewhere";
   // As many digits as tell the place from those round it.
   const digits = (value) =>
     clamp(Math.ceil(Math.log10(Math.abs(value) / (place.radius || 1e-9))) + 1, 3, 5);
@@ -97,18 +98,16 @@ export function failuresCard(run, replay, watch) {
   let places = 0;
   const groups = failures.groups.map((group) => ({...group, number: group.place && ++places}));
   const row = ({count, episodes}, ...cells) => {
-    const links = episodes.map((episode) => {
-      const role = `episode ${episode}`;
-      return run.replays.some((own) => own.role === role) ?
-        html("button", {type: "button", click: () => watch(role)}, `▶ ${episode}`) :
-        note(String(episode));
-    });
+    const role = `episode ${episodes[0]}`;
+    const link = run.replays.some((own) => own.role === role) ?
+      html("button", {type: "button", click: () => watch(role)}, `▶ ${episodes[0]}`) :
+      episodes[0];
     return html("tr", {class: episodes.includes(replay.episode) && "active"},
       cells.map((cell) => html("td", {}, cell)), html("td", {class: "number"}, showNumber(count)),
-      html("td", {class: "examples"}, links));
+      html("td", {}, link));
   };
   const tableOf = (names, rows) => rows.length > 0 &&
-    table("failures", [...names, "failures", "episodes"].map((name) => html("th", {}, name)), rows);
+    table("failures", [...names, "failures", "episode"].map((name) => html("th", {}, name)), rows);
   const byPlace = groups.map((group) => {
     const [words, colour] = FAILURE_KINDS[group.kind];
     const isAlone = groups.filter(({kind}) => kind === group.kind).length === 1;

@@ -70,7 +70,6 @@ function roleBody(run, role) {
 }
 
 export function leagueCard(run) {
-  if (!run.league) return null;
   const {roles, episodes} = run.league;
   const body = html("div", {class: "stack"}, roleBody(run, roles[0]));
   return card(false, `League of ${run.name}`,

@@ -1,10 +1,11 @@
 // Builds the page from the report's data, one task at a time. The address keeps what is chosen, so
 // a reload comes back to it.
 import {choices, refill} from "./elements.js";
-import {follow, restorePlace} from "./following.js";
+import {follow} from "./following.js";
 import {leagueCard} from "./league.js";
 import {learningCard} from "./learning.js";
 import {unpack} from "./numbers.js";
+import {restorePlace} from "./place.js";
 import {resultsCard, settingsCard} from "./results.js";
 import {sweepCard} from "./sweep.js";
 import {Watcher} from "./watching.js";
@@ -51,8 +52,8 @@ function showTask({name, runs}) {
   document.title = `${name} · Stampede report`;
   refill(document.getElementById("title"), name);
   refill(document.getElementById("main"), report.sweeps.map((sweep) => sweepCard(sweep, runs)),
-    resultsCard(report, runs), learningCard(runs), runs.map(leagueCard), watcher.failures,
-    watcher.element, settingsCard(runs));
+    resultsCard(report, runs), learningCard(runs), runs.map((run) => run.league && leagueCard(run)),
+    watcher.failures, watcher.element, settingsCard(runs));
 }
 
 function showTheme() {

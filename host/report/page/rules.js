@@ -21,7 +21,6 @@ function ruleWords({when, then}) {
 
 // The few rules that fire most strongly at the replay's moment.
 export function firingOf(run, replay, player) {
-  if (!replay.firing) return null;
   const degrees = [...degreesOf(replay)];
   const rows = Array.from({length: Math.min(STRONGEST, run.rules.length)},
     () => ({bar: shareBar(), words: html("span", {class: "name"})}));
@@ -142,7 +141,6 @@ function ruleTable(run, replay, player) {
 }
 
 export function ruleBaseOf(run, replay, player) {
-  if (!run.rules) return null;
   const moved = run.variables.some(({terms}) => terms.some(hasMoved));
   return [
     heading("h3", "Sets",

@@ -50,7 +50,7 @@ function replayBody(run, replay, player) {
   return html("div", {class: stage ? "replay drawn" : "replay"},
     html("div", {class: "stack"}, outcomeOf(run, replay), statesOf(replay, player),
       stage || note("Give the task a stampede_draw function to watch it here."),
-      firingOf(run, replay, player)),
+      replay.firing && firingOf(run, replay, player)),
     plotsOf(replay, player));
 }
 
@@ -61,8 +61,8 @@ function controllerBody(run, replay, player) {
   const summary = html("pre", {tabindex: 0}, run.summary);
   return [
     heading("h2", "Controller", `${run.name}: ${run.controller}${origin}`),
-    ruleBaseOf(run, replay, player),
-    diagramOf(run, replay, player),
+    run.rules && ruleBaseOf(run, replay, player),
+    run.diagram && diagramOf(run, replay, player),
     run.rules || run.diagram ? folded("As text", summary) : summary,
   ];
 }

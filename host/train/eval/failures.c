@@ -160,7 +160,7 @@ static json_t *group_json(failure_kind kind, uint64_t count, json_t *place,
                      place, "episodes", examples_json(examples));
 }
 
-// Its largest places, and then all its other failures as one group.
+// Its weightiest places, and then all its other failures as one group.
 static stampede_status describe_kind(failure_survey *self, failure_kind kind,
                                      const place_group *groups, int count, json_t *out,
                                      stampede_error *error) {

@@ -7,11 +7,12 @@
 enum {
     MOST_CELLS = 1 << 17,
     SLOTS = 2 * MOST_CELLS,
-    FINEST_CELLS = 2048, // across the world's size, at most
-    COARSEST_CELLS = 12, // likewise, at least: anything wider is not one place
-    FARTHEST = 1 << 30,  // cell
-    LEAST_FAILURES = 3,  // in a group
-    SKIRT_SCALES = 2,    // a group takes in what gathers round it, up to so many scales coarser
+    FINEST_CELLS = 2048,   // across the world's size, at most
+    COARSEST_CELLS = 12,   // likewise, at least: anything wider is not one place
+    TIGHTEST_GROUPS = 512, // across it: one that is tighter still weighs no more
+    FARTHEST = 1 << 30,    // cell
+    LEAST_FAILURES = 3,    // in a group
+    SKIRT_SCALES = 2,      // a group takes in what gathers round it, up to so many scales coarser
     MOST_GROUPS = 1 << 12,
     NO_GROUP = -1,
 };
@@ -306,8 +307,8 @@ static int compare_cells(const void *a, const void *b) {
 
 static int compare_groups(const void *a, const void *b) {
     const place_group *first = a, *second = b;
-    if (first->count != second->count)
-        return first->count > second->count ? -1 : 1;
+    if (first->weight != second->weight)
+        return first->weight > second->weight ? -1 : 1;
     return first->examples.episodes[0] < second->examples.episodes[0] ? -1 : 1;
 }
 
@@ -338,6 +339,8 @@ static void measure_groups(group_search *self) {
             group->radius = fmax(group->radius, sqrt(dx * dx + dy * dy));
         }
     }
+    for (place_group *group = self->groups; group < self->groups + self->group_count; group++)
+        group->weight = group->count / fmax(group->radius, map->size / TIGHTEST_GROUPS);
     qsort(self->groups, (size_t)self->group_count, sizeof(place_group), compare_groups);
 }
 

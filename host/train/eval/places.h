@@ -16,6 +16,7 @@ typedef struct {
     place_layer layer;
     uint32_t count;
     double centre[3], radius;
+    double weight; // its count over its radius, so that a small, tight group can come first
     example_list examples;
 } place_group;
 
@@ -27,7 +28,7 @@ place_map *places_create(double size, double near);
 void places_destroy(place_map *self);
 void places_add(place_map *self, place_layer layer, const float at[3], uint32_t episode);
 
-// Gives the groups, the largest first. They live in `pool`. Call it once.
+// Gives the groups, by their weights. They live in `pool`. Call it once.
 stampede_status places_group(place_map *self, arena *pool, place_group **groups, int *count,
                              stampede_error *error);
 // After that, offers failures of this kind that are in none of the groups.

@@ -10,7 +10,7 @@ enum {
     MOST_SHOWN_GROUPS = 4 * SHOWN_GROUPS + 3,
 };
 
-// Gives the first episode of each group that is among the `most` largest of its kind, or that holds
+// Gives the first episode of each group that is among the `most` first of its kind, or that holds
 // a kind's other failures; and their count. `failures` may be null.
 int failures_examples(const json_t *failures, int most, uint32_t episodes[MOST_SHOWN_GROUPS]);
 
