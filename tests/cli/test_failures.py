@@ -135,7 +135,7 @@ class Failures(Case):
 
         out = self.call(*command, *TWIN)[0]
         self.assertRegex(
-            out, r"stopped moving at \(9\.00\d*, 7\.250*\).* in level =b\.map +\d+,\d+,"
+            out, r"stopped moving at \((9\.0|8\.9)\d*, 7\.250*\).* in level =b\.map +\d+,\d+,"
         )
         self.assertRegex(out, r"load_kg 99\.\d+ to (100|99\.\d+): 100% fail, against 2\d\.?\d*%")
         self.assertIn("--seed 5 --backend c --episode ", out)

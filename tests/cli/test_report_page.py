@@ -319,7 +319,8 @@ class Page(unittest.TestCase):
         self.open(page="live.html", width=500)
         self.assertEqual(len(self.all("#following")), 1)
         place = """return [scrollY, document.querySelector(".scrub input").value,
-          [...document.querySelectorAll(":checked, [open]")].map((e) => e.parentNode.textContent)]"""
+          [...document.querySelectorAll(":checked, [open]")].map((e) => e.parentNode.textContent)]
+        """
         self.choose("Seconds")
         self.choose("Worst")
         self.all("summary")[-1].click()

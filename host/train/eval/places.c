@@ -19,7 +19,7 @@ enum {
 
 // A group holds at least so many times the failures of any patch of its size beside it.
 #define LEAST_CONTRAST 1.5
-// Added to the log of the number of failures, so that chance seldom makes a group.
+// Added to the log of the number of failures of its kind, so that chance seldom makes a group.
 #define SURE_MARGIN 2.0
 
 typedef struct {
@@ -48,7 +48,7 @@ typedef struct {
 
 struct place_map {
     double side, size, near;
-    uint64_t failures;
+    uint32_t failures[UINT8_MAX + 1]; // of each kind
     int count;
     cell cells[MOST_CELLS];
     cell_index index;
@@ -152,7 +152,7 @@ static int32_t cell_along(const place_map *self, float at) {
 void places_add(place_map *self, place_layer layer, const float at[3], uint32_t episode) {
     while (self->count == MOST_CELLS) // the layers alone cannot fill it
         coarsen(self);
-    self->failures++;
+    self->failures[layer.kind]++;
     put_cell(self, &(cell){{layer, cell_along(self, at[0]), cell_along(self, at[1])},
                            1,
                            {at[0], at[1], at[2]},
@@ -224,7 +224,7 @@ static uint32_t count_window(const group_search *self, cell_key key, int dx, int
 // with the other two as full as its fullest neighbour.
 static bool is_peak(const group_search *self, window own) {
     const double inside = own.count;
-    const double needed = log((double)self->map->failures) + SURE_MARGIN;
+    const double needed = log((double)self->map->failures[own.corner.layer.kind]) + SURE_MARGIN;
     if (own.count < LEAST_FAILURES || inside * log(3.0) < needed)
         return false;
     double beside = 0.0;

@@ -108,7 +108,7 @@ enum {
     EXAMPLES_COLUMN = 66
 };
 
-static void write_places(const json_t *groups, text *out) {
+static void write_places(const json_t *groups, bool are_placed, text *out) {
     for (size_t i = 0; i < json_array_size(groups); i++) {
         const json_t *group = json_array_get(groups, i);
         double count = number_of(group, "count");
@@ -125,6 +125,8 @@ static void write_places(const json_t *groups, text *out) {
             add_place(json_object_get(group, "place"), out);
         else if (rank_of(groups, i) > 0)
             text_add(out, " elsewhere");
+        else if (are_placed)
+            text_add(out, ", at no one place");
         pad(out, start, EXAMPLES_COLUMN);
         add_examples(group, out);
         text_add(out, "\n");
@@ -163,11 +165,12 @@ void failures_write(const json_t *failures, const char *replay, text *out) {
     if (number_of(failures, "count") == 0.0)
         return;
     const char *places = word_of(failures, "places");
-    add_heading(strcmp(places, "skipped") == 0 ? "how (--places finds where, and who stops moving)"
-                : strcmp(places, "none") == 0  ? "how (for where, give the task a stampede_draw)"
-                                               : "how and where",
+    const bool is_skipped = strcmp(places, "skipped") == 0, has_none = strcmp(places, "none") == 0;
+    add_heading(is_skipped ? "how (--places finds where, and who stops moving)"
+                : has_none ? "how (for where, give the task a stampede_draw)"
+                           : "how and where",
                 out);
-    write_places(json_object_get(failures, "groups"), out);
+    write_places(json_object_get(failures, "groups"), !is_skipped && !has_none, out);
     if (json_array_size(json_object_get(failures, "parameters")) > 0)
         add_heading("with which parameters", out);
     write_values(json_object_get(failures, "parameters"), out);
