@@ -1,6 +1,6 @@
 // Drawing a task, for the replays of `stampede report` and for a game's debug view. task.h includes
 // this file. Training never calls a drawing function, so one may use any loop. See
-// docs/guide/report.md.
+// docs/guide/report.md. `stampede eval` takes a character's place from stampede_draw.
 //
 // A task may define any of these, with STAMPEDE_FUNCTION in front. They are painted in this order.
 //

@@ -107,8 +107,9 @@ static void add_decimal(text *out, bool is_negative, uint64_t digits, int decima
 // would take many times as long to write as to play.
 static void add_float(text *out, float value) {
     const double size = fabsf(value);
-    double scale = 1.0;
-    for (int decimals = 0; decimals <= 12 && size < 1e12; decimals++, scale *= 10.0) {
+    int64_t power = 1;
+    for (int decimals = 0; decimals <= 12 && size < 1e12; decimals++, power *= 10) {
+        const double scale = (double)power;
         const double digits = floor(size * scale + 0.5);
         if ((float)(digits / scale) == (float)size) {
             add_decimal(out, value < 0.0f, (uint64_t)digits, decimals);

@@ -200,7 +200,7 @@ static stampede_status describe(failure_survey *self, json_t **out, stampede_err
     place_group *groups;
     int count;
     TRY(places_group(self->map, &self->pool, &groups, &count, error));
-    for (int kind = 0; kind < FAILURE_KINDS; kind++)
+    for (failure_kind kind = 0; kind < FAILURE_KINDS; kind++)
         TRY(describe_kind(self, kind, groups, count, json_object_get(*out, "groups"), error));
     TRY(causes_describe(&self->causes, &self->pool, json_object_get(*out, "parameters"), error));
     return json_put(*out, "dots", places_dots(self->map, MOST_DOTS), error);
