@@ -53,10 +53,10 @@ static json_t *result_json(const eval_command *self) {
                      "success_ci95", result->success_ci95[0], result->success_ci95[1],
                      "mean_return", json_number(result->mean_return), "metrics", metrics, "digest",
                      show_digest(result->digest).chars, "seats", seats_json(&self->rivalry),
-                     "failures", failures_json(self->failures, text_string(&self->replay)));
+                     "failures", failures_json(self->failures));
 }
 
-static stampede_status print_result(const eval_command *self, stampede_error *error) {
+static void print_result(const eval_command *self) {
     const stampede_eval_result *result = &self->result;
     printf("%-18s %s\n", "episodes", show_count(result->episodes).chars);
     printf("%-18s %.4f (95%% interval %.4f to %.4f)\n", "success rate", result->success_rate,
@@ -71,9 +71,15 @@ static stampede_status print_result(const eval_command *self, stampede_error *er
     printf("%-18s %s\n", "digest", show_digest(result->digest).chars);
     if (self->rivalry.seats > 0)
         print_seats(&self->rivalry, (double)result->episodes);
+}
+
+// Beside JSON, the command that replays them is only advice.
+static stampede_status print_failures(const eval_command *self, stampede_error *error) {
     text lines = {0};
-    failures_write(self->failures, text_string(&self->replay), &lines);
-    fputs(text_string(&lines), stdout);
+    if (!self->options->json)
+        failures_write(self->failures, &lines);
+    failures_write_replay(self->failures, text_string(&self->replay), &lines);
+    fputs(text_string(&lines), self->options->json ? stderr : stdout);
     const stampede_status status = text_status(&lines, error);
     text_destroy(&lines);
     return status;
@@ -159,7 +165,11 @@ static stampede_status run(eval_command *self, stampede_error *error) {
         error_write(error, STOPPED);
     TRY(status);
     TRY(write_replay(self, error));
-    TRY(options->json ? print_json(result_json(self), error) : print_result(self, error));
+    if (options->json)
+        TRY(print_json(result_json(self), error));
+    else
+        print_result(self);
+    TRY(print_failures(self, error));
     fflush(stdout);
     if (options->report)
         TRY(write_report(self, error));

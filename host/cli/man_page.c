@@ -67,6 +67,7 @@ stampede_status print_man_page(stampede_error *error) {
     print_item("0", NULL, "done");
     print_item("1", NULL, "the machine failed: no device, no memory, a full disk");
     print_item("2", NULL, "bad usage or input");
+    print_item("3", NULL, "the success rate is below eval's --min-success");
     print_item("130", NULL, "interrupted, after saving");
     printf(".SH ENVIRONMENT\n");
     print_item("CC", NULL, "the compiler for check and --backend c (default: cc)");

@@ -50,19 +50,20 @@ class Failures(Case):
         self.assertLess(group["place"]["radius"], 0.2)
 
     def measured(self, *arguments):
-        """Gives the command's JSON, and its peak memory in KiB."""
+        """Gives the command's JSON, and its peak memory in KiB, and its advice."""
         process = self.start(*arguments, "--json")
         out = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-        self.assertEqual(status, 0, process.stderr.read())
-        return json.loads(out), usage.ru_maxrss
+        err = process.stderr.read()
+        self.assertEqual(status, 0, err)
+        return json.loads(out), usage.ru_maxrss, err
 
     def test_a_trap_of_one_start_in_10000_is_found_shown_and_replayed(self):
         # It ends episodes in the same way as 2,000 times as many that end all over the hall.
         command = ["eval", *WALK, *sets("parameters.crack=swallows"), *TWIN]
         self.call(*command, "--places", "--episodes", 1)  # so that no compiler's memory counts
-        fewer, less = self.measured(*command, "--episodes", 100_000)
-        result, more = self.measured(*command, "--episodes", 1_000_000)
+        fewer, less, _ = self.measured(*command, "--episodes", 100_000)
+        result, more, err = self.measured(*command, "--episodes", 1_000_000)
         self.assertEqual(fewer["failures"]["places"], "drawing")
         if not SANITIZED:  # which keeps what has been freed
             # The map of places fills up to its 16 MiB. Keeping the records would take 60 more.
@@ -75,9 +76,10 @@ class Failures(Case):
         counts = [group["count"] for group in result["failures"]["groups"]]
         self.assertEqual(sum(counts), result["failures"]["count"])
 
-        program, *arguments = shlex.split(trap["replay"])
-        self.assertEqual(program, "stampede")
-        replays = self.result(*arguments)["runs"][0]["replays"]
+        arguments = shlex.split(err.split("failures: stampede ")[1])
+        self.assertEqual(arguments[-1].split(",")[0], str(trap["episodes"][0]))
+        others = ",".join(map(str, trap["episodes"][1:]))
+        replays = self.result(*arguments, "--episode", others)["runs"][0]["replays"]
         for episode in trap["episodes"]:  # they start from 1 to 3, and earn their strides
             self.assertTrue(6 <= replays[f"episode {episode}"]["return"] <= 8.25)
         self.assertEqual(len(trap["episodes"]), 3)
@@ -104,9 +106,9 @@ class Failures(Case):
                 self.assertEqual(row["ticks"] == "100", row["crack"] == "holds")
 
         places = places_of(result)
-        found = {(group["kind"], group["place"]["level_name"]) for group in places}
+        found = {(group["kind"], group["place"]["level"]) for group in places}
         self.assertEqual(len(places), 4)
-        self.assertEqual(found, {(k, n) for k in ("stopped", "ended") for n in ("a.map", "=b.map")})
+        self.assertEqual(found, {(k, n) for k in ("stopped", "ended") for n in (0, 1)})
         for group in places:
             self.assert_at_crack(group)
             crack = "holds" if group["kind"] == "stopped" else "swallows"
@@ -115,7 +117,7 @@ class Failures(Case):
                 int(row["episode"])
                 for row in rows
                 if wanted.items() <= row.items()
-                and row["level"].endswith(group["place"]["level_name"])
+                and (row["level"] != "a.map") == group["place"]["level"]
             ]
             self.assertAlmostEqual(group["count"], len(there), delta=2)
             self.assertLessEqual(set(group["episodes"]), set(there))
@@ -142,13 +144,10 @@ class Failures(Case):
         self.check_the_same(command, result, [*TWIN, "--threads", 1, "--batch-mib", 1], [])
 
     def check_the_same(self, command, wanted, *others):
-        def settled(result):
-            return re.sub(r" --backend c", "", json.dumps(result))
-
         for options in others:
             with self.subTest(options):
                 got = self.result(*command, *options, "--each", "again.csv")
-                self.assertEqual(settled(got), settled(wanted))
+                self.assertEqual(got, wanted)
                 self.assertEqual(Path("again.csv").read_bytes(), Path("all.csv").read_bytes())
 
     @full_only
@@ -161,7 +160,7 @@ class Failures(Case):
         shares = [float(row["success"]) for row in rows_of("all.csv")]
         self.assertEqual(stuck["count"], sum(share < 1 for share in shares))
         failed = [episode for episode, share in enumerate(shares) if share < 1][:12]
-        self.call(*shlex.split(stuck["replay"])[1:-1], ",".join(map(str, failed)))
+        self.call("report", *WALK, *crowd, *TWIN, "--episode", ",".join(map(str, failed)))
         asked = [
             own for own in page_run("report.html")["replays"] if own.get("is_example") is False
         ]

@@ -115,7 +115,8 @@ export function failuresCard(run, replay, watch) {
   });
   const byValue = failures.parameters.map(
     (group) => row(group, group.name,
-      group.value ?? `${showNumber(group.low, 4)} to ${showNumber(group.high, 4)}`,
+      group.level_name ?? group.value ??
+        `${showNumber(group.low, 4)} to ${showNumber(group.high, 4)}`,
       [showPercent(group.rate), note(` against ${showPercent(group.other_rate)}`)]));
   const map = mapOf(failures, groups, replay);
   return card("failures", "Failures",

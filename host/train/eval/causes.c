@@ -160,15 +160,22 @@ static json_t *cause_json(const cause_finder *self, const cause *found) {
             examples_offer(&examples, bins[at].examples.episodes[i]);
     }
     const tally outside = without(found->all, found->inside);
-    const bool is_listed = ranged_is_listed(parameter);
-    number_text room;
-    return json_pack(
-        "{so so* so* so* sI sf sf so}", "name", json_text(parameter->key.name), "value",
-        is_listed ? json_text(ranged_name(parameter, found->first, &room)) : NULL, "low",
-        is_listed ? NULL : json_real(bins[found->first].least), "high",
-        is_listed ? NULL : json_real(bins[found->last].most), "count",
+    json_t *group = json_pack(
+        "{so sI sf sf so}", "name", json_text(parameter->key.name), "count",
         (json_int_t)found->inside.failures, "rate", found->inside.failures / found->inside.episodes,
         "other_rate", outside.failures / outside.episodes, "episodes", examples_json(&examples));
+    if (!ranged_is_listed(parameter)) {
+        json_object_set_new(group, "low", json_real(bins[found->first].least));
+        json_object_set_new(group, "high", json_real(bins[found->last].most));
+        return group;
+    }
+    const bool is_grid = parameter->key.type == KEY_PATH;
+    number_text room;
+    json_object_set_new(group, is_grid ? "level_name" : "value",
+                        json_text(ranged_name(parameter, found->first, &room)));
+    if (is_grid)
+        json_object_set_new(group, "value", json_integer(found->first));
+    return group;
 }
 
 stampede_status causes_describe(cause_finder *self, arena *pool, json_t *out,

@@ -17,7 +17,7 @@ void failures_destroy(failure_survey *self);
 // Takes every episode, in order from 0. `values` are those of ranged_draw.
 stampede_status failures_add(failure_survey *self, const uint32_t *record, const double *values,
                              stampede_error *error);
-// Gives the "failures" of `eval --json`, without its commands, and with "dots" for a map. Call it
+// Gives the "failures" of `eval --json`, with levels' names, and "dots" for a map. Call it
 // once.
 stampede_status failures_describe(failure_survey *self, json_t **out, stampede_error *error);
 

@@ -57,18 +57,14 @@ static void add_examples(const json_t *group, text *out) {
         text_add(out, "%s%u", i > 0 ? "," : "", example_of(group, i));
 }
 
-json_t *failures_json(const json_t *failures, const char *replay) {
+json_t *failures_json(const json_t *failures) {
     json_t *copy = json_deep_copy(failures);
     json_object_del(copy, "dots");
     for (int list = 0; list < COUNT_OF(lists); list++) {
         const json_t *groups = json_object_get(copy, lists[list]);
         for (size_t i = 0; i < json_array_size(groups); i++) {
-            text command = {0};
-            text_add(&command, "%s", replay);
-            add_examples(json_array_get(groups, i), &command);
-            json_object_set_new(json_array_get(groups, i), "replay",
-                                json_text(text_string(&command)));
-            text_destroy(&command);
+            json_object_del(json_array_get(groups, i), "level_name");
+            json_object_del(json_object_get(json_array_get(groups, i), "place"), "level_name");
         }
     }
     return copy;
@@ -143,7 +139,9 @@ static void write_values(const json_t *groups, text *out) {
         const int digits = low == floor(low) && high == floor(high) ? 10
                            : high - low < 1e-3 * fabs(high)         ? 7
                                                                     : 4;
-        if (json_object_get(group, "value"))
+        if (json_object_get(group, "level_name"))
+            text_add(out, "%s", word_of(group, "level_name"));
+        else if (json_object_get(group, "value"))
             text_add(out, "%s", word_of(group, "value"));
         else if (low == high)
             text_add(out, "%.*g", digits, low);
@@ -161,7 +159,7 @@ static void add_heading(const char *words, text *out) {
     text_add(out, "\n%11s  %-*sepisodes\n", "failures", EXAMPLES_COLUMN - 13, words);
 }
 
-void failures_write(const json_t *failures, const char *replay, text *out) {
+void failures_write(const json_t *failures, text *out) {
     if (number_of(failures, "count") == 0.0)
         return;
     const char *places = word_of(failures, "places");
@@ -174,10 +172,14 @@ void failures_write(const json_t *failures, const char *replay, text *out) {
     if (json_array_size(json_object_get(failures, "parameters")) > 0)
         add_heading("with which parameters", out);
     write_values(json_object_get(failures, "parameters"), out);
+    text_add(out, "\n");
+}
+
+void failures_write_replay(const json_t *failures, const char *command, text *out) {
     uint32_t episodes[MOST_SHOWN_GROUPS];
     const int count = failures_examples(failures, SHOWN_GROUPS, episodes);
-    text_add(out, "\nTo replay one of each: %s", replay);
+    if (count > 0)
+        text_add(out, "To replay one of each group of failures: %s", command);
     for (int i = 0; i < count; i++)
-        text_add(out, "%s%u", i > 0 ? "," : "", episodes[i]);
-    text_add(out, "\n");
+        text_add(out, "%u%s", episodes[i], i + 1 < count ? "," : "\n");
 }

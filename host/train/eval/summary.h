@@ -14,8 +14,10 @@ enum {
 // a kind's other failures; and their count. `failures` may be null.
 int failures_examples(const json_t *failures, int most, uint32_t episodes[MOST_SHOWN_GROUPS]);
 
-// For each of these, `replay` is the command that replays an episode, up to its number.
-json_t *failures_json(const json_t *failures, const char *replay);
-void failures_write(const json_t *failures, const char *replay, text *out);
+// It names no file, so that one controller in one world has one result, wherever they lie.
+json_t *failures_json(const json_t *failures);
+void failures_write(const json_t *failures, text *out);
+// A line with `command`, which replays episodes, and their numbers.
+void failures_write_replay(const json_t *failures, const char *command, text *out);
 
 #endif
