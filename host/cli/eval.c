@@ -181,18 +181,9 @@ static stampede_status run(eval_command *self, stampede_error *error) {
 }
 
 stampede_status command_eval(cli_options *options, stampede_error *error) {
-    eval_command self = {options, stampede_default_eval_options(),
+    eval_command self = {options, options_play(options, stampede_default_eval_options().episodes),
                          .rivalry = {options->operands, options->operand_count}};
-    stampede_eval_options *eval = &self.eval;
-    eval->controller = options->operands[0];
-    eval->dialect = options->dialect;
-    eval->config = options->config;
-    eval->settings = options->settings;
-    eval->compute = options->compute;
-    eval->listener.notice = print_notice;
-    if (options->episodes != NOT_GIVEN)
-        eval->episodes = (uint32_t)options->episodes;
-    eval->seed = options_seed(options);
+    self.eval.controller = options->operands[0];
     const stampede_status status = run(&self, error);
     json_decref(self.failures);
     text_destroy(&self.replay);

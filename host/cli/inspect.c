@@ -5,7 +5,6 @@
 
 #include "host/base/file.h"
 #include "host/cli/commands.h"
-#include "host/controllers/human.h"
 #include "host/controllers/kinds.h"
 
 // The single values that a file may hold besides its controller.
@@ -152,12 +151,7 @@ static stampede_status inspect(const cli_options *options, controller *control, 
     TRY(controller_own_ports(control, &file->pool, &own, error));
     if (!options->json)
         describe(object, control, &own.senses, file, out);
-    control->kind->describe(control, out);
-    if (control->limits) {
-        text_add(out, "human limits: ");
-        human_describe(control, out);
-        text_add(out, "\n");
-    }
+    controller_describe(control, out);
     TRY(text_status(out, error));
     if (!options->json) {
         printf("%s", text_string(out));

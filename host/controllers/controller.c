@@ -99,6 +99,15 @@ void controller_emit(const controller *self, const float *known, bool tiled, int
     human_emit_actions(self, out);
 }
 
+void controller_describe(const controller *self, text *out) {
+    if (self->limits) {
+        text_add(out, "human limits: ");
+        human_describe(self, out);
+        text_add(out, "\n");
+    }
+    self->kind->describe(self, out);
+}
+
 bool path_suits_kind(const char *path, const controller_kind *kind) {
     for (const char *const *ending = kind->endings; ending && *ending; ending++) {
         if (path_ends_with(path, *ending))

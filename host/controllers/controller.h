@@ -177,6 +177,8 @@ stampede_status controller_own_ports(const controller *self, arena *pool, task_p
 // Between them it copies `shown` of its outputs, as the runtime's kind has them, to `outputs[]`.
 // Its human limits come round all that.
 void controller_emit(const controller *self, const float *known, bool tiled, int shown, text *out);
+// The hook `describe`, after a line on any human limits.
+void controller_describe(const controller *self, text *out);
 // Refuses a controller that wants a sense that the task lacks, or has other actions or masks.
 stampede_status controller_check_fit(const controller *self, const task_ports *task,
                                      stampede_error *error);

@@ -17,18 +17,16 @@ typedef struct {
     name_list reach_of;
 } human_config;
 
-#define SETTING(place) .offset = offsetof(human_config, values) + (place) * sizeof(float)
-
 const config_key human_keys[] = {
-    {"reaction_s", KEY_REAL, SETTING(HUMAN_DELAY), "0", 0, 60,
+    {"reaction_s", KEY_REAL, .offset = offsetof(human_config, values[HUMAN_DELAY]), "0", 0, 60,
      .help = "Each action takes effect this long after the senses that it answers."},
-    {"hold_s", KEY_REAL, SETTING(HUMAN_HOLD), "0", 0, 60,
+    {"hold_s", KEY_REAL, .offset = offsetof(human_config, values[HUMAN_HOLD]), "0", 0, 60,
      .help = "The least time between two changes of an action."},
-    {"sense_noise", KEY_REAL, SETTING(HUMAN_SENSE_NOISE), "0", 0, 1,
-     .help = "The deviation of the noise on each sense, as a share of its range."},
-    {"action_noise", KEY_REAL, SETTING(HUMAN_ACTION_NOISE), "0", 0, 1,
-     .help = "The same, on each continuous action."},
-    {"travel_s", KEY_REAL, SETTING(HUMAN_STRIDE), "0", 0, 600,
+    {"sense_noise", KEY_REAL, .offset = offsetof(human_config, values[HUMAN_SENSE_NOISE]), "0", 0,
+     1, .help = "The deviation of the noise on each sense, as a share of its range."},
+    {"action_noise", KEY_REAL, .offset = offsetof(human_config, values[HUMAN_ACTION_NOISE]), "0", 0,
+     1, .help = "The same, on each continuous action."},
+    {"travel_s", KEY_REAL, .offset = offsetof(human_config, values[HUMAN_STRIDE]), "0", 0, 600,
      .help = "The least time in which a continuous action crosses its whole range."},
     {"reach", KEY_REAL, .offset = offsetof(human_config, reach), "1", 0, 1,
      .help = "The share of its range that a continuous action uses, from the value nearest to 0."},

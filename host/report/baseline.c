@@ -1,6 +1,7 @@
 #include "host/report/baseline.h"
 
 #include "host/base/file.h"
+#include "host/controllers/human.h"
 #include "host/controllers/kinds.h"
 #include "host/learners/evolution/breed.h"
 
@@ -45,8 +46,11 @@ stampede_status baseline_choose(baseline *self, const char *path, const subject 
     const bool is_stored = self->own.kind != NULL;
     const bool started = is_stored || find_start(self, path, &world->task.ports);
     self->controller = &self->own;
-    if (is_stored)
+    if (is_stored) {
         self->own.decision_ticks = run->controller.decision_ticks;
+        if (run->controller.limits && self->own.actions.count == run->controller.actions.count)
+            TRY(human_give(&self->own, run->controller.limits, error));
+    }
     if (started) {
         self->name = is_stored ? "the rules before tuning" : "the starting values";
         return STAMPEDE_OK;

@@ -152,7 +152,7 @@ static stampede_status put_diagram(const controller *control, diagram *drawn, js
 // What `inspect` prints, cut at a line's end if it is long.
 static json_t *summary_of(const controller *control) {
     text words = {0};
-    control->kind->describe(control, &words);
+    controller_describe(control, &words);
     if (words.length > MOST_SUMMARY_BYTES) {
         for (words.length = MOST_SUMMARY_BYTES;
              words.length > 0 && words.chars[words.length] != '\n';)

@@ -1,12 +1,13 @@
 """Human limits: what each does, that every learner meets them, and that a game has their bits."""
 
+import json
 import unittest
 from pathlib import Path
 
 import h5py
 import numpy as np
 from samples import HUMAN, build_game, train_limited
-from support import DIAL, FULL, HERD, TWIN, Case, sets
+from support import DIAL, FULL, HERD, PACESETTER, RUNNER, SMALL, TWIN, Case, sets
 
 ROWS = 4000
 ECHO = """
@@ -112,6 +113,19 @@ class Limits(Case):
         self.assertEqual(Path("it.h5").read_bytes(), first)
         Path("boss.yaml").write_text("use: it.h5\n")
         self.refused(["inspect", "boss.yaml"], "boss.yaml:1", "human limits", "outermost")
+
+    def test_eval_applies_a_setting_and_a_reports_baseline_has_the_champions_limits(self):
+        judge = ["eval", "parrot.yaml", "--config", "echo.yaml", "--episodes", 50, *TWIN]
+        out, err = self.call(*judge, *limits("reaction_s=0.1"), "--json")
+        self.assertLess(json.loads(out)["mean_return"], 0.3)
+        self.assertNotIn("changes nothing", err)
+        rules = [f"controller={{kind: fuzzy, file: '{PACESETTER}', tune: sets, reaction_s: 2}}"]
+        self.call("train", RUNNER, *SMALL, *sets(*rules), "--iterations", 1, "-o", "run", *TWIN)
+        few = ["--episodes", 20, *TWIN]
+        (run,) = self.result("report", "run", *few, "-o", "page.html")["runs"]
+        start = self.result("eval", PACESETTER, "--config", RUNNER, *limits("reaction_s=2"), *few)
+        self.assertEqual(run["baseline"]["digest"], start["digest"])
+        self.assertIn("human limits: reaction_s", Path("page.html").read_text())
 
     def test_learners_that_decide_for_themselves_train_under_the_limits(self):
         """The count is new in each tick, so a late answer can only be a guess."""

@@ -191,7 +191,7 @@ void behaviour_describe(const controller *self, text *out) {
         if (file->content)
             behaviour_write_piece(self, i, NULL, out);
         else
-            self->parts[file->part].kind->describe(&self->parts[file->part], out);
+            controller_describe(&self->parts[file->part], out);
     }
     for (int i = 0; i < own->state_count; i++) {
         if (own->states[i].plan)

@@ -5,6 +5,7 @@
 
 #include "host/base/digest.h"
 #include "host/base/success_interval.h"
+#include "host/controllers/human.h"
 #include "host/task/place.h"
 #include "host/train/checks.h"
 #include "host/train/eval/each.h"
@@ -97,14 +98,19 @@ static void conclude(const evaluation *self, stampede_eval_result *result) {
     }
 }
 
+// Whether "KEY=VALUE" sets one of the keys, or something within it.
+static bool sets_any(const char *setting, const config_key *keys) {
+    char name[64];
+    format_into(name, sizeof name, "%.*s", (int)strcspn(setting, ".="), setting);
+    while (keys->name && !same_name(keys->name, trim(name)))
+        keys++;
+    return keys->name;
+}
+
 static void note_idle_settings(const stampede_eval_options *options) {
     for (const char *const *setting = options->settings; setting && *setting; setting++) {
-        char name[64];
-        format_into(name, sizeof name, "%.*s", (int)strcspn(*setting, ".="), *setting);
-        const config_key *key = scenario_keys;
-        while (key->name && !same_name(key->name, trim(name)))
-            key++;
-        if (!key->name)
+        const char *own = config_key_within(*setting, "controller");
+        if (!(own ? sets_any(own, human_keys) : sets_any(*setting, scenario_keys)))
             notice(&options->listener,
                    "note: --set %s is about training, so it changes nothing here", *setting);
     }
