@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import DIAL, FULL, PACESETTER, ROOT, RUNNER, STAMPEDE, TWIN, Case, full_or_sanitized
+from support import DIAL, FULL, PACESETTER, ROOT, RUNNER, SANITIZED, STAMPEDE, TWIN, Case
 
 
 class Commands(Case):
@@ -68,7 +68,7 @@ class Commands(Case):
             self.assertTrue(case["unit"].endswith("/s"))
         return bench
 
-    @full_or_sanitized
+    @unittest.skipUnless(SANITIZED, "it takes minutes, so it runs only under the sanitizers")
     def test_bench_compares_each_case_with_its_baseline(self):
         cases = {case["name"]: case for case in self.bench()["cases"]}
         names = ["runner-mlp", "physiology-step", "fuzzy-inference", "mlp-forward", "ga-breeding"]
