@@ -68,6 +68,25 @@ static stampede_status play_episodes(void *context, deal_part own, stampede_erro
     return device_rollout_play(all->owner->players[own.device], &part, error);
 }
 
+static stampede_status record_individuals(void *context, deal_part own, stampede_error *error) {
+    const shared_request *all = context;
+    rollout_part part = {*all->request, own.device, own.first, .words = all->words};
+    part.records = all->records + own.first * all->words;
+    part.request.individuals = own.count;
+    if (part.request.genes)
+        part.request.genes += own.first * (size_t)all->owner->trainee->gene_count;
+    return device_rollout_play(all->owner->players[own.device], &part, error);
+}
+
+// One episode cannot be shared, but its individuals can.
+static stampede_status share_one_episode(shared_request *all, stampede_error *error) {
+    deal *dealt = &all->owner->of_individuals;
+    deal_items(dealt, all->request->individuals);
+    TRY(deal_run(dealt, record_individuals, all, error));
+    deal_gather(dealt, all->records, all->words * sizeof *all->records);
+    return STAMPEDE_OK;
+}
+
 static stampede_status share_episodes(shared_request *all, stampede_error *error) {
     deal *dealt = &all->owner->of_episodes;
     const size_t run = run_of(all->request);
@@ -135,7 +154,8 @@ stampede_status rollout_record(rollout *self, const rollout_request *request, ui
                                stampede_error *error) {
     const rollout_request matched = with_matches(self, *request);
     shared_request all = {self, &matched, .records = records, rollout_record_words(self)};
-    TRY(share_episodes(&all, error));
+    TRY(request->episodes == 1 && request->individuals > 1 ? share_one_episode(&all, error)
+                                                           : share_episodes(&all, error));
     for (size_t job = 0; job < request->episodes * request->individuals; job++) {
         const uint32_t *record = records + job * all.words;
         self->steps += record[RECORD_TICKS];
