@@ -63,6 +63,8 @@ typedef struct controller {
     bool limits_are_values;
     bool raw;           // its outputs are left as computed, and may be NaN. Never for a task.
     const char *notice; // null, or what to tell the user about how its file was read
+    // Whether `express` would only copy the genes.
+    bool genes_are_values;
     // Other controllers that it runs. It saves them as its groups "part_N".
     struct controller *parts;
     int part_count;

@@ -56,6 +56,9 @@ static stampede_status create(controller *self, const config_file *config, const
     (void)config;
     TRY(port_add(&self->pool, &self->senses, &task->senses.items[0], error));
     TRY(controller_take_actions(self, &task->actions, error));
+    self->genes_are_values = true;
+    for (int i = 0; i < self->actions.count; i++)
+        self->genes_are_values &= self->actions.items[i].point_count == 0;
     return controller_make_genes(self, self->actions.count, error);
 }
 

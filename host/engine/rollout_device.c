@@ -89,7 +89,8 @@ static stampede_status send_population(batch_player *player, const float *genes,
     const size_t size = individuals * player->value_count * sizeof(float);
     if (size == 0)
         return STAMPEDE_OK;
-    if (!player->trainee->kind->express)
+    if (!player->trainee->kind->express ||
+        (player->trainee->genes_are_values && player->value_count == count))
         return on->call->write(on, population->buffer, 0, size, genes, true, error);
     float *values = malloc(size);
     if (!values)
