@@ -13,10 +13,6 @@
 #define STAMPEDE_WORLD_SENSES 2
 #define STAMPEDE_WORLD_ACTIONS 1
 
-struct stampede_prop {
-    float unused;
-};
-
 const char *const runtime_race_senses[] = {"energy_j", "speed_mps", NULL};
 
 STAMPEDE_FUNCTION void stampede_senses_to_row(const stampede_senses *senses, float *row) {

@@ -35,9 +35,13 @@ struct stampede_parameters {
     STAMPEDE_PARAMETER(passing_m, 3, 0.1f, 100); // runners nearer than this cannot share a lane
     STAMPEDE_SWITCH(margin_reward, false);
     STAMPEDE_PARAMETER(speed_reward, 0, 0, 100); // for each m/s of a finisher's mean speed
+    STAMPEDE_SWITCH(time_halves, false);
 };
 
-STAMPEDE_SEATS(3, 1, 10);
+#define MOST_RUNNERS 10
+
+STAMPEDE_SEATS(3, 1, MOST_RUNNERS);
+STAMPEDE_PROPS(time_halves ? MOST_RUNNERS : 0);
 STAMPEDE_TICK_SECONDS(tick_s);
 STAMPEDE_MAX_TICKS(10000000); // min_speed_mps ends every race long before
 
@@ -69,7 +73,9 @@ struct stampede_metrics {
     STAMPEDE_METRIC(blacked_out);
     STAMPEDE_METRIC(too_slow);
     STAMPEDE_METRIC(could_not_stop);
-    STAMPEDE_METRIC(extra_m); // that finishers ran on the bends' outer lanes
+    STAMPEDE_METRIC(extra_m);    // that finishers ran on the bends' outer lanes
+    STAMPEDE_METRIC(kick);       // a finisher's speed at the line, over its mean speed
+    STAMPEDE_METRIC(first_half); // as a share of a finisher's time, with time_halves
 };
 
 // Those after FINISHED are disqualifications.
@@ -106,6 +112,23 @@ STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_
         const int turn = (int)stampede_shared_random(episode, 1, 0, (float)episode->seats);
         me->lane = (episode->seat + turn) % episode->seats;
     }
+}
+
+// A stopwatch for each runner. As props, they cost nothing in a race that has none.
+struct stampede_prop {
+    float halfway_s;
+};
+
+STAMPEDE_FUNCTION void stampede_reset_prop(const stampede_episode *episode, stampede_prop *me) {
+    (void)episode;
+    me->halfway_s = 0.0f;
+}
+
+STAMPEDE_FUNCTION void stampede_step_prop(const stampede_episode *episode, stampede_prop *me) {
+    const int seat = episode->seat < episode->seats ? episode->seat : 0;
+    const stampede_state runner = stampede_seat_at(episode, seat);
+    if (runner.left_m > 0.5f * runner.distance_m)
+        me->halfway_s = ((float)episode->tick + 0.5f) * episode->parameters->tick_s;
 }
 
 // Every race ends at the end of a straight, so each half lap before the line is a bend and then
@@ -285,6 +308,9 @@ STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const sta
     if (me->standing == FINISHED) {
         metrics->time_s = me->time_s;
         metrics->extra_m = me->extra_m;
+        metrics->kick = me->speed_mps * me->time_s / me->distance_m;
+        if (episode->props > 0)
+            metrics->first_half = stampede_prop_at(episode, episode->seat).halfway_s / me->time_s;
         metrics->energy_left_j = me->adp_j + me->glycogen_j;
     }
     return me->time_s < best_rival_time_s(episode);
