@@ -163,6 +163,13 @@ const char *path_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+const char *path_without_cell(arena *pool, const char *path) {
+    const char *mark = strrchr(path_name(path), PATH_CELL_MARK);
+    const char *run =
+        mark && !path_exists(path) ? arena_copy(pool, path, (size_t)(mark - path)) : NULL;
+    return run && path_exists(run) ? run : path;
+}
+
 char *path_folder(arena *pool, const char *path) {
     return arena_copy(pool, path, (size_t)(path_name(path) - path));
 }

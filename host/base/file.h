@@ -40,6 +40,12 @@ bool path_ends_with(const char *path, const char *ending);
 // The part after the last '/'.
 const char *path_name(const char *path);
 
+#define PATH_CELL_MARK '@'
+
+// RUN@3-7 names a cell of the grid in a run folder or a checkpoint. Gives the RUN of such a path if
+// that exists and the whole does not, and otherwise `path` itself.
+const char *path_without_cell(arena *pool, const char *path);
+
 // Each of these gives null when memory runs out.
 // The folder that holds `path`; "" for the current one.
 char *path_folder(arena *pool, const char *path);

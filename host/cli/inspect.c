@@ -5,6 +5,7 @@
 
 #include "host/base/file.h"
 #include "host/cli/commands.h"
+#include "host/controllers/cells.h"
 #include "host/controllers/kinds.h"
 
 // The single values that a file may hold besides its controller.
@@ -152,6 +153,8 @@ static stampede_status inspect(const cli_options *options, controller *control, 
     if (!options->json)
         describe(object, control, &own.senses, file, out);
     controller_describe(control, out);
+    TRY(options->json ? cells_put_json(file, object, error)
+                      : cells_describe(file, options->operand, out, error));
     TRY(text_status(out, error));
     if (!options->json) {
         printf("%s", text_string(out));

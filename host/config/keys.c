@@ -179,7 +179,8 @@ static stampede_status read_path(key_reader *reader, const char *value, const ch
         return BAD_INPUT(reader->error,
                          "%s: '%s' is '%s', which is neither built in nor a file. %s", entry->where,
                          entry->key, value, suggestion_remedy(&hint));
-    if (!path_exists(*out) && !(reader->key->flags & KEY_MAY_BE_NEW))
+    if (!path_exists(path_without_cell(&reader->config->pool, *out)) &&
+        !(reader->key->flags & KEY_MAY_BE_NEW))
         return config_path_refuse(&reader->config->pool, entry, value, *out, reader->error);
     text_add_quoted(&reader->shown, absolute);
     reader->names_files = true;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "host/controllers/cells.h"
 #include "host/controllers/human.h"
 
 // One row for each kind of controller, which defines NAME_kind. The first is the default.
@@ -128,6 +129,6 @@ stampede_status controller_open_as(controller *self, const char *path, const cha
         TRY(start(self, kind, path, error));
         return kind->read_text(self, NULL, dialect, task, error);
     }
-    TRY(controller_read_stored(store, path, error));
+    TRY(cells_read_stored(store, path, controller_load, error));
     return controller_load(self, store, "controller", error);
 }

@@ -69,7 +69,7 @@ static bool needs_copy(config_file *config, const config_entry *copy) {
     const config_entry *named = config_find(config, "", copy->key);
     for (int i = 0; named && i < named->count; i++) {
         const char *path = config_path_locate(&config->pool, named, named->values[i]);
-        if (path && !path_exists(path))
+        if (path && !path_exists(path_without_cell(&config->pool, path)))
             return true;
     }
     return !named;

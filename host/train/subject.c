@@ -191,8 +191,9 @@ stampede_status subject_open(subject *self, const char *path, const char *config
     if (!config && !archive_find(&self->file, "scenario", "config"))
         return BAD_INPUT(error, "%s: this controller names no task. Pass a config with --config.",
                          path);
+    const char *run = path_without_cell(&self->file.pool, path);
     if (!config)
-        TRY(subject_take_stored_world(self, path_is_folder(path) ? path : NULL, settings, error));
+        TRY(subject_take_stored_world(self, path_is_folder(run) ? run : NULL, settings, error));
     TRY(controller_check_fit(&self->controller, ports, error));
     TRY(take_limits(self, error));
     TRY(note_missing_masks(self, path, error));
@@ -207,6 +208,7 @@ void subject_save_world(const subject *self, archive *out) {
 
 void subject_take_source(subject *self, const char *path) {
     const controller *stored = &self->controller;
+    path = path_without_cell(&self->run.pool, path);
     const char *folder = path_is_folder(path) ? path : path_folder(&self->run.pool, path);
     const char *config = folder ? path_join(&self->run.pool, folder, "config.yaml") : NULL;
     controller source = {0};

@@ -5,6 +5,7 @@
 // uses becomes part of it, so a part is never a behaviour.
 #include "host/base/file.h"
 #include "host/controllers/behaviour/reader.h"
+#include "host/controllers/cells.h"
 #include "host/controllers/fuzzy/fuzzy.h"
 #include "host/controllers/tree/tree.h"
 
@@ -163,7 +164,7 @@ static stampede_status add_part(behaviour_reader *in, int index, bool is_rules) 
 // Reads a controller file, which may turn out to hold a behaviour.
 static stampede_status read_stored(behaviour_reader *in, file_origin *origin) {
     archive *store = &in->stores[in->store_count++];
-    TRY(controller_read_stored(store, origin->path, in->error));
+    TRY(cells_read_stored(store, origin->path, in->self->opener->load, in->error));
     origin->store = store;
     origin->group = "controller";
     origin->dataset = holds_kind(store, origin->group, &behaviour_kind) ? SOURCE "0" : NULL;
@@ -215,7 +216,7 @@ static stampede_status find_origin(behaviour_reader *in, const file_use *use, fi
     *found = (file_origin){folder ? path_join(&in->self->pool, folder, use->path) : NULL};
     if (!found->path)
         return NO_MEMORY(in->error);
-    if (!path_exists(found->path))
+    if (!path_exists(path_without_cell(&in->self->pool, found->path)))
         return BAD_INPUT(in->error, "there is no file %s. Give its path from this file's folder.",
                          found->path);
     return STAMPEDE_OK;
