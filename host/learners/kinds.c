@@ -9,7 +9,8 @@
     ROW(qnet)                                                                                      \
     ROW(ppo)                                                                                       \
     ROW(gp)                                                                                        \
-    ROW(imitate)
+    ROW(imitate)                                                                                   \
+    ROW(elites)
 
 #define DECLARE(name) extern const learner_kind name##_kind;
 #define ADDRESS(name) &name##_kind,

@@ -78,6 +78,11 @@ rollout_request learner_request(const learner_step *step, rollout_request reques
     return request;
 }
 
+float gene_unit(const gene_spec *spec) {
+    const float range = spec->high - spec->low;
+    return spec->is_integer ? 0.5f * range : spec->spread > 0.0f ? spec->spread : 0.1f * range;
+}
+
 void learner_key(const learner_step *step, uint32_t number, uint32_t key[2]) {
     stampede_derive_key((uint32_t)step->seed, (uint32_t)(step->seed >> 32), STAMPEDE_STREAM_LEARNER,
                         step->iteration, number, key);

@@ -5,6 +5,10 @@
 
 #include "host/engine/rollout.h"
 
+enum {
+    MAX_LEARNER_COLUMNS = 4
+};
+
 // What a learner is given for one iteration.
 typedef struct {
     rollout *episodes;
@@ -25,9 +29,10 @@ typedef struct {
     size_t individuals, faulty_individuals;
     size_t first_faulty; // which one, and its score
     rollout_score fault;
-    uint64_t own_steps; // in rollouts of the learner's own
-    double update_rms;  // NaN unless it learns Q-values
-    char news[256];     // for the user; usually empty
+    uint64_t own_steps;                  // in rollouts of the learner's own
+    double update_rms;                   // NaN unless it learns Q-values
+    double figures[MAX_LEARNER_COLUMNS]; // for its kind's `columns`
+    char news[256];                      // for the user; usually empty
 } learner_report;
 
 typedef struct learner_kind learner_kind;
@@ -37,6 +42,7 @@ typedef struct {
     arena pool;
     const learner_kind *kind;
     const controller *trainee;
+    name_list metrics; // the task's; set before learner_create
     const char *where; // the config names it, for messages
     const char *group; // of its state, in a checkpoint
     void *detail;      // the kind's own
@@ -66,6 +72,8 @@ struct learner_kind {
     const controller_kind *trains;
     // What suits it better than the keys' own defaults, in any section.
     const config_default *defaults;
+    // The names of its own columns in metrics.csv.
+    const char *columns[MAX_LEARNER_COLUMNS];
     // Whether its first nominee is always the champion, since it judges by more than returns.
     bool names_champion;
     // Those in a league, in their place. It can play in one only if it has these. It must then keep
@@ -83,6 +91,8 @@ struct learner_kind {
     // As `expose`, for state that a digest leaves out: a task's structs, whose padding may differ
     // between devices.
     void (*expose_worlds)(const learner *self, archive *store, const char *group);
+    // Adds to a checkpoint what other readers need to make sense of its state. No resume reads it.
+    void (*explain)(const learner *self, archive *store);
     // Gives those arrays the lengths that they have in a checkpoint.
     stampede_status (*resize)(learner *self, const archive *store, const char *group,
                               stampede_error *error);
@@ -114,6 +124,8 @@ void learner_destroy(learner *self);
 
 // `request`, on the iteration's training episodes.
 rollout_request learner_request(const learner_step *step, rollout_request request);
+// The size of a gene's steps, by which one step size suits every gene.
+float gene_unit(const gene_spec *spec);
 // The key of an iteration's random numbers, for one individual or for whatever `number` stands for.
 void learner_key(const learner_step *step, uint32_t number, uint32_t key[2]);
 

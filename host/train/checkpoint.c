@@ -114,6 +114,8 @@ stampede_status checkpoint_build(const experiment *plan, const run_inputs *input
         save_genes(plan, state, checkpoint);
     save_progress(plan, state, checkpoint);
     learner_save_worlds(&plan->method, checkpoint);
+    if (plan->method.kind->explain)
+        plan->method.kind->explain(&plan->method, checkpoint);
     if (state->rivals)
         league_save_worlds(state->rivals, checkpoint);
     history_save(&state->past, checkpoint);

@@ -84,6 +84,7 @@ static stampede_status take_learners(experiment *self, stampede_error *error) {
                                  error);
     config->defaults = learner_defaults(config, false);
     TRY(controller_create(&self->trainee, config, &self->world.task.ports, error));
+    self->method.metrics = self->world.task.metrics;
     return learner_create(&self->method, config, &self->trainee, error);
 }
 

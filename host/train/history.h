@@ -2,7 +2,7 @@
 #ifndef HOST_TRAIN_HISTORY_H
 #define HOST_TRAIN_HISTORY_H
 
-#include "host/base/archive.h"
+#include "host/learners/learner.h"
 
 enum {
     HISTORY_ITERATION,
@@ -17,16 +17,20 @@ enum {
     HISTORY_CHAMPION_SUCCESS_RATE,
     HISTORY_CRITIC_SUCCESS_RATE, // NaN in an iteration with no try
     HISTORY_UPDATE_RMS,          // NaN unless the learner has Q-values
-    HISTORY_COLUMNS,
+    HISTORY_LEARNERS_OWN,        // the first of any
+    HISTORY_COLUMNS = HISTORY_LEARNERS_OWN + MAX_LEARNER_COLUMNS,
 };
 
 // Starts as {0}.
 typedef struct {
     arena pool;
+    const learner_kind *method; // null, or whose own columns it has
     double *columns[HISTORY_COLUMNS];
     int rows;
 } history;
 
+// Gives null past the last column.
+const char *history_column_name(const history *self, int column);
 stampede_status history_add(history *self, const double row[HISTORY_COLUMNS],
                             stampede_error *error);
 // Writes the rows from `first` on, and the header too if that is 0.

@@ -144,7 +144,7 @@ static stampede_status record(trainer *self, stampede_error *error) {
     double critic_rate;
     TRY(critic_try(&self->plan.critic, self->episodes, state->champion, (uint64_t)self->plan.seed,
                    state->iterations, &critic_rate, error));
-    const double row[HISTORY_COLUMNS] = {
+    double row[HISTORY_COLUMNS] = {
         [HISTORY_ITERATION] = (double)state->iterations,
         [HISTORY_STEPS] = (double)state->steps,
         [HISTORY_SECONDS] =
@@ -159,6 +159,7 @@ static stampede_status record(trainer *self, stampede_error *error) {
         [HISTORY_CRITIC_SUCCESS_RATE] = critic_rate,
         [HISTORY_UPDATE_RMS] = report->update_rms,
     };
+    memcpy(row + HISTORY_LEARNERS_OWN, report->figures, sizeof report->figures);
     TRY(history_add(&state->past, row, error));
     return run_folder_add_row(&self->folder, &state->past, error);
 }
@@ -384,6 +385,16 @@ static stampede_status rescue(trainer *self, stampede_status status, stampede_er
     return status;
 }
 
+static void tell_learners_figures(const trainer *self) {
+    const history *past = &self->state.past;
+    text line = {0};
+    for (int i = HISTORY_LEARNERS_OWN; past->rows > 0 && history_column_name(past, i); i++)
+        text_add(&line, "%s%s %.7g", line.length > 0 ? ", " : "", history_column_name(past, i),
+                 past->columns[i][past->rows - 1]);
+    notice_lines(&self->listener, text_string(&line));
+    text_destroy(&line);
+}
+
 static stampede_status finish(trainer *self, stampede_status status, stampede_train_result *result,
                               stampede_error *error) {
     result->progress = progress_of(self);
@@ -405,6 +416,7 @@ static stampede_status finish(trainer *self, stampede_status status, stampede_tr
                          "so the run has no champion. Mend the task's reward.",
                          self->plan.world.task_name);
     TRY(status);
+    tell_learners_figures(self);
     if (self->folder.is_behind && trainer_write(self, false, NULL, error) != STAMPEDE_OK) {
         add_to_message(error, " The run is saved, so pass --resume.");
         return STAMPEDE_FAILED;

@@ -80,6 +80,21 @@ static stampede_status check_is_unused(const trainer *self, const char *champion
     return STAMPEDE_OK;
 }
 
+// A resume compares the opponents, and a cell of this very run would have changed by then.
+static stampede_status check_cells_are_unused(trainer *self, stampede_error *error) {
+    const name_list *paths = &self->plan.world.opponent_paths;
+    for (int i = 0; i < paths->count; i++) {
+        const char *run = path_without_cell(&self->plan.config.pool, paths->values[i]);
+        if (run != paths->values[i] && (path_same_file(run, self->folder.path) ||
+                                        path_same_file(run, self->folder.checkpoint)))
+            return BAD_INPUT(error,
+                             "%s: this opponent is a cell of the run that training will replace. "
+                             "Export it, and name the copy; or train in another folder.",
+                             paths->values[i]);
+    }
+    return STAMPEDE_OK;
+}
+
 // With roles, `from` is a folder with a file for each.
 static stampede_status adopt(trainer *self, const char *from, stampede_error *error) {
     experiment *plan = &self->plan;
@@ -117,6 +132,7 @@ static stampede_status read_input(trainer *self, stampede_error *error) {
     }
     TRY(run_folder_check(&self->folder, options->start, error));
     TRY(check_is_unused(self, self->folder.best, error));
+    TRY(check_cells_are_unused(self, error));
     if (resumes(self))
         return checkpoint_load_champion(plan, &self->inputs, &self->state,
                                         &self->earlier.checkpoint, error);
@@ -165,6 +181,7 @@ stampede_status trainer_start(trainer *self, stampede_error *error) {
     const stampede_train_options *options = self->options;
     experiment *plan = &self->plan;
     TRY(read_input(self, error));
+    self->state.past.method = plan->method.kind;
     TRY(validation_create(&self->judged, plan, error));
     TRY(build_kernels(self, error));
     if (self->writes)

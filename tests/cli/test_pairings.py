@@ -13,6 +13,7 @@ SMALL = {
     "es": "episodes: 2, population: 4",
     "cma": "episodes: 2, population: 4",
     "gp": "episodes: 2, population: 4",
+    "elites": "episodes: 2, population: 4, high: 1, metrics: METRIC",
     "qlearn": "episodes: 2, self_play: 0",
     "qnet": "episodes: 2, updates: 2, replay: 50",
     "ppo": "worlds: 2, horizon: 8",
@@ -69,6 +70,8 @@ class Pairings(TwinCase):
             self.call("train", "c.yaml", "--overwrite", "--out", "runs/start")
             Path("play.csv").touch()
             file = self.result("inspect", "runs/start")
+            said = self.refused(["train", "c.yaml", *sets("learner=elites")], "one to three")
+            metric = re.search(r"Choose from: (\w+)", said)[1]
             Path("rules.fll").write_text(rule_base(file))
             action = file["actions"][0]
             Path("states.yaml").write_text(
@@ -79,7 +82,7 @@ class Pairings(TwinCase):
                 train = ["train", "c.yaml", "--overwrite"]
                 train += sets(
                     f"controller={controller}",
-                    f"learner={{kind: {learner}, {SMALL[learner]}}}",
+                    f"learner={{kind: {learner}, {SMALL[learner]}}}".replace("METRIC", metric),
                 )
                 train += sets("controller.file=rules.fll") if controller == "fuzzy" else []
                 train += sets("controller.file=states.yaml") if controller == "behaviour" else []

@@ -9,11 +9,32 @@ import unittest
 from pathlib import Path
 
 from corridor import NETWORK, TABLE
-from support import DIAL, ERRAND, QUIZ, SANITIZED, STAMPEDE, Case, metrics, sets, snapshot, wait_for
+from support import (
+    DIAL,
+    ERRAND,
+    GAMBLE,
+    QUIZ,
+    SANITIZED,
+    STAMPEDE,
+    Case,
+    metrics,
+    sets,
+    snapshot,
+    wait_for,
+)
 
 RUNS = {
     "ga": [DIAL, *sets("learner.population=67", "validation.candidates=3")],
     "es": [DIAL, *sets("learner={kind: es, population: 70}", "critic={success_rate: 1, every: 2}")],
+    # Its episodes are dealt by individuals until it finds chance, and then by episodes.
+    "elites": [
+        GAMBLE,
+        *sets(
+            "parameters={luck: 1, luck_above: 0.5}",
+            "controller.start.skill=0",
+            "learner.mutation_size=0.2",
+        ),
+    ],
     "qlearn": [TABLE],
     "qnet": [NETWORK, *sets("learner.copies=5"), "--checkpoint-every", 2],
     "ppo": [ERRAND, *sets("learner.learning_rate=[0.001, 0.01]", "check=false")],

@@ -24,11 +24,7 @@ stampede_status search_create(search *self, learner *method, size_t population,
 
 gene_range search_range(const search *self, size_t gene) {
     const gene_spec *spec = &self->trainee->gene_specs[gene];
-    const float range = spec->high - spec->low;
-    const float unit = spec->is_integer      ? 0.5f * range
-                       : spec->spread > 0.0f ? spec->spread
-                                             : 0.1f * range;
-    return (gene_range){self->mean[gene], unit, spec->low, spec->high, spec->is_integer};
+    return (gene_range){self->mean[gene], gene_unit(spec), spec->low, spec->high, spec->is_integer};
 }
 
 bool search_is_bounded(const search *self, size_t gene) {

@@ -281,6 +281,7 @@ static stampede_status take_role(league_rules *self, league_role *own, config_fi
         own->seats = world->learner_seats.count > 0 ? seats_of(&world->learner_seats) : 1U;
     TRY(make_view(own, config, section, error));
     TRY(controller_create(own->trainee, &own->view, &world->task.ports, error));
+    own->method->metrics = world->task.metrics;
     TRY(learner_create(own->method, &own->view, own->trainee, error));
     if (!own->method->kind->league_defaults)
         return BAD_INPUT(error,
