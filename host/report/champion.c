@@ -190,6 +190,22 @@ static stampede_status add_stranger(champion_writer *self, const controller *con
     return add_replay(self, control, role, episode);
 }
 
+// All play the champion's typical episode, so that they compare.
+static stampede_status add_cells(champion_writer *self) {
+    const champion_request *whole = self->request;
+    champion_request shared = *whole;
+    shared.sharers *= whole->styles->replayed_count;
+    self->request = &shared;
+    stampede_status status = STAMPEDE_OK;
+    for (int i = 0; status == STAMPEDE_OK && i < shared.styles->replayed_count; i++) {
+        const number_text name = styles_seat(shared.styles, i);
+        status = (i == 0 ? add_stranger : add_replay)(self, &shared.styles->player, name.chars,
+                                                      shared.picked[1]);
+    }
+    self->request = whole;
+    return status;
+}
+
 static stampede_status add_pairings(champion_writer *self) {
     const standings *league = self->request->league;
     role_seating *seating = malloc(sizeof *seating);
@@ -220,6 +236,7 @@ static stampede_status describe(champion_writer *self, diagram *drawn, json_t *o
     if (self->rules)
         TRY(put_rules(self, out));
     TRY(add_stranger(self, request->baseline, "baseline", request->picked[1]));
+    TRY(add_cells(self));
     return add_pairings(self);
 }
 

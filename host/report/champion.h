@@ -5,6 +5,7 @@
 #include "host/base/json.h"
 #include "host/engine/engine.h"
 #include "host/report/standings.h"
+#include "host/report/styles.h"
 #include "host/train/subject.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
     int replayed_count;
     const json_t *failures;  // null, or groups, of which the first get a replay each
     bool shows_all_failures; // as many as eval prints
+    style_sheet *styles;     // some of its cells are replayed
 } champion_request;
 
 // Puts "replays" and "summary" in `out`, with "variables" and "rules", or "diagram", if it has

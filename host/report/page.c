@@ -66,7 +66,8 @@ static bool is_needed(const char *path, const char *data) {
     static const char *const needs[][2] = {{FOLDER "diagram.js", "\"diagram\":"},
                                            {FOLDER "following.js", "\"followed_at\":"},
                                            {FOLDER "league.js", "\"league\":"},
-                                           {FOLDER "rules.js", "\"rules\":"}};
+                                           {FOLDER "rules.js", "\"rules\":"},
+                                           {FOLDER "styles.js", "\"grid\":"}};
     for (int i = 0; i < COUNT_OF(needs); i++) {
         if (strcmp(path, needs[i][0]) == 0)
             return strstr(data, needs[i][1]) != NULL;

@@ -10,6 +10,7 @@
 #include "host/report/champion.h"
 #include "host/report/page.h"
 #include "host/report/scores.h"
+#include "host/report/styles.h"
 #include "host/report/sweeps.h"
 #include "host/report/training.h"
 #include "host/train/notice.h"
@@ -24,6 +25,7 @@ typedef struct {
     subject judged;
     baseline beside;
     standings league;
+    style_sheet styles;
     uint64_t world_digest, baseline_digest; // the second covers the world too
     score_sheet baseline_sheet;
     json_t *out;
@@ -52,6 +54,12 @@ static const char *last_parts(arena *pool, const char *path, int count) {
     return start;
 }
 
+// Either may name a cell, which is no file.
+static bool is_same_run(arena *pool, const char *a, const char *b) {
+    const char *first = path_without_cell(pool, a), *second = path_without_cell(pool, b);
+    return path_same_file(first, second) && strcmp(a + strlen(first), b + strlen(second)) == 0;
+}
+
 // A page gets passed on, so it has only as much of a run's path as tells it from the others.
 static const char *name_run(reporter *self, int index) {
     const report_options *options = self->options;
@@ -59,7 +67,7 @@ static const char *name_run(reporter *self, int index) {
     int count = 1;
     for (int i = 0; i < options->run_count; i++) {
         const char *other = options->runs[i];
-        while (!path_same_file(other, path) && count < MOST_NAME_PARTS &&
+        while (!is_same_run(&self->pool, other, path) && count < MOST_NAME_PARTS &&
                strcmp(last_parts(&self->pool, other, count),
                       last_parts(&self->pool, path, count)) == 0)
             count++;
@@ -148,6 +156,8 @@ static stampede_status open_run(reporter *self, report_run *run) {
         TRY(training_describe(run->path, run->out, self->error));
     TRY(describe_origin(self, run));
     TRY(open_league(self, run));
+    TRY(styles_open(&run->styles, run->path, &run->judged.file, &options->listener, run->out,
+                    self->error));
     TRY(find_baseline(self, run));
     archive store = {0};
     const stampede_status status = describe_world(self, run, &store);
@@ -155,9 +165,9 @@ static stampede_status open_run(reporter *self, report_run *run) {
     return status;
 }
 
-static bool is_listed(const reporter *self, const char *path) {
+static bool is_listed(reporter *self, const char *path) {
     for (int i = 0; i < self->run_count; i++) {
-        if (path_same_file(self->runs[i].path, path))
+        if (is_same_run(&self->pool, self->runs[i].path, path))
             return true;
     }
     return false;
@@ -237,6 +247,7 @@ static stampede_status describe_run(reporter *self, report_run *run) {
     request.failures = failures;
     request.shows_all_failures = options->failures != NULL;
     TRY(scores_pick(&self->pool, &sheet, request.picked, self->error));
+    request.styles = &run->styles;
     return champion_describe(&request, run->out, self->error);
 }
 
@@ -273,6 +284,7 @@ stampede_status report_write(const report_options *options, json_t **data, size_
     for (int i = 0; i < self.run_count; i++) {
         baseline_destroy(&self.runs[i].beside);
         standings_close(&self.runs[i].league);
+        styles_close(&self.runs[i].styles);
         subject_close(&self.runs[i].judged);
     }
     engine_close(&self.device);

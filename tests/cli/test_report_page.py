@@ -11,7 +11,7 @@ import unittest
 from math import cos, sin
 from pathlib import Path
 
-from support import DIAL, ROOT, STAMPEDE, TWIN, metrics, sets, stampede, wait_for
+from support import DIAL, GAMBLE, ROOT, STAMPEDE, TWIN, metrics, sets, stampede, wait_for
 
 try:
     from selenium import webdriver
@@ -344,6 +344,37 @@ class Page(unittest.TestCase):
         self.assertEqual(
             self.all("body")[0].value_of_css_property("color"), "rgba(230, 233, 238, 1)"
         )
+
+    def test_a_grid_of_styles_shows_each_cell_and_replays_some(self):
+        grid = ["learner.metrics=[across, up, daring]", "learner.cells=[4, 3, 2]"]
+        stampede("train", GAMBLE, "--out", "styles", *sets(*grid), *TWIN)
+        listed = {cell["name"]: cell for cell in stampede("inspect", "styles")["grid"]["cells"]}
+        report = ["report", "styles", "styles@3-0-1", "-o", "styles.html", "--episodes", 2]
+        whole, one = stampede(*report, "--baseline", "styles", *TWIN)["runs"]
+        self.assertEqual(one["name"], "styles@3-0-1")
+        replayed = [name for name in whole["replays"] if name in listed]
+        self.assertEqual(len(replayed), 8)
+        for name in replayed:
+            self.assertAlmostEqual(whole["replays"][name]["return"], listed[name]["mean_return"], 5)
+        self.open(page="styles.html")
+        self.assertEqual(self.texts(".styles h3"), ["daring 0 to 0.5", "daring 0.5 to 1"])
+        # The bottom right corner of the second map.
+        self.browser.execute_script(
+            """const canvas = document.querySelectorAll(".styles canvas")[1];
+            const {right, bottom} = canvas.getBoundingClientRect();
+            canvas.dispatchEvent(
+              new PointerEvent("pointermove", {clientX: right - 2, clientY: bottom - 2}));"""
+        )
+        name, shown = self.texts(".styles + .readout")[0].split(": ")
+        self.assertEqual(name, "styles@3-0-1")
+        across = number(shown.split()[1].rstrip(","))
+        self.assertAlmostEqual(across, listed["@3-0-1"]["metrics"][0], 2)
+        button = self.all(".styles button")[-1]
+        button.click()
+        chosen = button.get_attribute("aria-label").split()[-1]
+        self.assertIn(chosen, self.texts("#replays :checked + span"))
+        played = number(self.texts(".outcome b")[0])
+        self.assertAlmostEqual(played, listed[chosen]["mean_return"], 3)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import {learningCard} from "./learning.js";
 import {unpack} from "./numbers.js";
 import {restorePlace} from "./place.js";
 import {resultsCard, settingsCard} from "./results.js";
+import {stylesCard} from "./styles.js";
 import {sweepCard} from "./sweep.js";
 import {Watcher} from "./watching.js";
 
@@ -54,6 +55,7 @@ function showTask({name, runs}) {
   refill(document.getElementById("main"), report.sweeps.map((sweep) => sweepCard(sweep, runs)),
     resultsCard(report, runs), learningCard(runs), runs.map((run) => run.league && leagueCard(run)),
     watcher.failures, watcher.element, settingsCard(runs));
+  watcher.failures.before(...runs.filter((run) => run.grid).map((run) => stylesCard(run, watcher)));
 }
 
 function showTheme() {
