@@ -52,7 +52,7 @@ stampede_status controller_create(controller *self, config_file *config, const t
     int chosen;
     TRY(config_take_kind(config, "controller", names, &chosen, error));
     const controller_kind *kind = controller_kinds[chosen];
-    const config_key *const tables[] = {config_kind_keys, controller_keys, human_keys, kind->keys,
+    const config_key *const tables[] = {config_kind_keys, controller_keys, kind->keys, human_keys,
                                         NULL};
     TRY(config_check_keys(config, "controller", tables, error));
     TRY(start(self, kind, config->name, error));
