@@ -184,8 +184,9 @@ bool os_mute_stdout(void);
 // Calls `handler`, as a signal handler or on a thread of its own, on Ctrl-C or a request to end.
 // With `once`, a second signal has its usual effect.
 void os_on_stop(void (*handler)(int), bool once);
-// The same for a bad memory access or an integer division by zero (SIGFPE). A sanitizer's handler
-// stays. It also makes a limit on file size an ordinary write error.
+// The same for a bad memory access, an integer division by zero (SIGFPE), or the trap that a
+// compiler puts in the place of either (SIGILL). A sanitizer's handler stays. It also makes a limit
+// on file size an ordinary write error.
 void os_on_fault(void (*handler)(int));
 
 // Put these round a call into a driver. Those built on LLVM replace signal handlers, which are put

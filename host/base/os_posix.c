@@ -362,11 +362,11 @@ bool os_program_exists(const char *name_or_path) {
 
 // ---- This process
 
-// The first three are faults.
+// The first four are faults.
 static const int signals[] = {SIGSEGV, SIGBUS,  SIGFPE,  SIGILL, SIGINT,
                               SIGTERM, SIGPIPE, SIGXFSZ, SIGHUP};
 enum {
-    FAULTS = 3,
+    FAULTS = 4,
     SIGNALS = sizeof signals / sizeof *signals,
 };
 

@@ -749,6 +749,8 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *what) {
     if (code == STATUS_ACCESS_VIOLATION || code == STATUS_STACK_OVERFLOW ||
         code == STATUS_IN_PAGE_ERROR)
         fault_handler(SIGSEGV);
+    if (code == STATUS_ILLEGAL_INSTRUCTION)
+        fault_handler(SIGILL);
     return EXCEPTION_CONTINUE_SEARCH;
 }
 

@@ -89,8 +89,9 @@ static _Noreturn void die(checker *self, const char *how, bool hung) {
 
 static void on_fault(int number) {
     die(watched,
-        number == SIGFPE ? "crashed on an integer division by zero"
-                         : "crashed on a bad memory access",
+        number == SIGFPE   ? "crashed on an integer division by zero"
+        : number == SIGILL ? "crashed on an illegal instruction"
+                           : "crashed on a bad memory access",
         false);
 }
 

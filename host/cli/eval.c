@@ -79,6 +79,9 @@ static stampede_status print_failures(const eval_command *self, stampede_error *
     if (!self->options->json)
         failures_write(self->failures, &lines);
     failures_write_replay(self->failures, text_string(&self->replay), &lines);
+    if (!self->options->json && !self->options->report &&
+        json_array_size(json_object_get(self->failures, "dots")) > 0)
+        text_add(&lines, "To see them on the level, add --report FILE.html.\n");
     fputs(text_string(&lines), self->options->json ? stderr : stdout);
     const stampede_status status = text_status(&lines, error);
     text_destroy(&lines);

@@ -33,10 +33,12 @@ static void on_fault(int number) {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&reported))
         os_sleep(1); // another thread has met it too, and is about to exit
-    os_print_error(number == SIGFPE ? "stampede: crashed on an integer division by zero."
-                                    : "stampede: crashed on a bad memory access.");
+    os_print_error(number == SIGFPE   ? "stampede: crashed on an integer division by zero."
+                   : number == SIGILL ? "stampede: crashed on an illegal instruction."
+                                      : "stampede: crashed on a bad memory access.");
     os_print_error(
-        " If the task is your own, 'stampede check' finds bad divisors and indices; otherwise "
+        " If the task is your own, 'stampede check' finds bad divisors and indices, also in "
+        "stampede_draw, which eval calls unless it has --no-places; otherwise "
         "please report this. Files on disk are whole.\n");
     _Exit(STAMPEDE_FAILED);
 }

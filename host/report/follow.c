@@ -18,13 +18,14 @@ typedef struct {
     report_options options;
     const stampede_listener *listener;
     const volatile sig_atomic_t *stop;
-    uint64_t shown;      // the runs' state_of when the page was made
-    stampede_error said; // the latest warning
+    const char **folders; // of the runs, which may be named by a file or a cell of theirs
+    uint64_t shown;       // the runs' state_of when the page was made
+    stampede_error said;  // the latest warning
 } follower;
 
 static bool is_training(const follower *self) {
     for (int i = 0; i < self->options.run_count; i++) {
-        if (os_folder_is_locked(self->options.runs[i]))
+        if (os_folder_is_locked(self->folders[i]))
             return true;
     }
     return false;
@@ -50,7 +51,7 @@ static uint64_t state_of(const char *folder, bool goes_down, bool *has_champion)
 static void wait_for_folders(const follower *self) {
     const double end = os_seconds() + START_SECONDS;
     for (int i = 0; i < self->options.run_count; i++) {
-        const char *path = self->options.runs[i];
+        const char *path = self->folders[i];
         if (path_exists(path))
             continue;
         notice(self->listener, "%s is not there yet; waiting up to %.0f s for a trainer to make it",
@@ -73,7 +74,7 @@ static stampede_status refresh(follower *self, json_t **data, size_t *bytes,
     bool has_champion = false;
     uint64_t state = 0;
     for (int i = 0; i < self->options.run_count; i++)
-        state += state_of(self->options.runs[i], true, &has_champion);
+        state += state_of(self->folders[i], true, &has_champion);
     if (!has_champion || (*data && state == self->shown)) {
         pause_for(self, *data ? LEAST_PAUSE_SECONDS : POLL_SECONDS);
         return STAMPEDE_OK;
@@ -103,11 +104,22 @@ static stampede_status refresh(follower *self, json_t **data, size_t *bytes,
     return STAMPEDE_OK;
 }
 
-stampede_status report_follow(const report_options *options, const volatile sig_atomic_t *stop,
-                              json_t **data, size_t *bytes, stampede_error *error) {
-    follower self = {*options, &options->listener, stop};
-    *data = NULL;
-    TRY(page_check_path(options->output, "-o", error));
+static stampede_status find_folders(follower *self, arena *pool, stampede_error *error) {
+    self->folders = arena_take(pool, (size_t)self->options.run_count, sizeof *self->folders);
+    for (int i = 0; self->folders && i < self->options.run_count; i++) {
+        const char *path = path_without_cell(pool, self->options.runs[i]);
+        if (path_ends_with(path, ".h5") && !path_is_folder(path))
+            path = path_folder(pool, path);
+        if (!path)
+            return NO_MEMORY(error);
+        self->folders[i] = path[0] ? path : ".";
+    }
+    return self->folders ? STAMPEDE_OK : NO_MEMORY(error);
+}
+
+static stampede_status follow(follower self, json_t **data, size_t *bytes, stampede_error *error) {
+    const volatile sig_atomic_t *stop = self.stop;
+    TRY(page_check_path(self.options.output, "-o", error));
     wait_for_folders(&self);
     if (!*stop && !is_training(&self))
         notice(self.listener, "note: no trainer is at work there, so there is nothing to follow");
@@ -123,6 +135,18 @@ stampede_status report_follow(const report_options *options, const volatile sig_
     if (!*stop)
         return STAMPEDE_OK;
     if (*data && json_object_del(*data, "followed_at") == 0)
-        TRY(page_write(options->output, *data, bytes, error));
+        TRY(page_write(self.options.output, *data, bytes, error));
     return error_write(error, "stopped following. The training goes on."), STAMPEDE_INTERRUPTED;
+}
+
+stampede_status report_follow(const report_options *options, const volatile sig_atomic_t *stop,
+                              json_t **data, size_t *bytes, stampede_error *error) {
+    follower self = {*options, &options->listener, stop};
+    arena pool = {0};
+    *data = NULL;
+    stampede_status status = find_folders(&self, &pool, error);
+    if (status == STAMPEDE_OK)
+        status = follow(self, data, bytes, error);
+    arena_destroy(&pool);
+    return status;
 }

@@ -1,5 +1,7 @@
 #include "host/task/place.h"
 
+#include <string.h>
+
 typedef struct {
     const c_type *type; // null if there is none
     int64_t offset;
@@ -35,29 +37,59 @@ static coordinate find_axis(const c_type *whole, int64_t offset, const token *li
     return (coordinate){0};
 }
 
+typedef struct {
+    coordinate axes[3];
+    int rank; // 0 until one is found
+} position;
+
+// By the first word of a member's name: its own position beats a nameless one, which beats what is
+// plainly something else's, or no position.
+static int rank_of_name(const token *name) {
+    static const char *const own[] = {"x",        "at",    "p",   "pos",
+                                      "position", "place", "loc", "location"};
+    static const char *const other[] = {"goal",   "target", "home",      "start",
+                                        "last",   "v",      "vel",       "velocity",
+                                        "facing", "dir",    "direction", "heading"};
+    char word[16];
+    format_into(word, sizeof word, "%.*s", name->length, name->start);
+    word[strcspn(word, "_")] = '\0';
+    int rank = 2;
+    for (int i = 0; i < COUNT_OF(own); i++)
+        rank += same_name(word, own[i]);
+    for (int i = 0; i < COUNT_OF(other); i++)
+        rank -= same_name(word, other[i]);
+    return rank;
+}
+
+// Keeps the first of the highest rank. Within a member of the state, that is the member's `rank`.
 // NOLINTNEXTLINE(misc-no-recursion): the parser bounds the depth of types.
-static bool find_position(const c_type *whole, int64_t start, coordinate found[3]) {
+static void find_position(const c_type *whole, int64_t start, int rank, position *best) {
     int64_t offset = start;
     for (const c_member *member = whole->members; member; member = member->next) {
         offset = aligned(offset, member->type);
-        if (member->type->kind == TYPE_STRUCT && find_position(member->type, offset, found))
-            return true;
+        const int own = member->name ? rank_of_name(member->name) : 2;
+        if (member->type->kind == TYPE_STRUCT)
+            find_position(member->type, offset, rank == 1 ? rank : own, best);
         if (member->name && axis_letter(member->name) >= 0) {
+            position found = {.rank = rank > 0 && axis_letter(member->name) == 0 ? rank : own};
             for (int axis = 0; axis < 3; axis++)
-                found[axis] = find_axis(whole, start, member->name, "xyz"[axis]);
-            if (found[0].type && found[1].type)
-                return true;
+                found.axes[axis] = find_axis(whole, start, member->name, "xyz"[axis]);
+            if (found.axes[0].type && found.axes[1].type && found.rank > best->rank)
+                *best = found;
         }
         offset += member->type->size;
     }
-    return false;
 }
 
 static bool find_in_state(const task_spec *task, coordinate found[3]) {
     const task_function *reset = code_find(&task->code, "stampede_reset");
     const c_member *episode = reset ? reset->symbol->type->members : NULL;
     const c_type *state = episode && episode->next ? episode->next->type->of : NULL;
-    return state && state->kind == TYPE_STRUCT && find_position(state, 0, found);
+    position best = {0};
+    if (state && state->kind == TYPE_STRUCT)
+        find_position(state, 0, 0, &best);
+    memcpy(found, best.axes, sizeof best.axes);
+    return best.rank > 0;
 }
 
 place_origin task_place_origin(const task_spec *task) {

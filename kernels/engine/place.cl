@@ -5,9 +5,9 @@
 
 // A shape's rank is the sum of a reason to take it for the character, and its kind's rank.
 enum {
-    RANK_AT_STATE = 4, // it lies at the position that the state holds
-    RANK_AS_FIRST = 8, // it is the shape that was taken at the start, in another colour
-    RANK_OWN_COLOUR = 12,
+    RANK_AT_STATE = 4,    // it lies at the position that the state holds
+    RANK_AS_FIRST = 8,    // it is the shape that was taken at the start, in another colour
+    RANK_OWN_COLOUR = 12, // to which RANK_AT_STATE is added, where both hold
     BEST_KIND_RANK = 3,
 };
 
@@ -32,16 +32,17 @@ STAMPEDE_FUNCTION void stampede_canvas_add_(stampede_canvas *canvas, int kind, i
     place_finder *finder = (place_finder *)canvas->finder_;
     const int identity = canvas->count++ * STAMPEDE_SHAPE_KINDS + kind;
     finder->took_last = false;
-    if (kind_rank(kind) == 0 || finder->rank == RANK_OWN_COLOUR + BEST_KIND_RANK)
+    if (kind_rank(kind) == 0 || finder->rank == RANK_OWN_COLOUR + RANK_AT_STATE + BEST_KIND_RANK)
         return;
     const bool is_box = kind == STAMPEDE_SHAPE_BOX;
     const float x = is_box ? 0.5f * (numbers[0] + numbers[2]) : numbers[0];
     const float y = is_box ? 0.5f * (numbers[1] + numbers[3]) : numbers[1];
     const bool is_at_state = x == finder->in_state[0] && y == finder->in_state[1];
-    const int reason = (colour & 0xffffff) == STAMPEDE_BLUE ? RANK_OWN_COLOUR
-                       : identity == finder->first          ? RANK_AS_FIRST
-                       : is_at_state                        ? RANK_AT_STATE
-                                                            : 0;
+    const int reason = (colour & 0xffffff) == STAMPEDE_BLUE
+                           ? RANK_OWN_COLOUR + (is_at_state ? RANK_AT_STATE : 0)
+                       : identity == finder->first ? RANK_AS_FIRST
+                       : is_at_state               ? RANK_AT_STATE
+                                                   : 0;
     if (reason + kind_rank(kind) <= finder->rank || (reason == 0 && finder->first != NO_SHAPE))
         return;
     finder->rank = reason + kind_rank(kind);

@@ -8,7 +8,18 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import DIAL, FULL, PACESETTER, ROOT, RUNNER, SANITIZED, STAMPEDE, TWIN, Case
+from support import (
+    DIAL,
+    FULL,
+    NOT_IN_TIER,
+    PACESETTER,
+    ROOT,
+    RUNNER,
+    SANITIZED,
+    STAMPEDE,
+    TWIN,
+    Case,
+)
 
 
 class Commands(Case):
@@ -68,7 +79,7 @@ class Commands(Case):
             self.assertTrue(case["unit"].endswith("/s"))
         return bench
 
-    @unittest.skipUnless(SANITIZED, "it takes minutes, so it runs only under the sanitizers")
+    @unittest.skipUnless(SANITIZED, NOT_IN_TIER)  # it takes minutes, so CI runs it only once
     def test_bench_compares_each_case_with_its_baseline(self):
         cases = {case["name"]: case for case in self.bench()["cases"]}
         names = ["runner-mlp", "physiology-step", "fuzzy-inference", "mlp-forward", "ga-breeding"]

@@ -24,6 +24,35 @@ VARIED = sets(
     "parameters.hat=[-3, 5]",
 )
 
+# One walker in 100 sticks at x = 3, at any y. Its goal comes first, in the state and the drawing.
+SEAM = """#include <stampede/task.h>
+STAMPEDE_MAX_TICKS(100);
+struct stampede_senses { STAMPEDE_SENSE(none, 0, 1); };
+struct stampede_actions { STAMPEDE_ACTION(step, 0, 1); };
+struct stampede_state { stampede_vec2 goal, at; bool sticks; };
+STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *e, stampede_state *me) {
+    me->at.y = stampede_random(e, 0, 0, 20);
+    me->goal = stampede_vec2_of(10, stampede_random(e, 1, 0, 20));
+    me->sticks = stampede_random(e, 2, 0, 1) < 0.01f;
+}
+STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *e, const stampede_state *me,
+                                        stampede_senses *senses) {}
+STAMPEDE_FUNCTION float stampede_step(stampede_episode *e, stampede_state *me,
+                                      const stampede_actions *actions) {
+    me->at.x = stampede_min(me->at.x + actions->step, me->sticks ? 3.0f : 10.0f);
+    return 0;
+}
+STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *e, const stampede_state *me,
+                                      stampede_metrics *metrics) {
+    return me->at.x == me->goal.x;
+}
+STAMPEDE_FUNCTION void stampede_draw(const stampede_episode *e, const stampede_state *me,
+                                     stampede_canvas *c) {
+    stampede_draw_circle(c, me->goal, 0.5f, GOAL);
+    stampede_draw_circle(c, me->at, 0.3f, OWN);
+}
+"""
+
 
 def rows_of(path):
     with open(path, newline="") as file:
@@ -176,6 +205,27 @@ class Failures(Case):
         (stuck,) = places_of(result)
         self.assertEqual(stuck["kind"], "stopped")
         self.assert_at_crack(stuck)
+
+    def test_the_character_is_told_from_its_goal_and_a_seam_is_given_as_a_line(self):
+        Path("walk.yaml").write_text("task: walk.c\n")
+        Path("go.yaml").write_text("do: {step: 1}\n")
+        for goal, own in ("STAMPEDE_GREEN", "STAMPEDE_RED"), ("c->colour", "c->colour"):
+            Path("walk.c").write_text(SEAM.replace("GOAL", goal).replace("OWN", own))
+            walk = ["eval", "go.yaml", "--config", "walk.yaml", "--places", *TWIN]
+            self.assertIn("stopped moving along x = 3 ", self.call(*walk)[0])
+        Path("walk.c").write_text(SEAM.replace("GOAL", "c->colour").replace("OWN", "0xff0000"))
+        said = self.call(*walk)[0]
+        self.assertIn("hardly ever moves", said)
+        self.assertNotIn("stopped moving", said)
+
+    def test_levels_with_one_file_name_are_told_apart(self):
+        for folder in "cave", "town":
+            os.mkdir(folder)
+            shutil.copy("a.map", folder)
+        levels = sets("parameters.level=[cave/a.map, town/a.map, =b.map]")
+        self.call("eval", *WALK, *levels, "--episodes", 50, "--each", "all.csv", *TWIN)
+        named = {row["level"] for row in rows_of("all.csv")}
+        self.assertEqual(named, {"cave/a.map", "town/a.map", "'=b.map"})
 
     def test_a_least_success_rate_gives_its_own_exit_status(self):
         command = ["eval", *WALK, "--episodes", 1000, *TWIN]

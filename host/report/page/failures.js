@@ -1,6 +1,6 @@
 // A run's failures: their groups in tables, and their places on the level of one replay.
 import {card, html, note, swatch, table, whenResized} from "./elements.js";
-import {clamp, showCount, showNumber, showPercent} from "./numbers.js";
+import {clamp, showCount, showNumber} from "./numbers.js";
 import {NAMED_COLOURS, Painter, themeColours} from "./painter.js";
 import {fromAbove} from "./space.js";
 import {isPainted, isView, viewOfAll} from "./stage.js";
@@ -78,7 +78,8 @@ function mapOf(failures, groups, replay) {
     note(`Each dot is where failures end, over the end of episode ${replay.episode}.`));
 }
 
-function placeWords({place}, isAlone) {
+function placeWords({place, line}, isAlone) {
+  if (line) return `along ${line.axis} = ${showNumber(line.at, 4)}`;
   if (!place) return isAlone ? "no one place" : "elsewhere";
   // As many digits as tell the place from those round it.
   const digits = (value) =>
@@ -89,6 +90,18 @@ function placeWords({place}, isAlone) {
     place.level_name && ` in level ${place.level_name}`,
     note(` ± ${showNumber(place.radius < 1e-6 ? 0 : place.radius, 2)}`),
   ];
+}
+
+function showRate(share) {
+  return `${showNumber(100 * share, 3)}%`;
+}
+
+// The watched replay if its level has a place, or else any on the level of the first.
+function groundOf({failures, replays}, watched) {
+  const placed = failures.groups.filter(({place}) => place).map(({place}) => place.level);
+  const levels = placed.length > 0 ? placed : failures.dots.map(([level]) => level);
+  if (levels.includes(watched.level)) return watched;
+  return replays.find(({level}) => level === levels[0]) ?? watched;
 }
 
 // `watch` is told the role of a replay that the reader asks for.
@@ -117,8 +130,8 @@ export function failuresCard(run, replay, watch) {
     (group) => row(group, group.name,
       group.level_name ?? group.value ??
         `${showNumber(group.low, 4)} to ${showNumber(group.high, 4)}`,
-      [showPercent(group.rate), note(` against ${showPercent(group.other_rate)}`)]));
-  const map = mapOf(failures, groups, replay);
+      [showRate(group.rate), note(` against ${showRate(group.other_rate)}`)]));
+  const map = mapOf(failures, groups, groundOf(run, replay));
   return card("failures", "Failures",
     `${run.name} fails in ${showNumber(failures.count)} of ${showCount(failures.of, "episode")}. ` +
       "'stampede report --episode N' adds any episode's replay.",

@@ -70,7 +70,7 @@ void failures_destroy(failure_survey *self) {
 static void count_failure(failure_survey *self, const ending *end) {
     const double room = STILL_SHARE * self->usual_reach * fmin(end->ticks / self->usual_ticks, 1.0);
     const failure_kind kind =
-        end->pane != NO_PANE && end->ticks >= LEAST_STILL_TICKS && end->wander <= room
+        end->pane != NO_PANE && end->ticks >= LEAST_STILL_TICKS && room > 0.0 && end->wander <= room
             ? FAILURE_STOPPED
         : end->ticks < self->world->max_ticks ? FAILURE_ENDED
                                               : FAILURE_TIMED_OUT;
@@ -179,8 +179,16 @@ static stampede_status describe_kind(failure_survey *self, failure_kind kind,
         left -= group->count;
     }
     places_offer_others(self->map, (int)kind, &others);
-    return left == 0 ? STAMPEDE_OK
-                     : json_add(out, group_json(kind, left, json_null(), &others), error);
+    if (left == 0)
+        return STAMPEDE_OK;
+    json_t *rest = group_json(kind, left, json_null(), &others);
+    double at;
+    const int axis =
+        listed <= LISTED_PLACES ? places_line_of_others(self->map, (int)kind, &at) : -1;
+    if (axis >= 0)
+        json_object_set_new(rest, "line",
+                            json_pack("{ss sf}", "axis", axis == 0 ? "x" : "y", "at", at));
+    return json_add(out, rest, error);
 }
 
 static stampede_status describe(failure_survey *self, json_t **out, stampede_error *error) {
@@ -194,8 +202,12 @@ static stampede_status describe(failure_survey *self, json_t **out, stampede_err
         total += self->counts[kind];
     const place_origin origin = task_place_origin(&self->world->task);
     const bool skipped = origin != PLACE_FROM_NOWHERE && !self->world->locates;
+    const bool is_still = origin != PLACE_FROM_NOWHERE && self->usual_reach == 0.0;
     *out = json_pack("{sI sI ss s[] s[]}", "count", (json_int_t)total, "of",
-                     (json_int_t)self->episodes, "places", skipped ? "skipped" : origins[origin],
+                     (json_int_t)self->episodes, "places",
+                     skipped    ? "skipped"
+                     : is_still ? "still"
+                                : origins[origin],
                      "groups", "parameters");
     place_group *groups;
     int count;

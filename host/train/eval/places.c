@@ -373,6 +373,23 @@ void places_offer_others(const place_map *self, int kind, example_list *examples
     }
 }
 
+int places_line_of_others(const place_map *self, int kind, double *at) {
+    for (int axis = 0; axis < 2; axis++) {
+        double low = INFINITY, high = -INFINITY, count = 0.0;
+        for (const cell *own = self->cells; own < self->cells + self->count; own++) {
+            if (own->group != NO_GROUP || own->key.layer.kind != kind)
+                continue;
+            low = fmin(low, own->sums[axis] / own->count);
+            high = fmax(high, own->sums[axis] / own->count);
+            count += own->count;
+        }
+        *at = 0.5 * (low + high);
+        if (count >= LEAST_FAILURES && high - low <= self->near)
+            return axis;
+    }
+    return -1;
+}
+
 json_t *places_dots(place_map *self, int most) {
     while (self->count > most && self->side < self->size)
         coarsen(self);

@@ -33,6 +33,9 @@ stampede_status places_group(place_map *self, arena *pool, place_group **groups,
                              stampede_error *error);
 // After that, offers failures of this kind that are in none of the groups.
 void places_offer_others(const place_map *self, int kind, example_list *examples);
+// Likewise, gives the axis on which all of those lie near one value, as along a seam or below a
+// hole, and that value; or -1.
+int places_line_of_others(const place_map *self, int kind, double *at);
 // After those, thins the map to at most `most` dots, each [level, pane, kind, x, y, count].
 json_t *places_dots(place_map *self, int most);
 

@@ -39,6 +39,20 @@ void ranged_draw(const ranged_set *self, uint32_t episode, double *values) {
     }
 }
 
+// The file's name, with as many of its folders as tell it from the other files.
+static const char *distinct_ending(const name_list *paths, const char *path) {
+    const char *start = path_name(path);
+    for (int i = 0; i < paths->count; i++) {
+        const char *other = paths->values[i];
+        while (start > path && strcmp(other, path) != 0 &&
+               path_ends_with(other, start[-1] == '/' ? start - 1 : start)) {
+            for (start--; start > path && start[-1] != '/';)
+                start--;
+        }
+    }
+    return start;
+}
+
 const char *ranged_name(const task_parameter *parameter, int value, number_text *room) {
     if (parameter->key.choices)
         return parameter->key.choices[value];
@@ -46,7 +60,7 @@ const char *ranged_name(const task_parameter *parameter, int value, number_text 
         return value ? "true" : "false";
     const char *path = parameter->paths.values[value];
     if (!starts_with_name(path, STORED_PREFIX, strlen(STORED_PREFIX)))
-        return path_name(path);
+        return distinct_ending(&parameter->paths, path);
     *room = show_double(value);
     return room->chars;
 }

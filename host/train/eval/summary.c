@@ -113,12 +113,15 @@ static void write_places(const json_t *groups, bool are_placed, text *out) {
                rank_of(groups, i + 1) > 0;
              hidden++)
             count += number_of(json_array_get(groups, ++i), "count");
+        const json_t *line = json_object_get(group, "line");
         const size_t start = out->length;
         text_add(out, "%11s  %s", show_count((uint64_t)count).chars, kind_words(group));
         if (hidden > 0)
             text_add(out, " at %d more places, which --json lists", hidden + 1);
         else if (is_place(group))
             add_place(json_object_get(group, "place"), out);
+        else if (line)
+            text_add(out, " along %s = %.4g", word_of(line, "axis"), number_of(line, "at"));
         else if (rank_of(groups, i) > 0)
             text_add(out, " elsewhere");
         else if (are_placed)
@@ -172,6 +175,10 @@ void failures_write(const json_t *failures, text *out) {
     if (json_array_size(json_object_get(failures, "parameters")) > 0)
         add_heading("with which parameters", out);
     write_values(json_object_get(failures, "parameters"), out);
+    if (strcmp(places, "still") == 0)
+        text_add(out,
+                 "\nThe point that is taken for the character hardly ever moves. If it is another "
+                 "thing's, see docs/guide/failures.md.\n");
     text_add(out, "\n");
 }
 
