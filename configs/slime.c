@@ -63,9 +63,11 @@ typedef struct {
 struct stampede_state {
     // A slime's steps land right on the ends of its half, where rounding decides whether it is
     // stopped. With a float, a controller learns shots from there that fail in the real game.
-    // So x is a double, kept as the sum of slime.at.x and these, which lanes can hold.
-    float x_rest[2];
+    // So x is a double, kept as the sum of three floats, which lanes can hold. The two small ones lie
+    // apart, since gcc 12 would put neighbours in one vector, and then wrongly make both 0.
+    float x_rest;
     body slime;
+    float x_last;
     // The ball moves after both slimes, and a seat sees the other only as the last tick left it. So
     // this is a tick behind, and rally_now catches up.
     rally before;
@@ -155,15 +157,15 @@ STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const s
 STAMPEDE_FUNCTION void move(stampede_state *me, const stampede_actions *actions) {
     const double nearest = NET_RADIUS + SLIME_RADIUS, furthest = HALF_WIDTH - SLIME_RADIUS;
     const float run = RUN_SPEED * (actions->backward - actions->forward);
-    const double x = (double)me->slime.at.x + me->x_rest[0] + me->x_rest[1] + run * (1.0 / 30);
+    const double x = (double)me->slime.at.x + me->x_rest + me->x_last + run * (1.0 / 30);
     const double kept = x <= nearest ? nearest : x >= furthest ? furthest : x;
     const bool stands = me->slime.at.y <= FLOOR + NUDGE * TICK_S;
     const float rise =
         stands ? JUMP_SPEED * actions->jump : me->slime.velocity.y + GRAVITY * TICK_S;
     const float y = me->slime.at.y + rise * TICK_S;
     me->slime.at = stampede_vec2_of((float)kept, stampede_max(y, FLOOR));
-    me->x_rest[0] = (float)(kept - me->slime.at.x);
-    me->x_rest[1] = (float)(kept - me->slime.at.x - me->x_rest[0]);
+    me->x_rest = (float)(kept - me->slime.at.x);
+    me->x_last = (float)(kept - me->slime.at.x - me->x_rest);
     me->slime.velocity =
         stampede_vec2_of(x > nearest && x < furthest ? run : 0, y > FLOOR ? rise : 0);
 }
