@@ -14,6 +14,7 @@ from program import seeds_and_jobs, sets, side_by_side, stampede  # noqa: E402
 SCRIPTS = ("expert", "novice", "rusher", "turtle", "spacer")
 # Each learner, the seeds that it skips since it was tuned on some, and its iterations.
 DUELS = (("es", 10, [300]), ("ppo", 0, [300, 900]))
+HUNT_SKIPS = 20  # likewise
 JUDGING = ("--episodes=1000", "--threads=1", *sets("check=false"))
 
 
@@ -61,7 +62,9 @@ def main() -> None:
                 for learner, skipped, lengths in DUELS
                 for seed in seeds
             ],
-            ("seed", "hunters", "prey", "seconds"): [pool.submit(hunt, seed) for seed in seeds],
+            ("seed", "hunters", "prey", "seconds"): [
+                pool.submit(hunt, HUNT_SKIPS + seed) for seed in seeds
+            ],
         }
         for heading, runs in tables.items():
             print(f"\n| {' | '.join(heading)} |\n|{'---|' * len(heading)}")
