@@ -58,7 +58,9 @@ static stampede_status build(backend *self, const char *source, backend_program 
                              stampede_error *error) {
     (void)self;
     // The fastest that keep the bits: with -fno-trapping-math, gcc 12 makes (float)(int)-0.5f -0.
-    static const char *const fast[] = {"-O3", NULL};
+    // It also drops the rounding of (double)(float)x where it pairs up neighbouring statements.
+    const char *const fast[] = {
+        "-O3", strstr(source, TWIN_DOUBLES_MARK) ? "-fno-tree-slp-vectorize" : NULL, NULL};
     char kept[OS_PATH_SIZE];
     const bool keeps = compiler_cache_path(twin_compiler(), source,
                                            (const char *const *const[]){always, fast, NULL}, kept);

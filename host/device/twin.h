@@ -7,6 +7,9 @@
 #include "host/device/backend.h"
 #include "host/device/compiler.h"
 
+// A line in the source of a task that computes in doubles.
+#define TWIN_DOUBLES_MARK "#define STAMPEDE_HAS_DOUBLES\n"
+
 // `threads` is 0 for one on each core.
 stampede_status twin_open(int threads, backend **opened, stampede_error *error);
 

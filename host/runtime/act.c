@@ -69,7 +69,7 @@ static STAMPEDE_APART void act(const stampede_controller *self, size_t rows, con
 void stampede_model_act(const stampede_controller *self, size_t rows, const float *senses,
                         float *memory, float *outputs, float *actions) {
     const stampede_float_mode mode = stampede_pause_flushing();
-    (self->limits ? stampede_human_act() : act)(self, rows, senses, memory, outputs, actions);
+    (self->limits ? stampede_human_act : act)(self, rows, senses, memory, outputs, actions);
     stampede_resume_flushing(mode);
 }
 

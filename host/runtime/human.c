@@ -108,8 +108,9 @@ STAMPEDE_FUNCTION void act_together(const stampede_controller *self,
     }
 }
 
-STAMPEDE_FUNCTION void act(const stampede_controller *self, size_t rows, const float *senses,
-                           float *memory, float *outputs, float *actions) {
+STAMPEDE_HEEDS_NAN void stampede_human_act(const stampede_controller *self, size_t rows,
+                                           const float *senses, float *memory, float *outputs,
+                                           float *actions) {
     stampede_controller plain = *self;
     plain.limits = NULL;
     plain.memory_count = self->limits->kind_words;
@@ -123,20 +124,4 @@ STAMPEDE_FUNCTION void act(const stampede_controller *self, size_t rows, const f
                      memory ? memory + row * (size_t)self->memory_count : NULL,
                      outputs + row * (size_t)self->output_count,
                      actions + row * (size_t)self->actions.row_count);
-}
-
-FUSED_TARGET static void act_fused(const stampede_controller *self, size_t rows,
-                                   const float *senses, float *memory, float *outputs,
-                                   float *actions) {
-    act(self, rows, senses, memory, outputs, actions);
-}
-
-STAMPEDE_HEEDS_NAN static void act_anywhere(const stampede_controller *self, size_t rows,
-                                            const float *senses, float *memory, float *outputs,
-                                            float *actions) {
-    act(self, rows, senses, memory, outputs, actions);
-}
-
-act_block *stampede_human_act(void) {
-    return BEST_DECIDE(act);
 }

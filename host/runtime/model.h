@@ -31,10 +31,6 @@ enum {
 typedef void decide_block(const stampede_controller *self, size_t rows, const float *senses,
                           float *memory, float *outputs);
 
-// The same, and then fills rows of actions.
-typedef void act_block(const stampede_controller *self, size_t rows, const float *senses,
-                       float *memory, float *outputs, float *actions);
-
 typedef struct {
     const char *name;
     // Sets `detail`, `decide`, `output_count` and `memory_count`, once the ports are loaded.
@@ -92,8 +88,9 @@ void stampede_model_act(const stampede_controller *self, size_t rows, const floa
 
 // Reads the human limits of a controller whose kind has loaded, and adds their state to its memory.
 void stampede_human_load(stampede_controller *self, reader *in);
-// Gives what acts for such a controller on this CPU.
-act_block *stampede_human_act(void);
+// What stampede_model_act does for such a controller.
+void stampede_human_act(const stampede_controller *self, size_t rows, const float *senses,
+                        float *memory, float *outputs, float *actions);
 
 // DEFINE_DECIDE compiles the inline function `name` twice, and BEST_DECIDE chooses for this CPU.
 // Without the instruction, fma is worked out in software, to the same bits.

@@ -24,6 +24,12 @@ class OrdinaryC(Case):
     def test_the_rewritten_forms_play_as_the_originals_do_in_c(self):
         self.assertIn("the same bits", self.check("idioms")["parts"]["device"]["outcome"])
 
+    def test_plain_c_keeps_the_rounding_of_a_double_to_a_float(self):
+        Path("split.yaml").write_text(f'task: "{TASKS}/split.c"\n')
+        Path("push.yaml").write_text("do: {push: 1}\n")
+        got = self.result("eval", "push.yaml", "--config", "split.yaml", "--episodes", 2, *TWIN)
+        self.assertAlmostEqual(got["mean_return"], 19e8 * (0.1 - 0.10000000149011612), 4)
+
     def test_three_games_pass_the_check(self):
         for name in tier(["lander"], ["lander", "platformer", "football"]):
             self.assertEqual(self.check(name, "--backend", "c")["findings"], [], name)

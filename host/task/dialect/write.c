@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "host/device/twin.h"
+
 enum {
     MOST_FORMATTED_MEBIBYTES = 64,
     MOST_BLANK_LINES = 8,
@@ -303,6 +305,11 @@ stampede_status task_write(const task_code *code, const write_options *options, 
 // The engine follows in the same file, so macros give the task's functions names of their own.
 // One that is only `inline` has no other definition, so it must be inlined.
 void task_write_untouched(const task_code *code, text *out) {
+    bool has_doubles = false;
+    for (int i = 0; i < code->node_count; i++)
+        has_doubles |= code->nodes[i]->type && code->nodes[i]->type->kind == TYPE_DOUBLE &&
+                       code->nodes[i]->has_variable;
+    text_add(out, "%s", has_doubles ? TWIN_DOUBLES_MARK : "");
     text_add(out, "%s#define inline inline __attribute__((always_inline))\n", code->array_lengths);
     for (int pass = 0; pass < 2; pass++) {
         for (const task_function *each = code->functions;
