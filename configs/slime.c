@@ -63,8 +63,8 @@ typedef struct {
 struct stampede_state {
     // A slime's steps land right on the ends of its half, where rounding decides whether it is
     // stopped. With a float, a controller learns shots from there that fail in the real game.
-    // So x is a double, kept as the sum of three floats, which lanes can hold. The two small ones lie
-    // apart, since gcc 12 would put neighbours in one vector, and then wrongly make both 0.
+    // So x is a double, kept as the sum of three floats, which lanes can hold. The two small ones
+    // lie apart, since gcc 12 would put neighbours in one vector, and then wrongly make both 0.
     float x_rest;
     body slime;
     float x_last;

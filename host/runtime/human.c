@@ -51,7 +51,8 @@ STAMPEDE_FUNCTION void perceive(const stampede_controller *self, const float *se
     for (int i = 0; noise > 0.0f && i < self->senses.count; i++) {
         const stampede_port *sense = &self->senses.ports[i];
         if (!own->is_flag[i])
-            seen[i] = human_sense(mind, i, seen[i], sense->low, sense->high, noise);
+            seen[i] =
+                human_sense(mind, i, sense_of(self, senses, 0, i), sense->low, sense->high, noise);
     }
 }
 

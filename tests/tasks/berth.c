@@ -35,6 +35,7 @@ STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_
 
 STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const stampede_state *me,
                                         stampede_senses *senses) {
+    (void)episode;
     senses->gap_m = stampede_clamp(me->gap_m, 0, 10);
 }
 
@@ -52,7 +53,8 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state 
 
 STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
                                       stampede_metrics *metrics) {
-    metrics->crashed = me->gap_m < 0;
+    (void)episode;
+    metrics->crashed = me->gap_m < 0 ? 1.0f : 0.0f;
     metrics->gap_m = me->gap_m;
     return me->gap_m >= 0 && me->calm_ticks >= 10;
 }

@@ -11,13 +11,14 @@ struct stampede_actions {
 struct stampede_state {
     float rest[2];
 };
-STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *e, stampede_state *me) {
+STAMPEDE_FUNCTION void stampede_reset(const stampede_episode *episode, stampede_state *me) {
 }
-STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *e, const stampede_state *me,
+STAMPEDE_FUNCTION void stampede_observe(const stampede_episode *episode, const stampede_state *me,
                                         stampede_senses *senses) {
 }
-STAMPEDE_FUNCTION float stampede_step(stampede_episode *e, stampede_state *me,
+STAMPEDE_FUNCTION float stampede_step(stampede_episode *episode, stampede_state *me,
                                       const stampede_actions *actions) {
+    (void)episode;
     const float lost = me->rest[0] + me->rest[1];
     const double x = actions->push * 0.1;
     const float near = (float)x;
@@ -25,7 +26,10 @@ STAMPEDE_FUNCTION float stampede_step(stampede_episode *e, stampede_state *me,
     me->rest[1] = (float)(x - near - me->rest[0]);
     return lost * 1e8f;
 }
-STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *e, const stampede_state *me,
+STAMPEDE_FUNCTION bool stampede_judge(const stampede_episode *episode, const stampede_state *me,
                                       stampede_metrics *metrics) {
+    (void)episode;
+    (void)me;
+    (void)metrics;
     return true;
 }
