@@ -55,9 +55,7 @@ static stampede_status check_folder(arena *pool, const char *out, stampede_error
 static stampede_status check_output(const casting *self, const char *path, stampede_error *error) {
     const scenario *world = &self->champion.plan.world;
     for (int i = -1; i < world->opponent_count; i++) {
-        const controller *used = i < 0 ? &self->champion.controller : &world->opponents[i];
-        if (path_same_file(used->name, path) ||
-            (used->kind->reads_file && used->kind->reads_file(used, path)))
+        if (controller_uses_file(i < 0 ? &self->champion.controller : &world->opponents[i], path))
             return BAD_INPUT(error,
                              "%s: the cast is made from this file, and would replace it. Choose "
                              "another folder with --out.",

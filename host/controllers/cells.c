@@ -207,11 +207,7 @@ static stampede_status keep_one(archive *store, const char *path, const char *ru
             store->arrays[kept++] = store->arrays[i];
     }
     store->count = kept;
-    controller_save(template, grid.genes + cell * grid.gene_count, store, "controller");
-    for (named_array *array = store->arrays + kept; array < store->arrays + store->count; array++) {
-        array->data = arena_copy(&store->pool, array->data ? array->data : "", array_bytes(array));
-        store->failed |= !array->data;
-    }
+    controller_save_copy(template, grid.genes + cell * grid.gene_count, store, "controller");
     archive_add_text(store, "champion", "origin",
                      archive_group(store, "cell %s", cell_name(&grid, cell).chars));
     archive_add_integer(store, "champion", "iteration", grid.iterations[cell]);

@@ -66,6 +66,17 @@ void controller_save(const controller *self, const float *genes, archive *store,
     self->kind->save(self, genes, store, group);
 }
 
+void controller_save_copy(const controller *self, const float *genes, archive *store,
+                          const char *group) {
+    const int first = store->count;
+    controller_save(self, genes, store, group);
+    for (named_array *array = store->arrays + first; array < store->arrays + store->count;
+         array++) {
+        array->data = arena_copy(&store->pool, array->data ? array->data : "", array_bytes(array));
+        store->failed |= !array->data;
+    }
+}
+
 stampede_status controller_own_ports(const controller *self, arena *pool, task_ports *ports,
                                      stampede_error *error) {
     *ports = (task_ports){.actions = self->actions, self->tick_seconds};
@@ -128,6 +139,11 @@ stampede_status controller_read_stored(archive *store, const char *path, stamped
                          "controller or an .fll or .fcl rule base.",
                          path);
     return store_read(store, champion, error);
+}
+
+bool controller_uses_file(const controller *self, const char *path) {
+    return path_same_file(self->name, path) ||
+           (self->kind->reads_file && self->kind->reads_file(self, path));
 }
 
 void controller_destroy(controller *self) {

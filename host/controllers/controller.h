@@ -167,10 +167,15 @@ extern const config_key controller_keys[];
 bool path_suits_kind(const char *path, const controller_kind *kind);
 // Reads an .h5 file, or a run folder's champion.
 stampede_status controller_read_stored(archive *store, const char *path, stampede_error *error);
+// Whether it was read from this file, or uses it.
+bool controller_uses_file(const controller *self, const char *path);
 void controller_destroy(controller *self);
 
 // The archive borrows from `self` and `genes`.
 void controller_save(const controller *self, const float *genes, archive *store, const char *group);
+// The same, but it borrows nothing.
+void controller_save_copy(const controller *self, const float *genes, archive *store,
+                          const char *group);
 // The ports of a task that has just what this controller needs. Its senses are a row as games and
 // exports give it: the controller's own, then any flags that are not among them.
 stampede_status controller_own_ports(const controller *self, arena *pool, task_ports *ports,

@@ -123,18 +123,12 @@ stampede_status ship_to_runtime(const controller *control, const char *const *se
     return in.status;
 }
 
-// Unlike controller_save, it leaves an archive that borrows nothing.
 static stampede_status save_afresh(const archive *from, const char *group, archive *to,
                                    stampede_error *error) {
     controller loaded = {0};
     const stampede_status status = controller_load(&loaded, from, group, error);
-    const int first = to->count;
     if (status == STAMPEDE_OK)
-        controller_save(&loaded, loaded.genes, to, group);
-    for (named_array *array = to->arrays + first; array < to->arrays + to->count; array++) {
-        array->data = arena_copy(&to->pool, array->data ? array->data : "", array_bytes(array));
-        to->failed |= !array->data;
-    }
+        controller_save_copy(&loaded, loaded.genes, to, group);
     controller_destroy(&loaded);
     return status;
 }

@@ -7,7 +7,7 @@
 typedef enum {
     PLACE_FROM_NOWHERE,
     PLACE_FROM_DRAWING,
-    PLACE_FROM_STATE, // the first struct in it that has an x and a y, or x_m and y_m, and so on
+    PLACE_FROM_STATE, // an x and a y, or x_m and y_m, and so on, chosen by their names
 } place_origin;
 
 place_origin task_place_origin(const task_spec *task);

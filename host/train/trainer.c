@@ -62,16 +62,11 @@ static bool resumes(const trainer *self) {
     return self->options->start == STAMPEDE_START_RESUME && self->folder.had_checkpoint;
 }
 
-static bool uses_file(const controller *trainee, const char *path) {
-    return path_same_file(trainee->name, path) ||
-           (trainee->kind->reads_file && trainee->kind->reads_file(trainee, path));
-}
-
 static stampede_status check_is_unused(const trainer *self, const char *champion,
                                        stampede_error *error) {
     const scenario *world = &self->plan.world;
     for (int i = -1; i < world->opponent_count; i++) {
-        if (uses_file(i < 0 ? &self->plan.trainee : &world->opponents[i], champion))
+        if (controller_uses_file(i < 0 ? &self->plan.trainee : &world->opponents[i], champion))
             return BAD_INPUT(error,
                              "%s: %s uses the file that training will replace. Export it, and "
                              "name the copy; or train in another folder.",

@@ -148,10 +148,8 @@ static stampede_status share_settings(const league_role *own, config_file *confi
 
 // A role's champion is a file of its name, beside the run's own.
 static bool is_role_name(const char *name) {
-    bool sound = name[0] && strlen(name) <= MAX_NAME_LENGTH;
-    for (const char *at = name; *at; at++)
-        sound = sound && (is_letter(*at) || is_digit(*at) || *at == '-');
-    return sound && !same_name(name, "best") && !same_name(name, "checkpoint");
+    return name[0] && strlen(name) <= MAX_NAME_LENGTH && is_plain_name(name) &&
+           !same_name(name, "best") && !same_name(name, "checkpoint");
 }
 
 static stampede_status find_roles(league_rules *self, config_file *config, stampede_error *error) {
